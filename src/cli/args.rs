@@ -1,0 +1,146 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::cluster::ConnectionFlags;
+use crate::text::duration;
+
+/// Explains why a deletion is stuck, and abandons it safely.
+#[derive(Parser)]
+#[command(version, bin_name = "kubectl deprovision", max_term_width = 100)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub connection: ConnectionFlags,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Follow the chain of waits to the root cause. Changes nothing
+    #[command(after_help = WHY_HELP)]
+    Why(WhyFlags),
+    /// Apply the narrowest remedy, let the controllers finish, and keep a receipt
+    #[command(after_help = ABANDON_HELP)]
+    Abandon(AbandonFlags),
+    /// List the documented causes and remedies, or explain one
+    Rules(RulesFlags),
+}
+
+const WHY_HELP: &str = "\
+Examples:
+  kubectl deprovision why hostedcluster/otter -n clusters
+  kubectl deprovision why namespace shop -f dump.yaml
+
+Exit codes: 0 gone, not deleting or progressing; 3 stuck; 4 unknown;
+1 error; 2 bad usage.";
+
+const ABANDON_HELP: &str = "\
+Examples:
+  kubectl deprovision abandon hc/otter -n clusters --allow=orphan --dry-run=server
+  kubectl deprovision abandon hc/otter -n clusters --allow=orphan --yes
+
+Exit codes: 0 gone, or a dry run whose plan answers every cause; 3 still there;
+4 unknown; 1 error, or not deleting; 2 bad usage.";
+
+/// Flags that shape a diagnosis, in any command.
+#[derive(Args)]
+pub struct Settings {
+    /// How long a deletion may take before it counts as stuck [default: 10m]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    pub stuck_after: Option<Duration>,
+}
+
+#[derive(Args)]
+pub struct WhyFlags {
+    /// TYPE/NAME... or TYPE NAME...
+    #[arg(value_name = "OBJECT", required = true)]
+    pub objects: Vec<String>,
+    /// Read a saved dump in place of a cluster: a file, a folder, or - for standard input
+    #[arg(short, long = "filename", value_name = "PATH")]
+    pub files: Vec<PathBuf>,
+    /// Output format
+    #[arg(short, long, value_name = "FORMAT")]
+    pub output: Option<WhyFormat>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Args)]
+pub struct AbandonFlags {
+    /// TYPE/NAME or TYPE NAME
+    #[arg(value_name = "OBJECT", required = true)]
+    pub object: Vec<String>,
+    /// Print the plan and change nothing; `server` also has the API server check each write
+    #[arg(long, value_name = "MODE", default_value = "none", hide_default_value = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "client")]
+    pub dry_run: DryRun,
+    /// Do not ask
+    #[arg(short, long)]
+    pub yes: bool,
+    /// Permit steps that leave something behind (orphan), or that touch something alive or shared (disrupt)
+    #[arg(long, value_name = "COST", value_delimiter = ',', hide_possible_values = true)]
+    pub allow: Vec<Allow>,
+    /// Remove this finalizer from the deleting objects in the chain, though no rule vouches for it
+    #[arg(long, value_name = "NAME")]
+    pub finalizer: Vec<String>,
+    /// The same for a Cluster API deletion hook, by its annotation or the part after the slash
+    #[arg(long, value_name = "NAME")]
+    pub hook: Vec<String>,
+    /// How long to wait for the object to go, from the first write
+    #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = duration::parse)]
+    pub timeout: Duration,
+    /// Where to keep the receipt [default: under $XDG_STATE_HOME]
+    #[arg(long, value_name = "FILE")]
+    pub receipt: Option<PathBuf>,
+    /// Output format
+    #[arg(short, long, value_name = "FORMAT")]
+    pub output: Option<DataFormat>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Args)]
+pub struct RulesFlags {
+    /// A rule's ID, such as capi/orphaned-hook
+    pub id: Option<String>,
+    /// Output format
+    #[arg(short, long, value_name = "FORMAT")]
+    pub output: Option<RulesFormat>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum WhyFormat {
+    Wide,
+    Json,
+    Yaml,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DataFormat {
+    Json,
+    Yaml,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum RulesFormat {
+    Json,
+    Yaml,
+    Markdown,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum DryRun {
+    None,
+    Client,
+    Server,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Allow {
+    Orphan,
+    Disrupt,
+}

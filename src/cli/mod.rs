@@ -1,0 +1,74 @@
+//! Flags, commands, prompts and exit codes.
+
+mod abandon;
+mod args;
+mod interrupt;
+mod objects;
+mod rules;
+mod session;
+mod terminal;
+mod why;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::diagnosis::Verdict;
+use args::{Arguments, Command};
+use terminal::Terminal;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Fine = 0,
+    Error = 1,
+    Usage = 2,
+    StillThere = 3,
+    Unknown = 4,
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Stuck => Self::StillThere,
+            Verdict::Unknown => Self::Unknown,
+            Verdict::Gone | Verdict::NotDeleting | Verdict::Progressing => Self::Fine,
+        }
+    }
+}
+
+/// A mistake in the command line that clap cannot see.
+#[derive(Debug)]
+struct Usage(String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+pub fn run() -> ExitCode {
+    let arguments = Arguments::parse();
+    let terminal = Terminal::new();
+    let exit = dispatch(&arguments, &terminal).unwrap_or_else(|error| {
+        terminal.error(&error);
+        if error.is::<Usage>() { Exit::Usage } else { Exit::Error }
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<Exit> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let connection = &arguments.connection;
+    let exit = runtime.block_on(async {
+        match &arguments.command {
+            Command::Why(flags) => why::run(flags, connection, terminal).await,
+            Command::Abandon(flags) => abandon::run(flags, connection, terminal).await,
+            Command::Rules(flags) => rules::run(flags, terminal),
+        }
+    });
+    // A credential plugin or a prompt may still be blocking its thread.
+    runtime.shutdown_background();
+    exit
+}

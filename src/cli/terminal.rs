@@ -1,0 +1,108 @@
+//! The one owner of the terminal: data to stdout; progress, prompts and errors to stderr.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use anstyle::AnsiColor;
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use serde::Serialize;
+
+use super::args::DataFormat;
+use crate::report::Page;
+use crate::text::printable;
+
+/// Quick work shows no spinner.
+const SPINNER_DELAY: Duration = Duration::from_millis(400);
+
+pub struct Terminal {
+    width: Option<usize>,
+}
+
+impl Terminal {
+    pub fn new() -> Self {
+        let named = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let measured =
+            terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+        Self { width: named.or(measured) }
+    }
+
+    pub fn page(&self) -> Page {
+        Page::new(self.width)
+    }
+
+    /// A reader that has left, as `head` does, is no error.
+    pub fn print(&self, text: &str) -> Result<()> {
+        let mut out = anstream::stdout().lock();
+        match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written.context("cannot write the output"),
+        }
+    }
+
+    pub fn print_data(&self, format: DataFormat, document: &impl Serialize) -> Result<()> {
+        self.print(&match format {
+            DataFormat::Json => escape_unprintable(&serde_json::to_string_pretty(document)?) + "\n",
+            DataFormat::Yaml => serde_saphyr::to_string(document)?,
+        })
+    }
+
+    pub fn print_aside(&self, text: &str) {
+        let _ = anstream::stderr().write_all(text.as_bytes());
+    }
+
+    pub fn progress(&self, line: &str) {
+        self.print_aside(&format!("{}\n", printable(line)));
+    }
+
+    pub fn error(&self, error: &anyhow::Error) {
+        let red = AnsiColor::Red.on_default().bold();
+        let message = format!("{error:#}");
+        let lines: Vec<_> = message.lines().map(printable).collect();
+        self.print_aside(&format!("{red}error:{red:#} {}\n", lines.join("\n")));
+    }
+
+    /// Spins until it is dropped. Shows nothing where stderr is not a terminal.
+    pub fn spinner(&self, message: &str) -> ProgressBar {
+        let (started, message) = (Instant::now(), printable(message));
+        let draw = move |_: &ProgressState, out: &mut dyn std::fmt::Write| {
+            let elapsed = started.elapsed();
+            if elapsed >= SPINNER_DELAY {
+                let frame =
+                    ['⠋', '⠙', '⠸', '⠴', '⠦', '⠇'][(elapsed.as_millis() / 100 % 6) as usize];
+                let _ = write!(out, "{frame} {message}");
+            }
+        };
+        let style = ProgressStyle::with_template("{line}")
+            .unwrap_or_else(|_| ProgressStyle::default_spinner());
+        let spinner = ProgressBar::new_spinner().with_style(style.with_key("line", draw));
+        if !spinner.is_hidden() {
+            spinner.enable_steady_tick(Duration::from_millis(100));
+        }
+        spinner.with_finish(ProgressFinish::AndClear)
+    }
+
+    pub fn can_ask(&self) -> bool {
+        io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
+
+    /// The answer, or `None` at the end of input.
+    pub async fn ask(&self, question: &str) -> Option<String> {
+        self.print_aside(&printable(question));
+        let read = tokio::task::spawn_blocking(|| io::stdin().lines().next());
+        read.await.ok()??.ok().map(|answer| answer.trim().to_owned())
+    }
+}
+
+/// JSON allows some characters raw that a terminal would act on.
+fn escape_unprintable(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if character != '\n' && crate::text::is_unprintable(character) {
+            escaped.push_str(&format!("\\u{:04x}", u32::from(character)));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}

@@ -1,0 +1,75 @@
+//! Builds the HTTP client, running any credential plugin once.
+
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use http::header::{HeaderValue, USER_AGENT};
+use kube::client::{AuthError, ClientBuilder, ConfigExt};
+use kube::{Client, Config};
+use tower::buffer::BufferLayer;
+
+use crate::text::duration;
+
+/// A person may have to sign in through a browser.
+const SIGN_IN_DEADLINE: Duration = Duration::from_secs(300);
+
+const QUEUE: usize = 64;
+
+pub async fn client(mut config: Config, deadline: Duration) -> Result<Client> {
+    // kube retries writes too, and spends minutes on one dead API group.
+    config.default_retry = false;
+    let agent = format!("{}/{}", crate::PROGRAM, env!("CARGO_PKG_VERSION"));
+    config.headers.push((USER_AGENT, HeaderValue::from_str(&agent)?));
+
+    let plugin = config.auth_info.exec.as_ref().and_then(|exec| exec.command.clone());
+    let patience = if std::io::stdin().is_terminal() { SIGN_IN_DEADLINE } else { deadline };
+    let building = tokio::task::spawn_blocking(move || build(config).map_err(explain));
+    tokio::time::timeout(patience, building)
+        .await
+        .map_err(|_| {
+            anyhow!(
+                "the credential plugin {} gave no answer in {}; sign in by hand, then try again",
+                plugin.unwrap_or_default(),
+                duration::brief(patience)
+            )
+        })?
+        .context("cannot set up the connection")?
+}
+
+fn build(mut config: Config) -> kube::Result<Client> {
+    // Left to itself, kube runs a plugin twice more to look for a client certificate.
+    if config.auth_info.exec.is_some()
+        && let Some(token_layer) = config.auth_layer()?
+    {
+        config.auth_info.exec = None;
+        let shareable = ClientBuilder::try_from(config)?.with_layer(&BufferLayer::new(QUEUE));
+        return Ok(shareable.with_layer(&token_layer).build());
+    }
+    Client::try_from(config)
+}
+
+fn explain(error: kube::Error) -> anyhow::Error {
+    match error {
+        kube::Error::Auth(error) => anyhow!("{}; sign in again", credential_failure(&error)),
+        error => anyhow!("cannot set up the connection: {error}; check the kubeconfig"),
+    }
+}
+
+/// kube's own messages quote the plugin's output, which may be a token.
+pub fn credential_failure(error: &AuthError) -> String {
+    match error {
+        AuthError::AuthExecRun { cmd, out } => format!(
+            "the credential plugin {cmd} failed ({}) {}",
+            out.status,
+            crate::text::excerpt(&String::from_utf8_lossy(&out.stderr))
+        )
+        .trim_end()
+        .to_owned(),
+        AuthError::AuthExecParse(_) => "the credential plugin printed no ExecCredential".to_owned(),
+        AuthError::AuthExecStart(cause) => {
+            format!("the kubeconfig's credential plugin cannot be started: {cause}")
+        }
+        other => format!("no credentials could be had: {other}"),
+    }
+}

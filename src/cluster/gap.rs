@@ -1,0 +1,66 @@
+//! What could not be read, and why.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::text;
+
+/// Something that could not be read. It is never taken to be absent.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+pub struct Gap {
+    pub reason: GapReason,
+    /// What was asked for.
+    pub what: String,
+    pub message: String,
+    /// The permission that would close the gap.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub permission: Option<Permission>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum GapReason {
+    Forbidden,
+    Timeout,
+    Failed,
+    Malformed,
+    NotInDump,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+pub struct Permission {
+    pub verb: &'static str,
+    pub group: String,
+    pub resource: String,
+    /// Absent where it is needed for the whole cluster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+}
+
+impl Gap {
+    pub fn new(reason: GapReason, what: impl ToString, message: &str) -> Self {
+        let what = text::printable(&what.to_string());
+        Self { reason, what, message: text::excerpt(message), permission: None }
+    }
+
+    pub fn not_in_dump(what: impl ToString) -> Self {
+        Self::new(GapReason::NotInDump, what, "not in the dump")
+    }
+
+    pub fn forbidden(what: impl ToString, permission: Permission) -> Self {
+        let Permission { verb, group, resource, namespace } = &permission;
+        let (resource, subresource) =
+            resource.split_at(resource.find('/').unwrap_or(resource.len()));
+        let dot = if group.is_empty() { "" } else { "." };
+        let scope =
+            namespace.as_ref().map_or("cluster-wide".to_owned(), |name| format!("in {name}"));
+        let message =
+            format!("forbidden; ask for {verb} on {resource}{dot}{group}{subresource} {scope}");
+        Self { permission: Some(permission), ..Self::new(GapReason::Forbidden, what, &message) }
+    }
+
+    /// Asking again may give an answer.
+    pub fn is_transient(&self) -> bool {
+        matches!(self.reason, GapReason::Timeout | GapReason::Failed)
+    }
+}

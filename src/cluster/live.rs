@@ -1,0 +1,257 @@
+//! Reads from an API server.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use anyhow::anyhow;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::OnceCell;
+
+use super::api::{Api, Call, Failure};
+use super::gap::Permission;
+use super::{
+    ConnectionFlags, Gap, GapReason, Kind, ListQuery, Obj, Object, ObjectId, ResourceType, Types,
+    discovery, kinds, kubeconfig,
+};
+
+const PAGE_SIZE: &str = "500";
+const METADATA: &str =
+    "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+const METADATA_LIST: &str =
+    "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+
+pub struct Live {
+    pub api: Api,
+    pub types: Types,
+    pub context: Option<String>,
+    pub default_namespace: String,
+    /// By group and version, asked for at most once.
+    storage_hashes: RefCell<HashMap<(String, String), SharedHashes>>,
+}
+
+type SharedHashes = Rc<OnceCell<Vec<String>>>;
+
+#[derive(Deserialize)]
+struct Page {
+    // Required, so that a stray 200 cannot pass for an empty list.
+    #[serde(deserialize_with = "Option::deserialize")]
+    items: Option<Vec<Value>>,
+    #[serde(default)]
+    metadata: PageMeta,
+}
+
+#[derive(Default, Deserialize)]
+struct PageMeta {
+    #[serde(default, rename = "continue")]
+    next: String,
+}
+
+impl Live {
+    pub async fn connect(flags: &ConnectionFlags) -> anyhow::Result<Self> {
+        let (config, context) = kubeconfig::load(flags)?;
+        let default_namespace = config.default_namespace.clone();
+        let api = Api::connect(config, flags.deadline()).await?;
+        let types = Types::default();
+        Ok(Self { api, types, context, default_namespace, storage_hashes: RefCell::default() })
+    }
+
+    /// Learns the served types. Types seen before are kept: a restarting server lists too few.
+    pub async fn discover(&mut self) -> anyhow::Result<()> {
+        let found = discovery::discover(&self.api).await;
+        let mut found = found.map_err(|failure| explain(&self.api.server, &failure))?;
+        for known in self.types.iter().filter(|known| !self.types.is_stale(&known.kind.group)) {
+            found.add(known.clone());
+        }
+        self.types = found;
+        Ok(())
+    }
+
+    pub async fn get(&self, id: &ObjectId) -> Result<Option<Obj>, Gap> {
+        let Some(resource) = self.served(&id.kind, id)? else { return Ok(None) };
+        if matches!(id.name.as_str(), "" | "." | "..") {
+            return Err(Gap::new(GapReason::Malformed, id, "no object can have that name"));
+        }
+        let metadata_only = id.kind == kinds::SECRET;
+        let read = self.in_a_working_version(resource, async |version| {
+            let call = Call::get(resource.path(version, &id.namespace, &id.name));
+            let call = if metadata_only { call.accepting(METADATA) } else { call };
+            parse(resource, version, self.api.json(&call).await?, false)
+        });
+        match read.await {
+            Ok(object) => Ok(Some(object)),
+            Err(failure) if failure.says_absent(&resource.plural, &id.name) => Ok(None),
+            Err(failure) if self.was_uninstalled(resource, &failure).await => Ok(None),
+            Err(failure) => Err(gap(&failure, id, "get", resource, &id.namespace)),
+        }
+    }
+
+    pub(super) async fn list(&self, query: &ListQuery) -> Result<Vec<Obj>, Gap> {
+        let Some(resource) = self.served(&query.kind, query)? else { return Ok(Vec::new()) };
+        let read = self.in_a_working_version(resource, async |version| {
+            match self.pages(resource, version, query).await {
+                Err(expired) if expired.code() == Some(410) => {
+                    self.pages(resource, version, query).await
+                }
+                read => read,
+            }
+        });
+        match read.await {
+            Ok(objects) => Ok(objects),
+            Err(failure) if self.was_uninstalled(resource, &failure).await => Ok(Vec::new()),
+            Err(failure) => Err(gap(&failure, query, "list", resource, &query.namespace)),
+        }
+    }
+
+    async fn pages(
+        &self,
+        resource: &ResourceType,
+        version: &str,
+        query: &ListQuery,
+    ) -> Result<Vec<Obj>, Failure> {
+        let mut objects = Vec::new();
+        let mut next = String::new();
+        loop {
+            let mut call =
+                Call::get(resource.path(version, &query.namespace, "")).with("limit", PAGE_SIZE);
+            if query.metadata_only || query.kind == kinds::SECRET {
+                call = call.accepting(METADATA_LIST);
+            }
+            if let Some((key, selector)) = query.filter.as_parameter() {
+                call = call.with(key, &selector);
+            }
+            if !next.is_empty() {
+                call = call.with("continue", &next);
+            }
+            let page: Page = self.api.json(&call).await?;
+            for item in page.items.unwrap_or_default() {
+                objects.push(parse(resource, version, item, query.metadata_only)?);
+            }
+            match page.metadata.next {
+                last if last.is_empty() => return Ok(objects),
+                same if same == next => return Err(Failure::Garbled("a page repeats".to_owned())),
+                token => next = token,
+            }
+        }
+    }
+
+    /// `None` where the server does not have the type at all.
+    fn served(&self, kind: &Kind, what: impl ToString) -> Result<Option<&ResourceType>, Gap> {
+        match self.types.get(kind) {
+            None if self.types.is_stale(&kind.group) => {
+                let message = format!("the API group {} does not answer", kind.group);
+                Err(Gap::new(GapReason::Failed, what, &message))
+            }
+            served => Ok(served),
+        }
+    }
+
+    /// Reads in the storage version, which needs no conversion webhook and loses no field.
+    /// Objects that were never migrated to it can only be read in another.
+    async fn in_a_working_version<T>(
+        &self,
+        resource: &ResourceType,
+        read: impl AsyncFn(&str) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let first = self.storage_version(resource).await;
+        let mut result = read(first).await;
+        for version in resource.versions.iter().filter(|version| *version != first) {
+            if !result.as_ref().is_err_and(is_conversion_failure) {
+                break;
+            }
+            result = read(version).await;
+        }
+        result
+    }
+
+    async fn storage_version<'a>(&self, resource: &'a ResourceType) -> &'a str {
+        let Some((preferred, older)) = resource.versions.split_first() else { return "" };
+        let group = &resource.kind.group;
+        if older.is_empty() || !group.contains('.') {
+            return preferred;
+        }
+        let key = (group.to_string(), preferred.clone());
+        let shared = Rc::clone(self.storage_hashes.borrow_mut().entry(key).or_default());
+        let hashes =
+            shared.get_or_init(|| discovery::storage_hashes(&self.api, group, preferred)).await;
+        let is_stored =
+            |version: &&String| hashes.contains(&discovery::storage_hash(&resource.kind, version));
+        older.iter().find(is_stored).unwrap_or(preferred)
+    }
+
+    /// A bare 404 proves nothing, unless the type's CRD is shown to be gone.
+    async fn was_uninstalled(&self, resource: &ResourceType, failure: &Failure) -> bool {
+        let Some(crds) = self.types.get(&kinds::CRD) else { return false };
+        let group = &resource.kind.group;
+        let built_in = !group.contains('.') || group.ends_with(".k8s.io");
+        if failure.code() != Some(404) || built_in {
+            return false;
+        }
+        let name = format!("{}.{group}", resource.plural);
+        let reply = self.api.send(&Call::get(crds.path("v1", "", &name)).accepting(METADATA)).await;
+        reply.is_err_and(|failure| failure.says_absent(&crds.plural, &name))
+    }
+}
+
+fn parse(
+    resource: &ResourceType,
+    version: &str,
+    json: Value,
+    partial: bool,
+) -> Result<Obj, Failure> {
+    Object::new(resource.kind.clone(), version, json, partial)
+        .map(Arc::new)
+        .map_err(Failure::Garbled)
+}
+
+fn is_conversion_failure(failure: &Failure) -> bool {
+    failure.refusal().is_some_and(|refusal| refusal.message.contains("conversion webhook"))
+}
+
+fn gap(
+    failure: &Failure,
+    what: impl ToString,
+    verb: &'static str,
+    resource: &ResourceType,
+    namespace: &str,
+) -> Gap {
+    let reason = match failure {
+        Failure::Refused(refusal) if refusal.code == 403 => {
+            let permission = Permission {
+                verb,
+                group: resource.kind.group.to_string(),
+                resource: resource.plural.clone(),
+                namespace: (!namespace.is_empty()).then(|| namespace.to_owned()),
+            };
+            return Gap::forbidden(what, permission);
+        }
+        Failure::Timeout(_) => GapReason::Timeout,
+        _ => GapReason::Failed,
+    };
+    Gap::new(reason, what, &failure.to_string())
+}
+
+/// Why the first contact failed, and what to try.
+fn explain(server: &str, failure: &Failure) -> anyhow::Error {
+    match failure {
+        Failure::Credentials(cause) => anyhow!("{cause}; sign in again"),
+        _ if failure.code() == Some(401) => anyhow!(
+            "{server} rejected the credentials (HTTP 401): they are wrong or have expired; sign in again"
+        ),
+        _ if failure.code() == Some(403) => {
+            anyhow!("{server} refused discovery ({failure}); sign in, or check --user and --as")
+        }
+        Failure::Transport(cause) if cause.to_lowercase().contains("cert") => anyhow!(
+            "TLS with {server} failed: {cause}; check the kubeconfig's certificates. If kubectl works, \
+             run `kubectl proxy` and pass --server http://127.0.0.1:8001"
+        ),
+        Failure::Transport(_) | Failure::Timeout(_) => anyhow!(
+            "cannot reach {server}: {failure}; check the context, the network and any proxy"
+        ),
+        _ => anyhow!(
+            "{server} did not list its APIs ({failure}); check that it is a healthy API server"
+        ),
+    }
+}

@@ -1,0 +1,273 @@
+//! One Kubernetes object: typed metadata, and typed views of the rest on demand.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Kind, ObjectId, kinds};
+
+pub type Obj = Arc<Object>;
+
+/// Annotations that repeat the whole object, a Secret's data included.
+const EMBEDDED_COPIES: [&str; 3] = [
+    "kubectl.kubernetes.io/last-applied-configuration",
+    "cluster.x-k8s.io/conversion-data",
+    "kapp.k14s.io/original",
+];
+
+#[derive(Debug)]
+pub struct Object {
+    pub id: ObjectId,
+    /// The API version that it was read in, without the group.
+    pub version: String,
+    pub meta: Meta,
+    /// Only the metadata was read.
+    pub partial: bool,
+    /// The latest write that `managedFields` records.
+    pub last_write: Option<Timestamp>,
+    /// Field manager by finalizer or annotation.
+    managers: BTreeMap<String, String>,
+    json: Value,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Meta {
+    name: String,
+    namespace: String,
+    pub uid: String,
+    pub labels: BTreeMap<String, String>,
+    pub annotations: BTreeMap<String, String>,
+    pub finalizers: Vec<String>,
+    pub owner_references: Vec<OwnerReference>,
+    pub creation_timestamp: Option<Timestamp>,
+    pub deletion_timestamp: Option<Timestamp>,
+    pub deletion_grace_period_seconds: Option<i64>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OwnerReference {
+    pub api_version: String,
+    pub kind: String,
+    pub name: String,
+    pub uid: String,
+    pub block_owner_deletion: bool,
+}
+
+impl OwnerReference {
+    pub fn kind(&self) -> Kind {
+        Kind::from_api_version(&self.api_version, &self.kind)
+    }
+
+    /// By UID, as the garbage collector does; by name only in a dump that lacks UIDs.
+    pub fn points_at(&self, owner: &Object) -> bool {
+        if self.uid.is_empty() || owner.meta.uid.is_empty() {
+            self.name == owner.id.name && self.kind == owner.id.kind.name
+        } else {
+            self.uid == owner.meta.uid
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Condition {
+    #[serde(rename = "type")]
+    pub name: String,
+    pub status: String,
+    pub reason: String,
+    pub message: String,
+    pub last_transition_time: Option<Timestamp>,
+}
+
+impl Condition {
+    pub fn is_true(&self) -> bool {
+        self.status == "True"
+    }
+
+    pub fn is_false(&self) -> bool {
+        self.status == "False"
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ManagedFields {
+    manager: String,
+    time: Option<Timestamp>,
+    #[serde(rename = "fieldsV1")]
+    fields: Value,
+}
+
+impl Object {
+    /// Secret values and embedded copies are dropped here, so no later code can leak them.
+    pub fn new(kind: Kind, version: &str, mut json: Value, partial: bool) -> Result<Self, String> {
+        let fields = json.as_object_mut().ok_or("it is not an object")?;
+        fields.remove("apiVersion");
+        fields.remove("kind");
+        if kind == kinds::SECRET {
+            fields.remove("data");
+            fields.remove("stringData");
+        }
+        let metadata = fields.get_mut("metadata").and_then(Value::as_object_mut);
+        let metadata = metadata.ok_or("it has no metadata")?;
+        let managed = metadata.remove("managedFields").unwrap_or_default();
+        if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+            annotations.retain(|key, _| !EMBEDDED_COPIES.contains(&key.as_str()));
+        }
+        let meta = Meta::deserialize(&json["metadata"])
+            .map_err(|error| format!("its metadata is malformed: {error}"))?;
+        if meta.name.is_empty() {
+            return Err("it has no name".to_owned());
+        }
+        let managed: Vec<ManagedFields> = serde_json::from_value(managed).unwrap_or_default();
+        Ok(Self {
+            id: ObjectId { kind, namespace: meta.namespace.clone(), name: meta.name.clone() },
+            version: version.to_owned(),
+            last_write: managed.iter().filter_map(|entry| entry.time).max(),
+            managers: managers_by_key(&managed),
+            meta,
+            partial,
+            json,
+        })
+    }
+
+    pub fn is(&self, kind: &Kind) -> bool {
+        self.id.kind == *kind
+    }
+
+    pub fn name(&self) -> &str {
+        &self.id.name
+    }
+
+    pub fn namespace(&self) -> &str {
+        &self.id.namespace
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.meta.labels.get(key).map(String::as_str)
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.meta.annotations.get(key).map(String::as_str)
+    }
+
+    pub fn has_finalizer(&self, name: &str) -> bool {
+        self.meta.finalizers.iter().any(|finalizer| finalizer == name)
+    }
+
+    pub fn is_deleting(&self) -> bool {
+        self.meta.deletion_timestamp.is_some()
+    }
+
+    /// When deletion was requested: the timestamp itself is the end of the grace period.
+    pub fn deleting_since(&self) -> Option<Timestamp> {
+        let grace = SignedDuration::from_secs(self.meta.deletion_grace_period_seconds.unwrap_or(0));
+        self.meta.deletion_timestamp.map(|due| due.checked_sub(grace).unwrap_or(due))
+    }
+
+    pub fn is_owned_by(&self, owner: &Object) -> bool {
+        self.meta.owner_references.iter().any(|reference| reference.points_at(owner))
+    }
+
+    pub fn is_selected_by(&self, selector: &LabelSelector) -> bool {
+        let mut labels = selector.match_labels.iter().flatten();
+        let mut expressions = selector.match_expressions.iter().flatten();
+        labels.all(|(key, value)| self.label(key) == Some(value))
+            && expressions.all(|expression| {
+                let value = self.label(&expression.key);
+                let listed =
+                    expression.values.iter().flatten().any(|it| Some(it.as_str()) == value);
+                match expression.operator.as_str() {
+                    "In" => listed,
+                    "NotIn" => !listed,
+                    "Exists" => value.is_some(),
+                    _ => value.is_none(),
+                }
+            })
+    }
+
+    /// The field manager that added this finalizer or annotation.
+    pub fn manager_of(&self, key: &str) -> Option<&str> {
+        self.managers.get(key).map(String::as_str)
+    }
+
+    /// Conditions from the usual place, then from the two where Cluster API keeps its other style.
+    pub fn conditions(&self) -> Vec<Condition> {
+        ["/status", "/status/v1beta2", "/status/deprecated/v1beta1"]
+            .into_iter()
+            .filter_map(|place| self.json.pointer(place)?.get("conditions")?.as_array())
+            .flatten()
+            .filter_map(|condition| Condition::deserialize(condition).ok())
+            .collect()
+    }
+
+    pub fn condition(&self, name: &str) -> Option<Condition> {
+        self.conditions().into_iter().find(|condition| condition.name == name)
+    }
+
+    /// The value at a JSON Pointer, for guarding and checking a write.
+    pub fn field(&self, pointer: &str) -> Option<&Value> {
+        self.json.pointer(pointer)
+    }
+
+    /// The value at a JSON Pointer as a `T`, and `T`'s default where there is none.
+    pub(super) fn parse<T: DeserializeOwned + Default>(&self, at: &str) -> serde_json::Result<T> {
+        match self.field(at) {
+            None | Some(Value::Null) => Ok(T::default()),
+            Some(value) => T::deserialize(value),
+        }
+    }
+}
+
+fn managers_by_key(managed: &[ManagedFields]) -> BTreeMap<String, String> {
+    let mut managers = BTreeMap::new();
+    for entry in managed {
+        let keys = |field| {
+            let set = entry.fields["f:metadata"].get(field).and_then(Value::as_object);
+            set.into_iter().flat_map(|set| set.keys())
+        };
+        let finalizers =
+            keys("f:finalizers").filter_map(|key| key.strip_prefix("v:\"")?.strip_suffix('"'));
+        let annotations = keys("f:annotations").filter_map(|key| key.strip_prefix("f:"));
+        for key in finalizers.chain(annotations) {
+            managers.entry(key.to_owned()).or_insert_with(|| entry.manager.clone());
+        }
+    }
+    managers
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_secret_keeps_nothing_secret() {
+        let secret = json!({
+            "metadata": {"name": "a", "annotations": {EMBEDDED_COPIES[0]: "hunter2"}},
+            "data": {"key": "hunter2"},
+            "stringData": {"key": "hunter2"},
+        });
+        let object = Object::new(kinds::SECRET.clone(), "v1", secret, false).unwrap();
+        assert!(!format!("{object:?}").contains("hunter2"));
+    }
+
+    #[test]
+    fn a_pod_has_been_deleting_since_its_grace_began() {
+        let pod = json!({"metadata": {
+            "name": "a",
+            "deletionTimestamp": "2026-01-01T00:10:00Z",
+            "deletionGracePeriodSeconds": 600,
+        }});
+        let pod = Object::new(kinds::POD.clone(), "v1", pod, false).unwrap();
+        assert_eq!(pod.deleting_since(), "2026-01-01T00:00:00Z".parse().ok());
+    }
+}

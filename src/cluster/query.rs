@@ -1,0 +1,78 @@
+//! What a rule can ask a source for, beyond one object.
+
+use std::fmt;
+
+use super::{Kind, Object};
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ListQuery {
+    pub kind: Kind,
+    /// Empty for the whole cluster.
+    pub namespace: String,
+    pub filter: Filter,
+    pub metadata_only: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Filter {
+    All,
+    HasLabel(&'static str),
+    Label(&'static str, String),
+    /// A field selector, by its dotted path.
+    Field(&'static str, String),
+}
+
+impl Kind {
+    pub fn within(&self, namespace: &str) -> ListQuery {
+        ListQuery {
+            kind: self.clone(),
+            namespace: namespace.to_owned(),
+            filter: Filter::All,
+            metadata_only: false,
+        }
+    }
+
+    pub fn everywhere(&self) -> ListQuery {
+        self.within("")
+    }
+}
+
+impl ListQuery {
+    pub fn filtered(self, filter: Filter) -> Self {
+        Self { filter, ..self }
+    }
+
+    pub fn metadata(self) -> Self {
+        Self { metadata_only: true, ..self }
+    }
+}
+
+impl fmt::Display for ListQuery {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&text::plural(&self.kind.name))?;
+        if self.namespace.is_empty() { Ok(()) } else { write!(out, " in {}", self.namespace) }
+    }
+}
+
+impl Filter {
+    pub(super) fn as_parameter(&self) -> Option<(&'static str, String)> {
+        match self {
+            Self::All => None,
+            Self::HasLabel(key) => Some(("labelSelector", (*key).to_owned())),
+            Self::Label(key, value) => Some(("labelSelector", format!("{key}={value}"))),
+            Self::Field(path, value) => Some(("fieldSelector", format!("{path}={value}"))),
+        }
+    }
+
+    pub(super) fn admits(&self, object: &Object) -> bool {
+        match self {
+            Self::All => true,
+            Self::HasLabel(key) => object.label(key).is_some(),
+            Self::Label(key, value) => object.label(key) == Some(value),
+            Self::Field(path, value) => {
+                object.field(&format!("/{}", path.replace('.', "/"))).is_some_and(|it| it == value)
+            }
+        }
+    }
+}

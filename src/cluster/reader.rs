@@ -1,0 +1,182 @@
+//! What rules read through. Every failed read is recorded, so none can pass for an absence.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+
+use super::{Gap, GapReason, ListQuery, Obj, Object, ObjectId, Snapshot, Types, kinds};
+
+/// The read gave no answer. The reader has recorded why.
+#[derive(Clone, Copy, Debug)]
+pub struct Unread;
+
+pub type Read<T> = Result<T, Unread>;
+
+/// What a piece of work could not see.
+#[derive(Clone, Default)]
+pub struct Trail {
+    pub gaps: Vec<Gap>,
+    /// A read that conclusions rest on has failed, so no write may follow from them.
+    pub blind: bool,
+    /// Something has yet to be fetched, so the work will be done again.
+    pub pending: bool,
+}
+
+pub struct Reader<'a> {
+    snapshot: &'a Snapshot<'a>,
+    trail: RefCell<Trail>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(snapshot: &'a Snapshot<'a>) -> Self {
+        Self { snapshot, trail: RefCell::default() }
+    }
+
+    pub fn finish(self) -> Trail {
+        self.trail.into_inner()
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.snapshot.now
+    }
+
+    pub fn types(&self) -> &'a Types {
+        self.snapshot.source.types()
+    }
+
+    pub fn is_dump(&self) -> bool {
+        self.snapshot.source.is_dump()
+    }
+
+    pub fn is_blind(&self) -> bool {
+        self.trail.borrow().blind
+    }
+
+    /// Stops a rule from asking for something costly until it has seen that it needs it.
+    pub fn settled(&self) -> Read<()> {
+        if self.trail.borrow().pending { Err(Unread) } else { Ok(()) }
+    }
+
+    /// The object, or proof that there is none.
+    pub fn get(&self, id: &ObjectId) -> Read<Option<Obj>> {
+        let cluster_scoped = self.types().get(&id.kind).is_some_and(|it| !it.namespaced);
+        if cluster_scoped && !id.namespace.is_empty() {
+            return self.get(&id.kind.id("", &id.name));
+        }
+        self.record(self.snapshot.object(id))
+    }
+
+    /// The listed objects that pass `keep`. An empty result is proof that there are none.
+    pub fn select(&self, query: &ListQuery, keep: impl Fn(&Object) -> bool) -> Read<Vec<Obj>> {
+        let kept = self.seen(query, keep)?;
+        if kept.is_empty() && self.is_dump() {
+            return Err(self.miss(Gap::not_in_dump(query)));
+        }
+        Ok(kept)
+    }
+
+    /// Like `select`, where an empty result need prove nothing.
+    pub fn seen(&self, query: &ListQuery, keep: impl Fn(&Object) -> bool) -> Read<Vec<Obj>> {
+        let listed = self.record(self.snapshot.lists.ask(query))?;
+        Ok(listed.iter().filter(|object| keep(object)).cloned().collect())
+    }
+
+    /// The metadata of everything in a namespace, of every type that can be listed.
+    pub fn contents(&self, namespace: &str) -> Rc<Vec<Obj>> {
+        self.shared(&format!("contents of {namespace}"), |read| {
+            let mut uids = HashSet::new();
+            let mut contents = Vec::new();
+            // Events hold nothing up, and can outnumber all the rest.
+            let types = read.types().iter();
+            for resource in types.filter(|it| it.stored && it.namespaced && it.kind.name != "Event")
+            {
+                let listed = read.seen(&resource.kind.within(namespace).metadata(), |_| true);
+                // Some objects are served in two groups.
+                let is_new = |object: &Obj| {
+                    object.meta.uid.is_empty() || uids.insert(object.meta.uid.clone())
+                };
+                contents.extend(listed.unwrap_or_default().into_iter().filter(is_new));
+            }
+            contents
+        })
+    }
+
+    pub fn namespace(&self, name: &str) -> Read<Option<Obj>> {
+        self.get(&kinds::NAMESPACE.id("", name))
+    }
+
+    /// The part of `object` at a JSON Pointer, typed. A part of the wrong shape is a gap.
+    pub fn view<T: DeserializeOwned + Default>(&self, object: &Object, pointer: &str) -> Read<T> {
+        object.parse(pointer).map_err(|_| {
+            let part = pointer.trim_start_matches('/').replace('/', ".");
+            self.malformed(object, &format!("{part} has an unexpected shape"))
+        })
+    }
+
+    pub fn malformed(&self, object: &Object, problem: &str) -> Unread {
+        self.miss(Gap::new(GapReason::Malformed, &object.id, problem))
+    }
+
+    pub fn spec<T: DeserializeOwned + Default>(&self, object: &Object) -> Read<T> {
+        self.view(object, "/spec")
+    }
+
+    pub fn status<T: DeserializeOwned + Default>(&self, object: &Object) -> Read<T> {
+        self.view(object, "/status")
+    }
+
+    /// Reads whose failure the caller allows for. They are reported, but withhold no remedy.
+    pub fn aside<T>(&self, work: impl FnOnce() -> T) -> T {
+        let blind = self.is_blind();
+        let result = work();
+        self.trail.borrow_mut().blind = blind;
+        result
+    }
+
+    /// Reads whose failure is not worth reporting.
+    pub fn quietly<T>(&self, work: impl FnOnce(&Reader) -> T) -> T {
+        let inner = Reader::new(self.snapshot);
+        let result = work(&inner);
+        self.trail.borrow_mut().pending |= inner.finish().pending;
+        result
+    }
+
+    /// Does `work` once for all objects that ask under the same key.
+    pub fn shared<T: 'static>(&self, key: &str, work: impl FnOnce(&Reader) -> T) -> Rc<T> {
+        let known = self.snapshot.shared.borrow().get(key).cloned();
+        let known = known.and_then(|(result, trail)| Some((result.downcast::<T>().ok()?, trail)));
+        let (result, trail) = known.unwrap_or_else(|| {
+            let inner = Reader::new(self.snapshot);
+            let result = Rc::new(work(&inner));
+            let trail = inner.finish();
+            self.snapshot
+                .shared
+                .borrow_mut()
+                .insert(key.to_owned(), (result.clone(), trail.clone()));
+            (result, trail)
+        });
+        let mut own = self.trail.borrow_mut();
+        own.gaps.extend(trail.gaps);
+        own.blind |= trail.blind;
+        own.pending |= trail.pending;
+        result
+    }
+
+    pub fn miss(&self, gap: Gap) -> Unread {
+        let mut trail = self.trail.borrow_mut();
+        trail.gaps.push(gap);
+        trail.blind = true;
+        Unread
+    }
+
+    fn record<T>(&self, answer: Option<Result<T, Gap>>) -> Read<T> {
+        let Some(answer) = answer else {
+            self.trail.borrow_mut().pending = true;
+            return Err(Unread);
+        };
+        answer.map_err(|gap| self.miss(gap))
+    }
+}

@@ -1,0 +1,152 @@
+//! What a rule is handed, and where it writes down what it finds about one object.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Cause, Hold, Leftover};
+use crate::cluster::{Kind, Obj, Reader};
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Timing {
+    /// It waits for them now.
+    Now,
+    /// It will, once an earlier wait is over.
+    Later,
+}
+
+#[derive(Clone)]
+pub(super) struct Wait {
+    pub what: String,
+    pub timing: Timing,
+    pub on: Vec<Obj>,
+    /// Everything in a container. Those that another of them waits for are shown under that one.
+    pub is_contents: bool,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Finding {
+    pub waits: Vec<Wait>,
+    pub causes: Vec<Cause>,
+    /// What forcing each hold would leave behind.
+    pub stakes: Vec<(Hold, Leftover)>,
+}
+
+pub struct Exam<'a> {
+    pub read: &'a Reader<'a>,
+    pub object: &'a Obj,
+    pub stuck_after: Duration,
+    claimed: Vec<Hold>,
+    pub(super) finding: Finding,
+}
+
+impl<'a> Exam<'a> {
+    pub(super) fn new(read: &'a Reader<'a>, object: &'a Obj, stuck_after: Duration) -> Self {
+        Self { read, object, stuck_after, claimed: Vec::new(), finding: Finding::default() }
+    }
+
+    /// Takes on explaining a hold, unless the object lacks it or an earlier rule has.
+    pub fn claim(&mut self, hold: &Hold) -> bool {
+        let open = self.unclaimed().contains(hold);
+        if open {
+            self.claimed.push(hold.clone());
+        }
+        open
+    }
+
+    pub fn claim_on(&mut self, kind: &Kind, finalizer: &str) -> bool {
+        self.object.is(kind) && self.claim(&Hold::finalizer(finalizer))
+    }
+
+    pub fn unclaimed(&self) -> Vec<Hold> {
+        let mut holds = Hold::all_on(self.object);
+        holds.retain(|hold| !self.claimed.contains(hold));
+        holds
+    }
+
+    /// The next thing in its controller's order: waited for now, unless an earlier one still is.
+    pub fn then_waits_for(&mut self, what: &str, objects: impl IntoIterator<Item = Obj>) {
+        let on: Vec<_> = objects.into_iter().collect();
+        // After a step that could not be read, only a deletion shows that the next was reached.
+        let reached = !self.read.is_blind() || on.iter().any(|object| object.is_deleting());
+        let timing =
+            if self.finding.waits.is_empty() && reached { Timing::Now } else { Timing::Later };
+        self.push_wait(what, timing, on, false);
+    }
+
+    pub fn waits_for(&mut self, what: &str, objects: impl IntoIterator<Item = Obj>) {
+        self.push_wait(what, Timing::Now, objects.into_iter().collect(), false);
+    }
+
+    pub fn waits_for_contents(&mut self, what: &str, objects: Vec<Obj>) {
+        self.push_wait(what, Timing::Now, objects, true);
+    }
+
+    /// A step in its controller's order that is no object, such as a hook. What follows is queued.
+    pub fn stops_at(&mut self, what: &str) {
+        let timing = if self.finding.waits.is_empty() { Timing::Now } else { Timing::Later };
+        let what = text::printable(what);
+        self.finding.waits.push(Wait { what, timing, on: Vec::new(), is_contents: false });
+    }
+
+    fn push_wait(&mut self, what: &str, timing: Timing, on: Vec<Obj>, is_contents: bool) {
+        if !on.is_empty() {
+            self.finding.waits.push(Wait { what: text::printable(what), timing, on, is_contents });
+        }
+    }
+
+    /// Everything that it waits for, now or later.
+    pub fn awaited(&self) -> impl Iterator<Item = &Obj> {
+        self.finding.waits.iter().flat_map(|wait| &wait.on)
+    }
+
+    pub fn awaited_now(&self) -> impl Iterator<Item = &Obj> {
+        self.finding
+            .waits
+            .iter()
+            .filter(|wait| wait.timing == Timing::Now)
+            .flat_map(|wait| &wait.on)
+    }
+
+    pub fn has_waits(&self) -> bool {
+        !self.finding.waits.is_empty()
+    }
+
+    /// The chain goes on below it, or has already been found to stop here.
+    pub fn is_explained(&self) -> bool {
+        self.finding.causes.iter().any(|cause| !cause.upcoming)
+            || self.awaited_now().any(|object| object.is_deleting())
+    }
+
+    pub fn report(&mut self, cause: Cause) {
+        self.finding.causes.push(cause);
+    }
+
+    /// Notes what would stay behind if someone named this hold to `abandon`.
+    pub fn at_stake(&mut self, hold: &Hold, leftovers: impl IntoIterator<Item = Leftover>) {
+        self.finding.stakes.extend(leftovers.into_iter().map(|leftover| (hold.clone(), leftover)));
+    }
+
+    /// How long it has been deleting.
+    pub fn age(&self) -> Duration {
+        let age = |since| text::duration::between(since, self.read.now());
+        self.object.deleting_since().map_or(Duration::ZERO, age)
+    }
+}
+
+impl Hold {
+    pub fn all_on(object: &Obj) -> Vec<Self> {
+        let is_machine = object.is(&Kind::of("cluster.x-k8s.io", "Machine"));
+        let annotations = object.meta.annotations.keys().filter(|_| is_machine);
+        let mut holds: Vec<_> = annotations.filter_map(|key| Self::hook(key)).collect();
+        for finalizer in object.meta.finalizers.iter().map(|name| Self::finalizer(name)) {
+            if !holds.contains(&finalizer) {
+                holds.push(finalizer);
+            }
+        }
+        holds
+    }
+}

@@ -1,0 +1,190 @@
+//! The finished graph of waits. It may have cycles, so nothing here recurses.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::rc::Rc;
+
+use jiff::Timestamp;
+
+use super::walk::Visit;
+use super::{Cause, Hold, Leftover, Outlook, Timing};
+use crate::cluster::{Obj, ObjectId};
+
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    indexes: HashMap<ObjectId, usize>,
+}
+
+pub struct Node {
+    pub object: Obj,
+    pub edges: Vec<Edge>,
+    pub causes: Vec<Cause>,
+    /// What forcing each hold would leave behind.
+    pub stakes: Vec<(Hold, Leftover)>,
+    /// A root waits for it now, rather than later.
+    pub active: bool,
+    /// Something that its rules needed could not be read.
+    pub blind: bool,
+    /// When it, or else what waits on it, began deleting.
+    pub since: Option<Timestamp>,
+}
+
+pub struct Edge {
+    pub what: String,
+    pub timing: Timing,
+    pub to: Vec<usize>,
+}
+
+impl Node {
+    pub fn current_causes(&self) -> impl Iterator<Item = &Cause> {
+        self.causes.iter().filter(|cause| !cause.upcoming)
+    }
+
+    /// What it waits for now. Until it is deleting, it waits for nothing.
+    pub fn current_edges(&self) -> impl Iterator<Item = &Edge> {
+        self.edges.iter().filter(|edge| edge.timing == Timing::Now && self.object.is_deleting())
+    }
+
+    fn children(&self) -> impl Iterator<Item = usize> {
+        self.edges.iter().flat_map(|edge| edge.to.iter().copied())
+    }
+
+    fn current_children(&self) -> impl Iterator<Item = usize> {
+        self.current_edges().flat_map(|edge| edge.to.iter().copied())
+    }
+}
+
+impl Graph {
+    pub(super) fn new(visits: &[Rc<Visit>], roots: &[Obj]) -> Self {
+        let ids = visits.iter().map(|visit| visit.object.id.clone());
+        let indexes: HashMap<_, _> = ids.zip(0..).collect();
+        let nodes = visits.iter().map(|visit| node(visit, &indexes)).collect();
+        let mut graph = Self { nodes, indexes };
+        for (index, visit) in visits.iter().enumerate() {
+            for (edge, _) in visit.finding.waits.iter().enumerate().filter(|(_, it)| it.is_contents)
+            {
+                graph.nodes[index].edges[edge].to = graph.outermost(index, edge);
+            }
+        }
+        graph.mark_active(roots);
+        graph
+    }
+
+    pub fn index_of(&self, id: &ObjectId) -> Option<usize> {
+        self.indexes.get(id).copied()
+    }
+
+    /// The starts and all that they wait for now, nearest first.
+    pub fn waited_for(&self, starts: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        self.reach(starts, &mut HashSet::new(), |node| node.current_children().collect())
+    }
+
+    /// All that it waits for, now or later.
+    pub fn below(&self, start: usize) -> Vec<usize> {
+        self.reach([start], &mut HashSet::new(), |node| node.children().collect()).split_off(1)
+    }
+
+    fn reach(
+        &self,
+        starts: impl IntoIterator<Item = usize>,
+        seen: &mut HashSet<usize>,
+        next: impl Fn(&Node) -> Vec<usize>,
+    ) -> Vec<usize> {
+        let mut queue: VecDeque<_> = starts.into_iter().collect();
+        let mut reached = Vec::new();
+        while let Some(index) = queue.pop_front() {
+            if seen.insert(index) {
+                reached.push(index);
+                queue.extend(next(&self.nodes[index]));
+            }
+        }
+        reached
+    }
+
+    /// Each node on the way down (`false`) and again once all below it are done (`true`).
+    pub fn depth_first(&self) -> Vec<(usize, bool)> {
+        let mut order = Vec::new();
+        let mut seen = HashSet::new();
+        let mut stack: Vec<_> = (0..self.nodes.len()).rev().map(|index| (index, false)).collect();
+        while let Some((index, done)) = stack.pop() {
+            if done || seen.insert(index) {
+                order.push((index, done));
+            } else {
+                continue;
+            }
+            if !done {
+                stack.push((index, true));
+                let children: Vec<_> = self.nodes[index].children().collect();
+                stack.extend(children.into_iter().rev().map(|child| (child, false)));
+            }
+        }
+        order
+    }
+
+    /// Of a container's contents, those that no other leads to, and one of each cycle.
+    fn outermost(&self, container: usize, edge: usize) -> Vec<usize> {
+        let contents = &self.nodes[container].edges[edge].to;
+        // What is not deleting yet stands for nothing below it.
+        let children =
+            |node: &Node| node.children().filter(|_| node.object.is_deleting()).collect::<Vec<_>>();
+        let below_contents = contents.iter().flat_map(|index| children(&self.nodes[*index]));
+        let mut inner = HashSet::from([container]);
+        self.reach(below_contents, &mut inner, children);
+
+        let (nested, outer): (Vec<_>, Vec<_>) =
+            contents.iter().partition(|index| inner.contains(index));
+        let mut covered = HashSet::from([container]);
+        let mut kept: Vec<usize> = outer;
+        self.reach(kept.clone(), &mut covered, children);
+        for index in nested {
+            if !self.reach([index], &mut covered, children).is_empty() {
+                kept.push(index);
+            }
+        }
+        kept
+    }
+
+    fn mark_active(&mut self, roots: &[Obj]) {
+        let roots: Vec<_> = roots.iter().filter_map(|root| self.index_of(&root.id)).collect();
+        for index in self.waited_for(roots) {
+            self.nodes[index].active = true;
+            let since = self.nodes[index].since;
+            for child in self.nodes[index].current_children().collect::<Vec<_>>() {
+                self.nodes[child].since = self.nodes[child].since.or(since);
+            }
+        }
+        for node in &mut self.nodes {
+            let bites = node.active && node.object.is_deleting();
+            node.causes.iter_mut().for_each(|cause| cause.upcoming |= !bites);
+            let foreseeable =
+                |cause: &Cause| cause.outlook == Outlook::Hopeless || cause.remedy.is_some();
+            node.causes.retain(|cause| !cause.upcoming || foreseeable(cause));
+        }
+    }
+}
+
+fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
+    let edges = visit.finding.waits.iter().map(|wait| Edge {
+        what: wait.what.clone(),
+        timing: wait.timing,
+        to: wait.on.iter().filter_map(|object| indexes.get(&object.id).copied()).collect(),
+    });
+    let mut causes = visit.finding.causes.clone();
+    if visit.blind {
+        // No rule is trusted to have noticed: a write never rests on a failed read.
+        for cause in causes.iter_mut().filter(|cause| cause.remedy.is_some()) {
+            cause.remedy = None;
+            cause
+                .evidence
+                .push("Its remedy is withheld, because something it rests on was not read".into());
+        }
+    }
+    Node {
+        object: visit.object.clone(),
+        edges: edges.collect(),
+        causes,
+        stakes: visit.finding.stakes.clone(),
+        active: false,
+        blind: visit.blind,
+        since: visit.object.deleting_since(),
+    }
+}

@@ -1,0 +1,238 @@
+//! Whether a controller is there to do its work, from its workload, its Pods and its Lease.
+
+mod installed;
+mod lease;
+pub mod pods;
+mod workload;
+
+use std::rc::Rc;
+
+pub use installed::{Installed, find};
+pub use workload::Workload;
+
+use super::{Advice, Outlook};
+use crate::cluster::{Obj, ObjectId, Read, Reader};
+use lease::Pulse;
+
+/// From the most alive to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    Running,
+    /// Its Pods exist or are wanted, and show no error yet.
+    Starting,
+    Crashing,
+    ScaledToZero,
+    /// Its Lease has lapsed, and nothing shows why.
+    Silent,
+    NotKnown,
+    /// Its workload is shown not to exist, or has no Pods in a terminating namespace.
+    Gone,
+}
+
+#[derive(Clone, Debug)]
+pub struct Liveness {
+    /// As it reads in a sentence: "the agent provider".
+    pub title: String,
+    pub state: State,
+    /// Where it runs, or should.
+    pub workload: Option<ObjectId>,
+    pub pods: Vec<Obj>,
+    pub evidence: Vec<String>,
+    /// Something shows that it runs, or once ran, at this place.
+    traced: bool,
+}
+
+/// One place where a controller should be running.
+pub struct Site<'a> {
+    pub title: &'a str,
+    pub workload: ObjectId,
+    /// Labels that mark its Pods, any one of them, for when the workload is not there to ask.
+    pub pod_labels: &'a [(&'a str, &'a str)],
+    pub lease: Option<&'a str>,
+}
+
+impl Liveness {
+    pub fn not_known(title: &str, evidence: Vec<String>) -> Self {
+        let title = title.to_owned();
+        Self {
+            title,
+            state: State::NotKnown,
+            workload: None,
+            pods: vec![],
+            evidence,
+            traced: false,
+        }
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.state == State::Gone
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.state == State::Running
+    }
+
+    /// Seen not to be working, as opposed to not seen.
+    pub fn is_down(&self) -> bool {
+        !matches!(self.state, State::Running | State::NotKnown)
+    }
+
+    pub fn outlook(&self) -> Outlook {
+        match self.state {
+            State::Crashing | State::ScaledToZero | State::Gone => Outlook::Hopeless,
+            _ => Outlook::Open,
+        }
+    }
+
+    /// Identifies the controller among causes.
+    pub fn origin(&self) -> String {
+        self.workload.as_ref().map_or_else(|| self.title.clone(), ObjectId::to_string)
+    }
+
+    /// "The agent provider is crashing".
+    pub fn sentence(&self) -> String {
+        let state = match self.state {
+            State::Running => "is running",
+            State::Starting => "is not ready",
+            State::Crashing => "is crashing",
+            State::ScaledToZero => "is scaled to zero",
+            State::Silent => "has stopped renewing its Lease",
+            State::NotKnown => "could not be found for certain",
+            State::Gone => "is gone",
+        };
+        let mut sentence = format!("{} {state}", self.title);
+        if sentence.starts_with("the ") {
+            sentence.replace_range(..1, "T");
+        }
+        sentence
+    }
+
+    /// How to get it working again, or to see what it is doing.
+    pub fn repair(&self) -> Advice {
+        let title = &self.title;
+        let command =
+            |verb: &str, flags: &[&str]| Some(self.workload.as_ref()?.kubectl_with(verb, flags));
+        let (summary, kubectl) = match self.state {
+            State::Running => {
+                (format!("See what {title} is doing."), command("logs", &["--tail=100"]))
+            }
+            State::Starting => {
+                (format!("See why {title} has no ready Pod."), command("describe", &[]))
+            }
+            State::Crashing => (
+                format!("Mend {title}; it then finishes by itself."),
+                command("logs", &["--previous"]),
+            ),
+            State::ScaledToZero => (
+                format!(
+                    "Unless it was stopped on purpose, scale {title} up; it then finishes by itself."
+                ),
+                command("scale", &["--replicas=1"]),
+            ),
+            State::Silent | State::NotKnown => {
+                (format!("Make sure that {title} is running."), None)
+            }
+            State::Gone => (format!("Bring {title} back; it then finishes by itself."), None),
+        };
+        Advice { summary: crate::text::printable(&summary), kubectl }
+    }
+}
+
+/// The controller's state at one place. What cannot be read leaves it not known, never gone.
+pub fn assess(read: &Reader, site: &Site) -> Rc<Liveness> {
+    let key = format!("liveness of {} at {} by {:?}", site.title, site.workload, site.lease);
+    read.shared(&key, |read| read.aside(|| Sighting::gather(read, site).judge(read, site)))
+}
+
+struct Sighting {
+    workload: Read<Option<Workload>>,
+    /// Without those that have ended.
+    pods: Read<Vec<Obj>>,
+    pulse: Read<Option<Pulse>>,
+    terminating: bool,
+}
+
+impl Sighting {
+    fn gather(read: &Reader, site: &Site) -> Self {
+        let namespace = &site.workload.namespace;
+        let workload = read.get(&site.workload);
+        let workload =
+            workload.and_then(|found| found.map(|it| Workload::of(read, &it)).transpose());
+        let pods = pods::alive_in(read, namespace, |pod| match &workload {
+            Ok(Some(workload)) if workload.has_selector() => workload.selects(pod),
+            _ => {
+                pods::is_named_after(pod.name(), &site.workload.name)
+                    || site.pod_labels.iter().any(|(key, value)| pod.label(key) == Some(value))
+            }
+        });
+        let terminating =
+            read.namespace(namespace).is_ok_and(|it| it.is_some_and(|it| it.is_deleting()));
+        Self { pulse: lease::at(read, site), workload, pods, terminating }
+    }
+
+    fn judge(self, read: &Reader, site: &Site) -> Liveness {
+        let (state, fact) = self.state(read, &site.workload);
+        let pulse = self.pulse.ok().flatten();
+        let pods = self.pods.unwrap_or_default();
+        let doomed = (self.terminating && state != State::Gone)
+            .then(|| format!("It is being deleted with namespace {}", site.workload.namespace));
+        Liveness {
+            title: site.title.to_owned(),
+            state,
+            workload: Some(site.workload.clone()),
+            traced: pulse.is_some() || !pods.is_empty() || matches!(self.workload, Ok(Some(_))),
+            evidence: fact.into_iter().chain(pulse.map(|pulse| pulse.fact)).chain(doomed).collect(),
+            pods,
+        }
+    }
+
+    fn state(&self, read: &Reader, id: &ObjectId) -> (State, Option<String>) {
+        let pods = self.pods.as_deref().unwrap_or_default();
+        let pulse = self.pulse.as_ref().ok().and_then(Option::as_ref);
+        let workload = self.workload.as_ref().ok().and_then(Option::as_ref);
+        if let Some(pod) = pods.iter().find(|pod| pods::is_ready(pod)) {
+            return (State::Running, Some(format!("{} is ready", pod.id)));
+        }
+        if let Some(trouble) = pods.iter().find_map(|pod| pods::trouble(read, pod)) {
+            return (State::Crashing, Some(trouble));
+        }
+        if pulse.is_some_and(|pulse| pulse.fresh) {
+            return (State::Running, None);
+        }
+        // Without the Lease, nothing is certain: a fresh one would override both proofs.
+        if self.pods.is_ok() && pods.is_empty() && self.pulse.is_ok() {
+            if matches!(self.workload, Ok(None)) {
+                return (State::Gone, Some(format!("{id} does not exist")));
+            }
+            if self.terminating {
+                let fact =
+                    format!("{id} has no Pods, and its terminating namespace admits no new one");
+                return (State::Gone, Some(fact));
+            }
+        }
+        match (workload, pods.first()) {
+            (Some(it), _) if it.wanted == 0 => {
+                (State::ScaledToZero, Some(format!("{id} has 0 replicas")))
+            }
+            (_, Some(pod)) => (State::Starting, Some(pods::not_ready(pod))),
+            (Some(it), None) if it.ready > 0 => {
+                (State::Running, Some(format!("{id} has a ready replica")))
+            }
+            (Some(it), None) => match &it.failure {
+                Some(failure) => {
+                    (State::Crashing, Some(format!("{id} cannot create Pods: {failure}")))
+                }
+                None => (State::Starting, Some(format!("{id} has no ready replica"))),
+            },
+            (None, None) if pulse.is_some() => (State::Silent, None),
+            (None, None) if matches!(self.workload, Ok(None)) => (
+                State::NotKnown,
+                Some(format!("{id} does not exist, but its Pods or Lease could not be read")),
+            ),
+            (None, None) if read.is_dump() => {
+                (State::NotKnown, Some(format!("{id} is not in the dump")))
+            }
+            (None, None) => (State::NotKnown, Some(format!("{id} could not be read"))),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! What an object says about itself: conditions, Events and field managers, as lines of evidence.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::Hold;
+use crate::cluster::{Condition, Filter, Object, Reader, kinds};
+
+/// Parts of condition names for which True is the bad news.
+const BAD_WHEN_TRUE: [&str; 7] =
+    ["Fail", "Error", "Degraded", "Stalled", "Blocked", "Pressure", "Unavailable"];
+/// And those for which False is.
+const BAD_WHEN_FALSE: [&str; 8] =
+    ["Ready", "Available", "Synced", "Healthy", "Succeeded", "Reconciled", "Valid", "Running"];
+
+pub struct Warning {
+    pub reason: String,
+    pub message: String,
+    pub last_seen: Option<Timestamp>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Event {
+    involved_object: Involved,
+    reason: String,
+    message: String,
+    last_timestamp: Option<Timestamp>,
+    event_time: Option<Timestamp>,
+    series: Option<Series>,
+}
+
+#[derive(Default, Deserialize, PartialEq, Eq, Hash)]
+#[serde(default)]
+struct Involved {
+    kind: String,
+    name: String,
+    uid: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Series {
+    last_observed_time: Option<Timestamp>,
+}
+
+pub fn describe(object: &Object, condition: &Condition) -> String {
+    let Condition { name, status, reason, message, .. } = condition;
+    let details: Vec<_> =
+        [reason, message].into_iter().filter(|it| !it.is_empty()).cloned().collect();
+    let colon = if details.is_empty() { "" } else { ": " };
+    format!("{} condition {name}={status}{colon}{}", object.id.kind, details.join(": "))
+}
+
+/// One named condition, if the object has it.
+pub fn condition(object: &Object, name: &str) -> Option<String> {
+    object.condition(name).map(|condition| describe(object, &condition))
+}
+
+pub fn is_failing(condition: &Condition) -> bool {
+    let mentions = |parts: &[&str]| parts.iter().any(|part| condition.name.contains(part));
+    if mentions(&BAD_WHEN_TRUE) {
+        return condition.is_true();
+    }
+    let reason_is_bad = ["Fail", "Error"].iter().any(|part| condition.reason.contains(part));
+    !condition.is_true() && (reason_is_bad || (condition.is_false() && mentions(&BAD_WHEN_FALSE)))
+}
+
+/// Warning Events about this very object, newest first. A failure to read them is only a gap.
+pub fn warnings(read: &Reader, object: &Object) -> Vec<Warning> {
+    // Events about cluster-scoped objects are kept in `default`.
+    let namespace = if object.namespace().is_empty() { "default" } else { object.namespace() };
+    let by_object = read.shared(&format!("warnings in {namespace}"), |read| {
+        let query =
+            kinds::EVENT.within(namespace).filtered(Filter::Field("type", "Warning".into()));
+        let mut by_object = HashMap::<(String, String), Vec<Event>>::new();
+        read.aside(|| {
+            for event in read.seen(&query, |_| true).unwrap_or_default() {
+                let event: Event = read.view(&event, "").unwrap_or_default();
+                let Involved { kind, name, .. } = &event.involved_object;
+                by_object.entry((kind.clone(), name.clone())).or_default().push(event);
+            }
+        });
+        by_object
+    });
+    let events = by_object.get(&(object.id.kind.to_string(), object.name().to_owned()));
+    let same_uid =
+        |uid: &str| uid.is_empty() || object.meta.uid.is_empty() || uid == object.meta.uid;
+    let mut warnings: Vec<_> = (events.into_iter().flatten())
+        .filter(|event| same_uid(&event.involved_object.uid))
+        .map(|event| Warning {
+            reason: event.reason.clone(),
+            message: event.message.clone(),
+            last_seen: (event.series.as_ref().and_then(|series| series.last_observed_time))
+                .or(event.last_timestamp)
+                .or(event.event_time),
+        })
+        .collect();
+    warnings.sort_by_key(|warning| std::cmp::Reverse(warning.last_seen));
+    warnings
+}
+
+impl Warning {
+    pub fn describe(&self, object: &Object) -> String {
+        format!("{} event {}: {}", object.id.kind, self.reason, self.message)
+    }
+}
+
+/// Its failing conditions and latest Warning Events.
+pub fn complaints(read: &Reader, object: &Object) -> Vec<String> {
+    let conditions = object.conditions();
+    let failing = conditions
+        .iter()
+        .filter(|it| is_failing(it) && !restates_deletion(it))
+        .map(|it| describe(object, it));
+    failing.chain(warnings(read, object).iter().take(3).map(|it| it.describe(object))).collect()
+}
+
+fn restates_deletion(condition: &Condition) -> bool {
+    let is_bare =
+        condition.message.is_empty() && matches!(&*condition.reason, "NotReady" | "Deleting");
+    is_bare || condition.message.contains("eletion in progress")
+}
+
+/// Names the hold in full, and who added it.
+pub fn provenance(object: &Object, hold: &Hold) -> String {
+    let what = match hold {
+        Hold::Finalizer(name) => format!("{} has finalizer {name}", object.id.kind),
+        Hold::Hook(key) => format!("{} has annotation {key}", object.id.kind),
+    };
+    match object.manager_of(hold.key()) {
+        Some(manager) => format!("{what}, added by field manager {manager}"),
+        None => what,
+    }
+}

@@ -1,0 +1,216 @@
+//! Finds the object that was asked about, and the deletion that it is part of.
+
+use std::collections::{HashSet, VecDeque};
+
+use anyhow::{Result, bail};
+
+use super::Rulebook;
+use crate::cluster::{
+    Gap, Kind, Obj, Object, ObjectId, Read, Reader, ResourceType, Snapshot, Source, kinds,
+};
+use crate::text;
+
+/// An object as the user named it.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub type_name: String,
+    pub name: String,
+    /// `None` searches a dump's namespaces.
+    pub namespace: Option<String>,
+    /// Set where one particular object is being watched: another of its name does not count.
+    pub uid: Option<String>,
+}
+
+impl Request {
+    pub fn for_this_one(object: &Object) -> Self {
+        Self {
+            type_name: format!("{}.{}", object.id.kind, object.id.kind.group),
+            name: object.name().to_owned(),
+            namespace: Some(object.namespace().to_owned()),
+            uid: Some(object.meta.uid.clone()),
+        }
+    }
+}
+
+pub struct Target {
+    pub id: ObjectId,
+    pub presence: Presence,
+    /// A group that could not be searched may hold the name as well.
+    pub may_be_ambiguous: bool,
+    pub gaps: Vec<Gap>,
+}
+
+pub enum Presence {
+    /// With where it was looked for, and signs of a typo.
+    Absent(Vec<String>),
+    Unreadable,
+    Present {
+        object: Obj,
+        /// Itself or the nearest container that is deleting, if any is.
+        deletion: Option<Obj>,
+    },
+}
+
+impl Target {
+    /// Where its chain starts.
+    pub fn root(&self) -> Option<&Obj> {
+        match &self.presence {
+            Presence::Present { deletion, .. } => deletion.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn object(&self) -> Option<&Obj> {
+        match &self.presence {
+            Presence::Present { object, .. } => Some(object),
+            _ => None,
+        }
+    }
+}
+
+pub fn locate(snapshot: &Snapshot, request: &Request, rules: &dyn Rulebook) -> Result<Target> {
+    let read = snapshot.reader();
+    let candidates = read.types().matching(&request.type_name);
+    let Some(first) = candidates.first() else { return unknown_type(snapshot.source, request) };
+    let lookups: Vec<_> =
+        candidates.iter().map(|resource| look_up(&read, resource, request)).collect();
+    let unreadable = lookups.iter().any(Result::is_err);
+    let mut found: Vec<Obj> = lookups.into_iter().flatten().flatten().collect();
+    found.dedup_by(|a, b| !a.meta.uid.is_empty() && a.meta.uid == b.meta.uid);
+    found.retain(|object| request.uid.as_ref().is_none_or(|uid| *uid == object.meta.uid));
+
+    let presence = match found.as_slice() {
+        [] if unreadable => Presence::Unreadable,
+        [] => Presence::Absent(where_it_looked(&read, snapshot.source, &candidates, request)),
+        [object] => Presence::Present {
+            object: object.clone(),
+            deletion: nearest_deletion(&read, object, rules),
+        },
+        several => {
+            let choices: Vec<_> =
+                several.iter().map(|object| spelled_out(&read, &object.id)).collect();
+            bail!(
+                "{}/{} is ambiguous; name one of: {}",
+                request.type_name,
+                request.name,
+                choices.join(", ")
+            );
+        }
+    };
+    Ok(Target {
+        id: found.first().map_or_else(|| id_in(first, request), |object| object.id.clone()),
+        may_be_ambiguous: unreadable && !found.is_empty(),
+        presence,
+        gaps: read.finish().gaps,
+    })
+}
+
+fn id_in(resource: &ResourceType, request: &Request) -> ObjectId {
+    let namespace = request.namespace.as_deref().filter(|_| resource.namespaced);
+    resource.kind.id(namespace.unwrap_or_default(), &request.name)
+}
+
+fn look_up(read: &Reader, resource: &ResourceType, request: &Request) -> Read<Vec<Obj>> {
+    let id = id_in(resource, request);
+    if !resource.namespaced || request.namespace.is_some() {
+        return Ok(read.get(&id)?.into_iter().collect());
+    }
+    let found = read.seen(&resource.kind.everywhere(), |object| object.name() == request.name)?;
+    if found.is_empty() { Err(read.miss(Gap::not_in_dump(id))) } else { Ok(found) }
+}
+
+fn spelled_out(read: &Reader, id: &ObjectId) -> String {
+    let mut words = id.kubectl("").split_off(1);
+    words[0] = format!("{}/{}", read.types().argument_for(&id.kind), id.name);
+    text::command_line(words)
+}
+
+fn unknown_type(source: Source, request: &Request) -> Result<Target> {
+    let typed = &request.type_name;
+    let lacks = if source.is_dump() { "the dump has no" } else { "the server doesn't have a" };
+    if let Some(near) = source.types().nearest(typed) {
+        bail!("{lacks} resource type {typed:?}; did you mean {near:?}?");
+    }
+    if !source.is_dump() {
+        let stale: Vec<_> = source.types().stale.iter().map(|(group, _)| group).collect();
+        let doubt = match stale.as_slice() {
+            [] => String::new(),
+            stale => format!(" (no answer from {})", text::some_of(stale, 3)),
+        };
+        bail!("{lacks} resource type {typed:?}{doubt}; `kubectl api-resources` lists those it has");
+    }
+    let (kind, group) = typed.split_once('.').unwrap_or((typed, ""));
+    let id =
+        Kind::new(group, kind).id(request.namespace.as_deref().unwrap_or_default(), &request.name);
+    let gaps = vec![Gap::not_in_dump(&id)];
+    Ok(Target { id, presence: Presence::Unreadable, may_be_ambiguous: false, gaps })
+}
+
+/// A mistyped name or namespace must not pass for a finished deletion.
+fn where_it_looked(
+    read: &Reader,
+    source: Source,
+    candidates: &[&ResourceType],
+    request: &Request,
+) -> Vec<String> {
+    let ids: Vec<_> = candidates.iter().map(|resource| id_in(resource, request)).collect();
+    let types: Vec<_> = ids.iter().map(|id| id.kind.argument()).collect();
+    let namespace = ids.iter().map(|id| &id.namespace).find(|namespace| !namespace.is_empty());
+    let within = namespace.map(|name| format!(" in namespace {name}")).unwrap_or_default();
+    let mut notes = vec![format!(
+        "Looked for {} {:?}{within}, on {}.",
+        types.join(" and "),
+        request.name,
+        source.describe()
+    )];
+    if request.uid.is_some() {
+        return notes;
+    }
+    read.quietly(|read| {
+        if let Some(name) = namespace.filter(|name| matches!(read.namespace(name), Ok(None))) {
+            notes.push(format!("Namespace {name} does not exist either."));
+        }
+        for id in &ids {
+            let named = crate::cluster::Filter::Field("metadata.name", id.name.clone());
+            let elsewhere = read.seen(&id.kind.everywhere().filtered(named).metadata(), |_| true);
+            let siblings =
+                read.seen(&id.kind.within(&id.namespace).metadata(), |_| true).unwrap_or_default();
+            let near = text::nearest(&id.name, siblings.iter().map(|sibling| sibling.name()));
+            let near = near.map(|name| id.kind.id(&id.namespace, name));
+            let others = elsewhere.iter().flatten().map(|object| object.id.clone()).chain(near);
+            notes.extend(others.take(3).map(|other| format!("Did you mean {other}?")));
+        }
+    });
+    notes
+}
+
+/// Owners come before the namespace, since their chain says more.
+fn nearest_deletion(read: &Reader, object: &Obj, rules: &dyn Rulebook) -> Option<Obj> {
+    let mut seen = HashSet::new();
+    let mut queue = VecDeque::from([object.clone()]);
+    while let Some(object) = queue.pop_front() {
+        if object.is_deleting() {
+            return Some(object);
+        }
+        if seen.insert(object.id.clone()) {
+            queue.extend(owners(read, &object));
+            let containers = rules.containers(read, &object).unwrap_or_default();
+            queue.extend(containers.iter().filter_map(|id| read.get(id).ok().flatten()));
+        }
+    }
+    if object.namespace().is_empty() {
+        return None;
+    }
+    let namespace = read.get(&kinds::NAMESPACE.id("", object.namespace())).ok().flatten();
+    namespace.filter(|namespace| namespace.is_deleting())
+}
+
+fn owners(read: &Reader, object: &Object) -> Vec<Obj> {
+    let references = object.meta.owner_references.iter();
+    references
+        .filter_map(|reference| {
+            let owner = read.get(&reference.kind().id(object.namespace(), &reference.name));
+            owner.ok().flatten().filter(|owner| reference.points_at(owner))
+        })
+        .collect()
+}

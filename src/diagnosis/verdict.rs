@@ -1,0 +1,50 @@
+//! The one-word answer.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Diagnosis, Outlook, Presence, Target};
+use crate::cluster::Gap;
+
+/// Of several objects, the last in this order counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Gone,
+    NotDeleting,
+    Progressing,
+    Unknown,
+    Stuck,
+}
+
+impl Diagnosis {
+    pub fn verdict(&self) -> Verdict {
+        let verdicts = self.targets.iter().map(|target| self.verdict_of(target));
+        verdicts.max().unwrap_or(Verdict::NotDeleting)
+    }
+
+    pub fn verdict_of(&self, target: &Target) -> Verdict {
+        match &target.presence {
+            Presence::Absent(_) => Verdict::Gone,
+            Presence::Unreadable => Verdict::Unknown,
+            Presence::Present { deletion: Some(_), .. } => self.verdict_of_deletion(target),
+            // A container that failed to load may be deleting.
+            Presence::Present { .. } if target.gaps.iter().any(Gap::is_transient) => {
+                Verdict::Unknown
+            }
+            Presence::Present { .. } => Verdict::NotDeleting,
+        }
+    }
+
+    fn verdict_of_deletion(&self, target: &Target) -> Verdict {
+        let chain = self.chain_of(target);
+        let old = chain.first().is_some_and(|root| self.age(root) >= self.stuck_after);
+        let causes = chain.iter().flat_map(|node| node.current_causes());
+        match causes.map(|cause| cause.outlook).max() {
+            Some(Outlook::Hopeless) => Verdict::Stuck,
+            Some(Outlook::Passing) => Verdict::Progressing,
+            _ if old => Verdict::Stuck,
+            _ => Verdict::Progressing,
+        }
+    }
+}

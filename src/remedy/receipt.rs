@@ -1,0 +1,149 @@
+//! The record of an abandon. Every later release must be able to read it.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Planned;
+use super::patch::{self, Field};
+use crate::cluster::Object;
+use crate::diagnosis::{Cost, Leftover};
+
+/// What `abandon` changed, and what that left behind.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Receipt {
+    pub api_version: String,
+    pub kind: String,
+    /// The API server.
+    pub server: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
+    pub target: Identity,
+    /// When the target was seen to be gone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gone_at: Option<Timestamp>,
+    /// In order, over every run against this target.
+    pub steps: Vec<Entry>,
+    /// Those of every step that took effect, or may have.
+    pub leftovers: BTreeSet<Leftover>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Identity {
+    pub api_version: String,
+    pub kind: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub namespace: String,
+    pub name: String,
+    pub uid: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub object: Identity,
+    pub summary: String,
+    /// The rule's ID; `named` for `--finalizer` and `--hook`; `nudge` for a namespace.
+    pub rule: String,
+    /// What lay behind the cause, such as one controller.
+    pub origin: String,
+    pub cost: Cost,
+    pub relied_on: Vec<Field>,
+    pub changed: Vec<Field>,
+    /// By the server's clock.
+    pub started_at: Timestamp,
+    pub outcome: Outcome,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    pub leftovers: Vec<Leftover>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    /// About to be sent. If the run was killed, it may have been.
+    Pending,
+    Done,
+    /// Not made: the object had gone or changed.
+    Skipped,
+    /// Not made: the server refused it.
+    Failed,
+    /// Sent, with no way to tell whether it landed.
+    Unknown,
+}
+
+impl Identity {
+    pub fn of(object: &Object) -> Self {
+        let api_version = match &*object.id.kind.group {
+            "" => object.version.clone(),
+            group => format!("{group}/{}", object.version),
+        };
+        Self {
+            api_version,
+            kind: object.id.kind.to_string(),
+            namespace: object.namespace().to_owned(),
+            name: object.name().to_owned(),
+            uid: object.meta.uid.clone(),
+        }
+    }
+}
+
+impl Entry {
+    pub(super) fn pending(planned: &Planned, now: Timestamp) -> Self {
+        let (relied_on, changed) = patch::fields(&planned.step);
+        Self {
+            object: Identity::of(&planned.step.object),
+            summary: planned.step.describe(),
+            rule: planned.rule.to_owned(),
+            origin: planned.origin.clone(),
+            cost: planned.cost,
+            relied_on,
+            changed,
+            // Deletion timestamps, which this is compared with, are whole seconds.
+            started_at: Timestamp::from_second(now.as_second()).unwrap_or(now),
+            outcome: Outcome::Pending,
+            message: None,
+            leftovers: planned.step.leftovers.clone(),
+        }
+    }
+
+    fn may_have_landed(&self) -> bool {
+        !matches!(self.outcome, Outcome::Skipped | Outcome::Failed)
+    }
+}
+
+impl Receipt {
+    pub(super) const KIND: &str = "Receipt";
+
+    pub fn new(server: &str, context: Option<String>, target: &Object) -> Self {
+        Self {
+            api_version: crate::API_VERSION.to_owned(),
+            kind: Self::KIND.to_owned(),
+            server: server.to_owned(),
+            context,
+            target: Identity::of(target),
+            gone_at: None,
+            steps: Vec::new(),
+            leftovers: BTreeSet::new(),
+        }
+    }
+
+    pub fn has_changes(&self) -> bool {
+        self.steps.iter().any(Entry::may_have_landed)
+    }
+
+    pub(super) fn first_acted_on(&self, origin: &str) -> Option<Timestamp> {
+        let first =
+            self.steps.iter().find(|entry| entry.origin == origin && entry.may_have_landed());
+        first.map(|entry| entry.started_at)
+    }
+
+    pub(super) fn gather_leftovers(&mut self) {
+        let landed = self.steps.iter().filter(|entry| entry.may_have_landed());
+        self.leftovers = landed.flat_map(|entry| entry.leftovers.clone()).collect();
+    }
+}

@@ -1,0 +1,95 @@
+//! Runs the steps that are ready together, with the receipt on disk before and after.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+use futures::{StreamExt, stream};
+
+use super::plan::StepKey;
+use super::{Entry, Outcome, Plan, Planned, ReceiptFile, write};
+use crate::cluster::Live;
+
+const MOST_WRITES_IN_FLIGHT: usize = 8;
+/// For an object that keeps changing between the read and the write.
+const MOST_TRIES: usize = 5;
+
+/// What this run has tried, so that it never fights a controller that puts a hold back.
+#[derive(Default)]
+pub struct Waves {
+    tries: HashMap<StepKey, usize>,
+    /// Something changed since the last nudge.
+    fresh_changes: bool,
+}
+
+impl Waves {
+    /// The ready steps that are worth trying, at most one for each object.
+    pub fn next(&self, plan: &Plan) -> Vec<Planned> {
+        let mut objects = HashSet::new();
+        plan.ready()
+            .filter(
+                |planned| {
+                    if planned.is_nudge() { self.fresh_changes } else { !self.is_spent(planned) }
+                },
+            )
+            .filter(|planned| objects.insert(planned.step.object.meta.uid.clone()))
+            .cloned()
+            .collect()
+    }
+
+    /// It is still called for, but has been tried as often as it will be.
+    pub fn is_spent(&self, planned: &Planned) -> bool {
+        !planned.is_nudge()
+            && self.tries.get(&planned.key()).is_some_and(|tries| *tries >= MOST_TRIES)
+    }
+
+    /// Once `stop` says so, writes in flight finish and no other starts.
+    pub async fn run(
+        &mut self,
+        live: &Live,
+        wave: &[Planned],
+        file: &mut ReceiptFile,
+        stop: impl Fn() -> bool,
+    ) -> Result<Vec<Entry>> {
+        let first = file.receipt.steps.len();
+        file.receipt
+            .steps
+            .extend(wave.iter().map(|planned| Entry::pending(planned, live.api.now())));
+        file.save()?;
+        let attempts: Vec<_> = stream::iter(wave)
+            .map(
+                async |planned| {
+                    if stop() { None } else { Some(write::perform(live, &planned.step).await) }
+                },
+            )
+            .buffered(MOST_WRITES_IN_FLIGHT)
+            .collect()
+            .await;
+        self.fresh_changes &= !wave.iter().any(Planned::is_nudge);
+        for ((planned, attempt), entry) in
+            wave.iter().zip(attempts).zip(&mut file.receipt.steps[first..])
+        {
+            (entry.outcome, entry.message) = match attempt {
+                Some(attempt) => (attempt.outcome, attempt.message),
+                None => (Outcome::Skipped, Some("the run was interrupted".to_owned())),
+            };
+            let spent = if entry.outcome == Outcome::Skipped { 1 } else { MOST_TRIES };
+            *self.tries.entry(planned.key()).or_default() += spent;
+            self.fresh_changes |= entry.outcome == Outcome::Done && !planned.is_nudge();
+        }
+        file.save()?;
+        Ok(file.receipt.steps[first..].to_vec())
+    }
+}
+
+/// Tries every granted step as a server-side dry run, and returns those that the server refuses.
+pub async fn rehearse(live: &Live, plan: &Plan) -> Vec<(Planned, String)> {
+    stream::iter(plan.granted().filter(|planned| !planned.is_nudge()))
+        .map(async |planned| (planned, write::rehearse(live, &planned.step).await))
+        .buffered(MOST_WRITES_IN_FLIGHT)
+        .filter_map(async |(planned, attempt)| {
+            (attempt.outcome == Outcome::Failed)
+                .then(|| (planned.clone(), attempt.message.unwrap_or_default()))
+        })
+        .collect()
+        .await
+}

@@ -1,0 +1,280 @@
+//! The documents that `-o json` and `-o yaml` print. Their fields are a public interface.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Commands;
+use super::causes::{self, FORCE_ADVICE, Gathered};
+use crate::cluster::{Gap, ObjectId};
+use crate::diagnosis::{self, Cost, Hold, Leftover, Outlook, Presence, Timing, Verdict};
+use crate::remedy::{self, Entry, Planned, Readiness};
+
+/// What `why` found. Nothing in it is folded.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Diagnosis {
+    api_version: &'static str,
+    kind: &'static str,
+    /// Of all targets: `stuck` counts first, then `unknown`.
+    verdict: Verdict,
+    /// The cluster or dump that was read.
+    source: String,
+    /// The server's clock, or the time of capture.
+    observed_at: Timestamp,
+    targets: Vec<Target>,
+    /// Every object that a target waits for, now or later.
+    chain: Vec<Link>,
+    causes: Vec<Cause>,
+    /// Causes that will bite once the current ones are over.
+    upcoming: Vec<Cause>,
+    gaps: Vec<Gap>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Reference {
+    /// Empty for the core group.
+    group: String,
+    kind: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    namespace: Option<String>,
+    name: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Target {
+    object: Reference,
+    verdict: Verdict,
+    /// Where its chain starts: itself, or the deleting object that contains it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    root: Option<Reference>,
+    /// For `gone`: where it was looked for, and signs of a typo.
+    notes: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Link {
+    object: Reference,
+    uid: String,
+    /// Whether a target waits for it now or later.
+    timing: Timing,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deleting_since: Option<Timestamp>,
+    holds: Vec<Hold>,
+    waits: Vec<Wait>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Wait {
+    what: String,
+    timing: Timing,
+    objects: Vec<Reference>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Cause {
+    rule: &'static str,
+    summary: String,
+    outlook: Outlook,
+    /// Those that are held, then any others that are at fault.
+    objects: Vec<Reference>,
+    holds: BTreeSet<Hold>,
+    evidence: Vec<String>,
+    /// In order of preference.
+    remedies: Vec<Remedy>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Remedy {
+    cost: Cost,
+    summary: String,
+    commands: Vec<String>,
+    /// What `abandon` would write.
+    steps: Vec<Step>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Step {
+    summary: String,
+    object: Reference,
+    leftovers: Vec<Leftover>,
+}
+
+/// What `abandon` planned and did, with the last diagnosis.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Abandonment {
+    #[serde(flatten)]
+    diagnosis: Diagnosis,
+    dry_run: bool,
+    /// As it stood at the start.
+    plan: Vec<PlannedStep>,
+    /// What this run wrote or tried to write, as in the receipt.
+    steps: Vec<Entry>,
+    failures: Vec<Failure>,
+    leftovers: BTreeSet<Leftover>,
+    /// The receipt's path, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    receipt: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct PlannedStep {
+    #[serde(flatten)]
+    step: Step,
+    rule: &'static str,
+    cost: Cost,
+    status: Status,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Status {
+    Ready,
+    Predicted,
+    TooYoung,
+    NotAllowed,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Failure {
+    step: String,
+    message: String,
+}
+
+impl Reference {
+    fn to(id: &ObjectId) -> Self {
+        Self {
+            group: id.kind.group.to_string(),
+            kind: id.kind.to_string(),
+            namespace: Some(id.namespace.clone()).filter(|namespace| !namespace.is_empty()),
+            name: id.name.clone(),
+        }
+    }
+}
+
+impl Diagnosis {
+    pub fn new(found: &diagnosis::Diagnosis, commands: &Commands) -> Self {
+        let target = |target: &diagnosis::Target| Target {
+            object: Reference::to(&target.id),
+            verdict: found.verdict_of(target),
+            root: target.root().map(|root| Reference::to(&root.id)),
+            notes: match &target.presence {
+                Presence::Absent(notes) => notes.clone(),
+                _ => Vec::new(),
+            },
+        };
+        let causes =
+            |all: Vec<Gathered>| all.iter().map(|it| Cause::new(it, found, commands)).collect();
+        Self {
+            api_version: crate::API_VERSION,
+            kind: "Diagnosis",
+            verdict: found.verdict(),
+            source: found.place.clone(),
+            observed_at: found.now,
+            targets: found.targets.iter().map(target).collect(),
+            chain: found.graph.nodes.iter().map(|node| Link::new(node, &found.graph)).collect(),
+            causes: causes(causes::current(found)),
+            upcoming: causes(causes::upcoming(found)),
+            gaps: found.gaps.iter().cloned().collect(),
+        }
+    }
+}
+
+impl Link {
+    fn new(node: &diagnosis::Node, graph: &diagnosis::Graph) -> Self {
+        let waits = node.edges.iter().map(|edge| Wait {
+            what: edge.what.clone(),
+            timing: if node.object.is_deleting() { edge.timing } else { Timing::Later },
+            objects: edge
+                .to
+                .iter()
+                .map(|index| Reference::to(&graph.nodes[*index].object.id))
+                .collect(),
+        });
+        Self {
+            object: Reference::to(&node.object.id),
+            uid: node.object.meta.uid.clone(),
+            timing: if node.active { Timing::Now } else { Timing::Later },
+            deleting_since: node.object.deleting_since(),
+            holds: Hold::all_on(&node.object),
+            waits: waits.collect(),
+        }
+    }
+}
+
+impl Cause {
+    fn new(cause: &Gathered, found: &diagnosis::Diagnosis, commands: &Commands) -> Self {
+        let manual = |summary: &str, commands| Remedy {
+            cost: Cost::Manual,
+            summary: summary.to_owned(),
+            commands,
+            steps: Vec::new(),
+        };
+        let advice = cause.advice.iter().map(|advice| {
+            manual(
+                &advice.summary,
+                advice.kubectl.iter().map(|words| commands.kubectl(words)).collect(),
+            )
+        });
+        let automatic = cause.remedies.iter().map(|alike| Remedy {
+            cost: alike[0].cost,
+            summary: alike[0].summary.clone(),
+            commands: cause.abandon_commands(commands),
+            steps: alike.iter().flat_map(|remedy| &remedy.steps).map(Step::new).collect(),
+        });
+        let force = (!cause.forceable.is_empty())
+            .then(|| manual(FORCE_ADVICE, cause.force_commands(commands)));
+        let held: Vec<_> =
+            cause.nodes.iter().map(|index| &found.graph.nodes[*index].object.id).collect();
+        let others = cause.culprits.iter().filter(|culprit| !held.contains(culprit));
+        Self {
+            rule: cause.first.rule.id,
+            summary: cause.first.summary.clone(),
+            outlook: cause.outlook,
+            objects: held.iter().chain(others).map(|id| Reference::to(id)).collect(),
+            holds: cause.holds.clone(),
+            evidence: cause.evidence.iter().map(|fact| (*fact).to_owned()).collect(),
+            remedies: advice.chain(automatic).chain(force).collect(),
+        }
+    }
+}
+
+impl Step {
+    fn new(step: &diagnosis::Step) -> Self {
+        Self {
+            summary: step.describe(),
+            object: Reference::to(&step.object.id),
+            leftovers: step.leftovers.clone(),
+        }
+    }
+}
+
+impl Abandonment {
+    pub fn new(diagnosis: Diagnosis, summary: &remedy::Summary) -> Self {
+        let planned = |planned: &Planned| PlannedStep {
+            step: Step::new(&planned.step),
+            rule: planned.rule,
+            cost: planned.cost,
+            status: match planned.readiness {
+                Readiness::Now => Status::Ready,
+                Readiness::Later => Status::Predicted,
+                Readiness::TooYoung(_) => Status::TooYoung,
+                Readiness::NotAllowed => Status::NotAllowed,
+            },
+        };
+        let failures = summary.failures.iter().cloned();
+        Self {
+            diagnosis: Diagnosis { kind: "Abandonment", ..diagnosis },
+            dry_run: summary.dry_run,
+            plan: summary.plan.iter().map(planned).collect(),
+            steps: summary.steps.clone(),
+            failures: failures.map(|(step, message)| Failure { step, message }).collect(),
+            leftovers: summary.leftovers.clone(),
+            receipt: summary.receipt.as_ref().map(|path| path.display().to_string()),
+        }
+    }
+}

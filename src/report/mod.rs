@@ -1,0 +1,13 @@
+//! A diagnosis or a plan as text or as a document. Nothing here reads or writes a cluster.
+
+mod causes;
+mod commands;
+pub mod document;
+mod layout;
+pub mod plan;
+pub mod rules;
+mod tree;
+pub mod why;
+
+pub use commands::Commands;
+pub use layout::Page;

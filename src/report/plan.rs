@@ -1,0 +1,145 @@
+//! A plan, and what came of it, as text.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::Page;
+use super::layout::{BAD, BOLD, DOUBT, PLAIN};
+use crate::diagnosis::{Leftover, Step};
+use crate::remedy::{Plan, Planned, Readiness};
+use crate::text::{self, duration};
+
+const MOST_LEFTOVERS: usize = 6;
+
+/// Groups items by a key, in the order in which the keys first appear.
+fn in_groups<T, K: PartialEq>(
+    items: impl Iterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
+    for item in items {
+        let key = key(&item);
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, group)) => group.push(item),
+            None => groups.push((key, vec![item])),
+        }
+    }
+    groups.into_iter().map(|(_, group)| group).collect()
+}
+
+/// "Unbind 12 Agents", for each kind of step.
+pub fn in_brief<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let steps = steps.filter(|step| seen.insert((&step.object.id, step.verb())));
+    let groups = in_groups(steps, |step| (step.verb(), step.object.id.kind.clone()));
+    groups.iter().map(|alike| counted(alike[0], alike.len())).collect()
+}
+
+fn counted(step: &Step, number: usize) -> String {
+    match number {
+        1 => step.describe(),
+        _ => format!("{} {}", step.verb(), text::count(number, &step.object.id.kind.name)),
+    }
+}
+
+pub(super) fn in_a_sentence<'a>(steps: impl Iterator<Item = &'a Step>) -> String {
+    let mut parts = in_brief(steps);
+    for part in &mut parts {
+        part.get_mut(..1).map(str::make_ascii_lowercase);
+    }
+    format!("Steps: {}.", parts.join("; "))
+}
+
+pub fn write(page: &mut Page, plan: &Plan) {
+    let (granted, withheld): (Vec<_>, Vec<_>) = plan.steps.iter().partition(|it| it.is_granted());
+    list(page, "Plan:", &granted);
+    list(page, "Withheld:", &withheld);
+    let left = granted.iter().flat_map(|planned| planned.step.leftovers.clone()).collect();
+    leftovers(page, "It will leave behind:", &left);
+
+    let beyond: BTreeSet<_> = (plan.unanswered.iter())
+        .filter(|(_, cause)| cause.remedy.is_none())
+        .map(|(_, cause)| format!("{} ({})", cause.summary, cause.rule.id))
+        .collect();
+    if !plan.steps.is_empty() && !beyond.is_empty() {
+        page.blank();
+        page.styled(DOUBT, "No step answers:");
+        beyond.iter().for_each(|cause| page.item(cause));
+    }
+}
+
+fn list(page: &mut Page, title: &str, steps: &[&Planned]) {
+    if steps.is_empty() {
+        return;
+    }
+    page.blank();
+    page.styled(BOLD, title);
+    let alike = |it: &&&Planned| {
+        (
+            it.step.verb(),
+            it.step.object.id.kind.clone(),
+            it.cost,
+            std::mem::discriminant(&it.readiness),
+        )
+    };
+    for (group, number) in in_groups(steps.iter(), alike).iter().zip(1..) {
+        let first = group[0];
+        let when = match group.iter().map(|planned| planned.readiness).max() {
+            Some(Readiness::Later) => format!("cost {}, once it is reached", first.cost),
+            Some(Readiness::TooYoung(wait)) => {
+                format!("too young: wait {}, or lower --stuck-after", duration::brief(wait))
+            }
+            Some(Readiness::NotAllowed) => format!("needs --allow={}", first.cost),
+            _ => format!("cost {}", first.cost),
+        };
+        let line = format!("{} ({when})", counted(&first.step, group.len()));
+        page.hanging(&format!("{number:3}. "), 5, PLAIN, &line);
+        if group.len() > 1 {
+            // Consent is for these very objects, so all of them are named.
+            let mut by_namespace = BTreeMap::<_, Vec<_>>::new();
+            for object in group.iter().map(|planned| &planned.step.object) {
+                by_namespace.entry(object.namespace()).or_default().push(object.name());
+            }
+            for (namespace, names) in by_namespace {
+                let place =
+                    if namespace.is_empty() { String::new() } else { format!("in {namespace}: ") };
+                page.hanging("", 7, super::layout::DIM, &(place + &names.join(", ")));
+            }
+        }
+    }
+}
+
+pub fn leftovers(page: &mut Page, title: &str, leftovers: &BTreeSet<Leftover>) {
+    if leftovers.is_empty() {
+        return;
+    }
+    page.blank();
+    page.styled(BOLD, title);
+    for alike in in_groups(leftovers.iter(), |leftover| (&leftover.kind, &leftover.note)) {
+        let ids: Vec<_> = alike.iter().map(|leftover| &leftover.id).collect();
+        page.item(&format!(
+            "{}: {}. {}",
+            alike[0].kind,
+            text::some_of(&ids, MOST_LEFTOVERS),
+            alike[0].note
+        ));
+    }
+}
+
+/// Steps that did not work, each with why.
+pub fn failures(page: &mut Page, failures: &[(String, String)]) {
+    if !failures.is_empty() {
+        page.blank();
+        page.styled(BAD, &format!("{} failed:", text::count(failures.len(), "step")));
+    }
+    for (step, why) in failures {
+        page.item(&format!("{step}: {why}"));
+    }
+}
+
+pub fn closing(page: &mut Page, sentence: &str, command: Option<String>) {
+    page.blank();
+    page.styled(BOLD, sentence);
+    if let Some(command) = command {
+        page.bare_command(&command);
+    }
+}

@@ -1,0 +1,61 @@
+//! The kinds that wait for Machines: deployments, sets, pools and kubeadm control planes.
+
+use super::{
+    CONTROL_PLANE_LABEL, KUBEADM_CONTROL_PLANE, MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL,
+    MACHINE_SET, cluster_id, core, machine,
+};
+use crate::cluster::{Gap, Kind, Obj, Object, Read, Reader};
+use crate::diagnosis::Exam;
+use crate::rules::Check;
+use crate::text;
+
+pub static CHECK: Check = Check { rules: &[], run };
+
+fn run(exam: &mut Exam) -> Read<()> {
+    let (read, group) = (exam.read, exam.object);
+    if core::governs(group, &MACHINE_DEPLOYMENT) {
+        waits_for_owned(exam, &MACHINE_SET)?;
+    } else if core::governs(group, &MACHINE_SET) {
+        waits_for_owned(exam, &MACHINE)?;
+    } else if core::governs(group, &MACHINE_POOL) {
+        let spec: machine::Spec = read.view(group, "/spec/template/spec")?;
+        let parts = [
+            spec.infrastructure_ref.follow(read, group)?,
+            spec.bootstrap.config_ref.follow(read, group)?,
+        ];
+        exam.waits_for("its infrastructure", parts.into_iter().flatten());
+    } else if core::governs(group, &KUBEADM_CONTROL_PLANE) {
+        let cluster = cluster_id(group);
+        let is_worker =
+            |it: &Object| cluster_id(it) == cluster && it.label(CONTROL_PLANE_LABEL).is_none();
+        exam.then_waits_for("the cluster's workers", workers(read, group.namespace(), is_worker));
+        waits_for_owned(exam, &MACHINE)?;
+    }
+    Ok(())
+}
+
+fn waits_for_owned(exam: &mut Exam, kind: &Kind) -> Read<()> {
+    let owner = exam.object;
+    let owned = exam.read.select(&kind.within(owner.namespace()), |it| it.is_owned_by(owner))?;
+    exam.then_waits_for(&text::count(owned.len(), &kind.name), owned);
+    Ok(())
+}
+
+/// The workers that pass `keep`, without those that another of them stands for.
+pub fn workers(read: &Reader, namespace: &str, keep: impl Fn(&Object) -> bool) -> Vec<Obj> {
+    let mut outermost = Vec::new();
+    let mut waiting: Vec<Obj> = Vec::new();
+    for kind in [&MACHINE_POOL, &MACHINE_DEPLOYMENT, &MACHINE_SET, &MACHINE] {
+        let listed = read.seen(&kind.within(namespace), &keep).unwrap_or_default();
+        outermost.extend(
+            listed.iter().filter(|it| !waiting.iter().any(|owner| it.is_owned_by(owner))).cloned(),
+        );
+        if [&MACHINE_DEPLOYMENT, &MACHINE_SET].contains(&kind) {
+            waiting.extend(listed.into_iter().filter(|owner| core::governs(owner, kind)));
+        }
+    }
+    if outermost.is_empty() && read.is_dump() {
+        read.miss(Gap::not_in_dump(MACHINE.within(namespace)));
+    }
+    outermost
+}

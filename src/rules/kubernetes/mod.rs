@@ -1,0 +1,3 @@
+//! Kubernetes' own causes.
+
+pub mod namespace;

@@ -1,0 +1,65 @@
+//! What each project's controllers wait for. Each file is one cause, or one kind's order of deletion.
+
+mod cluster_api;
+mod controller;
+mod hypershift;
+mod kubernetes;
+mod other_finalizer;
+mod unexplained;
+
+use crate::cluster::{Object, ObjectId, Read, Reader};
+use crate::diagnosis::{Exam, Rule, Rulebook};
+
+/// One look at an object, and the rules that it can report.
+pub struct Check {
+    rules: &'static [&'static Rule],
+    /// Returns at once for an object that is none of its business.
+    run: fn(&mut Exam) -> Read<()>,
+}
+
+/// In order: a hold belongs to the first check that claims it, and later checks see earlier waits.
+static CHECKS: &[&Check] = &[
+    &hypershift::hosted_cluster::CHECK,
+    &hypershift::node_pool::CHECK,
+    &hypershift::control_plane::CHECK,
+    &hypershift::component::CHECK,
+    &cluster_api::cluster::CHECK,
+    &cluster_api::groups::CHECK,
+    &cluster_api::machine::CHECK,
+    &cluster_api::agent::hook::CHECK,
+    &cluster_api::hook::CHECK,
+    &cluster_api::stranded::CHECK,
+    &cluster_api::paused::CHECK,
+    &cluster_api::core::CHECK,
+    &cluster_api::agent::machine::CHECK,
+    &cluster_api::agent::cluster::CHECK,
+    &cluster_api::infrastructure::CHECK,
+    &kubernetes::namespace::CHECK,
+    &other_finalizer::CHECK,
+    &unexplained::CHECK,
+];
+
+pub struct Registry;
+
+impl Rulebook for Registry {
+    fn examine(&self, exam: &mut Exam) {
+        for check in CHECKS {
+            // A check that could not read stops there, and the reader has recorded the gap.
+            let _ = (check.run)(exam);
+        }
+    }
+
+    fn containers(&self, read: &Reader, object: &Object) -> Read<Vec<ObjectId>> {
+        let mut containers = hypershift::containers(read, object)?;
+        containers.extend(cluster_api::cluster_id(object));
+        Ok(containers)
+    }
+}
+
+/// Every rule, by ID.
+pub fn documented() -> Vec<&'static Rule> {
+    let checked = CHECKS.iter().flat_map(|check| check.rules);
+    let mut rules: Vec<_> = checked.chain(controller::RULES).copied().collect();
+    rules.sort_by_key(|rule| rule.id);
+    rules
+}

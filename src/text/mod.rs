@@ -1,0 +1,124 @@
+//! Text that is safe and pleasant to show.
+
+pub mod duration;
+mod redact;
+
+use std::fmt::Write;
+
+pub use redact::redact;
+
+/// A file's bytes as text, with or without a byte-order mark, in UTF-8 or UTF-16.
+pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Control characters, and those that reorder the text around them.
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Escapes whatever a terminal would act on instead of showing.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unprintable(character) {
+            let _ = write!(shown, "{}", character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// Text from the cluster as one bounded line, without secrets.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 1200;
+    let redacted = redact(text);
+    let is_rule = |word: &&str| word.len() > 8 && word.bytes().all(|byte| byte == b'-');
+    let words: Vec<_> = redacted.split_whitespace().filter(|word| !is_rule(word)).collect();
+    shorten(&printable(&words.join(" ")), LONGEST)
+}
+
+pub fn shorten(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Words as a command line that a POSIX shell reads back as the same words.
+pub fn command_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
+    let quote = |word: S| {
+        let word = printable(word.as_ref());
+        let plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=,@+".contains(c);
+        if !word.is_empty() && word.chars().all(plain) {
+            word
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
+    };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
+pub fn plural(noun: &str) -> String {
+    let stem = noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u']));
+    match stem {
+        Some(stem) => format!("{stem}ies"),
+        None if noun.ends_with("ndpoints") => noun.to_owned(),
+        None if ["s", "x", "ch", "sh"].iter().any(|end| noun.ends_with(end)) => format!("{noun}es"),
+        None => format!("{noun}s"),
+    }
+}
+
+/// "1 Machine", "12 Machines".
+pub fn count(number: usize, noun: &str) -> String {
+    if number == 1 { format!("1 {noun}") } else { format!("{number} {}", plural(noun)) }
+}
+
+/// The first few items, and how many more there are.
+pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
+    let named: Vec<_> = items.iter().take(most).map(AsRef::as_ref).collect();
+    match items.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let tolerance = (typed.len() / 3).clamp(1, 3);
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::damerau_levenshtein(typed, candidate), candidate))
+        .filter(|(distance, _)| *distance <= tolerance)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terminal_escapes_become_text() {
+        assert_eq!(printable("a\x1b[2Jb\u{9b}\u{202e}é"), r"a\u{1b}[2Jb\u{9b}\u{202e}é");
+    }
+
+    #[test]
+    fn shell_words_are_quoted_only_where_needed() {
+        let line = command_line(["get", "--allow=a,b", "$(x) y", "it's", ""]);
+        assert_eq!(line, r"get --allow=a,b '$(x) y' 'it'\''s' ''");
+    }
+
+    #[test]
+    fn plurals_follow_kubernetes() {
+        let plurals = ["Policy", "Gateway", "Ingress", "Endpoints", "Pod"].map(plural);
+        assert_eq!(plurals, ["Policies", "Gateways", "Ingresses", "Endpoints", "Pods"]);
+    }
+
+    #[test]
+    fn only_near_names_are_suggested() {
+        assert_eq!(nearest("machnie", ["machine", "node"]), Some("machine"));
+        assert_eq!(nearest("widget", ["machine", "node"]), None);
+    }
+}
