@@ -24,6 +24,7 @@ pub struct Api {
     deadline: Duration,
     /// The last `Date` header, and when it arrived.
     clock: Cell<Option<(Timestamp, Instant)>>,
+    requests: Cell<u32>,
 }
 
 pub struct Call {
@@ -139,7 +140,11 @@ impl Api {
     pub(super) async fn connect(config: kube::Config, deadline: Duration) -> anyhow::Result<Self> {
         let server = text::redact(config.cluster_url.to_string().trim_end_matches('/'));
         let client = connect::client(config, deadline).await?;
-        Ok(Self { client, server, deadline, clock: Cell::new(None) })
+        Ok(Self { client, server, deadline, clock: Cell::new(None), requests: Cell::new(0) })
+    }
+
+    pub fn requests(&self) -> u32 {
+        self.requests.get()
     }
 
     /// The server's time, so that a skewed local clock cannot expire a Lease.
@@ -183,6 +188,7 @@ impl Api {
     }
 
     async fn send_once(&self, call: &Call) -> Result<Vec<u8>, Failure> {
+        self.requests.update(|sent| sent + 1);
         let request = Request::builder()
             .method(&call.method)
             .uri(&call.path)

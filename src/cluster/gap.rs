@@ -14,7 +14,7 @@ pub struct Gap {
     pub message: String,
     /// The permission that would close the gap.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub permission: Option<Permission>,
+    pub permission: Option<Box<Permission>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -56,7 +56,10 @@ impl Gap {
             namespace.as_ref().map_or("cluster-wide".to_owned(), |name| format!("in {name}"));
         let message =
             format!("forbidden; ask for {verb} on {resource}{dot}{group}{subresource} {scope}");
-        Self { permission: Some(permission), ..Self::new(GapReason::Forbidden, what, &message) }
+        Self {
+            permission: Some(Box::new(permission)),
+            ..Self::new(GapReason::Forbidden, what, &message)
+        }
     }
 
     /// Asking again may give an answer.

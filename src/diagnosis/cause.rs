@@ -97,8 +97,6 @@ impl fmt::Display for Hold {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Outlook {
-    /// It ends at a known time, as a grace period does.
-    Passing,
     /// It may pass by itself.
     Open,
     /// It will not.

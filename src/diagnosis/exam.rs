@@ -1,7 +1,5 @@
 //! What a rule is handed, and where it writes down what it finds about one object.
 
-use std::time::Duration;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -38,14 +36,13 @@ pub(super) struct Finding {
 pub struct Exam<'a> {
     pub read: &'a Reader<'a>,
     pub object: &'a Obj,
-    pub stuck_after: Duration,
     claimed: Vec<Hold>,
     pub(super) finding: Finding,
 }
 
 impl<'a> Exam<'a> {
-    pub(super) fn new(read: &'a Reader<'a>, object: &'a Obj, stuck_after: Duration) -> Self {
-        Self { read, object, stuck_after, claimed: Vec::new(), finding: Finding::default() }
+    pub(super) fn new(read: &'a Reader<'a>, object: &'a Obj) -> Self {
+        Self { read, object, claimed: Vec::new(), finding: Finding::default() }
     }
 
     /// Takes on explaining a hold, unless the object lacks it or an earlier rule has.
@@ -128,12 +125,6 @@ impl<'a> Exam<'a> {
     /// Notes what would stay behind if someone named this hold to `abandon`.
     pub fn at_stake(&mut self, hold: &Hold, leftovers: impl IntoIterator<Item = Leftover>) {
         self.finding.stakes.extend(leftovers.into_iter().map(|leftover| (hold.clone(), leftover)));
-    }
-
-    /// How long it has been deleting.
-    pub fn age(&self) -> Duration {
-        let age = |since| text::duration::between(since, self.read.now());
-        self.object.deleting_since().map_or(Duration::ZERO, age)
     }
 }
 

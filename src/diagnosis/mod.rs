@@ -55,7 +55,7 @@ pub async fn diagnose(
     let targets = targets.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
 
     let roots: Vec<_> = targets.iter().filter_map(Target::root).cloned().collect();
-    let (graph, mut gaps) = walk::walk(&snapshot, &roots, rules, stuck_after).await;
+    let (graph, mut gaps) = walk::walk(&snapshot, &roots, rules).await;
     gaps.extend(targets.iter().flat_map(|target| target.gaps.clone()));
     if let Source::Dump(dump) = source {
         gaps.extend(dump.gaps.clone());

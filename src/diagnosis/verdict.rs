@@ -42,7 +42,6 @@ impl Diagnosis {
         let causes = chain.iter().flat_map(|node| node.current_causes());
         match causes.map(|cause| cause.outlook).max() {
             Some(Outlook::Hopeless) => Verdict::Stuck,
-            Some(Outlook::Passing) => Verdict::Progressing,
             _ if old => Verdict::Stuck,
             _ => Verdict::Progressing,
         }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
-use std::time::Duration;
 
 use super::exam::Finding;
 use super::{Exam, Graph, Rulebook};
@@ -20,7 +19,6 @@ pub async fn walk(
     snapshot: &Snapshot<'_>,
     roots: &[Obj],
     rules: &dyn Rulebook,
-    stuck_after: Duration,
 ) -> (Graph, BTreeSet<Gap>) {
     let mut finished: HashMap<ObjectId, Rc<Visit>> = HashMap::new();
     let pass = || {
@@ -32,8 +30,7 @@ pub async fn walk(
                 continue;
             }
             let known = finished.get(&object.id).cloned();
-            let visit =
-                known.unwrap_or_else(|| Rc::new(visit(snapshot, &object, rules, stuck_after)));
+            let visit = known.unwrap_or_else(|| Rc::new(visit(snapshot, &object, rules)));
             if !visit.pending {
                 finished.insert(object.id.clone(), visit.clone());
             }
@@ -47,14 +44,14 @@ pub async fn walk(
     (Graph::new(&visits, roots), gaps)
 }
 
-fn visit(snapshot: &Snapshot, listed: &Obj, rules: &dyn Rulebook, stuck_after: Duration) -> Visit {
+fn visit(snapshot: &Snapshot, listed: &Obj, rules: &dyn Rulebook) -> Visit {
     let read = snapshot.reader();
     // An object that went between the list and this read has nothing left to explain.
     let whole =
         if listed.partial { read.get(&listed.id).ok().flatten() } else { Some(listed.clone()) };
     let whole = whole.filter(|whole| whole.meta.uid == listed.meta.uid);
     let finding = whole.as_ref().map_or_else(Finding::default, |object| {
-        let mut exam = Exam::new(&read, object, stuck_after);
+        let mut exam = Exam::new(&read, object);
         rules.examine(&mut exam);
         exam.finding
     });

@@ -220,5 +220,9 @@ fn stakes(node: &Node, hold: &Hold) -> Vec<Leftover> {
         let note = format!("Whatever {hold} guarded was not cleaned up.");
         leftovers.push(Leftover::new("cleanup", &node.object.id, &note));
     }
+    if node.edges.iter().any(|edge| !edge.to.is_empty()) && matches!(hold, Hold::Finalizer(_)) {
+        let note = "Whatever it still waits for when the finalizer comes off may be stranded.";
+        leftovers.push(Leftover::new("dependents", &node.object.id, note));
+    }
     leftovers
 }

@@ -17,8 +17,8 @@ const MOST_TRIES: usize = 5;
 #[derive(Default)]
 pub struct Waves {
     tries: HashMap<StepKey, usize>,
-    /// Something changed since the last nudge.
-    fresh_changes: bool,
+    /// Namespaces, by UID, that were terminating at the last fix and have not been nudged since.
+    owed_a_nudge: HashSet<String>,
 }
 
 impl Waves {
@@ -26,11 +26,13 @@ impl Waves {
     pub fn next(&self, plan: &Plan) -> Vec<Planned> {
         let mut objects = HashSet::new();
         plan.ready()
-            .filter(
-                |planned| {
-                    if planned.is_nudge() { self.fresh_changes } else { !self.is_spent(planned) }
-                },
-            )
+            .filter(|planned| {
+                if planned.is_nudge() {
+                    self.owed_a_nudge.contains(&planned.key().0)
+                } else {
+                    !self.is_spent(planned)
+                }
+            })
             .filter(|planned| objects.insert(planned.step.object.meta.uid.clone()))
             .cloned()
             .collect()
@@ -46,6 +48,7 @@ impl Waves {
     pub async fn run(
         &mut self,
         live: &Live,
+        plan: &Plan,
         wave: &[Planned],
         file: &mut ReceiptFile,
         stop: impl Fn() -> bool,
@@ -64,7 +67,7 @@ impl Waves {
             .buffered(MOST_WRITES_IN_FLIGHT)
             .collect()
             .await;
-        self.fresh_changes &= !wave.iter().any(Planned::is_nudge);
+        let mut fixed = false;
         for ((planned, attempt), entry) in
             wave.iter().zip(attempts).zip(&mut file.receipt.steps[first..])
         {
@@ -74,8 +77,13 @@ impl Waves {
             };
             let spent = if entry.outcome == Outcome::Skipped { 1 } else { MOST_TRIES };
             *self.tries.entry(planned.key()).or_default() += spent;
-            self.fresh_changes |= entry.outcome == Outcome::Done && !planned.is_nudge();
+            if planned.is_nudge() {
+                self.owed_a_nudge.remove(&planned.key().0);
+            }
+            fixed |= entry.outcome == Outcome::Done && !planned.is_nudge();
         }
+        self.owed_a_nudge
+            .extend(plan.steps.iter().filter(|it| fixed && it.is_nudge()).map(|it| it.key().0));
         file.save()?;
         Ok(file.receipt.steps[first..].to_vec())
     }

@@ -3,6 +3,8 @@
 mod causes;
 mod commands;
 pub mod document;
+#[cfg(test)]
+mod generated;
 mod layout;
 pub mod plan;
 pub mod rules;

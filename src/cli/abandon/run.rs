@@ -16,6 +16,8 @@ use crate::text::duration;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+/// Holds waiting to about 50 requests a second, however wide the chain.
+const REST_PER_REQUEST: Duration = Duration::from_millis(20);
 /// How long a chain that cannot end must stand still before waiting is given up.
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -25,6 +27,8 @@ pub struct Run<'a, 'b> {
     file: &'a mut ReceiptFile,
     request: Request,
     waves: Waves,
+    /// The pause that the last diagnosis earned the server.
+    rest: Duration,
 }
 
 impl<'a, 'b> Run<'a, 'b> {
@@ -34,7 +38,7 @@ impl<'a, 'b> Run<'a, 'b> {
         file: &'a mut ReceiptFile,
         request: Request,
     ) -> Self {
-        Self { abandon, consent, file, request, waves: Waves::default() }
+        Self { abandon, consent, file, request, waves: Waves::default(), rest: Duration::ZERO }
     }
 
     /// Leaves the last diagnosis in `diagnosis`.
@@ -83,7 +87,7 @@ impl<'a, 'b> Run<'a, 'b> {
                 self.consent.confirm(plan.granted());
             } else if !wave.is_empty() {
                 started.get_or_insert_with(Instant::now);
-                self.write(&wave, summary, &interrupt).await?;
+                self.write(&plan, &wave, summary, &interrupt).await?;
                 (changed, pause) = (Instant::now(), FIRST_PAUSE);
             } else {
                 started.get_or_insert_with(Instant::now);
@@ -99,7 +103,7 @@ impl<'a, 'b> Run<'a, 'b> {
                 }
                 let _spinner = terminal
                     .spinner(&format!("{} left", duration::brief(whole_seconds(remaining))));
-                interrupt.or(tokio::time::sleep(pause.min(remaining))).await;
+                interrupt.or(tokio::time::sleep(pause.max(self.rest).min(remaining))).await;
                 pause = (pause * 3 / 2).min(LONGEST_PAUSE);
             }
 
@@ -116,19 +120,29 @@ impl<'a, 'b> Run<'a, 'b> {
             // If this fails, the groups simply stay stale.
             let _ = live.discover().await;
         }
-        self.abandon.session.diagnose(Source::Live(live), std::slice::from_ref(&self.request)).await
+        let before = live.api.requests();
+        let diagnosis = self
+            .abandon
+            .session
+            .diagnose(Source::Live(live), std::slice::from_ref(&self.request))
+            .await;
+        self.rest = REST_PER_REQUEST * (live.api.requests() - before);
+        diagnosis
     }
 
     async fn write(
         &mut self,
+        plan: &Plan,
         wave: &[Planned],
         summary: &mut Summary,
         interrupt: &Interrupt,
     ) -> Result<()> {
         let terminal = self.abandon.session.terminal;
         let spinner = terminal.spinner(&plan::in_brief(wave.iter().map(|it| &it.step)).join("; "));
-        let entries =
-            self.waves.run(&self.abandon.live, wave, self.file, || interrupt.happened()).await?;
+        let entries = self
+            .waves
+            .run(&self.abandon.live, plan, wave, self.file, || interrupt.happened())
+            .await?;
         drop(spinner);
         let done = wave.iter().zip(&entries).filter(|(_, entry)| entry.outcome == Outcome::Done);
         for line in plan::in_brief(done.map(|(planned, _)| &planned.step)) {

@@ -36,7 +36,6 @@ pub struct Liveness {
     pub state: State,
     /// Where it runs, or should.
     pub workload: Option<ObjectId>,
-    pub pods: Vec<Obj>,
     pub evidence: Vec<String>,
     /// Something shows that it runs, or once ran, at this place.
     traced: bool,
@@ -54,14 +53,7 @@ pub struct Site<'a> {
 impl Liveness {
     pub fn not_known(title: &str, evidence: Vec<String>) -> Self {
         let title = title.to_owned();
-        Self {
-            title,
-            state: State::NotKnown,
-            workload: None,
-            pods: vec![],
-            evidence,
-            traced: false,
-        }
+        Self { title, state: State::NotKnown, workload: None, evidence, traced: false }
     }
 
     pub fn is_gone(&self) -> bool {
@@ -182,7 +174,6 @@ impl Sighting {
             workload: Some(site.workload.clone()),
             traced: pulse.is_some() || !pods.is_empty() || matches!(self.workload, Ok(Some(_))),
             evidence: fact.into_iter().chain(pulse.map(|pulse| pulse.fact)).chain(doomed).collect(),
-            pods,
         }
     }
 

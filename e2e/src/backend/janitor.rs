@@ -1,0 +1,63 @@
+//! Cleans up after a cluster, even if the harness is killed.
+
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result};
+
+/// Collects process IDs until its input closes, which it does however the harness ends.
+const SCRIPT: &str = r#"pids=$(cat); kill -9 $pids 2>/dev/null; sleep 0.2; rm -rf "$1""#;
+
+pub struct Janitor {
+    pub folder: PathBuf,
+    shell: Child,
+    children: Vec<Child>,
+}
+
+impl Janitor {
+    pub fn new() -> Result<Self> {
+        let folder = tempfile::Builder::new().prefix("deprovision-e2e-").tempdir()?.keep();
+        let mut shell = Command::new("sh");
+        // In a group of its own, so that Ctrl-C does not reach it.
+        shell.args(["-c", SCRIPT, "janitor"]).arg(&folder).stdin(Stdio::piped()).process_group(0);
+        Ok(Self { folder, shell: shell.spawn()?, children: Vec::new() })
+    }
+
+    /// Starts a program in the folder, with its output in `NAME.log`.
+    pub fn start(&mut self, program: &Path, arguments: &str) -> Result<()> {
+        let log = std::fs::File::create(self.log_of(program))?;
+        let child = Command::new(program)
+            .args(arguments.split_whitespace())
+            .current_dir(&self.folder)
+            .env_clear()
+            .stdin(Stdio::null())
+            .stdout(log.try_clone()?)
+            .stderr(log)
+            .process_group(0)
+            .spawn()
+            .with_context(|| format!("cannot start {}", program.display()))?;
+        writeln!(self.shell.stdin.as_mut().context("the janitor has no input")?, "{}", child.id())?;
+        self.children.push(child);
+        Ok(())
+    }
+
+    pub fn has_lost_a_program(&mut self) -> bool {
+        self.children.iter_mut().any(|child| !matches!(child.try_wait(), Ok(None)))
+    }
+
+    pub fn log_of(&self, program: &Path) -> PathBuf {
+        self.folder.join(program.file_name().unwrap_or_default()).with_extension("log")
+    }
+}
+
+impl Drop for Janitor {
+    fn drop(&mut self) {
+        // Waiting closes its input.
+        let _ = self.shell.wait();
+        for child in &mut self.children {
+            let _ = child.wait();
+        }
+    }
+}

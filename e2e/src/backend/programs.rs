@@ -1,0 +1,96 @@
+//! Finds the control plane's programs, or installs them from conda-forge.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+const VERSION: &str = "1.34.3";
+/// Names a folder that holds the programs.
+const FOLDER_VARIABLE: &str = "E2E_BIN";
+
+pub struct Programs {
+    pub etcd: PathBuf,
+    pub api_server: PathBuf,
+    pub controller_manager: PathBuf,
+}
+
+impl Programs {
+    pub fn find() -> Result<Self> {
+        if let Some(folder) = env::var_os(FOLDER_VARIABLE).filter(|it| !it.is_empty()) {
+            return Self::among(&[std::path::absolute(folder)?]).with_context(|| {
+                format!(
+                    "{FOLDER_VARIABLE} must hold etcd, kube-apiserver and kube-controller-manager"
+                )
+            });
+        }
+        let prefix = cache()?.join("kubectl-deprovision-e2e").join(VERSION);
+        let installed = [prefix.join("bin")];
+        if let Some(found) = Self::among(&search_path()).or_else(|| Self::among(&installed)) {
+            return Ok(found);
+        }
+        install(&prefix)?;
+        Self::among(&installed).context("the installed packages lack the control plane's programs")
+    }
+
+    fn among(folders: &[PathBuf]) -> Option<Self> {
+        Some(Self {
+            etcd: locate("etcd", folders)?,
+            api_server: locate("kube-apiserver", folders)?,
+            controller_manager: locate("kube-controller-manager", folders)?,
+        })
+    }
+}
+
+fn search_path() -> Vec<PathBuf> {
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect()
+}
+
+fn locate(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
+    folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file())
+}
+
+fn cache() -> Result<PathBuf> {
+    let named = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    named
+        .or_else(|| Some(env::home_dir()?.join(".cache")))
+        .context("there is no home folder; set XDG_CACHE_HOME")
+}
+
+fn install(prefix: &Path) -> Result<()> {
+    let installer =
+        ["micromamba", "mamba", "conda"].iter().find_map(|name| locate(name, &search_path()));
+    let installer = installer.with_context(|| {
+        format!(
+            "etcd, kube-apiserver and kube-controller-manager are not on PATH; name their folder in \
+             {FOLDER_VARIABLE}, or install micromamba, mamba or conda so that they can be fetched"
+        )
+    })?;
+    crate::say(&format!("Installing Kubernetes {VERSION} and etcd in {}", prefix.display()));
+    let output = Command::new(&installer)
+        .args([
+            "create",
+            "--yes",
+            "--quiet",
+            "--override-channels",
+            "--channel",
+            "conda-forge",
+            "--prefix",
+        ])
+        .arg(prefix)
+        .args([
+            &format!("kubernetes-server={VERSION}"),
+            &format!("kubernetes-client={VERSION}"),
+            "etcd",
+        ])
+        .stdin(Stdio::null())
+        .output()?;
+    ensure!(
+        output.status.success(),
+        "{} failed: {}",
+        installer.display(),
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(())
+}

@@ -1,0 +1,146 @@
+//! The kinds that scenarios use, and references to their objects.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+#[derive(Debug, PartialEq)]
+pub struct Kind {
+    pub group: &'static str,
+    pub version: &'static str,
+    pub name: &'static str,
+    pub plural: &'static str,
+    pub short_names: &'static [&'static str],
+    pub namespaced: bool,
+}
+
+const fn kind(
+    group: &'static str,
+    version: &'static str,
+    name: &'static str,
+    plural: &'static str,
+) -> Kind {
+    Kind { group, version, name, plural, short_names: &[], namespaced: true }
+}
+
+impl Kind {
+    const fn cluster_scoped(self) -> Self {
+        Self { namespaced: false, ..self }
+    }
+
+    const fn short(self, short_names: &'static [&'static str]) -> Self {
+        Self { short_names, ..self }
+    }
+
+    pub fn at(&'static self, namespace: &str, name: &str) -> Ref {
+        let namespace = if self.namespaced { namespace } else { "" };
+        Ref { kind: self, namespace: namespace.to_owned(), name: name.to_owned() }
+    }
+
+    pub fn named(&'static self, name: &str) -> Ref {
+        self.at("", name)
+    }
+
+    /// `PLURAL.GROUP`, which is also a CRD's name.
+    pub fn qualified(&self) -> String {
+        format!("{}.{}", self.plural, self.group).trim_end_matches('.').to_owned()
+    }
+}
+
+pub static NAMESPACE: Kind = kind("", "v1", "Namespace", "namespaces").cluster_scoped();
+pub static POD: Kind = kind("", "v1", "Pod", "pods");
+pub static CONFIG_MAP: Kind = kind("", "v1", "ConfigMap", "configmaps");
+pub static EVENT: Kind = kind("", "v1", "Event", "events");
+pub static DEPLOYMENT: Kind = kind("apps", "v1", "Deployment", "deployments");
+pub static LEASE: Kind = kind("coordination.k8s.io", "v1", "Lease", "leases");
+const RBAC: &str = "rbac.authorization.k8s.io";
+pub static CLUSTER_ROLE: Kind = kind(RBAC, "v1", "ClusterRole", "clusterroles").cluster_scoped();
+pub static CLUSTER_ROLE_BINDING: Kind =
+    kind(RBAC, "v1", "ClusterRoleBinding", "clusterrolebindings").cluster_scoped();
+pub static CRD: Kind =
+    kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions")
+        .cluster_scoped();
+pub static API_SERVICE: Kind =
+    kind("apiregistration.k8s.io", "v1", "APIService", "apiservices").cluster_scoped();
+
+const HYPERSHIFT: &str = "hypershift.openshift.io";
+pub static HOSTED_CLUSTER: Kind =
+    kind(HYPERSHIFT, "v1beta1", "HostedCluster", "hostedclusters").short(&["hc", "hcs"]);
+pub static CONTROL_PLANE: Kind =
+    kind(HYPERSHIFT, "v1beta1", "HostedControlPlane", "hostedcontrolplanes")
+        .short(&["hcp", "hcps"]);
+pub static NODE_POOL: Kind =
+    kind(HYPERSHIFT, "v1beta1", "NodePool", "nodepools").short(&["np", "nps"]);
+
+pub const CAPI: &str = "cluster.x-k8s.io";
+pub static CLUSTER: Kind = kind(CAPI, "v1beta2", "Cluster", "clusters").short(&["cl"]);
+pub static MACHINE_DEPLOYMENT: Kind =
+    kind(CAPI, "v1beta2", "MachineDeployment", "machinedeployments").short(&["md"]);
+pub static MACHINE_SET: Kind = kind(CAPI, "v1beta2", "MachineSet", "machinesets").short(&["ms"]);
+pub static MACHINE: Kind = kind(CAPI, "v1beta2", "Machine", "machines").short(&["ma"]);
+pub static OPENSHIFT_MACHINE: Kind = kind("machine.openshift.io", "v1beta1", "Machine", "machines");
+
+const AGENT_PROVIDER: &str = "capi-provider.agent-install.openshift.io";
+pub static AGENT_CLUSTER: Kind = kind(AGENT_PROVIDER, "v1beta1", "AgentCluster", "agentclusters");
+pub static AGENT_MACHINE: Kind = kind(AGENT_PROVIDER, "v1beta1", "AgentMachine", "agentmachines");
+pub static AGENT: Kind = kind("agent-install.openshift.io", "v1beta1", "Agent", "agents");
+
+/// An in-house operator's kind.
+pub static WIDGET: Kind = kind("shop.example.com", "v1", "Widget", "widgets");
+
+/// Those that need a CRD.
+pub static CUSTOM: &[&Kind] = &[
+    &HOSTED_CLUSTER,
+    &CONTROL_PLANE,
+    &NODE_POOL,
+    &CLUSTER,
+    &MACHINE_DEPLOYMENT,
+    &MACHINE_SET,
+    &MACHINE,
+    &OPENSHIFT_MACHINE,
+    &AGENT_CLUSTER,
+    &AGENT_MACHINE,
+    &AGENT,
+    &WIDGET,
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ref {
+    pub kind: &'static Kind,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Ref {
+    /// As the plugin's arguments.
+    pub fn arguments(&self) -> Vec<String> {
+        let mut words = vec![format!("{}/{}", self.kind.qualified(), self.name)];
+        if self.kind.namespaced {
+            words.extend(["-n".to_owned(), self.namespace.clone()]);
+        }
+        words
+    }
+
+    /// What a Cluster API reference in `from` names.
+    pub fn follow(reference: &Value, from: &Self) -> Option<Self> {
+        let kind = CUSTOM.iter().find(|kind| reference["kind"] == kind.name)?;
+        Some(kind.at(&from.namespace, reference["name"].as_str()?))
+    }
+
+    /// As a Cluster API reference in that API version.
+    pub fn as_reference(&self, capi_version: &str) -> Value {
+        let Kind { group, version, name: kind, .. } = self.kind;
+        match capi_version {
+            "v1beta1" => json!({
+                "apiVersion": format!("{group}/{version}"), "kind": kind, "name": self.name, "namespace": self.namespace,
+            }),
+            _ => json!({"apiGroup": group, "kind": kind, "name": self.name}),
+        }
+    }
+}
+
+impl fmt::Display for Ref {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}/{}", self.kind.name, self.name)
+    }
+}

@@ -1,0 +1,16 @@
+//! Stuck deletions, reproduced on a real API server and put to the built plugin.
+
+mod api;
+mod backend;
+mod crds;
+mod fixtures;
+mod kinds;
+mod plugin;
+mod runner;
+mod scenarios;
+mod standins;
+mod world;
+
+pub use backend::programs::Programs;
+pub use runner::{Suite, say};
+pub use scenarios::{Scenario, all as scenarios};

@@ -1,0 +1,114 @@
+//! Cluster API's own ways of stopping.
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use crate::fixtures::agent::AgentHosted;
+use crate::kinds::{CLUSTER, MACHINE_SET};
+use crate::standins::agent::HOOK;
+use crate::standins::cluster_api::{
+    DEPLOYMENT_FINALIZER, MACHINE_FINALIZER, PAUSED, SET_FINALIZER,
+};
+use crate::world::World;
+
+scenarios! {
+    /// A paused MachineDeployment holds the HostedCluster.
+    "capi-paused-deployment": Shared => paused_deployment,
+    /// A paused Cluster is explained and left alone.
+    "capi-paused-cluster": Shared => paused_cluster,
+    /// The Cluster was forced, which strands all below it.
+    "capi-stranded": Shared => stranded,
+    /// The core controller is gone from a live namespace, so forcing a parent would strand its children.
+    "capi-core-gone": Shared => core_gone,
+}
+
+/// One Machine, whose host the provider has already given back.
+async fn without_hooks(world: &World<'_>) -> Result<AgentHosted> {
+    let otter = AgentHosted::with_machines(world, 1).await?;
+    world.api.annotate(&otter.hosted.machines[0].at, HOOK, None).await?;
+    world.api.patch(&otter.agent_machines[0], json!({"metadata": {"finalizers": null}})).await?;
+    Ok(otter)
+}
+
+async fn paused_deployment(world: &World<'_>) -> Result<()> {
+    let hosted = without_hooks(world).await?.hosted;
+    world.api.annotate(&hosted.deployment, PAUSED, Some("false")).await?;
+    world.api.delete(&hosted.at).await?;
+    world.stays_stuck(&hosted.deployment).await?;
+
+    world.plugin.why(&hosted.pool).await?.only("capi/paused", &hosted.deployment)?;
+    world
+        .plugin
+        .why(&hosted.at)
+        .await?
+        .only("capi/paused", &hosted.deployment)?
+        .costs("disrupt")?;
+    let run = world.plugin.frees(&hosted.at, "--allow=disrupt").await?;
+    run.wrote(&[&[format!("machinedeployments/otter-workers -annotation {PAUSED}")]]).map(drop)
+}
+
+async fn paused_cluster(world: &World<'_>) -> Result<()> {
+    let otter = AgentHosted::new(world).await?;
+    let (cluster, machine) = (&otter.hosted.cluster.at, &otter.hosted.machines[0].at);
+    otter.provider.uninstall().await?;
+    world.api.patch(cluster, json!({"spec": {"paused": true}})).await?;
+    for target in [cluster, machine] {
+        world.api.delete(target).await?;
+        world.stays_stuck(target).await?;
+        world
+            .plugin
+            .why(target)
+            .await?
+            .only("capi/paused", cluster)?
+            .says("spec.paused")?
+            .costs("manual")?;
+        world.plugin.withholds(target, "").await?;
+    }
+    Ok(())
+}
+
+async fn stranded(world: &World<'_>) -> Result<()> {
+    let otter = without_hooks(world).await?;
+    let (hosted, api, plugin) = (&otter.hosted, &world.api, &world.plugin);
+    api.patch(&hosted.cluster.at, json!({"metadata": {"finalizers": null}})).await?;
+    api.delete(&hosted.cluster.at).await?;
+    world.stays_stuck(&hosted.deployment).await?;
+    let report = plugin.why(&hosted.deployment).await?;
+    report
+        .only("capi/stranded", &hosted.deployment)?
+        .says("otter-m4x9z does not exist")?
+        .says("bare Cluster")?;
+
+    let groups = json!([{"apiGroups": ["cluster.x-k8s.io"], "resources": ["machinedeployments", "machinesets", "machines"], "verbs": ["*"]}]);
+    plugin.withholds(&hosted.deployment, &world.user_with(groups).await?).await?;
+    plugin.abandon(&hosted.deployment, "--allow=orphan").await?.exits(3)?.wrote_nothing()?;
+    plugin.frees(&hosted.deployment, "--allow=orphan,disrupt").await?.wrote(&[
+        &["machinesets/otter-workers delete".to_owned()],
+        &["machines/worker-0 delete".to_owned()],
+        &["agentmachines/worker-0 delete".to_owned()],
+        &[format!("machines/worker-0 -finalizer {MACHINE_FINALIZER}")],
+        &[format!("machinesets/otter-workers -finalizer {SET_FINALIZER}")],
+        &[format!("machinedeployments/otter-workers -finalizer {DEPLOYMENT_FINALIZER}")],
+    ])?;
+    ensure!(api.list(&CLUSTER, &hosted.inside).await?.is_empty(), "a Cluster was made");
+    plugin.left_behind("node-worker-0")
+}
+
+async fn core_gone(world: &World<'_>) -> Result<()> {
+    let hosted = without_hooks(world).await?.hosted;
+    hosted.core.uninstall().await?;
+    world.api.delete(&hosted.at).await?;
+    world.stays_stuck(&hosted.deployment).await?;
+
+    let report = world.plugin.why(&hosted.at).await?;
+    report.only("controller/gone", &hosted.cluster.at)?.says("No remedy")?.costs("manual")?;
+    world.plugin.withholds(&hosted.at, "").await?;
+    ensure!(
+        !world
+            .api
+            .must_get(&MACHINE_SET.at(&hosted.inside, &hosted.deployment.name))
+            .await?
+            .is_deleting()
+    );
+    Ok(())
+}

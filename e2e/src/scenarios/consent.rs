@@ -1,0 +1,183 @@
+//! Age, the prompt, the receipt and interruptions, on the Agent deadlock.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use crate::api::eventually;
+use crate::fixtures::agent::AgentHosted;
+use crate::fixtures::agent::writes::{release_cluster, release_machine, unbind, unhook};
+use crate::kinds::Ref;
+use crate::plugin::Run;
+use crate::standins::agent::HOOK;
+use crate::world::World;
+
+scenarios! {
+    /// On a terminal only the object's name will do, and a provider that returns meanwhile is respected.
+    "consent-prompt": Shared => prompt,
+    /// A killed run is run again, and later steps for the same cause do not wait again.
+    "consent-rerun": Shared => rerun,
+    /// No write without a receipt, and one refused write does not stop its siblings.
+    "consent-failures": Shared => failures,
+}
+
+async fn deadlocked(world: &World<'_>) -> Result<AgentHosted> {
+    let otter = AgentHosted::new(world).await?;
+    otter.provider.uninstall().await?;
+    otter.delete_to_the_hook(world).await?;
+    Ok(otter)
+}
+
+/// Runs `abandon` on a pseudo-terminal. At the first prompt `meanwhile` happens; each prompt gets one answer.
+async fn at_a_terminal(
+    world: &World<'_>,
+    target: &Ref,
+    meanwhile: impl Future<Output = Result<()>>,
+    answers: &[&str],
+) -> Result<Run> {
+    let arguments =
+        format!("abandon {} --stuck-after=0s --timeout=90s", target.arguments().join(" "));
+    let (mut screen, terminal) = pty_process::open()?;
+    screen.resize(pty_process::Size::new(40, 80))?;
+    let attach =
+        || anyhow::Ok(Stdio::from(std::os::fd::AsFd::as_fd(&terminal).try_clone_to_owned()?));
+    let mut command = world.plugin.command(&world.plugin.binary);
+    command
+        .args(arguments.split(' '))
+        .env("TERM", "xterm")
+        .stdin(attach()?)
+        .stdout(attach()?)
+        .stderr(attach()?);
+    let running = async move {
+        let mut child = command.spawn()?;
+        drop((command, terminal));
+        let (mut shown, mut chunk) = (Vec::new(), [0; 4096]);
+        let (mut meanwhile, mut answered) = (Some(meanwhile), 0);
+        // Reading fails once the program has closed the terminal.
+        while let Ok(length @ 1..) = screen.read(&mut chunk).await {
+            shown.extend(&chunk[..length]);
+            if String::from_utf8_lossy(&shown).matches("or no to stop: ").count() > answered {
+                if let Some(meanwhile) = meanwhile.take() {
+                    meanwhile.await?;
+                }
+                let answer = answers.get(answered).context("it asked once too often")?;
+                screen.write_all(format!("{answer}\n").as_bytes()).await?;
+                answered += 1;
+            }
+        }
+        ensure!(
+            answered == answers.len(),
+            "it asked too seldom: {}",
+            String::from_utf8_lossy(&shown)
+        );
+        Ok(std::process::Output { status: child.wait().await?, stdout: shown, stderr: Vec::new() })
+    };
+    world.plugin.observe(&arguments, running).await
+}
+
+async fn prompt(world: &World<'_>) -> Result<()> {
+    let otter = deadlocked(world).await?;
+    let target = &otter.hosted.at;
+    let nothing = async || Ok(());
+    let refused = at_a_terminal(world, target, nothing(), &["yes", "", "no"])
+        .await?
+        .exits(3)?
+        .wrote_nothing()?;
+    refused.says("\x1b[")?.says("once it is reached")?;
+    world.plugin.set("NO_COLOR", "1");
+    let plain = at_a_terminal(world, target, nothing(), &["no"]).await?;
+    ensure!(!plain.stdout.contains("\x1b[1m"), "NO_COLOR is ignored");
+
+    // The second host is claimed by another cluster while the prompt stands.
+    let claim = json!({"metadata": {"annotations": {"agentMachineRefNamespace": "elsewhere"}}});
+    let run = at_a_terminal(world, target, world.api.patch(&otter.agents[1], claim), &["otter"])
+        .await?
+        .exits(0)?;
+    ensure!(run.writes().contains(&unbind(0)) && !run.writes().contains(&unbind(1)), "{run}");
+    Ok(())
+}
+
+async fn rerun(world: &World<'_>) -> Result<()> {
+    const AGE: u64 = 15;
+    let otter = deadlocked(world).await?;
+    let (hosted, plugin) = (&otter.hosted, &world.plugin);
+    // With the core controller stopped, the first run can get no further than the hook.
+    hosted.core.scale_to_zero().await?;
+    tokio::time::sleep(Duration::from_secs(AGE)).await;
+    let arguments = format!(
+        "abandon {} --yes --allow=orphan --stuck-after={AGE}s",
+        hosted.at.arguments().join(" ")
+    );
+    let killed = async {
+        let mut child = plugin
+            .command(&plugin.binary)
+            .args(arguments.split(' '))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        for machine in &hosted.machines {
+            world
+                .api
+                .until(&machine.at, "has no hook", |it| {
+                    it.is_some_and(|it| it.annotation(HOOK).is_none())
+                })
+                .await?;
+        }
+        child.start_kill()?;
+        Ok(child.wait_with_output().await?)
+    };
+    plugin.observe(&arguments, killed).await?.wrote(&[&[0, 1].map(unbind), &[0, 1].map(unhook)])?;
+
+    hosted.core.repair().await?;
+    hosted.until_machines_are(world, "WaitingForInfrastructureDeletion").await?;
+    let run = plugin.run(&format!("{arguments} -o json")).await?.exits(0)?;
+    ensure!(!run.stdout.contains("too-young"), "a later step waited again: {}", run.stdout);
+    run.wrote(&[&[0, 1].map(release_machine), &[release_cluster()]])?;
+    let receipt = plugin.receipt()?;
+    ensure!(
+        receipt["steps"][0]["object"]["kind"] == "Agent" && receipt["goneAt"].is_string(),
+        "{receipt}"
+    );
+    Ok(())
+}
+
+async fn failures(world: &World<'_>) -> Result<()> {
+    let otter = deadlocked(world).await?;
+    let (target, plugin) = (&otter.hosted.at, &world.plugin);
+    let notes = plugin.file("notes.txt", "mine")?;
+    for (receipt, complaint) in [
+        (format!("{notes}/receipt.json"), "cannot write the receipt"),
+        (notes.clone(), "is not a receipt"),
+    ] {
+        plugin
+            .abandon(target, &format!("--allow=orphan --receipt={receipt}"))
+            .await?
+            .exits(1)?
+            .says(complaint)?
+            .wrote_nothing()?;
+    }
+    ensure!(std::fs::read_to_string(notes)? == "mine", "a file was overwritten");
+
+    let user = world.user_with(json!([
+        {"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]},
+        {"apiGroups": ["*"], "resources": ["machines", "agentmachines"], "verbs": ["patch"]},
+        {"apiGroups": ["*"], "resources": ["agents"], "resourceNames": ["host-1"], "verbs": ["patch"]},
+    ]));
+    let flags = format!("--allow=orphan {}", user.await?);
+    plugin
+        .abandon(target, &format!("{flags} --dry-run=server"))
+        .await?
+        .exits(3)?
+        .says("would refuse")?;
+    let run =
+        plugin.abandon(target, &flags).await?.exits(3)?.says("1 step failed")?.says("host-0")?;
+    run.wrote(&[&[unbind(1)], &[unhook(1)], &[release_machine(1)]])?;
+    ensure!(plugin.receipt()?["steps"][0]["outcome"] == "failed", "the receipt hides the failure");
+    eventually("the freed Machine goes", async || {
+        Ok(world.api.get(&otter.hosted.machines[1].at).await?.is_none())
+    })
+    .await
+}

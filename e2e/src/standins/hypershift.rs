@@ -1,0 +1,94 @@
+//! The HyperShift operator and the control-plane operator, as far as deletion goes.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::Workload;
+use crate::api::{Api, Object};
+use crate::kinds::{
+    CLUSTER, CONTROL_PLANE, DEPLOYMENT, HOSTED_CLUSTER, MACHINE, MACHINE_DEPLOYMENT, NAMESPACE,
+    NODE_POOL,
+};
+
+pub const FINALIZER: &str = "hypershift.openshift.io/finalizer";
+pub const COMPONENT_FINALIZER: &str = "hypershift.openshift.io/component-finalizer";
+pub const POOL_ANNOTATION: &str = "hypershift.openshift.io/nodePool";
+
+pub fn operator_workload() -> Workload {
+    Workload {
+        name: "operator",
+        labels: json!({"name": "operator"}),
+        lease: Some(("hypershift-operator-leader-elect", 137)),
+    }
+}
+
+pub fn control_plane_operator_workload() -> Workload {
+    Workload {
+        name: "control-plane-operator",
+        labels: json!({"name": "control-plane-operator"}),
+        lease: Some(("control-plane-operator-leader-elect", 137)),
+    }
+}
+
+pub fn provider_workload(lease: &'static str) -> Workload {
+    let name = "capi-provider-controller-manager";
+    Workload {
+        name: "capi-provider",
+        labels: json!({"app": name, "control-plane": name}),
+        lease: Some((lease, 15)),
+    }
+}
+
+/// Over the HostedClusters and NodePools in one namespace.
+pub async fn reconcile(api: &Api, namespace: &str) -> Result<()> {
+    let pools = api.list(&NODE_POOL, namespace).await?;
+    for hosted in api.list(&HOSTED_CLUSTER, namespace).await?.iter().filter(|it| it.is_deleting()) {
+        api.delete_all(
+            pools.iter().filter(|pool| pool.text("/spec/clusterName") == hosted.at.name).cloned(),
+        )
+        .await?;
+        delete_hosted_cluster(api, hosted).await?;
+    }
+    for pool in pools.iter().filter(|it| it.is_deleting()) {
+        let inside = format!("{namespace}-{}", pool.text("/spec/clusterName"));
+        api.delete_all(api.get(&MACHINE_DEPLOYMENT.at(&inside, &pool.at.name)).await?).await?;
+        let mark = format!("{namespace}/{}", pool.at.name);
+        if !api
+            .list(&MACHINE, &inside)
+            .await?
+            .iter()
+            .any(|it| it.annotation(POOL_ANNOTATION) == Some(&mark))
+        {
+            api.release(pool, FINALIZER).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn delete_hosted_cluster(api: &Api, hosted: &Object) -> Result<()> {
+    let inside = format!("{}-{}", hosted.at.namespace, hosted.at.name);
+    if let Some(cluster) = api.get(&CLUSTER.at(&inside, hosted.text("/spec/infraID"))).await? {
+        if cluster.json["spec"]["paused"] == true {
+            api.patch(&cluster.at, json!({"spec": {"paused": false}})).await?;
+        }
+        return api.delete_all([cluster]).await.map(drop);
+    }
+    for deployment in api.list(&DEPLOYMENT, &inside).await? {
+        api.release(&deployment, COMPONENT_FINALIZER).await?;
+    }
+    for next in [CONTROL_PLANE.at(&inside, &hosted.at.name), NAMESPACE.named(&inside)] {
+        if api.delete_all(api.get(&next).await?).await? {
+            return Ok(());
+        }
+    }
+    api.release(hosted, FINALIZER).await
+}
+
+pub async fn reconcile_control_plane(api: &Api, namespace: &str) -> Result<()> {
+    for control_plane in
+        api.list(&CONTROL_PLANE, namespace).await?.iter().filter(|it| it.is_deleting())
+    {
+        api.release(control_plane, FINALIZER).await?;
+    }
+    Ok(())
+}

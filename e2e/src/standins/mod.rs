@@ -1,0 +1,8 @@
+//! Stand-in controllers. They do what the real ones were read or seen to do, and know nothing of the plugin.
+
+pub mod agent;
+pub mod cluster_api;
+pub mod hypershift;
+mod workload;
+
+pub use workload::{Deployed, Workload};

@@ -1,0 +1,90 @@
+//! What one scenario works in: a cluster, a namespace of its own, and its stand-in controllers.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use tokio::task::JoinSet;
+
+use crate::api::{Api, Object, ago};
+use crate::backend::Cluster;
+use crate::kinds::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, EVENT, NAMESPACE, Ref};
+use crate::plugin::Plugin;
+
+/// Several passes of every stand-in controller.
+const STAYS_FOR: Duration = Duration::from_millis(1500);
+
+/// Planted wherever a credential might be. It must reach no output.
+pub const SECRET: &str = "hunter2-planted";
+
+pub struct World<'a> {
+    /// The scenario's name, and its namespace.
+    pub name: &'static str,
+    pub api: Api,
+    pub cluster: &'a Cluster,
+    pub plugin: Plugin<'a>,
+    /// Aborted when the scenario ends.
+    tasks: RefCell<JoinSet<()>>,
+}
+
+impl<'a> World<'a> {
+    pub async fn new(name: &'static str, cluster: &'a Cluster, binary: PathBuf) -> Result<Self> {
+        let plugin = Plugin::new(name, cluster, binary)?;
+        let world =
+            Self { name, api: cluster.api.clone(), cluster, plugin, tasks: RefCell::default() };
+        world.api.create(&world.namespace(), json!({})).await?;
+        Ok(world)
+    }
+
+    pub fn namespace(&self) -> Ref {
+        NAMESPACE.named(self.name)
+    }
+
+    /// Makes a further namespace, and returns its name.
+    pub async fn another_namespace(&self, suffix: &str, labels: Value) -> Result<String> {
+        let name = format!("{}-{suffix}", self.name);
+        self.api.create(&NAMESPACE.named(&name), json!({"metadata": {"labels": labels}})).await?;
+        Ok(name)
+    }
+
+    pub fn spawn(&self, task: impl Future<Output = ()> + 'static) {
+        self.tasks.borrow_mut().spawn_local(task);
+    }
+
+    /// Shows that the object is deleting, and that nothing finishes the job.
+    pub async fn stays_stuck(&self, target: &Ref) -> Result<()> {
+        self.api.until_deleting(target).await?;
+        tokio::time::sleep(STAYS_FOR).await;
+        ensure!(
+            self.api.get(target).await?.is_some(),
+            "{target} went by itself, so the scenario shows nothing"
+        );
+        Ok(())
+    }
+
+    /// A user with these RBAC rules and no others. Returns the flags that act as that user.
+    pub async fn user_with(&self, rules: Value) -> Result<String> {
+        let name = format!("{}:{}", self.name, self.plugin.runs());
+        self.api.create(&CLUSTER_ROLE.named(&name), json!({"rules": rules})).await?;
+        let binding = json!({
+            "roleRef": {"apiGroup": CLUSTER_ROLE.group, "kind": "ClusterRole", "name": name},
+            "subjects": [{"kind": "User", "name": name}],
+        });
+        self.api.create(&CLUSTER_ROLE_BINDING.named(&name), binding).await?;
+        Ok(format!("--as={name} --as-group=system:authenticated"))
+    }
+}
+
+/// Records a Warning Event about an object.
+pub async fn warn(api: &Api, object: &Object, reason: &str, message: &str) -> Result<()> {
+    let at = &object.at;
+    let namespace = if at.namespace.is_empty() { "default" } else { &at.namespace };
+    let event = json!({
+        "type": "Warning", "reason": reason, "message": message, "lastTimestamp": ago(0),
+        "involvedObject": {"kind": at.kind.name, "namespace": at.namespace, "name": at.name, "uid": object.uid()},
+    });
+    let name = format!("{}.{:x}", at.name, jiff::Timestamp::now().as_nanosecond());
+    api.create(&EVENT.at(namespace, &name), event).await.map(drop)
+}

@@ -1,0 +1,18 @@
+//! Every scenario, on a control plane of local processes.
+
+use deprovision_e2e::{Programs, Suite, say, scenarios};
+
+#[test]
+fn every_scenario_passes_and_every_rule_has_one() -> anyhow::Result<()> {
+    match Programs::find() {
+        Ok(programs) => Suite::new(programs)?.run(&scenarios()),
+        Err(error) if std::env::var_os("CI").is_some() => Err(error),
+        Err(error) => {
+            let rule = "!".repeat(78);
+            say(&format!(
+                "\n{rule}\nTHE E2E SUITE DID NOT RUN: no remedy was tested against an API server.\n{error:#}\n{rule}\n"
+            ));
+            Ok(())
+        }
+    }
+}

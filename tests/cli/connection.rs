@@ -1,0 +1,146 @@
+//! Kubeconfigs, credentials, proxies and servers that misbehave.
+
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use wiremock::ResponseTemplate;
+
+use crate::server::{OBJECT, Server, ok, status};
+use crate::support::Sandbox;
+
+fn kubeconfig(cluster: Value, user: Value) -> String {
+    let context = json!({"name": "here", "context": {"cluster": "c", "user": "u"}});
+    let (clusters, users) =
+        ([json!({"name": "c", "cluster": cluster})], [json!({"name": "u", "user": user})]);
+    json!({"current-context": "here", "contexts": [context], "clusters": clusters, "users": users})
+        .to_string()
+}
+
+fn closed_port() -> String {
+    format!("https://{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap())
+}
+
+fn living() -> ResponseTemplate {
+    ok(json!({"metadata": {"name": "settings", "namespace": "default"}}))
+}
+
+#[test]
+fn kubeconfig_mistakes_name_the_next_step() {
+    let good = kubeconfig(json!({"server": closed_port()}), json!({}));
+    let sandbox =
+        Sandbox::new().file("good", good).file("bad", "users:\n- user: {token: hunter2\n  name: [");
+    for (flags, message) in [
+        ("", "no kubeconfig with a cluster in"),
+        ("--kubeconfig nowhere", "nowhere does not exist"),
+        ("--kubeconfig bad", "is malformed at line"),
+        ("--kubeconfig good --context there", "it has here"),
+        ("--kubeconfig good --as-group ops", "add --as"),
+        ("--kubeconfig good --certificate-authority nowhere", "certificate authority"),
+        ("--kubeconfig good --insecure-skip-tls-verify", "cannot reach https://127.0.0.1"),
+    ] {
+        sandbox.run(&format!("why pod/a {flags}")).fails(1, message).never_says("hunter2");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_credential_plugin_that_fails_or_hangs_is_named() {
+    for (script, message) in [
+        ("echo hunter2; echo session expired >&2; exit 1", "session expired"),
+        ("echo hunter2", "printed no ExecCredential"),
+        ("exec /bin/sleep 5", "gave no answer in 1s"),
+    ] {
+        let exec = json!({"exec": {"command": "/bin/sh", "args": ["-c", script], "interactiveMode": "Never"}});
+        let sandbox =
+            Sandbox::new().file(".kube/config", kubeconfig(json!({"server": closed_port()}), exec));
+        let patience = if script.contains("sleep") { "--request-timeout 1" } else { "" };
+        sandbox.run(&format!("why pod/a {patience}")).fails(1, message).never_says("hunter2");
+    }
+}
+
+#[test]
+fn a_named_proxy_is_used_even_for_loopback() {
+    let (proxy, server) = (TcpListener::bind("127.0.0.1:0").unwrap(), closed_port());
+    let address = format!("http://{}", proxy.local_addr().unwrap());
+    let first_line =
+        std::thread::spawn(move || BufReader::new(proxy.accept().unwrap().0).lines().next());
+    let cluster = json!({"server": server, "proxy-url": address, "insecure-skip-tls-verify": true});
+    Sandbox::new()
+        .env("NO_PROXY", "*")
+        .file(".kube/config", kubeconfig(cluster, json!({})))
+        .run("why pod/a")
+        .exits(1);
+    let line = first_line.join().unwrap().unwrap().unwrap();
+    assert!(line.starts_with(&server.replace("https://", "CONNECT ")), "{line}");
+}
+
+#[tokio::test]
+async fn loopback_skips_the_proxy_and_plain_http_gets_no_token() {
+    let server = Server::start().await;
+    server.on(OBJECT, living()).await;
+    let proxy = closed_port().replace("https", "http");
+    let sandbox = Sandbox::new().env("HTTPS_PROXY", &proxy).env("HTTP_PROXY", &proxy);
+    let arguments =
+        format!("why configmap settings -s {} --token hunter2 --as ann", server.mock.uri());
+    sandbox.run(&arguments).exits(0).prints("is not deleting");
+    for request in server.mock.received_requests().await.unwrap() {
+        assert!(!request.headers.contains_key("authorization"));
+        assert_eq!(request.headers["impersonate-user"], "ann");
+    }
+}
+
+#[tokio::test]
+async fn only_the_servers_word_about_this_object_means_gone() {
+    let doubtful = [
+        ResponseTemplate::new(404).set_body_string("404 page not found"),
+        status(404, "NotFound", json!({})),
+        status(404, "NotFound", json!({"kind": "namespaces", "name": "default"})),
+        status(403, "Forbidden", json!({"name": "settings"})),
+        status(500, "InternalError", json!({})),
+        ResponseTemplate::new(200).set_body_string("<html>Sign in</html>"),
+        living().set_delay(Duration::from_secs(60)),
+    ];
+    for answer in doubtful {
+        let server = Server::start().await;
+        server.on(OBJECT, answer).await;
+        server.why("--request-timeout 2s").exits(4).prints("Could not be read");
+    }
+    let server = Server::start().await;
+    server
+        .on(OBJECT, status(404, "NotFound", json!({"kind": "configmaps", "name": "settings"})))
+        .await;
+    server
+        .why("")
+        .exits(0)
+        .prints("is gone")
+        .prints(&format!("in namespace default, on {}", server.mock.uri()));
+}
+
+#[tokio::test]
+async fn retry_after_is_honoured() {
+    let server = Server::start().await;
+    server.once(OBJECT, ResponseTemplate::new(429).insert_header("Retry-After", "1")).await;
+    server.on(OBJECT, living()).await;
+    server.why("").exits(0).prints("is not deleting");
+}
+
+#[tokio::test]
+async fn ages_follow_the_servers_clock() {
+    let server = Server::start().await;
+    let resource = json!({"name": "configmaps", "kind": "ConfigMap", "namespaced": true});
+    let dated =
+        ok(json!({"resources": [resource]})).insert_header("Date", "Mon, 01 Jan 2001 00:05:00 GMT");
+    server.once("/api/v1", dated.set_delay(Duration::from_millis(500))).await;
+    let metadata = json!({"name": "settings", "namespace": "default", "deletionTimestamp": "2001-01-01T00:00:00Z"});
+    server.on(OBJECT, ok(json!({"metadata": metadata}))).await;
+    server.why("").exits(0).prints("is progressing: deleting for 5m");
+}
+
+#[tokio::test]
+async fn expired_credentials_are_an_error() {
+    let server = Server::start().await;
+    server.once("/api", status(401, "Unauthorized", json!({}))).await;
+    server.why("").fails(1, "sign in again");
+}

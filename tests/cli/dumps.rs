@@ -1,0 +1,130 @@
+//! `why -f`, on files as people save them.
+
+use serde_json::{Value, json};
+
+use crate::support::{EXAMPLE, Sandbox, example_objects, why};
+
+const OTTER: &str = "hc/otter -n clusters";
+
+fn as_list(items: Vec<Value>) -> String {
+    json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string()
+}
+
+#[test]
+fn every_way_of_saving_reads_the_same() {
+    let clean = why(OTTER, EXAMPLE).exits(3);
+    let utf16: Vec<u8> =
+        format!("\u{feff}{EXAMPLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let raw_list = |mut item: Value| {
+        let kind = format!("{}List", item["kind"].take().as_str().unwrap());
+        json!({"apiVersion": item["apiVersion"].take(), "kind": kind, "items": [item]}).to_string()
+    };
+    for (way, saved) in [
+        ("CRLF", EXAMPLE.replace('\n', "\r\n").into_bytes()),
+        ("BOM", format!("\u{feff}{EXAMPLE}").into_bytes()),
+        ("UTF-16", utf16),
+        ("empty documents", format!("---\n---\n{EXAMPLE}---\n").into_bytes()),
+        (
+            "a warning",
+            format!("Warning: v1beta1 is deprecated: use v1beta2\n{EXAMPLE}").into_bytes(),
+        ),
+        ("twice", format!("{EXAMPLE}---\n{EXAMPLE}").into_bytes()),
+        ("a List", as_list(example_objects()).into_bytes()),
+        ("an array", json!(example_objects()).to_string().into_bytes()),
+        (
+            "joined JSON",
+            example_objects().iter().map(Value::to_string).collect::<String>().into_bytes(),
+        ),
+        ("raw lists", example_objects().into_iter().map(raw_list).collect::<String>().into_bytes()),
+    ] {
+        assert_eq!(why(OTTER, saved), clean, "{way}");
+    }
+}
+
+#[test]
+fn a_broken_file_in_a_folder_is_a_named_gap() {
+    let sandbox = Sandbox::new()
+        .file("dump/a/é b.YML", EXAMPLE)
+        .file("dump/bad.yaml", "a: [")
+        .file("dump/pod.log", "[");
+    sandbox
+        .run("why hc otter -f dump")
+        .exits(3)
+        .prints("dump/bad.yaml: its YAML is malformed")
+        .never_says("pod.log");
+}
+
+#[test]
+fn a_file_that_is_no_dump_says_how_to_save_one() {
+    for (content, message) in [
+        ("", "holds no Kubernetes objects"),
+        ("NAME   STATUS\notter  Terminating\n", "it is a table"),
+        ("kind: Secret\ndata: {key: hunter2\n  b: [", "malformed at line"),
+        ("{\"kind\": \"hunter2", "cut short"),
+        ("kind: A\nkind: B\n", "needs `---`"),
+        (&"[".repeat(100_000), "JSON"),
+    ] {
+        why(OTTER, content).fails(1, message).fails(1, "kubectl get").never_says("hunter2");
+    }
+    Sandbox::new().run("why hc/otter -f nowhere").fails(1, "cannot read nowhere");
+}
+
+#[test]
+fn what_a_dump_lacks_is_unknown_and_never_gone() {
+    for target in ["hc/beaver", "hc/otter -n elsewhere", "pvc/data", "gadget/a"] {
+        why(target, EXAMPLE).exits(4).prints("Not in the dump");
+    }
+    why("hostedclustr/otter", EXAMPLE).fails(1, "did you mean \"hostedcluster\"");
+
+    let mut objects = example_objects();
+    objects.retain(|object| {
+        !["Deployment", "Pod", "Lease"].contains(&object["kind"].as_str().unwrap())
+    });
+    let report = why("hc/otter -o json --stuck-after=0s", as_list(objects)).exits(3).json();
+    assert_eq!(report["causes"][0]["rule"], "controller/not-found");
+    assert!(
+        report["causes"][0]["remedies"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|remedy| remedy["cost"] == "manual")
+    );
+    assert!(report["gaps"].to_string().contains("capi-provider"));
+}
+
+#[test]
+fn stuck_counts_first_and_then_unknown() {
+    why("hc beaver otter", EXAMPLE).exits(3);
+    why("ns/clusters-otter hc/beaver", EXAMPLE).exits(3);
+    why("deploy/operator hc/beaver", EXAMPLE).exits(4);
+    why("deploy/operator", EXAMPLE).exits(0).prints("is not deleting");
+}
+
+#[test]
+fn a_name_in_two_namespaces_is_refused_with_the_choices() {
+    let pod = |namespace| json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a", "namespace": namespace}});
+    why("po/a", as_list(vec![pod("x"), pod("y")])).fails(1, "pod/a -n x, pod/a -n y");
+}
+
+#[test]
+fn a_cycle_of_waits_ends() {
+    let machine = |name: &str, other: &str| {
+        let reference = json!({"apiGroup": "cluster.x-k8s.io", "kind": "Machine", "name": other});
+        json!({
+            "apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Machine", "spec": {"infrastructureRef": reference},
+            "metadata": {
+                "name": name, "namespace": "n", "deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["machine.cluster.x-k8s.io"],
+            },
+        })
+    };
+    why("ma/a --stuck-after=0s", as_list(vec![machine("a", "b"), machine("b", "a")]))
+        .exits(3)
+        .prints("(see above)");
+}
+
+#[test]
+fn a_field_of_the_wrong_shape_is_a_gap() {
+    why(OTTER, EXAMPLE.replace("infraID: otter-m4x9z", "infraID: [7]"))
+        .exits(3)
+        .prints("spec has an unexpected shape");
+}

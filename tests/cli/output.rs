@@ -1,0 +1,90 @@
+//! What `why` prints.
+
+use serde_json::Value;
+
+use crate::support::{EXAMPLE, Sandbox, why};
+
+fn example() -> Sandbox {
+    Sandbox::new().file("examples/hosted-cluster.yaml", EXAMPLE)
+}
+
+const COMMAND: &str = "why hostedcluster/otter -f examples/hosted-cluster.yaml";
+
+#[test]
+fn the_readme_shows_what_its_command_prints() {
+    let (readme, run) =
+        (include_str!("../../README.md"), example().env("COLUMNS", "90").run(COMMAND).exits(3));
+    assert!(
+        readme.contains(COMMAND) && readme.replace('\r', "").contains(&run.stdout),
+        "it prints:\n{}",
+        run.stdout
+    );
+}
+
+#[test]
+fn text_fits_the_terminal_but_commands_stay_whole() {
+    let run = example().env("COLUMNS", "80").run(&format!("{COMMAND} --context prod"));
+    let (commands, prose): (Vec<_>, Vec<_>) =
+        run.stdout.lines().partition(|line| line.trim().starts_with("kubectl "));
+    assert!(prose.iter().all(|line| line.chars().count() <= 80), "{}", run.stdout);
+    assert!(
+        !commands.is_empty()
+            && commands
+                .iter()
+                .all(|line| line.contains(" -n clusters") && line.contains("--context prod"))
+    );
+}
+
+#[test]
+fn wide_unfolds_siblings() {
+    example().run(COMMAND).prints("2 Machines").never_says("Machine/otter-workers-rv5dw");
+    example()
+        .run(&format!("{COMMAND} -o wide"))
+        .prints("├─ Machine/otter-workers-gjwb5")
+        .prints("└─ Machine/otter-workers-rv5dw");
+}
+
+#[test]
+fn colour_is_for_terminals_and_those_who_ask() {
+    example().run(COMMAND).never_says("\x1b");
+    example().env("CLICOLOR_FORCE", "1").run(COMMAND).prints("\x1b[");
+    example().env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1").run(COMMAND).never_says("\x1b");
+}
+
+#[test]
+fn json_and_yaml_are_the_same_unfolded_document() {
+    let json = why("hc/otter -o json", EXAMPLE).exits(3).json();
+    assert_eq!(
+        serde_saphyr::from_str::<Value>(&why("hc/otter -o yaml", EXAMPLE).stdout).unwrap(),
+        json
+    );
+    assert_eq!(
+        (json["apiVersion"].as_str(), json["verdict"].as_str()),
+        (Some("kubectl-deprovision/v1"), Some("stuck"))
+    );
+    assert_eq!(json["causes"][0]["objects"].as_array().unwrap().len(), 2);
+    assert_eq!(json["observedAt"], "2026-03-02T09:12:00Z");
+}
+
+#[test]
+fn text_from_the_cluster_stays_text() {
+    let hostile = EXAMPLE
+        .replace("reason: OOMKilled", r#"reason: "\e[2J\x9b token=hunter2""#)
+        .replace("name: otter-workers\n", "name: \"otter-\\e]0;x\\a\\x9b\"\n");
+    for format in ["", "-o wide", "-o json", "-o yaml"] {
+        why(&format!("hc/otter {format}"), &hostile)
+            .exits(3)
+            .never_says("\x1b")
+            .never_says("\u{9b}")
+            .never_says("hunter2");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let sandbox = example();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = sandbox.command(COMMAND).stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(3), Vec::new()));
+}

@@ -1,0 +1,56 @@
+//! The command line, and `rules`.
+
+use crate::support::Sandbox;
+
+#[test]
+fn bad_usage_exits_2() {
+    for (arguments, message) in [
+        ("why pod/a b", "not both"),
+        ("why pod/shop/a", "give a namespace with -n"),
+        ("why pod/..", "is not TYPE/NAME"),
+        ("abandon pod", "name an object"),
+        ("abandon pod a b", "one object at a time"),
+    ] {
+        Sandbox::new().run(arguments).fails(2, message);
+    }
+    for arguments in
+        ["", "why pod/a --stuck-after 10", "abandon pod/a -f dump", "abandon pod/a --allow=all"]
+    {
+        Sandbox::new().run(arguments).exits(2);
+    }
+}
+
+#[test]
+fn help_reads_as_a_kubectl_command() {
+    Sandbox::new()
+        .run("why --help")
+        .exits(0)
+        .prints("Usage: kubectl deprovision why")
+        .prints("--as-group");
+}
+
+#[test]
+fn rules_are_listed_and_explained() {
+    let sandbox = Sandbox::new();
+    sandbox.run("rules").exits(0).prints("capi/orphaned-hook");
+    sandbox
+        .run("rules capi/orphaned-hook")
+        .exits(0)
+        .prints("orphan    Unbind the Agent")
+        .prints("https://");
+    sandbox.run("rules orphaned-hook").fails(1, "did you mean \"capi/orphaned-hook\"");
+}
+
+#[test]
+fn every_rule_has_its_own_id_and_is_documented() {
+    let listed = Sandbox::new().run("rules -o json").json();
+    let rules = listed["rules"].as_array().unwrap();
+    assert!(rules.windows(2).all(|pair| pair[0]["id"].as_str() < pair[1]["id"].as_str()));
+    for rule in rules {
+        assert!(
+            rule["explanation"].as_str().unwrap().ends_with('.') && rule["remedies"][0].is_object(),
+            "{rule}"
+        );
+        assert!(rule["reference"].as_str().unwrap().starts_with("https://"), "{rule}");
+    }
+}
