@@ -53,10 +53,38 @@ pub static CONFIG_MAP: Kind = kind("", "v1", "ConfigMap", "configmaps");
 pub static EVENT: Kind = kind("", "v1", "Event", "events");
 pub static DEPLOYMENT: Kind = kind("apps", "v1", "Deployment", "deployments");
 pub static LEASE: Kind = kind("coordination.k8s.io", "v1", "Lease", "leases");
+pub static SECRET: Kind = kind("", "v1", "Secret", "secrets");
+pub static SERVICE: Kind = kind("", "v1", "Service", "services");
+pub static SERVICE_ACCOUNT: Kind = kind("", "v1", "ServiceAccount", "serviceaccounts");
+pub static NODE: Kind = kind("", "v1", "Node", "nodes").cluster_scoped();
+pub static CLAIM: Kind = kind("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims");
+pub static VOLUME: Kind = kind("", "v1", "PersistentVolume", "persistentvolumes").cluster_scoped();
+pub static ATTACHMENT: Kind =
+    kind("storage.k8s.io", "v1", "VolumeAttachment", "volumeattachments").cluster_scoped();
+pub static ATTRIBUTES_CLASS: Kind =
+    kind("storage.k8s.io", "v1", "VolumeAttributesClass", "volumeattributesclasses")
+        .cluster_scoped();
+pub static SERVICE_CIDR: Kind =
+    kind("networking.k8s.io", "v1", "ServiceCIDR", "servicecidrs").cluster_scoped();
+pub static RESOURCE_CLAIM: Kind = kind("resource.k8s.io", "v1", "ResourceClaim", "resourceclaims");
+const ADMISSION: &str = "admissionregistration.k8s.io";
+pub static VALIDATING: Kind =
+    kind(ADMISSION, "v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations")
+        .cluster_scoped();
+pub static MUTATING: Kind =
+    kind(ADMISSION, "v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations")
+        .cluster_scoped();
+pub static POLICY: Kind =
+    kind(ADMISSION, "v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies")
+        .cluster_scoped();
+pub static POLICY_BINDING: Kind =
+    kind(ADMISSION, "v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings")
+        .cluster_scoped();
 const RBAC: &str = "rbac.authorization.k8s.io";
 pub static CLUSTER_ROLE: Kind = kind(RBAC, "v1", "ClusterRole", "clusterroles").cluster_scoped();
 pub static CLUSTER_ROLE_BINDING: Kind =
     kind(RBAC, "v1", "ClusterRoleBinding", "clusterrolebindings").cluster_scoped();
+pub static ROLE_BINDING: Kind = kind(RBAC, "v1", "RoleBinding", "rolebindings");
 pub static CRD: Kind =
     kind("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions")
         .cluster_scoped();
@@ -87,6 +115,21 @@ pub static AGENT: Kind = kind("agent-install.openshift.io", "v1beta1", "Agent", 
 
 /// An in-house operator's kind.
 pub static WIDGET: Kind = kind("shop.example.com", "v1", "Widget", "widgets");
+pub static ORDER: Kind = kind("shop.example.com", "v1", "ClusterOrder", "clusterorders");
+
+pub static KUSTOMIZATION: Kind =
+    kind("kustomize.toolkit.fluxcd.io", "v1", "Kustomization", "kustomizations");
+pub static HELM_RELEASE: Kind = kind("helm.toolkit.fluxcd.io", "v2", "HelmRelease", "helmreleases");
+pub static KAPP_APP: Kind = kind("kappctrl.k14s.io", "v1alpha1", "App", "apps");
+pub static PACKAGE_INSTALL: Kind =
+    kind("packaging.carvel.dev", "v1alpha1", "PackageInstall", "packageinstalls");
+pub static BUCKET: Kind =
+    kind("s3.aws.upbound.io", "v1beta1", "Bucket", "buckets").cluster_scoped();
+pub static RESOURCE_GROUP: Kind =
+    kind("resources.azure.com", "v1api20200601", "ResourceGroup", "resourcegroups");
+pub static PUBSUB_TOPIC: Kind =
+    kind("pubsub.cnrm.cloud.google.com", "v1beta1", "PubSubTopic", "pubsubtopics");
+pub static CEPH_CLUSTER: Kind = kind("ceph.rook.io", "v1", "CephCluster", "cephclusters");
 
 /// Those that need a CRD.
 pub static CUSTOM: &[&Kind] = &[
@@ -102,6 +145,15 @@ pub static CUSTOM: &[&Kind] = &[
     &AGENT_MACHINE,
     &AGENT,
     &WIDGET,
+    &ORDER,
+    &KUSTOMIZATION,
+    &HELM_RELEASE,
+    &KAPP_APP,
+    &PACKAGE_INSTALL,
+    &BUCKET,
+    &RESOURCE_GROUP,
+    &PUBSUB_TOPIC,
+    &CEPH_CLUSTER,
 ];
 
 #[derive(Clone, Debug, PartialEq)]

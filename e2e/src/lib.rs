@@ -4,6 +4,7 @@ mod api;
 mod backend;
 mod crds;
 mod fixtures;
+mod https;
 mod kinds;
 mod plugin;
 mod runner;

@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 
 use crate::api::{Api, Object, ago};
 use crate::backend::Cluster;
-use crate::kinds::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, EVENT, NAMESPACE, Ref};
+use crate::kinds::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, EVENT, Kind, NAMESPACE, Ref};
 use crate::plugin::Plugin;
 
 /// Several passes of every stand-in controller.
@@ -68,13 +68,23 @@ impl<'a> World<'a> {
     pub async fn user_with(&self, rules: Value) -> Result<String> {
         let name = format!("{}:{}", self.name, self.plugin.runs());
         self.api.create(&CLUSTER_ROLE.named(&name), json!({"rules": rules})).await?;
-        let binding = json!({
-            "roleRef": {"apiGroup": CLUSTER_ROLE.group, "kind": "ClusterRole", "name": name},
-            "subjects": [{"kind": "User", "name": name}],
-        });
-        self.api.create(&CLUSTER_ROLE_BINDING.named(&name), binding).await?;
+        self.user_bound_by(&CLUSTER_ROLE_BINDING, &name).await
+    }
+
+    /// The same for an existing ClusterRole. A RoleBinding grants it in the scenario's namespace alone.
+    pub async fn user_bound_by(&self, binding: &'static Kind, role: &str) -> Result<String> {
+        let name = format!("{}:{}", self.name, self.plugin.runs());
+        bind(&self.api, &binding.at(self.name, &name), role, json!({"kind": "User", "name": name}))
+            .await?;
+        // The authorizer learns of a binding through a watch.
+        tokio::time::sleep(Duration::from_millis(500)).await;
         Ok(format!("--as={name} --as-group=system:authenticated"))
     }
+}
+
+pub async fn bind(api: &Api, binding: &Ref, role: &str, subject: Value) -> Result<()> {
+    let role = json!({"apiGroup": CLUSTER_ROLE.group, "kind": "ClusterRole", "name": role});
+    api.create(binding, json!({"roleRef": role, "subjects": [subject]})).await.map(drop)
 }
 
 /// Records a Warning Event about an object.

@@ -52,6 +52,15 @@ pub struct Settings {
     /// How long a deletion may take before it counts as stuck [default: 10m]
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     pub stuck_after: Option<Duration>,
+    #[command(flatten)]
+    pub catalog: RuleFiles,
+}
+
+#[derive(Args)]
+pub struct RuleFiles {
+    /// Add the finalizers in this rule file to the catalog; repeatable
+    #[arg(long, value_name = "FILE")]
+    pub rules: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -105,11 +114,13 @@ pub struct AbandonFlags {
 
 #[derive(Args)]
 pub struct RulesFlags {
-    /// A rule's ID, such as capi/orphaned-hook
+    /// A rule's ID, such as capi/orphaned-hook, or a finalizer in the catalog
     pub id: Option<String>,
     /// Output format
     #[arg(short, long, value_name = "FORMAT")]
     pub output: Option<RulesFormat>,
+    #[command(flatten)]
+    pub catalog: RuleFiles,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -2,15 +2,27 @@
 
 use anyhow::{Result, bail};
 
-use super::Exit;
 use super::args::{DataFormat, RulesFlags, RulesFormat};
 use super::terminal::Terminal;
+use super::{Exit, Usage};
+use crate::report::catalog;
 use crate::report::rules::{self as report, Document};
-use crate::{rules, text};
+use crate::rules::{self, Catalog};
+use crate::text;
 
 pub fn run(flags: &RulesFlags, terminal: &Terminal) -> Result<Exit> {
     let mut rules = rules::documented();
+    let catalog = Catalog::load(&flags.catalog.rules)?;
     if let Some(id) = &flags.id {
+        let entries: Vec<_> = catalog.entries().filter(|entry| entry.is_named(id)).collect();
+        if !entries.is_empty() {
+            if flags.output.is_some() {
+                bail!(Usage("-o is for rule IDs, not for finalizers; drop it".to_owned()));
+            }
+            let mut page = terminal.page();
+            entries.into_iter().for_each(|entry| catalog::explain(&mut page, entry));
+            return terminal.print(&page.finish()).map(|()| Exit::Fine);
+        }
         if !rules.iter().any(|rule| rule.id == id) {
             let ids = || rules.iter().map(|rule| rule.id);
             match text::nearest(id, ids())
@@ -25,7 +37,12 @@ pub fn run(flags: &RulesFlags, terminal: &Terminal) -> Result<Exit> {
     match flags.output {
         Some(RulesFormat::Json) => terminal.print_data(DataFormat::Json, &Document::new(&rules))?,
         Some(RulesFormat::Yaml) => terminal.print_data(DataFormat::Yaml, &Document::new(&rules))?,
-        Some(RulesFormat::Markdown) => terminal.print(&report::markdown(&rules))?,
+        Some(RulesFormat::Markdown) if flags.id.is_some() => {
+            terminal.print(&report::markdown(&rules))?
+        }
+        Some(RulesFormat::Markdown) => {
+            terminal.print(&(report::markdown(&rules) + &catalog::markdown(catalog.entries())))?
+        }
         None => {
             let mut page = terminal.page();
             match flags.id {

@@ -9,7 +9,7 @@ use super::terminal::Terminal;
 use crate::cluster::{ConnectionFlags, Live, Source};
 use crate::diagnosis::{self, Diagnosis, Request};
 use crate::report::Commands;
-use crate::rules::Registry;
+use crate::rules::{Catalog, Registry};
 use crate::text::duration;
 
 const DEFAULT_STUCK_AFTER: Duration = Duration::from_secs(600);
@@ -27,7 +27,12 @@ impl<'a> Session<'a> {
         connection: &'a ConnectionFlags,
         terminal: &'a Terminal,
     ) -> Result<Self> {
-        Ok(Self { terminal, connection, settings, rules: Registry })
+        Ok(Self {
+            terminal,
+            connection,
+            settings,
+            rules: Registry { catalog: Catalog::load(&settings.catalog.rules)? },
+        })
     }
 
     /// Connects, and puts requests that name no namespace in the context's.
@@ -50,10 +55,12 @@ impl<'a> Session<'a> {
     pub fn commands<'s>(&self, source: Source<'s>) -> Commands<'s> {
         let stuck_after =
             self.settings.stuck_after.map(|it| format!("--stuck-after={}", duration::exact(it)));
+        let rule_files =
+            self.settings.catalog.rules.iter().map(|path| format!("--rules={}", path.display()));
         Commands {
             types: source.types(),
             connection: self.connection.to_repeat(),
-            settings: stuck_after.into_iter().collect(),
+            settings: stuck_after.into_iter().chain(rule_files).collect(),
         }
     }
 }

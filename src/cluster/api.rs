@@ -98,6 +98,15 @@ pub struct Details {
     pub causes: Vec<IgnoredAny>,
 }
 
+impl Refusal {
+    /// A webhook, a policy or the schema refused, rather than RBAC or a failed `test`.
+    pub fn is_from_admission(&self) -> bool {
+        let named = ["failed calling webhook", "admission webhook", "AdmissionPolicy"];
+        named.iter().any(|words| self.message.contains(words))
+            || (self.code == 422 && !self.details.causes.is_empty())
+    }
+}
+
 impl Failure {
     pub fn refusal(&self) -> Option<&Refusal> {
         match self {

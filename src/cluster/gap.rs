@@ -37,6 +37,20 @@ pub struct Permission {
     pub namespace: Option<String>,
 }
 
+impl Permission {
+    /// As `kubectl auth can-i` writes it: `RESOURCE.GROUP/SUBRESOURCE`.
+    pub fn target(&self) -> String {
+        let (resource, subresource) =
+            self.resource.split_at(self.resource.find('/').unwrap_or(self.resource.len()));
+        let dot = if self.group.is_empty() { "" } else { "." };
+        format!("{resource}{dot}{}{subresource}", self.group)
+    }
+
+    pub fn scope(&self) -> String {
+        self.namespace.as_ref().map_or("cluster-wide".to_owned(), |name| format!("in {name}"))
+    }
+}
+
 impl Gap {
     pub fn new(reason: GapReason, what: impl ToString, message: &str) -> Self {
         let what = text::printable(&what.to_string());
@@ -48,14 +62,12 @@ impl Gap {
     }
 
     pub fn forbidden(what: impl ToString, permission: Permission) -> Self {
-        let Permission { verb, group, resource, namespace } = &permission;
-        let (resource, subresource) =
-            resource.split_at(resource.find('/').unwrap_or(resource.len()));
-        let dot = if group.is_empty() { "" } else { "." };
-        let scope =
-            namespace.as_ref().map_or("cluster-wide".to_owned(), |name| format!("in {name}"));
-        let message =
-            format!("forbidden; ask for {verb} on {resource}{dot}{group}{subresource} {scope}");
+        let message = format!(
+            "forbidden; ask for {} on {} {}",
+            permission.verb,
+            permission.target(),
+            permission.scope()
+        );
         Self {
             permission: Some(Box::new(permission)),
             ..Self::new(GapReason::Forbidden, what, &message)

@@ -28,6 +28,14 @@ impl Kind {
         ObjectId { kind: self.clone(), namespace: namespace.to_owned(), name: name.to_owned() }
     }
 
+    /// Served by kube-apiserver itself, rather than through a CRD or an aggregated server.
+    pub fn is_built_in(&self) -> bool {
+        const BUILT_IN: &str = "admissionregistration apiextensions apiregistration certificates coordination \
+            discovery events flowcontrol.apiserver networking node rbac.authorization resource scheduling storage";
+        let prefix = self.group.strip_suffix(".k8s.io");
+        !self.group.contains('.') || BUILT_IN.split(' ').any(|known| Some(known) == prefix)
+    }
+
     /// The type as a kubectl argument that no other group can claim.
     pub fn argument(&self) -> String {
         let name = self.name.to_lowercase();

@@ -24,7 +24,7 @@ pub use gap::{Gap, GapReason};
 pub use id::{Kind, ObjectId};
 pub use live::Live;
 pub use object::{Condition, Obj, Object};
-pub use query::{Filter, ListQuery};
+pub use query::{Filter, ListQuery, LogQuery, Probe, Reply};
 pub use reader::{Read, Reader};
 pub use snapshot::Snapshot;
 pub use types::{ResourceType, Types};
@@ -78,6 +78,20 @@ impl<'a> Source<'a> {
         match self {
             Self::Live(live) => live.list(query).await,
             Self::Dump(dump) => Ok(dump.list(query)),
+        }
+    }
+
+    async fn probe(self, probe: &Probe) -> Result<Reply, Gap> {
+        match self {
+            Self::Live(live) => live.probe(probe).await,
+            Self::Dump(_) => Err(Gap::not_in_dump(probe)),
+        }
+    }
+
+    async fn log(self, query: &LogQuery) -> Result<std::rc::Rc<str>, Gap> {
+        match self {
+            Self::Live(live) => live.log(query).await,
+            Self::Dump(_) => Err(Gap::not_in_dump(query)),
         }
     }
 }

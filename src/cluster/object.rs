@@ -32,6 +32,7 @@ pub struct Object {
     pub last_write: Option<Timestamp>,
     /// Field manager by finalizer or annotation.
     managers: BTreeMap<String, String>,
+    writers: Vec<String>,
     json: Value,
 }
 
@@ -132,6 +133,7 @@ impl Object {
             version: version.to_owned(),
             last_write: managed.iter().filter_map(|entry| entry.time).max(),
             managers: managers_by_key(&managed),
+            writers: managed.into_iter().map(|entry| entry.manager).collect(),
             meta,
             partial,
             json,
@@ -196,6 +198,11 @@ impl Object {
     /// The field manager that added this finalizer or annotation.
     pub fn manager_of(&self, key: &str) -> Option<&str> {
         self.managers.get(key).map(String::as_str)
+    }
+
+    /// Every field manager that has written to it.
+    pub fn writers(&self) -> &[String] {
+        &self.writers
     }
 
     /// Conditions from the usual place, then from the two where Cluster API keeps its other style.

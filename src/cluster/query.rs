@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Kind, Object};
+use super::{Kind, Obj, Object, ObjectId};
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,6 +21,7 @@ pub enum Filter {
     Label(&'static str, String),
     /// A field selector, by its dotted path.
     Field(&'static str, String),
+    FieldIsNot(&'static str, &'static str),
 }
 
 impl Kind {
@@ -62,6 +63,7 @@ impl Filter {
             Self::HasLabel(key) => Some(("labelSelector", (*key).to_owned())),
             Self::Label(key, value) => Some(("labelSelector", format!("{key}={value}"))),
             Self::Field(path, value) => Some(("fieldSelector", format!("{path}={value}"))),
+            Self::FieldIsNot(path, value) => Some(("fieldSelector", format!("{path}!={value}"))),
         }
     }
 
@@ -73,6 +75,54 @@ impl Filter {
             Self::Field(path, value) => {
                 object.field(&format!("/{}", path.replace('.', "/"))).is_some_and(|it| it == value)
             }
+            Self::FieldIsNot(path, value) => !Self::Field(path, (*value).to_owned()).admits(object),
         }
+    }
+}
+
+/// A request that changes nothing, made to see whether the server refuses it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Probe {
+    /// A dry-run patch, which removes the field at a JSON Pointer if one is given.
+    Update { object: ObjectId, version: String, remove: Option<String> },
+    /// A list in the preferred version, which Kubernetes' own controllers use.
+    Conversion { kind: Kind, namespace: String },
+}
+
+#[derive(Clone, Debug)]
+pub enum Reply {
+    /// With the object as it would be stored, for an update.
+    Accepted(Option<Obj>),
+    Refused(String),
+}
+
+impl fmt::Display for Probe {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Update { object, .. } => {
+                write!(
+                    out,
+                    "whether admission blocks updates to {}",
+                    object.kind.within(&object.namespace)
+                )
+            }
+            Self::Conversion { kind, namespace } => {
+                write!(out, "whether {} convert", kind.within(namespace))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LogQuery {
+    pub pod: ObjectId,
+    pub container: String,
+    /// Of the run before the last restart.
+    pub previous: bool,
+}
+
+impl fmt::Display for LogQuery {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "the log of {}", self.pod)
     }
 }

@@ -7,7 +7,10 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
-use super::{Gap, GapReason, ListQuery, Obj, Object, ObjectId, Snapshot, Types, kinds};
+use super::{
+    Gap, GapReason, ListQuery, LogQuery, Obj, Object, ObjectId, Probe, Reply, Snapshot, Types,
+    kinds,
+};
 
 /// The read gave no answer. The reader has recorded why.
 #[derive(Clone, Copy, Debug)]
@@ -84,24 +87,48 @@ impl<'a> Reader<'a> {
         Ok(listed.iter().filter(|object| keep(object)).cloned().collect())
     }
 
-    /// The metadata of everything in a namespace, of every type that can be listed.
+    /// The metadata of everything in a namespace, or in the whole cluster if that is empty.
     pub fn contents(&self, namespace: &str) -> Rc<Vec<Obj>> {
         self.shared(&format!("contents of {namespace}"), |read| {
             let mut uids = HashSet::new();
             let mut contents = Vec::new();
-            // Events hold nothing up, and can outnumber all the rest.
-            let types = read.types().iter();
-            for resource in types.filter(|it| it.stored && it.namespaced && it.kind.name != "Event")
+            for resource in
+                read.types().sweepable().filter(|it| it.namespaced || namespace.is_empty())
             {
                 let listed = read.seen(&resource.kind.within(namespace).metadata(), |_| true);
                 // Some objects are served in two groups.
-                let is_new = |object: &Obj| {
-                    object.meta.uid.is_empty() || uids.insert(object.meta.uid.clone())
-                };
+                let is_new = |it: &Obj| it.meta.uid.is_empty() || uids.insert(it.meta.uid.clone());
                 contents.extend(listed.unwrap_or_default().into_iter().filter(is_new));
+            }
+            for (group, version) in &read.types().stale {
+                read.miss(Gap::new(
+                    GapReason::Failed,
+                    format!("objects in {group}/{version}"),
+                    "that API does not answer",
+                ));
             }
             contents
         })
+    }
+
+    /// The whole of an object that was listed by its metadata, unless it has gone since.
+    pub fn whole(&self, listed: &Obj) -> Read<Option<Obj>> {
+        if !listed.partial {
+            return Ok(Some(listed.clone()));
+        }
+        Ok(self.get(&listed.id)?.filter(|whole| whole.meta.uid == listed.meta.uid))
+    }
+
+    /// What the server says to a request that changes nothing.
+    pub fn probe(&self, probe: &Probe) -> Read<Reply> {
+        self.settled()?;
+        self.record(self.snapshot.probes.ask(probe))
+    }
+
+    /// The end of a container's log.
+    pub fn log(&self, query: &LogQuery) -> Read<Rc<str>> {
+        self.settled()?;
+        self.record(self.snapshot.logs.ask(query))
     }
 
     pub fn namespace(&self, name: &str) -> Read<Option<Obj>> {
@@ -134,6 +161,14 @@ impl<'a> Reader<'a> {
         let result = work();
         self.trail.borrow_mut().blind = blind;
         result
+    }
+
+    /// Like `aside`, and also says whether any of those reads failed.
+    pub fn apart<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+        self.aside(|| {
+            self.trail.borrow_mut().blind = false;
+            (work(), self.is_blind())
+        })
     }
 
     /// Reads whose failure is not worth reporting.

@@ -14,7 +14,7 @@ use futures::{FutureExt, StreamExt, stream};
 use jiff::Timestamp;
 
 use super::reader::Trail;
-use super::{Gap, ListQuery, Obj, ObjectId, Reader, Source, kinds};
+use super::{Gap, ListQuery, LogQuery, Obj, ObjectId, Probe, Reader, Reply, Source, kinds};
 
 pub(super) const MOST_IN_FLIGHT: usize = 16;
 
@@ -25,6 +25,8 @@ pub struct Snapshot<'a> {
     objects: Answers<ObjectId, Option<Obj>>,
     /// Each sorted by identity.
     pub(super) lists: Answers<ListQuery, Rc<[Obj]>>,
+    pub(super) probes: Answers<Probe, Reply>,
+    pub(super) logs: Answers<LogQuery, Rc<str>>,
     /// Results that many objects share, with what was missed in working them out.
     pub(super) shared: RefCell<HashMap<String, SharedResult>>,
 }
@@ -76,6 +78,8 @@ impl<'a> Snapshot<'a> {
             now: source.now(),
             objects: Answers::new(),
             lists: Answers::new(),
+            probes: Answers::new(),
+            logs: Answers::new(),
             shared: RefCell::default(),
         }
     }
@@ -96,6 +100,8 @@ impl<'a> Snapshot<'a> {
                     objects.sort_by(|a, b| a.id.cmp(&b.id));
                     Ok(objects.into())
                 }))
+                .chain(self.probes.fetches(async move |probe| source.probe(probe).await))
+                .chain(self.logs.fetches(async move |query| source.log(query).await))
                 .collect();
             if fetches.is_empty() {
                 return result;

@@ -85,6 +85,17 @@ impl Types {
         self.by_kind.values()
     }
 
+    /// Those worth listing to find what is left. Events hold nothing up, and can outnumber all the rest.
+    pub fn sweepable(&self) -> impl Iterator<Item = &ResourceType> {
+        let answers = |it: &ResourceType| {
+            let is_stale = |version: &String| {
+                self.stale.contains(&(it.kind.group.to_string(), version.clone()))
+            };
+            it.versions.is_empty() || !it.versions.iter().all(is_stale)
+        };
+        self.iter().filter(move |it| it.stored && it.kind.name != "Event" && answers(it))
+    }
+
     pub fn is_stale(&self, group: &str) -> bool {
         self.stale.iter().any(|(stale, _)| stale == group)
     }

@@ -97,6 +97,8 @@ impl fmt::Display for Hold {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Outlook {
+    /// It ends at a known time, as a grace period does.
+    Passing,
     /// It may pass by itself.
     Open,
     /// It will not.
@@ -137,8 +139,12 @@ pub struct Cause {
     pub evidence: Vec<String>,
     pub advice: Vec<Advice>,
     pub remedy: Option<Remedy>,
+    /// To try in turn where an older CRD drops the field that the one before sets.
+    pub fallbacks: Vec<Remedy>,
     /// No rule vouches for removing the hold, but naming it is a sensible last resort.
     pub forceable: bool,
+    /// It rests on reads of its own, so other gaps at its object do not withhold its remedy.
+    pub(super) independent: bool,
 }
 
 impl Cause {
@@ -155,7 +161,9 @@ impl Cause {
             evidence: Vec::new(),
             advice: Vec::new(),
             remedy: None,
+            fallbacks: Vec::new(),
             forceable: false,
+            independent: false,
         }
     }
 
@@ -187,6 +195,17 @@ impl Cause {
         Self { forceable: true, ..self }
     }
 
+    pub fn forceable_if(self, forceable: bool) -> Self {
+        Self { forceable, ..self }
+    }
+
+    /// Takes back its remedy, and says why.
+    pub fn withhold(&mut self, why: &str) {
+        if self.remedy.take().is_some() {
+            self.evidence.push(format!("Its remedy is withheld, because {why}"));
+        }
+    }
+
     pub fn blaming(mut self, culprits: impl IntoIterator<Item = ObjectId>) -> Self {
         self.culprits.extend(culprits);
         self
@@ -197,7 +216,17 @@ impl Cause {
     }
 
     pub fn facts(mut self, facts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.evidence.extend(facts.into_iter().map(|fact| text::excerpt(fact.as_ref())));
+        for fact in facts.into_iter().map(|fact| text::excerpt(fact.as_ref())) {
+            if !self.evidence.contains(&fact) {
+                self.evidence.push(fact);
+            }
+        }
+        self
+    }
+
+    /// For the fact that matters most.
+    pub fn fact_first(mut self, fact: impl AsRef<str>) -> Self {
+        self.evidence.insert(0, text::excerpt(fact.as_ref()));
         self
     }
 
@@ -214,12 +243,15 @@ impl Cause {
         self
     }
 
-    pub fn remedy(self, cost: Cost, summary: impl AsRef<str>, steps: Vec<Step>) -> Self {
+    /// A second call adds a fallback.
+    pub fn remedy(mut self, cost: Cost, summary: impl AsRef<str>, steps: Vec<Step>) -> Self {
         let documented = self.rule.remedies.iter().any(|(documented, _)| *documented == cost);
         debug_assert!(documented, "{} does not document a remedy at cost {cost}", self.rule.id);
-        Self {
-            remedy: Some(Remedy { cost, summary: text::excerpt(summary.as_ref()), steps }),
-            ..self
+        let remedy = Remedy { cost, summary: text::excerpt(summary.as_ref()), steps };
+        match self.remedy {
+            Some(_) => self.fallbacks.push(remedy),
+            None => self.remedy = Some(remedy),
         }
+        self
     }
 }

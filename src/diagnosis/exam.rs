@@ -4,8 +4,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Cause, Hold, Leftover};
-use crate::cluster::{Kind, Obj, Reader};
+use crate::cluster::{Kind, Obj, Object, Read, Reader, kinds};
 use crate::text;
+
+pub(super) const UNREAD: &str = "something that it rests on could not be read";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -122,6 +124,26 @@ impl<'a> Exam<'a> {
         self.finding.causes.push(cause);
     }
 
+    /// Reports a cause that lies outside the object, and stands whatever else could not be read.
+    pub fn report_apart(&mut self, find: impl FnOnce() -> Read<Option<Cause>>) {
+        let (found, blind) = self.read.apart(find);
+        if let Ok(Some(mut cause)) = found {
+            cause.independent = true;
+            if blind {
+                cause.withhold(UNREAD);
+            }
+            self.report(cause);
+        }
+    }
+
+    /// For when no write to this object can succeed.
+    pub fn withhold_remedies(&mut self, why: &str) {
+        for cause in self.finding.causes.iter_mut().filter(|cause| !cause.independent) {
+            cause.withhold(why);
+            cause.forceable = false;
+        }
+    }
+
     /// Notes what would stay behind if someone named this hold to `abandon`.
     pub fn at_stake(&mut self, hold: &Hold, leftovers: impl IntoIterator<Item = Leftover>) {
         self.finding.stakes.extend(leftovers.into_iter().map(|leftover| (hold.clone(), leftover)));
@@ -133,11 +155,22 @@ impl Hold {
         let is_machine = object.is(&Kind::of("cluster.x-k8s.io", "Machine"));
         let annotations = object.meta.annotations.keys().filter(|_| is_machine);
         let mut holds: Vec<_> = annotations.filter_map(|key| Self::hook(key)).collect();
-        for finalizer in object.meta.finalizers.iter().map(|name| Self::finalizer(name)) {
+        let in_spec = Self::in_namespace_spec(object);
+        for finalizer in
+            object.meta.finalizers.iter().chain(&in_spec).map(|name| Self::finalizer(name))
+        {
             if !holds.contains(&finalizer) {
                 holds.push(finalizer);
             }
         }
         holds
+    }
+
+    /// A Namespace's `spec.finalizers`, once `kubernetes` has gone to show that it is empty.
+    pub fn in_namespace_spec(object: &Object) -> Vec<String> {
+        let listed = object.field("/spec/finalizers").filter(|_| object.is(&kinds::NAMESPACE));
+        let names: Vec<String> =
+            listed.and_then(|it| serde::Deserialize::deserialize(it).ok()).unwrap_or_default();
+        if names.iter().any(|name| name == "kubernetes") { Vec::new() } else { names }
     }
 }

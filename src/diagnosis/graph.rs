@@ -171,12 +171,8 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
     let mut causes = visit.finding.causes.clone();
     if visit.blind {
         // No rule is trusted to have noticed: a write never rests on a failed read.
-        for cause in causes.iter_mut().filter(|cause| cause.remedy.is_some()) {
-            cause.remedy = None;
-            cause
-                .evidence
-                .push("Its remedy is withheld, because something it rests on was not read".into());
-        }
+        let dependent = causes.iter_mut().filter(|cause| !cause.independent);
+        dependent.for_each(|cause| cause.withhold(super::exam::UNREAD));
     }
     Node {
         object: visit.object.clone(),

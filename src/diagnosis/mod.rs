@@ -4,6 +4,7 @@ mod cause;
 mod exam;
 mod graph;
 pub mod liveness;
+pub mod references;
 mod step;
 pub mod symptoms;
 mod target;

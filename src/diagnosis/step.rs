@@ -73,16 +73,18 @@ impl Edit {
     }
 
     pub fn annotation(key: &str) -> String {
-        format!("/metadata/annotations/{}", escape(key))
+        Self::pointer(["metadata", "annotations", key])
     }
 
     pub fn label(key: &str) -> String {
-        format!("/metadata/labels/{}", escape(key))
+        Self::pointer(["metadata", "labels", key])
     }
-}
 
-fn escape(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
+    pub fn pointer<'a>(keys: impl IntoIterator<Item = &'a str>) -> String {
+        keys.into_iter()
+            .map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1")))
+            .collect()
+    }
 }
 
 impl Step {

@@ -9,8 +9,8 @@ use super::Hold;
 use crate::cluster::{Condition, Filter, Object, Reader, kinds};
 
 /// Parts of condition names for which True is the bad news.
-const BAD_WHEN_TRUE: [&str; 7] =
-    ["Fail", "Error", "Degraded", "Stalled", "Blocked", "Pressure", "Unavailable"];
+const BAD_WHEN_TRUE: [&str; 8] =
+    ["Fail", "Error", "Degraded", "Stalled", "Blocked", "Pressure", "Unavailable", "Remaining"];
 /// And those for which False is.
 const BAD_WHEN_FALSE: [&str; 8] =
     ["Ready", "Available", "Synced", "Healthy", "Succeeded", "Reconciled", "Valid", "Running"];
@@ -99,6 +99,13 @@ pub fn warnings(read: &Reader, object: &Object) -> Vec<Warning> {
         })
         .collect();
     warnings.sort_by_key(|warning| std::cmp::Reverse(warning.last_seen));
+    warnings
+}
+
+/// Those seen since it began deleting.
+pub fn warnings_since_deletion(read: &Reader, object: &Object) -> Vec<Warning> {
+    let mut warnings = warnings(read, object);
+    warnings.retain(|warning| object.is_deleting() && warning.last_seen >= object.deleting_since());
     warnings
 }
 

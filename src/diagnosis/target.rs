@@ -171,6 +171,9 @@ fn where_it_looked(
             notes.push(format!("Namespace {name} does not exist either."));
         }
         for id in &ids {
+            if id.kind == kinds::NAMESPACE {
+                notes.extend(left_in_forced_namespace(read, &id.name));
+            }
             let named = crate::cluster::Filter::Field("metadata.name", id.name.clone());
             let elsewhere = read.seen(&id.kind.everywhere().filtered(named).metadata(), |_| true);
             let siblings =
@@ -182,6 +185,17 @@ fn where_it_looked(
         }
     });
     notes
+}
+
+fn left_in_forced_namespace(read: &Reader, name: &str) -> Option<String> {
+    let left: Vec<_> =
+        read.contents(name).iter().map(|it| format!("{}/{}", it.id.kind, it.name())).collect();
+    (!left.is_empty()).then(|| {
+        format!(
+            "It was forced, and still holds {}. Create it again to clean up.",
+            text::some_of(&left, 5)
+        )
+    })
 }
 
 /// Owners come before the namespace, since their chain says more.

@@ -42,6 +42,7 @@ impl Diagnosis {
         let causes = chain.iter().flat_map(|node| node.current_causes());
         match causes.map(|cause| cause.outlook).max() {
             Some(Outlook::Hopeless) => Verdict::Stuck,
+            Some(Outlook::Passing) => Verdict::Progressing,
             _ if old => Verdict::Stuck,
             _ => Verdict::Progressing,
         }

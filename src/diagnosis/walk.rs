@@ -47,9 +47,7 @@ pub async fn walk(
 fn visit(snapshot: &Snapshot, listed: &Obj, rules: &dyn Rulebook) -> Visit {
     let read = snapshot.reader();
     // An object that went between the list and this read has nothing left to explain.
-    let whole =
-        if listed.partial { read.get(&listed.id).ok().flatten() } else { Some(listed.clone()) };
-    let whole = whole.filter(|whole| whole.meta.uid == listed.meta.uid);
+    let whole = read.whole(listed).ok().flatten();
     let finding = whole.as_ref().map_or_else(Finding::default, |object| {
         let mut exam = Exam::new(&read, object);
         rules.examine(&mut exam);

@@ -68,7 +68,18 @@ fn relied_on(step: &Step) -> Vec<String> {
     ["/metadata/uid".to_owned()].into_iter().chain(more.iter().cloned()).collect()
 }
 
+/// What stays in a Namespace's `spec.finalizers`, if that is where the step's finalizer is.
+pub fn namespace_finalizers_kept(step: &Step) -> Option<Vec<String>> {
+    let Action::Release(Hold::Finalizer(name)) = &step.action else { return None };
+    let (removed, kept): (Vec<_>, _) =
+        Hold::in_namespace_spec(&step.object).into_iter().partition(|it| it == name);
+    (!removed.is_empty() && !step.object.has_finalizer(name)).then_some(kept)
+}
+
 fn edits(step: &Step) -> Vec<Edit> {
+    if let Some(kept) = namespace_finalizers_kept(step) {
+        return vec![Edit::set("/spec/finalizers", kept)];
+    }
     match &step.action {
         Action::Release(Hold::Hook(key)) => vec![Edit::remove(Edit::annotation(key))],
         // Last first, so that the indexes of any duplicates stay valid.
@@ -90,7 +101,10 @@ fn edits(step: &Step) -> Vec<Edit> {
 /// Whether the object, as the server now has it, shows the step's effect.
 pub fn took_effect(step: &Step, after: &Object) -> bool {
     match &step.action {
-        Action::Release(Hold::Finalizer(name)) => !after.has_finalizer(name),
+        Action::Release(Hold::Finalizer(name)) if namespace_finalizers_kept(step).is_none() => {
+            !after.has_finalizer(name)
+        }
+        Action::Release(Hold::Finalizer(name)) => !Hold::in_namespace_spec(after).contains(name),
         Action::Delete { .. } => after.is_deleting(),
         _ => edits(step).iter().all(|edit| match (after.field(&edit.pointer), &edit.value) {
             (Some(now), Some(wanted)) => includes(now, wanted),

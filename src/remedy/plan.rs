@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Consent, Receipt};
 use crate::cluster::{Obj, kinds};
-use crate::diagnosis::{Action, Cause, Cost, Diagnosis, Edit, Hold, Leftover, Node, Step};
+use crate::diagnosis::{Action, Cause, Cost, Diagnosis, Edit, Hold, Leftover, Node, Remedy, Step};
 
 /// In place of a rule, for a step that the user vouches for.
 const NAMED: &str = "named";
@@ -33,6 +33,8 @@ pub struct Planned {
     pub origin: String,
     pub cost: Cost,
     pub readiness: Readiness,
+    /// Another remedy stands behind this one.
+    pub has_fallback: bool,
     node: usize,
 }
 
@@ -96,7 +98,7 @@ impl Planner<'_> {
         let node = &self.diagnosis.graph.nodes[index];
         let is_due = |step: &Step| is_finalizer_release(step) == on_the_way_up;
         for cause in &node.causes {
-            let Some(remedy) = &cause.remedy else { continue };
+            let Some((remedy, has_fallback)) = self.choose(cause) else { continue };
             let prepares =
                 remedy.steps.iter().any(|step| !matches!(step.action, Action::Release(_)));
             for step in remedy.steps.iter().filter(|step| is_due(step)) {
@@ -110,7 +112,15 @@ impl Planner<'_> {
                     None => Readiness::Now,
                 };
                 let (step, rule, origin) = (step.clone(), cause.rule.id, cause.origin.clone());
-                self.add(Planned { step, rule, origin, cost: remedy.cost, readiness, node: index });
+                self.add(Planned {
+                    step,
+                    rule,
+                    origin,
+                    cost: remedy.cost,
+                    readiness,
+                    has_fallback,
+                    node: index,
+                });
             }
         }
         for hold in self.consent.named_on(node) {
@@ -119,6 +129,18 @@ impl Planner<'_> {
                 self.add_named(index, step);
             }
         }
+    }
+
+    /// The first remedy that the server has not been seen to drop, and whether another follows it.
+    fn choose<'c>(&self, cause: &'c Cause) -> Option<(&'c Remedy, bool)> {
+        let remedies: Vec<_> =
+            [cause.remedy.as_ref()?].into_iter().chain(&cause.fallbacks).collect();
+        let last = remedies.len() - 1;
+        let untried = remedies
+            .iter()
+            .position(|it| !it.steps.iter().any(|step| self.receipt.was_dropped(step)));
+        let place = untried.unwrap_or(last);
+        Some((remedies[place], place < last))
     }
 
     fn add_named(&mut self, index: usize, step: Step) {
@@ -130,6 +152,7 @@ impl Planner<'_> {
             origin,
             cost: Cost::Orphan,
             readiness: Readiness::Now,
+            has_fallback: false,
             node: index,
         };
         // A rule that may act is gentler: it prepares, and it waits for what lies below.
@@ -192,6 +215,7 @@ impl Planner<'_> {
                     } else {
                         Readiness::Later
                     },
+                    has_fallback: false,
                     node: index,
                 });
             }
@@ -204,7 +228,7 @@ impl Planner<'_> {
             place.is_some_and(|place| self.steps[*place].is_granted())
         };
         let release = cause.hold.clone().map(|hold| Step::release(&node.object, hold));
-        cause.remedy.as_ref().is_some_and(|remedy| remedy.steps.iter().all(is_granted))
+        self.choose(cause).is_some_and(|(remedy, _)| remedy.steps.iter().all(is_granted))
             || release.is_some_and(|step| is_granted(&step))
     }
 }

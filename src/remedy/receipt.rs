@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::Planned;
 use super::patch::{self, Field};
 use crate::cluster::Object;
-use crate::diagnosis::{Cost, Leftover};
+use crate::diagnosis::{Cost, Leftover, Step};
+
+pub(super) const DROPPED: &str = "the server accepted it, but admission or the schema undid it";
 
 /// What `abandon` changed, and what that left behind.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -111,6 +113,10 @@ impl Entry {
         }
     }
 
+    pub fn was_dropped(&self) -> bool {
+        self.message.as_deref() == Some(DROPPED)
+    }
+
     fn may_have_landed(&self) -> bool {
         !matches!(self.outcome, Outcome::Skipped | Outcome::Failed)
     }
@@ -134,6 +140,13 @@ impl Receipt {
 
     pub fn has_changes(&self) -> bool {
         self.steps.iter().any(Entry::may_have_landed)
+    }
+
+    pub(super) fn was_dropped(&self, step: &Step) -> bool {
+        let is_it = |entry: &Entry| {
+            entry.object.uid == step.object.meta.uid && entry.summary == step.describe()
+        };
+        self.steps.iter().any(|entry| entry.was_dropped() && is_it(entry))
     }
 
     pub(super) fn first_acted_on(&self, origin: &str) -> Option<Timestamp> {

@@ -6,6 +6,7 @@ use anyhow::Result;
 use futures::{StreamExt, stream};
 
 use super::plan::StepKey;
+use super::receipt::DROPPED;
 use super::{Entry, Outcome, Plan, Planned, ReceiptFile, write};
 use crate::cluster::Live;
 
@@ -89,14 +90,21 @@ impl Waves {
     }
 }
 
-/// Tries every granted step as a server-side dry run, and returns those that the server refuses.
-pub async fn rehearse(live: &Live, plan: &Plan) -> Vec<(Planned, String)> {
+/// Tries every granted step as a server-side dry run, and returns those that did not pass, with why.
+pub async fn rehearse(live: &Live, plan: &Plan) -> Vec<(String, Outcome, String)> {
     stream::iter(plan.granted().filter(|planned| !planned.is_nudge()))
         .map(async |planned| (planned, write::rehearse(live, &planned.step).await))
         .buffered(MOST_WRITES_IN_FLIGHT)
         .filter_map(async |(planned, attempt)| {
-            (attempt.outcome == Outcome::Failed)
-                .then(|| (planned.clone(), attempt.message.unwrap_or_default()))
+            let message = attempt.message?;
+            Some(match planned.has_fallback && message == DROPPED {
+                true => (
+                    planned.step.describe(),
+                    Outcome::Skipped,
+                    format!("{message}, so the next remedy would be tried"),
+                ),
+                false => (planned.step.describe(), attempt.outcome, message),
+            })
         })
         .collect()
         .await

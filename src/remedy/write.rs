@@ -3,6 +3,7 @@
 use http::Method;
 use serde_json::{Value, json};
 
+use super::receipt::DROPPED;
 use super::{Outcome, patch};
 use crate::cluster::api::{Call, Failure};
 use crate::cluster::{Live, Object};
@@ -23,13 +24,29 @@ impl Attempt {
 
 /// The write as a server-side dry run, which persists nothing.
 pub async fn rehearse(live: &Live, step: &Step) -> Attempt {
+    match live.is_aggregated(&step.object.id.kind, &step.object.version).await {
+        Ok(false) => dry_run(live, step).await,
+        Ok(true) => {
+            Attempt::new(Outcome::Skipped, "not tried: an aggregated API may ignore dry runs")
+        }
+        Err(gap) => Attempt::new(
+            Outcome::Skipped,
+            format!("not tried, since its API may ignore dry runs: {}", gap.message),
+        ),
+    }
+}
+
+async fn dry_run(live: &Live, step: &Step) -> Attempt {
     send(live, step, true).await.unwrap_or_else(|failure| Attempt::new(Outcome::Failed, failure))
 }
 
 pub async fn perform(live: &Live, step: &Step) -> Attempt {
-    let rehearsal = rehearse(live, step).await;
-    if rehearsal.outcome != Outcome::Done {
-        return rehearsal;
+    // Where a dry run might be taken for the write, the receipt would then call that write skipped.
+    if live.is_aggregated(&step.object.id.kind, &step.object.version).await != Ok(true) {
+        let rehearsal = dry_run(live, step).await;
+        if rehearsal.outcome != Outcome::Done {
+            return rehearsal;
+        }
     }
     let failure = match send(live, step, false).await {
         Ok(attempt) => return attempt,
@@ -67,6 +84,11 @@ async fn send(live: &Live, step: &Step, dry_run: bool) -> Result<Attempt, Failur
             "dryRun": dry_run,
         });
         Call::write(Method::DELETE, path, &options)
+    } else if let Some(kept) = patch::namespace_finalizers_kept(step) {
+        match finalize_call(live, step, path, kept).await? {
+            Some(call) => call,
+            None => return Ok(Attempt::new(Outcome::Skipped, "it changed after it was read")),
+        }
     } else {
         Call::write(Method::PATCH, path, &patch::operations(step))
             .with("fieldManager", crate::PROGRAM)
@@ -90,18 +112,31 @@ async fn send(live: &Live, step: &Step, dry_run: bool) -> Result<Attempt, Failur
     Ok(if patch::took_effect(step, &after.map_err(Failure::Garbled)?) {
         Attempt::DONE
     } else {
-        Attempt::new(
-            Outcome::Failed,
-            "the server accepted it, but admission or the schema undid it",
-        )
+        Attempt::new(Outcome::Failed, DROPPED)
     })
+}
+
+/// Only a PUT can write a Namespace's `spec.finalizers`. Its UID and resourceVersion guard it.
+async fn finalize_call(
+    live: &Live,
+    step: &Step,
+    path: String,
+    kept: Vec<String>,
+) -> Result<Option<Call>, Failure> {
+    let mut namespace: Value = live.api.json(&Call::get(&path)).await?;
+    let unchanged = ["/metadata/uid", "/spec/finalizers"]
+        .iter()
+        .all(|it| namespace.pointer(it) == step.object.field(it));
+    Ok(unchanged.then(|| {
+        namespace["spec"]["finalizers"] = kept.into();
+        Call::write(Method::PUT, format!("{path}/finalize"), &namespace)
+            .with("fieldManager", crate::PROGRAM)
+    }))
 }
 
 /// A failed `test` is a 422 with no causes, unlike a schema's or a policy's refusal.
 fn is_failed_guard(failure: &Failure) -> bool {
-    failure.refusal().is_some_and(|refusal| {
-        let is_admission = refusal.message.contains("denied");
-        !is_admission
-            && (refusal.code == 409 || (refusal.code == 422 && refusal.details.causes.is_empty()))
-    })
+    failure
+        .refusal()
+        .is_some_and(|refusal| matches!(refusal.code, 409 | 422) && !refusal.is_from_admission())
 }

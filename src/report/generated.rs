@@ -16,7 +16,11 @@ fn schema<T: JsonSchema>() -> String {
 #[test]
 fn generated_docs_are_current() {
     for (name, content) in [
-        ("rules.md", super::rules::markdown(&crate::rules::documented())),
+        (
+            "rules.md",
+            super::rules::markdown(&crate::rules::documented())
+                + &super::catalog::markdown(crate::rules::Catalog::default().entries()),
+        ),
         ("schemas/diagnosis.json", schema::<Diagnosis>()),
         ("schemas/abandonment.json", schema::<Abandonment>()),
         ("schemas/receipt.json", schema::<Receipt>()),

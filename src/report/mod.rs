@@ -1,8 +1,10 @@
 //! A diagnosis or a plan as text or as a document. Nothing here reads or writes a cluster.
 
+pub mod catalog;
 mod causes;
 mod commands;
 pub mod document;
+mod gaps;
 #[cfg(test)]
 mod generated;
 mod layout;

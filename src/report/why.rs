@@ -4,15 +4,13 @@ use std::collections::BTreeSet;
 
 use super::causes::{self, FORCE_ADVICE, Gathered};
 use super::layout::{BAD, BOLD, DOUBT, GOOD};
-use super::{Commands, Page, plan, tree};
-use crate::cluster::GapReason;
+use super::{Commands, Page, gaps, plan, tree};
 use crate::diagnosis::{Diagnosis, Presence, Target, Verdict};
 use crate::text::{self, duration};
 
 /// How much of each list the short form shows.
 const MOST_FACTS: usize = 5;
 const MOST_COMMANDS: usize = 3;
-const MOST_GAPS: usize = 5;
 const LONGEST_FACT: usize = 260;
 
 pub struct Why<'a> {
@@ -38,7 +36,7 @@ impl Why<'_> {
             self.headline(page, target, &current);
         }
         tree::draw(page, self.diagnosis, &current, self.wide);
-        self.gaps(page);
+        gaps::write(page, &self.diagnosis.gaps, self.wide);
         self.upcoming(page, &current);
         for (cause, number) in current.iter().zip(1..) {
             self.cause(page, cause, number);
@@ -138,29 +136,6 @@ impl Why<'_> {
         for cause in upcoming {
             let held = held(self.diagnosis, &cause);
             page.item(&format!("{}, for {held} ({})", cause.first.summary, cause.first.rule.id));
-        }
-    }
-
-    fn gaps(&self, page: &mut Page) {
-        let (uncollected, failed): (Vec<_>, Vec<_>) =
-            self.diagnosis.gaps.iter().partition(|gap| gap.reason == GapReason::NotInDump);
-        let most = if self.wide { usize::MAX } else { MOST_GAPS };
-        if !uncollected.is_empty() {
-            let missing: Vec<_> = uncollected.iter().map(|gap| &gap.what).collect();
-            page.blank();
-            page.line(&format!(
-                "Not in the dump, so not known: {}.",
-                text::some_of(&missing, most)
-            ));
-        }
-        let (shown, hidden) = self.head(&failed, MOST_GAPS);
-        if !shown.is_empty() {
-            page.blank();
-            page.styled(DOUBT, "Could not be read:");
-        }
-        shown.iter().for_each(|gap| page.item(&format!("{}: {}", gap.what, gap.message)));
-        if hidden > 0 {
-            page.item(&format!("and {hidden} more; -o wide shows all"));
         }
     }
 

@@ -1,7 +1,7 @@
 //! What the state of its controller means for a finalizer or hook. Every project's rules end here.
 
 use crate::diagnosis::liveness::{Liveness, State};
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule, Step, symptoms};
+use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule, Step, references, symptoms};
 
 pub const FINALIZERS: &str =
     "https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/";
@@ -12,7 +12,8 @@ static GONE: Rule = Rule {
     id: "controller/gone",
     title: "The finalizer's controller is gone",
     explanation: "Its workload is shown not to exist, or has no Pods in a terminating namespace, and no \
-        fresh Lease says otherwise. Nothing is left to remove the finalizer.",
+        fresh Lease says otherwise. Nothing is left to remove the finalizer. One that no rule or \
+        catalog entry vouches for still comes off only when named.",
     remedies: &[
         (Cost::Manual, "Bring the controller back."),
         (
@@ -68,11 +69,12 @@ impl Guard<'_> {
             let cause = cause(exam, &self.hold, self.controller);
             // Forcing a parent strands its children.
             let forceable = cause.forceable && !exam.has_waits();
-            exam.report(Cause { forceable, ..cause });
+            exam.report(cause.forceable_if(forceable));
         }
     }
 
-    fn abandoned(self, exam: &Exam) -> Cause {
+    /// The cause, with its remedy, for a controller that is gone.
+    pub fn abandoned(self, exam: &Exam) -> Cause {
         let cause = cause(exam, &self.hold, self.controller);
         let is_on_its_way = |namespace: &str| {
             !namespace.is_empty()
@@ -82,7 +84,7 @@ impl Guard<'_> {
                     .is_ok_and(|it| it.is_some_and(|it| it.is_deleting()))
         };
         match exam.awaited().find(|child| !child.is_deleting() && !is_on_its_way(child.namespace())) {
-            Some(child) => Cause { forceable: false, ..cause }.fact(format!(
+            Some(child) => cause.forceable_if(false).fact(format!(
                 "No remedy: only that controller would delete the {} that a {} waits for",
                 child.id.kind, exam.object.id.kind
             )),
@@ -111,12 +113,27 @@ pub fn cause(exam: &Exam, hold: &Hold, controller: &Liveness) -> Cause {
     let cause = with_controller(cause, controller)
         .held_by(hold.clone())
         .fact(symptoms::provenance(exam.object, hold));
-    // What a controller last wrote before it stopped says nothing about now.
-    let is_current = !controller.is_down() && exam.object.is_deleting();
-    let complaints =
-        if is_current { symptoms::complaints(exam.read, exam.object) } else { Vec::new() };
-    let cause = cause.facts(complaints).outlook(controller.outlook()).advise(controller.repair());
+    let cause = cause
+        .facts(troubles(exam, controller))
+        .outlook(controller.outlook())
+        .advise(controller.repair());
     if controller.is_running() { cause } else { cause.forceable() }
+}
+
+/// Signs of what the controller is failing at.
+pub fn troubles(exam: &Exam, controller: &Liveness) -> Vec<String> {
+    let (read, object) = (exam.read, exam.object);
+    if !object.is_deleting() {
+        return Vec::new();
+    }
+    // What a controller wrote on the object before it stopped says nothing about now.
+    let mut troubles =
+        if controller.is_down() { Vec::new() } else { symptoms::complaints(read, object) };
+    if controller.is_running() {
+        troubles.extend(references::missing(read, object));
+    }
+    troubles.extend(controller.log_lines(read, object));
+    troubles
 }
 
 /// Makes the controller the cause's origin, and shows the signs of its state.

@@ -1,11 +1,13 @@
 //! What each project's controllers wait for. Each file is one cause, or one kind's order of deletion.
 
+mod catalog;
 mod cluster_api;
 mod controller;
 mod hypershift;
 mod kubernetes;
-mod other_finalizer;
 mod unexplained;
+
+pub use catalog::{Catalog, Entry, Removal};
 
 use crate::cluster::{Object, ObjectId, Read, Reader};
 use crate::diagnosis::{Exam, Rule, Rulebook};
@@ -35,18 +37,32 @@ static CHECKS: &[&Check] = &[
     &cluster_api::agent::cluster::CHECK,
     &cluster_api::infrastructure::CHECK,
     &kubernetes::namespace::CHECK,
-    &other_finalizer::CHECK,
-    &unexplained::CHECK,
+    &kubernetes::api_service::CHECK,
+    &kubernetes::conversion::CHECK,
+    &kubernetes::pod::CHECK,
+    &kubernetes::in_use::CHECK,
+    &kubernetes::volume::CHECK,
+    &kubernetes::load_balancer::CHECK,
+    &kubernetes::crd::CHECK,
+    &kubernetes::owner::CHECK,
+    &kubernetes::cycle::CHECK,
+    &kubernetes::unreleased::CHECK,
 ];
 
-pub struct Registry;
+/// After the catalog has had every finalizer that is left.
+static LAST_CHECKS: &[&Check] =
+    &[&kubernetes::forced_namespace::CHECK, &kubernetes::admission::CHECK, &unexplained::CHECK];
+
+pub struct Registry {
+    pub catalog: Catalog,
+}
 
 impl Rulebook for Registry {
     fn examine(&self, exam: &mut Exam) {
-        for check in CHECKS {
-            // A check that could not read stops there, and the reader has recorded the gap.
-            let _ = (check.run)(exam);
-        }
+        // A check that could not read stops there, and the reader has recorded the gap.
+        CHECKS.iter().for_each(|check| _ = (check.run)(exam));
+        catalog::check::run(exam, &self.catalog);
+        LAST_CHECKS.iter().for_each(|check| _ = (check.run)(exam));
     }
 
     fn containers(&self, read: &Reader, object: &Object) -> Read<Vec<ObjectId>> {
@@ -58,8 +74,9 @@ impl Rulebook for Registry {
 
 /// Every rule, by ID.
 pub fn documented() -> Vec<&'static Rule> {
-    let checked = CHECKS.iter().flat_map(|check| check.rules);
-    let mut rules: Vec<_> = checked.chain(controller::RULES).copied().collect();
+    let checked = CHECKS.iter().chain(LAST_CHECKS).flat_map(|check| check.rules);
+    let mut rules: Vec<_> =
+        checked.chain(controller::RULES).chain(catalog::check::RULES).copied().collect();
     rules.sort_by_key(|rule| rule.id);
     rules
 }

@@ -22,7 +22,7 @@ static FINISHING: Rule = Rule {
         Kubernetes normally removes it within seconds.",
     remedies: &[(
         Cost::Manual,
-        "Wait. If it stays, check that kube-controller-manager is healthy.",
+        "Wait. If it stays, check kube-controller-manager, and whether admission refuses its deletes.",
     )],
     reference: controller::FINALIZERS,
 };
@@ -42,6 +42,8 @@ fn run(exam: &mut Exam) -> Read<()> {
     };
     let cause = cause.fact(format!("{} is deleting", object.id));
     let cause = cause.facts(holds.iter().map(|hold| symptoms::provenance(object, hold)));
+    let cause = cause
+        .facts(exam.awaited_now().map(|child| format!("{} has not been deleted yet", child.id)));
     exam.report(cause.facts(symptoms::complaints(exam.read, object)));
     Ok(())
 }

@@ -84,6 +84,16 @@ pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
     }
 }
 
+/// Whether `text` fits a pattern in which `*` stands for any text.
+pub fn matches(pattern: &str, text: &str) -> bool {
+    wildmatch::WildMatch::new(pattern).matches(text)
+}
+
+pub fn is_yaml_or_json(path: &std::path::Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
 /// The candidate that `typed` is most likely a slip for.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let tolerance = (typed.len() / 3).clamp(1, 3);

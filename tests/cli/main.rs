@@ -4,6 +4,7 @@ mod captures;
 mod connection;
 mod dumps;
 mod output;
+mod rule_files;
 mod server;
 mod support;
 mod usage;

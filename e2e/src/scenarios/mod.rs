@@ -46,10 +46,18 @@ macro_rules! scenarios {
 }
 
 mod access;
+mod admission;
 mod agent;
+mod catalog;
 mod cluster_api;
 mod consent;
 mod control_plane_namespace;
+mod namespaces;
+mod operators;
+mod ownership;
+mod pods;
+mod rights;
+mod storage;
 
 pub fn all() -> Vec<&'static Scenario> {
     let families = [
@@ -58,6 +66,14 @@ pub fn all() -> Vec<&'static Scenario> {
         cluster_api::SCENARIOS,
         consent::SCENARIOS,
         access::SCENARIOS,
+        namespaces::SCENARIOS,
+        admission::SCENARIOS,
+        pods::SCENARIOS,
+        storage::SCENARIOS,
+        ownership::SCENARIOS,
+        operators::SCENARIOS,
+        catalog::SCENARIOS,
+        rights::SCENARIOS,
     ];
     families.into_iter().flatten().collect()
 }

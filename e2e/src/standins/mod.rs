@@ -3,6 +3,8 @@
 pub mod agent;
 pub mod cluster_api;
 pub mod hypershift;
+pub mod kubelet;
+pub mod operator;
 mod workload;
 
 pub use workload::{Deployed, Workload};

@@ -44,6 +44,7 @@ impl Workload {
         let at = DEPLOYMENT.at(namespace, self.name);
         let pod = json!({
             "serviceAccountName": self.name,
+            "terminationGracePeriodSeconds": 0,
             "containers": [{"name": "manager", "image": "stand-in", "imagePullPolicy": "Never"}],
         });
         let deployment = json!({

@@ -184,10 +184,15 @@ impl Abandon<'_> {
         summary: &mut Summary,
     ) -> Ending {
         if self.flags.dry_run == DryRun::Server {
-            let _spinner = self.session.terminal.spinner("Trying each write as a dry run");
-            let refused = remedy::rehearse(&self.live, plan).await;
-            summary.failures =
-                refused.into_iter().map(|(planned, why)| (planned.step.describe(), why)).collect();
+            let spinner = self.session.terminal.spinner("Trying each write as a dry run");
+            let doubts = remedy::rehearse(&self.live, plan).await;
+            drop(spinner);
+            for (step, outcome, why) in doubts {
+                match outcome {
+                    remedy::Outcome::Failed => summary.failures.push((step, why)),
+                    _ => self.session.terminal.progress(&format!("{step}: {why}")),
+                }
+            }
         }
         let sees_all = !diagnosis.graph.nodes.iter().any(|node| node.active && node.blind);
         let (exit, verdict) = match summary.failures.is_empty() {

@@ -149,7 +149,12 @@ impl<'a, 'b> Run<'a, 'b> {
             terminal.progress(&format!("Done: {line}"));
         }
         for (planned, entry) in wave.iter().zip(&entries) {
-            if matches!(entry.outcome, Outcome::Failed | Outcome::Unknown) && !planned.is_nudge() {
+            if entry.was_dropped() && planned.has_fallback {
+                terminal
+                    .progress(&format!("No effect, so trying the next remedy: {}", entry.summary));
+            } else if matches!(entry.outcome, Outcome::Failed | Outcome::Unknown)
+                && !planned.is_nudge()
+            {
                 summary
                     .failures
                     .push((entry.summary.clone(), entry.message.clone().unwrap_or_default()));

@@ -103,7 +103,10 @@ impl Loader {
     fn add_folder(&mut self, folder: &Path) {
         for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
             let (name, added) = match entry {
-                Ok(entry) if entry.file_type().is_file() && holds_objects(entry.path()) => {
+                Ok(entry)
+                    if entry.file_type().is_file()
+                        && crate::text::is_yaml_or_json(entry.path()) =>
+                {
                     let name = entry.path().display().to_string();
                     let bytes = std::fs::read(entry.path()).map_err(|error| error.to_string());
                     let added = bytes.and_then(|bytes| self.add(&name, &bytes));
@@ -117,11 +120,6 @@ impl Loader {
             }
         }
     }
-}
-
-fn holds_objects(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {

@@ -26,9 +26,7 @@ struct Spec {
 /// The liveliest Lease that has the site's name for it, or that one of its Pods took.
 pub fn at(read: &Reader, site: &Site) -> Read<Option<Pulse>> {
     let taken_by_its_pod = |lease: &Object| {
-        let holder = read.spec::<Spec>(lease).ok().and_then(|spec| spec.holder_identity);
-        let pod = holder.as_deref().and_then(|holder| holder.split('_').next());
-        pod.is_some_and(|pod| pods::is_named_after(pod, &site.workload.name))
+        holding_pod(read, lease).is_some_and(|pod| pods::is_named_after(&pod, &site.workload.name))
     };
     let namespace = &site.workload.namespace;
     let is_its = |lease: &Object| site.lease == Some(lease.name()) || taken_by_its_pod(lease);
@@ -38,6 +36,12 @@ pub fn at(read: &Reader, site: &Site) -> Read<Option<Pulse>> {
     }
     let pulses: Read<Vec<_>> = leases.iter().map(|lease| pulse(read, lease)).collect();
     Ok(pulses?.into_iter().max_by_key(|pulse| pulse.fresh))
+}
+
+/// Holders are usually named `POD_UUID`.
+pub fn holding_pod(read: &Reader, lease: &Object) -> Option<String> {
+    let holder = read.spec::<Spec>(lease).ok()?.holder_identity?;
+    holder.split('_').next().filter(|pod| !pod.is_empty()).map(str::to_owned)
 }
 
 pub fn pulse(read: &Reader, lease: &Object) -> Read<Pulse> {

@@ -1,14 +1,17 @@
 //! Whether a controller is there to do its work, from its workload, its Pods and its Lease.
 
+pub mod backend;
+pub mod detective;
 mod installed;
 mod lease;
+pub mod logs;
 pub mod pods;
 mod workload;
 
 use std::rc::Rc;
 
 pub use installed::{Installed, find};
-pub use workload::Workload;
+use workload::Workload;
 
 use super::{Advice, Outlook};
 use crate::cluster::{Obj, ObjectId, Read, Reader};
@@ -36,7 +39,10 @@ pub struct Liveness {
     pub state: State,
     /// Where it runs, or should.
     pub workload: Option<ObjectId>,
+    pub pods: Vec<Obj>,
     pub evidence: Vec<String>,
+    /// Its namespace is terminating.
+    doomed: bool,
     /// Something shows that it runs, or once ran, at this place.
     traced: bool,
 }
@@ -53,7 +59,15 @@ pub struct Site<'a> {
 impl Liveness {
     pub fn not_known(title: &str, evidence: Vec<String>) -> Self {
         let title = title.to_owned();
-        Self { title, state: State::NotKnown, workload: None, evidence, traced: false }
+        Self {
+            title,
+            state: State::NotKnown,
+            workload: None,
+            pods: Vec::new(),
+            evidence,
+            doomed: false,
+            traced: false,
+        }
     }
 
     pub fn is_gone(&self) -> bool {
@@ -84,6 +98,8 @@ impl Liveness {
     /// "The agent provider is crashing".
     pub fn sentence(&self) -> String {
         let state = match self.state {
+            State::Gone if self.doomed => "was deleted with its namespace",
+            State::Starting if self.doomed => "is being deleted with its namespace",
             State::Running => "is running",
             State::Starting => "is not ready",
             State::Crashing => "is crashing",
@@ -124,6 +140,12 @@ impl Liveness {
             State::Silent | State::NotKnown => {
                 (format!("Make sure that {title} is running."), None)
             }
+            State::Gone if self.doomed => (
+                format!(
+                    "Run {title} from another namespace, or outside the cluster, until it has finished."
+                ),
+                None,
+            ),
             State::Gone => (format!("Bring {title} back; it then finishes by itself."), None),
         };
         Advice { summary: crate::text::printable(&summary), kubectl }
@@ -174,6 +196,8 @@ impl Sighting {
             workload: Some(site.workload.clone()),
             traced: pulse.is_some() || !pods.is_empty() || matches!(self.workload, Ok(Some(_))),
             evidence: fact.into_iter().chain(pulse.map(|pulse| pulse.fact)).chain(doomed).collect(),
+            doomed: self.terminating,
+            pods,
         }
     }
 

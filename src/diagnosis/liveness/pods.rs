@@ -23,6 +23,12 @@ pub fn is_named_after(pod: &str, workload: &str) -> bool {
     suffix.is_some_and(|it| it.split('-').count() <= 2 && !it.contains(['a', 'e', 'i', 'o', 'u']))
 }
 
+/// The workload that a Pod of this name would belong to.
+pub fn workload_of(pod: &str) -> &str {
+    let stems = pod.match_indices('-').map(|(end, _)| &pod[..end]);
+    stems.into_iter().find(|stem| is_named_after(pod, stem)).unwrap_or(pod)
+}
+
 pub fn is_ready(pod: &Object) -> bool {
     pod.condition("Ready").is_some_and(|ready| ready.is_true())
 }

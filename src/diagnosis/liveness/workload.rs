@@ -1,15 +1,19 @@
 //! A Deployment, StatefulSet or DaemonSet, in the terms that they share.
 
+use std::collections::BTreeMap;
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
-use crate::cluster::{Object, Read, Reader};
+use crate::cluster::{Obj, Object, Read, Reader, kinds};
 
 pub struct Workload {
     pub wanted: i64,
     pub ready: i64,
     /// Why its Pods cannot be created.
     pub failure: Option<String>,
+    pub service_account: String,
+    pub pod_labels: BTreeMap<String, String>,
     selector: Option<LabelSelector>,
 }
 
@@ -37,7 +41,18 @@ impl Workload {
             ready: status.ready_replicas.max(status.available_replicas).max(status.number_ready),
             failure: failure.map(|failure| failure.message),
             selector: spec.selector,
+            service_account: (read
+                .view::<Option<String>>(object, "/spec/template/spec/serviceAccountName")?)
+            .unwrap_or_else(|| "default".to_owned()),
+            pod_labels: read.view(object, "/spec/template/metadata/labels")?,
         })
+    }
+
+    /// Every workload in a namespace.
+    pub fn all_in(read: &Reader, namespace: &str) -> Read<Vec<(Obj, Self)>> {
+        let listed = kinds::WORKLOADS.map(|kind| read.seen(&kind.within(namespace), |_| true));
+        let listed: Vec<_> = listed.into_iter().collect::<Read<_>>()?;
+        listed.into_iter().flatten().map(|it| Ok((it.clone(), Self::of(read, &it)?))).collect()
     }
 
     pub fn has_selector(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Reads from an API server.
 
+mod probes;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -13,8 +15,8 @@ use tokio::sync::OnceCell;
 use super::api::{Api, Call, Failure};
 use super::gap::Permission;
 use super::{
-    ConnectionFlags, Gap, GapReason, Kind, ListQuery, Obj, Object, ObjectId, ResourceType, Types,
-    discovery, kinds, kubeconfig,
+    ConnectionFlags, Filter, Gap, GapReason, Kind, ListQuery, Obj, Object, ObjectId, ResourceType,
+    Types, discovery, kinds, kubeconfig,
 };
 
 const PAGE_SIZE: &str = "500";
@@ -30,6 +32,8 @@ pub struct Live {
     pub default_namespace: String,
     /// By group and version, asked for at most once.
     storage_hashes: RefCell<HashMap<(String, String), SharedHashes>>,
+    /// Whether each APIService is served by another server.
+    aggregated: RefCell<HashMap<String, bool>>,
 }
 
 type SharedHashes = Rc<OnceCell<Vec<String>>>;
@@ -55,7 +59,14 @@ impl Live {
         let default_namespace = config.default_namespace.clone();
         let api = Api::connect(config, flags.deadline()).await?;
         let types = Types::default();
-        Ok(Self { api, types, context, default_namespace, storage_hashes: RefCell::default() })
+        Ok(Self {
+            api,
+            types,
+            context,
+            default_namespace,
+            storage_hashes: RefCell::default(),
+            aggregated: RefCell::default(),
+        })
     }
 
     /// Learns the served types. Types seen before are kept: a restarting server lists too few.
@@ -84,7 +95,19 @@ impl Live {
             Ok(object) => Ok(Some(object)),
             Err(failure) if failure.says_absent(&resource.plural, &id.name) => Ok(None),
             Err(failure) if self.was_uninstalled(resource, &failure).await => Ok(None),
-            Err(failure) => Err(gap(&failure, id, "get", resource, &id.namespace)),
+            Err(failure) => {
+                let gap = gap(&failure, id, "get", resource, &id.namespace);
+                if gap.reason != GapReason::Forbidden {
+                    return Err(gap);
+                }
+                // A role can safely grant list on every type, but not get, which opens proxies and exec.
+                let by_name = id
+                    .kind
+                    .within(&id.namespace)
+                    .filtered(Filter::Field("metadata.name", id.name.clone()));
+                let listed = self.list(&by_name).await.map_err(|_| gap)?;
+                Ok(listed.into_iter().find(|object| object.name() == id.name))
+            }
         }
     }
 
@@ -169,7 +192,7 @@ impl Live {
     async fn storage_version<'a>(&self, resource: &'a ResourceType) -> &'a str {
         let Some((preferred, older)) = resource.versions.split_first() else { return "" };
         let group = &resource.kind.group;
-        if older.is_empty() || !group.contains('.') {
+        if older.is_empty() || resource.kind.is_built_in() {
             return preferred;
         }
         let key = (group.to_string(), preferred.clone());
@@ -185,8 +208,7 @@ impl Live {
     async fn was_uninstalled(&self, resource: &ResourceType, failure: &Failure) -> bool {
         let Some(crds) = self.types.get(&kinds::CRD) else { return false };
         let group = &resource.kind.group;
-        let built_in = !group.contains('.') || group.ends_with(".k8s.io");
-        if failure.code() != Some(404) || built_in {
+        if failure.code() != Some(404) || resource.kind.is_built_in() {
             return false;
         }
         let name = format!("{}.{group}", resource.plural);

@@ -1,0 +1,30 @@
+# What `abandon` writes for the projects that it knows. Bind it together with the reader role.
+#
+# For any other finalizer, add patch on its type. Deployments are left out, although HyperShift's
+# component-finalizer is on two: whoever may patch a Deployment may run anything as its account.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kubectl-deprovision-remedy
+rules:
+  - apiGroups: [hypershift.openshift.io, controlplane.cluster.x-k8s.io]
+    resources: ["*"]
+    verbs: [patch]
+  # Delete is for what a stranded parent would have deleted.
+  - apiGroups:
+      - cluster.x-k8s.io
+      - bootstrap.cluster.x-k8s.io
+      - infrastructure.cluster.x-k8s.io
+      - capi-provider.agent-install.openshift.io
+    resources: ["*"]
+    verbs: [patch, delete]
+  - apiGroups: [agent-install.openshift.io]
+    resources: [agents]
+    verbs: [patch]
+  # The nudge.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [patch]
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    verbs: [delete]

@@ -1,0 +1,64 @@
+//! A small TLS server on loopback, for what the API server calls: webhooks and kubelets.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use anyhow::Result;
+use base64::Engine;
+use http_body_util::{BodyExt, Full};
+use hyper::body::{Bytes, Incoming};
+use hyper::{Request, Response};
+use tokio::net::TcpListener;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
+
+use crate::world::World;
+
+pub struct Server {
+    pub port: u16,
+    /// As a webhook's `caBundle`.
+    pub authority: String,
+}
+
+/// `answer` gets each request's URI and body.
+pub async fn serve(
+    world: &World<'_>,
+    answer: impl Fn(&str, &[u8]) -> String + 'static,
+) -> Result<Server> {
+    let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])?;
+    let key = PrivatePkcs8KeyDer::from(issued.signing_key.serialize_der());
+    let config = ServerConfig::builder()
+        .with_no_client_auth()
+        .with_single_cert(vec![issued.cert.der().clone()], key.into())?;
+    let (acceptor, answer) = (TlsAcceptor::from(Arc::new(config)), Rc::new(answer));
+    let listener = TcpListener::bind("127.0.0.1:0").await?;
+    let port = listener.local_addr()?.port();
+    world.spawn(async move {
+        let mut connections = tokio::task::JoinSet::new();
+        while let Ok((socket, _)) = listener.accept().await {
+            let (acceptor, answer) = (acceptor.clone(), answer.clone());
+            connections.spawn_local(async move {
+                let respond = |request: Request<Incoming>| async {
+                    let uri = request.uri().to_string();
+                    let body = answer(&uri, &request.into_body().collect().await?.to_bytes());
+                    anyhow::Ok(
+                        Response::builder()
+                            .header("content-type", "application/json")
+                            .body(Full::<Bytes>::from(body))?,
+                    )
+                };
+                let stream = hyper_util::rt::TokioIo::new(acceptor.accept(socket).await?);
+                anyhow::Ok(
+                    hyper::server::conn::http1::Builder::new()
+                        .serve_connection(stream, hyper::service::service_fn(respond))
+                        .await?,
+                )
+            });
+        }
+    });
+    Ok(Server {
+        port,
+        authority: base64::engine::general_purpose::STANDARD.encode(issued.cert.pem()),
+    })
+}

@@ -1,0 +1,111 @@
+//! Operators that no rule knows, found by the traces that they leave.
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use crate::api::condition;
+use crate::kinds::{Ref, WIDGET};
+use crate::standins::operator::Operator;
+use crate::standins::{Deployed, kubelet};
+use crate::world::{SECRET, World, warn};
+
+scenarios! {
+    /// Running, crashing, scaled down and gone are told apart, and none is forced unless named.
+    "operator-states": Alone => states,
+    /// The operator lived in the namespace that is being deleted.
+    "operator-same-namespace": Alone => same_namespace,
+}
+
+const FINALIZER: &str = "shop.example.com/cleanup";
+
+/// Its name and field manager say nothing: only RBAC and its Lease point to it.
+async fn install(world: &World<'_>, namespace: &str) -> Result<(Deployed, Ref)> {
+    let operator = Operator {
+        name: "controller-manager",
+        lease: Some("4f2a91c0.example.com"),
+        kind: &WIDGET,
+        finalizer: FINALIZER,
+        skips_cleanup: |_| false,
+    };
+    let deployed = operator.install(world, namespace).await?;
+    let widget = json!({
+        "metadata": {"finalizers": [FINALIZER]},
+        "spec": {"bucket": {"credentialsSecretRef": {"name": "cloud-login"}}, "serviceAccountName": "janitor", "clientSecret": SECRET},
+        "status": {"conditions": [condition("Ready", "False", "DeleteFailed", "access denied")]},
+    });
+    Ok((
+        deployed,
+        world.api.managed_by("manager").create(&WIDGET.at(world.name, "blue"), widget).await?.at,
+    ))
+}
+
+async fn states(world: &World<'_>) -> Result<()> {
+    let (api, plugin) = (&world.api, &world.plugin);
+    let (operator, widget) =
+        install(world, &world.another_namespace("system", json!({})).await?).await?;
+    let log = format!(
+        "reconciled widget=shop/blue-2\nfailed widget=shop/blue error=\"403\" token={SECRET}\npanic: out of ideas\n"
+    );
+    kubelet::schedule(world, &operator.pods().await?[0].at, &kubelet::start(world, log).await?)
+        .await?;
+    api.delete(&widget).await?;
+    warn(api, &api.must_get(&widget).await?, "CleanupFailed", "the bucket is locked").await?;
+    world.stays_stuck(&widget).await?;
+
+    let report = plugin.why(&widget).await?;
+    let cause = report
+        .only("controller/running", &widget)?
+        .says("Likely: its controller is Deployment")?
+        .says("may update widgets")?;
+    for words in [
+        "access denied",
+        "the bucket is locked",
+        "cloud-login, which does not exist",
+        "janitor, which does not exist",
+        "error=\"403\"",
+    ] {
+        cause.says(words)?;
+    }
+    ensure!(cause.says("blue-2").is_err() && cause.says("--finalizer").is_err(), "{cause:#?}");
+    plugin.withholds(&widget, "").await?;
+
+    operator.crash("").await?;
+    plugin
+        .why(&widget)
+        .await?
+        .only("controller/down", &widget)?
+        .says("is crashing")?
+        .says("panic: out of ideas")?;
+    operator.scale_to_zero().await?;
+    plugin.why(&widget).await?.only("controller/down", &widget)?.says("is scaled to zero")?;
+    operator.uninstall().await?;
+    plugin
+        .why_with(&widget, "")
+        .await?
+        .only("controller/gone", &widget)?
+        .says("nothing uses it")?
+        .costs("manual")?;
+    plugin.withholds(&widget, "").await?;
+    plugin.frees(&widget, &format!("--finalizer={FINALIZER}")).await.map(drop)
+}
+
+async fn same_namespace(world: &World<'_>) -> Result<()> {
+    let (operator, widget) = install(world, world.name).await?;
+    world.api.delete(&world.namespace()).await?;
+    crate::fixtures::held::until_namespace_reports(
+        world,
+        &world.namespace(),
+        "NamespaceFinalizersRemaining",
+        FINALIZER,
+    )
+    .await?;
+    world.api.until_gone(&operator.at).await?;
+
+    let report = world.plugin.why(&world.namespace()).await?;
+    report
+        .only("controller/gone", &widget)?
+        .says("was deleted with its namespace")?
+        .says("from another namespace")?
+        .costs("manual")?;
+    world.plugin.withholds(&world.namespace(), "").await
+}

@@ -1,0 +1,53 @@
+//! A Node that stays ready and serves one log for all of its Pods. It stops none of them.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::api::condition;
+use crate::https;
+use crate::kinds::{LEASE, NODE, Ref};
+use crate::world::World;
+
+/// The Node has the scenario's name. Only a bounded request for the log is answered.
+pub async fn start(world: &World<'_>, log: String) -> Result<Ref> {
+    let server =
+        https::serve(
+            world,
+            move |uri, _| if uri.contains("tailLines=") { log.clone() } else { String::new() },
+        )
+        .await?;
+    let node = NODE.named(world.name);
+    let status = json!({
+        "conditions": [condition("Ready", "True", "KubeletReady", "")],
+        "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
+        "daemonEndpoints": {"kubeletEndpoint": {"Port": server.port}},
+    });
+    world.api.create(&node, json!({"status": status})).await?;
+    let (api, lease) = (world.api.clone(), LEASE.at("kube-node-lease", world.name));
+    api.create(&lease, json!({})).await?;
+    world.spawn(async move {
+        loop {
+            let _ = api
+                .patch(
+                    &lease,
+                    json!({"spec": {"renewTime": format!("{:.6}", jiff::Timestamp::now())}}),
+                )
+                .await;
+            tokio::time::sleep(Duration::from_secs(5)).await;
+        }
+    });
+    Ok(node)
+}
+
+/// What the scheduler would do.
+pub async fn schedule(world: &World<'_>, pod: &Ref, node: &Ref) -> Result<()> {
+    let binding =
+        json!({"metadata": {"name": pod.name}, "target": {"kind": "Node", "name": node.name}});
+    world
+        .api
+        .call(http::Method::POST, &format!("{}/binding", world.api.path(pod)), Some(&binding))
+        .await
+        .map(drop)
+}

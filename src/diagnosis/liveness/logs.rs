@@ -1,0 +1,54 @@
+//! What a controller's log says.
+
+use k8s_openapi::api::core::v1::PodSpec;
+
+use super::{Liveness, State};
+use crate::cluster::{LogQuery, Object, Reader};
+
+const MOST_LOGS: usize = 4;
+const MOST_LINES: usize = 3;
+
+impl Liveness {
+    /// Its last lines about this object if it runs, and its last words if it crashes.
+    pub fn log_lines(&self, read: &Reader, about: &Object) -> Vec<String> {
+        let previous = self.state == State::Crashing;
+        if !previous && !self.is_running() {
+            return Vec::new();
+        }
+        let mut quoted = Vec::new();
+        for query in self.pods.iter().flat_map(|pod| queries(read, pod, previous)).take(MOST_LOGS) {
+            let Ok(log) = read.aside(|| read.log(&query)) else { continue };
+            let lines = log.lines().rev().filter(|line| {
+                !line.trim().is_empty() && (previous || mentions(line, about.name()))
+            });
+            quoted.extend(
+                lines.take(MOST_LINES).map(|line| format!("Log of {}: {line}", query.pod.name)),
+            );
+        }
+        quoted.truncate(MOST_LINES);
+        quoted
+    }
+}
+
+/// One for each container. A Pod that no Node has taken has no log.
+pub fn queries(read: &Reader, pod: &Object, previous: bool) -> Vec<LogQuery> {
+    let spec: PodSpec = read.aside(|| read.spec(pod)).unwrap_or_default();
+    let containers = spec.containers.into_iter().filter(|_| spec.node_name.is_some());
+    containers
+        .map(|container| LogQuery { pod: pod.id.clone(), container: container.name, previous })
+        .collect()
+}
+
+/// As a whole name, not as part of a longer one.
+fn mentions(line: &str, name: &str) -> bool {
+    let in_a_name = |character: char| character.is_ascii_alphanumeric() || character == '-';
+    line.match_indices(name).any(|(start, _)| {
+        !line[..start].ends_with(in_a_name) && !line[start + name.len()..].starts_with(in_a_name)
+    })
+}
+
+#[test]
+fn a_longer_name_is_no_mention() {
+    assert!(mentions(r#"widget="shop/blue" failed"#, "blue"));
+    assert!(!mentions("widget shop/blue-2 and navyblue failed", "blue"));
+}

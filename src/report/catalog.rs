@@ -1,0 +1,55 @@
+//! The catalog of finalizers, for the terminal and as a reference page.
+
+use std::fmt::Write;
+
+use super::Page;
+use crate::rules::{Entry, Removal};
+
+fn kinds(entry: &Entry) -> String {
+    if entry.kinds.is_empty() { "any kind".to_owned() } else { entry.kinds.join(", ") }
+}
+
+fn remedies(entry: &Entry) -> String {
+    let removal = match entry.removal {
+        Removal::Orphan => "Removes it once the controller is certainly gone.",
+        Removal::Named => "Removes it only when named.",
+        Removal::Manual => "Never offers to: it protects data.",
+    };
+    match entry.switches.first() {
+        Some(switch) => {
+            format!("Sets `{}` if the controller reports a failure. {removal}", switch.field)
+        }
+        None => removal.to_owned(),
+    }
+}
+
+pub fn explain(page: &mut Page, entry: &Entry) {
+    page.blank();
+    page.heading("", &entry.names.join(", "), &kinds(entry));
+    entry.controller.name.iter().for_each(|name| page.field("Owner", name));
+    page.field("Guards", &entry.guards);
+    page.field("If forced", &entry.if_forced);
+    entry.advice.iter().for_each(|advice| page.field("Repair", advice));
+    page.field("Abandon", &remedies(entry));
+    entry.link.iter().for_each(|link| page.field("See", link));
+}
+
+pub fn markdown<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {
+    let mut page = String::from(
+        "\n## Catalog of finalizers\n\n`kubectl deprovision rules FINALIZER` explains one. \
+         [Writing rules](writing-rules.md) says how to add your own.\n\n\
+         | Finalizer | On | If forced | `abandon` |\n|---|---|---|---|\n",
+    );
+    for entry in entries {
+        let names = format!("`{}`", entry.names.join("`, `"));
+        let names = entry.link.as_ref().map_or(names.clone(), |link| format!("[{names}]({link})"));
+        let _ = writeln!(
+            page,
+            "| {names} | {} | {} | {} |",
+            kinds(entry).replace('*', "\\*"),
+            entry.if_forced,
+            remedies(entry)
+        );
+    }
+    page
+}

@@ -1,0 +1,48 @@
+//! What could not be read, with refusals gathered into the permissions to ask for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Page;
+use super::layout::DOUBT;
+use crate::cluster::{Gap, GapReason};
+use crate::text;
+
+const MOST: usize = 5;
+
+pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, wide: bool) {
+    let most = if wide { usize::MAX } else { MOST };
+    let mut uncollected = Vec::new();
+    let mut wanted = BTreeMap::<_, BTreeSet<String>>::new();
+    let mut lines = Vec::new();
+    for gap in gaps {
+        match &gap.permission {
+            Some(it) if it.verb == "patch" => {
+                lines.push(format!("{}: the dry run is {}", gap.what, gap.message))
+            }
+            Some(it) => drop(wanted.entry((it.verb, it.scope())).or_default().insert(it.target())),
+            None if gap.reason == GapReason::NotInDump => uncollected.push(&gap.what),
+            None => lines.push(format!("{}: {}", gap.what, gap.message)),
+        }
+    }
+    for ((verb, scope), targets) in wanted {
+        lines.push(format!(
+            "Forbidden; ask for {verb} on {} {scope}",
+            text::some_of(&Vec::from_iter(targets), most)
+        ));
+    }
+    if !uncollected.is_empty() {
+        page.blank();
+        page.line(&format!(
+            "Not in the dump, so not known: {}.",
+            text::some_of(&uncollected, most)
+        ));
+    }
+    if !lines.is_empty() {
+        page.blank();
+        page.styled(DOUBT, "Could not be read:");
+    }
+    lines.iter().take(most).for_each(|line| page.item(line));
+    if lines.len() > most {
+        page.item(&format!("and {} more; -o wide shows all", lines.len() - most));
+    }
+}

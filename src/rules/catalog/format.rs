@@ -1,0 +1,221 @@
+//! The format of rule files. Every later release must be able to read it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_saphyr::Spanned;
+
+use super::path::{FieldPath, Template};
+use crate::cluster::Kind;
+use crate::text;
+
+const KIND: &str = "Catalog";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Header {
+    api_version: Option<Spanned<String>>,
+    kind: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct File {
+    #[serde(rename = "apiVersion")]
+    _api_version: String,
+    #[serde(rename = "kind")]
+    _kind: String,
+    finalizers: Vec<Spanned<Entry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Entry {
+    /// Patterns, in which `*` stands for any text.
+    pub names: Vec<String>,
+    /// Patterns for `Kind` or `Kind.group`. None means every kind.
+    #[serde(default)]
+    pub kinds: Vec<String>,
+    #[serde(default)]
+    pub controller: Controller,
+    pub guards: String,
+    pub if_forced: String,
+    #[serde(default)]
+    pub removal: Removal,
+    pub advice: Option<String>,
+    #[serde(default)]
+    pub waits_for: Vec<Wait>,
+    /// How the controller reports that the deletion fails.
+    #[serde(default)]
+    pub failure: Failure,
+    /// In order of preference.
+    #[serde(default)]
+    pub switches: Vec<Switch>,
+    /// Fields that identify what is left behind.
+    #[serde(default)]
+    pub record: Vec<FieldPath>,
+    pub link: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Controller {
+    pub name: Option<String>,
+    #[serde(default)]
+    pub workloads: Vec<String>,
+    /// Where it runs for certain. Without it, the cluster is searched.
+    pub namespace: Option<Template>,
+    #[serde(default)]
+    pub leases: Vec<String>,
+    /// It may run where the cluster cannot show it, so it is never known to be gone.
+    #[serde(default)]
+    pub external: bool,
+}
+
+/// What `abandon` may do once the controller is certainly gone.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Removal {
+    /// Remove it at cost `orphan`.
+    Orphan,
+    /// Remove it only when it is named.
+    #[default]
+    Named,
+    /// It protects data, so removing it is never suggested.
+    Manual,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Wait {
+    /// `Kind.group`, or `Kind` for the core group.
+    pub kind: String,
+    /// The object's own by default; `*` for all.
+    pub namespace: Option<Template>,
+    pub name: Option<Template>,
+    /// Fields of the awaited objects, and the values that they must have.
+    #[serde(default, rename = "where")]
+    pub matching: BTreeMap<FieldPath, Template>,
+    /// Only those that the object owns.
+    #[serde(default)]
+    pub owned: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Failure {
+    #[serde(default)]
+    pub conditions: Vec<FailingCondition>,
+    /// Patterns for the reason or the message of a Warning Event since the deletion began.
+    #[serde(default)]
+    pub events: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct FailingCondition {
+    #[serde(rename = "type")]
+    pub name: String,
+    pub status: String,
+    /// None means every reason.
+    #[serde(default)]
+    pub reasons: Vec<String>,
+    #[serde(default)]
+    pub except_reasons: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Switch {
+    pub field: FieldPath,
+    pub value: Value,
+    /// Fields and values with which the controller would ignore it.
+    #[serde(default)]
+    pub unless: BTreeMap<FieldPath, String>,
+}
+
+/// A mistake comes back as `LINE: what is wrong`.
+pub fn parse(text: &str) -> Result<Vec<Entry>, String> {
+    let options = || serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    let located = |error: serde_saphyr::Error| {
+        let message = error.to_string();
+        let message = message.split(" at line ").next().unwrap_or_default();
+        format!("{}: {}", error.location().map_or(1, |at| at.line()), text::excerpt(message))
+    };
+    let start =
+        format!("a rule file starts with `apiVersion: {}` and `kind: {KIND}`", crate::API_VERSION);
+    // The version first, so that a later release's file is not blamed for its new keys.
+    let headers: Vec<Header> = serde_saphyr::from_multiple_with_options(text, options())
+        .map_err(|it| format!("{}; {start}", located(it)))?;
+    for header in &headers {
+        match &header.api_version {
+            Some(version) if version.value != crate::API_VERSION => {
+                return Err(format!(
+                    "{}: this release cannot read {:?}; {start}",
+                    version.referenced.line(),
+                    version.value
+                ));
+            }
+            Some(_) if header.kind.as_deref() == Some(KIND) => {}
+            _ => return Err(format!("1: {start}")),
+        }
+    }
+    let files: Vec<File> =
+        serde_saphyr::from_multiple_with_options(text, options()).map_err(located)?;
+    let checked = |entry: Spanned<Entry>| match entry.value.mistake() {
+        Some(mistake) => Err(format!("{}: {mistake}", entry.referenced.line())),
+        None => Ok(entry.value),
+    };
+    files.into_iter().flat_map(|file| file.finalizers).map(checked).collect()
+}
+
+impl Entry {
+    pub fn is_named(&self, finalizer: &str) -> bool {
+        self.names.iter().any(|pattern| text::matches(pattern, finalizer))
+    }
+
+    pub(super) fn covers(&self, kind: &Kind) -> bool {
+        let qualified = format!("{kind}.{}", kind.group);
+        self.kinds.is_empty()
+            || self
+                .kinds
+                .iter()
+                .any(|it| text::matches(it, &kind.name) || text::matches(it, &qualified))
+    }
+
+    fn mistake(&self) -> Option<&'static str> {
+        let Controller { namespace, workloads, leases, .. } = &self.controller;
+        let is_exact = workloads.len() == 1
+            && leases.len() <= 1
+            && !workloads.iter().chain(leases).any(|it| it.contains('*'));
+        let reports_failure =
+            !self.failure.conditions.is_empty() || !self.failure.events.is_empty();
+        let is_unbounded =
+            |wait: &Wait| wait.name.is_none() && wait.matching.is_empty() && !wait.owned;
+        if self.names.is_empty() || self.names.iter().any(|name| name.trim_matches('*').is_empty())
+        {
+            Some("`names` must list at least one finalizer, and `*` alone is too wide")
+        } else if namespace.is_some() && !is_exact {
+            Some(
+                "with `controller.namespace`, give exactly one of `workloads` and at most one of `leases`, without `*`",
+            )
+        } else if !self.switches.is_empty() && !reports_failure {
+            Some(
+                "`switches` need a `failure`, with `conditions` or `events`, to say when they are justified",
+            )
+        } else if self
+            .switches
+            .iter()
+            .any(|switch| !switch.field.is_switchable() || switch.value.is_null())
+        {
+            Some(
+                "a switch needs a `value`, and a `field` under spec, metadata.annotations or metadata.labels",
+            )
+        } else if self.waits_for.iter().any(is_unbounded) {
+            Some("each of `waitsFor` needs `name`, `where` or `owned`")
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Finalizers as data: the well-known ones in the binary, and a team's own from rule files.
+
+pub mod check;
+mod format;
+mod path;
+mod switch;
+mod waits;
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, anyhow};
+
+pub use format::{Entry, Removal};
+
+use crate::cluster::Object;
+use crate::text;
+
+static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    format::parse(include_str!("well_known.yaml"))
+        .expect("the catalog is fixed and covered by tests")
+});
+
+#[derive(Default)]
+pub struct Catalog {
+    /// These come before the built-in entries.
+    own: Vec<Entry>,
+}
+
+impl Catalog {
+    /// The named files, then every one in the user's config folder.
+    pub fn load(named: &[PathBuf]) -> Result<Self> {
+        let mut own = Vec::new();
+        for path in named.iter().cloned().chain(configured()) {
+            let shown = path.display();
+            let bytes = std::fs::read(&path)
+                .with_context(|| format!("cannot read the rule file {shown}"))?;
+            own.extend(
+                format::parse(&text::decode(&bytes))
+                    .map_err(|mistake| anyhow!("{shown}:{mistake}"))?,
+            );
+        }
+        Ok(Self { own })
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        // Lazily: most chains never need the built-in entries parsed.
+        self.own.iter().chain(std::iter::once_with(|| BUILT_IN.iter()).flatten())
+    }
+
+    /// One string can have several owners, so the kind counts too.
+    fn entry_for(&self, object: &Object, finalizer: &str) -> Option<&Entry> {
+        self.entries().find(|entry| entry.is_named(finalizer) && entry.covers(&object.id.kind))
+    }
+}
+
+fn configured() -> Vec<PathBuf> {
+    let named =
+        std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    let Some(config) = named.or_else(|| Some(std::env::home_dir()?.join(".config"))) else {
+        return Vec::new();
+    };
+    let entries = std::fs::read_dir(config.join(crate::PROGRAM)).into_iter().flatten().flatten();
+    let is_rules = |path: &Path| {
+        let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        !hidden && text::is_yaml_or_json(path)
+    };
+    let mut paths: Vec<_> =
+        entries.map(|entry| entry.path()).filter(|path| is_rules(path)).collect();
+    paths.sort();
+    paths
+}

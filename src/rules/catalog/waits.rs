@@ -1,0 +1,64 @@
+//! What a catalog entry says that its object waits for.
+
+use super::format::Wait;
+use super::path::Template;
+use crate::cluster::{Kind, Obj, Object, Read, Reader};
+use crate::diagnosis::Exam;
+use crate::text;
+
+pub fn record(exam: &mut Exam, waits: &[Wait]) {
+    for wait in waits {
+        let (kind, group) = wait.kind.split_once('.').unwrap_or((&wait.kind, ""));
+        let awaited =
+            find(exam.read, exam.object, wait, &Kind::new(group, kind)).unwrap_or_default();
+        let what = if wait.name.is_some() {
+            format!("its {kind}")
+        } else {
+            text::count(awaited.len(), kind)
+        };
+        exam.then_waits_for(&what, awaited);
+    }
+}
+
+/// A field that is missing is a gap, not a sign that there is nothing to wait for.
+pub fn fill(read: &Reader, object: &Object, template: &Template) -> Read<String> {
+    template.fill(object).map_err(|field| {
+        read.malformed(object, &format!("it has no {field}, which a rule file needs"))
+    })
+}
+
+fn find(read: &Reader, object: &Obj, wait: &Wait, kind: &Kind) -> Read<Vec<Obj>> {
+    if read.types().get(kind).is_none()
+        && let Some(near) = read.types().nearest(&kind.name)
+    {
+        let problem = format!(
+            "a rule file has it wait for {}, which is not served; did you mean {near}, as Kind.group?",
+            wait.kind
+        );
+        return Err(read.malformed(object, &problem));
+    }
+    let namespace = wait
+        .namespace
+        .as_ref()
+        .map_or(Ok(object.namespace().to_owned()), |it| fill(read, object, it))?;
+    let namespace = if namespace == "*" { "" } else { &namespace };
+    let name = wait.name.as_ref().map(|name| fill(read, object, name)).transpose()?;
+    let wanted: Vec<_> = wait
+        .matching
+        .iter()
+        .map(|(path, value)| Ok((path, fill(read, object, value)?)))
+        .collect::<Read<_>>()?;
+    let is_awaited = |other: &Object| {
+        name.as_ref().is_none_or(|name| name == other.name())
+            && (!wait.owned || other.is_owned_by(object))
+            && wanted.iter().all(|(path, value)| path.values_in(other).contains(value))
+    };
+    match &name {
+        Some(name) if !namespace.is_empty() => Ok(read
+            .get(&kind.id(namespace, name))?
+            .into_iter()
+            .filter(|it| is_awaited(it))
+            .collect()),
+        _ => read.select(&kind.within(namespace), is_awaited),
+    }
+}

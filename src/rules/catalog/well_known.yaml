@@ -1,0 +1,648 @@
+# Well-known finalizers, in the format of docs/writing-rules.md.
+#
+# `removal: orphan` is set only where the upstream source shows what forcing leaves. Workload names
+# are the usual ones, and can only show a controller to be alive. A switch is listed only where the
+# source was read to honour it after deletion has begun. The first entry that matches is used.
+apiVersion: kubectl-deprovision/v1
+kind: Catalog
+finalizers:
+
+  # Delivery
+  - names: [resources-finalizer.argocd.argoproj.io, resources-finalizer.argocd.argoproj.io/*]
+    kinds: [Application]
+    controller: &argocd {name: Argo CD, workloads: ['*argocd-application-controller', '*gitops-application-controller']}
+    guards: The deletion of all that it deployed.
+    ifForced: Its workloads keep running, unmanaged.
+    removal: orphan
+    advice: Removing this finalizer is what `argocd app delete --cascade=false` does.
+    record: [status.resources.name]
+    link: https://github.com/argoproj/argo-cd/blob/HEAD/docs/user-guide/app_deletion.md
+  - names: [resources-finalizer.argocd.argoproj.io]
+    kinds: [AppProject]
+    controller: *argocd
+    guards: Applications that name this project.
+    ifForced: Those Applications cannot be deleted any more.
+    advice: Delete its Applications first.
+    waitsFor:
+      - {kind: Application.argoproj.io, where: {spec.project: '{metadata.name}'}}
+    link: https://github.com/argoproj/argo-cd/issues/23008
+  - names: [pre-delete-finalizer.argocd.argoproj.io*, post-delete-finalizer.argocd.argoproj.io*]
+    kinds: [Application]
+    controller: *argocd
+    guards: Its deletion hooks.
+    ifForced: The hooks do not run, and their objects stay.
+    removal: orphan
+    advice: Mend the hook in Git, or delete the hook object that failed.
+    link: https://github.com/argoproj/argo-cd/blob/HEAD/docs/user-guide/sync-waves.md
+  - names: [argocd.argoproj.io/hook-finalizer]
+    controller: *argocd
+    guards: The result of a hook, until its sync phase is over.
+    ifForced: The sync may never learn how the hook ended.
+    removal: orphan
+    link: https://github.com/argoproj/argo-cd/blob/HEAD/gitops-engine/pkg/sync/hook/hook.go
+  - names: [finalizers.fluxcd.io]
+    kinds: [Kustomization.kustomize.toolkit.fluxcd.io]
+    controller: {name: Flux's kustomize-controller, workloads: [kustomize-controller*], leases: [kustomize-controller*leader-election]}
+    guards: The pruning of its inventory.
+    ifForced: The objects in its inventory stay.
+    removal: orphan
+    advice: '`spec.deletionPolicy: Orphan` or `spec.suspend: true` skips the pruning.'
+    failure:
+      conditions: [{type: Ready, status: 'False', reasons: [PruneFailed]}]
+      events: ['*pruning for deleted resource failed*']
+    switches:
+      - {field: spec.deletionPolicy, value: Orphan}
+      - {field: spec.suspend, value: true}
+    record: [status.inventory.entries.id]
+    link: https://github.com/fluxcd/kustomize-controller/blob/HEAD/docs/spec/v1/kustomizations.md
+  - names: [finalizers.fluxcd.io]
+    kinds: [HelmRelease.helm.toolkit.fluxcd.io]
+    controller: {name: Flux's helm-controller, workloads: [helm-controller*], leases: [helm-controller*leader-election]}
+    guards: The Helm uninstall.
+    ifForced: The release stays, with its objects, its storage Secrets and its HelmChart.
+    removal: orphan
+    advice: '`spec.suspend: true` skips the uninstall.'
+    failure:
+      conditions: [{type: Ready, status: 'False', reasons: [UninstallFailed, ConfigFactoryErr]}, {type: Released, status: 'False', reasons: [UninstallFailed]}]
+      events: [UninstallFailed]
+    switches:
+      - {field: spec.suspend, value: true}
+    record: [status.history.name, status.helmChart]
+    link: https://github.com/fluxcd/helm-controller/blob/HEAD/docs/spec/v2/helmreleases.md
+  - names: [finalizers.fluxcd.io]
+    kinds: ['*.source.toolkit.fluxcd.io']
+    controller: {name: Flux's source-controller, workloads: [source-controller*], leases: [source-controller*leader-election]}
+    guards: The removal of its cached artifacts.
+    ifForced: Probably only cache files stay.
+    advice: '`flux uninstall` removes every Flux finalizer.'
+    link: https://github.com/fluxcd/source-controller/blob/HEAD/api/v1/condition_types.go
+  - names: [fleet.cattle.io/gitrepo-finalizer, fleet.cattle.io/bundle-finalizer, fleet.cattle.io/bundle-deployment-finalizer]
+    kinds: ['*.fleet.cattle.io']
+    controller: {name: Fleet, workloads: [fleet-controller, gitjob], leases: [fleet-controller-leader-election-shard*, fleet-gitops-leader-election-shard*]}
+    guards: The removal of the layer below it.
+    ifForced: Bundles and downstream workloads probably stay.
+    advice: '`spec.keepResources: true` is the way to keep the workloads.'
+    link: https://github.com/rancher/fleet/blob/HEAD/pkg/apis/fleet.cattle.io/v1alpha1/gitrepo_types.go
+  - names: [finalizers.kapp-ctrl.k14s.io/delete]
+    kinds: [App]
+    controller: &kapp {name: kapp-controller, workloads: ['*kapp-controller']}
+    guards: The deletion of what it deployed.
+    ifForced: What it deployed stays.
+    removal: orphan
+    advice: '`spec.noopDelete: true` skips the deletion. Set it on the PackageInstall, if there is one.'
+    failure:
+      conditions: [{type: DeleteFailed, status: 'True'}]
+    switches:
+      - {field: spec.noopDelete, value: true, unless: {metadata.ownerReferences.kind: PackageInstall}}
+    record: [status.deploy.kapp.associatedResources.label]
+    link: https://github.com/carvel-dev/kapp-controller/blob/HEAD/pkg/apis/kappctrl/v1alpha1/types.go
+  - names: [finalizers.packageinstall.packaging.carvel.dev/delete]
+    kinds: [PackageInstall]
+    controller: *kapp
+    guards: The deletion of its App.
+    ifForced: What it deployed stays.
+    removal: orphan
+    advice: '`spec.noopDelete: true` skips the deletion.'
+    failure:
+      conditions: [{type: DeleteFailed, status: 'True'}]
+    switches:
+      - {field: spec.noopDelete, value: true}
+    link: https://github.com/carvel-dev/kapp-controller/blob/HEAD/pkg/apis/kappctrl/v1alpha1/types.go
+
+  # Cloud resources
+  - names: [finalizer.managedresource.crossplane.io]
+    controller: &provider {name: the Crossplane provider}
+    guards: The deletion of the external resource.
+    ifForced: The external resource stays, and is still billed.
+    removal: orphan
+    advice: While it has the annotation crossplane.io/paused, it cannot finish.
+    failure:
+      conditions: [{type: Synced, status: 'False', reasons: [ReconcileError]}, {type: LastAsyncOperation, status: 'False', reasons: [AsyncDeleteFailure, DestroyFailure]}]
+    switches:
+      - {field: spec.deletionPolicy, value: Orphan, unless: {spec.managementPolicies: Delete}}
+      - {field: spec.managementPolicies, value: [Observe]}
+    record: ['metadata.annotations[crossplane.io/external-name]']
+    link: https://github.com/crossplane/docs/blob/HEAD/content/master/managed-resources/managed-resources.md
+  - names: [in-use.crossplane.io]
+    kinds: [ProviderConfig, ClusterProviderConfig]
+    controller: *provider
+    guards: The credentials of the managed resources that use it.
+    ifForced: Those resources lose their credentials, and stick.
+    advice: Delete its users first; `status.users` counts them.
+    link: https://github.com/crossplane/provider-template/pull/171
+  - names: [usage.apiextensions.crossplane.io]
+    kinds: [Usage, ClusterUsage]
+    controller: &crossplane {name: Crossplane, workloads: [crossplane], leases: [crossplane-leader-election-core]}
+    guards: 'The order of deletion: it waits for the object in `spec.by`.'
+    ifForced: The used object may go before its user.
+    removal: orphan
+    advice: Delete the object in `spec.by`.
+    link: https://github.com/crossplane/docs/blob/HEAD/content/master/managed-resources/usages.md
+  - names: [composite.apiextensions.crossplane.io]
+    controller: *crossplane
+    guards: The teardown of the composite resource.
+    ifForced: Probably little, since composed objects are garbage-collected.
+    link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
+  - names: [finalizer.apiextensions.crossplane.io]
+    controller: *crossplane
+    guards: The deletion of the claim's composite resource.
+    ifForced: The composite and its cloud resources probably stay.
+    advice: Free the composite resource first.
+    link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
+  - names: [defined.apiextensions.crossplane.io, offered.apiextensions.crossplane.io]
+    kinds: [CompositeResourceDefinition]
+    controller: *crossplane
+    guards: Its composites and claims, which must go before their CRD.
+    ifForced: Instances are probably left with no controller.
+    advice: Free its instances first.
+    link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
+  - names: [revision.pkg.crossplane.io]
+    kinds: ['*Revision']
+    controller: *crossplane
+    guards: Its entry in the package Lock.
+    ifForced: A stale entry probably stays in the Lock.
+    advice: Remove providers last.
+    link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
+  - names: [finalizers.*.services.k8s.aws/*]
+    kinds: ['*.services.k8s.aws']
+    controller: {name: the ACK controller, external: true}
+    guards: The deletion of the AWS resource.
+    ifForced: The AWS resource stays, and is still billed.
+    advice: 'The annotation `services.k8s.aws/deletion-policy: retain` keeps the resource, from the next retry on.'
+    record: [status.ackResourceMetadata.arn]
+    link: https://aws-controllers-k8s.github.io/docs/guides/deletion-policy
+  - names: [serviceoperator.azure.com/finalizer]
+    kinds: ['*.azure.com']
+    controller: {name: Azure Service Operator, workloads: [azureserviceoperator-controller-manager], leases: [controllers-leader-election-azinfra-generated]}
+    guards: The deletion of the Azure resource.
+    ifForced: The Azure resource stays, with all that is in it.
+    removal: orphan
+    advice: 'The annotation `serviceoperator.azure.com/reconcile-policy: detach-on-delete` keeps the resource, from the next retry on.'
+    failure:
+      conditions: [{type: Ready, status: 'False', exceptReasons: [Deleting, Reconciling, WaitingForOwner, '*Throttled', TooManyRequests]}]
+    switches:
+      - {field: 'metadata.annotations[serviceoperator.azure.com/reconcile-policy]', value: detach-on-delete}
+    record: ['metadata.annotations[serviceoperator.azure.com/resource-id]']
+    link: https://azure.github.io/azure-service-operator/guide/annotations/
+  - names: [cnrm.cloud.google.com/finalizer]
+    kinds: ['*.cnrm.cloud.google.com']
+    controller: {name: Config Connector, workloads: [cnrm-controller-manager*]}
+    guards: The deletion of the Google Cloud resource.
+    ifForced: The Google Cloud resource stays, and is still billed.
+    removal: orphan
+    advice: 'The annotation `cnrm.cloud.google.com/deletion-policy: abandon` keeps the resource, from the next retry on.'
+    failure:
+      conditions: [{type: Ready, status: 'False', reasons: [DeleteFailed]}]
+      events: [DeleteFailed]
+    switches:
+      - {field: 'metadata.annotations[cnrm.cloud.google.com/deletion-policy]', value: abandon}
+    record: [status.externalRef, status.selfLink]
+    link: https://docs.cloud.google.com/config-connector/docs/troubleshooting
+  - names: [cnrm.cloud.google.com/deletion-defender]
+    kinds: ['*.cnrm.cloud.google.com']
+    controller: {name: Config Connector's deletion defender, workloads: [cnrm-deletiondefender]}
+    guards: The cloud resource, against an uninstall of its CRD.
+    ifForced: The cloud resource may then really be deleted.
+    removal: manual
+    advice: 'Set the annotation `cnrm.cloud.google.com/deletion-policy: abandon` first.'
+    link: https://docs.cloud.google.com/config-connector/docs/troubleshooting
+
+  # Load balancers and networking
+  - names: [ingress.k8s.aws/resources]
+    kinds: [Ingress]
+    controller: &lbc {name: the AWS Load Balancer Controller, workloads: ['*aws-load-balancer-controller'], leases: [aws-load-balancer-controller-leader]}
+    guards: The deletion of the ALB, its target groups and its security groups.
+    ifForced: They stay, are billed, and can keep the VPC from being deleted.
+    removal: orphan
+    advice: Turn off the ALB's deletion protection, check the credentials, and drop other references to its security group.
+    record: [status.loadBalancer.ingress.hostname]
+    link: https://github.com/kubernetes-sigs/aws-load-balancer-controller/blob/HEAD/docs/guide/ingress/annotations.md
+  - names: [group.ingress.k8s.aws/*]
+    kinds: [Ingress]
+    controller: *lbc
+    guards: Its rules in a shared ALB, or that ALB if it is the last member.
+    ifForced: Stale rules stay, or the whole ALB.
+    removal: orphan
+    advice: Look for a broken Ingress in the same group.
+    record: [status.loadBalancer.ingress.hostname]
+    link: https://github.com/kubernetes-sigs/aws-load-balancer-controller/blob/HEAD/docs/guide/ingress/annotations.md
+  - names: [service.k8s.aws/resources]
+    kinds: [Service]
+    controller: *lbc
+    guards: The deletion of the NLB and its target groups.
+    ifForced: They stay, and are billed.
+    removal: orphan
+    record: [status.loadBalancer.ingress.hostname]
+    link: https://github.com/kubernetes-sigs/aws-load-balancer-controller/blob/HEAD/pkg/shared_constants/finalizers.go
+  - names: [elbv2.k8s.aws/resources]
+    kinds: [TargetGroupBinding]
+    controller: *lbc
+    guards: Its targets and security-group rules.
+    ifForced: Stale targets and rules probably stay.
+    record: [spec.targetGroupARN]
+    link: https://github.com/kubernetes-sigs/aws-load-balancer-controller/blob/HEAD/docs/guide/targetgroupbinding/targetgroupbinding.md
+  - names: [gateway.k8s.aws/alb, gateway.k8s.aws/nlb]
+    kinds: [Gateway]
+    controller: *lbc
+    guards: The deletion of the load balancer.
+    ifForced: It probably stays, and is billed.
+    link: https://github.com/kubernetes-sigs/aws-load-balancer-controller/blob/HEAD/pkg/shared_constants/finalizers.go
+  - names: [networking.gke.io/ingress-finalizer, networking.gke.io/ingress-finalizer-V2]
+    kinds: [Ingress]
+    controller: &gke {name: GKE's load-balancer controller, leases: [ingress-gce-lock, l4-lb-controller-gce-lock], external: true}
+    guards: The deletion of the HTTP load balancer.
+    ifForced: Forwarding rules, proxies and backend services probably stay.
+    link: https://github.com/kubernetes/ingress-gce/blob/HEAD/pkg/utils/common/finalizer.go
+  - names: [networking.gke.io/neg-finalizer]
+    kinds: [ServiceNetworkEndpointGroup]
+    controller: *gke
+    guards: The deletion of its endpoint groups.
+    ifForced: They stay.
+    advice: Look for backend services that still use them.
+    link: https://github.com/kubernetes/ingress-gce/blob/HEAD/pkg/utils/common/finalizer.go
+  - names: [gke.networking.io/l4-ilb-v*, gke.networking.io/l4-netlb-v*]
+    kinds: [Service]
+    controller: *gke
+    guards: The deletion of the L4 load balancer.
+    ifForced: Forwarding and firewall rules probably stay.
+    link: https://github.com/kubernetes/ingress-gce/blob/HEAD/pkg/utils/common/finalizer.go
+  - names: [gateway-exists-finalizer.gateway.networking.k8s.io]
+    kinds: [GatewayClass]
+    guards: Gateways of this class.
+    ifForced: Those Gateways are left with no class.
+    advice: Delete its Gateways first.
+    waitsFor:
+      - {kind: Gateway.gateway.networking.k8s.io, namespace: '*', where: {spec.gatewayClassName: '{metadata.name}'}}
+    link: https://github.com/kubernetes-sigs/gateway-api/blob/HEAD/apis/v1/gatewayclass_types.go
+  - names: [istio-finalizer.install.istio.io]
+    kinds: [IstioOperator]
+    controller: {name: the Istio operator, workloads: [istio-operator*]}
+    guards: The removal of what the operator installed.
+    ifForced: The control plane stays, its cluster-scoped objects too.
+    removal: orphan
+    advice: Delete this object before the operator.
+    link: https://github.com/istio/istio/issues/18815
+  - names: [tigera.io/operator-cleanup, operator.tigera.io/installation-controller, operator.tigera.io/apiserver-controller]
+    kinds: [Installation]
+    controller: &tigera {name: the Tigera operator, workloads: [tigera-operator]}
+    guards: The CNI, until Calico's own Pods have gone.
+    ifForced: The network of the remaining Pods cannot be torn down.
+    advice: Delete the operator's other objects, such as the APIServer, while it still runs.
+    link: https://github.com/tigera/operator/blob/HEAD/pkg/render/finalizers.go
+  - names: [tigera.io/cni-protector]
+    kinds: [ServiceAccount, ClusterRole, ClusterRoleBinding]
+    controller: *tigera
+    guards: The CNI's permissions during an uninstall.
+    ifForced: Tearing down Pods can fail.
+    advice: Let the Installation go first.
+    link: https://github.com/tigera/operator/blob/HEAD/pkg/render/node.go
+  - names: [ingresscontroller.operator.openshift.io/finalizer-ingresscontroller]
+    kinds: [IngressController]
+    controller: {name: the OpenShift ingress operator, workloads: [ingress-operator], external: true}
+    guards: Its router Pods, load balancer and DNS records.
+    ifForced: The load balancer and the records probably stay.
+    advice: Look for a router Pod that is stuck.
+    link: https://github.com/openshift/hypershift/issues/1692
+
+  # Nodes and machines
+  - names: [karpenter.sh/termination]
+    kinds: [Node, NodeClaim]
+    controller: &karpenter {name: Karpenter, workloads: [karpenter], leases: [karpenter-leader-election], external: true}
+    guards: The drain, and then the termination of the instance.
+    ifForced: The instance keeps running, with no Node.
+    advice: Relax the disruption budget, or take the annotation karpenter.sh/do-not-disrupt off its Pods.
+    record: [spec.providerID, status.providerID]
+    link: https://github.com/aws/karpenter-provider-aws/blob/HEAD/website/content/en/docs/concepts/disruption.md
+  - names: [karpenter.k8s.aws/termination]
+    kinds: [EC2NodeClass]
+    controller: *karpenter
+    guards: Its NodeClaims, then its instance profiles and launch templates.
+    ifForced: Those stay, and a profile keeps its IAM role from being deleted.
+    advice: Free its NodeClaims, and grant any IAM action that is refused.
+    waitsFor:
+      - {kind: NodeClaim.karpenter.sh, where: {spec.nodeClassRef.name: '{metadata.name}'}}
+    link: https://github.com/aws/karpenter-provider-aws/blob/HEAD/pkg/controllers/nodeclass/controller.go
+  - names: [machine.machine.openshift.io]
+    kinds: [Machine.machine.openshift.io]
+    controller: {name: the Machine API, workloads: [machine-api-controllers], leases: [cluster-api-provider-*-leader]}
+    guards: The drain, the instance and the Node.
+    ifForced: The instance and the Node stay.
+    advice: The annotation machine.openshift.io/exclude-node-draining skips the drain. Check `spec.lifecycleHooks` too.
+    record: [spec.providerID]
+    link: https://github.com/openshift/machine-api-operator/blob/HEAD/FAQ.md
+  - names: [baremetalhost.metal3.io]
+    kinds: [BareMetalHost]
+    controller: &metal3 {name: the Bare Metal Operator, workloads: ['*baremetal-operator*'], leases: [baremetal-operator]}
+    guards: Deprovisioning, disk cleaning and removal from Ironic.
+    ifForced: The disks keep their data, and Ironic keeps the host, so it cannot be enrolled again.
+    removal: manual
+    advice: '`spec.automatedCleaningMode: disabled` skips cleaning, and the annotation baremetalhost.metal3.io/detached skips deprovisioning.'
+    link: https://github.com/metal3-io/metal3-docs/blob/HEAD/docs/user-guide/src/troubleshooting.md
+  - names: [baremetalhost.metal3.io/secret]
+    kinds: [Secret]
+    controller: *metal3
+    guards: The BMC credentials, until their host has gone.
+    ifForced: The host probably cannot be deprovisioned.
+    advice: Free the BareMetalHost first.
+    link: https://github.com/metal3-io/baremetal-operator/blob/HEAD/pkg/secretutils/secret_manager.go
+  - names: [agent.agent-install.openshift.io/ai-deprovision]
+    kinds: [Agent]
+    controller: &assisted {name: assisted-service, workloads: [assisted-service]}
+    guards: The removal of the host's Node from the installed cluster.
+    ifForced: That Node and its related objects stay.
+    removal: orphan
+    advice: 'The annotation `agent.agent-install.openshift.io/skip-spoke-cleanup: "true"` skips that.'
+    failure:
+      conditions: [{type: Cleanup, status: 'False', reasons: [CleanupFailed]}]
+    switches:
+      - {field: 'metadata.annotations[agent.agent-install.openshift.io/skip-spoke-cleanup]', value: 'true'}
+    link: https://github.com/openshift/assisted-service/blob/HEAD/docs/hive-integration/late-binding.md
+  - names: [agentclusterinstall.agent-install.openshift.io/ai-deprovision, clusterdeployments.agent-install.openshift.io/ai-deprovision]
+    kinds: [AgentClusterInstall, ClusterDeployment]
+    controller: *assisted
+    guards: Deregistering the cluster and unbinding its Agents.
+    ifForced: The service's record and the bound Agents stay.
+    removal: orphan
+    link: https://github.com/openshift/assisted-service/blob/HEAD/docs/hive-integration/README.md
+  - names: [infraenv.agent-install.openshift.io/ai-deprovision]
+    kinds: [InfraEnv]
+    controller: *assisted
+    guards: Deregistering it and its hosts.
+    ifForced: The service's records probably stay.
+    link: https://github.com/openshift/assisted-service/blob/HEAD/docs/hive-integration/README.md
+  - names: [kubevirt.io/foregroundDeleteKubeVirt, foregroundDeleteKubeVirt]
+    kinds: [KubeVirt]
+    controller: {name: the KubeVirt operator, workloads: [virt-operator]}
+    guards: The uninstall of KubeVirt's components.
+    ifForced: Its APIServices and webhook configurations stay, and then hold other namespaces.
+    advice: Delete this object before the operator.
+    link: https://github.com/kubevirt/user-guide/blob/HEAD/docs/cluster_admin/updating_and_deletion.md
+  - names: [kubevirt.io/virtualMachineControllerFinalize, kubevirt.io/foregroundDeleteVirtualMachine, foregroundDeleteVirtualMachine]
+    kinds: [VirtualMachine, VirtualMachineInstance]
+    controller: {name: KubeVirt's controller, workloads: [virt-controller], leases: [virt-controller]}
+    guards: The guest and its launcher Pod.
+    ifForced: The guest may go on writing to its disks.
+    removal: manual
+    advice: Free the launcher Pod, or its Node.
+    link: https://github.com/kubevirt/kubevirt/blob/HEAD/staging/src/kubevirt.io/api/core/v1/types.go
+
+  # Storage and backup. The CSI attacher's and provisioner's own finalizers have built-in rules.
+  - names: [provisioner.storage.kubernetes.io/cloning-protection]
+    kinds: [PersistentVolumeClaim]
+    controller: &provisioner {name: the CSI provisioner, external: true}
+    guards: A clone that is being made from it.
+    ifForced: The clone fails.
+    removal: manual
+    advice: Let the cloning claim finish, or delete it.
+    link: https://github.com/kubernetes-csi/external-provisioner/blob/HEAD/README.md
+  - names: [provisioner.storage.kubernetes.io/volumesnapshot-as-source-protection]
+    kinds: [VolumeSnapshot]
+    controller: *provisioner
+    guards: A restore from it.
+    ifForced: A running restore fails.
+    removal: manual
+    advice: Recent provisioners sweep a leaked one away within minutes.
+    link: https://github.com/kubernetes-csi/external-provisioner/blob/HEAD/README.md
+  - names: [snapshot.storage.kubernetes.io/volumesnapshot-bound-protection]
+    kinds: [VolumeSnapshot]
+    controller: &snapshot {name: the snapshot controller, workloads: ['*snapshot-controller'], leases: [snapshot-controller-leader], external: true}
+    guards: Its VolumeSnapshotContent.
+    ifForced: The content and the stored snapshot may stay.
+    advice: Free the content first.
+    waitsFor:
+      - {kind: VolumeSnapshotContent.snapshot.storage.k8s.io, namespace: '*', where: {spec.volumeSnapshotRef.uid: '{metadata.uid}', spec.deletionPolicy: Delete}}
+    link: https://github.com/kubernetes-csi/external-snapshotter/blob/HEAD/pkg/utils/util.go
+  - names: [snapshot.storage.kubernetes.io/volumesnapshot-as-source-protection]
+    kinds: [VolumeSnapshot]
+    controller: *snapshot
+    guards: Claims that are being restored from it.
+    ifForced: The restore fails.
+    removal: manual
+    advice: Let the pending claim finish, or delete it.
+    link: https://github.com/kubernetes-csi/external-snapshotter/blob/HEAD/pkg/utils/util.go
+  - names: [snapshot.storage.kubernetes.io/volumesnapshotcontent-bound-protection]
+    kinds: [VolumeSnapshotContent]
+    controller: {name: the CSI snapshotter, leases: [external-snapshotter-leader*], external: true}
+    guards: The deletion of the stored snapshot.
+    ifForced: The snapshot stays, and is still billed.
+    advice: Restore the Secret that its deletion-secret annotations name.
+    record: [status.snapshotHandle]
+    link: https://github.com/kubernetes-csi/external-snapshotter/blob/HEAD/pkg/utils/util.go
+  - names: [snapshot.storage.kubernetes.io/pvc-as-source-protection]
+    kinds: [PersistentVolumeClaim]
+    controller: *snapshot
+    guards: Snapshots of it that are not ready, failed ones too.
+    ifForced: A snapshot in progress is lost.
+    removal: manual
+    advice: Delete the VolumeSnapshot that failed.
+    link: https://github.com/kubernetes-csi/external-snapshotter/blob/HEAD/pkg/utils/util.go
+  - names: [cephcluster.ceph.rook.io]
+    kinds: [CephCluster]
+    controller: &rook {name: Rook, workloads: [rook-ceph-operator]}
+    guards: Volumes and Ceph objects that depend on it.
+    ifForced: Storage that is in use goes down.
+    removal: manual
+    advice: Delete its dependents first. `spec.cleanupPolicy` wipes the disks, and is no gentle way out.
+    link: https://github.com/rook/rook/blob/HEAD/Documentation/Storage-Configuration/ceph-teardown.md
+  - names: [ceph*.ceph.rook.io]
+    kinds: ['*.ceph.rook.io']
+    controller: *rook
+    guards: The data in it.
+    ifForced: It stays in Ceph, unmanaged.
+    removal: manual
+    advice: Empty it. The annotation rook.io/force-deletion destroys the data.
+    link: https://github.com/rook/rook/blob/HEAD/Documentation/Storage-Configuration/ceph-teardown.md
+  - names: [ceph.rook.io/disaster-protection]
+    kinds: [Secret, ConfigMap]
+    controller: *rook
+    guards: The Ceph cluster's keys and monitor addresses.
+    ifForced: The cluster becomes much harder to recover.
+    removal: manual
+    advice: It goes with the CephCluster.
+    link: https://github.com/rook/rook/blob/HEAD/Documentation/Storage-Configuration/ceph-teardown.md
+  - names: [longhorn.io]
+    kinds: ['*.longhorn.io']
+    controller: {name: Longhorn, workloads: [longhorn-manager]}
+    guards: Its engines and the data of its replicas.
+    ifForced: Data directories probably stay on the Nodes.
+    removal: manual
+    advice: Longhorn's uninstall Job removes these, and destroys the volumes.
+    link: https://github.com/longhorn/longhorn-manager/blob/HEAD/README.md
+  - names: [restores.velero.io/external-resources-finalizer]
+    kinds: [Restore]
+    controller: {name: Velero, workloads: [velero]}
+    guards: The restore's files in object storage.
+    ifForced: Those files stay. Restored workloads are not affected.
+    removal: orphan
+    advice: Make its BackupStorageLocation available.
+    link: https://github.com/vmware-tanzu/velero/blob/HEAD/site/content/docs/main/uninstalling.md
+  - names: [velero.io/data-upload-download-finalizer, velero.io/pod-volume-finalizer]
+    kinds: ['*.velero.io']
+    controller: {name: Velero's node agent, workloads: [node-agent]}
+    guards: The cancellation of the transfer.
+    ifForced: Temporary Pods, claims and snapshots probably stay.
+    link: https://github.com/vmware-tanzu/velero/blob/HEAD/site/content/docs/main/uninstalling.md
+
+  # Certificates and secrets
+  - names: [acme.cert-manager.io/finalizer, finalizer.acme.cert-manager.io]
+    kinds: [Challenge]
+    controller: {name: cert-manager, workloads: ['*cert-manager'], leases: [cert-manager-controller]}
+    guards: The solver's cleanup.
+    ifForced: A DNS TXT record stays, or the objects of the HTTP solver.
+    removal: orphan
+    advice: If cert-manager was uninstalled, its two webhook configurations must go first.
+    record: [spec.dnsName]
+    link: https://github.com/cert-manager/website/blob/HEAD/content/docs/installation/kubectl.md
+  - names: [pushsecret.externalsecrets.io/finalizer]
+    kinds: [PushSecret]
+    controller: &eso {name: External Secrets, workloads: ['*external-secrets'], leases: [external-secrets-controller]}
+    guards: The deletion of the pushed secret.
+    ifForced: A live secret stays at the provider.
+    removal: orphan
+    link: https://github.com/external-secrets/external-secrets/blob/HEAD/docs/guides/pushsecrets.md
+  - names: [externalsecrets.external-secrets.io/externalsecret-cleanup]
+    kinds: [ExternalSecret]
+    controller: *eso
+    guards: 'The target Secret, under `deletionPolicy: Delete`.'
+    ifForced: At most the target Secret stays.
+    removal: orphan
+    link: https://github.com/external-secrets/external-secrets/blob/HEAD/pkg/controllers/externalsecret/externalsecret_controller.go
+  - names: [secretstore.externalsecrets.io/finalizer]
+    kinds: [SecretStore, ClusterSecretStore]
+    controller: *eso
+    guards: PushSecrets that need it to clean up.
+    ifForced: Those cannot clean up.
+    advice: Delete its PushSecrets first.
+    link: https://github.com/external-secrets/external-secrets/blob/HEAD/pkg/controllers/secretstore/common.go
+  - names: [vaultdynamicsecret.secrets.hashicorp.com/finalizer, vaultstaticsecret.secrets.hashicorp.com/finalizer, vaultpkisecrets.secrets.hashicorp.com/finalizer, vaultauth.secrets.hashicorp.com/finalizer, vaultconnection.secrets.hashicorp.com/finalizer]
+    kinds: ['*.secrets.hashicorp.com']
+    controller: {name: the Vault Secrets Operator, workloads: ['*vault-secrets-operator-controller-manager'], leases: [b0d477c0.hashicorp.com]}
+    guards: The revocation of its lease or certificate, under `spec.revoke`.
+    ifForced: The credentials stay valid until they expire.
+    removal: orphan
+    link: https://github.com/hashicorp/vault-secrets-operator/blob/HEAD/docs/api/api-reference.md
+
+  # Platforms and operator frameworks
+  - names: [controller.cattle.io/namespace-auth]
+    kinds: [Namespace]
+    controller: &rancher {name: Rancher, workloads: [rancher, cattle-cluster-agent], external: true}
+    guards: Rancher's access records.
+    ifForced: Stale RBAC probably stays.
+    advice: Leftover rancher.cattle.io webhook configurations block the patch. The rancher-cleanup Job removes all of Rancher.
+    link: https://github.com/rancher/rancher-cleanup/blob/HEAD/README.md
+  - names: [wrangler.cattle.io/*]
+    controller: *rancher
+    guards: The removal step of the handler that it names.
+    ifForced: That varies; for a cluster, its machines probably stay.
+    link: https://github.com/rancher/wrangler/blob/HEAD/pkg/generic/remove.go
+  - names: [operators.coreos.com/csv-cleanup]
+    kinds: [ClusterServiceVersion]
+    controller: {name: OLM, workloads: [olm-operator], external: true}
+    guards: The operator's cluster roles, bindings and webhook configurations.
+    ifForced: Those stay, and a dead webhook can block other deletions.
+    advice: Remove operators before OLM.
+    link: https://github.com/operator-framework/operator-lifecycle-manager/blob/HEAD/pkg/controller/operators/olm/operator.go
+  - names: [olm.operatorframework.io/cleanup-unpack-cache, olm.operatorframework.io/cleanup-contentmanager-cache]
+    kinds: [ClusterExtension]
+    controller: {name: OLM's operator-controller, workloads: [operator-controller-controller-manager], leases: [9c4404e7.operatorframework.io]}
+    guards: Its caches.
+    ifForced: Probably only cache entries stay.
+    link: https://github.com/operator-framework/operator-controller/blob/HEAD/docs/tutorials/uninstall-extension.md
+  - names: [helm.sdk.operatorframework.io/uninstall-release, uninstall-helm-release]
+    guards: The Helm uninstall.
+    ifForced: Release objects that have no owner probably stay.
+  - names: [kopf.zalando.org/KopfFinalizerMarker]
+    guards: The deletion handlers of some Kopf operator.
+    ifForced: That varies with the operator.
+    advice: Restart that operator.
+    link: https://github.com/nolar/kopf/blob/HEAD/docs/troubleshooting.rst
+
+  # Workloads and data services
+  - names: [finalizer.keda.sh]
+    kinds: ['*.keda.sh']
+    controller: {name: KEDA, workloads: [keda-operator], leases: [operator.keda.sh]}
+    guards: The end of scaling, and any return to the original size.
+    ifForced: The workload stays at its present size, which may be zero.
+    removal: orphan
+    link: https://github.com/kedacore/keda-docs/blob/HEAD/content/docs/2.19/deploy.md
+  - names: [strimzi.io/topic-operator]
+    kinds: [KafkaTopic]
+    controller: {name: Strimzi's topic operator, workloads: ['*-entity-operator']}
+    guards: The deletion of the Kafka topic.
+    ifForced: The topic and its data stay, if Kafka does.
+    removal: orphan
+    advice: 'The annotation `strimzi.io/managed: "false"` keeps the topic.'
+    link: https://github.com/strimzi/strimzi-kafka-operator/blob/HEAD/documentation/modules/operators/proc-converting-managed-topics.adoc
+  - names: [deletion.finalizers.rabbitmqclusters.rabbitmq.com]
+    kinds: [RabbitmqCluster]
+    controller: {name: the RabbitMQ operator, workloads: ['*rabbitmq-cluster-operator'], leases: [rabbitmq-cluster-operator-leader-election]}
+    guards: The label that lets its Pods skip their preStop checks.
+    ifForced: Its Pods may hang in those checks.
+    link: https://github.com/rabbitmq/cluster-operator/blob/HEAD/internal/controller/reconcile_finalizer.go
+  - names: [percona.com/delete-pxc-pods-in-order, percona.com/delete-pxc-pvc, percona.com/delete-ssl, percona.com/delete-backup]
+    kinds: [PerconaXtraDBCluster*]
+    controller: {name: the Percona operator, workloads: [percona-xtradb-cluster-operator], leases: [08db1feb.percona.com]}
+    guards: 'A step that its user chose: an ordered shutdown, or deleting claims, certificates or backups.'
+    ifForced: The database may stop out of order, or those objects stay.
+    removal: manual
+    link: https://github.com/percona/percona-xtradb-cluster-operator/blob/HEAD/pkg/naming/naming.go
+  - names: [kueue.x-k8s.io/resource-in-use]
+    kinds: ['*.kueue.x-k8s.io']
+    controller: &kueue {name: Kueue, workloads: [kueue-controller-manager], leases: [c1f6bfd2.kueue.x-k8s.io]}
+    guards: Quota that is still in use.
+    ifForced: Quota accounting is lost.
+    advice: '`spec.stopPolicy: HoldAndDrain` releases the quota.'
+    link: https://github.com/kubernetes-sigs/kueue/blob/HEAD/site/content/en/docs/tasks/troubleshooting/troubleshooting_delete_clusterqueue.md
+  - names: [kueue.x-k8s.io/managed]
+    kinds: [Pod]
+    controller: *kueue
+    guards: The accounting of its Pod group.
+    ifForced: The group's accounting breaks.
+    advice: Delete its Workload.
+    link: https://github.com/kubernetes-sigs/kueue/blob/HEAD/site/content/en/docs/tasks/troubleshooting/troubleshooting_pods.md
+  - names: [workflows.argoproj.io/artifact-gc]
+    kinds: [Workflow]
+    controller: &workflows {name: Argo Workflows, workloads: ['*workflow-controller'], leases: [workflow-controller*]}
+    guards: The deletion of its artifacts.
+    ifForced: They stay in storage.
+    removal: orphan
+    advice: '`spec.artifactGC.forceFinalizerRemoval: true` gives up after a failure.'
+    link: https://github.com/argoproj/argo-workflows/blob/HEAD/docs/walk-through/artifacts.md
+  - names: [workflows.argoproj.io/status]
+    kinds: [Pod]
+    controller: *workflows
+    guards: The recording of the step's result.
+    ifForced: That result is lost.
+    removal: orphan
+    link: https://github.com/argoproj/argo-workflows/blob/HEAD/docs/environment-variables.md
+  - names: [ephemeralrunner.actions.github.com/finalizer, ephemeralrunner.actions.github.com/runner-registration-finalizer]
+    kinds: [EphemeralRunner]
+    controller: &arc {name: Actions Runner Controller, workloads: ['*gha-rs-controller']}
+    guards: Its registration with GitHub, its Pod and its Secret.
+    ifForced: A stale registration stays, and a running job may be cut off.
+    link: https://github.com/actions/actions-runner-controller/blob/HEAD/controllers/actions.github.com/ephemeralrunner_controller.go
+  - names: [autoscalingrunnerset.actions.github.com/finalizer, actions.github.com/cleanup-protection]
+    controller: *arc
+    guards: The removal of the scale set from GitHub.
+    ifForced: A stale scale set probably stays.
+    advice: Remove scale sets before their controller.
+  - names: [runner.actions.summerwind.dev, actions.summerwind.dev/runner-pod]
+    kinds: [Runner, Pod]
+    controller: {name: Actions Runner Controller, workloads: [actions-runner-controller], leases: [actions-runner-controller]}
+    guards: Its registration with GitHub.
+    ifForced: A stale registration probably stays.
+    link: https://github.com/actions/actions-runner-controller/blob/HEAD/TROUBLESHOOTING.md
+  - names: [ray.io/gcs-ft-redis-cleanup-finalizer]
+    kinds: [RayCluster]
+    controller: {name: KubeRay, workloads: [kuberay-operator], leases: [ray-operator-leader]}
+    guards: The clearing of the cluster's data from Redis.
+    ifForced: That data stays in Redis.
+    removal: orphan
+    advice: The annotation ray.io/gcs-ft-deletion-timeout bounds the wait.
+    link: https://github.com/ray-project/kuberay/blob/HEAD/ray-operator/controllers/ray/raycluster_controller.go
+  - names: [chains.tekton.dev, chains.tekton.dev/taskrun, chains.tekton.dev/pipelinerun]
+    kinds: [TaskRun, PipelineRun]
+    controller: {name: Tekton Chains, workloads: [tekton-chains-controller]}
+    guards: The signing of the run.
+    ifForced: The run probably has no provenance.
+    link: https://github.com/tektoncd/chains/blob/HEAD/pkg/reconciler/taskrun/taskrun.go

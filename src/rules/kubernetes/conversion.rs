@@ -1,0 +1,122 @@
+//! A conversion webhook that is down hides a type from the namespace controller and the garbage collector.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+use super::{ServiceReference, namespace, owner};
+use crate::cluster::{Kind, Obj, Probe, Read, Reader, Reply, ResourceType, kinds};
+use crate::diagnosis::liveness::backend;
+use crate::diagnosis::{Cause, Cost, Exam, Rule, Step};
+use crate::rules::Check;
+
+pub static CHECK: Check = Check { rules: &[&RULE], run };
+
+static RULE: Rule = Rule {
+    id: "kubernetes/conversion-webhook",
+    title: "A conversion webhook is down",
+    explanation: "Kubernetes' controllers read a type in its preferred version. While that needs a \
+        webhook that fails, they can neither delete its objects nor see their dependents. The stored \
+        version still works.",
+    remedies: &[
+        (
+            Cost::Manual,
+            "Mend the webhook. As a last resort, set the CRD's conversion strategy to None.",
+        ),
+        (
+            Cost::Disrupt,
+            "In a terminating namespace, delete the objects in their stored version, if the webhook is gone.",
+        ),
+    ],
+    reference: "https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definition-versioning/",
+};
+
+#[derive(Deserialize)]
+struct Version {
+    name: String,
+    #[serde(default)]
+    storage: bool,
+}
+
+fn run(exam: &mut Exam) -> Read<()> {
+    let (read, object) = (exam.read, exam.object);
+    if namespace::is_being_emptied(exam) {
+        let complaint = namespace::complaint(object, "NamespaceDeletionContentFailure");
+        let left = read.contents(object.name());
+        let kinds: BTreeSet<&Kind> = left.iter().map(|it| &it.id.kind).collect();
+        for resource in read.types().iter().filter(|it| !it.kind.is_built_in()) {
+            let named = format!(", Kind={} failed", resource.kind);
+            let reported = complaint.contains(&named)
+                && complaint.contains(&format!("webhook for {}/", resource.kind.group));
+            let stranded: Vec<_> =
+                left.iter().filter(|it| it.is(&resource.kind)).cloned().collect();
+            if reported
+                || (kinds.contains(&resource.kind)
+                    && resource.versions.len() > 1
+                    && !read.is_dump())
+            {
+                exam.report_apart(|| explain(read, resource, object.name(), &stranded, &complaint));
+            }
+        }
+    } else if object.is_deleting() && owner::awaits_the_collector(object) && !read.is_dump() {
+        let convertible = read
+            .types()
+            .get(&object.id.kind)
+            .filter(|it| it.versions.len() > 1 && !it.kind.is_built_in());
+        if let Some(resource) = convertible {
+            exam.report_apart(|| explain(read, resource, object.namespace(), &[], ""));
+        }
+    }
+    Ok(())
+}
+
+fn explain(
+    read: &Reader,
+    resource: &ResourceType,
+    namespace: &str,
+    left: &[Obj],
+    complaint: &str,
+) -> Read<Option<Cause>> {
+    let failure = match read
+        .probe(&Probe::Conversion { kind: resource.kind.clone(), namespace: namespace.to_owned() })
+    {
+        Ok(Reply::Refused(failure)) => failure,
+        Err(_) if read.is_dump() => complaint.to_owned(),
+        Ok(Reply::Accepted(_)) | Err(_) => return Ok(None),
+    };
+    let id = kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group));
+    let cause = Cause::new(&RULE, format!("The conversion webhook of {} is down", id.name))
+        .waiting_for("a conversion webhook")
+        .origin(&id)
+        .blaming(left.iter().map(|object| object.id.clone()).chain([id.clone()]))
+        .fact(format!("Listing {} fails: {failure}", resource.kind.within(namespace)));
+    let Ok(Some(crd)) = read.get(&id) else { return Ok(Some(cause.repair("Mend the webhook."))) };
+    let service: Option<ServiceReference> =
+        read.view(&crd, "/spec/conversion/webhook/clientConfig/service")?;
+    let Some(service) = service else {
+        let has_webhook = crd.field("/spec/conversion/webhook").is_some();
+        return Ok(has_webhook.then(|| cause.repair("Mend the server at the webhook's URL.")));
+    };
+    let backend = backend::of(read, "the webhook's backend", &service.id());
+    let cause = cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.repair()).repair_with(
+        "As a last resort, stop converting. That affects the whole cluster, and converts no fields.",
+        id.kubectl_with("patch", &["--type=merge", "-p", r#"{"spec":{"conversion":{"strategy":"None","webhook":null}}}"#]),
+    );
+    let versions: Vec<Version> = read.view(&crd, "/spec/versions")?;
+    let is_writable =
+        |object: &&Obj| versions.iter().any(|it| it.storage && it.name == object.version);
+    let steps: Vec<_> = left
+        .iter()
+        .filter(|it| !it.is_deleting())
+        .filter(is_writable)
+        .map(|it| Step::delete(it, &[]))
+        .collect();
+    Ok(Some(match backend.is_gone() && !steps.is_empty() {
+        true => cause.remedy(
+            Cost::Disrupt,
+            "Deletes them in their stored version. The CRD is not touched.",
+            steps,
+        ),
+        false => cause,
+    }))
+}

@@ -1,0 +1,89 @@
+//! Objects that own each other, and are all deleting in the foreground, wait for ever.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::owner::{FOREGROUND, GARBAGE_COLLECTION};
+use crate::cluster::{Obj, ObjectId, Read, Reader};
+use crate::diagnosis::{Cause, Cost, Edit, Exam, Rule, Step};
+use crate::rules::Check;
+
+pub static CHECK: Check = Check { rules: &[&RULE], run };
+
+static RULE: Rule = Rule {
+    id: "kubernetes/ownership-cycle",
+    title: "They own each other, so each waits for the other",
+    explanation: "Every object in the cycle is deleting in the foreground and blocks its owner. The \
+        garbage collector breaks such a cycle only while one of them is not deleting yet.",
+    remedies: &[(
+        Cost::None,
+        "Set `blockOwnerDeletion: false` on one reference. All then go as they were meant to.",
+    )],
+    reference: GARBAGE_COLLECTION,
+};
+
+fn is_waiting(object: &Obj) -> bool {
+    object.is_deleting() && object.has_finalizer(FOREGROUND)
+}
+
+fn run(exam: &mut Exam) -> Read<()> {
+    let (read, object) = (exam.read, exam.object);
+    if !is_waiting(object) || !exam.has_waits() {
+        return Ok(());
+    }
+    exam.report_apart(|| {
+        let cycle = cycle_through(read, object)?;
+        // Every member picks the same link, so that one write is made.
+        let Some((dependent, index)) = cycle.iter().min_by_key(|(member, _)| &member.id) else {
+            return Ok(None);
+        };
+        let reference = format!("/metadata/ownerReferences/{index}");
+        let unblock = Edit::set(format!("{reference}/blockOwnerDeletion"), false);
+        let step = Step::change(
+            dependent,
+            "Unblock the owner of",
+            &[&format!("{reference}/uid")],
+            vec![unblock],
+        );
+        let links = cycle.iter().map(|(member, index)| {
+            let owner = &member.meta.owner_references[*index];
+            format!("{} blocks its owner, {} {}", member.id, owner.kind, owner.name)
+        });
+        let cause = Cause::new(&RULE, RULE.title).origin(&dependent.id).facts(links).hopeless();
+        Ok(Some(cause.remedy(
+            Cost::None,
+            "Clears blockOwnerDeletion on one reference.",
+            vec![step],
+        )))
+    });
+    Ok(())
+}
+
+/// The shortest way up through blocked owners and back, as each member and the index of its reference.
+fn cycle_through(read: &Reader, start: &Obj) -> Read<Vec<(Obj, usize)>> {
+    let mut came_from: HashMap<ObjectId, (Obj, usize)> = HashMap::new();
+    let mut queue = VecDeque::from([start.clone()]);
+    while let Some(dependent) = queue.pop_front() {
+        for (index, reference) in dependent
+            .meta
+            .owner_references
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.block_owner_deletion)
+        {
+            let owner = read.get(&reference.kind().id(dependent.namespace(), &reference.name))?;
+            let Some(owner) = owner.filter(|owner| reference.points_at(owner) && is_waiting(owner))
+            else {
+                continue;
+            };
+            if owner.id == start.id {
+                let back = |(member, _): &(Obj, usize)| came_from.get(&member.id).cloned();
+                return Ok(std::iter::successors(Some((dependent.clone(), index)), back).collect());
+            }
+            if !came_from.contains_key(&owner.id) {
+                came_from.insert(owner.id.clone(), (dependent.clone(), index));
+                queue.push_back(owner);
+            }
+        }
+    }
+    Ok(Vec::new())
+}
