@@ -1,5 +1,6 @@
 //! `kubectl deprovision`: explains a stuck deletion, and abandons it safely.
 
+mod azure;
 mod cli;
 mod cluster;
 mod diagnosis;

@@ -108,6 +108,24 @@ pub static MACHINE_SET: Kind = kind(CAPI, "v1beta2", "MachineSet", "machinesets"
 pub static MACHINE: Kind = kind(CAPI, "v1beta2", "Machine", "machines").short(&["ma"]);
 pub static OPENSHIFT_MACHINE: Kind = kind("machine.openshift.io", "v1beta1", "Machine", "machines");
 
+pub static MACHINE_POOL: Kind = kind(CAPI, "v1beta2", "MachinePool", "machinepools").short(&["mp"]);
+pub static KUBEADM_CONTROL_PLANE: Kind =
+    kind("controlplane.cluster.x-k8s.io", "v1beta2", "KubeadmControlPlane", "kubeadmcontrolplanes");
+
+const INFRASTRUCTURE: &str = "infrastructure.cluster.x-k8s.io";
+pub static AZURE_CLUSTER: Kind = kind(INFRASTRUCTURE, "v1beta1", "AzureCluster", "azureclusters");
+pub static AZURE_MACHINE: Kind = kind(INFRASTRUCTURE, "v1beta1", "AzureMachine", "azuremachines");
+pub static AZURE_IDENTITY: Kind =
+    kind(INFRASTRUCTURE, "v1beta1", "AzureClusterIdentity", "azureclusteridentities");
+pub static AZURE_MACHINE_POOL: Kind =
+    kind(INFRASTRUCTURE, "v1beta1", "AzureMachinePool", "azuremachinepools");
+pub static AWS_CLUSTER: Kind = kind(INFRASTRUCTURE, "v1beta2", "AWSCluster", "awsclusters");
+pub static AWS_MACHINE: Kind = kind(INFRASTRUCTURE, "v1beta2", "AWSMachine", "awsmachines");
+pub static AZURE_PRIVATE_LINK: Kind =
+    kind(HYPERSHIFT, "v1beta1", "AzurePrivateLinkService", "azureprivatelinkservices");
+pub static AWS_ENDPOINT: Kind =
+    kind(HYPERSHIFT, "v1beta1", "AWSEndpointService", "awsendpointservices");
+
 const AGENT_PROVIDER: &str = "capi-provider.agent-install.openshift.io";
 pub static AGENT_CLUSTER: Kind = kind(AGENT_PROVIDER, "v1beta1", "AgentCluster", "agentclusters");
 pub static AGENT_MACHINE: Kind = kind(AGENT_PROVIDER, "v1beta1", "AgentMachine", "agentmachines");
@@ -144,6 +162,16 @@ pub static CUSTOM: &[&Kind] = &[
     &AGENT_CLUSTER,
     &AGENT_MACHINE,
     &AGENT,
+    &MACHINE_POOL,
+    &KUBEADM_CONTROL_PLANE,
+    &AZURE_CLUSTER,
+    &AZURE_MACHINE,
+    &AZURE_IDENTITY,
+    &AZURE_MACHINE_POOL,
+    &AWS_CLUSTER,
+    &AWS_MACHINE,
+    &AZURE_PRIVATE_LINK,
+    &AWS_ENDPOINT,
     &WIDGET,
     &ORDER,
     &KUSTOMIZATION,

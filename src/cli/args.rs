@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::azure::Azure;
 use crate::cluster::ConnectionFlags;
 use crate::text::duration;
 
@@ -28,6 +29,9 @@ pub enum Command {
     Abandon(AbandonFlags),
     /// List the documented causes and remedies, or explain one
     Rules(RulesFlags),
+    /// List what an abandon left behind, and ask Azure what of it still exists
+    #[command(after_help = LEFTOVERS_HELP)]
+    Leftovers(LeftoversFlags),
 }
 
 const WHY_HELP: &str = "\
@@ -46,6 +50,10 @@ Examples:
 Exit codes: 0 gone, or a dry run whose plan answers every cause; 3 still there;
 4 unknown; 1 error, or not deleting; 2 bad usage.";
 
+const LEFTOVERS_HELP: &str = "\
+Exit codes: 3 Azure says that some still exist; 4 Azure gave no definite answer;
+0 otherwise, also when nothing could be asked; 1 error; 2 bad usage.";
+
 /// Flags that shape a diagnosis, in any command.
 #[derive(Args)]
 pub struct Settings {
@@ -54,6 +62,40 @@ pub struct Settings {
     pub stuck_after: Option<Duration>,
     #[command(flatten)]
     pub catalog: RuleFiles,
+    #[command(flatten)]
+    pub azure: AzureFlags,
+}
+
+#[derive(Args)]
+pub struct AzureFlags {
+    /// Ask Azure, read-only, with HyperShift's credentials file [default: the AZURE_* variables, if set]
+    #[arg(long, value_name = "FILE")]
+    pub azure_creds: Option<PathBuf>,
+    /// Ask Azure, read-only, with the Azure CLI's login
+    #[arg(long, conflicts_with = "azure_creds")]
+    pub azure_cli: bool,
+}
+
+impl AzureFlags {
+    pub fn configured(&self, connection: &ConnectionFlags) -> anyhow::Result<Option<Azure>> {
+        Azure::configured(self.azure_creds.as_deref(), self.azure_cli, connection.deadline())
+    }
+
+    pub fn to_repeat(&self) -> impl Iterator<Item = String> {
+        let file = self.azure_creds.iter().map(|path| format!("--azure-creds={}", path.display()));
+        file.chain(self.azure_cli.then(|| "--azure-cli".to_owned()))
+    }
+}
+
+#[derive(Args)]
+pub struct LeftoversFlags {
+    /// The receipt that abandon wrote
+    pub receipt: PathBuf,
+    /// Output format
+    #[arg(short, long, value_name = "FORMAT")]
+    pub output: Option<DataFormat>,
+    #[command(flatten)]
+    pub azure: AzureFlags,
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 mod abandon;
 mod args;
 mod interrupt;
+mod leftovers;
 mod objects;
 mod rules;
 mod session;
@@ -65,6 +66,7 @@ fn dispatch(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<Exit> 
         match &arguments.command {
             Command::Why(flags) => why::run(flags, connection, terminal).await,
             Command::Abandon(flags) => abandon::run(flags, connection, terminal).await,
+            Command::Leftovers(flags) => leftovers::run(flags, connection, terminal).await,
             Command::Rules(flags) => rules::run(flags, terminal),
         }
     });

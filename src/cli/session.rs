@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::args::Settings;
 use super::terminal::Terminal;
+use crate::azure::Azure;
 use crate::cluster::{ConnectionFlags, Live, Source};
 use crate::diagnosis::{self, Diagnosis, Request};
 use crate::report::Commands;
@@ -19,6 +20,7 @@ pub struct Session<'a> {
     connection: &'a ConnectionFlags,
     settings: &'a Settings,
     rules: Registry,
+    azure: Option<Azure>,
 }
 
 impl<'a> Session<'a> {
@@ -31,6 +33,7 @@ impl<'a> Session<'a> {
             terminal,
             connection,
             settings,
+            azure: settings.azure.configured(connection)?,
             rules: Registry { catalog: Catalog::load(&settings.catalog.rules)? },
         })
     }
@@ -49,7 +52,7 @@ impl<'a> Session<'a> {
 
     pub async fn diagnose(&self, source: Source<'_>, requests: &[Request]) -> Result<Diagnosis> {
         let stuck_after = self.settings.stuck_after.unwrap_or(DEFAULT_STUCK_AFTER);
-        diagnosis::diagnose(source, requests, &self.rules, stuck_after).await
+        diagnosis::diagnose(source, self.azure.as_ref(), requests, &self.rules, stuck_after).await
     }
 
     pub fn commands<'s>(&self, source: Source<'s>) -> Commands<'s> {
@@ -60,7 +63,11 @@ impl<'a> Session<'a> {
         Commands {
             types: source.types(),
             connection: self.connection.to_repeat(),
-            settings: stuck_after.into_iter().chain(rule_files).collect(),
+            settings: stuck_after
+                .into_iter()
+                .chain(rule_files)
+                .chain(self.settings.azure.to_repeat())
+                .collect(),
         }
     }
 }

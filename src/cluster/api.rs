@@ -237,10 +237,14 @@ impl Api {
     }
 }
 
+fn transport(error: &(dyn Error + 'static)) -> Failure {
+    Failure::Transport(root_cause(error))
+}
+
 /// The innermost cause is the one that says what happened.
-fn transport(mut error: &(dyn Error + 'static)) -> Failure {
+pub fn root_cause(mut error: &(dyn Error + 'static)) -> String {
     while let Some(cause) = error.source() {
         error = cause;
     }
-    Failure::Transport(text::excerpt(&error.to_string()))
+    text::excerpt(&error.to_string())
 }

@@ -17,11 +17,7 @@ const SIGN_IN_DEADLINE: Duration = Duration::from_secs(300);
 const QUEUE: usize = 64;
 
 pub async fn client(mut config: Config, deadline: Duration) -> Result<Client> {
-    // kube retries writes too, and spends minutes on one dead API group.
-    config.default_retry = false;
-    let agent = format!("{}/{}", crate::PROGRAM, env!("CARGO_PKG_VERSION"));
-    config.headers.push((USER_AGENT, HeaderValue::from_str(&agent)?));
-
+    introduce(&mut config)?;
     let plugin = config.auth_info.exec.as_ref().and_then(|exec| exec.command.clone());
     let patience = if std::io::stdin().is_terminal() { SIGN_IN_DEADLINE } else { deadline };
     let building = tokio::task::spawn_blocking(move || build(config).map_err(explain));
@@ -35,6 +31,22 @@ pub async fn client(mut config: Config, deadline: Duration) -> Result<Client> {
             )
         })?
         .context("cannot set up the connection")?
+}
+
+/// For a server that is not a cluster: no credentials, the system's authorities, the usual proxy rules.
+pub fn plain_client(url: &str) -> Result<Client> {
+    let server = kube::config::Cluster { server: Some(url.to_owned()), ..<_>::default() };
+    let mut config = super::kubeconfig::assemble(server, <_>::default(), None)?;
+    introduce(&mut config)?;
+    Ok(Client::try_from(config)?)
+}
+
+fn introduce(config: &mut Config) -> Result<()> {
+    // kube retries writes too, and spends minutes on one dead API group.
+    config.default_retry = false;
+    let agent = format!("{}/{}", crate::PROGRAM, env!("CARGO_PKG_VERSION"));
+    config.headers.push((USER_AGENT, HeaderValue::from_str(&agent)?));
+    Ok(())
 }
 
 fn build(mut config: Config) -> kube::Result<Client> {

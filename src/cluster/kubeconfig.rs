@@ -195,7 +195,11 @@ fn override_user(mut user: AuthInfo, flags: &ConnectionFlags) -> Result<AuthInfo
     Ok(user)
 }
 
-fn assemble(mut cluster: Cluster, mut user: AuthInfo, namespace: Option<String>) -> Result<Config> {
+pub(super) fn assemble(
+    mut cluster: Cluster,
+    mut user: AuthInfo,
+    namespace: Option<String>,
+) -> Result<Config> {
     let plain_http = cluster.server.as_ref().is_some_and(|server| server.starts_with("http://"));
     if plain_http {
         user = without_credentials(user);
@@ -242,7 +246,7 @@ fn without_credentials(user: AuthInfo) -> AuthInfo {
     }
 }
 
-fn is_loopback(host: &str) -> bool {
+pub fn is_loopback(host: &str) -> bool {
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
     host == "localhost" || address.is_ok_and(|address| address.is_loopback())
 }

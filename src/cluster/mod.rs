@@ -18,10 +18,12 @@ mod types;
 
 use jiff::Timestamp;
 
+pub use connect::plain_client;
 pub use dump::Dump;
 pub use flags::ConnectionFlags;
 pub use gap::{Gap, GapReason};
 pub use id::{Kind, ObjectId};
+pub use kubeconfig::is_loopback;
 pub use live::Live;
 pub use object::{Condition, Obj, Object};
 pub use query::{Filter, ListQuery, LogQuery, Probe, Reply};

@@ -12,6 +12,8 @@ use super::{
     kinds,
 };
 
+use crate::azure::{Existence, Resource};
+
 /// The read gave no answer. The reader has recorded why.
 #[derive(Clone, Copy, Debug)]
 pub struct Unread;
@@ -123,6 +125,16 @@ impl<'a> Reader<'a> {
     pub fn probe(&self, probe: &Probe) -> Read<Reply> {
         self.settled()?;
         self.record(self.snapshot.probes.ask(probe))
+    }
+
+    pub fn has_azure(&self) -> bool {
+        self.snapshot.azure.is_some()
+    }
+
+    /// Whether it exists, where Azure gives a definite answer.
+    pub fn azure(&self, resource: &Resource) -> Read<Existence> {
+        self.settled()?;
+        self.record(self.snapshot.resources.ask(resource))
     }
 
     /// The end of a container's log.

@@ -14,12 +14,16 @@ use futures::{FutureExt, StreamExt, stream};
 use jiff::Timestamp;
 
 use super::reader::Trail;
-use super::{Gap, ListQuery, LogQuery, Obj, ObjectId, Probe, Reader, Reply, Source, kinds};
+use super::{
+    Gap, GapReason, ListQuery, LogQuery, Obj, ObjectId, Probe, Reader, Reply, Source, kinds,
+};
+use crate::azure::{Azure, Existence, Resource};
 
 pub(super) const MOST_IN_FLIGHT: usize = 16;
 
 pub struct Snapshot<'a> {
     pub source: Source<'a>,
+    pub(super) azure: Option<&'a Azure>,
     /// Fixed at the start, so that a slow read cannot make a Lease look lapsed.
     pub now: Timestamp,
     objects: Answers<ObjectId, Option<Obj>>,
@@ -27,6 +31,7 @@ pub struct Snapshot<'a> {
     pub(super) lists: Answers<ListQuery, Rc<[Obj]>>,
     pub(super) probes: Answers<Probe, Reply>,
     pub(super) logs: Answers<LogQuery, Rc<str>>,
+    pub(super) resources: Answers<Resource, Existence>,
     /// Results that many objects share, with what was missed in working them out.
     pub(super) shared: RefCell<HashMap<String, SharedResult>>,
 }
@@ -72,9 +77,11 @@ impl<Q: Clone + Ord + Hash, A: Clone> Answers<Q, A> {
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(source: Source<'a>) -> Self {
+    pub fn new(source: Source<'a>, azure: Option<&'a Azure>) -> Self {
         Self {
             source,
+            azure,
+            resources: Answers::new(),
             now: source.now(),
             objects: Answers::new(),
             lists: Answers::new(),
@@ -93,7 +100,7 @@ impl<'a> Snapshot<'a> {
         loop {
             let result = work();
             self.list_siblings();
-            let source = self.source;
+            let (source, azure) = (self.source, self.azure);
             let fetches: Vec<_> = (self.objects.fetches(async move |id| source.get(id).await))
                 .chain(self.lists.fetches(async move |query| {
                     let mut objects = source.list(query).await?;
@@ -102,6 +109,14 @@ impl<'a> Snapshot<'a> {
                 }))
                 .chain(self.probes.fetches(async move |probe| source.probe(probe).await))
                 .chain(self.logs.fetches(async move |query| source.log(query).await))
+                .chain(self.resources.fetches(async move |resource| {
+                    let unknown = |doubt: &str| Gap::new(GapReason::Failed, resource, doubt);
+                    azure
+                        .ok_or_else(|| unknown("no credentials"))?
+                        .existence(resource)
+                        .await
+                        .map_err(|it| unknown(&it))
+                }))
                 .collect();
             if fetches.is_empty() {
                 return result;

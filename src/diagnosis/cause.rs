@@ -97,6 +97,8 @@ impl fmt::Display for Hold {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Outlook {
+    /// Worth knowing, but it holds nothing by itself.
+    Incidental,
     /// It ends at a known time, as a grace period does.
     Passing,
     /// It may pass by itself.
@@ -185,6 +187,15 @@ impl Cause {
 
     pub fn hopeless(self) -> Self {
         self.outlook(Outlook::Hopeless)
+    }
+
+    pub fn incidental(self) -> Self {
+        self.outlook(Outlook::Incidental)
+    }
+
+    /// It holds its object now.
+    pub fn blocks(&self) -> bool {
+        !self.upcoming && self.outlook != Outlook::Incidental
     }
 
     pub fn upcoming_if(self, upcoming: bool) -> Self {

@@ -116,7 +116,7 @@ impl<'a> Exam<'a> {
 
     /// The chain goes on below it, or has already been found to stop here.
     pub fn is_explained(&self) -> bool {
-        self.finding.causes.iter().any(|cause| !cause.upcoming)
+        self.finding.causes.iter().any(Cause::blocks)
             || self.awaited_now().any(|object| object.is_deleting())
     }
 
@@ -134,6 +134,12 @@ impl<'a> Exam<'a> {
             }
             self.report(cause);
         }
+    }
+
+    /// Adds to the cause that was reported last.
+    pub fn add_advice(&mut self, summary: &str) {
+        let advised = self.finding.causes.pop().map(|cause| cause.repair(summary));
+        self.finding.causes.extend(advised);
     }
 
     /// For when no write to this object can succeed.

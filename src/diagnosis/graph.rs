@@ -22,8 +22,6 @@ pub struct Node {
     pub stakes: Vec<(Hold, Leftover)>,
     /// A root waits for it now, rather than later.
     pub active: bool,
-    /// Something that its rules needed could not be read.
-    pub blind: bool,
     /// When it, or else what waits on it, began deleting.
     pub since: Option<Timestamp>,
 }
@@ -36,7 +34,7 @@ pub struct Edge {
 
 impl Node {
     pub fn current_causes(&self) -> impl Iterator<Item = &Cause> {
-        self.causes.iter().filter(|cause| !cause.upcoming)
+        self.causes.iter().filter(|cause| cause.blocks())
     }
 
     /// What it waits for now. Until it is deleting, it waits for nothing.
@@ -180,7 +178,6 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         causes,
         stakes: visit.finding.stakes.clone(),
         active: false,
-        blind: visit.blind,
         since: visit.object.deleting_since(),
     }
 }

@@ -46,11 +46,12 @@ pub struct Diagnosis {
 
 pub async fn diagnose(
     source: Source<'_>,
+    azure: Option<&crate::azure::Azure>,
     requests: &[Request],
     rules: &dyn Rulebook,
     stuck_after: Duration,
 ) -> anyhow::Result<Diagnosis> {
-    let snapshot = Snapshot::new(source);
+    let snapshot = Snapshot::new(source, azure);
     let locate = |request| target::locate(&snapshot, request, rules);
     let targets = snapshot.settle(|| requests.iter().map(locate).collect::<Vec<_>>()).await;
     let targets = targets.into_iter().collect::<anyhow::Result<Vec<_>>>()?;

@@ -50,12 +50,21 @@ pub struct Leftover {
     /// A command that removes it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cleanup: Option<String>,
+    /// Set where `id` is an Azure resource ID, which `leftovers` can ask about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub azure: Option<crate::azure::Account>,
 }
 
 impl Leftover {
     pub fn new(kind: &str, id: impl ToString, note: &str) -> Self {
         let [kind, id, note] = [kind, &id.to_string(), note].map(text::excerpt);
-        Self { kind, id, note, cleanup: None }
+        Self { kind, id, note, cleanup: None, azure: None }
+    }
+
+    /// Each once, in the order in which they should be removed.
+    pub fn distinct<'a>(all: impl Iterator<Item = &'a Self>) -> Vec<Self> {
+        let mut seen = std::collections::BTreeSet::new();
+        all.filter(|leftover| seen.insert(*leftover)).cloned().collect()
     }
 }
 

@@ -109,6 +109,24 @@ pub fn warnings_since_deletion(read: &Reader, object: &Object) -> Vec<Warning> {
     warnings
 }
 
+/// The newest Warning with one of these reasons on `object`, if it shows that `deleting` fails now.
+pub fn recent_warning(
+    read: &Reader,
+    object: &Object,
+    deleting: &Object,
+    reasons: &[&str],
+) -> Option<String> {
+    // A repeating Event is rate-limited to one in five minutes, so an older one has stopped.
+    const RECENT: std::time::Duration = std::time::Duration::from_secs(20 * 60);
+    let since = deleting.deleting_since()?;
+    let is_recent = |seen: Timestamp| {
+        seen >= since && crate::text::duration::between(seen, read.now()) <= RECENT
+    };
+    let mut matching =
+        warnings(read, object).into_iter().filter(|it| reasons.contains(&it.reason.as_str()));
+    matching.next().filter(|it| it.last_seen.is_some_and(is_recent)).map(|it| it.describe(object))
+}
+
 impl Warning {
     pub fn describe(&self, object: &Object) -> String {
         format!("{} event {}: {}", object.id.kind, self.reason, self.message)

@@ -10,7 +10,7 @@ mod write;
 
 pub use consent::Consent;
 pub use plan::{Plan, Planned, Readiness};
-pub use receipt::{Entry, Outcome, Receipt};
+pub use receipt::{Entry, Identity, Outcome, Receipt};
 pub use receipt_file::ReceiptFile;
 pub use wave::{Waves, rehearse};
 
@@ -22,6 +22,6 @@ pub struct Summary {
     pub steps: Vec<Entry>,
     /// Each step that did not work, and why.
     pub failures: Vec<(String, String)>,
-    pub leftovers: std::collections::BTreeSet<crate::diagnosis::Leftover>,
+    pub leftovers: Vec<crate::diagnosis::Leftover>,
     pub receipt: Option<std::path::PathBuf>,
 }

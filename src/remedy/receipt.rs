@@ -1,7 +1,5 @@
 //! The record of an abandon. Every later release must be able to read it.
 
-use std::collections::BTreeSet;
-
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -30,7 +28,7 @@ pub struct Receipt {
     /// In order, over every run against this target.
     pub steps: Vec<Entry>,
     /// Those of every step that took effect, or may have.
-    pub leftovers: BTreeSet<Leftover>,
+    pub leftovers: Vec<Leftover>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -134,7 +132,7 @@ impl Receipt {
             target: Identity::of(target),
             gone_at: None,
             steps: Vec::new(),
-            leftovers: BTreeSet::new(),
+            leftovers: Vec::new(),
         }
     }
 
@@ -157,6 +155,6 @@ impl Receipt {
 
     pub(super) fn gather_leftovers(&mut self) {
         let landed = self.steps.iter().filter(|entry| entry.may_have_landed());
-        self.leftovers = landed.flat_map(|entry| entry.leftovers.clone()).collect();
+        self.leftovers = Leftover::distinct(landed.flat_map(|entry| &entry.leftovers));
     }
 }

@@ -115,7 +115,7 @@ pub struct Abandonment {
     /// What this run wrote or tried to write, as in the receipt.
     steps: Vec<Entry>,
     failures: Vec<Failure>,
-    leftovers: BTreeSet<Leftover>,
+    leftovers: Vec<Leftover>,
     /// The receipt's path, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     receipt: Option<String>,

@@ -8,6 +8,7 @@ mod gaps;
 #[cfg(test)]
 mod generated;
 mod layout;
+pub mod leftovers;
 pub mod plan;
 pub mod rules;
 mod tree;

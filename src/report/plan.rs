@@ -8,7 +8,7 @@ use crate::diagnosis::{Leftover, Step};
 use crate::remedy::{Plan, Planned, Readiness};
 use crate::text::{self, duration};
 
-const MOST_LEFTOVERS: usize = 6;
+const MOST_LEFTOVERS: usize = 4;
 
 /// Groups items by a key, in the order in which the keys first appear.
 fn in_groups<T, K: PartialEq>(
@@ -53,7 +53,7 @@ pub fn write(page: &mut Page, plan: &Plan) {
     let (granted, withheld): (Vec<_>, Vec<_>) = plan.steps.iter().partition(|it| it.is_granted());
     list(page, "Plan:", &granted);
     list(page, "Withheld:", &withheld);
-    let left = granted.iter().flat_map(|planned| planned.step.leftovers.clone()).collect();
+    let left = Leftover::distinct(granted.iter().flat_map(|planned| &planned.step.leftovers));
     leftovers(page, "It will leave behind:", &left);
 
     let beyond: BTreeSet<_> = (plan.unanswered.iter())
@@ -108,7 +108,7 @@ fn list(page: &mut Page, title: &str, steps: &[&Planned]) {
     }
 }
 
-pub fn leftovers(page: &mut Page, title: &str, leftovers: &BTreeSet<Leftover>) {
+pub fn leftovers(page: &mut Page, title: &str, leftovers: &[Leftover]) {
     if leftovers.is_empty() {
         return;
     }

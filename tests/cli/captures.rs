@@ -4,6 +4,7 @@ use crate::support::why;
 
 const OTTER: &str = "cluster/otter-m4x9z";
 const WORKERS: &str = "md/otter-workers";
+const HERON: &str = "cluster/heron-7k2qd";
 const HOOK: &str = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/agentmachine";
 const AGENT_MACHINE: &str = "agentmachine.agent-install.openshift.io/deprovision";
 
@@ -20,15 +21,33 @@ const EXPECTED: &[(&str, &str, &str, &str)] = &[
     ("capi-paused-machinedeployment", OTTER, "capi/paused", "MachineDeployment"),
     ("capi-stranded-1-cluster-forced", WORKERS, "capi/stranded", "otter-m4x9z"),
     ("capi-stranded-2-hook-removed", WORKERS, "capi/stranded", "otter-m4x9z"),
+    ("capz-401-expired-secret", HERON, "azure/deletion-failed", "secret has expired"),
+    ("capz-401-mid-retry", HERON, "azure/deletion-failed", "secret has expired"),
+    ("capz-401-expired-before-deletion", HERON, "azure/deletion-failed", "secret has expired"),
+    ("capz-403-authorization-failed", HERON, "azure/deletion-failed", "no permission"),
+    ("capz-403-before-deletion", HERON, "azure/deletion-failed", "no permission"),
+    ("capz-429-throttled", HERON, "azure/throttled", "429"),
+    ("capz-credentials-secret-missing", HERON, "azure/deletion-failed", "Secret is missing"),
 ];
+
+fn capture(name: &str) -> Vec<u8> {
+    let folder =
+        std::path::PathBuf::from(std::env::var_os("CAPTURES").expect("CAPTURES is not set"));
+    std::fs::read(folder.join(format!("{name}.yaml"))).unwrap()
+}
+
+#[test]
+#[ignore = "needs CAPTURES to name a folder of dumps from the real controllers"]
+fn captures_with_nothing_stuck_blame_nothing() {
+    why(HERON, capture("capz-404-1-group-gone")).exits(0).prints("is not deleting");
+    why(HERON, capture("capz-404-2-deleted")).exits(4).prints("Not in the dump");
+}
 
 #[test]
 #[ignore = "needs CAPTURES to name a folder of dumps from the real controllers"]
 fn captures_give_their_true_cause() {
-    let folder =
-        std::path::PathBuf::from(std::env::var_os("CAPTURES").expect("CAPTURES is not set"));
     for (file, target, rule, words) in EXPECTED {
-        let dump = std::fs::read(folder.join(format!("{file}.yaml"))).unwrap();
+        let dump = capture(file);
         let report = why(&format!("{target} --stuck-after=0s -o json"), dump).exits(3).json();
         let causes = report["causes"].as_array().unwrap();
         let named =

@@ -1,5 +1,6 @@
 //! The built binary against dumps and mock servers. Needs only Rust.
 
+mod azure;
 mod captures;
 mod connection;
 mod dumps;

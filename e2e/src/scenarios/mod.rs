@@ -48,10 +48,14 @@ macro_rules! scenarios {
 mod access;
 mod admission;
 mod agent;
+mod aws;
+mod azure;
 mod catalog;
 mod cluster_api;
 mod consent;
 mod control_plane_namespace;
+mod hypershift;
+mod machines;
 mod namespaces;
 mod operators;
 mod ownership;
@@ -74,6 +78,10 @@ pub fn all() -> Vec<&'static Scenario> {
         operators::SCENARIOS,
         catalog::SCENARIOS,
         rights::SCENARIOS,
+        azure::SCENARIOS,
+        aws::SCENARIOS,
+        hypershift::SCENARIOS,
+        machines::SCENARIOS,
     ];
     families.into_iter().flatten().collect()
 }

@@ -43,25 +43,27 @@ async fn foreground(world: &World<'_>) -> Result<()> {
 async fn cycle(world: &World<'_>) -> Result<()> {
     let api = &world.api;
     for names in [&["a", "b"][..], &["selfish"]] {
-        let mut members = Vec::new();
+        // The collector breaks a cycle that it meets early, so each is first held by another dependent.
+        let (mut members, mut anchors) = (Vec::new(), Vec::new());
         for name in names {
-            members.push(held::create(world, &CONFIG_MAP.at(world.name, name), json!({})).await?);
-        }
-        // A plain delete would drop foregroundDeletion, so each is held until all are terminating.
-        for (member, owner) in members.iter().zip(members.iter().cycle().skip(1)) {
-            let finalizers = [held::FINALIZER, "foregroundDeletion"];
-            api.patch(&member.at, json!({"metadata": {"ownerReferences": owner.as_owner(), "finalizers": finalizers}})).await?;
+            let member = api.create(&CONFIG_MAP.at(world.name, name), json!({})).await?;
+            let anchor = json!({"metadata": {"ownerReferences": member.as_owner()}});
+            anchors.push(held::create(world, &WIDGET.at(world.name, name), anchor).await?);
+            members.push(member);
         }
         tokio::time::sleep(std::time::Duration::from_secs(2)).await;
-        world.plugin.why(&members[0].at).await?.is("not-deleting")?;
-        futures::future::try_join_all(
-            members
-                .iter()
-                .map(|it| api.delete_with(&it.at, json!({"propagationPolicy": "Foreground"}))),
-        )
-        .await?;
-        for member in &members {
-            api.release(member, held::FINALIZER).await?;
+        for (member, anchor) in members.iter().zip(&anchors) {
+            api.delete_with(&member.at, json!({"propagationPolicy": "Foreground"})).await?;
+            api.until_deleting(&anchor.at).await?;
+        }
+        world.plugin.withholds(&members[0].at, "").await?;
+        for (member, owner) in members.iter().zip(members.iter().cycle().skip(1)) {
+            api.patch(&member.at, json!({"metadata": {"ownerReferences": owner.as_owner()}}))
+                .await?;
+        }
+        tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+        for anchor in &anchors {
+            api.release(anchor, held::FINALIZER).await?;
         }
         let target = &members[members.len() - 1].at;
         world.stays_stuck(target).await?;

@@ -5,13 +5,16 @@ use serde_json::{Value, json};
 
 use super::Workload;
 use crate::api::{Api, Object, condition};
-use crate::kinds::{CLUSTER, Kind, MACHINE, MACHINE_DEPLOYMENT, MACHINE_SET, Ref};
+use crate::kinds::{CLUSTER, Kind, MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET, Ref};
 
 pub const CLUSTER_FINALIZER: &str = "cluster.cluster.x-k8s.io";
 pub const DEPLOYMENT_FINALIZER: &str = "cluster.x-k8s.io/machinedeployment";
 pub const SET_FINALIZER: &str = "cluster.x-k8s.io/machineset";
 pub const MACHINE_FINALIZER: &str = "machine.cluster.x-k8s.io";
+pub const POOL_FINALIZER: &str = "machinepool.cluster.x-k8s.io";
 pub const CLUSTER_LABEL: &str = "cluster.x-k8s.io/cluster-name";
+/// Stands for a `BeforeClusterDelete` extension, which has no server here, that has not said yes.
+pub const BLOCKING_EXTENSION: &str = "e2e.example.com/blocking-extension";
 pub const PAUSED: &str = "cluster.x-k8s.io/paused";
 
 /// What is in the way in the workload cluster, which has no API server here.
@@ -20,6 +23,8 @@ pub enum Guest {
     #[default]
     Drains,
     BudgetBlocksEviction,
+    PodStopsSlowly,
+    VolumeStaysAttached,
 }
 
 pub fn hosted_workload() -> Workload {
@@ -46,8 +51,22 @@ pub async fn reconcile(api: &Api, namespace: &str, guest: Guest) -> Result<()> {
             members(&MACHINE_SET).await?,
             members(&MACHINE).await?,
         );
+        let pools = members(&MACHINE_POOL).await?;
         if is_due(&cluster) {
-            delete_cluster(api, &cluster, [&deployments[..], &sets, &machines].concat()).await?;
+            let is_worker = |it: &Object| it.label("cluster.x-k8s.io/control-plane").is_none();
+            let members = [&pools[..], &deployments, &sets, &machines].concat();
+            delete_cluster(api, &cluster, members.into_iter().filter(is_worker).collect()).await?;
+        }
+        for pool in pools.iter().filter(|pool| is_due(pool)) {
+            if !delete_referenced(
+                api,
+                pool,
+                &pool.json["spec"]["template"]["spec"]["infrastructureRef"],
+            )
+            .await?
+            {
+                api.release(pool, POOL_FINALIZER).await?;
+            }
         }
         for (owners, children, finalizer) in
             [(&deployments, &sets, DEPLOYMENT_FINALIZER), (&sets, &machines, SET_FINALIZER)]
@@ -82,6 +101,16 @@ async fn delete_referenced(api: &Api, from: &Object, reference: &Value) -> Resul
 
 async fn delete_cluster(api: &Api, cluster: &Object, workers: Vec<Object>) -> Result<()> {
     let spec = &cluster.json["spec"];
+    if let Some(extension) = cluster.annotation(BLOCKING_EXTENSION) {
+        return report(
+            api,
+            cluster,
+            "WaitingForBeforeDeleteHook",
+            &format!("Waiting for {extension}"),
+            None,
+        )
+        .await;
+    }
     api.delete_all(workers.iter().filter(|worker| worker.is_owned_by(cluster)).cloned()).await?;
     if !workers.is_empty() {
         report(api, cluster, "WaitingForWorkersDeletion", "", None).await
@@ -109,16 +138,30 @@ async fn delete_machine(api: &Api, machine: &Object, cluster: &Object, guest: Gu
             let old = condition("PreDrainDeleteHookSucceeded", "False", "WaitingExternalHook", "");
             return report(api, machine, "WaitingForPreDrainHook", &message, Some(old)).await;
         }
-        if guest == Guest::BudgetBlocksEviction
-            && !annotations.contains_key("machine.cluster.x-k8s.io/exclude-node-draining")
-        {
-            let message = format!(
-                "Drain not completed yet (started at {}):\n* Pod shop/db-0: cannot evict pod as it would violate the \
-                 pod's disruption budget. The disruption budget db needs 3 healthy pods and has 3 currently",
-                machine.text("/metadata/deletionTimestamp")
-            );
+        let started = machine.text("/metadata/deletionTimestamp");
+        let skips = |what: &str| {
+            annotations.contains_key(&format!("machine.cluster.x-k8s.io/exclude-{what}"))
+        };
+        let stays = match guest {
+            Guest::BudgetBlocksEviction => Some(
+                "cannot evict pod as it would violate the pod's disruption budget. The disruption budget db needs 3 healthy pods and has 3 currently",
+            ),
+            Guest::PodStopsSlowly => {
+                Some("deletionTimestamp set, but still not removed from the Node")
+            }
+            Guest::Drains | Guest::VolumeStaysAttached => None,
+        };
+        if let Some(why) = stays.filter(|_| !skips("node-draining")) {
+            let message =
+                format!("Drain not completed yet (started at {started}):\n* Pod shop/db-0: {why}");
             let old = condition("DrainingSucceeded", "False", "Draining", &message);
             return report(api, machine, "DrainingNode", &message, Some(old)).await;
+        }
+        if guest == Guest::VolumeStaysAttached && !skips("wait-for-node-volume-detach") {
+            let message = format!("Waiting for Node volumes to be detached (started at {started})");
+            let old =
+                condition("VolumeDetachSucceeded", "False", "WaitingForVolumeDetach", &message);
+            return report(api, machine, "WaitingForVolumeDetach", &message, Some(old)).await;
         }
     }
     if let Some(message) = hooks("pre-terminate") {

@@ -4,14 +4,16 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Workload;
-use crate::api::{Api, Object};
+use crate::api::{Api, Object, condition};
 use crate::kinds::{
-    CLUSTER, CONTROL_PLANE, DEPLOYMENT, HOSTED_CLUSTER, MACHINE, MACHINE_DEPLOYMENT, NAMESPACE,
-    NODE_POOL,
+    AWS_ENDPOINT, CLUSTER, CONTROL_PLANE, DEPLOYMENT, HOSTED_CLUSTER, MACHINE, MACHINE_DEPLOYMENT,
+    NAMESPACE, NODE_POOL,
 };
 
 pub const FINALIZER: &str = "hypershift.openshift.io/finalizer";
 pub const COMPONENT_FINALIZER: &str = "hypershift.openshift.io/component-finalizer";
+pub const GRACE_PERIOD: &str = "hypershift.openshift.io/destroy-grace-period";
+pub const CLEANUP: &str = "hypershift.openshift.io/cleanup-cloud-resources";
 pub const POOL_ANNOTATION: &str = "hypershift.openshift.io/nodePool";
 
 pub fn operator_workload() -> Workload {
@@ -65,7 +67,10 @@ pub async fn reconcile(api: &Api, namespace: &str) -> Result<()> {
     Ok(())
 }
 
+/// As before 4.22: with none of the operator's own fallbacks.
 async fn delete_hosted_cluster(api: &Api, hosted: &Object) -> Result<()> {
+    let grace =
+        hosted.annotation(GRACE_PERIOD).map(str::parse::<jiff::SignedDuration>).transpose()?;
     let inside = format!("{}-{}", hosted.at.namespace, hosted.at.name);
     if let Some(cluster) = api.get(&CLUSTER.at(&inside, hosted.text("/spec/infraID"))).await? {
         if cluster.json["spec"]["paused"] == true {
@@ -76,19 +81,48 @@ async fn delete_hosted_cluster(api: &Api, hosted: &Object) -> Result<()> {
     for deployment in api.list(&DEPLOYMENT, &inside).await? {
         api.release(&deployment, COMPONENT_FINALIZER).await?;
     }
+    if api.delete_all(api.list(&AWS_ENDPOINT, &inside).await?).await? {
+        return Ok(());
+    }
     for next in [CONTROL_PLANE.at(&inside, &hosted.at.name), NAMESPACE.named(&inside)] {
         if api.delete_all(api.get(&next).await?).await? {
             return Ok(());
         }
     }
-    api.release(hosted, FINALIZER).await
+    let destroyed =
+        hosted.condition("/status/conditions", "HostedClusterDestroyed")["lastTransitionTime"]
+            .as_str();
+    match (grace, destroyed) {
+        (Some(_), None) => {
+            let waiting = condition("HostedClusterDestroyed", "True", "WaitingForGracePeriod", "");
+            api.set_status(&hosted.at, json!({"conditions": [waiting]})).await
+        }
+        (Some(grace), Some(at))
+            if at.parse::<jiff::Timestamp>()? + grace > jiff::Timestamp::now() =>
+        {
+            Ok(())
+        }
+        _ => api.release(hosted, FINALIZER).await,
+    }
 }
 
 pub async fn reconcile_control_plane(api: &Api, namespace: &str) -> Result<()> {
     for control_plane in
         api.list(&CONTROL_PLANE, namespace).await?.iter().filter(|it| it.is_deleting())
     {
-        api.release(control_plane, FINALIZER).await?;
+        let cleanup = control_plane.condition("/status/conditions", "CloudResourcesDestroyed");
+        let since = cleanup["lastTransitionTime"]
+            .as_str()
+            .and_then(|at| at.parse::<jiff::Timestamp>().ok());
+        let gave_up = since.is_some_and(|since| {
+            since + jiff::SignedDuration::from_mins(10) < jiff::Timestamp::now()
+        });
+        if control_plane.annotation(CLEANUP) != Some("true")
+            || cleanup["status"] == "True"
+            || gave_up
+        {
+            api.release(control_plane, FINALIZER).await?;
+        }
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Stand-in controllers. They do what the real ones were read or seen to do, and know nothing of the plugin.
 
 pub mod agent;
+pub mod azure;
 pub mod cluster_api;
 pub mod hypershift;
 pub mod kubelet;

@@ -140,8 +140,7 @@ impl Abandon<'_> {
         let can_start =
             plan.ready().next().is_some() || (file.receipt.has_changes() && !summary.dry_run);
         if plan.steps.is_empty() && !can_start {
-            let answered =
-                summary.dry_run && plan.unanswered.is_empty() && diagnosis.gaps.is_empty();
+            let answered = summary.dry_run && plan.unanswered.is_empty();
             let exit = if answered { Exit::Fine } else { Exit::StillThere };
             return Ok(
                 Ending::new(exit, "No remedy is justified. Nothing was changed.").explained()
@@ -149,7 +148,7 @@ impl Abandon<'_> {
         }
         self.show_plan(diagnosis, &plan)?;
         if summary.dry_run {
-            return Ok(self.dry_run(target, diagnosis, &plan, summary).await);
+            return Ok(self.dry_run(target, &plan, summary).await);
         }
         if !can_start || !(self.flags.yes || self.will_ask()) {
             let why = if can_start {
@@ -176,13 +175,7 @@ impl Abandon<'_> {
         Ok(ending)
     }
 
-    async fn dry_run(
-        &self,
-        target: &Obj,
-        diagnosis: &Diagnosis,
-        plan: &Plan,
-        summary: &mut Summary,
-    ) -> Ending {
+    async fn dry_run(&self, target: &Obj, plan: &Plan, summary: &mut Summary) -> Ending {
         if self.flags.dry_run == DryRun::Server {
             let spinner = self.session.terminal.spinner("Trying each write as a dry run");
             let doubts = remedy::rehearse(&self.live, plan).await;
@@ -194,12 +187,9 @@ impl Abandon<'_> {
                 }
             }
         }
-        let sees_all = !diagnosis.graph.nodes.iter().any(|node| node.active && node.blind);
         let (exit, verdict) = match summary.failures.is_empty() {
             false => (Exit::StillThere, "The server would refuse part of the plan."),
-            true if plan.unanswered.is_empty() && sees_all => {
-                (Exit::Fine, "The plan answers every cause.")
-            }
+            true if plan.unanswered.is_empty() => (Exit::Fine, "The plan answers every cause."),
             true => (Exit::StillThere, "The plan does not answer every cause."),
         };
         let ending = Ending::new(exit, format!("Dry run: nothing was changed. {verdict}"));

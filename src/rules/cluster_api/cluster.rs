@@ -4,10 +4,18 @@ use serde::Deserialize;
 
 use super::{CLUSTER, CONTROL_PLANE_LABEL, MACHINE, Reference, cluster_id, core, groups};
 use crate::cluster::{Object, Read};
-use crate::diagnosis::Exam;
+use crate::diagnosis::{Cause, Cost, Exam, Rule, symptoms};
 use crate::rules::Check;
 
-pub static CHECK: Check = Check { rules: &[], run };
+pub static CHECK: Check = Check { rules: &[&RULE], run };
+
+static RULE: Rule = Rule {
+    id: "capi/before-delete-hook",
+    title: "A runtime extension has not let the Cluster's deletion start",
+    explanation: "A Cluster with `spec.topology` first waits for every `BeforeClusterDelete` extension.",
+    remedies: &[(Cost::Manual, "Have the extension finish, or mend its server.")],
+    reference: "https://github.com/kubernetes-sigs/cluster-api/blob/main/docs/book/src/tasks/experimental-features/runtime-sdk/implement-lifecycle-hooks.md",
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -28,6 +36,16 @@ fn run(exam: &mut Exam) -> Read<()> {
 
     let workers =
         groups::workers(read, cluster.namespace(), |it| is_member(it) && !in_control_plane(it));
+    let hooked =
+        cluster.condition("Deleting").filter(|it| it.reason == "WaitingForBeforeDeleteHook");
+    if let Some(hooked) = hooked.filter(|_| !workers.iter().any(|worker| worker.is_deleting())) {
+        exam.stops_at("a BeforeClusterDelete extension");
+        let cause = Cause::new(&RULE, RULE.title).fact(symptoms::describe(cluster, &hooked));
+        exam.report(cause.repair_with(
+            RULE.remedies[0].1,
+            ["get", "extensionconfigs"].map(str::to_owned).into(),
+        ));
+    }
     exam.then_waits_for("its workers", workers);
     if spec.control_plane_ref.name.is_empty() {
         let machines = read

@@ -1,8 +1,8 @@
 //! A provider's finalizers on its machines, clusters and pools.
 
-use super::INFRASTRUCTURE_GROUP;
 use super::controllers::{self, Controller};
-use crate::cluster::{Object, Read, Reader};
+use super::{INFRASTRUCTURE_GROUP, azure};
+use crate::cluster::{Obj, Object, Read, Reader};
 use crate::diagnosis::{Exam, Hold, Leftover};
 use crate::rules::controller::Guard;
 use crate::rules::{Check, hypershift};
@@ -90,7 +90,13 @@ pub fn needs_its_parents(object: &Object) -> bool {
         && matches!(&*object.id.kind.name, "AzureMachine" | "AWSMachine")
 }
 
-pub fn leftovers(read: &Reader, object: &Object) -> Read<Vec<Leftover>> {
+pub fn leftovers(read: &Reader, object: &Obj) -> Read<Vec<Leftover>> {
+    let in_azure = azure::Inventory::of(read, object)?
+        .map(|inventory| inventory.leftovers())
+        .unwrap_or_default();
+    if !in_azure.is_empty() {
+        return Ok(in_azure);
+    }
     let guarded =
         known(object).map_or("The resources that the provider made for it", |(_, guarded)| guarded);
     let provider_id: Option<String> = read.view(object, "/spec/providerID")?;
@@ -114,6 +120,9 @@ fn run(exam: &mut Exam) -> Read<()> {
             let controller = provider(object).serving(read, object);
             Guard { hold, controller: &controller, leftovers: leftovers(read, object)? }
                 .explain(exam);
+            if object.id.kind.name.starts_with("Azure") && !read.has_azure() {
+                exam.add_advice(azure::WITH_CREDENTIALS);
+            }
         }
     }
     Ok(())

@@ -70,7 +70,7 @@ fn run(exam: &mut Exam) -> Read<()> {
     Ok(())
 }
 
-fn hooks_at(machine: &Object, stage: Stage) -> Vec<Hold> {
+pub fn hooks_at(machine: &Object, stage: Stage) -> Vec<Hold> {
     let hooks = machine.meta.annotations.keys().filter_map(|key| Hold::hook(key));
     hooks.filter(|hook| Stage::of_hook(hook) == stage).collect()
 }

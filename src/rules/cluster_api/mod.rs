@@ -1,9 +1,13 @@
 //! Cluster API, in v1beta1 and v1beta2, and its providers.
 
 pub mod agent;
+pub mod aws;
+pub mod azure;
 pub mod cluster;
 pub mod controllers;
 pub mod core;
+pub mod drain;
+pub mod etcd_hook;
 pub mod groups;
 pub mod hook;
 pub mod infrastructure;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{CONTROL_PLANE, hosted_cluster_in};
+use super::spec_carrier;
 use crate::cluster::{Read, Reader, kinds};
 use crate::diagnosis::liveness::{self, Installed, Liveness, Site};
 
@@ -71,9 +71,6 @@ impl Component {
 }
 
 fn manages_machines(read: &Reader, namespace: &str) -> Read<bool> {
-    let carrier = match read.seen(&CONTROL_PLANE.within(namespace), |_| true)?.pop() {
-        Some(control_plane) => Some(control_plane),
-        None => hosted_cluster_in(read, namespace)?,
-    };
-    Ok(carrier.is_none_or(|it| it.annotation(NO_MACHINE_MANAGEMENT).is_none()))
+    Ok(spec_carrier(read, namespace)?
+        .is_none_or(|it| it.annotation(NO_MACHINE_MANAGEMENT).is_none()))
 }

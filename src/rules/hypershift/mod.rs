@@ -1,10 +1,15 @@
 //! HyperShift: hosted clusters, their node pools and their control-plane namespaces.
 
+pub mod aws_credentials;
 pub mod component;
 pub mod control_plane;
 pub mod controllers;
+pub mod destroy_cli;
+pub mod grace_period;
 pub mod hosted_cluster;
+pub mod karpenter;
 pub mod node_pool;
+pub mod private_link;
 
 use super::cluster_api;
 use crate::cluster::{Kind, Obj, Object, ObjectId, Read, Reader, kinds};
@@ -69,6 +74,14 @@ pub fn hosted_cluster_in(read: &Reader, namespace: &str) -> Read<Option<Obj>> {
     match read.select(&HOSTED_CLUSTER.everywhere().metadata(), is_its)?.first() {
         Some(listed) => read.get(&listed.id),
         None => Ok(None),
+    }
+}
+
+/// The HostedControlPlane, which mirrors its HostedCluster's platform and annotations, or else that itself.
+pub fn spec_carrier(read: &Reader, namespace: &str) -> Read<Option<Obj>> {
+    match read.seen(&CONTROL_PLANE.within(namespace), |_| true)?.pop() {
+        Some(control_plane) => Ok(Some(control_plane)),
+        None => hosted_cluster_in(read, namespace),
     }
 }
 

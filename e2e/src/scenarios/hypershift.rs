@@ -1,0 +1,150 @@
+//! HyperShift's own ways of stopping, on any platform.
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::api::{ago, condition};
+use crate::fixtures::hosted::{Hosted, Platform};
+use crate::standins::Workload;
+use crate::standins::hypershift::{CLEANUP, FINALIZER, GRACE_PERIOD};
+use crate::world::World;
+
+scenarios! {
+    /// Karpenter cannot finish once the guest API server is gone.
+    "hypershift-karpenter": Shared => karpenter,
+    /// Guest cleanup is not stuck, until its operator dies.
+    "hypershift-guest-cleanup": Shared => guest_cleanup,
+    /// A malformed grace period stops everything; a sound one is not stuck; then the CLI's finalizer is left.
+    "hypershift-grace-and-cli": Shared => grace_and_cli,
+    /// The HyperShift operator itself is down, and then gone.
+    "hypershift-operator-dead": V1beta1 => operator_dead,
+}
+
+async fn karpenter(world: &World<'_>) -> Result<()> {
+    const KARPENTER: &str = "hypershift.openshift.io/karpenter-finalizer";
+    let (hosted, api, plugin) =
+        (Hosted::new(world, Platform::none()).await?, &world.api, &world.plugin);
+    let idle = async |name| {
+        Workload { name, labels: json!({"app": name}), lease: None }
+            .deploy(world, &hosted.inside, async |_| Ok(()))
+            .await
+    };
+    let (guest, _) = (idle("kube-apiserver").await?, idle("karpenter-operator").await?);
+    api.until(&guest.at, "is available", |it| {
+        it.is_some_and(|it| it.condition("/status/conditions", "Available")["status"] == "True")
+    })
+    .await?;
+    api.patch(&hosted.control_plane, json!({"metadata": {"finalizers": [FINALIZER, KARPENTER]}}))
+        .await?;
+    api.delete(&hosted.at).await?;
+    world.stays_stuck(&hosted.control_plane).await?;
+    plugin
+        .why(&hosted.at)
+        .await?
+        .only("controller/running", &hosted.control_plane)?
+        .says("Karpenter operator")?;
+    plugin.withholds(&hosted.at, "").await?;
+
+    guest.uninstall().await?;
+    plugin.why(&hosted.at).await?.only("hypershift/karpenter-no-guest", &hosted.control_plane)?;
+    plugin
+        .frees(&hosted.at, "--allow=orphan")
+        .await?
+        .wrote(&[&[format!("hostedcontrolplanes/otter -finalizer {KARPENTER}")]])?;
+    plugin.left_behind("otter-m4x9z")
+}
+
+async fn guest_cleanup(world: &World<'_>) -> Result<()> {
+    let (hosted, api, plugin) =
+        (Hosted::new(world, Platform::none()).await?, &world.api, &world.plugin);
+    let mut remaining = condition(
+        "CloudResourcesDestroyed",
+        "False",
+        "RemainingCloudResources",
+        "Remaining resources: loadbalancers",
+    );
+    remaining["lastTransitionTime"] = ago(60).into();
+    api.annotate(&hosted.control_plane, CLEANUP, Some("true")).await?;
+    api.set_status(
+        &hosted.control_plane,
+        json!({"initialized": true, "ready": true, "conditions": [remaining]}),
+    )
+    .await?;
+    api.delete(&hosted.at).await?;
+    world.stays_stuck(&hosted.control_plane).await?;
+    plugin
+        .why(&hosted.at)
+        .await?
+        .is("progressing")?
+        .blames("hypershift/guest-cleanup", &hosted.control_plane)?
+        .says("loadbalancers")?;
+    plugin.withholds(&hosted.at, "").await?;
+
+    hosted.control_plane_operator.crash("").await?;
+    plugin
+        .why(&hosted.at)
+        .await?
+        .only("controller/down", &hosted.control_plane)?
+        .says("control-plane operator is crashing")?;
+    plugin.withholds(&hosted.at, "").await?;
+    hosted.control_plane_operator.uninstall().await?;
+    plugin
+        .frees(&hosted.at, "--allow=orphan")
+        .await?
+        .wrote(&[&[format!("hostedcontrolplanes/otter -finalizer {FINALIZER}")]])
+        .map(drop)
+}
+
+async fn grace_and_cli(world: &World<'_>) -> Result<()> {
+    const CLI: &str = "openshift.io/destroy-cluster";
+    let (hosted, api, plugin) =
+        (Hosted::new(world, Platform::none()).await?, &world.api, &world.plugin);
+    api.patch(&hosted.at, json!({"metadata": {"finalizers": [FINALIZER, CLI], "annotations": {GRACE_PERIOD: "soon"}}})).await?;
+    api.delete(&hosted.at).await?;
+    world.stays_stuck(&hosted.at).await?;
+    plugin
+        .why_with(&hosted.at, "")
+        .await?
+        .only("hypershift/grace-period", &hosted.at)?
+        .says("not a duration")?;
+
+    api.annotate(&hosted.at, GRACE_PERIOD, Some("1h")).await?;
+    api.until(&hosted.at, "is destroyed", |it| {
+        it.is_some_and(|it| !it.items("/status/conditions").is_empty())
+    })
+    .await?;
+    plugin.why(&hosted.at).await?.is("progressing")?.has_rules(&["hypershift/grace-period"])?;
+    plugin.withholds(&hosted.at, "").await?;
+
+    api.annotate(&hosted.at, GRACE_PERIOD, None).await?;
+    api.until(&hosted.at, "has one finalizer", |it| {
+        it.is_some_and(|it| it.items("/metadata/finalizers").len() == 1)
+    })
+    .await?;
+    plugin
+        .why(&hosted.at)
+        .await?
+        .only("hypershift/destroy-cli", &hosted.at)?
+        .says("hypershift destroy cluster")?
+        .costs("manual")?;
+    plugin.withholds(&hosted.at, "").await?;
+    plugin.frees(&hosted.at, &format!("--finalizer={CLI}")).await.map(drop)
+}
+
+async fn operator_dead(world: &World<'_>) -> Result<()> {
+    let (hosted, plugin) = (Hosted::new(world, Platform::none()).await?, &world.plugin);
+    hosted.operator.scale_to_zero().await?;
+    world.api.delete(&hosted.at).await?;
+    world.stays_stuck(&hosted.at).await?;
+    plugin
+        .why_with(&hosted.at, "")
+        .await?
+        .only("controller/down", &hosted.at)?
+        .says("HyperShift operator is scaled to zero")?;
+    plugin.withholds(&hosted.at, "").await?;
+
+    // Forcing it would leave a running control plane, so that is not offered.
+    hosted.operator.uninstall().await?;
+    plugin.why(&hosted.at).await?.only("controller/gone", &hosted.at)?.costs("manual")?;
+    plugin.withholds(&hosted.at, "").await
+}

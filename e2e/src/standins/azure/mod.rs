@@ -1,0 +1,50 @@
+//! Azure's sign-in and Resource Manager endpoints, and the provider that calls them.
+
+pub mod mock;
+pub mod provider;
+
+use anyhow::Result;
+use http::{Method, Request};
+use http_body_util::BodyExt;
+
+/// A plain HTTP client for the mock.
+#[derive(Clone)]
+pub struct Endpoint {
+    pub url: String,
+    client: kube::Client,
+}
+
+impl Endpoint {
+    pub fn at(url: &str) -> Result<Self> {
+        let mut config = kube::Config::new(url.parse()?);
+        config.default_retry = false;
+        Ok(Self { url: url.to_owned(), client: config.try_into()? })
+    }
+
+    /// The status and the body.
+    async fn call(
+        &self,
+        method: Method,
+        path: &str,
+        token: &str,
+        body: String,
+    ) -> Result<(http::StatusCode, String)> {
+        let request = Request::builder()
+            .method(method)
+            .uri(path)
+            .header("authorization", format!("Bearer {token}"));
+        let (head, body) =
+            self.client.send(request.body(body.into_bytes().into())?).await?.into_parts();
+        Ok((head.status, String::from_utf8(body.collect().await?.to_bytes().into())?))
+    }
+
+    pub async fn state(&self) -> Result<mock::State> {
+        Ok(serde_json::from_str(
+            &self.call(Method::GET, mock::CONTROL, "", String::new()).await?.1,
+        )?)
+    }
+
+    pub async fn change(&self, change: mock::Change) -> Result<()> {
+        self.call(Method::POST, mock::CONTROL, "", serde_json::to_string(&change)?).await.map(drop)
+    }
+}

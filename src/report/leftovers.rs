@@ -1,0 +1,88 @@
+//! What a receipt says was left behind, and what of it still exists.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Page;
+use super::layout::BOLD;
+use crate::diagnosis::Leftover;
+use crate::remedy::{Identity, Receipt};
+use crate::text;
+
+/// What `leftovers` found.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Document {
+    api_version: &'static str,
+    kind: &'static str,
+    target: Identity,
+    leftovers: Vec<Checked>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Checked {
+    #[serde(flatten)]
+    pub leftover: Leftover,
+    pub state: State,
+    /// Why it is unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Exists,
+    Gone,
+    /// Azure was asked, and gave no definite answer.
+    Unknown,
+    NotChecked,
+}
+
+impl Document {
+    pub fn new(receipt: &Receipt, leftovers: Vec<Checked>) -> Self {
+        Self {
+            api_version: crate::API_VERSION,
+            kind: "Leftovers",
+            target: receipt.target.clone(),
+            leftovers,
+        }
+    }
+
+    pub fn write(&self, page: &mut Page) {
+        let Identity { kind, name, .. } = &self.target;
+        let states = [
+            (State::Exists, "Exists"),
+            (State::Unknown, "Unknown"),
+            (State::Gone, "Gone"),
+            (State::NotChecked, "Unchecked"),
+        ];
+        let tally = states.iter().filter_map(|(state, label)| {
+            let number = self.leftovers.iter().filter(|it| it.state == *state).count();
+            (number > 0).then(|| format!("; {}: {number}", label.to_lowercase()))
+        });
+        let left = text::count(self.leftovers.len(), "thing");
+        page.styled(
+            BOLD,
+            &format!("Abandoning {kind} {name} left {left} behind{}.", tally.collect::<String>()),
+        );
+        for Checked { leftover, state, message } in &self.leftovers {
+            page.blank();
+            let label =
+                states.iter().find(|(known, _)| known == state).map_or("", |(_, label)| label);
+            page.field(label, &format!("{}: {}", leftover.kind, leftover.id));
+            if *state != State::Gone {
+                message.iter().chain([&leftover.note]).for_each(|line| page.field("", line));
+                leftover.cleanup.iter().for_each(|command| page.command(command));
+            }
+        }
+        if self
+            .leftovers
+            .iter()
+            .any(|it| it.state == State::NotChecked && it.leftover.azure.is_some())
+        {
+            page.blank();
+            page.line("Add --azure-creds or --azure-cli to ask Azure which of these still exist.");
+        }
+    }
+}
