@@ -21,6 +21,17 @@ rules:
   - apiGroups: [agent-install.openshift.io]
     resources: [agents]
     verbs: [patch]
+  - apiGroups:
+      - hive.openshift.io
+      - fleetconfig.open-cluster-management.io
+      - addon.open-cluster-management.io
+      - cluster.open-cluster-management.io
+    resources: ["*"]
+    verbs: [patch]
+  # Whoever may patch a ManifestWork may run anything on its spoke. Leave this out if that is too much.
+  - apiGroups: [work.open-cluster-management.io]
+    resources: [manifestworks]
+    verbs: [patch]
   # The nudge.
   - apiGroups: [""]
     resources: [namespaces]

@@ -131,6 +131,32 @@ pub static AGENT_CLUSTER: Kind = kind(AGENT_PROVIDER, "v1beta1", "AgentCluster",
 pub static AGENT_MACHINE: Kind = kind(AGENT_PROVIDER, "v1beta1", "AgentMachine", "agentmachines");
 pub static AGENT: Kind = kind("agent-install.openshift.io", "v1beta1", "Agent", "agents");
 
+pub static JOB: Kind = kind("batch", "v1", "Job", "jobs");
+const HIVE: &str = "hive.openshift.io";
+pub static CLUSTER_DEPLOYMENT: Kind =
+    kind(HIVE, "v1", "ClusterDeployment", "clusterdeployments").short(&["cd"]);
+pub static DEPROVISION: Kind = kind(HIVE, "v1", "ClusterDeprovision", "clusterdeprovisions");
+pub static DNS_ZONE: Kind = kind(HIVE, "v1", "DNSZone", "dnszones");
+pub static HIVE_CONFIG: Kind = kind(HIVE, "v1", "HiveConfig", "hiveconfigs").cluster_scoped();
+pub static CLUSTER_POOL: Kind = kind(HIVE, "v1", "ClusterPool", "clusterpools");
+pub static CLUSTER_CLAIM: Kind = kind(HIVE, "v1", "ClusterClaim", "clusterclaims");
+
+const OCM_CLUSTER: &str = "cluster.open-cluster-management.io";
+const OCM_ADD_ON: &str = "addon.open-cluster-management.io";
+pub static MANAGED_CLUSTER: Kind =
+    kind(OCM_CLUSTER, "v1", "ManagedCluster", "managedclusters").cluster_scoped();
+pub static PLACEMENT: Kind = kind(OCM_CLUSTER, "v1beta1", "Placement", "placements");
+pub static WORK: Kind =
+    kind("work.open-cluster-management.io", "v1", "ManifestWork", "manifestworks");
+pub static ADD_ON: Kind =
+    kind(OCM_ADD_ON, "v1alpha1", "ManagedClusterAddOn", "managedclusteraddons");
+pub static ADD_ON_DEFINITION: Kind =
+    kind(OCM_ADD_ON, "v1alpha1", "ClusterManagementAddOn", "clustermanagementaddons")
+        .cluster_scoped();
+pub static HUB: Kind = kind("fleetconfig.open-cluster-management.io", "v1beta1", "Hub", "hubs");
+pub static SPOKE: Kind =
+    kind("fleetconfig.open-cluster-management.io", "v1beta1", "Spoke", "spokes");
+
 /// An in-house operator's kind.
 pub static WIDGET: Kind = kind("shop.example.com", "v1", "Widget", "widgets");
 pub static ORDER: Kind = kind("shop.example.com", "v1", "ClusterOrder", "clusterorders");
@@ -172,6 +198,19 @@ pub static CUSTOM: &[&Kind] = &[
     &AWS_MACHINE,
     &AZURE_PRIVATE_LINK,
     &AWS_ENDPOINT,
+    &CLUSTER_DEPLOYMENT,
+    &DEPROVISION,
+    &DNS_ZONE,
+    &HIVE_CONFIG,
+    &CLUSTER_POOL,
+    &CLUSTER_CLAIM,
+    &MANAGED_CLUSTER,
+    &PLACEMENT,
+    &WORK,
+    &ADD_ON,
+    &ADD_ON_DEFINITION,
+    &HUB,
+    &SPOKE,
     &WIDGET,
     &ORDER,
     &KUSTOMIZATION,

@@ -119,6 +119,7 @@ pub struct LogQuery {
     pub container: String,
     /// Of the run before the last restart.
     pub previous: bool,
+    pub lines: u32,
 }
 
 impl fmt::Display for LogQuery {

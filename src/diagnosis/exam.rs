@@ -31,6 +31,7 @@ pub(super) struct Wait {
 pub(super) struct Finding {
     pub waits: Vec<Wait>,
     pub causes: Vec<Cause>,
+    pub at_work: bool,
     /// What forcing each hold would leave behind.
     pub stakes: Vec<(Hold, Leftover)>,
 }
@@ -82,6 +83,11 @@ impl<'a> Exam<'a> {
 
     pub fn waits_for_contents(&mut self, what: &str, objects: Vec<Obj>) {
         self.push_wait(what, Timing::Now, objects, true);
+    }
+
+    /// It is not being deleted, but does the deletion's work, so its waits count now.
+    pub fn is_at_work(&mut self) {
+        self.finding.at_work = true;
     }
 
     /// A step in its controller's order that is no object, such as a hook. What follows is queued.

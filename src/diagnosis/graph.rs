@@ -22,6 +22,8 @@ pub struct Node {
     pub stakes: Vec<(Hold, Leftover)>,
     /// A root waits for it now, rather than later.
     pub active: bool,
+    /// It is not being deleted, but does the deletion's work.
+    pub at_work: bool,
     /// When it, or else what waits on it, began deleting.
     pub since: Option<Timestamp>,
 }
@@ -37,9 +39,13 @@ impl Node {
         self.causes.iter().filter(|cause| cause.blocks())
     }
 
-    /// What it waits for now. Until it is deleting, it waits for nothing.
+    /// What it waits for now. Until it is deleting or at work, it waits for nothing.
     pub fn current_edges(&self) -> impl Iterator<Item = &Edge> {
-        self.edges.iter().filter(|edge| edge.timing == Timing::Now && self.object.is_deleting())
+        self.edges.iter().filter(|edge| edge.timing == Timing::Now && self.is_under_way())
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.object.is_deleting() || self.at_work
     }
 
     fn children(&self) -> impl Iterator<Item = usize> {
@@ -178,6 +184,7 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         causes,
         stakes: visit.finding.stakes.clone(),
         active: false,
+        at_work: visit.finding.at_work,
         since: visit.object.deleting_since(),
     }
 }

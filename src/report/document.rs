@@ -188,7 +188,7 @@ impl Link {
     fn new(node: &diagnosis::Node, graph: &diagnosis::Graph) -> Self {
         let waits = node.edges.iter().map(|edge| Wait {
             what: edge.what.clone(),
-            timing: if node.object.is_deleting() { edge.timing } else { Timing::Later },
+            timing: if node.is_under_way() { edge.timing } else { Timing::Later },
             objects: edge
                 .to
                 .iter()

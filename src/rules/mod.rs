@@ -3,8 +3,10 @@
 mod catalog;
 mod cluster_api;
 mod controller;
+mod hive;
 mod hypershift;
 mod kubernetes;
+mod ocm;
 mod unexplained;
 
 pub use catalog::{Catalog, Entry, Removal};
@@ -47,6 +49,17 @@ static CHECKS: &[&Check] = &[
     &cluster_api::azure::identity::CHECK,
     &cluster_api::aws::CHECK,
     &cluster_api::infrastructure::CHECK,
+    &hive::on_purpose::CHECK,
+    &hive::deployment::CHECK,
+    &hive::private_link::CHECK,
+    &hive::uninstall::CHECK,
+    &hive::dns_zone::CHECK,
+    &hive::pool::CHECK,
+    &ocm::hub::CHECK,
+    &ocm::spoke::CHECK,
+    &ocm::managed_cluster::CHECK,
+    &ocm::add_on::CHECK,
+    &ocm::work::CHECK,
     &kubernetes::namespace::CHECK,
     &kubernetes::api_service::CHECK,
     &kubernetes::conversion::CHECK,

@@ -28,6 +28,13 @@ const EXPECTED: &[(&str, &str, &str, &str)] = &[
     ("capz-403-before-deletion", HERON, "azure/deletion-failed", "no permission"),
     ("capz-429-throttled", HERON, "azure/throttled", "429"),
     ("capz-credentials-secret-missing", HERON, "azure/deletion-failed", "Secret is missing"),
+    ("hive-deprovision-running", "cd/lynx", "hive/deprovisioning", "has not completed"),
+    ("hive-paused", "cd/lynx", "hive/paused", "reconcile-pause"),
+    ("hive-credentials-rejected", "cd/ibex", "hive/credentials", "AuthenticationFailed"),
+    ("hive-metadata-incomplete", "cd/lynx", "hive/cannot-deprovision", "hostedZoneRole"),
+    ("ocm-1-addon-pre-delete", "managedcluster/edge-1", "ocm/unreachable", "addon-pre-delete"),
+    ("ocm-2-manifestworks", "managedcluster/edge-1", "ocm/unreachable", "billing-app"),
+    ("ocm-cluster-forced-namespace", "ns/edge-2", "ocm/unreachable", "addon-pre-delete"),
 ];
 
 fn capture(name: &str) -> Vec<u8> {

@@ -19,6 +19,8 @@ pub(crate) enum Needs {
     Shared,
     /// It breaks something for the whole cluster, and needs only the example kinds.
     Alone,
+    /// The same, with every kind.
+    Own,
     /// A cluster of its own that serves Cluster API as v1beta1.
     V1beta1,
 }
@@ -54,9 +56,11 @@ mod catalog;
 mod cluster_api;
 mod consent;
 mod control_plane_namespace;
+mod hive;
 mod hypershift;
 mod machines;
 mod namespaces;
+mod ocm;
 mod operators;
 mod ownership;
 mod pods;
@@ -82,6 +86,8 @@ pub fn all() -> Vec<&'static Scenario> {
         aws::SCENARIOS,
         hypershift::SCENARIOS,
         machines::SCENARIOS,
+        hive::SCENARIOS,
+        ocm::SCENARIOS,
     ];
     families.into_iter().flatten().collect()
 }

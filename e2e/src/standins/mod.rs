@@ -3,8 +3,11 @@
 pub mod agent;
 pub mod azure;
 pub mod cluster_api;
+pub mod fleetconfig;
+pub mod hive;
 pub mod hypershift;
 pub mod kubelet;
+pub mod ocm;
 pub mod operator;
 mod workload;
 

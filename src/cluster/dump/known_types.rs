@@ -41,6 +41,13 @@ const WELL_KNOWN: &[(&str, &[&str])] = &[
         "cluster.x-k8s.io",
         &["Cluster cl", "Machine ma", "MachineDeployment md", "MachinePool mp", "MachineSet ms"],
     ),
+    ("hive.openshift.io", &["ClusterDeployment cd", "ClusterDeprovision cdr"]),
+    (
+        "addon.open-cluster-management.io",
+        &["*ClusterManagementAddOn cma cmas", "ManagedClusterAddOn mca mcas"],
+    ),
+    ("cluster.open-cluster-management.io", &["*ManagedCluster mcl mcls"]),
+    ("work.open-cluster-management.io", &["ManifestWork", "ManifestWorkReplicaSet mwrs"]),
     ("controlplane.cluster.x-k8s.io", &["KubeadmControlPlane kcp"]),
     (
         "hypershift.openshift.io",

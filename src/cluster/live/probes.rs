@@ -10,8 +10,7 @@ use crate::cluster::api::{Call, Failure};
 use crate::cluster::{Gap, GapReason, Kind, LogQuery, Probe, Reply, ResourceType, kinds};
 use crate::text;
 
-const LOG_LINES: &str = "500";
-const LOG_BYTES: &str = "1048576";
+const LOG_BYTES: &str = "4194304";
 /// A conversion webhook that hangs would otherwise take 30 s to fail.
 const CONVERSION_PATIENCE: &str = "5s";
 
@@ -93,7 +92,7 @@ impl Live {
             .accepting("*/*")
             .with("container", &query.container)
             .with("previous", &query.previous.to_string())
-            .with("tailLines", LOG_LINES)
+            .with("tailLines", &query.lines.to_string())
             .with("limitBytes", LOG_BYTES);
         match self.api.send(&call).await {
             Ok(bytes) => Ok(text::redact(&String::from_utf8_lossy(&bytes)).into()),

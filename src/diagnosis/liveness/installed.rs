@@ -14,6 +14,8 @@ pub struct Installed {
     /// A label on its Deployment that nothing else has.
     pub label: Option<(&'static str, &'static str)>,
     pub lease: Option<&'static str>,
+    /// Its operator always runs it in the cluster under this name, so finding no trace is proof.
+    pub always_so_named: bool,
 }
 
 /// Not finding it proves nothing, since it may run elsewhere: it is gone only where it left a trace.
@@ -34,6 +36,9 @@ fn search(read: &Reader, controller: &Installed) -> Liveness {
         Ok(others) => (others, true),
         Err(_) => (BTreeSet::new(), false),
     };
+    if controller.always_so_named && complete && others.is_empty() {
+        return Liveness::clone(&there);
+    }
     let sightings = others.into_iter().map(at).chain([there]).filter(|it| it.traced);
     match sightings.min_by_key(|sighting| sighting.state) {
         Some(best) if best.is_gone() && !complete => {

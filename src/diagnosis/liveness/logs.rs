@@ -5,6 +5,7 @@ use k8s_openapi::api::core::v1::PodSpec;
 use super::{Liveness, State};
 use crate::cluster::{LogQuery, Object, Reader};
 
+const TAIL: u32 = 500;
 const MOST_LOGS: usize = 4;
 const MOST_LINES: usize = 3;
 
@@ -31,11 +32,16 @@ impl Liveness {
 }
 
 /// One for each container. A Pod that no Node has taken has no log.
-pub fn queries(read: &Reader, pod: &Object, previous: bool) -> Vec<LogQuery> {
+fn queries(read: &Reader, pod: &Object, previous: bool) -> Vec<LogQuery> {
     let spec: PodSpec = read.aside(|| read.spec(pod)).unwrap_or_default();
     let containers = spec.containers.into_iter().filter(|_| spec.node_name.is_some());
     containers
-        .map(|container| LogQuery { pod: pod.id.clone(), container: container.name, previous })
+        .map(|container| LogQuery {
+            pod: pod.id.clone(),
+            container: container.name,
+            previous,
+            lines: TAIL,
+        })
         .collect()
 }
 

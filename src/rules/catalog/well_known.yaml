@@ -646,3 +646,50 @@ finalizers:
     guards: The signing of the run.
     ifForced: The run probably has no provenance.
     link: https://github.com/tektoncd/chains/blob/HEAD/pkg/reconciler/taskrun/taskrun.go
+
+  # Hive and Open Cluster Management. The finalizers on their main chains have built-in rules.
+  - names: [hive.openshift.io/argocd-cluster]
+    kinds: [ClusterDeployment.hive.openshift.io]
+    controller: &hive {name: Hive, workloads: [hive-controllers], leases: [hive-controllers-leader]}
+    guards: The deletion of the cluster's Secret in Argo CD's namespace.
+    ifForced: That Secret stays, with the cluster's credentials.
+    removal: orphan
+    advice: It sticks when `status.apiURL` is empty.
+    link: https://github.com/openshift/hive/tree/master/pkg/controller
+  - names: [hive.openshift.io/remotemachineset]
+    kinds: [MachinePool.hive.openshift.io]
+    controller: {name: Hive's machine-pool controller, workloads: [hive-machinepool]}
+    guards: The deletion of its MachineSets in the remote cluster.
+    ifForced: Those MachineSets stay, with their machines.
+    advice: Hive lets go by itself once the ClusterDeployment is deleting, unless that is paused or relocating.
+    link: https://github.com/openshift/hive/tree/master/pkg/controller
+  - names: [hive.openshift.io/*]
+    kinds: [ClusterDeploymentCustomization.hive.openshift.io]
+    controller: *hive
+    guards: Its use by the pool that the finalizer names.
+    ifForced: No cloud resource stays.
+    removal: orphan
+    link: https://github.com/openshift/hive/tree/master/pkg/controller
+  - names: [work.open-cluster-management.io/manifest-work-cleanup]
+    kinds: [ManifestWorkReplicaSet]
+    controller: {name: the hub's work controller, workloads: [cluster-manager-work-controller]}
+    guards: The deletion of its ManifestWorks.
+    ifForced: Works that it has not deleted yet stay, with no owner.
+    waitsFor:
+      - kind: ManifestWork.work.open-cluster-management.io
+        namespace: '*'
+        where: {'metadata.labels[work.open-cluster-management.io/manifestworkreplicaset]': '{metadata.namespace}.{metadata.name}'}
+    link: https://github.com/open-cluster-management-io/ocm/tree/main/pkg/work
+  - names: [cluster.open-cluster-management.io/applied-manifest-work-cleanup]
+    kinds: [AppliedManifestWork]
+    controller: {name: the work agent, workloads: [klusterlet-work-agent, klusterlet-agent], external: true}
+    guards: The deletion of the resources in `status.appliedResources`.
+    ifForced: Those that garbage collection misses stay.
+    record: [status.appliedResources.name]
+    link: https://github.com/open-cluster-management-io/ocm/tree/main/pkg/work
+  - names: [operator.open-cluster-management.io/*-cleanup]
+    kinds: [ClusterManager, Klusterlet]
+    controller: {name: the Open Cluster Management operator, workloads: [cluster-manager, klusterlet]}
+    guards: The uninstall of the hub or the agent.
+    ifForced: Its components and their RBAC stay.
+    link: https://github.com/open-cluster-management-io/ocm/tree/main/pkg/operator

@@ -26,6 +26,7 @@ pub static CORE: Controller = Controller {
         deployment: "capi-controller-manager",
         label: Some((PROVIDER_LABEL, "cluster-api")),
         lease: Some("controller-leader-election-capi"),
+        always_so_named: false,
     }),
 };
 
@@ -37,6 +38,7 @@ pub static KUBEADM_CONTROL_PLANE: Controller = Controller {
         deployment: "capi-kubeadm-control-plane-controller-manager",
         label: Some((PROVIDER_LABEL, "control-plane-kubeadm")),
         lease: Some("kubeadm-control-plane-manager-leader-election-capi"),
+        always_so_named: false,
     }),
 };
 
@@ -46,6 +48,7 @@ pub static AGENT: Controller = provider(Installed {
     deployment: "cluster-api-provider-agent-controller-manager",
     label: None,
     lease: Some("7605f49b.agent-install.openshift.io"),
+    always_so_named: false,
 });
 
 pub static AZURE: Controller = provider(Installed {
@@ -54,6 +57,7 @@ pub static AZURE: Controller = provider(Installed {
     deployment: "capz-controller-manager",
     label: Some((PROVIDER_LABEL, "infrastructure-azure")),
     lease: Some("controller-leader-election-capz"),
+    always_so_named: false,
 });
 
 pub static AWS: Controller = provider(Installed {
@@ -62,6 +66,7 @@ pub static AWS: Controller = provider(Installed {
     deployment: "capa-controller-manager",
     label: Some((PROVIDER_LABEL, "infrastructure-aws")),
     lease: Some("controller-leader-elect-capa"),
+    always_so_named: false,
 });
 
 /// HyperShift gives every platform's provider the same Deployment.

@@ -15,6 +15,7 @@ static OPERATOR: Installed = Installed {
     deployment: "operator",
     label: None,
     lease: Some("hypershift-operator-leader-elect"),
+    always_so_named: false,
 };
 
 /// A Deployment in a control-plane namespace. It watches that namespace alone.

@@ -141,7 +141,8 @@ fn named(read: &Reader, refusal: &regex::Captures, requests: &str) -> Option<Cau
             continue;
         }
         if let Some(service) = webhook.client_config.service {
-            let backend = backend::of(read, "the webhook's backend", &service.id());
+            let backend =
+                backend::of(read, "the webhook's backend", &service.final_destination(read));
             cause =
                 cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.repair());
         }

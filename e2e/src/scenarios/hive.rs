@@ -1,0 +1,365 @@
+//! Hive.
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+
+use crate::api::{Object, condition, eventually};
+use crate::kinds::{
+    API_SERVICE, CLUSTER_CLAIM, CLUSTER_DEPLOYMENT, CLUSTER_POOL, CRD, DEPROVISION, DNS_ZONE,
+    HIVE_CONFIG, NAMESPACE, POD, Ref, SECRET, SERVICE, VALIDATING,
+};
+use crate::plugin::Run;
+use crate::standins::hive::{
+    self, ABANDON, Build, CLAIM_FINALIZER, CREDENTIALS, FINALIZER, LINK_FINALIZER, POOL_FINALIZER,
+    ZONE_FINALIZER,
+};
+use crate::standins::{Deployed, Workload, kubelet};
+use crate::world::{self, World};
+
+scenarios! {
+    /// A healthy uninstall is left alone; one whose log shows blocked resources is abandoned.
+    "hive-uninstall-log": Shared => uninstall_log,
+    /// A build with the proposal reports blocked resources, in either shape, and reads the annotation.
+    "hive-proposed-build": Own => proposed_build,
+    /// The credentials Secret is gone, which holds the deprovision and the DNSZone.
+    "hive-credentials": Shared => credentials,
+    /// Pause, protection and relocation are left alone. Then incomplete metadata, which Hive never reports.
+    "hive-on-purpose": Shared => on_purpose,
+    /// A private link that cannot be torn down is abandoned only after the deprovision.
+    "hive-private-link": Shared => private_link,
+    /// A pool waits for a claim, and the claim for its cluster.
+    "hive-pool": Shared => pool,
+    /// Deprovisions disabled, a dead admission server, maintenance mode, and a controller that is gone.
+    "hive-installation": Own => installation,
+}
+
+async fn install(world: &World<'_>, build: Build) -> Result<Deployed> {
+    world.api.ensure(&NAMESPACE.named("hive"), json!({})).await?;
+    world
+        .api
+        .create(&SECRET.at(world.name, CREDENTIALS), json!({"stringData": {"key": world::SECRET}}))
+        .await?;
+    let namespace = world.name;
+    hive::workload()
+        .deploy(world, "hive", async move |api| hive::reconcile(api, namespace, build).await)
+        .await
+}
+
+/// An installed cluster on AWS. `change` adjusts it before it is made.
+async fn cluster(world: &World<'_>, name: &str, change: impl FnOnce(&mut Value)) -> Result<Object> {
+    let metadata = json!({
+        "clusterID": "5555", "infraID": format!("{name}-9f3kd"), "adminKubeconfigSecretRef": {"name": "admin"},
+        "platform": {"aws": {"hostedZoneRole": ""}},
+    });
+    let platform =
+        json!({"aws": {"region": "us-east-1", "credentialsSecretRef": {"name": CREDENTIALS}}});
+    let spec = json!({"baseDomain": "example.com", "clusterName": name, "installed": true, "clusterMetadata": metadata, "platform": platform});
+    let mut deployment = json!({"metadata": {"finalizers": [FINALIZER]}, "spec": spec});
+    change(&mut deployment);
+    world.api.create(&CLUSTER_DEPLOYMENT.at(world.name, name), deployment).await
+}
+
+async fn deleted(world: &World<'_>, name: &str, change: impl FnOnce(&mut Value)) -> Result<Ref> {
+    let at = cluster(world, name, change).await?.at;
+    world.api.delete(&at).await?;
+    world.stays_stuck(&at).await?;
+    Ok(at)
+}
+
+async fn deprovision_of(world: &World<'_>, deployment: &Ref) -> Result<Ref> {
+    let at = DEPROVISION.at(&deployment.namespace, &deployment.name);
+    world.api.until(&at, "exists", |found| found.is_some()).await?;
+    Ok(at)
+}
+
+async fn uninstall_pod(world: &World<'_>, deployment: &Ref) -> Result<Ref> {
+    let is_its = |pod: &Object| {
+        pod.label("hive.openshift.io/cluster-deployment-name") == Some(&deployment.name)
+    };
+    let find =
+        async || anyhow::Ok(world.api.list(&POD, world.name).await?.into_iter().find(is_its));
+    eventually("the uninstall Pod exists", async || Ok(find().await?.is_some())).await?;
+    find().await?.map(|pod| pod.at).ok_or_else(|| anyhow::anyhow!("the uninstall Pod went"))
+}
+
+fn switch(deployment: &Ref) -> String {
+    format!("clusterdeployments/{} +spec.preserveOnDelete +annotation {ABANDON}", deployment.name)
+}
+
+/// Hive lets go by itself after one patch.
+async fn gives_up(world: &World<'_>, deployment: &Ref) -> Result<Run> {
+    world.plugin.frees(deployment, "--allow=orphan").await?.wrote(&[&[switch(deployment)]])
+}
+
+async fn uninstall_log(world: &World<'_>) -> Result<()> {
+    let plugin = &world.plugin;
+    install(world, Build::Released).await?;
+    let lynx =
+        deleted(world, "lynx", |it| it["metadata"]["annotations"] = json!({ABANDON: "true"}))
+            .await?;
+    let pod = uninstall_pod(world, &lynx).await?;
+    plugin.why(&lynx).await?.has_rules(&["hive/deprovisioning", "hive/annotation-ignored"])?;
+    plugin
+        .on("why", &lynx, "")
+        .await?
+        .exits(0)?
+        .says("└─ Job/lynx-uninstall")?
+        .says(&format!("└─ Pod/{}", pod.name))?;
+    plugin.withholds(&lynx, "").await?;
+
+    let arn = "arn:aws:ec2:us-east-1:111122223333";
+    let log = format!(
+        "level=warning msg=\"DependencyViolation\" arn=\"{arn}:subnet/subnet-02af\"\n\
+         level=warning msg=\"DependencyViolation token={}\" arn=\"{arn}:vpc/vpc-0f19\"\n\
+         level=info msg=Deleted id=subnet-02af resourceType=subnet\n",
+        world::SECRET
+    );
+    kubelet::schedule(world, &pod, &kubelet::start(world, log).await?).await?;
+    let report = plugin.why(&lynx).await?;
+    ensure!(
+        report
+            .blames("hive/destroyer-failing", &lynx)?
+            .says("vpc/vpc-0f19")?
+            .says("subnet-02af")
+            .is_err(),
+        "a deleted subnet is listed"
+    );
+    gives_up(world, &lynx).await?;
+    ["vpc-0f19", "kubernetes.io/cluster/lynx-9f3kd=owned", "us-east-1"]
+        .iter()
+        .try_for_each(|id| plugin.left_behind(id))
+}
+
+async fn proposed_build(world: &World<'_>) -> Result<()> {
+    let open = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    let patch =
+        json!([{"op": "add", "path": "/spec/versions/0/schema/openAPIV3Schema", "value": open}]);
+    world.api.patch(&CRD.named(&DEPROVISION.qualified()), patch).await?;
+    install(world, Build::Proposed).await?;
+    for (name, blocked) in [
+        ("bare", json!(["arn:aws:ec2:r:1:vpc/vpc-1"])),
+        ("named", json!([{"name": "arn:aws:ec2:r:1:vpc/vpc-1"}])),
+    ] {
+        let deployment = deleted(world, name, |_| ()).await?;
+        world
+            .api
+            .set_status(
+                &deprovision_of(world, &deployment).await?,
+                json!({"blockedResources": blocked}),
+            )
+            .await?;
+        world
+            .plugin
+            .why(&deployment)
+            .await?
+            .only("hive/destroyer-failing", &deployment)?
+            .says("vpc/vpc-1")?
+            .says("doubling up to 24h")?;
+        gives_up(world, &deployment).await?;
+    }
+    Ok(())
+}
+
+async fn credentials(world: &World<'_>) -> Result<()> {
+    let (api, plugin) = (&world.api, &world.plugin);
+    install(world, Build::Released).await?;
+    let ibex = cluster(world, "ibex", |it| it["spec"]["manageDNS"] = true.into()).await?;
+    let metadata = json!({"ownerReferences": ibex.as_owner(), "finalizers": [ZONE_FINALIZER]});
+    let spec =
+        json!({"zone": "ibex.example.com", "aws": {"credentialsSecretRef": {"name": CREDENTIALS}}});
+    let zone = api
+        .create(&DNS_ZONE.at(world.name, "ibex-zone"), json!({"metadata": metadata, "spec": spec}))
+        .await?
+        .at;
+    api.delete(&SECRET.at(world.name, CREDENTIALS)).await?;
+    api.delete(&ibex.at).await?;
+    api.until(&zone, "reports an error", |it| {
+        it.is_some_and(|it| !it.items("/status/conditions").is_empty())
+    })
+    .await?;
+    deprovision_of(world, &ibex.at).await?;
+    world.stays_stuck(&ibex.at).await?;
+
+    let report = plugin.why(&ibex.at).await?;
+    report
+        .has_rules(&["hive/credentials", "hive/dns-zone"])?
+        .blames("hive/credentials", &ibex.at)?
+        .says("Secret is missing")?;
+    report.blames("hive/dns-zone", &zone)?.says("ActuatorNotInitialized")?;
+    api.annotate(&ibex.at, "hive.openshift.io/reconcile-pause", Some("true")).await?;
+    plugin.withholds(&zone, "").await?;
+    api.annotate(&ibex.at, "hive.openshift.io/reconcile-pause", None).await?;
+    plugin
+        .frees(&ibex.at, "--allow=orphan")
+        .await?
+        .wrote(&[&[switch(&ibex.at), format!("dnszones/ibex-zone -finalizer {ZONE_FINALIZER}")]])?;
+    plugin.left_behind("ibex.example.com")
+}
+
+async fn on_purpose(world: &World<'_>) -> Result<()> {
+    install(world, Build::Released).await?;
+    let adopted =
+        deleted(world, "adopted", |it| it["spec"]["clusterMetadata"]["platform"] = json!({}))
+            .await?;
+    for (key, value, rule) in [
+        ("reconcile-pause", "1", "hive/paused"),
+        ("protected-delete", "True", "hive/protected"),
+        ("relocate", "east/outgoing", "hive/relocating"),
+    ] {
+        let key = format!("hive.openshift.io/{key}");
+        world.api.annotate(&adopted, &key, Some(value)).await?;
+        world
+            .plugin
+            .why_with(&adopted, "")
+            .await?
+            .only(rule, &adopted)?
+            .says(&key)?
+            .costs("manual")?;
+        world.plugin.withholds(&adopted, "").await?;
+        world.api.annotate(&adopted, &key, None).await?;
+    }
+    world.api.annotate(&adopted, "hive.openshift.io/reconcile-pause", Some("yes")).await?;
+    world
+        .plugin
+        .why(&adopted)
+        .await?
+        .only("hive/cannot-deprovision", &adopted)?
+        .says("hostedZoneRole is not set")?;
+    gives_up(world, &adopted).await.map(drop)
+}
+
+async fn private_link(world: &World<'_>) -> Result<()> {
+    install(world, Build::Released).await?;
+    let lynx = deleted(world, "lynx", |it| {
+        it["metadata"]["finalizers"] = json!([FINALIZER, LINK_FINALIZER]);
+        it["status"] =
+            json!({"platformStatus": {"aws": {"privateLink": {"vpcEndpointID": "vpce-07"}}}});
+    });
+    let lynx = lynx.await?;
+    let deprovision = deprovision_of(world, &lynx).await?;
+    world
+        .plugin
+        .why(&lynx)
+        .await?
+        .blames("hive/private-link", &lynx)?
+        .says("has connections")?
+        .costs("manual")?;
+    world.plugin.withholds(&lynx, "").await?;
+
+    world.api.set_status(&deprovision, json!({"completed": true})).await?;
+    world
+        .api
+        .until(&lynx, "is deprovisioned", |it| {
+            it.is_some_and(|it| it.items("/metadata/finalizers").len() == 1)
+        })
+        .await?;
+    gives_up(world, &lynx).await?;
+    world.plugin.left_behind("vpce-07")
+}
+
+async fn pool(world: &World<'_>) -> Result<()> {
+    let (api, plugin) = (&world.api, &world.plugin);
+    install(world, Build::Released).await?;
+    let (pool, claim) = (CLUSTER_POOL.at(world.name, "ci"), CLUSTER_CLAIM.at(world.name, "job-7"));
+    api.create(&pool, json!({"metadata": {"finalizers": [POOL_FINALIZER]}})).await?;
+    api.create(
+        &claim,
+        json!({"metadata": {"finalizers": [CLAIM_FINALIZER]}, "spec": {"namespace": world.name}}),
+    )
+    .await?;
+    let reference =
+        json!({"namespace": world.name, "poolName": pool.name, "claimName": claim.name});
+    let member =
+        cluster(world, world.name, |it| it["spec"]["clusterPoolRef"] = reference).await?.at;
+    api.delete(&pool).await?;
+    world.stays_stuck(&pool).await?;
+    plugin.why(&pool).await?.only("hive/pool-claimed", &claim)?.costs("manual")?;
+    plugin.withholds(&pool, "").await?;
+
+    api.delete(&claim).await?;
+    let failed = condition(
+        "DeprovisionFailed",
+        "True",
+        "AttemptDeadlineExceeded",
+        "the Job ran out of time",
+    );
+    api.set_status(&deprovision_of(world, &member).await?, json!({"conditions": [failed]})).await?;
+    plugin
+        .why(&claim)
+        .await?
+        .only("hive/destroyer-failing", &member)?
+        .says("AttemptDeadlineExceeded")?;
+    plugin.frees(&pool, "--allow=orphan").await?.wrote(&[&[switch(&member)]]).map(drop)
+}
+
+async fn installation(world: &World<'_>) -> Result<()> {
+    let (controllers, api, plugin) =
+        (install(world, Build::Released).await?, &world.api, &world.plugin);
+    let config = api
+        .create(&HIVE_CONFIG.named("hive"), json!({"spec": {"deprovisionsDisabled": true}}))
+        .await?
+        .at;
+    let (lynx, ibex) =
+        (deleted(world, "lynx", |_| ()).await?, deleted(world, "ibex", |_| ()).await?);
+    deprovision_of(world, &lynx).await?;
+    plugin.why(&lynx).await?.only("hive/deprovisions-disabled", &lynx)?;
+    gives_up(world, &lynx).await?;
+
+    let webhook = dead_admission_server(world, &ibex).await?;
+    plugin
+        .why(&ibex)
+        .await?
+        .blames("admission/webhook-down", &webhook)?
+        .says("hiveadmission has 0 replicas")?;
+    plugin.withholds(&ibex, "").await?;
+    api.delete(&webhook).await?;
+    eventually("admission lets updates through", async || {
+        Ok(api.annotate(&ibex, "seen", Some("yes")).await.is_ok())
+    })
+    .await?;
+
+    api.patch(&config, json!({"spec": {"maintenanceMode": true}})).await?;
+    controllers.scale_to_zero().await?;
+    plugin.why(&ibex).await?.only("hive/maintenance", &config)?;
+    plugin.withholds(&ibex, "").await?;
+    api.patch(&config, json!({"spec": {"maintenanceMode": false}})).await?;
+    plugin.why(&ibex).await?.only("controller/down", &ibex)?;
+    plugin.withholds(&ibex, "").await?;
+
+    controllers.uninstall().await?;
+    plugin
+        .frees(&ibex, "--allow=orphan")
+        .await?
+        .wrote(&[&[format!("clusterdeployments/ibex -finalizer {FINALIZER}")]])?;
+    plugin.left_behind("ibex-9f3kd")
+}
+
+/// Hive's webhook is called through the API server, as an aggregated API.
+async fn dead_admission_server(world: &World<'_>, deployment: &Ref) -> Result<Ref> {
+    let (api, group, labels) =
+        (&world.api, "admission.hive.openshift.io", json!({"app": "hiveadmission"}));
+    let server = Workload { name: "hiveadmission", labels: labels.clone(), lease: None };
+    server.deploy(world, "hive", async |_| Ok(())).await?.scale_to_zero().await?;
+    api.create(
+        &SERVICE.at("hive", "hiveadmission"),
+        json!({"spec": {"selector": labels, "ports": [{"port": 443}]}}),
+    )
+    .await?;
+    let spec = json!({
+        "group": group, "version": "v1", "groupPriorityMinimum": 100, "versionPriority": 100,
+        "insecureSkipTLSVerify": true, "service": {"namespace": "hive", "name": "hiveadmission"},
+    });
+    api.create(&API_SERVICE.named(&format!("v1.{group}")), json!({"spec": spec})).await?;
+    let webhook = json!({
+        "name": format!("clusterdeploymentvalidators.{group}"), "admissionReviewVersions": ["v1"], "sideEffects": "None", "timeoutSeconds": 3,
+        "rules": [{"apiGroups": [deployment.kind.group], "apiVersions": ["*"], "resources": [deployment.kind.plural], "operations": ["UPDATE"]}],
+        "clientConfig": {"service": {"namespace": "default", "name": "kubernetes", "path": format!("/apis/{group}/v1/clusterdeploymentvalidators")}},
+    });
+    let configuration =
+        api.create(&VALIDATING.named("hive"), json!({"webhooks": [webhook]})).await?.at;
+    eventually("admission refuses updates", async || {
+        Ok(api.patch(deployment, json!({})).await.is_err())
+    })
+    .await?;
+    Ok(configuration)
+}

@@ -1,0 +1,267 @@
+//! Open Cluster Management and fleetconfig.
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use crate::fixtures::spoke::Fleet;
+use crate::kinds::{CRD, MANAGED_CLUSTER, NAMESPACE, SPOKE, WORK};
+use crate::standins::fleetconfig::{
+    Build, FORCE_DELETE, HUB_CLEANUP, NAME_LABEL, PREFLIGHT, SPOKE_CLEANUP, TERMINATING,
+    WORKLOAD_CLEANUP,
+};
+use crate::standins::ocm::{DELETES, HELD_ON_SPOKE, HOOK_FINALIZER, WORK_FINALIZER};
+use crate::world::World;
+
+scenarios! {
+    /// A controller that can drain is told to, and a Hub goes with its Spoke.
+    "ocm-drain": Shared => drain,
+    /// An older controller and CRD: the switch is pruned, so the taints are added in turn.
+    "ocm-drain-older": Own => drain_older,
+    /// A manual work and a Placement that tolerates the taint are left to a person.
+    "ocm-left-to-a-person": Shared => left_to_a_person,
+    /// Spokes with no ManagedCluster: those that never joined, and one that did.
+    "ocm-never-joined": Shared => never_joined,
+    /// A bare ManagedCluster is left to its agent, until that stops answering.
+    "ocm-unreachable": Shared => unreachable,
+    /// The ManagedCluster was forced, and its namespace sticks.
+    "ocm-forced-cluster": Shared => forced_cluster,
+    /// force-delete is for an unreachable spoke alone.
+    "ocm-force-delete": Shared => |world| force_delete(world, Build::Current),
+    /// An older controller ignores it, and that is noticed.
+    "ocm-force-delete-older": Shared => |world| force_delete(world, Build::Older),
+}
+
+async fn drain(world: &World<'_>) -> Result<()> {
+    let fleet = Fleet::new(world, Build::Current).await?;
+    fleet.enforce_taint_rules().await?;
+    let placement = fleet.placed_work("billing", None).await?;
+    fleet.placed_add_on().await?;
+    world.api.delete(&fleet.hub).await?;
+    world.stays_stuck(&fleet.spoke).await?;
+
+    world
+        .plugin
+        .on("why", &fleet.hub, "")
+        .await?
+        .says("1 Spoke")?
+        .says(&format!("ManagedCluster/{}", fleet.cluster.name))?;
+    world
+        .plugin
+        .why(&fleet.hub)
+        .await?
+        .only("ocm/placed", &placement)?
+        .says("monitoring keeps ManagedClusterAddOn")?
+        .costs("disrupt")?;
+    world
+        .plugin
+        .frees(&fleet.hub, "--allow=disrupt")
+        .await?
+        .wrote(&[&["spokes/edge +spec.cleanupConfig.forceClusterDrain"]])
+        .map(drop)
+}
+
+async fn drain_older(world: &World<'_>) -> Result<()> {
+    let open = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    let older = json!({"spec": {"type": "object", "properties": {"hubRef": open, "cleanupConfig": {"type": "object"}}}});
+    let prune = json!([{"op": "add", "path": "/spec/versions/0/schema/openAPIV3Schema/properties", "value": older}]);
+    world.api.patch(&CRD.named(&SPOKE.qualified()), prune).await?;
+    let fleet = Fleet::new(world, Build::Older).await?;
+    fleet.enforce_taint_rules().await?;
+    fleet.placed_work("billing", None).await?;
+    let (billing, add_on) = (WORK.at(&fleet.cluster.name, "billing"), fleet.placed_add_on().await?);
+    world.api.annotate(&billing, HELD_ON_SPOKE, Some("")).await?;
+    world.api.delete(&fleet.spoke).await?;
+    world.stays_stuck(&fleet.spoke).await?;
+
+    // While a workload is still there, the add-on that it may need stays.
+    let taint = format!("managedclusters/{} +spec.taints", fleet.cluster.name);
+    let run = world.plugin.abandon(&fleet.spoke, "--allow=disrupt --timeout=15s").await?;
+    run.exits(3)?.says("trying the next remedy")?.wrote(&[&[&taint]])?;
+    let taints = world.api.must_get(&fleet.cluster).await?.items("/spec/taints").to_vec();
+    let theirs = json!({"key": "example.com/costly", "value": "yes", "effect": "PreferNoSelect", "timeAdded": "2026-01-01T00:00:00Z"});
+    ensure!(
+        taints.len() == 2 && taints[0] == theirs && taints[1]["key"] == WORKLOAD_CLEANUP,
+        "{taints:#?}"
+    );
+    ensure!(
+        !world.api.must_get(&add_on).await?.is_deleting(),
+        "the add-on went before the workloads"
+    );
+
+    world.api.annotate(&billing, HELD_ON_SPOKE, None).await?;
+    world.api.until_gone(&billing).await?;
+    world
+        .plugin
+        .frees(&fleet.spoke, "--allow=disrupt")
+        .await?
+        .says(TERMINATING)?
+        .wrote(&[&[&taint]])
+        .map(drop)
+}
+
+async fn left_to_a_person(world: &World<'_>) -> Result<()> {
+    let fleet = Fleet::new(world, Build::Current).await?;
+    let manual = fleet.work("handmade", json!({})).await?.at;
+    let stubborn = fleet.placed_work("stubborn", Some(WORKLOAD_CLEANUP)).await?;
+    world.api.delete(&fleet.spoke).await?;
+    world.stays_stuck(&fleet.spoke).await?;
+
+    let report = world.plugin.why(&fleet.spoke).await?;
+    let cause = report
+        .has_rules(&["ocm/manual-works", "ocm/taint-tolerated"])?
+        .blames("ocm/manual-works", &manual)?;
+    cause
+        .says("kubectl delete manifestwork.work.open-cluster-management.io/handmade")?
+        .says("1 placed, 1 manual")?
+        .costs("manual")?;
+    report.blames("ocm/taint-tolerated", &stubborn)?.costs("manual")?;
+    world.plugin.withholds(&fleet.spoke, "").await?;
+
+    // With the hub's cleanup gate off, nothing deletes a bare cluster's works either.
+    world.api.release(&world.api.must_get(&fleet.cluster).await?, DELETES).await?;
+    world.api.delete(&fleet.cluster).await?;
+    world.stays_stuck(&fleet.cluster).await?;
+    world
+        .plugin
+        .why(&fleet.cluster)
+        .await?
+        .blames("ocm/manual-works", &manual)?
+        .says("gate is off")?;
+    world.plugin.withholds(&fleet.cluster, "").await
+}
+
+async fn never_joined(world: &World<'_>) -> Result<()> {
+    let (fleet, plugin) = (Fleet::new(world, Build::Older).await?, &world.plugin);
+    let deleted = async |name: &str, finalizers: &[&str], joined: &str| {
+        let spoke = fleet.add_spoke(name, finalizers, joined).await?;
+        world.api.delete(&spoke).await?;
+        world.stays_stuck(&spoke).await?;
+        anyhow::Ok(spoke)
+    };
+    let releases = |name: &str, finalizer: &str| [format!("spokes/{name} -finalizer {finalizer}")];
+
+    // A ManagedCluster of its name belongs to another Spoke.
+    world
+        .api
+        .create(
+            &MANAGED_CLUSTER.named(world.name),
+            json!({"metadata": {"labels": {NAME_LABEL: "other"}}, "spec": {}}),
+        )
+        .await?;
+    let failed = deleted(world.name, &[HUB_CLEANUP, PREFLIGHT], "False").await?;
+    plugin.why(&failed).await?.only("ocm/never-joined", &failed)?.costs("none")?;
+    plugin
+        .frees(&failed, "")
+        .await?
+        .wrote(&[&releases(world.name, PREFLIGHT), &releases(world.name, HUB_CLEANUP)])?;
+
+    let unified = deleted("unified", &[HUB_CLEANUP, SPOKE_CLEANUP], "False").await?;
+    plugin
+        .frees(&unified, "--allow=orphan")
+        .await?
+        .wrote(&[&releases("unified", SPOKE_CLEANUP), &releases("unified", HUB_CLEANUP)])?;
+
+    let joined = deleted("joined", &[HUB_CLEANUP, PREFLIGHT], "True").await?;
+    plugin.why(&joined).await?.only("ocm/cluster-missing", &joined)?.costs("manual")?;
+    plugin.withholds(&joined, "").await
+}
+
+fn releases(world: &World, works: &[&str]) -> [Vec<String>; 2] {
+    let hook = format!("managedclusteraddons/{} -finalizer {HOOK_FINALIZER}", world.name);
+    [
+        vec![hook],
+        works
+            .iter()
+            .map(|name| format!("manifestworks/{name} -finalizer {WORK_FINALIZER}"))
+            .collect(),
+    ]
+}
+
+async fn unreachable(world: &World<'_>) -> Result<()> {
+    let (fleet, plugin) = (Fleet::new(world, Build::Current).await?, &world.plugin);
+    let (billing, add_on) =
+        (fleet.work("billing", json!({})).await?.at, fleet.placed_add_on().await?);
+    for held in [&billing, &add_on] {
+        world.api.annotate(held, HELD_ON_SPOKE, Some("")).await?;
+    }
+    world.api.delete(&fleet.cluster).await?;
+    world.api.delete(&billing).await?;
+    world.stays_stuck(&add_on).await?;
+    plugin.why(&fleet.cluster).await?.only("ocm/pre-delete-hook", &add_on)?;
+    plugin.why(&billing).await?.only("ocm/work-deleting", &billing)?.says("Secret shop/billing")?;
+    // False means that the agent is there.
+    for available in ["True", "False"] {
+        fleet.report_available(available).await?;
+        plugin.withholds(&fleet.cluster, "").await?;
+        plugin.withholds(&billing, "").await?;
+    }
+
+    fleet.report_available("Unknown").await?;
+    plugin
+        .why(&fleet.cluster)
+        .await?
+        .only("ocm/unreachable", &add_on)?
+        .says("ManagedClusterLeaseUpdateStopped")?
+        .costs("orphan")?;
+    let [hook, works] = releases(world, &["billing", "addon-deploy"]);
+    plugin
+        .frees(&fleet.cluster, "--allow=orphan")
+        .await?
+        .says("comes back")?
+        .wrote(&[&hook, &works])?;
+    plugin.left_behind("Secret shop/billing")
+}
+
+async fn forced_cluster(world: &World<'_>) -> Result<()> {
+    let fleet = Fleet::new(world, Build::Current).await?;
+    let (namespace, add_on) = (NAMESPACE.named(&fleet.cluster.name), fleet.placed_add_on().await?);
+    world.api.patch(&fleet.cluster, json!({"metadata": {"finalizers": null}})).await?;
+    fleet.report_available("Unknown").await?;
+    world.api.delete(&fleet.cluster).await?;
+    world.api.delete(&namespace).await?;
+    crate::fixtures::held::until_namespace_reports(
+        world,
+        &namespace,
+        "NamespaceFinalizersRemaining",
+        HOOK_FINALIZER,
+    )
+    .await?;
+
+    // The RoleBinding has the works' finalizer too, but the hub releases it.
+    world.plugin.why(&namespace).await?.only("ocm/unreachable", &add_on)?.says("does not exist")?;
+    world
+        .plugin
+        .frees(&namespace, "--allow=orphan")
+        .await?
+        .wrote(&[&releases(world, &["addon-deploy"]).concat()])
+        .map(drop)
+}
+
+async fn force_delete(world: &World<'_>, build: Build) -> Result<()> {
+    let (fleet, plugin) = (Fleet::new(world, build).await?, &world.plugin);
+    fleet.work("billing", json!({})).await?;
+    world.api.delete(&fleet.spoke).await?;
+    world.stays_stuck(&fleet.spoke).await?;
+    plugin.withholds(&fleet.spoke, "").await?;
+
+    fleet.report_available("Unknown").await?;
+    plugin
+        .why(&fleet.spoke)
+        .await?
+        .blames("ocm/spoke-lost", &fleet.spoke)?
+        .says("If the agent comes back")?
+        .says("1 manual")?
+        .costs("disrupt")?;
+    plugin.abandon(&fleet.spoke, "--allow=orphan").await?.exits(3)?.wrote_nothing()?;
+    let write = [format!("spokes/edge +annotation {FORCE_DELETE}")];
+    match build {
+        Build::Current => plugin.frees(&fleet.spoke, "--allow=disrupt").await?.wrote(&[&write])?,
+        Build::Older => plugin
+            .abandon(&fleet.spoke, "--allow=disrupt")
+            .await?
+            .exits(3)?
+            .says("too old to know it")?
+            .wrote(&[&write])?,
+    };
+    plugin.left_behind("Secret shop/billing")
+}

@@ -1,0 +1,204 @@
+//! The cloud resources that the uninstaller cannot delete.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::uninstall::CONTAINER;
+use crate::cluster::{LogQuery, Obj, Read, Reader};
+use crate::text::duration::{between, brief};
+
+/// The uninstaller warns about a resource once it has failed for this long.
+const PERSISTENT: Duration = Duration::from_secs(300);
+const LOG_LINES: u32 = 2000;
+
+#[derive(Default)]
+pub struct Blocked {
+    pub resources: Vec<String>,
+    pub evidence: Vec<String>,
+    /// These are not the routine first failures.
+    pub persists: bool,
+}
+
+/// The proposal wrote strings, and its review agreed on objects.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Reported {
+    Bare(String),
+    Named { name: String },
+}
+
+impl Blocked {
+    pub fn of(read: &Reader, deprovision: &Obj, pods: &[Obj]) -> Read<Self> {
+        let reported: Vec<Reported> = read.view(deprovision, "/status/blockedResources")?;
+        if !reported.is_empty() {
+            let resources: Vec<_> = reported
+                .into_iter()
+                .map(|(Reported::Bare(name) | Reported::Named { name })| name)
+                .collect();
+            let age = deprovision
+                .meta
+                .creation_timestamp
+                .map_or(Duration::ZERO, |made| between(made, read.now()));
+            let backoff = format!(
+                "This Hive waits 5m after a try, doubling up to 24h, so the next may be up to {} away",
+                brief(backoff(age))
+            );
+            let evidence = [backoff]
+                .into_iter()
+                .chain(resources.iter().map(|name| format!("Blocked: {name}")))
+                .collect();
+            return Ok(Self { resources, evidence, persists: true });
+        }
+        let Some(pod) = pods.first().filter(|pod| pod.field("/spec/nodeName").is_some()) else {
+            return Ok(Self::default());
+        };
+        let restarts =
+            pod.field("/status/containerStatuses/0/restartCount").is_some_and(|count| count != 0);
+        let tail = |previous| {
+            read.aside(|| {
+                read.log(&LogQuery {
+                    pod: pod.id.clone(),
+                    container: CONTAINER.to_owned(),
+                    previous,
+                    lines: LOG_LINES,
+                })
+            })
+        };
+        let logs = [restarts.then(|| tail(true)), Some(tail(false))];
+        Ok(Self::in_log(logs.iter().flatten().flatten().flat_map(|log| log.lines())))
+    }
+
+    fn in_log<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
+        struct Failure {
+            first: Option<Timestamp>,
+            persists: bool,
+            error: String,
+        }
+        let mut failures = BTreeMap::<String, Failure>::new();
+        let mut fatal = None;
+        for fields in lines.map(fields) {
+            let field = |key| fields.get(key).map_or("", String::as_str);
+            let (level, message, time) = (field("level"), field("msg"), field("time").parse().ok());
+            // AWS names a resource in a field, and GCP in the message.
+            let in_message = message
+                .strip_prefix("failed to delete ")
+                .and_then(|rest| Some(rest.split_once(": ")?.0));
+            let resource = Some(field("arn")).filter(|arn| !arn.is_empty()).or(in_message);
+            match (level, resource) {
+                ("fatal", _) => {
+                    fatal = Some(format!("The uninstaller stopped: {message}: {}", field("error")))
+                }
+                ("info", _)
+                    if ["Deleted", "Released", "Terminated"]
+                        .iter()
+                        .any(|word| message.starts_with(word)) =>
+                {
+                    let by_id = |name: &str| {
+                        !field("id").is_empty()
+                            && name.rsplit(['/', ':']).next() == Some(field("id"))
+                    };
+                    failures.retain(|name, _| {
+                        !by_id(name)
+                            && Some(name.as_str()) != resource
+                            && message.strip_prefix("Deleted ") != Some(name)
+                    });
+                    fatal = None;
+                }
+                ("debug" | "warning" | "error", Some(resource)) => {
+                    let failure = failures.entry(resource.to_owned()).or_insert(Failure {
+                        first: time,
+                        persists: false,
+                        error: String::new(),
+                    });
+                    failure.persists |= level != "debug"
+                        || failure
+                            .first
+                            .zip(time)
+                            .is_some_and(|(first, last)| between(first, last) >= PERSISTENT);
+                    message.clone_into(&mut failure.error);
+                }
+                _ => {}
+            }
+        }
+        let lines = failures.iter().map(|(name, it)| {
+            format!(
+                "{}: {name}: {}",
+                if it.persists { "Blocked" } else { "Not deleted yet" },
+                it.error
+            )
+        });
+        Self {
+            persists: failures.values().any(|failure| failure.persists),
+            evidence: fatal.into_iter().chain(lines).collect(),
+            resources: failures.into_keys().collect(),
+        }
+    }
+}
+
+/// The wait that has been reached after this long, with tries of five minutes between the waits.
+fn backoff(age: Duration) -> Duration {
+    const TRY: Duration = Duration::from_secs(300);
+    const LONGEST: Duration = Duration::from_secs(24 * 3600);
+    let (mut wait, mut end) = (TRY, TRY * 2);
+    while end < age && wait < LONGEST {
+        wait = (wait * 2).min(LONGEST);
+        end += TRY + wait;
+    }
+    wait
+}
+
+/// logrus's text format: `key=value` or `key="quoted \"value\""`.
+fn fields(line: &str) -> BTreeMap<&str, String> {
+    let mut fields = BTreeMap::new();
+    let mut rest = line.trim_start();
+    while let Some((key, tail)) = rest.split_once('=') {
+        let is_quoted = tail.starts_with('"');
+        let (mut value, mut characters) = (String::new(), tail[usize::from(is_quoted)..].chars());
+        while let Some(character) = characters.next() {
+            match character {
+                '\\' if is_quoted => value.extend(
+                    characters.next().map(|it| if matches!(it, 'n' | 't') { ' ' } else { it }),
+                ),
+                '"' if is_quoted => break,
+                ' ' if !is_quoted => break,
+                other => value.push(other),
+            }
+        }
+        fields.insert(key, value);
+        rest = characters.as_str().trim_start();
+    }
+    fields
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn resources_that_were_deleted_since_are_left_out() {
+        let log = r#"time="2026-01-01T10:00:00Z" level=warning msg="in use arn=\"x\"" arn="arn:aws:ec2:r:1:subnet/subnet-1"
+time="2026-01-01T10:00:00Z" level=debug msg="in use" arn="arn:aws:ec2:r:1:vpc/vpc-1"
+time="2026-01-01T10:00:01Z" level=info msg=Terminating arn="arn:aws:ec2:r:1:instance/i-1"
+time="2026-01-01T10:00:02Z" level=warning msg="failed to delete disk otter-0: in use"
+time="2026-01-01T10:00:03Z" level=info msg="Deleted disk otter-0"
+time="2026-01-01T10:01:00Z" level=info msg=Deleted id=subnet-1 resourceType=subnet
+cut short="\"#;
+        let blocked = Blocked::in_log(log.lines());
+        assert_eq!(
+            (blocked.resources, blocked.persists),
+            (vec!["arn:aws:ec2:r:1:vpc/vpc-1".to_owned()], false)
+        );
+        let later = r#"time="2026-01-01T10:05:00Z" level=debug msg="in use" arn="arn:aws:ec2:r:1:vpc/vpc-1""#;
+        assert!(Blocked::in_log(log.lines().chain([later])).persists);
+    }
+
+    #[test]
+    fn the_backoff_doubles_up_to_a_day() {
+        let minutes =
+            [0, 11, 26, 100_000].map(|age| backoff(Duration::from_secs(age * 60)).as_secs() / 60);
+        assert_eq!(minutes, [5, 10, 20, 1440]);
+    }
+}

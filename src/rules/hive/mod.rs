@@ -1,0 +1,70 @@
+//! Hive: cluster deployments, their deprovisions, DNS zones, claims and pools.
+
+mod blocked;
+pub mod deployment;
+mod deprovision;
+pub mod dns_zone;
+pub mod on_purpose;
+pub mod pool;
+pub mod private_link;
+mod switch;
+pub mod uninstall;
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+
+use crate::cluster::{Kind, Object, Read, Reader, kinds};
+use crate::diagnosis::liveness::{self, Installed, Liveness, Site};
+
+const GROUP: &str = "hive.openshift.io";
+static CLUSTER_DEPLOYMENT: Kind = Kind::of(GROUP, "ClusterDeployment");
+static DEPROVISION: Kind = Kind::of(GROUP, "ClusterDeprovision");
+static DNS_ZONE: Kind = Kind::of(GROUP, "DNSZone");
+static CONFIG: Kind = Kind::of(GROUP, "HiveConfig");
+
+const FINALIZER: &str = "hive.openshift.io/deprovision";
+const DEPLOYMENT_LABEL: &str = "hive.openshift.io/cluster-deployment-name";
+
+const TROUBLESHOOTING: &str =
+    "https://github.com/openshift/hive/blob/master/docs/troubleshooting.md";
+const DEPLOYMENT_SOURCE: &str = "https://github.com/openshift/hive/blob/master/pkg/controller/clusterdeployment/clusterdeployment_controller.go";
+
+static CONTROLLERS: Installed = Installed {
+    title: "Hive",
+    namespace: "hive",
+    deployment: "hive-controllers",
+    label: Some(("hive.openshift.io/component", "hive-controllers")),
+    lease: Some("hive-controllers-leader"),
+    always_so_named: true,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Config {
+    target_namespace: String,
+    maintenance_mode: bool,
+    deprovisions_disabled: bool,
+}
+
+/// Its defaults where there is none.
+fn config(read: &Reader) -> Read<Config> {
+    read.aside(|| {
+        read.get(&CONFIG.id("", "hive"))?.map_or(Ok(Config::default()), |it| read.spec(&it))
+    })
+}
+
+fn controllers(read: &Reader) -> Rc<Liveness> {
+    match config(read).map(|config| config.target_namespace) {
+        Ok(namespace) if !namespace.is_empty() => {
+            let Installed { title, deployment, label, lease, .. } = CONTROLLERS;
+            let workload = kinds::DEPLOYMENT.id(&namespace, deployment);
+            liveness::assess(read, &Site { title, workload, pod_labels: label.as_slice(), lease })
+        }
+        _ => liveness::find(read, &CONTROLLERS),
+    }
+}
+
+fn is_set(object: &Object, annotation: &str) -> bool {
+    object.annotation(annotation).is_some_and(crate::text::is_true_in_go)
+}

@@ -1,0 +1,90 @@
+//! The Placements that keep putting a work or an add-on on a cluster, and the taints that they tolerate.
+
+use serde::Deserialize;
+
+use super::work::{self, Sort};
+use crate::cluster::{Kind, Obj, Object, Read, Reader};
+
+static PLACEMENT: Kind = Kind::of("cluster.open-cluster-management.io", "Placement");
+static DECISION: Kind = Kind::of("cluster.open-cluster-management.io", "PlacementDecision");
+static ADD_ON_DEFINITION: Kind =
+    Kind::of("addon.open-cluster-management.io", "ClusterManagementAddOn");
+
+const DECISION_LABEL: &str = "cluster.open-cluster-management.io/placement";
+const LIFECYCLE: &str = "addon.open-cluster-management.io/lifecycle";
+pub const EFFECT: &str = "NoSelect";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Strategy {
+    #[serde(rename = "type")]
+    name: String,
+    placements: Vec<Named>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    namespace: String,
+    name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Toleration {
+    key: String,
+    operator: String,
+    value: String,
+    effect: String,
+    toleration_seconds: Option<i64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Decision {
+    cluster_name: String,
+}
+
+/// Those behind a ManifestWork or a ManagedClusterAddOn. None means that no taint withdraws it.
+pub fn behind(read: &Reader, object: &Object) -> Read<Vec<Obj>> {
+    if object.is(&super::WORK) {
+        return match work::sort(object) {
+            Sort::Placed { namespace, placement } if !placement.is_empty() => {
+                Ok(read.get(&PLACEMENT.id(namespace, placement))?.into_iter().collect())
+            }
+            _ => Ok(Vec::new()),
+        };
+    }
+    let definition = read.get(&ADD_ON_DEFINITION.id("", object.name()))?;
+    let Some(definition) =
+        definition.filter(|it| it.annotation(LIFECYCLE).is_none_or(|by| by == "addon-manager"))
+    else {
+        return Ok(Vec::new());
+    };
+    let strategy: Strategy = read.view(&definition, "/spec/installStrategy")?;
+    let mut selecting = Vec::new();
+    for Named { namespace, name } in
+        strategy.placements.iter().filter(|_| strategy.name == "Placements")
+    {
+        let decisions =
+            read.seen(&DECISION.within(namespace), |it| it.label(DECISION_LABEL) == Some(name))?;
+        let decided: Read<Vec<Vec<Decision>>> =
+            decisions.iter().map(|it| read.view(it, "/status/decisions")).collect();
+        if decisions.is_empty()
+            || decided?.iter().flatten().any(|it| it.cluster_name == object.namespace())
+        {
+            selecting.extend(read.get(&PLACEMENT.id(namespace, name))?);
+        }
+    }
+    Ok(selecting)
+}
+
+/// For good: a toleration that runs out only delays. fleetconfig's taints have no value.
+pub fn tolerates(read: &Reader, placement: &Object, taint: &str) -> Read<bool> {
+    let tolerations: Vec<Toleration> = read.view(placement, "/spec/tolerations")?;
+    Ok(tolerations.iter().any(|it| {
+        (it.effect.is_empty() || it.effect == EFFECT)
+            && (it.key.is_empty() || it.key == taint)
+            && (it.operator == "Exists" || it.value.is_empty())
+            && it.toleration_seconds.is_none()
+    }))
+}

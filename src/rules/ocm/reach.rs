@@ -1,0 +1,89 @@
+//! Whether a spoke's agent still talks to the hub.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::{MANAGED_CLUSTER, WORK_SOURCE};
+use crate::cluster::{Read, Reader, kinds};
+use crate::diagnosis::{Cause, Cost, Rule, symptoms};
+use crate::text::duration::{between, brief};
+
+pub static UNREACHABLE: Rule = Rule {
+    id: "ocm/unreachable",
+    title: "The spoke's agent does not answer",
+    explanation: "Only the agent on the spoke releases a ManifestWork or runs an add-on's pre-delete hook, and \
+        the hub waits for ever. Silence is all that is known: the spoke may still run its workloads. If the \
+        agent comes back, it removes what a released work had applied, after an hour by default.",
+    remedies: &[
+        (Cost::Manual, "Reconnect the spoke."),
+        (
+            Cost::Orphan,
+            "Release its deleting ManifestWorks and pre-delete hooks. The receipt lists what they had applied.",
+        ),
+    ],
+    reference: WORK_SOURCE,
+};
+
+const LEASE: &str = "managed-cluster-lease";
+/// The hub gives an agent this many of its lease durations.
+const MISSED_RENEWALS: u32 = 5;
+const USUAL_LEASE_SECONDS: u32 = 60;
+
+pub struct Reach {
+    pub is_lost: bool,
+    pub evidence: Vec<String>,
+}
+
+pub fn of(read: &Reader, cluster: &str) -> Read<Rc<Reach>> {
+    (*read.shared(&format!("reach of {cluster}"), |read| assess(read, cluster).map(Rc::new)))
+        .clone()
+}
+
+fn assess(read: &Reader, name: &str) -> Read<Reach> {
+    let (id, lease) = (MANAGED_CLUSTER.id("", name), kinds::LEASE.id(name, LEASE));
+    let (cluster, renewal) = (read.get(&id), read.get(&lease));
+    // A dump can still show a likely cause; its gaps withhold the remedy.
+    let (cluster, renewal) = match read.is_dump() {
+        true => (cluster.unwrap_or_default(), renewal.unwrap_or_default()),
+        false => (cluster?, renewal?),
+    };
+    let seconds =
+        cluster.as_ref().map_or(Ok(0), |it| read.view::<u32>(it, "/spec/leaseDurationSeconds"))?;
+    let patience =
+        Duration::from_secs(if seconds == 0 { USUAL_LEASE_SECONDS } else { seconds }.into())
+            * MISSED_RENEWALS;
+    let renewed =
+        renewal.map_or(Ok(None), |it| read.view::<Option<Timestamp>>(&it, "/spec/renewTime"))?;
+    let silence = renewed.map(|renewed| between(renewed, read.now()));
+    let is_fresh = silence.is_some_and(|silence| silence <= patience);
+
+    let available =
+        cluster.as_ref().and_then(|it| it.condition("ManagedClusterConditionAvailable"));
+    let report = match (&cluster, &available) {
+        (Some(cluster), Some(available)) => symptoms::describe(cluster, available),
+        (Some(_), None) => format!("{id} does not say whether it is available"),
+        (None, _) if read.is_dump() => {
+            format!("{id} is not in the dump; if it was forced, its agent has no access")
+        }
+        (None, _) => format!("{id} does not exist, so its agent has no access"),
+    };
+    // False means that the agent is there, and reports its own cluster unhealthy.
+    let is_silent = cluster.is_none() || available.is_some_and(|it| it.status == "Unknown");
+    let pulse = silence.map(|silence| format!("{lease} was last renewed {} ago", brief(silence)));
+    Ok(Reach {
+        is_lost: is_silent && !is_fresh,
+        evidence: [report].into_iter().chain(pulse).collect(),
+    })
+}
+
+impl Reach {
+    pub fn cause(&self, cluster: &str) -> Cause {
+        Cause::new(&UNREACHABLE, format!("The agent of {cluster} does not answer"))
+            .origin(format!("agent of {cluster}"))
+            .facts(&self.evidence)
+            .hopeless()
+            .repair("Reconnect the spoke; its agent then finishes by itself.")
+    }
+}
