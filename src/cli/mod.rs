@@ -2,6 +2,7 @@
 
 mod abandon;
 mod args;
+mod complete;
 mod interrupt;
 mod leftovers;
 mod objects;
@@ -50,6 +51,10 @@ impl std::fmt::Display for Usage {
 impl std::error::Error for Usage {}
 
 pub fn run() -> ExitCode {
+    if complete::is_requested() {
+        complete::run();
+        return ExitCode::SUCCESS;
+    }
     let arguments = Arguments::parse();
     let terminal = Terminal::new();
     let exit = dispatch(&arguments, &terminal).unwrap_or_else(|error| {

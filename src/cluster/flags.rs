@@ -71,6 +71,9 @@ pub struct ConnectionFlags {
     /// Accepted and unused: nothing is cached
     #[arg(long, global = true, hide_short_help = true, value_name = "DIR")]
     pub cache_dir: Option<PathBuf>,
+    /// Keeps a credential plugin off the terminal.
+    #[arg(skip)]
+    pub unattended: bool,
 }
 
 impl ConnectionFlags {

@@ -17,10 +17,7 @@ use crate::text;
 /// The configuration, and the name of the context that it came from.
 pub fn load(flags: &ConnectionFlags) -> Result<(Config, Option<String>)> {
     let paths = search_path(flags)?;
-    let mut merged = Kubeconfig::default();
-    for path in paths.iter().filter(|path| path.exists()) {
-        merged = merged.merge(read(path)?).with_context(|| format!("in {}", path.display()))?;
-    }
+    let merged = merged(flags)?;
     let context_name = given(&flags.context).or(merged.current_context.clone());
     let context = match &context_name {
         Some(name) => {
@@ -63,6 +60,14 @@ pub fn load(flags: &ConnectionFlags) -> Result<(Config, Option<String>)> {
         config.default_namespace = namespace;
     }
     Ok((config, context_name))
+}
+
+pub fn merged(flags: &ConnectionFlags) -> Result<Kubeconfig> {
+    let mut merged = Kubeconfig::default();
+    for path in search_path(flags)?.iter().filter(|path| path.exists()) {
+        merged = merged.merge(read(path)?).with_context(|| format!("in {}", path.display()))?;
+    }
+    Ok(merged)
 }
 
 fn given(value: &Option<String>) -> Option<String> {
@@ -169,6 +174,9 @@ fn override_user(mut user: AuthInfo, flags: &ConnectionFlags) -> Result<AuthInfo
         user.token = Some(token.into());
         (user.token_file, user.exec, user.auth_provider) = (None, None, None);
         (user.username, user.password) = (None, None);
+    }
+    if let Some(exec) = user.exec.as_mut().filter(|_| flags.unattended) {
+        exec.interactive_mode = Some(kube::config::ExecInteractiveMode::Never);
     }
     if flags.client_certificate.is_some() {
         user.client_certificate = flags.client_certificate.clone();

@@ -23,7 +23,7 @@ pub use dump::Dump;
 pub use flags::ConnectionFlags;
 pub use gap::{Gap, GapReason};
 pub use id::{Kind, ObjectId};
-pub use kubeconfig::is_loopback;
+pub use kubeconfig::{is_loopback, merged as merged_kubeconfig};
 pub use live::Live;
 pub use object::{Condition, Obj, Object};
 pub use query::{Filter, ListQuery, LogQuery, Probe, Reply};
@@ -76,7 +76,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    async fn list(self, query: &ListQuery) -> Result<Vec<Obj>, Gap> {
+    pub async fn list(self, query: &ListQuery) -> Result<Vec<Obj>, Gap> {
         match self {
             Self::Live(live) => live.list(query).await,
             Self::Dump(dump) => Ok(dump.list(query)),

@@ -2,6 +2,7 @@
 
 mod azure;
 mod captures;
+mod completion;
 mod connection;
 mod dumps;
 mod output;
