@@ -16,6 +16,18 @@ lint:
 e2e:
 	cargo run --quiet --locked --package deprovision-e2e -- run $(ONLY)
 
+.PHONY: dist test-release
+
+# This machine's archive and its krew manifest, in dist/.
+dist:
+	scripts/archive
+	scripts/krew-manifest
+
+# The slow checks of what is shipped. .ci/release fetches the tools that they need.
+test-release:
+	cargo test --workspace --locked --test cli -- --ignored completion
+	cargo test --workspace --locked --test release -- --include-ignored --test-threads=1
+
 # Rewrites the generated pages and schemas.
 docs:
 	UPDATE_DOCS=1 cargo test --workspace --locked --bins generated
