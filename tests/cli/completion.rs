@@ -108,6 +108,7 @@ fn commands_flags_and_values_need_no_cluster() {
         ("abandon --timeout ", ":4"),
         ("why -f ", ":0"),
         ("why --client-key=", ":0"),
+        ("leftovers ", ":0"),
         ("why --cache-dir ", ":16"),
         ("rules capi/orphaned-h", "capi/orphaned-hook :4"),
         ("rules capi/orphaned-hook ", ":4"),
