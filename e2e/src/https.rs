@@ -28,6 +28,7 @@ pub async fn serve(
 ) -> Result<Server> {
     let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])?;
     let key = PrivatePkcs8KeyDer::from(issued.signing_key.serialize_der());
+    #[allow(deprecated, reason = "naming the ring provider is deprecated too")]
     let config = ServerConfig::builder()
         .with_no_client_auth()
         .with_single_cert(vec![issued.cert.der().clone()], key.into())?;

@@ -135,6 +135,7 @@ async fn ages_follow_the_servers_clock() {
     server.once("/api/v1", dated.set_delay(Duration::from_millis(500))).await;
     let metadata = json!({"name": "settings", "namespace": "default", "deletionTimestamp": "2001-01-01T00:00:00Z"});
     server.on(OBJECT, ok(json!({"metadata": metadata}))).await;
+    server.on("/api/v1/namespaces/default", ok(json!({"metadata": {"name": "default"}}))).await;
     server.why("").exits(0).prints("is progressing: deleting for 5m");
 }
 

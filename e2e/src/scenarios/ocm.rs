@@ -92,8 +92,9 @@ async fn drain_older(world: &World<'_>) -> Result<()> {
     world.api.until_gone(&billing).await?;
     world
         .plugin
-        .frees(&fleet.spoke, "--allow=disrupt")
+        .abandon(&fleet.spoke, "--allow=disrupt")
         .await?
+        .exits(0)?
         .says(TERMINATING)?
         .wrote(&[&[&taint]])
         .map(drop)
