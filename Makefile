@@ -1,4 +1,4 @@
-.PHONY: build test lint e2e docs
+.PHONY: build test lint e2e e2e-kind demo docs dist test-release bench faults
 
 build:
 	cargo build --release --locked
@@ -16,7 +16,13 @@ lint:
 e2e:
 	cargo run --quiet --locked --package deprovision-e2e -- run $(ONLY)
 
-.PHONY: dist test-release
+# The same on kind, with Docker or podman.
+e2e-kind:
+	cargo run --quiet --locked --package deprovision-e2e -- --on kind run $(ONLY)
+
+# A real stuck HostedCluster, `why` and `abandon`.
+demo:
+	cargo run --quiet --locked --package deprovision-e2e -- demo
 
 # This machine's archive and its krew manifest, in dist/.
 dist:

@@ -1,4 +1,4 @@
-//! A small TLS server on loopback, for what the API server calls: webhooks and kubelets.
+//! A small TLS server that the API server can reach, for what the API server calls: webhooks and kubelets.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use hyper::{Request, Response};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
 
 use crate::world::World;
@@ -26,14 +27,15 @@ pub async fn serve(
     world: &World<'_>,
     answer: impl Fn(&str, &[u8]) -> String + 'static,
 ) -> Result<Server> {
-    let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])?;
+    let address = world.cluster.harness_address();
+    let issued = rcgen::generate_simple_self_signed([address.to_string()])?;
     let key = PrivatePkcs8KeyDer::from(issued.signing_key.serialize_der());
-    #[allow(deprecated, reason = "naming the ring provider is deprecated too")]
-    let config = ServerConfig::builder()
+    let config = ServerConfig::builder_with_provider(ring::default_provider().into())
+        .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_single_cert(vec![issued.cert.der().clone()], key.into())?;
     let (acceptor, answer) = (TlsAcceptor::from(Arc::new(config)), Rc::new(answer));
-    let listener = TcpListener::bind("127.0.0.1:0").await?;
+    let listener = TcpListener::bind((address, 0)).await?;
     let port = listener.local_addr()?.port();
     world.spawn(async move {
         let mut connections = tokio::task::JoinSet::new();

@@ -12,6 +12,8 @@ mod scenarios;
 mod standins;
 mod world;
 
+pub use backend::Target;
 pub use backend::programs::Programs;
 pub use runner::{Suite, say};
 pub use scenarios::{Scenario, all as scenarios};
+pub use standins::Program;

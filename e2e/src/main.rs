@@ -1,32 +1,66 @@
-//! Lists and runs scenarios by name.
+//! Lists and runs scenarios, or leaves one standing.
 
-use anyhow::{Result, ensure};
-use clap::Parser;
-use deprovision_e2e::{Programs, Suite, scenarios};
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, Subcommand};
+use deprovision_e2e::{Program, Suite, Target, scenarios};
 
 /// Stuck deletions, reproduced on a real API server.
 #[derive(Parser)]
+struct Arguments {
+    /// The kind of cluster to use
+    #[arg(long, global = true, value_enum, default_value_t = Target::Local)]
+    on: Target,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
 enum Command {
     /// List the scenarios
     List,
     /// Run the scenarios whose names start with any of these, or all
     Run { names: Vec<String> },
+    /// Play a scenario until it is stuck, print its kubeconfig, and keep it until Ctrl-C
+    Stand { name: String },
+    /// Show `why` and `abandon` on a stuck HostedCluster
+    Demo,
+    /// Fetch the programs that clusters need, so that a later run needs no network
+    Install,
+    /// What the suite's own containers run
+    #[command(hide = true)]
+    StandIn { program: String },
 }
 
 fn main() -> Result<()> {
+    let Arguments { on, command } = Arguments::parse();
     let mut all = scenarios();
-    match Command::parse() {
-        Command::List => all.iter().for_each(|it| println!("{:34}{}", it.name, it.about.trim())),
+    let unknown = |name: &str| format!("no scenario is called {name}; try `list`");
+    match command {
+        Command::List => {
+            for scenario in all {
+                println!("{:34}{}", scenario.name, scenario.about.trim());
+                if let Some(reason) = on.cannot_run(scenario) {
+                    println!("{:34}Not on {on}: {reason}.", "");
+                }
+            }
+            Ok(())
+        }
         Command::Run { names } => {
             for name in &names {
-                ensure!(
-                    all.iter().any(|it| it.name.starts_with(name)),
-                    "no scenario is called {name}; try `list`"
-                );
+                ensure!(all.iter().any(|it| it.name.starts_with(name)), unknown(name));
             }
             all.retain(|it| names.is_empty() || names.iter().any(|name| it.name.starts_with(name)));
-            Suite::new(Programs::find()?)?.run(&all)?;
+            Suite::new(on)?.run(&all)
+        }
+        Command::Stand { name } => {
+            let scenario = all.iter().find(|it| it.name == name).with_context(|| unknown(&name))?;
+            Suite::new(on)?.stand(scenario)
+        }
+        Command::Demo => Suite::new(on)?.demo(),
+        Command::Install => on.install(),
+        Command::StandIn { program } => {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            runtime.block_on(serde_json::from_str::<Program>(&program)?.run())
         }
     }
-    Ok(())
 }

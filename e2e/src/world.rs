@@ -10,7 +10,9 @@ use tokio::task::JoinSet;
 
 use crate::api::{Api, Object, ago};
 use crate::backend::Cluster;
-use crate::kinds::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, EVENT, Kind, NAMESPACE, Ref};
+use crate::kinds::{
+    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, EVENT, Kind, NAMESPACE, Ref, SERVICE_ACCOUNT,
+};
 use crate::plugin::Plugin;
 
 /// Several passes of every stand-in controller.
@@ -27,14 +29,22 @@ pub struct World<'a> {
     pub plugin: Plugin<'a>,
     /// Aborted when the scenario ends.
     tasks: RefCell<JoinSet<()>>,
+    /// Its Deployments that take room on a real node.
+    tenants: RefCell<Vec<Ref>>,
 }
 
 impl<'a> World<'a> {
     pub async fn new(name: &'static str, cluster: &'a Cluster, binary: PathBuf) -> Result<Self> {
         let plugin = Plugin::new(name, cluster, binary)?;
-        let world =
-            Self { name, api: cluster.api.clone(), cluster, plugin, tasks: RefCell::default() };
-        world.api.create(&world.namespace(), json!({})).await?;
+        let world = Self {
+            name,
+            api: cluster.api.clone(),
+            cluster,
+            plugin,
+            tasks: RefCell::default(),
+            tenants: RefCell::default(),
+        };
+        world.create_namespace(name, json!({})).await?;
         Ok(world)
     }
 
@@ -45,8 +55,35 @@ impl<'a> World<'a> {
     /// Makes a further namespace, and returns its name.
     pub async fn another_namespace(&self, suffix: &str, labels: Value) -> Result<String> {
         let name = format!("{}-{suffix}", self.name);
-        self.api.create(&NAMESPACE.named(&name), json!({"metadata": {"labels": labels}})).await?;
+        self.create_namespace(&name, labels).await?;
         Ok(name)
+    }
+
+    async fn create_namespace(&self, name: &str, labels: Value) -> Result<()> {
+        self.api.create(&NAMESPACE.named(name), json!({"metadata": {"labels": labels}})).await?;
+        self.admit_pods(name, "default").await
+    }
+
+    /// kind admits a Pod only once its service account exists.
+    pub async fn admit_pods(&self, namespace: &str, account: &str) -> Result<()> {
+        if self.cluster.node.is_some() {
+            self.api.ensure(&SERVICE_ACCOUNT.at(namespace, account), json!({})).await?;
+        }
+        Ok(())
+    }
+
+    /// Notes a Deployment for `vacate`, unless other scenarios share its namespace.
+    pub fn houses(&self, deployment: &Ref) {
+        if deployment.namespace.starts_with(self.name) {
+            self.tenants.borrow_mut().push(deployment.clone());
+        }
+    }
+
+    /// Stops its Pods, since a node holds only so many and a provider polls for ever.
+    pub async fn vacate(self) {
+        for deployment in self.tenants.take() {
+            let _ = self.api.patch(&deployment, json!({"spec": {"replicas": 0}})).await;
+        }
     }
 
     pub fn spawn(&self, task: impl Future<Output = ()> + 'static) {

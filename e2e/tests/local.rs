@@ -1,11 +1,11 @@
 //! Every scenario, on a control plane of local processes.
 
-use deprovision_e2e::{Programs, Suite, say, scenarios};
+use deprovision_e2e::{Programs, Suite, Target, say, scenarios};
 
 #[test]
 fn every_scenario_passes_and_every_rule_has_one() -> anyhow::Result<()> {
     match Programs::find() {
-        Ok(programs) => Suite::new(programs)?.run(&scenarios()),
+        Ok(_) => Suite::new(Target::Local)?.run(&scenarios()),
         Err(error) if std::env::var_os("CI").is_some() => Err(error),
         Err(error) => {
             let rule = "!".repeat(78);

@@ -1,6 +1,7 @@
 //! Cleans up after a cluster, even if the harness is killed.
 
 use std::io::Write;
+use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -8,7 +9,8 @@ use std::process::{Child, Command, Stdio};
 use anyhow::{Context, Result};
 
 /// Collects process IDs until its input closes, which it does however the harness ends.
-const SCRIPT: &str = r#"pids=$(cat); kill -9 $pids 2>/dev/null; sleep 0.2; rm -rf "$1""#;
+const SCRIPT: &str = r#"folder=$1 chore=$2; shift 2
+pids=$(cat); kill -9 $pids; eval "$chore"; sleep 0.2; rm -rf "$folder""#;
 
 pub struct Janitor {
     pub folder: PathBuf,
@@ -18,10 +20,25 @@ pub struct Janitor {
 
 impl Janitor {
     pub fn new() -> Result<Self> {
+        Self::that_also_runs("", &[])
+    }
+
+    /// `chore` is shell code, run at the end in the folder with these arguments.
+    pub fn that_also_runs(chore: &str, arguments: &[&str]) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("deprovision-e2e-").tempdir()?.keep();
         let mut shell = Command::new("sh");
         // In a group of its own, so that Ctrl-C does not reach it.
-        shell.args(["-c", SCRIPT, "janitor"]).arg(&folder).stdin(Stdio::piped()).process_group(0);
+        shell
+            .args(["-c", SCRIPT, "janitor"])
+            .arg(&folder)
+            .arg(chore)
+            .args(arguments)
+            .process_group(0);
+        shell
+            .current_dir(&folder)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         Ok(Self { folder, shell: shell.spawn()?, children: Vec::new() })
     }
 
@@ -41,6 +58,12 @@ impl Janitor {
         writeln!(self.shell.stdin.as_mut().context("the janitor has no input")?, "{}", child.id())?;
         self.children.push(child);
         Ok(())
+    }
+
+    /// As a program's stdin, this delays the cleanup until that program has ended.
+    pub fn hold(&self) -> Result<Stdio> {
+        let input = self.shell.stdin.as_ref().context("the janitor has no input")?;
+        Ok(input.as_fd().try_clone_to_owned()?.into())
     }
 
     pub fn has_lost_a_program(&mut self) -> bool {

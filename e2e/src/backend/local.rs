@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::janitor::Janitor;
 use super::programs::Programs;
-use super::{Access, Cluster, PLUGIN_USER, audit_policy};
+use super::{Access, Cluster, Users};
 use crate::api::{Api, eventually};
 use crate::crds::Crds;
 use crate::scenarios::Needs;
@@ -34,25 +34,19 @@ pub async fn start(programs: &Programs, crds: &Crds, needs: Needs) -> Result<Clu
         Ok(api.call(Method::GET, made_by_controllers, None).await?.is_some())
     })
     .await?;
-    Ok(Cluster { api, access, audit_log: janitor.folder.join("audit.log"), _janitor: janitor })
+    Ok(Cluster { api, access, audit_log: janitor.folder.join("audit.log"), node: None, janitor })
 }
 
 async fn start_api_server(programs: &Programs, needs: Needs) -> Result<(Janitor, Access, Api)> {
     let mut janitor = Janitor::new()?;
     let folder = janitor.folder.clone();
     let [client, peer, secure] = free_ports()?;
-    let (admin_token, token) = (random_token()?, random_token()?);
+    let Users { admin_token, plugin_token: token } = Users::write(&folder)?;
     let access = Access {
         server: format!("https://127.0.0.1:{secure}"),
         authority: folder.join("certs/apiserver.crt"),
         token,
     };
-    let users = format!(
-        "{admin_token},admin,1,system:masters\n{},{PLUGIN_USER},2,system:masters\n",
-        access.token
-    );
-    fs::write(folder.join("tokens.csv"), users)?;
-    fs::write(folder.join("audit.json"), audit_policy().to_string())?;
     fs::write(
         folder.join("admin.kubeconfig"),
         access.kubeconfig(json!({"token": admin_token})).to_string(),
@@ -106,10 +100,4 @@ fn free_ports<const N: usize>() -> Result<[u16; N]> {
         *port = held[held.len() - 1].local_addr()?.port();
     }
     Ok(ports)
-}
-
-fn random_token() -> Result<String> {
-    let mut bytes = [0; 16];
-    std::io::Read::read_exact(&mut fs::File::open("/dev/urandom")?, &mut bytes)?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }

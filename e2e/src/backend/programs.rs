@@ -1,4 +1,4 @@
-//! Finds the control plane's programs, or installs them from conda-forge.
+//! Finds the control plane's programs and kind, or installs them from conda-forge.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 const VERSION: &str = "1.34.3";
+const KIND_VERSION: &str = "0.31";
 /// Names a folder that holds the programs.
 const FOLDER_VARIABLE: &str = "E2E_BIN";
 
@@ -30,7 +31,17 @@ impl Programs {
         if let Some(found) = Self::among(&search_path()).or_else(|| Self::among(&installed)) {
             return Ok(found);
         }
-        install(&prefix)?;
+        let packages = [
+            &format!("kubernetes-server={VERSION}"),
+            &format!("kubernetes-client={VERSION}"),
+            "etcd",
+        ];
+        install(&prefix, &packages).with_context(|| {
+            format!(
+                "etcd, kube-apiserver and kube-controller-manager are not on PATH, and \
+                 {FOLDER_VARIABLE} does not name their folder"
+            )
+        })?;
         Self::among(&installed).context("the installed packages lack the control plane's programs")
     }
 
@@ -41,6 +52,16 @@ impl Programs {
             controller_manager: locate("kube-controller-manager", folders)?,
         })
     }
+}
+
+pub fn kind() -> Result<PathBuf> {
+    let prefix = cache()?.join("kubectl-deprovision-e2e").join(format!("kind-{KIND_VERSION}"));
+    let folders = [search_path(), vec![prefix.join("bin")]].concat();
+    if locate("kind", &folders).is_none() {
+        install(&prefix, &[&format!("kubernetes-kind={KIND_VERSION}")])
+            .context("kind is not on PATH")?;
+    }
+    Ok(std::path::absolute(locate("kind", &folders).context("the installed package lacks kind")?)?)
 }
 
 fn search_path() -> Vec<PathBuf> {
@@ -58,16 +79,11 @@ fn cache() -> Result<PathBuf> {
         .context("there is no home folder; set XDG_CACHE_HOME")
 }
 
-fn install(prefix: &Path) -> Result<()> {
+fn install(prefix: &Path, packages: &[&str]) -> Result<()> {
     let installer =
         ["micromamba", "mamba", "conda"].iter().find_map(|name| locate(name, &search_path()));
-    let installer = installer.with_context(|| {
-        format!(
-            "etcd, kube-apiserver and kube-controller-manager are not on PATH; name their folder in \
-             {FOLDER_VARIABLE}, or install micromamba, mamba or conda so that they can be fetched"
-        )
-    })?;
-    crate::say(&format!("Installing Kubernetes {VERSION} and etcd in {}", prefix.display()));
+    let installer = installer.context("there is no micromamba, mamba or conda to fetch with")?;
+    crate::say(&format!("Installing {} in {}", packages.join(", "), prefix.display()));
     let output = Command::new(&installer)
         .args([
             "create",
@@ -79,11 +95,7 @@ fn install(prefix: &Path) -> Result<()> {
             "--prefix",
         ])
         .arg(prefix)
-        .args([
-            &format!("kubernetes-server={VERSION}"),
-            &format!("kubernetes-client={VERSION}"),
-            "etcd",
-        ])
+        .args(packages)
         .stdin(Stdio::null())
         .output()?;
     ensure!(

@@ -14,6 +14,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use tempfile::TempDir;
 use tokio::process::Command;
+use tokio::sync::oneshot;
 
 pub use output::{Report, Run};
 
@@ -29,6 +30,7 @@ pub struct Plugin<'a> {
     home: TempDir,
     environment: RefCell<Vec<(String, String)>>,
     runs: Cell<usize>,
+    halt: Cell<Option<oneshot::Sender<String>>>,
     /// Every command and what it printed.
     pub transcript: RefCell<String>,
     /// The rules that were reported, and as `RULE COST` the remedies that were carried out.
@@ -69,6 +71,7 @@ impl<'a> Plugin<'a> {
             home: tempfile::tempdir()?,
             environment: RefCell::default(),
             runs: Cell::new(0),
+            halt: Cell::new(None),
             transcript: RefCell::default(),
             covered: RefCell::default(),
         };
@@ -100,6 +103,18 @@ impl<'a> Plugin<'a> {
     /// Sets a variable for the runs that follow. They inherit none.
     pub fn set(&self, name: &str, value: &str) {
         self.environment.borrow_mut().push((name.to_owned(), value.to_owned()));
+    }
+
+    /// What a person must export to run it as the scenario does.
+    pub fn variables(&self) -> Vec<(String, String)> {
+        self.environment.borrow().iter().filter(|(name, _)| name != "HOME").cloned().collect()
+    }
+
+    /// The next run that exits as stuck never returns to the scenario, and sends its arguments here.
+    pub fn halt_when_stuck(&self) -> oneshot::Receiver<String> {
+        let (sender, receiver) = oneshot::channel();
+        self.halt.set(Some(sender));
+        receiver
     }
 
     pub fn command(&self, program: &Path) -> Command {
@@ -135,6 +150,12 @@ impl<'a> Plugin<'a> {
         self.covered
             .borrow_mut()
             .extend(promises::check(&run, self.home()).with_context(|| run.to_string())?);
+        if run.code == Some(3)
+            && let Some(halt) = self.halt.take()
+        {
+            let _ = halt.send(arguments.to_owned());
+            std::future::pending::<()>().await;
+        }
         Ok(run)
     }
 

@@ -93,7 +93,7 @@ async fn answering(world: &World<'_>, response: Value) -> Result<Option<Value>> 
     });
     let server = server.await?;
     Ok(Some(
-        json!({"url": format!("https://127.0.0.1:{}/", server.port), "caBundle": server.authority}),
+        json!({"url": format!("https://{}:{}/", world.cluster.harness_address(), server.port), "caBundle": server.authority}),
     ))
 }
 

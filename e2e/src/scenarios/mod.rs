@@ -23,6 +23,8 @@ pub(crate) enum Needs {
     Own,
     /// A cluster of its own that serves Cluster API as v1beta1.
     V1beta1,
+    /// As `Shared`, but only on kind.
+    Kubelet,
 }
 
 impl Needs {
@@ -64,6 +66,7 @@ mod ocm;
 mod operators;
 mod ownership;
 mod pods;
+mod real_node;
 mod rights;
 mod storage;
 
@@ -88,6 +91,7 @@ pub fn all() -> Vec<&'static Scenario> {
         machines::SCENARIOS,
         hive::SCENARIOS,
         ocm::SCENARIOS,
+        real_node::SCENARIOS,
     ];
     families.into_iter().flatten().collect()
 }

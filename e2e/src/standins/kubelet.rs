@@ -21,7 +21,7 @@ pub async fn start(world: &World<'_>, log: String) -> Result<Ref> {
     let node = NODE.named(world.name);
     let status = json!({
         "conditions": [condition("Ready", "True", "KubeletReady", "")],
-        "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
+        "addresses": [{"type": "InternalIP", "address": world.cluster.harness_address()}],
         "daemonEndpoints": {"kubeletEndpoint": {"Port": server.port}},
     });
     world.api.create(&node, json!({"status": status})).await?;

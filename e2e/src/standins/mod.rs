@@ -7,8 +7,11 @@ pub mod fleetconfig;
 pub mod hive;
 pub mod hypershift;
 pub mod kubelet;
+mod lease;
 pub mod ocm;
 pub mod operator;
+mod program;
 mod workload;
 
+pub use program::{Program, Provider};
 pub use workload::{Deployed, Workload};

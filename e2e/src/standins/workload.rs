@@ -1,4 +1,5 @@
 //! Ties a stand-in to a real Deployment: it runs, and renews its Lease, only while that has a Pod.
+//! On kind the Pod really runs, with a provider inside. Locally its status is written for it.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -7,12 +8,15 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::api::{Api, Object, condition, eventually};
+use super::lease::{Lease, RENEWAL};
+use super::{Program, Provider};
+use crate::api::{Api, Object, ago, condition, eventually};
 use crate::kinds::{DEPLOYMENT, LEASE, POD, Ref};
 use crate::world::{SECRET, World};
 
-const PASS: Duration = Duration::from_millis(300);
-const RENEWAL: Duration = Duration::from_secs(2);
+pub const PASS: Duration = Duration::from_millis(300);
+/// From here the kubelet backs off for 80 s, so a scenario sees a steady CrashLoopBackOff.
+const STEADY_RESTARTS: u64 = 4;
 
 #[derive(Clone)]
 pub struct Workload {
@@ -28,6 +32,8 @@ pub struct Deployed {
     pub at: Ref,
     workload: Workload,
     api: Api,
+    /// What its container runs when healthy, on a real node.
+    program: Option<Program>,
     crashing: Rc<Cell<bool>>,
     /// Held for each pass, so that a stopped controller has no write in flight.
     passing: Rc<tokio::sync::Mutex<()>>,
@@ -41,26 +47,71 @@ impl Workload {
         namespace: &str,
         reconcile: impl AsyncFn(&Api) -> Result<()> + 'static,
     ) -> Result<Deployed> {
-        let at = DEPLOYMENT.at(namespace, self.name);
-        let pod = json!({
-            "serviceAccountName": self.name,
-            "terminationGracePeriodSeconds": 0,
-            "containers": [{"name": "manager", "image": "stand-in", "imagePullPolicy": "Never"}],
-        });
+        let deployed = self.create(world, namespace, Program::Idle { log: String::new() }).await?;
+        world.spawn(deployed.clone().run(reconcile));
+        deployed.until_running().await
+    }
+
+    /// The same, but on kind the provider runs inside the Pod, and dies with it.
+    pub async fn deploy_provider(
+        self,
+        world: &World<'_>,
+        namespace: &str,
+        provider: Provider,
+    ) -> Result<Deployed> {
+        if world.cluster.node.is_none() {
+            let watched = namespace.to_owned();
+            let reconcile = async move |api: &Api| provider.reconcile(api, &watched).await;
+            return self.deploy(world, namespace, reconcile).await;
+        }
+        let program = Program::Control {
+            provider,
+            manager: self.name.to_owned(),
+            capi_version: world.api.capi_version.to_owned(),
+            lease: self.lease(),
+        };
+        self.create(world, namespace, program).await?.until_running().await
+    }
+
+    async fn create(
+        self,
+        world: &World<'_>,
+        namespace: &str,
+        program: Program,
+    ) -> Result<Deployed> {
+        let (at, node) = (DEPLOYMENT.at(namespace, self.name), world.cluster.node.as_ref());
+        let mut pod = match node {
+            Some(node) => {
+                world.admit_pods(namespace, self.name).await?;
+                world.houses(&at);
+                program.pod_spec(node)
+            }
+            None => json!({
+                "terminationGracePeriodSeconds": 0,
+                "containers": [{"name": "manager", "image": "stand-in", "imagePullPolicy": "Never"}],
+            }),
+        };
+        pod["serviceAccountName"] = self.name.into();
         let deployment = json!({
             "metadata": {"labels": self.labels},
-            "spec": {"selector": {"matchLabels": self.labels}, "template": {"metadata": {"labels": self.labels}, "spec": pod}},
+            "spec": {
+                "selector": {"matchLabels": self.labels}, "strategy": {"type": "Recreate"},
+                "template": {"metadata": {"labels": self.labels}, "spec": pod},
+            },
         });
         world.api.ensure(&at, deployment).await?;
-        let api = world.api.managed_by(self.name);
-        let deployed =
-            Deployed { at, workload: self, api, crashing: Rc::default(), passing: Rc::default() };
-        world.spawn(deployed.clone().run(reconcile));
-        eventually(&format!("{} runs", deployed.at), async || {
-            Ok(deployed.pods().await?.iter().any(is_ready))
+        Ok(Deployed {
+            at,
+            api: world.api.managed_by(self.name),
+            workload: self,
+            program: node.map(|_| program),
+            crashing: Rc::default(),
+            passing: Rc::default(),
         })
-        .await?;
-        Ok(deployed)
+    }
+
+    fn lease(&self) -> Option<Lease> {
+        self.lease.map(|(name, seconds)| Lease { name: name.to_owned(), seconds })
     }
 }
 
@@ -69,12 +120,27 @@ fn is_ready(pod: &Object) -> bool {
 }
 
 impl Deployed {
+    async fn until_running(self) -> Result<Self> {
+        eventually(&format!("{} runs", self.at), async || {
+            let leads = match self.workload.lease {
+                Some((name, _)) => {
+                    self.api.get(&LEASE.at(&self.at.namespace, name)).await?.is_some()
+                }
+                None => true,
+            };
+            Ok(leads && self.pods().await?.iter().any(is_ready))
+        })
+        .await?;
+        Ok(self)
+    }
+
     async fn run(self, reconcile: impl AsyncFn(&Api) -> Result<()>) {
         let mut renewed: Option<Instant> = None;
         loop {
             let pass = self.passing.lock().await;
-            let pod =
-                self.pods().await.unwrap_or_default().into_iter().find(|pod| !pod.is_deleting());
+            let runs =
+                |pod: &Object| !pod.is_deleting() && (self.program.is_none() || is_ready(pod));
+            let pod = self.pods().await.unwrap_or_default().into_iter().find(runs);
             if let Some(pod) = pod.filter(|_| !self.crashing.get()) {
                 if renewed.is_none_or(|at| at.elapsed() > RENEWAL) {
                     let _ = self.renew(&pod).await;
@@ -99,29 +165,13 @@ impl Deployed {
     }
 
     async fn renew(&self, pod: &Object) -> Result<()> {
-        let Some((name, seconds)) = self.workload.lease else { return Ok(()) };
-        let lease = json!({"spec": {
-            "holderIdentity": format!("{}_{}", pod.at.name, pod.uid()),
-            "leaseDurationSeconds": seconds,
-            "renewTime": format!("{:.6}", jiff::Timestamp::now()),
-        }});
-        let at = LEASE.at(&self.at.namespace, name);
-        match self.api.get(&at).await? {
-            Some(_) => self.api.patch(&at, lease).await,
-            None => self.api.create(&at, lease).await.map(drop),
-        }
+        let Some(lease) = self.workload.lease() else { return Ok(()) };
+        lease.renew(&self.api, &self.at.namespace, &pod.at.name, pod.uid()).await
     }
 
-    /// Moves the last renewal back, in place of waiting for the Lease to lapse.
     pub async fn let_lease_lapse(&self) -> Result<()> {
-        let Some((name, seconds)) = self.workload.lease else { return Ok(()) };
-        let then = jiff::Timestamp::now() - jiff::SignedDuration::from_secs(seconds + 60);
-        self.api
-            .patch(
-                &LEASE.at(&self.at.namespace, name),
-                json!({"spec": {"renewTime": format!("{then:.6}")}}),
-            )
-            .await
+        let Some(lease) = self.workload.lease() else { return Ok(()) };
+        lease.lapse(&self.api, &self.at.namespace).await
     }
 
     pub async fn until_stopped(&self) -> Result<()> {
@@ -143,14 +193,51 @@ impl Deployed {
         self.let_lease_lapse().await
     }
 
-    /// Stops it, and reports its Pods as a kubelet would.
+    /// Returns once its Pod is in CrashLoopBackOff.
     pub async fn crash(&self, last_words: &str) -> Result<()> {
         self.crashing.set(true);
         drop(self.passing.lock().await);
+        let log = format!("{last_words} token={SECRET}\x1b[2J");
+        if self.program.is_some() {
+            self.switch_to(&Program::Crash { log }).await?;
+            self.until_backing_off().await?;
+        } else {
+            self.report_crash(&log).await?;
+        }
+        self.let_lease_lapse().await
+    }
+
+    async fn switch_to(&self, program: &Program) -> Result<()> {
+        let path = "/spec/template/spec/containers/0/args";
+        let patch = json!([{"op": "replace", "path": path, "value": program.arguments()}]);
+        self.api.patch(&self.at, patch).await
+    }
+
+    /// One restart at a time, as together they can outlast a single wait.
+    async fn until_backing_off(&self) -> Result<()> {
+        for restarts in 1..=STEADY_RESTARTS {
+            eventually(&format!("{} backs off after {restarts} restarts", self.at), async || {
+                let Some(pod) = self.pods().await?.pop() else { return Ok(false) };
+                let status = &pod.json["status"]["containerStatuses"][0];
+                let restarted = status["restartCount"].as_u64() >= Some(restarts);
+                if restarted && status["state"]["terminated"].is_object() {
+                    // The kubelet reports its back-off only when it next looks at the Pod.
+                    self.api.annotate(&pod.at, "deprovision-e2e/look", Some(&ago(0))).await?;
+                }
+                let waits = status["state"]["waiting"]["reason"] == "CrashLoopBackOff";
+                Ok(restarted && (waits || restarts < STEADY_RESTARTS))
+            })
+            .await?;
+        }
+        Ok(())
+    }
+
+    /// As a kubelet would.
+    async fn report_crash(&self, log: &str) -> Result<()> {
         let container = json!({
             "name": "manager", "image": "stand-in", "imageID": "", "ready": false, "restartCount": 7,
             "state": {"waiting": {"reason": "CrashLoopBackOff"}},
-            "lastState": {"terminated": {"exitCode": 1, "reason": "Error", "message": format!("{last_words} token={SECRET}\x1b[2J")}},
+            "lastState": {"terminated": {"exitCode": 1, "reason": "Error", "message": log}},
         });
         for pod in self.pods().await? {
             let conditions = [condition("Ready", "False", "ContainersNotReady", "")];
@@ -161,11 +248,14 @@ impl Deployed {
                 )
                 .await?;
         }
-        self.let_lease_lapse().await
+        Ok(())
     }
 
     pub async fn repair(&self) -> Result<()> {
         self.crashing.set(false);
+        if let Some(program) = &self.program {
+            self.switch_to(program).await?;
+        }
         self.api.patch(&self.at, json!({"spec": {"replicas": 1}})).await
     }
 }

@@ -1,0 +1,173 @@
+//! Runs scenarios, several at a time, and reports how they ended.
+
+mod coverage;
+mod evidence;
+mod outcome;
+mod standing;
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use futures::{StreamExt, stream};
+use tokio::signal::unix::{SignalKind, signal};
+
+use self::outcome::{Ending, Outcome};
+use crate::backend::{Backend, Cluster, Target};
+use crate::crds::Crds;
+use crate::scenarios::{self, Needs, Scenario};
+use crate::{plugin, world::World};
+
+/// Scenarios mostly wait for controllers, so more run at once than there are cores.
+const SHARED_AT_ONCE: usize = 5;
+const SCENARIO_LIMIT: Duration = Duration::from_secs(420);
+const EVIDENCE_LIMIT: Duration = Duration::from_secs(60);
+
+pub struct Suite {
+    target: Target,
+    crds: Crds,
+    binary: PathBuf,
+    /// For transcripts, `junit.xml` and the evidence of failures.
+    results: PathBuf,
+}
+
+/// Straight to stderr, which the test harness does not capture.
+pub fn say(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+impl Suite {
+    pub fn new(target: Target) -> Result<Self> {
+        let binary = plugin::build()?;
+        let folder = if target == Target::Kind { "e2e-kind" } else { "e2e" };
+        let usual = PathBuf::from(env!("CARGO_MANIFEST_DIR")).with_file_name("target").join(folder);
+        let results = std::env::var_os("E2E_RESULTS").map_or(usual, PathBuf::from);
+        fs::create_dir_all(&results)?;
+        Ok(Self { target, crds: Crds::load()?, binary, results })
+    }
+
+    pub fn run(&self, chosen: &[&'static Scenario]) -> Result<()> {
+        let (target, real, junit) = (self.target, self.crds.real, self.results.join("junit.xml"));
+        say(&format!("Running {} scenarios on {target} with {real} real CRDs", chosen.len()));
+        // An earlier run's report must not pass for this one's.
+        let _ = fs::remove_file(&junit);
+        let (mut outcomes, mut runnable) = (Vec::new(), Vec::new());
+        for scenario in chosen {
+            match target.cannot_run(scenario) {
+                Some(reason) => {
+                    outcomes.push(told(Outcome::unplayed(scenario.name, Ending::NotRun(reason))));
+                }
+                None => runnable.push(*scenario),
+            }
+        }
+        ensure!(!runnable.is_empty(), "none of these scenarios runs on {target}");
+        let played = self.until_interrupted(async |it| Ok(self.run_all(it, &runnable).await))?;
+        let not_run = outcomes.len();
+        outcomes.extend(played.context("interrupted")?);
+        fs::write(junit, outcome::junit(&target.to_string(), &outcomes)?)?;
+
+        let failed = outcomes.iter().filter(|it| matches!(it.ending, Ending::Failed(_))).count();
+        let passed = runnable.len() - failed;
+        say(&format!("e2e on {target}: {passed} passed, {failed} failed, {not_run} not run"));
+        ensure!(failed == 0, "{failed} scenarios failed; see {}", self.results.display());
+        if target == Target::Local && chosen.len() == scenarios::all().len() {
+            coverage::check(
+                &self.binary,
+                &outcomes.into_iter().flat_map(|it| it.covered).collect(),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// `None` after Ctrl-C. Either way, every cluster is gone when it returns.
+    fn until_interrupted<T>(
+        &self,
+        work: impl AsyncFnOnce(&Backend) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        tokio::task::LocalSet::new().block_on(&runtime, async {
+            let mut interrupt = signal(SignalKind::interrupt())?;
+            let mut terminate = signal(SignalKind::terminate())?;
+            tokio::select! {
+                biased;
+                _ = interrupt.recv() => Ok(None),
+                _ = terminate.recv() => Ok(None),
+                done = async { work(&Backend::prepare(self.target).await?).await } => done.map(Some),
+            }
+        })
+    }
+
+    async fn run_all(&self, backend: &Backend, chosen: &[&'static Scenario]) -> Vec<Outcome> {
+        let (sharing, alone): (Vec<&Scenario>, Vec<_>) =
+            chosen.iter().partition(|it| matches!(it.needs, Needs::Shared | Needs::Kubelet));
+        let sharing = self.run_together(backend, Needs::Shared, &sharing);
+        let alone = stream::iter(alone)
+            .map(async |scenario| self.run_together(backend, scenario.needs, &[scenario]).await)
+            .buffer_unordered(if self.target == Target::Kind { 1 } else { 2 });
+        let (sharing, alone) = tokio::join!(sharing, alone.concat());
+        sharing.into_iter().chain(alone).collect()
+    }
+
+    async fn run_together(
+        &self,
+        backend: &Backend,
+        needs: Needs,
+        scenarios: &[&Scenario],
+    ) -> Vec<Outcome> {
+        if scenarios.is_empty() {
+            return Vec::new();
+        }
+        match backend.start(&self.crds, needs).await {
+            Ok(cluster) => {
+                let runs = stream::iter(scenarios).map(|scenario| self.play(scenario, &cluster));
+                let outcomes = runs.buffer_unordered(SHARED_AT_ONCE).map(told).collect().await;
+                cluster.stop().await;
+                outcomes
+            }
+            Err(error) => {
+                say(&format!("A cluster did not start: {error:#}"));
+                let ending = || Ending::Failed("its cluster did not start".to_owned());
+                scenarios.iter().map(|it| told(Outcome::unplayed(it.name, ending()))).collect()
+            }
+        }
+    }
+
+    async fn play(&self, scenario: &Scenario, cluster: &Cluster) -> Outcome {
+        let (name, started) = (scenario.name, Instant::now());
+        let mut outcome = Outcome::unplayed(name, Ending::Passed);
+        let kept = self.results.join(format!("{name}.failed"));
+        let _ = fs::remove_dir_all(&kept);
+        let result = async {
+            let world = World::new(name, cluster, self.binary.clone()).await?;
+            let result = tokio::time::timeout(SCENARIO_LIMIT, (scenario.play)(&world)).await;
+            let result = result.context("the scenario ran out of time").flatten();
+            let transcript = world.plugin.transcript.take();
+            fs::write(self.results.join(format!("{name}.txt")), &transcript)?;
+            outcome.covered = world.plugin.covered.take();
+            if let Err(error) = &result {
+                fs::create_dir_all(&kept)?;
+                fs::write(kept.join("plugin.txt"), transcript)?;
+                fs::write(kept.join("error.txt"), format!("{error:#}\n"))?;
+                let keeping = evidence::keep(cluster, name, &kept);
+                let keeping = tokio::time::timeout(EVIDENCE_LIMIT, keeping).await;
+                if let Err(error) = keeping.context("out of time").flatten() {
+                    say(&format!("The evidence of {name} is incomplete: {error:#}"));
+                }
+            }
+            world.vacate().await;
+            result
+        }
+        .await;
+        if let Err(error) = result {
+            outcome.ending = Ending::Failed(format!("{error:#}"));
+        }
+        Outcome { took: started.elapsed(), ..outcome }
+    }
+}
+
+fn told(outcome: Outcome) -> Outcome {
+    say(&outcome.to_string());
+    outcome
+}
