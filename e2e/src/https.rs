@@ -1,4 +1,4 @@
-//! A small TLS server that the API server can reach, for what the API server calls: webhooks and kubelets.
+//! A small TLS server, for what the API server calls: webhooks and kubelets.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,7 +11,6 @@ use hyper::{Request, Response};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
-use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
 
 use crate::world::World;
@@ -30,8 +29,8 @@ pub async fn serve(
     let address = world.cluster.harness_address();
     let issued = rcgen::generate_simple_self_signed([address.to_string()])?;
     let key = PrivatePkcs8KeyDer::from(issued.signing_key.serialize_der());
-    let config = ServerConfig::builder_with_provider(ring::default_provider().into())
-        .with_safe_default_protocol_versions()?
+    #[allow(deprecated, reason = "naming the ring provider is deprecated too")]
+    let config = ServerConfig::builder()
         .with_no_client_auth()
         .with_single_cert(vec![issued.cert.der().clone()], key.into())?;
     let (acceptor, answer) = (TlsAcceptor::from(Arc::new(config)), Rc::new(answer));

@@ -1,5 +1,6 @@
 //! Docker or podman, whichever kind will use.
 
+use std::net::Ipv4Addr;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -41,6 +42,13 @@ impl Engine {
         let mut command = Command::new(self.name());
         command.stdin(Stdio::null());
         command
+    }
+
+    /// A container's `IPAddress` or `Gateway`.
+    pub async fn on_kind_network(self, container: &str, field: &str) -> Result<Ipv4Addr> {
+        let format = format!("{{{{.NetworkSettings.Networks.kind.{field}}}}}");
+        let address = self.run(&["inspect", "--format", &format, container]).await?;
+        address.parse().with_context(|| format!("{container} has no {field} on kind's network"))
     }
 
     pub async fn run(self, arguments: &[&str]) -> Result<String> {

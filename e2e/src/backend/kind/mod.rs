@@ -1,6 +1,7 @@
 //! Clusters of one real node, made and removed by the `kind` program.
 
 mod config;
+mod container;
 mod engine;
 mod image;
 
@@ -110,9 +111,7 @@ impl Kind {
 
     async fn node(&self, cluster: &str, token: String) -> Result<Node> {
         let name = format!("{cluster}-control-plane");
-        let format = "{{.NetworkSettings.Networks.kind.Gateway}}";
-        let gateway = self.engine.run(&["inspect", "--format", format, &name]).await?;
-        let gateway = gateway.parse().context("kind's network has no IPv4 gateway")?;
+        let gateway = self.engine.on_kind_network(&name, "Gateway").await?;
         Ok(Node { name, token, gateway, stand_ins: self.stand_ins.clone(), engine: self.engine })
     }
 }
