@@ -18,7 +18,7 @@ struct Arguments {
 enum Command {
     /// List the scenarios
     List,
-    /// Run the scenarios whose names start with any of these, or all
+    /// Run the scenarios with these names, or with names that start so; all by default
     Run { names: Vec<String> },
     /// Play a scenario until it is stuck, print its kubeconfig, and keep it until Ctrl-C
     Stand { name: String },
@@ -49,7 +49,11 @@ fn main() -> Result<()> {
             for name in &names {
                 ensure!(all.iter().any(|it| it.name.starts_with(name)), unknown(name));
             }
-            all.retain(|it| names.is_empty() || names.iter().any(|name| it.name.starts_with(name)));
+            let whole: Vec<_> = all.iter().map(|it| it.name).collect();
+            let picks = |word: &str, name: &str| {
+                if whole.contains(&word) { name == word } else { name.starts_with(word) }
+            };
+            all.retain(|it| names.is_empty() || names.iter().any(|word| picks(word, it.name)));
             Suite::new(on)?.run(&all)
         }
         Command::Stand { name } => {
@@ -60,7 +64,7 @@ fn main() -> Result<()> {
         Command::Install => on.install(),
         Command::StandIn { program } => {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-            runtime.block_on(serde_json::from_str::<Program>(&program)?.run())
+            runtime.block_on(async { serde_json::from_str::<Program>(&program)?.run().await })
         }
     }
 }

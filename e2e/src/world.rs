@@ -1,5 +1,6 @@
 //! What one scenario works in: a cluster, a namespace of its own, and its stand-in controllers.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -29,6 +30,7 @@ pub struct World<'a> {
     pub plugin: Plugin<'a>,
     /// Aborted when the scenario ends.
     tasks: RefCell<JoinSet<()>>,
+    servers: RefCell<Vec<Box<dyn Any + Send>>>,
     /// Its Deployments that take room on a real node.
     tenants: RefCell<Vec<Ref>>,
 }
@@ -42,6 +44,7 @@ impl<'a> World<'a> {
             cluster,
             plugin,
             tasks: RefCell::default(),
+            servers: RefCell::default(),
             tenants: RefCell::default(),
         };
         world.create_namespace(name, json!({})).await?;
@@ -84,10 +87,18 @@ impl<'a> World<'a> {
         for deployment in self.tenants.take() {
             let _ = self.api.patch(&deployment, json!({"spec": {"replicas": 0}})).await;
         }
+        // Removing a container blocks, which would hold up the other scenarios' controllers.
+        let servers = self.servers.take();
+        let _ = tokio::task::spawn_blocking(move || drop(servers)).await;
     }
 
     pub fn spawn(&self, task: impl Future<Output = ()> + 'static) {
         self.tasks.borrow_mut().spawn_local(task);
+    }
+
+    /// Keeps a server until the scenario ends.
+    pub fn keep(&self, server: impl Any + Send) {
+        self.servers.borrow_mut().push(Box::new(server));
     }
 
     /// Shows that the object is deleting, and that nothing finishes the job.

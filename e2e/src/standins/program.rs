@@ -1,5 +1,6 @@
 //! What a stand-in's container runs on kind: this executable, with its orders as one argument.
 
+use std::net::TcpListener;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -7,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::agent;
 use super::lease::{Lease, RENEWAL};
 use super::workload::PASS;
+use super::{agent, azure};
 use crate::api::Api;
 use crate::backend::Access;
 use crate::backend::kind::{Node, TAINT};
@@ -18,12 +19,14 @@ use crate::backend::kind::{Node, TAINT};
 #[derive(Clone, Deserialize, Serialize)]
 pub enum Provider {
     Agent,
+    Azure(azure::Endpoint),
 }
 
 impl Provider {
     pub async fn reconcile(&self, api: &Api, namespace: &str) -> Result<()> {
         match self {
             Self::Agent => agent::reconcile(api, namespace).await,
+            Self::Azure(endpoint) => azure::provider::reconcile(api, namespace, endpoint).await,
         }
     }
 }
@@ -37,6 +40,9 @@ pub enum Program {
     /// Prints this, and fails.
     Crash {
         log: String,
+    },
+    MockAzure {
+        port: u16,
     },
     Control {
         provider: Provider,
@@ -94,6 +100,11 @@ impl Program {
             Self::Crash { log } => {
                 eprintln!("{log}");
                 std::process::exit(1)
+            }
+            Self::MockAzure { port } => {
+                // Its container's own interfaces.
+                let _server = azure::mock::serve(TcpListener::bind(("0.0.0.0", port))?).await;
+                std::future::pending().await
             }
             Self::Control { provider, manager, capi_version, lease } => {
                 let access = Access {

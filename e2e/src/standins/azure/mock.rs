@@ -5,11 +5,15 @@ use std::net::TcpListener;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wiremock::{Mock, MockServer, Request, Respond, ResponseTemplate};
 
-use crate::world::SECRET;
+use super::Endpoint;
+use crate::api::eventually;
+use crate::standins::Program;
+use crate::world::{SECRET, World};
 
 pub(super) const CONTROL: &str = "/mock";
 pub const TENANT: &str = "22222222-2222-4222-8222-222222222222";
@@ -57,6 +61,23 @@ pub async fn serve(listener: TcpListener) -> MockServer {
     let server = MockServer::builder().listener(listener).disable_request_recording().start().await;
     Mock::given(wiremock::matchers::any()).respond_with(Azure::default()).mount(&server).await;
     server
+}
+
+/// On loopback, or on kind in a container beside the node. It lasts as long as the scenario.
+pub async fn start(world: &World<'_>) -> Result<Endpoint> {
+    let Some(node) = &world.cluster.node else {
+        let server = serve(TcpListener::bind("127.0.0.1:0")?).await;
+        let azure = Endpoint::at(&server.uri())?;
+        world.keep(server);
+        return Ok(azure);
+    };
+    let port = 8080;
+    let container = node.start_beside(Program::MockAzure { port }.arguments(), port).await?;
+    let mut azure = Endpoint::at(&container.url_from_here)?;
+    azure.url_from_pods = container.url_from_pods.clone();
+    world.keep(container);
+    eventually("the mock Azure answers", async || azure.state().await.map(|_| true)).await?;
+    Ok(azure)
 }
 
 #[derive(Default)]
