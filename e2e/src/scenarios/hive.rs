@@ -33,7 +33,7 @@ scenarios! {
     "hive-installation": Own => installation,
 }
 
-async fn install(world: &World<'_>, build: Build) -> Result<Deployed> {
+pub(super) async fn install(world: &World<'_>, build: Build) -> Result<Deployed> {
     world.api.ensure(&NAMESPACE.named("hive"), json!({})).await?;
     world
         .api
@@ -46,7 +46,11 @@ async fn install(world: &World<'_>, build: Build) -> Result<Deployed> {
 }
 
 /// An installed cluster on AWS. `change` adjusts it before it is made.
-async fn cluster(world: &World<'_>, name: &str, change: impl FnOnce(&mut Value)) -> Result<Object> {
+pub(super) async fn cluster(
+    world: &World<'_>,
+    name: &str,
+    change: impl FnOnce(&mut Value),
+) -> Result<Object> {
     let metadata = json!({
         "clusterID": "5555", "infraID": format!("{name}-9f3kd"), "adminKubeconfigSecretRef": {"name": "admin"},
         "platform": {"aws": {"hostedZoneRole": ""}},
@@ -66,7 +70,7 @@ async fn deleted(world: &World<'_>, name: &str, change: impl FnOnce(&mut Value))
     Ok(at)
 }
 
-async fn deprovision_of(world: &World<'_>, deployment: &Ref) -> Result<Ref> {
+pub(super) async fn deprovision_of(world: &World<'_>, deployment: &Ref) -> Result<Ref> {
     let at = DEPROVISION.at(&deployment.namespace, &deployment.name);
     world.api.until(&at, "exists", |found| found.is_some()).await?;
     Ok(at)
@@ -87,7 +91,7 @@ fn switch(deployment: &Ref) -> String {
 }
 
 /// Hive lets go by itself after one patch.
-async fn gives_up(world: &World<'_>, deployment: &Ref) -> Result<Run> {
+pub(super) async fn gives_up(world: &World<'_>, deployment: &Ref) -> Result<Run> {
     world.plugin.frees(deployment, "--allow=orphan").await?.wrote(&[&[switch(deployment)]])
 }
 

@@ -3,16 +3,21 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::hive;
+use crate::api::eventually;
 use crate::fixtures::agent::AgentHosted;
-use crate::kinds::{CLAIM, POD, VOLUME};
+use crate::kinds::{CLAIM, JOB, POD, VOLUME};
 use crate::standins::Program;
-use crate::world::World;
+use crate::standins::hive::Build;
+use crate::world::{SECRET, World};
 
 scenarios! {
     /// A provider really crashes, and its last words come from the kubelet's log.
     "node-crash-loop": Kubelet => crash_loop,
     /// A claim is mounted by a running Pod, and goes once the kubelet has stopped that.
     "node-mounted-claim": Kubelet => mounted_claim,
+    /// A running uninstall Pod's log shows what blocks it, and Hive is told to give up.
+    "node-uninstall-log": Kubelet => uninstall_log,
 }
 
 async fn crash_loop(world: &World<'_>) -> Result<()> {
@@ -60,4 +65,41 @@ async fn mounted_claim(world: &World<'_>) -> Result<()> {
     world.plugin.withholds(&data, "").await?;
     api.delete(&db).await?;
     api.until_gone(&data).await
+}
+
+async fn uninstall_log(world: &World<'_>) -> Result<()> {
+    let api = &world.api;
+    hive::install(world, Build::Released).await?;
+    let lynx = hive::cluster(world, "lynx", |_| ()).await?.at;
+
+    // Hive's stand-in finds this Job, and starts none of its own.
+    let vpc = "arn:aws:ec2:us-east-1:111122223333:vpc/vpc-0f19";
+    let log = format!("level=warning msg=\"DependencyViolation token={SECRET}\" arn=\"{vpc}\"\n");
+    let mut spec = Program::Idle { log }.pod_spec(world.cluster.real_node()?);
+    spec["restartPolicy"] = "OnFailure".into();
+    spec["containers"][0]["name"] = "deprovision".into();
+    let metadata = json!({"labels": {
+        "hive.openshift.io/uninstall": "true", "hive.openshift.io/cluster-deployment-name": lynx.name,
+    }});
+    let job =
+        json!({"metadata": metadata, "spec": {"template": {"metadata": metadata, "spec": spec}}});
+    let job = api.create(&JOB.at(world.name, "lynx-uninstall"), job).await?.at;
+    api.delete(&lynx).await?;
+    let deprovision = api.must_get(&hive::deprovision_of(world, &lynx).await?).await?;
+    api.patch(&job, json!({"metadata": {"ownerReferences": deprovision.as_owner()}})).await?;
+    eventually("the uninstall Pod has logged", async || {
+        let Some(pod) = api.list(&POD, world.name).await?.pop() else { return Ok(false) };
+        let log = api.call(http::Method::GET, &format!("{}/log", api.path(&pod.at)), None).await?;
+        Ok(log.is_some_and(|log| log.to_string().contains(vpc)))
+    })
+    .await?;
+    world.stays_stuck(&lynx).await?;
+
+    world.plugin.why(&lynx).await?.only("hive/destroyer-failing", &lynx)?.says("vpc/vpc-0f19")?;
+    hive::gives_up(world, &lynx).await?;
+    world.plugin.left_behind("vpc-0f19")?;
+    eventually("the uninstall Pod is gone", async || {
+        Ok(api.list(&POD, world.name).await?.is_empty())
+    })
+    .await
 }
