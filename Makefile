@@ -20,6 +20,15 @@ e2e:
 e2e-kind:
 	cargo run --quiet --locked --package deprovision-e2e -- --on kind run $(ONLY)
 
+# Every fault on every request of the main scenarios. `make test` runs a seeded sample.
+faults:
+	E2E_FAULTS=all cargo run --quiet --locked --package deprovision-e2e -- run faults-
+
+# The release build beside kubectl and curl, on large clusters. Needs curl and GNU time.
+bench: build
+	E2E_PLUGIN=$${CARGO_TARGET_DIR:-target}/release/kubectl-deprovision \
+		cargo run --quiet --locked --package deprovision-e2e -- bench
+
 # A real stuck HostedCluster, `why` and `abandon`.
 demo:
 	cargo run --quiet --locked --package deprovision-e2e -- demo

@@ -1,5 +1,6 @@
 //! A small TLS server, for what the API server calls: webhooks and kubelets.
 
+use std::net::Ipv4Addr;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use base64::Engine;
 use http_body_util::{BodyExt, Full};
 use hyper::body::{Bytes, Incoming};
 use hyper::{Request, Response};
+use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
@@ -17,8 +19,14 @@ use crate::world::World;
 
 pub struct Server {
     pub port: u16,
-    /// As a webhook's `caBundle`.
-    pub authority: String,
+    address: Ipv4Addr,
+    authority: String,
+}
+
+impl Server {
+    pub fn as_client_config(&self) -> Value {
+        json!({"url": format!("https://{}:{}/", self.address, self.port), "caBundle": self.authority})
+    }
 }
 
 /// `answer` gets each request's URI and body.
@@ -61,6 +69,7 @@ pub async fn serve(
     });
     Ok(Server {
         port,
+        address,
         authority: base64::engine::general_purpose::STANDARD.encode(issued.cert.pem()),
     })
 }

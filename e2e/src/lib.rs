@@ -2,7 +2,9 @@
 
 mod api;
 mod backend;
+mod bench;
 mod crds;
+mod faults;
 mod fixtures;
 mod https;
 mod kinds;

@@ -24,6 +24,8 @@ enum Command {
     Stand { name: String },
     /// Show `why` and `abandon` on a stuck HostedCluster
     Demo,
+    /// Time the plugin that E2E_PLUGIN names beside kubectl and curl, on large clusters
+    Bench,
     /// Fetch the programs that clusters need, so that a later run needs no network
     Install,
     /// What the suite's own containers run
@@ -61,6 +63,7 @@ fn main() -> Result<()> {
             Suite::new(on)?.stand(scenario)
         }
         Command::Demo => Suite::new(on)?.demo(),
+        Command::Bench => Suite::new(Target::Local)?.bench(),
         Command::Install => on.install(),
         Command::StandIn { program } => {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

@@ -63,7 +63,7 @@ impl Credentials {
         let bytes = std::fs::read(path)
             .with_context(|| format!("cannot read the Azure credentials {shown}"))?;
         // The parser's own message could quote the secret.
-        let file: File = serde_saphyr::from_str(&text::decode(&bytes)).map_err(|error| {
+        let file: File = serde_saphyr::from_str(&text::saved(&bytes)).map_err(|error| {
             let place =
                 error.location().map(|at| format!(" at line {}", at.line())).unwrap_or_default();
             anyhow!("the Azure credentials {shown} are not a YAML or JSON map{place}; {KEYS}")

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::azure::Azure;
-use crate::cluster::ConnectionFlags;
+use crate::cluster::{ConnectionFlags, Selector};
 use crate::text::duration;
 
 /// Explains why a deletion is stuck, and abandons it safely.
@@ -37,15 +37,20 @@ pub enum Command {
 const WHY_HELP: &str = "\
 Examples:
   kubectl deprovision why hostedcluster/otter -n clusters
-  kubectl deprovision why namespace shop -f dump.yaml
+  kubectl deprovision why -A                       # all that is stuck, by cause
+  kubectl deprovision why namespace shop --wait --timeout=20m
+  kubectl deprovision why namespace shop -f must-gather.tar.gz
+
+On an object that is not deleting, it says what would block a deletion.
 
 Exit codes: 0 gone, not deleting or progressing; 3 stuck; 4 unknown;
-1 error; 2 bad usage.";
+1 error; 2 bad usage. With --wait: 0 gone; 3 still there.";
 
 const ABANDON_HELP: &str = "\
 Examples:
-  kubectl deprovision abandon hc/otter -n clusters --allow=orphan --dry-run=server
-  kubectl deprovision abandon hc/otter -n clusters --allow=orphan --yes
+  kubectl deprovision abandon hc/otter --allow=orphan --dry-run=server
+  kubectl deprovision abandon hc/otter --allow=orphan
+  kubectl deprovision abandon hc/otter --allow=orphan --when-stuck --yes
 
 Exit codes: 0 gone, or a dry run whose plan answers every cause; 3 still there;
 4 unknown; 1 error, or not deleting; 2 bad usage.";
@@ -107,12 +112,27 @@ pub struct RuleFiles {
 
 #[derive(Args)]
 pub struct WhyFlags {
-    /// TYPE/NAME... or TYPE NAME...
-    #[arg(value_name = "OBJECT", required = true)]
+    /// TYPE/NAME... or TYPE NAME...; a TYPE alone, or nothing, covers all that is deleting
+    #[arg(value_name = "OBJECT")]
     pub objects: Vec<String>,
-    /// Read a saved dump in place of a cluster: a file, a folder, or - for standard input
+    /// Cover the whole cluster
+    #[arg(short = 'A', long)]
+    pub all_namespaces: bool,
+    /// Cover only objects with these labels
+    #[arg(short = 'l', long, value_parser = Selector::parse)]
+    pub selector: Option<Selector>,
+    /// Read a dump in place of a cluster: a file, a folder, a .tar.gz, or - for standard input
     #[arg(short, long = "filename", value_name = "PATH")]
     pub files: Vec<PathBuf>,
+    /// Save what was read, without secrets, so that `why -f FILE` gives the same answer
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Watch until it is gone, and print a line when the chain changes
+    #[arg(long, conflicts_with = "files")]
+    pub wait: bool,
+    /// How long to wait
+    #[arg(long, requires = "wait", value_name = "DURATION", default_value = "5m", value_parser = duration::parse)]
+    pub timeout: Duration,
     /// Output format
     #[arg(short, long, value_name = "FORMAT")]
     pub output: Option<WhyFormat>,
@@ -141,6 +161,9 @@ pub struct AbandonFlags {
     /// The same for a Cluster API deletion hook, by its annotation or the part after the slash
     #[arg(long, value_name = "NAME")]
     pub hook: Vec<String>,
+    /// Watch, and act only if and when a remedy becomes justified
+    #[arg(long)]
+    pub when_stuck: bool,
     /// How long to wait for the object to go, from the first write
     #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = duration::parse)]
     pub timeout: Duration,
@@ -170,6 +193,8 @@ pub enum WhyFormat {
     Wide,
     Json,
     Yaml,
+    Markdown,
+    Dot,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

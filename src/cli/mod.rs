@@ -6,9 +6,11 @@ mod complete;
 mod interrupt;
 mod leftovers;
 mod objects;
+mod recording;
 mod rules;
 mod session;
 mod terminal;
+mod watch;
 mod why;
 
 use std::process::ExitCode;

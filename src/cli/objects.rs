@@ -1,9 +1,38 @@
 //! `TYPE/NAME...` and `TYPE NAME...`, as kubectl reads them.
 
 use super::Usage;
-use crate::diagnosis::Request;
+use super::args::WhyFlags;
+use crate::cluster::ConnectionFlags;
+use crate::diagnosis::{Question, Request, Survey};
 
-pub fn requests(words: &[String], namespace: Option<&str>) -> Result<Vec<Request>, Usage> {
+pub fn question(flags: &WhyFlags, connection: &ConnectionFlags) -> Result<Question, Usage> {
+    let types = match flags.objects.as_slice() {
+        [] => Vec::new(),
+        [lone] if !lone.contains('/') => lone.split(',').map(str::to_owned).collect(),
+        _ if flags.all_namespaces || flags.selector.is_some() => {
+            return Err(Usage(
+                "-A and -l choose among objects, so give a type alone, or no name".to_owned(),
+            ));
+        }
+        words => return requests(words, connection).map(Question::Objects),
+    };
+    if types.iter().any(String::is_empty) {
+        return Err(Usage("a type is empty; write TYPE or TYPE,TYPE".to_owned()));
+    }
+    let namespace = if flags.all_namespaces { Some(String::new()) } else { namespace(connection)? };
+    Ok(Question::Survey(Survey { types, namespace, selector: flags.selector.clone() }))
+}
+
+fn namespace(connection: &ConnectionFlags) -> Result<Option<String>, Usage> {
+    match connection.namespace.clone().filter(|name| !name.is_empty()) {
+        Some(name) if !is_name(&name) => {
+            Err(Usage(format!("{name:?} cannot be a namespace; check -n")))
+        }
+        named => Ok(named),
+    }
+}
+
+pub fn requests(words: &[String], connection: &ConnectionFlags) -> Result<Vec<Request>, Usage> {
     let pairs: Vec<(&str, &str)> = match words {
         [] => return Err(Usage("name an object, as TYPE/NAME or TYPE NAME".to_owned())),
         [lone] if !lone.contains('/') => {
@@ -16,9 +45,7 @@ pub fn requests(words: &[String], namespace: Option<&str>) -> Result<Vec<Request
             || Usage("write either TYPE/NAME... or TYPE NAME..., not both".to_owned()),
         )?,
     };
-    if let Some(namespace) = namespace.filter(|namespace| !is_name(namespace)) {
-        return Err(Usage(format!("{namespace:?} cannot be a namespace; check -n")));
-    }
+    let namespace = namespace(connection)?;
     let request = |(type_name, name): (&str, &str)| {
         if type_name.is_empty() || !is_name(name) {
             return Err(Usage(format!(
@@ -26,7 +53,7 @@ pub fn requests(words: &[String], namespace: Option<&str>) -> Result<Vec<Request
                 format!("{type_name}/{name}")
             )));
         }
-        let namespace = namespace.map(str::to_owned);
+        let namespace = namespace.clone();
         Ok(Request { type_name: type_name.to_owned(), name: name.to_owned(), namespace, uid: None })
     };
     pairs.into_iter().map(request).collect()

@@ -1,6 +1,8 @@
 //! The one owner of the terminal: data to stdout; progress, prompts and errors to stderr.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anstyle::AnsiColor;
@@ -9,6 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use serde::Serialize;
 
 use super::args::DataFormat;
+use crate::cluster::Progress;
 use crate::report::Page;
 use crate::text::printable;
 
@@ -42,7 +45,7 @@ impl Terminal {
 
     pub fn print_data(&self, format: DataFormat, document: &impl Serialize) -> Result<()> {
         self.print(&match format {
-            DataFormat::Json => escape_unprintable(&serde_json::to_string_pretty(document)?) + "\n",
+            DataFormat::Json => json(document)?,
             DataFormat::Yaml => serde_saphyr::to_string(document)?,
         })
     }
@@ -64,13 +67,21 @@ impl Terminal {
 
     /// Spins until it is dropped. Shows nothing where stderr is not a terminal.
     pub fn spinner(&self, message: &str) -> ProgressBar {
-        let (started, message) = (Instant::now(), printable(message));
+        self.spinner_for(message, &Arc::default())
+    }
+
+    /// The same, with a count of the reads.
+    pub fn spinner_for(&self, message: &str, progress: &Arc<Progress>) -> ProgressBar {
+        let (started, message, progress) = (Instant::now(), printable(message), progress.clone());
         let draw = move |_: &ProgressState, out: &mut dyn std::fmt::Write| {
             let elapsed = started.elapsed();
             if elapsed >= SPINNER_DELAY {
                 let frame =
                     ['⠋', '⠙', '⠸', '⠴', '⠦', '⠇'][(elapsed.as_millis() / 100 % 6) as usize];
                 let _ = write!(out, "{frame} {message}");
+                if let asked @ 1.. = progress.asked.load(Relaxed) {
+                    let _ = write!(out, ": {} of {asked} reads", progress.answered.load(Relaxed));
+                }
             }
         };
         let style = ProgressStyle::with_template("{line}")
@@ -95,7 +106,8 @@ impl Terminal {
 }
 
 /// JSON allows some characters raw that a terminal would act on.
-fn escape_unprintable(json: &str) -> String {
+pub fn json(document: &impl Serialize) -> Result<String> {
+    let json = serde_json::to_string_pretty(document)? + "\n";
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
         if character != '\n' && crate::text::is_unprintable(character) {
@@ -104,5 +116,5 @@ fn escape_unprintable(json: &str) -> String {
             escaped.push(character);
         }
     }
-    escaped
+    Ok(escaped)
 }

@@ -1,48 +1,143 @@
 //! `why`.
 
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
 
 use super::args::{DataFormat, WhyFlags, WhyFormat};
+use super::interrupt::Interrupt;
+use super::recording::{self, Destination};
 use super::session::Session;
 use super::terminal::Terminal;
+use super::watch::Watch;
 use super::{Exit, objects};
-use crate::cluster::{ConnectionFlags, Dump, Source};
-use crate::report::document;
+use crate::cluster::{ConnectionFlags, Live, Saved, Source};
+use crate::diagnosis::{Diagnosis, Presence, Question, Request, Verdict};
 use crate::report::why::Why;
+use crate::report::{Page, document, dot};
+
+/// How long past `--timeout` the last look may take.
+const GRACE: Duration = Duration::from_secs(5);
+
+struct Inquiry<'a> {
+    flags: &'a WhyFlags,
+    session: Session<'a>,
+    question: Question,
+    destination: Option<Destination>,
+}
 
 pub async fn run(
     flags: &WhyFlags,
     connection: &ConnectionFlags,
     terminal: &Terminal,
 ) -> Result<Exit> {
-    let namespace = connection.namespace.as_deref().filter(|name| !name.is_empty());
-    let mut requests = objects::requests(&flags.objects, namespace)?;
-    let session = Session::new(&flags.settings, connection, terminal)?;
-    let (live, dump);
-    let source = if flags.files.is_empty() {
-        live = session.connect(&mut requests).await?;
-        Source::Live(&live)
-    } else {
-        let _spinner = terminal.spinner("Reading the dump");
-        dump = Dump::load(&flags.files)?;
-        Source::Dump(&dump)
+    let mut inquiry = Inquiry {
+        flags,
+        question: objects::question(flags, connection)?,
+        session: Session::new(&flags.settings, connection, terminal)?,
+        destination: flags
+            .save
+            .as_ref()
+            .map(|path| Destination::new(path, &flags.files))
+            .transpose()?,
     };
-    let spinner = terminal.spinner("Following the chain");
-    let diagnosis = session.diagnose(source, &requests).await?;
+    if flags.files.is_empty() {
+        let live = inquiry.session.connect(&mut inquiry.question).await?;
+        return if flags.wait {
+            inquiry.wait(live).await
+        } else {
+            inquiry.answer(Source::Live(&live)).await
+        };
+    }
+    let spinner = terminal.spinner("Reading the dump");
+    let saved = Saved::load(&flags.files)?;
     drop(spinner);
-
-    let commands = session.commands(source);
-    let as_data =
-        |format| terminal.print_data(format, &document::Diagnosis::new(&diagnosis, &commands));
-    match flags.output {
-        Some(WhyFormat::Json) => as_data(DataFormat::Json)?,
-        Some(WhyFormat::Yaml) => as_data(DataFormat::Yaml)?,
-        None | Some(WhyFormat::Wide) => {
-            let mut page = terminal.page();
-            Why { diagnosis: &diagnosis, commands: &commands, wide: flags.output.is_some() }
-                .write(&mut page);
-            terminal.print(&page.finish())?;
+    match saved {
+        Saved::Dump(dump) => inquiry.answer(Source::Dump(&dump)).await,
+        Saved::Recording(name, document) => {
+            let (asked, recording) = recording::open(&name, document)?;
+            inquiry.session.adopt(&asked, &flags.settings)?;
+            inquiry.question.follow(asked.question);
+            inquiry.answer(Source::Recording(&recording)).await
         }
     }
-    Ok(diagnosis.verdict().into())
+}
+
+impl Inquiry<'_> {
+    async fn answer(&self, source: Source<'_>) -> Result<Exit> {
+        let diagnosis = self.look(source).await?;
+        self.print(source, &diagnosis)?;
+        Ok(diagnosis.verdict().into())
+    }
+
+    async fn look(&self, source: Source<'_>) -> Result<Diagnosis> {
+        let snapshot = self.session.snapshot(source);
+        let mut diagnosis = self.session.diagnose(&snapshot, &self.question).await?;
+        self.session.look_ahead(&snapshot, &mut diagnosis).await;
+        if let Some(destination) = &self.destination {
+            destination.save(self.session.asked(&self.question), &snapshot, &diagnosis)?;
+        }
+        Ok(diagnosis)
+    }
+
+    async fn wait(&mut self, mut live: Live) -> Result<Exit> {
+        let (started, interrupt) = (Instant::now(), Interrupt::listen());
+        let remaining = || self.flags.timeout.saturating_sub(started.elapsed());
+        let mut watch = Watch::new(self.session.terminal);
+        let Some(first) = interrupt.or(self.look(Source::Live(&live))).await else {
+            return Ok(Exit::StillThere);
+        };
+        let mut diagnosis = first?;
+        while !diagnosis.is_all_gone() && !remaining().is_zero() {
+            pin(&mut self.question, &diagnosis);
+            watch.note(&diagnosis);
+            let next = tokio::time::timeout(remaining() + GRACE, async {
+                watch.rest(&live, remaining()).await;
+                watch.prepare(&mut live).await;
+                self.look(Source::Live(&live)).await
+            });
+            match interrupt.or(next).await {
+                Some(Ok(fresh)) => diagnosis = fresh?,
+                _ => break,
+            }
+        }
+        self.print(Source::Live(&live), &diagnosis)?;
+        Ok(match diagnosis.verdict() {
+            _ if diagnosis.is_all_gone() => Exit::Fine,
+            Verdict::Unknown => Exit::Unknown,
+            _ => Exit::StillThere,
+        })
+    }
+
+    fn print(&self, source: Source, diagnosis: &Diagnosis) -> Result<()> {
+        let (terminal, commands) = (self.session.terminal, &self.session.commands(source));
+        let as_data =
+            |format| terminal.print_data(format, &document::Diagnosis::new(diagnosis, commands));
+        let on = |mut page: Page, wide| {
+            Why { diagnosis, commands, wide }.write(&mut page);
+            page
+        };
+        match self.flags.output {
+            None => terminal.print(&on(terminal.page(), false).finish()),
+            Some(WhyFormat::Wide) => terminal.print(&on(terminal.page(), true).finish()),
+            Some(WhyFormat::Markdown) => {
+                terminal.print(&on(Page::new(None), false).finish_as_markdown())
+            }
+            Some(WhyFormat::Dot) => terminal.print(&dot::draw(diagnosis)),
+            Some(WhyFormat::Json) => as_data(DataFormat::Json),
+            Some(WhyFormat::Yaml) => as_data(DataFormat::Yaml),
+        }
+    }
+}
+
+/// From now on, another object of the same name does not count.
+fn pin(question: &mut Question, diagnosis: &Diagnosis) {
+    let Question::Objects(requests) = question else { return };
+    for (request, target) in requests.iter_mut().zip(&diagnosis.targets) {
+        match &target.presence {
+            Presence::Present { object, .. } => *request = Request::for_this_one(object),
+            Presence::Absent(_) => _ = request.uid.get_or_insert_default(),
+            Presence::Unreadable => {}
+        }
+    }
 }

@@ -163,11 +163,7 @@ impl Api {
     }
 
     pub async fn json<T: DeserializeOwned>(&self, call: &Call) -> Result<T, Failure> {
-        let body = self.send(call).await?;
-        // serde's message can quote a value, so only the position is passed on.
-        serde_json::from_slice(&body).map_err(|error| {
-            Failure::Garbled(format!("unexpected JSON at column {}", error.column()))
-        })
+        decode(&self.send(call).await?)
     }
 
     /// The deadline covers all tries. A write is repeated only after a 429, which changed nothing.
@@ -235,6 +231,12 @@ impl Api {
             self.clock.set(Some((date, Instant::now())));
         }
     }
+}
+
+/// serde's message can quote a value, so only the position is passed on.
+pub fn decode<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
+    serde_json::from_slice(body)
+        .map_err(|error| Failure::Garbled(format!("unexpected JSON at column {}", error.column())))
 }
 
 fn transport(error: &(dyn Error + 'static)) -> Failure {

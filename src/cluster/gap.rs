@@ -1,12 +1,12 @@
 //! What could not be read, and why.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::text;
 
 /// Something that could not be read. It is never taken to be absent.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Gap {
     pub reason: GapReason,
     /// What was asked for.
@@ -17,7 +17,9 @@ pub struct Gap {
     pub permission: Option<Box<Permission>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum GapReason {
     Forbidden,
@@ -27,9 +29,9 @@ pub enum GapReason {
     NotInDump,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Permission {
-    pub verb: &'static str,
+    pub verb: String,
     pub group: String,
     pub resource: String,
     /// Absent where it is needed for the whole cluster.

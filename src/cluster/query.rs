@@ -1,8 +1,9 @@
 //! What a rule can ask a source for, beyond one object.
 
+use std::collections::HashSet;
 use std::fmt;
 
-use super::{Kind, Obj, Object, ObjectId};
+use super::{Kind, Obj, Object, ObjectId, Selector};
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,6 +23,21 @@ pub enum Filter {
     /// A field selector, by its dotted path.
     Field(&'static str, String),
     FieldIsNot(&'static str, &'static str),
+    /// No server can select these, so all are listed and only these are kept.
+    Deleting(Option<Selector>),
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub objects: Vec<Obj>,
+    /// After a scan of every object: the namespaces that have any, kept or not.
+    pub(super) occupied: Option<HashSet<String>>,
+}
+
+impl From<Vec<Obj>> for Listing {
+    fn from(objects: Vec<Obj>) -> Self {
+        Self { objects, occupied: None }
+    }
 }
 
 impl Kind {
@@ -59,7 +75,8 @@ impl fmt::Display for ListQuery {
 impl Filter {
     pub(super) fn as_parameter(&self) -> Option<(&'static str, String)> {
         match self {
-            Self::All => None,
+            Self::All | Self::Deleting(None) => None,
+            Self::Deleting(Some(selector)) => Some(("labelSelector", selector.as_str().to_owned())),
             Self::HasLabel(key) => Some(("labelSelector", (*key).to_owned())),
             Self::Label(key, value) => Some(("labelSelector", format!("{key}={value}"))),
             Self::Field(path, value) => Some(("fieldSelector", format!("{path}={value}"))),
@@ -70,10 +87,13 @@ impl Filter {
     pub(super) fn admits(&self, object: &Object) -> bool {
         match self {
             Self::All => true,
+            Self::Deleting(selector) => {
+                object.is_deleting() && selector.as_ref().is_none_or(|it| it.admits(object))
+            }
             Self::HasLabel(key) => object.label(key).is_some(),
             Self::Label(key, value) => object.label(key) == Some(value),
             Self::Field(path, value) => {
-                object.field(&format!("/{}", path.replace('.', "/"))).is_some_and(|it| it == value)
+                object.peek(&format!("/{}", path.replace('.', "/"))).is_some_and(|it| it == value)
             }
             Self::FieldIsNot(path, value) => !Self::Field(path, (*value).to_owned()).admits(object),
         }

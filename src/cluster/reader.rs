@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
 use super::{
-    Gap, GapReason, ListQuery, LogQuery, Obj, Object, ObjectId, Probe, Reply, Snapshot, Types,
+    Gap, GapReason, ListQuery, Log, LogQuery, Obj, Object, ObjectId, Probe, Reply, Snapshot, Types,
     kinds,
 };
 
@@ -102,15 +102,17 @@ impl<'a> Reader<'a> {
                 let is_new = |it: &Obj| it.meta.uid.is_empty() || uids.insert(it.meta.uid.clone());
                 contents.extend(listed.unwrap_or_default().into_iter().filter(is_new));
             }
-            for (group, version) in &read.types().stale {
-                read.miss(Gap::new(
-                    GapReason::Failed,
-                    format!("objects in {group}/{version}"),
-                    "that API does not answer",
-                ));
-            }
+            read.miss_stale_groups();
             contents
         })
+    }
+
+    /// For a sweep of every type, which cannot cover these.
+    pub fn miss_stale_groups(&self) {
+        for (group, version) in &self.types().stale {
+            let what = format!("objects in {group}/{version}");
+            self.miss(Gap::new(GapReason::Failed, what, "that API does not answer"));
+        }
     }
 
     /// The whole of an object that was listed by its metadata, unless it has gone since.
@@ -121,6 +123,14 @@ impl<'a> Reader<'a> {
         Ok(self.get(&listed.id)?.filter(|whole| whole.meta.uid == listed.meta.uid))
     }
 
+    /// The same, to explain it. A recording keeps too little of an object that was only evidence.
+    pub fn to_examine(&self, listed: &Obj) -> Read<Option<Obj>> {
+        match self.whole(listed)? {
+            Some(whole) if whole.abridged => Err(self.miss(Gap::not_in_dump(&whole.id))),
+            whole => Ok(whole),
+        }
+    }
+
     /// What the server says to a request that changes nothing.
     pub fn probe(&self, probe: &Probe) -> Read<Reply> {
         self.settled()?;
@@ -128,7 +138,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn has_azure(&self) -> bool {
-        self.snapshot.azure.is_some()
+        self.snapshot.has_azure()
     }
 
     /// Whether it exists, where Azure gives a definite answer.
@@ -138,7 +148,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The end of a container's log.
-    pub fn log(&self, query: &LogQuery) -> Read<Rc<str>> {
+    pub fn log(&self, query: &LogQuery) -> Read<Rc<Log>> {
         self.settled()?;
         self.record(self.snapshot.logs.ask(query))
     }

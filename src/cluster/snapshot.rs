@@ -5,9 +5,11 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures::future::LocalBoxFuture;
 use futures::{FutureExt, StreamExt, stream};
@@ -15,7 +17,8 @@ use jiff::Timestamp;
 
 use super::reader::Trail;
 use super::{
-    Gap, GapReason, ListQuery, LogQuery, Obj, ObjectId, Probe, Reader, Reply, Source, kinds,
+    Gap, GapReason, Kind, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reader, Reply, Source,
+    kinds,
 };
 use crate::azure::{Azure, Existence, Resource};
 
@@ -23,24 +26,34 @@ pub(super) const MOST_IN_FLIGHT: usize = 16;
 
 pub struct Snapshot<'a> {
     pub source: Source<'a>,
-    pub(super) azure: Option<&'a Azure>,
+    azure: Option<&'a Azure>,
     /// Fixed at the start, so that a slow read cannot make a Lease look lapsed.
     pub now: Timestamp,
-    objects: Answers<ObjectId, Option<Obj>>,
+    pub progress: Arc<Progress>,
+    pub(super) objects: Answers<ObjectId, Option<Obj>>,
     /// Each sorted by identity.
     pub(super) lists: Answers<ListQuery, Rc<[Obj]>>,
     pub(super) probes: Answers<Probe, Reply>,
-    pub(super) logs: Answers<LogQuery, Rc<str>>,
+    pub(super) logs: Answers<LogQuery, Rc<Log>>,
     pub(super) resources: Answers<Resource, Existence>,
     /// Results that many objects share, with what was missed in working them out.
     pub(super) shared: RefCell<HashMap<String, SharedResult>>,
+    /// By kind and the namespace that was scanned: the namespaces that have any such object.
+    census: RefCell<HashMap<(Kind, String), HashSet<String>>>,
+}
+
+/// How many reads have been asked for and answered, for another thread to show.
+#[derive(Default)]
+pub struct Progress {
+    pub asked: AtomicUsize,
+    pub answered: AtomicUsize,
 }
 
 pub(super) type SharedResult = (Rc<dyn Any>, Trail);
 
 /// Answers of one sort, and the questions still open.
 pub(super) struct Answers<Q, A> {
-    known: RefCell<HashMap<Q, Result<A, Gap>>>,
+    pub(super) known: RefCell<HashMap<Q, Result<A, Gap>>>,
     open: RefCell<BTreeSet<Q>>,
 }
 
@@ -88,6 +101,15 @@ impl<'a> Snapshot<'a> {
             probes: Answers::new(),
             logs: Answers::new(),
             shared: RefCell::default(),
+            census: RefCell::default(),
+            progress: Arc::default(),
+        }
+    }
+
+    pub(super) fn has_azure(&self) -> bool {
+        match self.source {
+            Source::Recording(recording) => recording.origin.has_azure,
+            _ => self.azure.is_some(),
         }
     }
 
@@ -100,29 +122,52 @@ impl<'a> Snapshot<'a> {
         loop {
             let result = work();
             self.list_siblings();
-            let (source, azure) = (self.source, self.azure);
+            let source = self.source;
             let fetches: Vec<_> = (self.objects.fetches(async move |id| source.get(id).await))
-                .chain(self.lists.fetches(async move |query| {
-                    let mut objects = source.list(query).await?;
-                    objects.sort_by(|a, b| a.id.cmp(&b.id));
-                    Ok(objects.into())
-                }))
+                .chain(self.lists.fetches(async |query| self.list(query).await))
                 .chain(self.probes.fetches(async move |probe| source.probe(probe).await))
                 .chain(self.logs.fetches(async move |query| source.log(query).await))
-                .chain(self.resources.fetches(async move |resource| {
-                    let unknown = |doubt: &str| Gap::new(GapReason::Failed, resource, doubt);
-                    azure
-                        .ok_or_else(|| unknown("no credentials"))?
-                        .existence(resource)
-                        .await
-                        .map_err(|it| unknown(&it))
-                }))
+                .chain(self.resources.fetches(async |resource| self.existence(resource).await))
                 .collect();
             if fetches.is_empty() {
                 return result;
             }
-            stream::iter(fetches).buffer_unordered(MOST_IN_FLIGHT).count().await;
+            self.progress.asked.fetch_add(fetches.len(), Ordering::Relaxed);
+            let mut answers = stream::iter(fetches).buffer_unordered(MOST_IN_FLIGHT);
+            while answers.next().await.is_some() {
+                self.progress.answered.fetch_add(1, Ordering::Relaxed);
+            }
             self.shared.borrow_mut().retain(|_, (_, trail)| !trail.pending);
+        }
+    }
+
+    async fn list(&self, query: &ListQuery) -> Result<Rc<[Obj]>, Gap> {
+        let scanned_as_empty = [&query.namespace, ""].into_iter().any(|scanned| {
+            let census = self.census.borrow();
+            census.get(&(query.kind.clone(), scanned.to_owned())).is_some_and(|occupied| {
+                occupied.is_empty()
+                    || !(query.namespace.is_empty() || occupied.contains(&query.namespace))
+            })
+        });
+        if scanned_as_empty {
+            return Ok([].into());
+        }
+        let mut listing = self.source.list(query).await?;
+        if let Some(occupied) = listing.occupied {
+            self.census
+                .borrow_mut()
+                .insert((query.kind.clone(), query.namespace.clone()), occupied);
+        }
+        listing.objects.sort_by(|a, b| a.id.cmp(&b.id));
+        Ok(listing.objects.into())
+    }
+
+    async fn existence(&self, resource: &Resource) -> Result<Existence, Gap> {
+        let unknown = |doubt: &str| Gap::new(GapReason::Failed, resource, doubt);
+        match (self.source, self.azure) {
+            (Source::Recording(recording), _) => recording.existence(resource),
+            (_, Some(azure)) => azure.existence(resource).await.map_err(|doubt| unknown(&doubt)),
+            (_, None) => Err(unknown("no credentials")),
         }
     }
 

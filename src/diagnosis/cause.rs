@@ -133,6 +133,8 @@ pub struct Cause {
     pub outlook: Outlook,
     /// It will bite only once an earlier wait is over.
     pub upcoming: bool,
+    /// Worth a warning before anything is deleted, even if it is not certain to block.
+    pub foreboding: bool,
     pub hold: Option<Hold>,
     /// For the tree, where no hold says it.
     pub waits_for: Option<String>,
@@ -157,6 +159,7 @@ impl Cause {
             origin: rule.id.to_owned(),
             outlook: Outlook::Open,
             upcoming: false,
+            foreboding: false,
             hold: None,
             waits_for: None,
             culprits: Vec::new(),
@@ -187,6 +190,10 @@ impl Cause {
 
     pub fn hopeless(self) -> Self {
         self.outlook(Outlook::Hopeless)
+    }
+
+    pub fn foreboding(self) -> Self {
+        Self { foreboding: true, ..self }
     }
 
     pub fn incidental(self) -> Self {

@@ -39,13 +39,25 @@ pub(super) struct Finding {
 pub struct Exam<'a> {
     pub read: &'a Reader<'a>,
     pub object: &'a Obj,
+    /// In a look ahead: the objects whose deletion is imagined.
+    imagined: &'a [Obj],
     claimed: Vec<Hold>,
     pub(super) finding: Finding,
 }
 
 impl<'a> Exam<'a> {
-    pub(super) fn new(read: &'a Reader<'a>, object: &'a Obj) -> Self {
-        Self { read, object, claimed: Vec::new(), finding: Finding::default() }
+    pub(super) fn new(read: &'a Reader<'a>, object: &'a Obj, imagined: &'a [Obj]) -> Self {
+        Self { read, object, imagined, claimed: Vec::new(), finding: Finding::default() }
+    }
+
+    /// The question is what would block a deletion that nobody has asked for yet.
+    pub fn looks_ahead(&self) -> bool {
+        !self.imagined.is_empty()
+    }
+
+    /// The imagined deletion is that of this namespace.
+    pub fn would_delete(&self, namespace: &str) -> bool {
+        self.imagined.iter().any(|it| it.is(&kinds::NAMESPACE) && it.name() == namespace)
     }
 
     /// Takes on explaining a hold, unless the object lacks it or an earlier rule has.

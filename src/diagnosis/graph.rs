@@ -9,6 +9,7 @@ use super::walk::Visit;
 use super::{Cause, Hold, Leftover, Outlook, Timing};
 use crate::cluster::{Obj, ObjectId};
 
+#[derive(Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
     indexes: HashMap<ObjectId, usize>,
@@ -24,6 +25,8 @@ pub struct Node {
     pub active: bool,
     /// It is not being deleted, but does the deletion's work.
     pub at_work: bool,
+    /// It went between being listed and being read.
+    pub has_gone: bool,
     /// When it, or else what waits on it, began deleting.
     pub since: Option<Timestamp>,
 }
@@ -58,7 +61,7 @@ impl Node {
 }
 
 impl Graph {
-    pub(super) fn new(visits: &[Rc<Visit>], roots: &[Obj]) -> Self {
+    pub(super) fn new(visits: &[Rc<Visit>]) -> Self {
         let ids = visits.iter().map(|visit| visit.object.id.clone());
         let indexes: HashMap<_, _> = ids.zip(0..).collect();
         let nodes = visits.iter().map(|visit| node(visit, &indexes)).collect();
@@ -69,7 +72,6 @@ impl Graph {
                 graph.nodes[index].edges[edge].to = graph.outermost(index, edge);
             }
         }
-        graph.mark_active(roots);
         graph
     }
 
@@ -147,7 +149,40 @@ impl Graph {
         kept
     }
 
-    fn mark_active(&mut self, roots: &[Obj]) {
+    /// For a look ahead. Nothing is deleting yet, so there is nothing to abandon.
+    pub(super) fn keep_warnings(&mut self) {
+        for node in &mut self.nodes {
+            let is_deleting = node.object.is_deleting();
+            node.causes.retain(|cause| {
+                cause.outlook == Outlook::Hopeless
+                    || cause.foreboding
+                    || (is_deleting && cause.outlook == Outlook::Open)
+            });
+            for cause in &mut node.causes {
+                (cause.remedy, cause.forceable, cause.upcoming) = (None, false, false);
+            }
+        }
+    }
+
+    /// The roots, with those that no other leads to first.
+    pub fn outermost_first(&self, roots: impl Iterator<Item = usize>) -> Vec<usize> {
+        let awaited: HashSet<_> = self.nodes.iter().flat_map(Node::current_children).collect();
+        let mut roots: Vec<_> = roots.collect();
+        roots.sort_by_key(|root| awaited.contains(root));
+        roots
+    }
+
+    /// For each node, the first of the roots that leads to it.
+    pub fn roots_by_node(&self, roots: &[usize]) -> HashMap<usize, usize> {
+        let mut seen = HashSet::new();
+        let reached = roots.iter().flat_map(|root| {
+            let below = self.reach([*root], &mut seen, |node| node.children().collect());
+            below.into_iter().map(|index| (index, *root))
+        });
+        reached.collect()
+    }
+
+    pub(super) fn mark_active(&mut self, roots: &[Obj]) {
         let roots: Vec<_> = roots.iter().filter_map(|root| self.index_of(&root.id)).collect();
         for index in self.waited_for(roots) {
             self.nodes[index].active = true;
@@ -185,6 +220,7 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         stakes: visit.finding.stakes.clone(),
         active: false,
         at_work: visit.finding.at_work,
+        has_gone: visit.has_gone,
         since: visit.object.deleting_since(),
     }
 }

@@ -4,8 +4,10 @@ mod cause;
 mod exam;
 mod graph;
 pub mod liveness;
+mod question;
 pub mod references;
 mod step;
+mod survey;
 pub mod symptoms;
 mod target;
 mod verdict;
@@ -19,11 +21,13 @@ use jiff::Timestamp;
 pub use cause::{Advice, Cause, Cost, Hold, Outlook, Remedy, Rule};
 pub use exam::{Exam, Timing};
 pub use graph::{Graph, Node};
+pub use question::{Question, Request, Survey};
 pub use step::{Action, Edit, Leftover, Step};
-pub use target::{Presence, Request, Target};
+pub use survey::Coverage;
+pub use target::{Presence, Target};
 pub use verdict::Verdict;
 
-use crate::cluster::{Gap, Object, ObjectId, Read, Reader, Snapshot, Source};
+use crate::cluster::{Gap, Obj, Object, ObjectId, Read, Reader, Snapshot};
 
 /// What the walk needs to know about the projects that it passes through.
 pub trait Rulebook {
@@ -40,32 +44,61 @@ pub struct Diagnosis {
     /// The cluster or dump that was read.
     pub place: String,
     pub targets: Vec<Target>,
+    /// Only for a survey, whose targets are all that it found deleting.
+    pub coverage: Option<Coverage>,
     pub graph: Graph,
+    /// What would block the targets that nobody has deleted. Empty until `look_ahead`.
+    pub forecast: Graph,
     pub gaps: BTreeSet<Gap>,
 }
 
 pub async fn diagnose(
-    source: Source<'_>,
-    azure: Option<&crate::azure::Azure>,
-    requests: &[Request],
+    snapshot: &Snapshot<'_>,
+    question: &Question,
     rules: &dyn Rulebook,
     stuck_after: Duration,
 ) -> anyhow::Result<Diagnosis> {
-    let snapshot = Snapshot::new(source, azure);
-    let locate = |request| target::locate(&snapshot, request, rules);
-    let targets = snapshot.settle(|| requests.iter().map(locate).collect::<Vec<_>>()).await;
-    let targets = targets.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
-
+    let (mut targets, coverage): (Vec<_>, _) = match question {
+        Question::Objects(requests) => {
+            let locate = |request| target::locate(snapshot, request, rules);
+            let targets = snapshot.settle(|| requests.iter().map(locate).collect::<Vec<_>>()).await;
+            (targets.into_iter().collect::<anyhow::Result<_>>()?, None)
+        }
+        Question::Survey(survey) => {
+            let (found, coverage) = snapshot.settle(|| survey::scan(snapshot, survey)).await?;
+            (found.iter().map(Target::deleting).collect(), Some(coverage))
+        }
+    };
     let roots: Vec<_> = targets.iter().filter_map(Target::root).cloned().collect();
-    let (graph, mut gaps) = walk::walk(&snapshot, &roots, rules).await;
-    gaps.extend(targets.iter().flat_map(|target| target.gaps.clone()));
-    if let Source::Dump(dump) = source {
-        gaps.extend(dump.gaps.clone());
+    let (mut graph, mut gaps) = walk::walk(snapshot, &roots, &[], rules).await;
+    graph.mark_active(&roots);
+    if coverage.is_some() {
+        targets
+            .retain(|it| graph.index_of(&it.id).is_some_and(|index| !graph.nodes[index].has_gone));
     }
-    Ok(Diagnosis { now: snapshot.now, stuck_after, place: source.describe(), targets, graph, gaps })
+    gaps.extend(targets.iter().flat_map(|target| target.gaps.clone()));
+    gaps.extend(coverage.iter().flat_map(|coverage| coverage.gaps.clone()));
+    gaps.extend(snapshot.source.flaws().iter().cloned());
+    let (now, place, forecast) = (snapshot.now, snapshot.source.describe(), Graph::default());
+    Ok(Diagnosis { now, stuck_after, place, targets, coverage, graph, forecast, gaps })
 }
 
 impl Diagnosis {
+    /// Works out what would happen if the targets that are not deleting were deleted.
+    pub async fn look_ahead(&mut self, snapshot: &Snapshot<'_>, rules: &dyn Rulebook) {
+        let standing = self.targets.iter().filter(|it| self.verdict_of(it) == Verdict::NotDeleting);
+        let standing: Vec<Obj> = standing.filter_map(Target::object).cloned().collect();
+        let (mut forecast, gaps) = walk::walk(snapshot, &standing, &standing, rules).await;
+        forecast.keep_warnings();
+        self.forecast = forecast;
+        self.gaps.extend(gaps);
+    }
+
+    /// Every object that was explained.
+    pub fn examined(&self) -> impl Iterator<Item = &ObjectId> {
+        self.graph.nodes.iter().chain(&self.forecast.nodes).map(|node| &node.object.id)
+    }
+
     /// How long the node, or else what waits on it, has been deleting.
     pub fn age(&self, node: &Node) -> Duration {
         node.since.map_or(Duration::ZERO, |since| crate::text::duration::between(since, self.now))

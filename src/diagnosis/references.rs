@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::cluster::{Object, ObjectId, Reader, kinds};
+use crate::cluster::{Object, ObjectId, Reader, kinds, pointer};
 
 const MOST_LOOKED_UP: usize = 6;
 
@@ -23,32 +23,32 @@ pub fn missing(read: &Reader, object: &Object) -> Vec<String> {
 /// By the usual spellings: `secretRef: {name}`, `credentialsSecretName`, `serviceAccountName`.
 pub fn named_by(object: &Object) -> Vec<ObjectId> {
     let mut named = BTreeSet::new();
-    let mut open: Vec<(&str, &Value)> =
-        object.field("/spec").map(|spec| ("", spec)).into_iter().collect();
-    while let Some((key, value)) = open.pop() {
-        let lower = key.to_lowercase();
-        let stem = ["name", "refs", "ref"]
-            .iter()
-            .find_map(|end| lower.strip_suffix(end))
-            .unwrap_or(&lower);
-        let kind = [("secret", &kinds::SECRET), ("serviceaccount", &kinds::SERVICE_ACCOUNT)]
-            .into_iter()
-            .find(|(word, _)| stem.ends_with(word));
-        // A bare string under `clientSecret` may be the secret itself, not a name.
-        let name = value.as_str().filter(|_| lower.ends_with("name")).or(value["name"].as_str());
-        let namespace = value["namespace"].as_str().unwrap_or(object.namespace());
-        if let Some(((_, kind), name)) =
-            kind.zip(name).filter(|(_, name)| !name.is_empty() && !namespace.is_empty())
-        {
-            named.insert(kind.id(namespace, name));
-        }
+    let mut open: Vec<(&str, String, &Value)> =
+        object.peek("/spec").map(|spec| ("", "/spec".to_owned(), spec)).into_iter().collect();
+    while let Some((key, at, value)) = open.pop() {
+        named.extend(reference(object, &key.to_lowercase(), &at));
         match value {
-            Value::Object(fields) => {
-                open.extend(fields.iter().map(|(key, value)| (key.as_str(), value)))
-            }
-            Value::Array(items) => open.extend(items.iter().map(|item| (key, item))),
+            Value::Object(fields) => open.extend(fields.iter().map(|(key, value)| {
+                (key.as_str(), format!("{at}{}", pointer([key.as_str()])), value)
+            })),
+            Value::Array(items) => open.extend(
+                items.iter().enumerate().map(|(index, item)| (key, format!("{at}/{index}"), item)),
+            ),
             _ => {}
         }
     }
     named.into_iter().take(MOST_LOOKED_UP).collect()
+}
+
+fn reference(object: &Object, key: &str, at: &str) -> Option<ObjectId> {
+    let stem = ["name", "refs", "ref"].iter().find_map(|end| key.strip_suffix(end)).unwrap_or(key);
+    let (_, kind) = [("secret", &kinds::SECRET), ("serviceaccount", &kinds::SERVICE_ACCOUNT)]
+        .into_iter()
+        .find(|(word, _)| stem.ends_with(word))?;
+    let text = |at: &str| object.peek(at)?.as_str().and_then(|_| object.field(at)?.as_str());
+    // A bare string under `clientSecret` may be the secret itself, not a name.
+    let bare = key.ends_with("name").then(|| text(at)).flatten();
+    let name = bare.or_else(|| text(&format!("{at}/name")))?;
+    let namespace = text(&format!("{at}/namespace")).unwrap_or(object.namespace());
+    (!name.is_empty() && !namespace.is_empty()).then(|| kind.id(namespace, name))
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Hold;
-use crate::cluster::Obj;
+use crate::cluster::{Obj, pointer};
 use crate::text;
 
 #[derive(Clone, Debug)]
@@ -82,17 +82,11 @@ impl Edit {
     }
 
     pub fn annotation(key: &str) -> String {
-        Self::pointer(["metadata", "annotations", key])
+        pointer(["metadata", "annotations", key])
     }
 
     pub fn label(key: &str) -> String {
-        Self::pointer(["metadata", "labels", key])
-    }
-
-    pub fn pointer<'a>(keys: impl IntoIterator<Item = &'a str>) -> String {
-        keys.into_iter()
-            .map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1")))
-            .collect()
+        pointer(["metadata", "labels", key])
     }
 }
 

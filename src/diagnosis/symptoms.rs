@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::Hold;
-use crate::cluster::{Condition, Filter, Object, Reader, kinds};
+use crate::cluster::{Condition, Filter, Obj, Object, Reader, kinds};
 
 /// Parts of condition names for which True is the bad news.
 const BAD_WHEN_TRUE: [&str; 8] =
@@ -24,7 +24,6 @@ pub struct Warning {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Event {
-    involved_object: Involved,
     reason: String,
     message: String,
     last_timestamp: Option<Timestamp>,
@@ -32,7 +31,7 @@ struct Event {
     series: Option<Series>,
 }
 
-#[derive(Default, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
 struct Involved {
     kind: String,
@@ -75,12 +74,12 @@ pub fn warnings(read: &Reader, object: &Object) -> Vec<Warning> {
     let by_object = read.shared(&format!("warnings in {namespace}"), |read| {
         let query =
             kinds::EVENT.within(namespace).filtered(Filter::Field("type", "Warning".into()));
-        let mut by_object = HashMap::<(String, String), Vec<Event>>::new();
+        let mut by_object = HashMap::<(String, String), Vec<(String, Obj)>>::new();
         read.aside(|| {
             for event in read.seen(&query, |_| true).unwrap_or_default() {
-                let event: Event = read.view(&event, "").unwrap_or_default();
-                let Involved { kind, name, .. } = &event.involved_object;
-                by_object.entry((kind.clone(), name.clone())).or_default().push(event);
+                let Involved { kind, name, uid } =
+                    read.view(&event, "/involvedObject").unwrap_or_default();
+                by_object.entry((kind, name)).or_default().push((uid, event));
             }
         });
         by_object
@@ -89,7 +88,8 @@ pub fn warnings(read: &Reader, object: &Object) -> Vec<Warning> {
     let same_uid =
         |uid: &str| uid.is_empty() || object.meta.uid.is_empty() || uid == object.meta.uid;
     let mut warnings: Vec<_> = (events.into_iter().flatten())
-        .filter(|event| same_uid(&event.involved_object.uid))
+        .filter(|(uid, _)| same_uid(uid))
+        .filter_map(|(_, event)| read.aside(|| read.view::<Event>(event, "")).ok())
         .map(|event| Warning {
             reason: event.reason.clone(),
             message: event.message.clone(),

@@ -4,33 +4,11 @@ use std::collections::{HashSet, VecDeque};
 
 use anyhow::{Result, bail};
 
-use super::Rulebook;
+use super::{Request, Rulebook};
 use crate::cluster::{
     Gap, Kind, Obj, Object, ObjectId, Read, Reader, ResourceType, Snapshot, Source, kinds,
 };
 use crate::text;
-
-/// An object as the user named it.
-#[derive(Clone, Debug)]
-pub struct Request {
-    pub type_name: String,
-    pub name: String,
-    /// `None` searches a dump's namespaces.
-    pub namespace: Option<String>,
-    /// Set where one particular object is being watched: another of its name does not count.
-    pub uid: Option<String>,
-}
-
-impl Request {
-    pub fn for_this_one(object: &Object) -> Self {
-        Self {
-            type_name: format!("{}.{}", object.id.kind, object.id.kind.group),
-            name: object.name().to_owned(),
-            namespace: Some(object.namespace().to_owned()),
-            uid: Some(object.meta.uid.clone()),
-        }
-    }
-}
 
 pub struct Target {
     pub id: ObjectId,
@@ -52,6 +30,11 @@ pub enum Presence {
 }
 
 impl Target {
+    pub(super) fn deleting(object: &Obj) -> Self {
+        let presence = Presence::Present { object: object.clone(), deletion: Some(object.clone()) };
+        Self { id: object.id.clone(), presence, may_be_ambiguous: false, gaps: Vec::new() }
+    }
+
     /// Where its chain starts.
     pub fn root(&self) -> Option<&Obj> {
         match &self.presence {
@@ -77,10 +60,15 @@ pub fn locate(snapshot: &Snapshot, request: &Request, rules: &dyn Rulebook) -> R
     let unreadable = lookups.iter().any(Result::is_err);
     let mut found: Vec<Obj> = lookups.into_iter().flatten().flatten().collect();
     found.dedup_by(|a, b| !a.meta.uid.is_empty() && a.meta.uid == b.meta.uid);
-    found.retain(|object| request.uid.as_ref().is_none_or(|uid| *uid == object.meta.uid));
+    let (found, namesakes): (Vec<_>, Vec<_>) = found
+        .into_iter()
+        .partition(|it| request.uid.as_ref().is_none_or(|uid| *uid == it.meta.uid));
 
     let presence = match found.as_slice() {
         [] if unreadable => Presence::Unreadable,
+        [] if !namesakes.is_empty() => {
+            Presence::Absent(vec!["A new object, with another UID, has taken its name.".to_owned()])
+        }
         [] => Presence::Absent(where_it_looked(&read, snapshot.source, &candidates, request)),
         [object] => Presence::Present {
             object: object.clone(),
@@ -125,8 +113,8 @@ fn spelled_out(read: &Reader, id: &ObjectId) -> String {
     text::command_line(words)
 }
 
-fn unknown_type(source: Source, request: &Request) -> Result<Target> {
-    let typed = &request.type_name;
+/// A type that is not known is a mistake, unless a dump merely lacks it.
+pub(super) fn refuse_unknown_type(source: Source, typed: &str) -> Result<()> {
     let lacks = if source.is_dump() { "the dump has no" } else { "the server doesn't have a" };
     if let Some(near) = source.types().nearest(typed) {
         bail!("{lacks} resource type {typed:?}; did you mean {near:?}?");
@@ -139,6 +127,12 @@ fn unknown_type(source: Source, request: &Request) -> Result<Target> {
         };
         bail!("{lacks} resource type {typed:?}{doubt}; `kubectl api-resources` lists those it has");
     }
+    Ok(())
+}
+
+fn unknown_type(source: Source, request: &Request) -> Result<Target> {
+    let typed = &request.type_name;
+    refuse_unknown_type(source, typed)?;
     let (kind, group) = typed.split_once('.').unwrap_or((typed, ""));
     let id =
         Kind::new(group, kind).id(request.namespace.as_deref().unwrap_or_default(), &request.name);

@@ -20,7 +20,14 @@ pub enum Verdict {
 impl Diagnosis {
     pub fn verdict(&self) -> Verdict {
         let verdicts = self.targets.iter().map(|target| self.verdict_of(target));
-        verdicts.max().unwrap_or(Verdict::NotDeleting)
+        let missed = self.coverage.as_ref().is_some_and(|coverage| !coverage.gaps.is_empty());
+        verdicts.chain(missed.then_some(Verdict::Unknown)).max().unwrap_or(Verdict::NotDeleting)
+    }
+
+    /// Shown to be so: every named object, or for a survey all that were deleting.
+    pub fn is_all_gone(&self) -> bool {
+        self.verdict() != Verdict::Unknown
+            && self.targets.iter().all(|target| matches!(target.presence, Presence::Absent(_)))
     }
 
     pub fn verdict_of(&self, target: &Target) -> Verdict {

@@ -11,13 +11,16 @@ pub(super) struct Visit {
     pub object: Obj,
     pub finding: Finding,
     pub blind: bool,
+    pub has_gone: bool,
     gaps: BTreeSet<Gap>,
     pending: bool,
 }
 
+/// `imagined` are objects to take as about to be deleted.
 pub async fn walk(
     snapshot: &Snapshot<'_>,
     roots: &[Obj],
+    imagined: &[Obj],
     rules: &dyn Rulebook,
 ) -> (Graph, BTreeSet<Gap>) {
     let mut finished: HashMap<ObjectId, Rc<Visit>> = HashMap::new();
@@ -30,7 +33,7 @@ pub async fn walk(
                 continue;
             }
             let known = finished.get(&object.id).cloned();
-            let visit = known.unwrap_or_else(|| Rc::new(visit(snapshot, &object, rules)));
+            let visit = known.unwrap_or_else(|| Rc::new(visit(snapshot, &object, imagined, rules)));
             if !visit.pending {
                 finished.insert(object.id.clone(), visit.clone());
             }
@@ -41,15 +44,17 @@ pub async fn walk(
     };
     let visits = snapshot.settle(pass).await;
     let gaps = visits.iter().flat_map(|visit| visit.gaps.iter().cloned()).collect();
-    (Graph::new(&visits, roots), gaps)
+    (Graph::new(&visits), gaps)
 }
 
-fn visit(snapshot: &Snapshot, listed: &Obj, rules: &dyn Rulebook) -> Visit {
+fn visit(snapshot: &Snapshot, listed: &Obj, imagined: &[Obj], rules: &dyn Rulebook) -> Visit {
     let read = snapshot.reader();
     // An object that went between the list and this read has nothing left to explain.
-    let whole = read.whole(listed).ok().flatten();
+    let whole = read.to_examine(listed);
+    let has_gone = matches!(whole, Ok(None));
+    let whole = whole.ok().flatten();
     let finding = whole.as_ref().map_or_else(Finding::default, |object| {
-        let mut exam = Exam::new(&read, object);
+        let mut exam = Exam::new(&read, object, imagined);
         rules.examine(&mut exam);
         exam.finding
     });
@@ -58,6 +63,7 @@ fn visit(snapshot: &Snapshot, listed: &Obj, rules: &dyn Rulebook) -> Visit {
         object: whole.unwrap_or_else(|| listed.clone()),
         finding,
         blind: trail.blind,
+        has_gone,
         gaps: trail.gaps.into_iter().collect(),
         pending: trail.pending,
     }

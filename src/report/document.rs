@@ -24,13 +24,25 @@ pub struct Diagnosis {
     source: String,
     /// The server's clock, or the time of capture.
     observed_at: Timestamp,
+    /// Those named, or for a survey all that are deleting, oldest first.
     targets: Vec<Target>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    survey: Option<Survey>,
     /// Every object that a target waits for, now or later.
     chain: Vec<Link>,
     causes: Vec<Cause>,
     /// Causes that will bite once the current ones are over.
     upcoming: Vec<Cause>,
     gaps: Vec<Gap>,
+}
+
+/// Present when no object was named.
+#[derive(Serialize, JsonSchema)]
+struct Survey {
+    /// Every type in scope could be listed.
+    complete: bool,
+    /// Signs of a typo.
+    notes: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -75,10 +87,13 @@ struct Wait {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct Cause {
     rule: &'static str,
     summary: String,
     outlook: Outlook,
+    /// It holds nothing yet: it would block the deletion of a target that is not deleting.
+    if_deleted: bool,
     /// Those that are held, then any others that are at fault.
     objects: Vec<Reference>,
     holds: BTreeSet<Hold>,
@@ -167,8 +182,13 @@ impl Diagnosis {
                 _ => Vec::new(),
             },
         };
-        let causes =
-            |all: Vec<Gathered>| all.iter().map(|it| Cause::new(it, found, commands)).collect();
+        let causes = |all: Vec<Gathered>, if_deleted| {
+            all.iter().map(|it| Cause::new(it, if_deleted, commands)).collect::<Vec<_>>()
+        };
+        let mut current = causes(causes::current(found), false);
+        current.extend(causes(causes::forecast(found), true));
+        let survey = (found.coverage.as_ref())
+            .map(|it| Survey { complete: it.gaps.is_empty(), notes: it.notes.clone() });
         Self {
             api_version: crate::API_VERSION,
             kind: "Diagnosis",
@@ -177,8 +197,9 @@ impl Diagnosis {
             observed_at: found.now,
             targets: found.targets.iter().map(target).collect(),
             chain: found.graph.nodes.iter().map(|node| Link::new(node, &found.graph)).collect(),
-            causes: causes(causes::current(found)),
-            upcoming: causes(causes::upcoming(found)),
+            survey,
+            causes: current,
+            upcoming: causes(causes::upcoming(found), false),
             gaps: found.gaps.iter().cloned().collect(),
         }
     }
@@ -207,7 +228,7 @@ impl Link {
 }
 
 impl Cause {
-    fn new(cause: &Gathered, found: &diagnosis::Diagnosis, commands: &Commands) -> Self {
+    fn new(cause: &Gathered, if_deleted: bool, commands: &Commands) -> Self {
         let manual = |summary: &str, commands| Remedy {
             cost: Cost::Manual,
             summary: summary.to_owned(),
@@ -228,14 +249,14 @@ impl Cause {
         });
         let force = (!cause.forceable.is_empty())
             .then(|| manual(FORCE_ADVICE, cause.force_commands(commands)));
-        let held: Vec<_> =
-            cause.nodes.iter().map(|index| &found.graph.nodes[*index].object.id).collect();
-        let others = cause.culprits.iter().filter(|culprit| !held.contains(culprit));
+        let held: BTreeSet<_> = cause.held().collect();
+        let others = cause.culprits.difference(&held).copied();
         Self {
             rule: cause.first.rule.id,
             summary: cause.first.summary.clone(),
             outlook: cause.outlook,
-            objects: held.iter().chain(others).map(|id| Reference::to(id)).collect(),
+            if_deleted,
+            objects: cause.held().chain(others).map(Reference::to).collect(),
             holds: cause.holds.clone(),
             evidence: cause.evidence.iter().map(|fact| (*fact).to_owned()).collect(),
             remedies: advice.chain(automatic).chain(force).collect(),

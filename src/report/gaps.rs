@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Page;
-use super::layout::DOUBT;
+use super::page::DOUBT;
 use crate::cluster::{Gap, GapReason};
 use crate::text;
 
@@ -19,7 +19,7 @@ pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, wide: bool) {
             Some(it) if it.verb == "patch" => {
                 lines.push(format!("{}: the dry run is {}", gap.what, gap.message))
             }
-            Some(it) => drop(wanted.entry((it.verb, it.scope())).or_default().insert(it.target())),
+            Some(it) => drop(wanted.entry((&it.verb, it.scope())).or_default().insert(it.target())),
             None if gap.reason == GapReason::NotInDump => uncollected.push(&gap.what),
             None => lines.push(format!("{}: {}", gap.what, gap.message)),
         }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Page;
-use super::layout::BOLD;
+use super::page::BOLD;
 use crate::diagnosis::Leftover;
 use crate::remedy::{Identity, Receipt};
 use crate::text;

@@ -4,15 +4,17 @@ pub mod catalog;
 mod causes;
 mod commands;
 pub mod document;
+pub mod dot;
 mod gaps;
 #[cfg(test)]
 mod generated;
-mod layout;
+pub mod headline;
 pub mod leftovers;
+mod page;
 pub mod plan;
 pub mod rules;
 mod tree;
 pub mod why;
 
 pub use commands::Commands;
-pub use layout::Page;
+pub use page::Page;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Page;
-use super::layout::{BAD, BOLD, DOUBT, PLAIN};
+use super::page::{BAD, BOLD, DOUBT, PLAIN};
 use crate::diagnosis::{Leftover, Step};
 use crate::remedy::{Plan, Planned, Readiness};
 use crate::text::{self, duration};
@@ -102,7 +102,7 @@ fn list(page: &mut Page, title: &str, steps: &[&Planned]) {
             for (namespace, names) in by_namespace {
                 let place =
                     if namespace.is_empty() { String::new() } else { format!("in {namespace}: ") };
-                page.hanging("", 7, super::layout::DIM, &(place + &names.join(", ")));
+                page.hanging("", 7, super::page::DIM, &(place + &names.join(", ")));
             }
         }
     }

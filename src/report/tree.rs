@@ -3,124 +3,159 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Page;
-use super::causes::Gathered;
-use crate::diagnosis::{Diagnosis, Node};
+use super::causes::{self, Gathered};
+use crate::cluster::{ObjectId, kinds};
+use crate::diagnosis::{Cause, Diagnosis, Node};
 use crate::text::{self, duration};
 
 /// Deeper rows are not indented further.
 const DEEPEST: usize = 12;
 
-struct Branch {
-    nodes: Vec<usize>,
+pub struct Row {
+    pub nodes: Vec<usize>,
+    /// The row above it in the tree.
+    pub parent: Option<usize>,
+    /// Shown higher up already.
+    pub repeats: bool,
     /// For each level above, whether more siblings follow.
     rails: Vec<bool>,
-    parent_namespace: String,
-    /// Shown higher up already.
-    repeats: bool,
 }
 
-struct Tree<'a> {
+pub struct Tree<'a> {
     diagnosis: &'a Diagnosis,
-    numbers: HashMap<usize, Vec<usize>>,
+    numbers: HashMap<&'a ObjectId, Vec<usize>>,
     unfold: bool,
     shown: HashSet<usize>,
+    pub rows: Vec<Row>,
 }
 
 pub fn draw(page: &mut Page, diagnosis: &Diagnosis, causes: &[Gathered], unfold: bool) {
-    let mut numbers = HashMap::<usize, Vec<usize>>::new();
-    for (cause, number) in causes.iter().zip(1..) {
-        cause.nodes.iter().for_each(|node| numbers.entry(*node).or_default().push(number));
-    }
-    let mut tree = Tree { diagnosis, numbers, unfold, shown: HashSet::new() };
+    let tree = Tree::new(diagnosis, causes, unfold);
     // Leaves room for the other two columns. Wide output never cuts a name.
-    let widest = page.width().filter(|_| !unfold).map_or(usize::MAX, |width| width * 11 / 20);
-    let mut rows = Vec::new();
-    for root in diagnosis.targets.iter().filter_map(|target| target.root()) {
-        let index = diagnosis.graph.index_of(&root.id).filter(|index| tree.shown.insert(*index));
-        let parent_namespace = root.namespace().to_owned();
-        let first = index.map(|index| Branch {
-            nodes: vec![index],
-            rails: vec![],
-            parent_namespace,
-            repeats: false,
-        });
-        let mut stack = Vec::from_iter(first);
-        while let Some(branch) = stack.pop() {
-            rows.push(tree.row(&branch, widest));
-            stack.extend(tree.children(&branch).into_iter().rev());
-        }
-    }
-    if !rows.is_empty() {
-        page.blank();
-        page.table(&["OBJECT", "DELETING", "WAITS FOR"], rows, 2);
-    }
-}
-
-impl Tree<'_> {
-    fn node(&self, index: usize) -> &Node {
-        &self.diagnosis.graph.nodes[index]
-    }
-
-    fn children(&mut self, parent: &Branch) -> Vec<Branch> {
-        let edges = parent
-            .nodes
-            .iter()
-            .filter(|_| !parent.repeats)
-            .flat_map(|it| self.node(*it).current_edges());
-        let children: BTreeSet<usize> = edges.flat_map(|edge| edge.to.iter().copied()).collect();
-        let mut groups: Vec<(Vec<usize>, bool)> = Vec::new();
-        let mut places = HashMap::new();
-        for child in children {
-            let repeats = !self.shown.insert(child);
-            let object = &self.node(child).object;
-            let alike =
-                (object.id.kind.clone(), object.namespace().to_owned(), object.is_deleting());
-            let key = (alike, self.waits_for(child), repeats, self.unfold.then_some(child));
-            let place = *places.entry(key).or_insert(groups.len());
-            match groups.get_mut(place) {
-                Some((nodes, _)) => nodes.push(child),
-                None => groups.push((vec![child], repeats)),
-            }
-        }
-        let above = &self.node(parent.nodes[0]).object;
-        let is_namespace = above.is(&crate::cluster::kinds::NAMESPACE);
-        let parent_namespace = if is_namespace { above.name() } else { above.namespace() };
-        let last = groups.len().saturating_sub(1);
-        let branch = |(place, (nodes, repeats))| {
-            let mut rails = parent.rails.clone();
-            rails.truncate(DEEPEST);
-            rails.push(place != last);
-            Branch { nodes, rails, parent_namespace: parent_namespace.to_owned(), repeats }
-        };
-        groups.into_iter().enumerate().map(branch).collect()
-    }
-
-    fn row(&self, branch: &Branch, widest: usize) -> Vec<String> {
-        let object = &self.node(branch.nodes[0]).object;
+    let widest =
+        page.width().filter(|_| !unfold).map_or(usize::MAX, |width| width.saturating_mul(11) / 20);
+    let cells = |row: &Row| {
         let mut name = String::new();
-        if let Some((more, above)) = branch.rails.split_last() {
+        if let Some((more, above)) = row.rails.split_last() {
             name.extend(above.iter().map(|more| if *more { "│  " } else { "   " }));
             name.push_str(if *more { "├─ " } else { "└─ " });
         }
-        name += &match branch.nodes.len() {
+        let waits =
+            if row.repeats { "(see above)".to_owned() } else { tree.waits_for(row.nodes[0]) };
+        vec![
+            text::shorten(&(name + &tree.name(row)), widest),
+            tree.age(row).unwrap_or("no".to_owned()),
+            waits,
+        ]
+    };
+    if !tree.rows.is_empty() {
+        page.blank();
+        page.table(&["OBJECT", "DELETING", "WAITS FOR"], tree.rows.iter().map(cells).collect(), 2);
+    }
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(diagnosis: &'a Diagnosis, causes: &[Gathered<'a>], unfold: bool) -> Self {
+        let mut numbers = HashMap::<_, Vec<usize>>::new();
+        for (cause, number) in causes.iter().zip(1..) {
+            cause.held().for_each(|id| numbers.entry(id).or_default().push(number));
+        }
+        let mut tree = Self { diagnosis, numbers, unfold, shown: HashSet::new(), rows: Vec::new() };
+        let roots = causes::roots(diagnosis);
+        let groups = match diagnosis.coverage {
+            Some(_) => tree.fold(roots.into_iter()),
+            None => roots.into_iter().map(|root| vec![root]).collect(),
+        };
+        for mut nodes in groups {
+            nodes.retain(|root| tree.shown.insert(*root));
+            let first = Row { nodes, parent: None, repeats: false, rails: Vec::new() };
+            let mut stack = Vec::from_iter((!first.nodes.is_empty()).then_some(first));
+            while let Some(row) = stack.pop() {
+                stack.extend(tree.children(&row).into_iter().rev());
+                tree.rows.push(row);
+            }
+        }
+        tree
+    }
+
+    fn node(&self, index: usize) -> &'a Node {
+        &self.diagnosis.graph.nodes[index]
+    }
+
+    fn fold(&self, siblings: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        let mut places = HashMap::new();
+        for sibling in siblings {
+            let object = &self.node(sibling).object;
+            let alike = (
+                &object.id.kind,
+                object.namespace(),
+                object.is_deleting(),
+                self.waits_for(sibling),
+            );
+            let key = (alike, self.shown.contains(&sibling), self.unfold.then_some(sibling));
+            let place = *places.entry(key).or_insert(groups.len());
+            match groups.get_mut(place) {
+                Some(nodes) => nodes.push(sibling),
+                None => groups.push(vec![sibling]),
+            }
+        }
+        groups
+    }
+
+    /// Of the row that is about to be added.
+    fn children(&mut self, parent: &Row) -> Vec<Row> {
+        let nodes = parent.nodes.iter().filter(|_| !parent.repeats);
+        let edges = nodes.flat_map(|index| self.node(*index).current_edges());
+        let children: BTreeSet<usize> = edges.flat_map(|edge| edge.to.iter().copied()).collect();
+        let groups = self.fold(children.iter().copied());
+        let last = groups.len().saturating_sub(1);
+        let row = |(place, nodes): (usize, Vec<usize>)| {
+            let above = parent.rails.iter().copied().take(DEEPEST);
+            let (repeats, rails) =
+                (self.shown.contains(&nodes[0]), above.chain([place != last]).collect());
+            Row { nodes, parent: Some(self.rows.len()), repeats, rails }
+        };
+        let rows = groups.into_iter().enumerate().map(row).collect();
+        self.shown.extend(children);
+        rows
+    }
+
+    /// With its namespace, where that is not the one above.
+    pub fn name(&self, row: &Row) -> String {
+        let object = &self.node(row.nodes[0]).object;
+        let name = match row.nodes.len() {
             1 => format!("{}/{}", object.id.kind, object.name()),
             many => text::count(many, &object.id.kind.name),
         };
-        if !object.namespace().is_empty() && object.namespace() != branch.parent_namespace {
-            name += &format!(" ({})", object.namespace());
+        let implied = match row.parent.map(|parent| &self.node(self.rows[parent].nodes[0]).object) {
+            Some(above) if above.is(&kinds::NAMESPACE) => above.name(),
+            Some(above) => above.namespace(),
+            None if self.diagnosis.coverage.is_some() => "",
+            None => object.namespace(),
+        };
+        match object.namespace() {
+            namespace if namespace.is_empty() || namespace == implied => name,
+            namespace => format!("{name} ({namespace})"),
         }
-        let oldest = branch.nodes.iter().map(|index| self.diagnosis.age(self.node(*index))).max();
-        let age = oldest.filter(|_| object.is_deleting()).map_or("no".to_owned(), duration::brief);
-        let waits =
-            if branch.repeats { "(see above)".to_owned() } else { self.waits_for(branch.nodes[0]) };
-        vec![text::shorten(&name, widest), age, waits]
+    }
+
+    /// `None` if it is not deleting.
+    pub fn age(&self, row: &Row) -> Option<String> {
+        let oldest = row.nodes.iter().map(|index| self.diagnosis.age(self.node(*index))).max();
+        oldest.filter(|_| self.node(row.nodes[0]).object.is_deleting()).map(duration::brief)
+    }
+
+    /// The numbers of its causes.
+    pub fn causes_of(&self, index: usize) -> &[usize] {
+        self.numbers.get(&self.node(index).object.id).map_or(&[], Vec::as_slice)
     }
 
     fn waits_for(&self, index: usize) -> String {
         let node = self.node(index);
         let mut parts: Vec<_> = node.current_edges().map(|edge| edge.what.clone()).collect();
         if parts.is_empty() {
-            let label = |cause: &crate::diagnosis::Cause| {
+            let label = |cause: &Cause| {
                 cause.waits_for.clone().or_else(|| cause.hold.as_ref().map(ToString::to_string))
             };
             parts.extend(node.current_causes().filter_map(label));
@@ -129,7 +164,8 @@ impl Tree<'_> {
         if parts.is_empty() {
             parts.push(if node.object.is_deleting() { "-" } else { "its turn" }.to_owned());
         }
-        let numbers = self.numbers.get(&index).into_iter().flatten();
-        numbers.fold(parts.join(", "), |line, number| format!("{line} [{number}]"))
+        self.causes_of(index)
+            .iter()
+            .fold(parts.join(", "), |line, number| format!("{line} [{number}]"))
     }
 }

@@ -1,11 +1,11 @@
 //! A diagnosis for someone on call: the answer first, a command to paste last.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::causes::{self, FORCE_ADVICE, Gathered};
-use super::layout::{BAD, BOLD, DOUBT, GOOD};
-use super::{Commands, Page, gaps, plan, tree};
-use crate::diagnosis::{Diagnosis, Presence, Target, Verdict};
+use super::causes::{self, FORCE_ADVICE, Gathered, counted};
+use super::page::{BOLD, DOUBT};
+use super::{Commands, Page, gaps, headline, plan, tree};
+use crate::diagnosis::Diagnosis;
 use crate::text::{self, duration};
 
 /// How much of each list the short form shows.
@@ -31,54 +31,78 @@ impl Why<'_> {
     }
 
     fn write_with(&self, page: &mut Page, then: impl Fn(&Self, &mut Page, &Gathered)) {
-        let current = causes::current(self.diagnosis);
-        for target in &self.diagnosis.targets {
-            self.headline(page, target, &current);
+        let diagnosis = self.diagnosis;
+        let (current, is_survey) = (causes::current(diagnosis), diagnosis.coverage.is_some());
+        for (style, line) in headline::all(diagnosis, &current) {
+            page.styled(style, &line);
         }
-        tree::draw(page, self.diagnosis, &current, self.wide);
-        gaps::write(page, &self.diagnosis.gaps, self.wide);
+        if self.wide || !is_survey {
+            tree::draw(page, diagnosis, &current, self.wide);
+        }
+        gaps::write(page, &diagnosis.gaps, self.wide);
         self.upcoming(page, &current);
         for (cause, number) in current.iter().zip(1..) {
-            self.cause(page, cause, number);
+            Self::heading(page, cause, number);
+            if is_survey {
+                self.extent(page, cause);
+            }
+            self.evidence(page, cause);
             then(self, page, cause);
         }
+        self.forecast(page, current.len());
     }
 
-    fn headline(&self, page: &mut Page, target: &Target, current: &[Gathered]) {
-        let (diagnosis, id) = (self.diagnosis, &target.id);
-        let chain = diagnosis.chain_of(target);
-        let in_chain: BTreeSet<_> =
-            chain.iter().filter_map(|it| diagnosis.graph.index_of(&it.object.id)).collect();
-        let causes =
-            current.iter().filter(|cause| cause.nodes.iter().any(|node| in_chain.contains(node)));
-        let causes = text::count(causes.count(), "cause");
-        let deleting = chain.first().map_or_else(String::new, |root| {
-            let age = duration::brief(diagnosis.age(root));
-            match root.object.id == *id {
-                true => format!("deleting for {age}"),
-                false => {
-                    format!("queued behind {}, which has been deleting for {age}", root.object.id)
-                }
-            }
-        });
-        let (style, line) = match diagnosis.verdict_of(target) {
-            Verdict::Gone => (GOOD, format!("{id} is gone.")),
-            Verdict::NotDeleting => (BOLD, format!("{id} is not deleting.")),
-            Verdict::Progressing => (GOOD, format!("{id} is progressing: {deleting}.")),
-            Verdict::Unknown => {
-                (DOUBT, format!("{id} is unknown: too much could not be read to tell."))
-            }
-            Verdict::Stuck => (BAD, format!("{id} is stuck: {deleting}, {causes}.")),
-        };
-        page.styled(style, &line);
-        if let Presence::Absent(notes) = &target.presence {
-            notes.iter().for_each(|note| page.line(note));
+    fn forecast(&self, page: &mut Page, numbered: usize) {
+        let forecast = causes::forecast(self.diagnosis);
+        if self.diagnosis.forecast.nodes.is_empty() {
+            return;
+        }
+        page.blank();
+        match forecast.len() {
+            0 => page.line("Nothing is seen that would block a deletion."),
+            _ => page.styled(DOUBT, "A deletion now would run into this:"),
+        }
+        for (cause, number) in forecast.iter().zip(numbered + 1..) {
+            Self::heading(page, cause, number);
+            page.field("Affects", &counted(cause.held()));
+            self.evidence(page, cause);
+            self.remedies(page, cause);
         }
     }
 
-    fn cause(&self, page: &mut Page, cause: &Gathered, number: usize) {
+    fn heading(page: &mut Page, cause: &Gathered, number: usize) {
         page.blank();
         page.heading(&format!("[{number}] "), &cause.first.summary, cause.first.rule.id);
+    }
+
+    /// In place of a tree: what it holds, where, and for how long.
+    fn extent(&self, page: &mut Page, cause: &Gathered) {
+        let namespaces: BTreeSet<_> =
+            cause.held().map(|id| &id.namespace).filter(|it| !it.is_empty()).collect();
+        let oldest = cause.nodes.iter().map(|node| self.diagnosis.age(node)).max();
+        let oldest = duration::brief(oldest.unwrap_or_default());
+        let extent = match (cause.nodes.len(), Vec::from_iter(namespaces).as_slice()) {
+            (1, _) => format!(", for {oldest}"),
+            (_, []) => format!(", for up to {oldest}"),
+            (_, [only]) => format!(" in {only}, for up to {oldest}"),
+            (_, several) => {
+                let names = text::some_of(several, if self.wide { usize::MAX } else { 3 });
+                format!(" in {} namespaces ({names}), for up to {oldest}", several.len())
+            }
+        };
+        page.field("Holds", &(counted(cause.held()) + &extent));
+        let held: HashSet<_> = cause.held().collect();
+        let above: Vec<_> =
+            cause.roots.iter().copied().filter(|root| !held.contains(root)).collect();
+        if !above.is_empty() {
+            page.field("", &format!("and through that {}", counted(above.iter().copied())));
+        }
+        if let Some(root) = above.first().or(cause.roots.first()) {
+            page.command(&self.commands.plugin("why", root, &[]));
+        }
+    }
+
+    fn evidence(&self, page: &mut Page, cause: &Gathered) {
         let mut label = Label("Evidence");
         let (facts, hidden) = self.head(&cause.evidence, MOST_FACTS);
         for fact in facts {
@@ -134,7 +158,7 @@ impl Why<'_> {
             page.styled(BOLD, "In the way after that:");
         }
         for cause in upcoming {
-            let held = held(self.diagnosis, &cause);
+            let held = counted(cause.held());
             page.item(&format!("{}, for {held} ({})", cause.first.summary, cause.first.rule.id));
         }
     }
@@ -143,33 +167,6 @@ impl Why<'_> {
     fn head<'i, T>(&self, items: &'i [T], most: usize) -> (&'i [T], usize) {
         let shown = if self.wide || items.len() <= most + 1 { items.len() } else { most };
         (&items[..shown], items.len() - shown)
-    }
-}
-
-/// Where the chain stands, for a line of progress.
-pub fn in_a_line(diagnosis: &Diagnosis) -> String {
-    if diagnosis.verdict() == Verdict::Unknown {
-        let gap = diagnosis
-            .gaps
-            .first()
-            .map(|gap| format!("{} cannot be read: {}", gap.what, gap.message));
-        return gap.unwrap_or_default();
-    }
-    let stop = |cause: &Gathered| format!("{} ({})", held(diagnosis, cause), cause.first.rule.id);
-    let stops: Vec<_> = causes::current(diagnosis).iter().map(stop).collect();
-    if stops.is_empty() { "nothing is in the way".to_owned() } else { text::some_of(&stops, 3) }
-}
-
-/// The objects that a cause holds, by name or by number.
-fn held(diagnosis: &Diagnosis, cause: &Gathered) -> String {
-    let ids: Vec<_> =
-        cause.nodes.iter().map(|index| &diagnosis.graph.nodes[*index].object.id).collect();
-    match ids.as_slice() {
-        [only] => only.to_string(),
-        [first, rest @ ..] if rest.iter().all(|id| id.kind == first.kind) => {
-            text::count(ids.len(), &first.kind.name)
-        }
-        _ => text::count(ids.len(), "object"),
     }
 }
 

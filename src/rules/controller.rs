@@ -65,7 +65,10 @@ impl Guard<'_> {
         if self.controller.is_gone() {
             let cause = self.abandoned(exam);
             exam.report(cause);
-        } else if self.controller.is_down() || !(exam.is_explained() || exam.read.is_blind()) {
+        } else if self.controller.is_down()
+            || exam.looks_ahead()
+            || !(exam.is_explained() || exam.read.is_blind())
+        {
             let cause = cause(exam, &self.hold, self.controller);
             // Forcing a parent strands its children.
             let forceable = cause.forceable && !exam.has_waits();
@@ -99,6 +102,9 @@ impl Guard<'_> {
 
 /// The cause that this state of the controller is, without a remedy.
 pub fn cause(exam: &Exam, hold: &Hold, controller: &Liveness) -> Cause {
+    if let Some(cause) = super::order::controller_goes_first(exam, hold, controller) {
+        return cause;
+    }
     let title = &controller.title;
     let cause = match controller.state {
         State::Gone => Cause::new(&GONE, controller.sentence()),
@@ -117,7 +123,7 @@ pub fn cause(exam: &Exam, hold: &Hold, controller: &Liveness) -> Cause {
         .facts(troubles(exam, controller))
         .outlook(controller.outlook())
         .advise(controller.repair());
-    if controller.is_running() { cause } else { cause.forceable() }
+    if controller.is_running() { cause } else { cause.forceable().foreboding() }
 }
 
 /// Signs of what the controller is failing at.

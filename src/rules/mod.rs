@@ -7,6 +7,7 @@ mod hive;
 mod hypershift;
 mod kubernetes;
 mod ocm;
+mod order;
 mod unexplained;
 
 pub use catalog::{Catalog, Entry, Removal};
@@ -74,8 +75,13 @@ static CHECKS: &[&Check] = &[
 ];
 
 /// After the catalog has had every finalizer that is left.
-static LAST_CHECKS: &[&Check] =
-    &[&kubernetes::forced_namespace::CHECK, &kubernetes::admission::CHECK, &unexplained::CHECK];
+static LAST_CHECKS: &[&Check] = &[
+    &kubernetes::forced_namespace::CHECK,
+    &kubernetes::admission::CHECK,
+    &kubernetes::admission::ahead::CHECK,
+    &order::CHECK,
+    &unexplained::CHECK,
+];
 
 pub struct Registry {
     pub catalog: Catalog,

@@ -1,16 +1,13 @@
 //! Text that is safe and pleasant to show.
 
 pub mod duration;
+mod file;
 mod redact;
 
 use std::fmt::Write;
 
+pub use file::{decode, is_yaml_or_json, saved};
 pub use redact::redact;
-
-/// A file's bytes as text, with or without a byte-order mark, in UTF-8 or UTF-16.
-pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
 
 /// Control characters, and those that reorder the text around them.
 pub fn is_unprintable(character: char) -> bool {
@@ -92,11 +89,6 @@ pub fn matches(pattern: &str, text: &str) -> bool {
 /// As `strconv.ParseBool` has it.
 pub fn is_true_in_go(value: &str) -> bool {
     matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")
-}
-
-pub fn is_yaml_or_json(path: &std::path::Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// The candidate that `typed` is most likely a slip for.

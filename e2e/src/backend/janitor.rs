@@ -15,7 +15,13 @@ pids=$(cat); kill -9 $pids; eval "$chore"; sleep 0.2; rm -rf "$folder""#;
 pub struct Janitor {
     pub folder: PathBuf,
     shell: Child,
-    children: Vec<Child>,
+    children: Vec<Started>,
+}
+
+struct Started {
+    program: PathBuf,
+    arguments: String,
+    child: Child,
 }
 
 impl Janitor {
@@ -56,8 +62,20 @@ impl Janitor {
             .spawn()
             .with_context(|| format!("cannot start {}", program.display()))?;
         writeln!(self.shell.stdin.as_mut().context("the janitor has no input")?, "{}", child.id())?;
-        self.children.push(child);
+        self.children.push(Started {
+            program: program.to_owned(),
+            arguments: arguments.to_owned(),
+            child,
+        });
         Ok(())
+    }
+
+    /// Returns what `start` needs. It is not reaped yet, so that no other process can take its ID.
+    pub fn kill(&mut self, name: &str) -> Result<(PathBuf, String)> {
+        let started = self.children.iter_mut().rfind(|it| it.program.ends_with(name));
+        let started = started.with_context(|| format!("{name} is not a local process"))?;
+        started.child.kill()?;
+        Ok((started.program.clone(), started.arguments.clone()))
     }
 
     /// As a program's stdin, this delays the cleanup until that program has ended.
@@ -67,7 +85,7 @@ impl Janitor {
     }
 
     pub fn has_lost_a_program(&mut self) -> bool {
-        self.children.iter_mut().any(|child| !matches!(child.try_wait(), Ok(None)))
+        self.children.iter_mut().any(|it| !matches!(it.child.try_wait(), Ok(None)))
     }
 
     pub fn log_of(&self, program: &Path) -> PathBuf {
@@ -79,8 +97,8 @@ impl Drop for Janitor {
     fn drop(&mut self) {
         // Waiting closes its input.
         let _ = self.shell.wait();
-        for child in &mut self.children {
-            let _ = child.wait();
+        for started in &mut self.children {
+            let _ = started.child.wait();
         }
     }
 }

@@ -34,7 +34,13 @@ pub async fn start(programs: &Programs, crds: &Crds, needs: Needs) -> Result<Clu
         Ok(api.call(Method::GET, made_by_controllers, None).await?.is_some())
     })
     .await?;
-    Ok(Cluster { api, access, audit_log: janitor.folder.join("audit.log"), node: None, janitor })
+    Ok(Cluster {
+        api,
+        access,
+        audit_log: janitor.folder.join("audit.log"),
+        node: None,
+        janitor: janitor.into(),
+    })
 }
 
 async fn start_api_server(programs: &Programs, needs: Needs) -> Result<(Janitor, Access, Api)> {

@@ -6,6 +6,7 @@ mod local;
 pub mod programs;
 mod reach;
 
+use std::cell::RefCell;
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
@@ -72,7 +73,7 @@ pub struct Cluster {
     pub audit_log: PathBuf,
     /// Only on kind.
     pub node: Option<kind::Node>,
-    janitor: janitor::Janitor,
+    janitor: RefCell<janitor::Janitor>,
 }
 
 impl Cluster {
@@ -85,9 +86,24 @@ impl Cluster {
         self.node.as_ref().map_or(Ipv4Addr::LOCALHOST, |node| node.gateway)
     }
 
+    pub fn folder(&self) -> PathBuf {
+        self.janitor.borrow().folder.clone()
+    }
+
+    /// Kills the API server. The future starts it again, and ends once it is ready.
+    pub fn kill_api_server(&self) -> Result<impl Future<Output = Result<()>>> {
+        let (program, arguments) = self.janitor.borrow_mut().kill("kube-apiserver")?;
+        Ok(async move {
+            self.janitor.borrow_mut().start(&program, &arguments)?;
+            let is_ready =
+                async || Ok(self.api.call(http::Method::GET, "/readyz", None).await?.is_some());
+            crate::api::eventually("the API server is back", is_ready).await
+        })
+    }
+
     /// By file name: the logs that the API does not serve.
     pub async fn logs(&self) -> Vec<(String, String)> {
-        let files = fs::read_dir(&self.janitor.folder).into_iter().flatten().flatten();
+        let files = fs::read_dir(self.folder()).into_iter().flatten().flatten();
         let paths = files.map(|file| file.path()).chain([self.audit_log.clone()]);
         let mut logs: Vec<_> = paths
             .filter(|path| path.extension().is_some_and(|it| it == "log"))

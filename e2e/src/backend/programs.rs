@@ -54,6 +54,12 @@ impl Programs {
     }
 }
 
+/// The one that came with the control plane, or else any on PATH.
+pub fn kubectl() -> Result<PathBuf> {
+    let beside = Programs::find()?.api_server.with_file_name("");
+    locate("kubectl", &[vec![beside], search_path()].concat()).context("kubectl is not on PATH")
+}
+
 pub fn kind() -> Result<PathBuf> {
     let prefix = cache()?.join("kubectl-deprovision-e2e").join(format!("kind-{KIND_VERSION}"));
     let folders = [search_path(), vec![prefix.join("bin")]].concat();

@@ -3,10 +3,13 @@
 use super::Target;
 use crate::scenarios::{Needs, Scenario};
 
-const NOT_ON_KIND: &[(&str, &str)] = &[(
-    "operator-states",
-    "it binds a Deployment's Pod to a pretend Node, and the real scheduler gets there first",
-)];
+const NOT_ON_KIND: &[(&str, &str)] = &[
+    (
+        "operator-states",
+        "it binds a Deployment's Pod to a pretend Node, and the real scheduler gets there first",
+    ),
+    ("wait-restart", "it kills the API server as a local process"),
+];
 
 impl Target {
     pub fn cannot_run(self, scenario: &Scenario) -> Option<&'static str> {

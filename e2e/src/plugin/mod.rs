@@ -1,8 +1,10 @@
 //! Runs the built plugin as a user would, and holds every run to the safety promises.
 
 mod audit;
+mod build;
 mod output;
 mod promises;
+mod remedies;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -11,17 +13,23 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use futures::future::LocalBoxFuture;
 use serde_json::json;
 use tempfile::TempDir;
-use tokio::process::Command;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::process::{Child, Command};
 use tokio::sync::oneshot;
 
+pub use build::build;
 pub use output::{Report, Run};
 
 use crate::backend::Cluster;
 use crate::kinds::Ref;
 
 const RUN_LIMIT: Duration = Duration::from_secs(200);
+
+/// Words to wait for on stderr, and what to do then.
+pub type Cue<'a> = (&'a str, LocalBoxFuture<'a, Result<()>>);
 
 pub struct Plugin<'a> {
     scenario: &'static str,
@@ -35,31 +43,6 @@ pub struct Plugin<'a> {
     pub transcript: RefCell<String>,
     /// The rules that were reported, and as `RULE COST` the remedies that were carried out.
     pub covered: RefCell<BTreeSet<String>>,
-}
-
-/// Builds the plugin, unless `E2E_PLUGIN` names a binary.
-pub fn build() -> Result<PathBuf> {
-    if let Some(named) = std::env::var_os("E2E_PLUGIN") {
-        return Ok(std::path::absolute(named)?);
-    }
-    let output = std::process::Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
-        .args([
-            "build",
-            "--quiet",
-            "--workspace",
-            "--bin",
-            "kubectl-deprovision",
-            "--message-format=json-render-diagnostics",
-        ])
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .stderr(Stdio::inherit())
-        .output()?;
-    ensure!(output.status.success(), "the plugin does not build");
-    let messages =
-        serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
-    let built =
-        messages.flatten().find_map(|message| message["executable"].as_str().map(PathBuf::from));
-    built.context("cargo built no executable")
 }
 
 impl<'a> Plugin<'a> {
@@ -80,6 +63,7 @@ impl<'a> Plugin<'a> {
             json!({"token": cluster.access.token, "as": scenario, "as-groups": ["system:masters"]});
         let kubeconfig = plugin.file("kubeconfig", &cluster.access.kubeconfig(user).to_string())?;
         plugin.set("KUBECONFIG", &kubeconfig);
+        plugin.set("COLUMNS", "80");
         plugin.set("HOME", &plugin.home().to_string_lossy());
         Ok(plugin)
     }
@@ -107,7 +91,12 @@ impl<'a> Plugin<'a> {
 
     /// What a person must export to run it as the scenario does.
     pub fn variables(&self) -> Vec<(String, String)> {
-        self.environment.borrow().iter().filter(|(name, _)| name != "HOME").cloned().collect()
+        self.environment
+            .borrow()
+            .iter()
+            .filter(|(name, _)| name != "HOME" && name != "COLUMNS")
+            .cloned()
+            .collect()
     }
 
     /// The next run that exits as stuck never returns to the scenario, and sends its arguments here.
@@ -129,9 +118,8 @@ impl<'a> Plugin<'a> {
 
     /// Runs it with these arguments, split at spaces, and no terminal.
     pub async fn run(&self, arguments: &str) -> Result<Run> {
-        let mut command = self.command(&self.binary);
-        command.args(arguments.split_whitespace()).stdin(Stdio::null());
-        self.observe(arguments, async { Ok(command.output().await?) }).await
+        self.observe(arguments, async { Ok(self.spawn(arguments)?.wait_with_output().await?) })
+            .await
     }
 
     /// Checks the promises over whatever `running` makes the plugin do.
@@ -167,67 +155,62 @@ impl<'a> Plugin<'a> {
         self.why_with(target, "--stuck-after=0s").await
     }
 
-    /// Also runs the text form, for the transcript and so that the promises cover it.
     pub async fn why_with(&self, target: &Ref, flags: &str) -> Result<Report> {
-        self.on("why", target, flags).await?;
-        let report = self.on("why", target, &format!("{flags} -o json")).await?.report()?;
+        self.ask(&format!("{} {flags}", target.arguments().join(" "))).await
+    }
+
+    /// `why` as text, for the transcript; as JSON; and from what it saved, which must say the same.
+    pub async fn ask(&self, arguments: &str) -> Result<Report> {
+        self.run(&format!("why {arguments}")).await?;
+        let live = self.run(&format!("why {arguments} -o json --save=saved.json")).await?;
+        let report = live.report()?;
+        let saved = std::fs::read_to_string(self.home().join("saved.json"))?;
+        ensure!(!saved.contains(crate::world::SECRET), "it saved a secret: {saved}");
+        let replayed = self.replay("-o json").await?;
+        ensure!(
+            replayed == live.stdout,
+            "the cluster gave\n{}\nbut what was saved\n{replayed}",
+            live.stdout
+        );
         self.covered.borrow_mut().extend(report.causes.iter().map(|cause| cause.rule.clone()));
         Ok(report)
     }
 
-    /// With consent to act at once.
-    pub async fn abandon(&self, target: &Ref, flags: &str) -> Result<Run> {
-        self.on("abandon", target, &format!("--stuck-after=0s --yes {flags}")).await
+    /// What `why` prints from the last recording, for someone with no kubeconfig.
+    pub async fn replay(&self, flags: &str) -> Result<String> {
+        let mut command = self.command(&self.binary);
+        command.env_clear().args(["why", "-f", "saved.json"]).args(flags.split_whitespace());
+        let output = command.output().await?;
+        Ok(String::from_utf8([output.stdout, output.stderr].concat())?)
     }
 
-    /// Shows that nothing is written without age, consent and a real run; then abandons.
-    pub async fn frees(&self, target: &Ref, consent: &str) -> Result<Run> {
-        self.on("abandon", target, &format!("--yes {consent}")).await?.exits(3)?.wrote_nothing()?;
-        self.on("abandon", target, &format!("--stuck-after=0s {consent}"))
-            .await?
-            .exits(3)?
-            .wrote_nothing()?;
-        for (cost, other) in [("orphan", "disrupt"), ("disrupt", "orphan")] {
-            if consent.split(' ').any(|flag| flag == format!("--allow={cost}")) {
-                let wrong = consent.replace(
-                    &format!("--allow={cost}"),
-                    &format!("--allow={other} --dry-run=client"),
-                );
-                self.abandon(target, &wrong).await?.exits(3)?;
+    /// Starts it without waiting. `observe` its `wait_with_output`.
+    pub fn spawn(&self, arguments: &str) -> Result<Child> {
+        let mut command = self.command(&self.binary);
+        command.args(arguments.split_whitespace()).stdin(Stdio::null());
+        Ok(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?)
+    }
+
+    /// Runs it, and plays each cue in turn.
+    pub async fn run_through(&self, arguments: &str, cues: Vec<Cue<'_>>) -> Result<Run> {
+        let running = async {
+            let mut child = self.spawn(arguments)?;
+            let mut errors = BufReader::new(child.stderr.take().context("no stderr")?);
+            let mut stderr = String::new();
+            for (words, then) in cues {
+                let start = stderr.len();
+                while !stderr[start..].contains(words) {
+                    ensure!(
+                        errors.read_line(&mut stderr).await? > 0,
+                        "it never said {words:?}: {stderr}"
+                    );
+                }
+                then.await?;
             }
-        }
-        for mode in ["client", "server"] {
-            self.abandon(target, &format!("{consent} --dry-run={mode}")).await?.exits(0)?;
-        }
-        let run = self.abandon(target, &format!("{consent} --timeout=150s")).await?.exits(0)?;
-        ensure!(
-            self.cluster.api.get(target).await?.is_none(),
-            "abandon exited 0, but {target} is still there"
-        );
-        Ok(run)
-    }
-
-    /// Shows that no consent short of naming a hold leads to a write.
-    pub async fn withholds(&self, target: &Ref, flags: &str) -> Result<()> {
-        let flags = format!("--allow=orphan,disrupt --timeout=1s {flags}");
-        self.abandon(target, &flags).await?.exits(3)?.wrote_nothing().map(drop)
-    }
-
-    /// The receipt that the runs so far have written by default.
-    pub fn receipt(&self) -> Result<serde_json::Value> {
-        let path = promises::receipts(self.home()).pop().context("there is no receipt")?;
-        Ok(serde_json::from_slice(&std::fs::read(path)?)?)
-    }
-
-    /// Shows that the receipt lists a leftover whose ID holds this text.
-    pub fn left_behind(&self, id: &str) -> Result<()> {
-        let leftovers = self.receipt()?["leftovers"].take();
-        let listed = leftovers
-            .as_array()
-            .into_iter()
-            .flatten()
-            .any(|it| it["id"].as_str().is_some_and(|it| it.contains(id)));
-        ensure!(listed, "the receipt does not list {id}: {leftovers}");
-        Ok(())
+            let (output, _) =
+                tokio::try_join!(child.wait_with_output(), errors.read_to_string(&mut stderr))?;
+            Ok(std::process::Output { stderr: stderr.into(), ..output })
+        };
+        self.observe(arguments, running).await
     }
 }

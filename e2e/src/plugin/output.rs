@@ -74,8 +74,10 @@ impl Run {
     }
 
     pub fn says(self, text: &str) -> Result<Self> {
+        // Lines wrap anywhere.
+        let unwrapped = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         ensure!(
-            self.stdout.contains(text) || self.stderr.contains(text),
+            [&self.stdout, &self.stderr].iter().any(|it| unwrapped(it).contains(&unwrapped(text))),
             "expected {text:?} from:\n{self}"
         );
         Ok(self)

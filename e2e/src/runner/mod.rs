@@ -18,7 +18,7 @@ use self::outcome::{Ending, Outcome};
 use crate::backend::{Backend, Cluster, Target};
 use crate::crds::Crds;
 use crate::scenarios::{self, Needs, Scenario};
-use crate::{plugin, world::World};
+use crate::{faults, plugin, world::World};
 
 /// Scenarios mostly wait for controllers, so more run at once than there are cores.
 const SHARED_AT_ONCE: usize = 5;
@@ -81,6 +81,13 @@ impl Suite {
         Ok(())
     }
 
+    /// Times the plugin beside its baselines, and prints the table.
+    pub fn bench(&self) -> Result<()> {
+        let run =
+            async |backend: &Backend| crate::bench::run(backend, &self.crds, &self.binary).await;
+        self.until_interrupted(run)?.context("interrupted")
+    }
+
     /// `None` after Ctrl-C. Either way, every cluster is gone when it returns.
     fn until_interrupted<T>(
         &self,
@@ -137,11 +144,12 @@ impl Suite {
     async fn play(&self, scenario: &Scenario, cluster: &Cluster) -> Outcome {
         let (name, started) = (scenario.name, Instant::now());
         let mut outcome = Outcome::unplayed(name, Ending::Passed);
+        let limit = SCENARIO_LIMIT * if faults::is_whole_table() { 10 } else { 1 };
         let kept = self.results.join(format!("{name}.failed"));
         let _ = fs::remove_dir_all(&kept);
         let result = async {
             let world = World::new(name, cluster, self.binary.clone()).await?;
-            let result = tokio::time::timeout(SCENARIO_LIMIT, (scenario.play)(&world)).await;
+            let result = tokio::time::timeout(limit, (scenario.play)(&world)).await;
             let result = result.context("the scenario ran out of time").flatten();
             let transcript = world.plugin.transcript.take();
             fs::write(self.results.join(format!("{name}.txt")), &transcript)?;

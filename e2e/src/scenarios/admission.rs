@@ -92,9 +92,7 @@ async fn answering(world: &World<'_>, response: Value) -> Result<Option<Value>> 
         json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}).to_string()
     });
     let server = server.await?;
-    Ok(Some(
-        json!({"url": format!("https://{}:{}/", world.cluster.harness_address(), server.port), "caBundle": server.authority}),
-    ))
+    Ok(Some(server.as_client_config()))
 }
 
 async fn policy(world: &World<'_>, object: &Ref, operation: &str) -> Result<Ref> {

@@ -24,13 +24,6 @@ scenarios! {
     "consent-failures": Shared => failures,
 }
 
-async fn deadlocked(world: &World<'_>) -> Result<AgentHosted> {
-    let otter = AgentHosted::new(world).await?;
-    otter.provider.uninstall().await?;
-    otter.delete_to_the_hook(world).await?;
-    Ok(otter)
-}
-
 /// Runs `abandon` on a pseudo-terminal. At the first prompt `meanwhile` happens; each prompt gets one answer.
 async fn at_a_terminal(
     world: &World<'_>,
@@ -79,7 +72,7 @@ async fn at_a_terminal(
 }
 
 async fn prompt(world: &World<'_>) -> Result<()> {
-    let otter = deadlocked(world).await?;
+    let otter = AgentHosted::deadlocked(world).await?;
     let target = &otter.hosted.at;
     let nothing = async || Ok(());
     let refused = at_a_terminal(world, target, nothing(), &["yes", "", "no"])
@@ -102,7 +95,7 @@ async fn prompt(world: &World<'_>) -> Result<()> {
 
 async fn rerun(world: &World<'_>) -> Result<()> {
     const AGE: u64 = 15;
-    let otter = deadlocked(world).await?;
+    let otter = AgentHosted::deadlocked(world).await?;
     let (hosted, plugin) = (&otter.hosted, &world.plugin);
     // With the core controller stopped, the first run can get no further than the hook.
     hosted.core.scale_to_zero().await?;
@@ -112,12 +105,7 @@ async fn rerun(world: &World<'_>) -> Result<()> {
         hosted.at.arguments().join(" ")
     );
     let killed = async {
-        let mut child = plugin
-            .command(&plugin.binary)
-            .args(arguments.split(' '))
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()?;
+        let mut child = plugin.spawn(&arguments)?;
         for machine in &hosted.machines {
             world
                 .api
@@ -145,7 +133,7 @@ async fn rerun(world: &World<'_>) -> Result<()> {
 }
 
 async fn failures(world: &World<'_>) -> Result<()> {
-    let otter = deadlocked(world).await?;
+    let otter = AgentHosted::deadlocked(world).await?;
     let (target, plugin) = (&otter.hosted.at, &world.plugin);
     let notes = plugin.file("notes.txt", "mine")?;
     for (receipt, complaint) in [

@@ -52,12 +52,14 @@ macro_rules! scenarios {
 mod access;
 mod admission;
 mod agent;
+mod ahead;
 mod aws;
 mod azure;
 mod catalog;
 mod cluster_api;
 mod consent;
 mod control_plane_namespace;
+mod faults;
 mod hive;
 mod hypershift;
 mod machines;
@@ -66,9 +68,12 @@ mod ocm;
 mod operators;
 mod ownership;
 mod pods;
+mod races;
 mod real_node;
 mod rights;
 mod storage;
+mod survey;
+mod waiting;
 
 pub fn all() -> Vec<&'static Scenario> {
     let families = [
@@ -91,6 +96,11 @@ pub fn all() -> Vec<&'static Scenario> {
         machines::SCENARIOS,
         hive::SCENARIOS,
         ocm::SCENARIOS,
+        survey::SCENARIOS,
+        waiting::SCENARIOS,
+        ahead::SCENARIOS,
+        faults::SCENARIOS,
+        races::SCENARIOS,
         real_node::SCENARIOS,
     ];
     families.into_iter().flatten().collect()

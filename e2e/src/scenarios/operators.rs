@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use crate::api::condition;
+use crate::fixtures::shop::{self, FINALIZER};
 use crate::kinds::{Ref, WIDGET};
-use crate::standins::operator::Operator;
 use crate::standins::{Deployed, kubelet};
 use crate::world::{SECRET, World, warn};
 
@@ -16,27 +16,13 @@ scenarios! {
     "operator-same-namespace": Alone => same_namespace,
 }
 
-const FINALIZER: &str = "shop.example.com/cleanup";
-
-/// Its name and field manager say nothing: only RBAC and its Lease point to it.
 async fn install(world: &World<'_>, namespace: &str) -> Result<(Deployed, Ref)> {
-    let operator = Operator {
-        name: "controller-manager",
-        lease: Some("4f2a91c0.example.com"),
-        kind: &WIDGET,
-        finalizer: FINALIZER,
-        skips_cleanup: |_| false,
-    };
-    let deployed = operator.install(world, namespace).await?;
+    let deployed = shop::operator(world, namespace).await?;
     let widget = json!({
-        "metadata": {"finalizers": [FINALIZER]},
         "spec": {"bucket": {"credentialsSecretRef": {"name": "cloud-login"}}, "serviceAccountName": "janitor", "clientSecret": SECRET},
         "status": {"conditions": [condition("Ready", "False", "DeleteFailed", "access denied")]},
     });
-    Ok((
-        deployed,
-        world.api.managed_by("manager").create(&WIDGET.at(world.name, "blue"), widget).await?.at,
-    ))
+    Ok((deployed, shop::widget(world, WIDGET.at(world.name, "blue"), widget).await?))
 }
 
 async fn states(world: &World<'_>) -> Result<()> {

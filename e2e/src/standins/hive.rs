@@ -47,17 +47,20 @@ pub async fn reconcile(api: &Api, namespace: &str, build: Build) -> Result<()> {
             }
         }
     }
+    // Before their members, so that one made in between is not missed.
+    let (claims, pools) =
+        (api.list(&CLUSTER_CLAIM, namespace).await?, api.list(&CLUSTER_POOL, namespace).await?);
     let deployments = api.list(&CLUSTER_DEPLOYMENT, namespace).await?;
     for deployment in deployments.iter().filter(|it| it.is_deleting() && !is_left_alone(it)) {
         delete_deployment(api, deployment, build, has_credentials).await?;
     }
-    for claim in api.list(&CLUSTER_CLAIM, namespace).await?.iter().filter(|it| it.is_deleting()) {
+    for claim in claims.iter().filter(|it| it.is_deleting()) {
         let claimed = deployments.iter().filter(|it| it.at.name == claim.text("/spec/namespace"));
         if !api.delete_all(claimed.cloned()).await? {
             api.release(claim, CLAIM_FINALIZER).await?;
         }
     }
-    for pool in api.list(&CLUSTER_POOL, namespace).await?.iter().filter(|it| it.is_deleting()) {
+    for pool in pools.iter().filter(|it| it.is_deleting()) {
         if !deployments.iter().any(|it| it.text("/spec/clusterPoolRef/poolName") == pool.at.name) {
             api.release(pool, POOL_FINALIZER).await?;
         }

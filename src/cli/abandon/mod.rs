@@ -2,6 +2,7 @@
 
 mod prompt;
 mod run;
+mod vigil;
 
 use std::collections::BTreeSet;
 
@@ -10,9 +11,10 @@ use anyhow::{Result, bail};
 use super::args::{AbandonFlags, Allow, DryRun};
 use super::session::Session;
 use super::terminal::Terminal;
+use super::watch::Watch;
 use super::{Exit, Usage, objects};
 use crate::cluster::{ConnectionFlags, Live, Obj, Source};
-use crate::diagnosis::{Cost, Diagnosis, Hold, Request, Verdict};
+use crate::diagnosis::{Cost, Diagnosis, Hold, Question, Request, Verdict};
 use crate::remedy::{self, Consent, Plan, Readiness, Receipt, ReceiptFile, Summary};
 use crate::report::why::Why;
 use crate::report::{Page, document, plan};
@@ -39,6 +41,14 @@ impl Ending {
         Self { exit, sentence: sentence.into(), next: None, explain: false }
     }
 
+    fn gone(target: &Obj) -> Self {
+        Self::new(Exit::Fine, format!("{} is gone.", target.id))
+    }
+
+    fn interrupted() -> Self {
+        Self::new(Exit::StillThere, "Interrupted. Run it again to carry on.")
+    }
+
     fn explained(self) -> Self {
         Self { explain: true, ..self }
     }
@@ -49,16 +59,14 @@ pub async fn run(
     connection: &ConnectionFlags,
     terminal: &Terminal,
 ) -> Result<Exit> {
-    let namespace = connection.namespace.as_deref().filter(|name| !name.is_empty());
-    let mut requests = objects::requests(&flags.object, namespace)?;
+    let requests = objects::requests(&flags.object, connection)?;
     if requests.len() > 1 {
         bail!(Usage("abandon takes one object at a time".to_owned()));
     }
     let session = Session::new(&flags.settings, connection, terminal)?;
-    let live = session.connect(&mut requests).await?;
-    let spinner = terminal.spinner("Following the chain");
-    let mut diagnosis = session.diagnose(Source::Live(&live), &requests).await?;
-    drop(spinner);
+    let mut question = Question::Objects(requests);
+    let live = session.connect(&mut question).await?;
+    let mut diagnosis = session.diagnose(&session.snapshot(Source::Live(&live)), &question).await?;
 
     let mut abandon = Abandon { flags, session, live };
     let mut summary = Summary { dry_run: flags.dry_run != DryRun::None, ..Summary::default() };
@@ -121,6 +129,12 @@ impl Abandon<'_> {
         finalizers.chain(self.flags.hook.iter().cloned().map(Hold::Hook)).collect()
     }
 
+    async fn diagnose_again(&mut self, watch: &mut Watch<'_>, target: &Obj) -> Result<Diagnosis> {
+        watch.prepare(&mut self.live).await;
+        let question = Question::Objects(vec![Request::for_this_one(target)]);
+        self.session.diagnose(&self.session.snapshot(Source::Live(&self.live)), &question).await
+    }
+
     fn will_ask(&self) -> bool {
         !self.flags.yes && self.flags.dry_run == DryRun::None && self.session.terminal.can_ask()
     }
@@ -134,6 +148,12 @@ impl Abandon<'_> {
         let consent = self.consent(diagnosis)?;
         let fresh = Receipt::new(&self.live.api.server, self.live.context.clone(), target);
         let mut file = ReceiptFile::open(self.flags.receipt.as_deref(), fresh)?;
+        if self.flags.when_stuck
+            && let Some(ending) =
+                vigil::keep(self, target, &consent, &file.receipt, diagnosis).await?
+        {
+            return Ok(ending);
+        }
         let plan = Plan::new(diagnosis, &consent, &file.receipt);
         summary.plan = plan.steps.clone();
         // After an interrupted run there may be nothing to do but wait.
@@ -160,9 +180,8 @@ impl Abandon<'_> {
             return Ok(Ending { next: self.next_command(target, &plan, can_start), ..ending });
         }
 
-        let request = Request::for_this_one(target);
         let ending =
-            Run::new(self, consent, &mut file, request).until_gone(diagnosis, summary).await;
+            Run::new(self, consent, &mut file, target).until_gone(diagnosis, summary).await;
         if file.is_on_disk() {
             summary.receipt = Some(file.path.clone());
             summary.leftovers = file.receipt.leftovers.clone();
@@ -243,7 +262,7 @@ impl Abandon<'_> {
         plan::leftovers(&mut page, "Left behind:", &summary.leftovers);
         plan::closing(&mut page, &ending.sentence, ending.next.clone());
         if let Some(path) = &summary.receipt {
-            page.line(&format!("Receipt: {}", path.display()));
+            page.unwrapped(&format!("Receipt: {}", path.display()));
         }
         let follows_plan = !summary.plan.is_empty() && diagnosis.verdict() != Verdict::NotDeleting;
         terminal.print(&format!("{}{}", if follows_plan { "\n" } else { "" }, page.finish()))

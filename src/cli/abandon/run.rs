@@ -8,16 +8,13 @@ use anyhow::Result;
 use super::{Abandon, Ending, prompt};
 use crate::cli::Exit;
 use crate::cli::interrupt::Interrupt;
-use crate::cluster::Source;
-use crate::diagnosis::{Diagnosis, Outlook, Request, Verdict};
+use crate::cli::watch::Watch;
+use crate::cluster::Obj;
+use crate::diagnosis::{Diagnosis, Outlook};
 use crate::remedy::{Consent, Outcome, Plan, Planned, Readiness, ReceiptFile, Summary, Waves};
-use crate::report::{plan, why};
+use crate::report::plan;
 use crate::text::duration;
 
-const FIRST_PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_PAUSE: Duration = Duration::from_secs(2);
-/// Holds waiting to about 50 requests a second, however wide the chain.
-const REST_PER_REQUEST: Duration = Duration::from_millis(20);
 /// How long a chain that cannot end must stand still before waiting is given up.
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -25,10 +22,8 @@ pub struct Run<'a, 'b> {
     abandon: &'a mut Abandon<'b>,
     consent: Consent,
     file: &'a mut ReceiptFile,
-    request: Request,
+    target: &'a Obj,
     waves: Waves,
-    /// The pause that the last diagnosis earned the server.
-    rest: Duration,
 }
 
 impl<'a, 'b> Run<'a, 'b> {
@@ -36,9 +31,9 @@ impl<'a, 'b> Run<'a, 'b> {
         abandon: &'a mut Abandon<'b>,
         consent: Consent,
         file: &'a mut ReceiptFile,
-        request: Request,
+        target: &'a Obj,
     ) -> Self {
-        Self { abandon, consent, file, request, waves: Waves::default(), rest: Duration::ZERO }
+        Self { abandon, consent, file, target, waves: Waves::default() }
     }
 
     /// Leaves the last diagnosis in `diagnosis`.
@@ -49,13 +44,12 @@ impl<'a, 'b> Run<'a, 'b> {
     ) -> Result<Ending> {
         self.file.lock()?;
         let interrupt = Interrupt::listen();
-        let stopped = || Ending::new(Exit::StillThere, "Interrupted. Run it again to carry on.");
         let terminal = self.abandon.session.terminal;
         let timeout = self.abandon.flags.timeout;
         let mut started: Option<Instant> = None;
-        let (mut status, mut changed, mut pause) = (String::new(), Instant::now(), FIRST_PAUSE);
+        let mut watch = Watch::new(terminal);
         loop {
-            if diagnosis.verdict() == Verdict::Gone {
+            if diagnosis.is_all_gone() {
                 return self.gone(diagnosis);
             }
             let plan = Plan::new(diagnosis, &self.consent, &self.file.receipt);
@@ -77,7 +71,7 @@ impl<'a, 'b> Run<'a, 'b> {
                     self.abandon.show_plan(diagnosis, &plan)?;
                 }
                 let asking =
-                    prompt::confirms(terminal, &plan, &self.request.name, &diagnosis.place);
+                    prompt::confirms(terminal, &plan, self.target.name(), &diagnosis.place);
                 if interrupt.or(asking).await != Some(true) {
                     let sentence =
                         if started.is_some() { "Stopped." } else { "Nothing was changed." };
@@ -88,46 +82,23 @@ impl<'a, 'b> Run<'a, 'b> {
             } else if !wave.is_empty() {
                 started.get_or_insert_with(Instant::now);
                 self.write(&plan, &wave, summary, &interrupt).await?;
-                (changed, pause) = (Instant::now(), FIRST_PAUSE);
+                watch.expect_change();
             } else {
                 started.get_or_insert_with(Instant::now);
-                let now = why::in_a_line(diagnosis);
-                if now != status {
-                    terminal.progress(&format!("Waiting: {now}"));
-                    (status, changed, pause) = (now, Instant::now(), FIRST_PAUSE);
-                }
-                if changed.elapsed() >= PATIENCE && self.is_at_a_dead_end(&plan, remaining) {
+                watch.note(diagnosis);
+                if watch.unchanged_for() >= PATIENCE && self.is_at_a_dead_end(&plan, remaining) {
                     self.note_spent(&plan, summary);
                     let sentence = "Still there: what is left needs more than this run may do.";
                     return Ok(Ending::new(Exit::StillThere, sentence).explained());
                 }
-                let _spinner = terminal
-                    .spinner(&format!("{} left", duration::brief(whole_seconds(remaining))));
-                interrupt.or(tokio::time::sleep(pause.max(self.rest).min(remaining))).await;
-                pause = (pause * 3 / 2).min(LONGEST_PAUSE);
+                interrupt.or(watch.rest(&self.abandon.live, remaining)).await;
             }
 
-            match interrupt.or(self.diagnose()).await {
+            match interrupt.or(self.abandon.diagnose_again(&mut watch, self.target)).await {
                 Some(fresh) => *diagnosis = fresh?,
-                None => return Ok(stopped()),
+                None => return Ok(Ending::interrupted()),
             }
         }
-    }
-
-    async fn diagnose(&mut self) -> Result<Diagnosis> {
-        let live = &mut self.abandon.live;
-        if !live.types.stale.is_empty() {
-            // If this fails, the groups simply stay stale.
-            let _ = live.discover().await;
-        }
-        let before = live.api.requests();
-        let diagnosis = self
-            .abandon
-            .session
-            .diagnose(Source::Live(live), std::slice::from_ref(&self.request))
-            .await;
-        self.rest = REST_PER_REQUEST * (live.api.requests() - before);
-        diagnosis
     }
 
     async fn write(
@@ -168,7 +139,8 @@ impl<'a, 'b> Run<'a, 'b> {
         let ripens =
             |it: &Planned| matches!(it.readiness, Readiness::TooYoung(wait) if wait < remaining);
         let hopeless = plan.unanswered.iter().any(|(_, cause)| cause.outlook == Outlook::Hopeless);
-        !plan.steps.iter().any(ripens)
+        !self.abandon.flags.when_stuck
+            && !plan.steps.iter().any(ripens)
             && (hopeless || plan.ready().any(|it| self.waves.is_spent(it)))
     }
 
@@ -187,10 +159,6 @@ impl<'a, 'b> Run<'a, 'b> {
             self.file.receipt.gone_at = Some(diagnosis.now);
             self.file.save()?;
         }
-        Ok(Ending::new(Exit::Fine, format!("{} is gone.", diagnosis.targets[0].id)))
+        Ok(Ending::gone(self.target))
     }
-}
-
-fn whole_seconds(duration: Duration) -> Duration {
-    Duration::from_secs(duration.as_secs())
 }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use kube::config::Kubeconfig;
 
 use super::line::Line;
-use crate::cluster::{Dump, Live, Source, kinds, merged_kubeconfig};
+use crate::cluster::{Live, Saved, Source, kinds, merged_kubeconfig};
 
 pub fn kubeconfig(line: &Line) -> Result<Kubeconfig> {
     merged_kubeconfig(&line.connection()?)
@@ -15,7 +15,12 @@ pub fn kubeconfig(line: &Line) -> Result<Kubeconfig> {
 pub fn namespaces(line: &Line) -> Result<Vec<String>> {
     with_source(line, async |source, _| {
         let listed = source.list(&kinds::NAMESPACE.everywhere().metadata()).await;
-        listed.iter().flatten().map(|namespace| namespace.name().to_owned()).collect()
+        listed
+            .unwrap_or_default()
+            .objects
+            .iter()
+            .map(|namespace| namespace.name().to_owned())
+            .collect()
     })
 }
 
@@ -32,7 +37,10 @@ pub fn with_source<T>(line: &Line, read: impl AsyncFnOnce(Source, &str) -> T) ->
             Ok(read(Source::Live(&live), &live.default_namespace).await)
         } else {
             let namespace = connection.namespace.unwrap_or_default();
-            Ok(read(Source::Dump(&Dump::load(&files)?), &namespace).await)
+            let Saved::Dump(dump) = Saved::load(&files)? else {
+                bail!("a recording names its own objects")
+            };
+            Ok(read(Source::Dump(&dump), &namespace).await)
         }
     })
 }

@@ -7,7 +7,7 @@ use futures::future::join_all;
 use super::line::Line;
 use super::lookup;
 use super::reply::{Candidate, Reply};
-use crate::cluster::{Source, Types};
+use crate::cluster::{Filter, Source, Types};
 
 /// The ID of the argument that takes one object only, though in up to two words.
 const SINGLE: &str = "object";
@@ -54,8 +54,9 @@ fn type_names(types: &Types, typed: &str) -> Vec<String> {
 async fn terminating(source: Source<'_>, type_name: &str, namespace: &str) -> Vec<String> {
     let lists = source.types().matching(type_name).into_iter().map(async |resource| {
         let namespace = if resource.namespaced { namespace } else { "" };
-        source.list(&resource.kind.within(namespace).metadata()).await.unwrap_or_default()
+        let query = resource.kind.within(namespace).filtered(Filter::Deleting(None)).metadata();
+        source.list(&query).await.unwrap_or_default().objects
     });
     let objects = join_all(lists).await.into_iter().flatten();
-    objects.filter(|object| object.is_deleting()).map(|object| object.name().to_owned()).collect()
+    objects.map(|object| object.name().to_owned()).collect()
 }

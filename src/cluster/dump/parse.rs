@@ -3,35 +3,43 @@
 use serde_json::Value;
 
 use crate::cluster::id::split_api_version;
-use crate::cluster::{Kind, Object};
+use crate::cluster::{Kind, Object, Recording};
 use crate::text;
 
-/// Each object, or why it cannot be read. `Err` if the file as a whole cannot.
-pub fn objects(bytes: &[u8]) -> Result<Vec<Result<Object, String>>, String> {
-    let text = text::decode(bytes);
-    let text = blank_chatter(&text);
+pub enum Found {
+    Object(Box<Object>),
+    Recording(Value),
+    /// Why a part of the file was skipped.
+    Flaw(String),
+}
+
+/// `Err` if the file as a whole cannot be read.
+pub fn each(bytes: &[u8], take: &mut dyn FnMut(Found)) -> Result<(), String> {
+    let text = text::saved(bytes);
     if text.split_whitespace().next().is_some_and(|word| matches!(word, "NAME" | "NAMESPACE")) {
         return Err("it is a table, which lacks the finalizers".to_owned());
     }
-    let mut objects = Vec::new();
+    if text.trim_start().starts_with("Name: ") {
+        return Err("it is what `describe` prints, which cannot be parsed".to_owned());
+    }
     for mut document in documents(&text)? {
         drop_nulls(&mut document);
-        collect(document, None, &mut objects);
+        collect(document, None, take);
     }
-    Ok(objects)
+    Ok(())
 }
 
-/// `2>&1` puts kubectl's warnings above the data. Their lines stay, so that line numbers hold.
-fn blank_chatter(text: &str) -> std::borrow::Cow<'_, str> {
-    let is_chatter = |line: &&str| {
-        let from_klog = line.starts_with(['I', 'W', 'E'])
-            && line.get(1..5).is_some_and(|date| date.bytes().all(|byte| byte.is_ascii_digit()));
-        from_klog
-            || ["Warning: ", "Error from server", "error: "].iter().any(|it| line.starts_with(it))
-    };
-    let chatter: Vec<_> = text.split_inclusive('\n').take_while(is_chatter).collect();
-    let length: usize = chatter.iter().map(|line| line.len()).sum();
-    if length == 0 { text.into() } else { ("\n".repeat(chatter.len()) + &text[length..]).into() }
+/// For a file among others whose extension says nothing. Audit logs look much alike.
+pub fn looks_like_objects(head: &[u8]) -> bool {
+    let text = text::saved(head);
+    match text.trim_start().starts_with(['{', '[']) {
+        true => text.contains("\"apiVersion\"") && !text.contains("\"auditID\""),
+        false => {
+            let mut lines = text.lines().map(|line| line.trim_start_matches([' ', '-']));
+            let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+            first.is_some_and(|line| line.starts_with("apiVersion:") || line.starts_with("kind:"))
+        }
+    }
 }
 
 /// Parsers' messages quote the input, which may be a Secret, so only the position is passed on.
@@ -41,7 +49,11 @@ fn documents(text: &str) -> Result<Vec<Value>, String> {
     }
     let json: Result<_, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
     json.or_else(|error: serde_json::Error| {
-        let problem = if error.is_eof() { "is cut short" } else { "is malformed" };
+        let problem = match error.is_eof() {
+            true => "is cut short",
+            false if error.to_string().starts_with("recursion limit") => "nests too deeply",
+            false => "is malformed",
+        };
         yaml_documents(text).map_err(|_| format!("its JSON {problem} at line {}", error.line()))
     })
 }
@@ -67,6 +79,9 @@ fn yaml_documents(text: &str) -> Result<Vec<Value>, String> {
             serde_saphyr::Error::DuplicateMappingKey { .. } => {
                 format!("a key repeats{place} (joined YAML needs `---` between its parts)")
             }
+            serde_saphyr::Error::Budget { .. } => {
+                format!("its YAML nests too deeply or has too many aliases{place}")
+            }
             _ => format!("its YAML is malformed{place}"),
         }
     })
@@ -84,37 +99,39 @@ fn drop_nulls(value: &mut Value) {
 }
 
 /// Unwraps lists. Items of a raw API list carry no type of their own, and take the list's.
-fn collect(
-    mut value: Value,
-    inherited: Option<(&str, &str)>,
-    out: &mut Vec<Result<Object, String>>,
-) {
+fn collect(mut value: Value, inherited: Option<(&str, &str)>, take: &mut dyn FnMut(Found)) {
     if let Value::Array(items) = value {
-        return items.into_iter().for_each(|item| collect(item, inherited, out));
+        return items.into_iter().for_each(|item| collect(item, inherited, take));
     }
+    let cut_short = |what: &str| Found::Flaw(format!("{what}; the file may be cut short"));
     let own = value["apiVersion"].as_str().zip(value["kind"].as_str());
     let Some((api_version, kind)) = own.or(inherited) else {
         if value["metadata"]["name"].is_string() {
-            out.push(Err(
-                "an object has no apiVersion or kind; the file may be cut short".to_owned()
-            ));
-        } else if let Some(items) = value.get_mut("items") {
+            take(cut_short("an object has no apiVersion or kind"));
+        } else if value["apiVersion"].is_string()
+            && let Some(items) = value.get_mut("items")
+        {
             // kubectl writes a List's kind last, so a file that is cut short has none.
-            out.push(Err("a list has no kind; the file may be cut short".to_owned()));
-            collect(items.take(), None, out);
+            take(cut_short("a list has no kind"));
+            collect(items.take(), None, take);
         }
         return;
     };
     let (api_version, kind) = (api_version.to_owned(), kind.to_owned());
+    let (group, version) = split_api_version(&api_version);
     match kind.strip_suffix("List").filter(|_| value["metadata"].get("name").is_none()) {
+        _ if group == crate::PROGRAM && kind == Recording::KIND => take(Found::Recording(value)),
+        // A must-gather has these, and they are no objects.
+        _ if group == "apidiscovery.k8s.io" => {}
         Some(item_kind) => {
             let item_type = (!item_kind.is_empty()).then_some((api_version.as_str(), item_kind));
-            collect(value.get_mut("items").map(Value::take).unwrap_or_default(), item_type, out);
+            collect(value.get_mut("items").map(Value::take).unwrap_or_default(), item_type, take);
         }
         None if value.is_object() => {
-            let (group, version) = split_api_version(&api_version);
-            let object = Object::new(Kind::new(group, &kind), version, value, false);
-            out.push(object.map_err(|cause| format!("a {kind} was skipped: {cause}")));
+            take(match Object::new(Kind::new(group, &kind), version, value, false) {
+                Ok(object) => Found::Object(Box::new(object)),
+                Err(cause) => Found::Flaw(format!("a {kind} was skipped: {cause}")),
+            })
         }
         None => {}
     }

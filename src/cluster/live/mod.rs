@@ -1,5 +1,6 @@
 //! Reads from an API server.
 
+mod pages;
 mod probes;
 
 use std::cell::RefCell;
@@ -8,18 +9,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::anyhow;
-use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
 use super::api::{Api, Call, Failure};
 use super::gap::Permission;
 use super::{
-    ConnectionFlags, Filter, Gap, GapReason, Kind, ListQuery, Obj, Object, ObjectId, ResourceType,
-    Types, discovery, kinds, kubeconfig,
+    ConnectionFlags, Filter, Gap, GapReason, Kind, ListQuery, Listing, Obj, Object, ObjectId,
+    ResourceType, Types, discovery, kinds, kubeconfig,
 };
 
-const PAGE_SIZE: &str = "500";
 const METADATA: &str =
     "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 const METADATA_LIST: &str =
@@ -37,21 +36,6 @@ pub struct Live {
 }
 
 type SharedHashes = Rc<OnceCell<Vec<String>>>;
-
-#[derive(Deserialize)]
-struct Page {
-    // Required, so that a stray 200 cannot pass for an empty list.
-    #[serde(deserialize_with = "Option::deserialize")]
-    items: Option<Vec<Value>>,
-    #[serde(default)]
-    metadata: PageMeta,
-}
-
-#[derive(Default, Deserialize)]
-struct PageMeta {
-    #[serde(default, rename = "continue")]
-    next: String,
-}
 
 impl Live {
     pub async fn connect(flags: &ConnectionFlags) -> anyhow::Result<Self> {
@@ -106,13 +90,15 @@ impl Live {
                     .within(&id.namespace)
                     .filtered(Filter::Field("metadata.name", id.name.clone()));
                 let listed = self.list(&by_name).await.map_err(|_| gap)?;
-                Ok(listed.into_iter().find(|object| object.name() == id.name))
+                Ok(listed.objects.into_iter().find(|object| object.name() == id.name))
             }
         }
     }
 
-    pub(super) async fn list(&self, query: &ListQuery) -> Result<Vec<Obj>, Gap> {
-        let Some(resource) = self.served(&query.kind, query)? else { return Ok(Vec::new()) };
+    pub(super) async fn list(&self, query: &ListQuery) -> Result<Listing, Gap> {
+        let Some(resource) = self.served(&query.kind, query)? else {
+            return Ok(Listing::default());
+        };
         let read = self.in_a_working_version(resource, async |version| {
             match self.pages(resource, version, query).await {
                 Err(expired) if expired.code() == Some(410) => {
@@ -122,41 +108,11 @@ impl Live {
             }
         });
         match read.await {
-            Ok(objects) => Ok(objects),
-            Err(failure) if self.was_uninstalled(resource, &failure).await => Ok(Vec::new()),
+            Ok(listing) => Ok(listing),
+            Err(failure) if self.was_uninstalled(resource, &failure).await => {
+                Ok(Listing::default())
+            }
             Err(failure) => Err(gap(&failure, query, "list", resource, &query.namespace)),
-        }
-    }
-
-    async fn pages(
-        &self,
-        resource: &ResourceType,
-        version: &str,
-        query: &ListQuery,
-    ) -> Result<Vec<Obj>, Failure> {
-        let mut objects = Vec::new();
-        let mut next = String::new();
-        loop {
-            let mut call =
-                Call::get(resource.path(version, &query.namespace, "")).with("limit", PAGE_SIZE);
-            if query.metadata_only || query.kind == kinds::SECRET {
-                call = call.accepting(METADATA_LIST);
-            }
-            if let Some((key, selector)) = query.filter.as_parameter() {
-                call = call.with(key, &selector);
-            }
-            if !next.is_empty() {
-                call = call.with("continue", &next);
-            }
-            let page: Page = self.api.json(&call).await?;
-            for item in page.items.unwrap_or_default() {
-                objects.push(parse(resource, version, item, query.metadata_only)?);
-            }
-            match page.metadata.next {
-                last if last.is_empty() => return Ok(objects),
-                same if same == next => return Err(Failure::Garbled("a page repeats".to_owned())),
-                token => next = token,
-            }
         }
     }
 
@@ -235,14 +191,14 @@ fn is_conversion_failure(failure: &Failure) -> bool {
 fn gap(
     failure: &Failure,
     what: impl ToString,
-    verb: &'static str,
+    verb: &str,
     resource: &ResourceType,
     namespace: &str,
 ) -> Gap {
     let reason = match failure {
         Failure::Refused(refusal) if refusal.code == 403 => {
             let permission = Permission {
-                verb,
+                verb: verb.to_owned(),
                 group: resource.kind.group.to_string(),
                 resource: resource.plural.clone(),
                 namespace: (!namespace.is_empty()).then(|| namespace.to_owned()),

@@ -1,13 +1,11 @@
 //! Reads that are not of objects: dry runs, conversion and logs.
 
-use std::rc::Rc;
-
 use http::Method;
 use serde_json::{Value, json};
 
 use super::{Live, METADATA_LIST, gap, is_conversion_failure, parse};
 use crate::cluster::api::{Call, Failure};
-use crate::cluster::{Gap, GapReason, Kind, LogQuery, Probe, Reply, ResourceType, kinds};
+use crate::cluster::{Gap, GapReason, Kind, Log, LogQuery, Probe, Reply, ResourceType, kinds};
 use crate::text;
 
 const LOG_BYTES: &str = "4194304";
@@ -85,9 +83,8 @@ impl Live {
         Ok(aggregated)
     }
 
-    /// Secrets are removed here, as far as patterns can tell.
-    pub(in crate::cluster) async fn log(&self, query: &LogQuery) -> Result<Rc<str>, Gap> {
-        let Some(pods) = self.served(&kinds::POD, query)? else { return Ok("".into()) };
+    pub(in crate::cluster) async fn log(&self, query: &LogQuery) -> Result<Log, Gap> {
+        let Some(pods) = self.served(&kinds::POD, query)? else { return Ok(Log::new("", 0)) };
         let call = Call::get(pods.path("v1", &query.pod.namespace, &query.pod.name) + "/log")
             .accepting("*/*")
             .with("container", &query.container)
@@ -95,7 +92,7 @@ impl Live {
             .with("tailLines", &query.lines.to_string())
             .with("limitBytes", LOG_BYTES);
         match self.api.send(&call).await {
-            Ok(bytes) => Ok(text::redact(&String::from_utf8_lossy(&bytes)).into()),
+            Ok(bytes) => Ok(Log::new(&String::from_utf8_lossy(&bytes), query.lines)),
             Err(failure) => {
                 let logs = ResourceType { plural: "pods/log".to_owned(), ..pods.clone() };
                 Err(gap(&failure, query, "get", &logs, &query.pod.namespace))

@@ -1,6 +1,6 @@
 //! What a controller's log says.
 
-use k8s_openapi::api::core::v1::PodSpec;
+use serde::Deserialize;
 
 use super::{Liveness, State};
 use crate::cluster::{LogQuery, Object, Reader};
@@ -8,6 +8,18 @@ use crate::cluster::{LogQuery, Object, Reader};
 const TAIL: u32 = 500;
 const MOST_LOGS: usize = 4;
 const MOST_LINES: usize = 3;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PodSpec {
+    node_name: Option<String>,
+    containers: Vec<Container>,
+}
+
+#[derive(Deserialize)]
+struct Container {
+    name: String,
+}
 
 impl Liveness {
     /// Its last lines about this object if it runs, and its last words if it crashes.
@@ -19,14 +31,11 @@ impl Liveness {
         let mut quoted = Vec::new();
         for query in self.pods.iter().flat_map(|pod| queries(read, pod, previous)).take(MOST_LOGS) {
             let Ok(log) = read.aside(|| read.log(&query)) else { continue };
-            let lines = log.lines().rev().filter(|line| {
+            let lines = log.last(MOST_LINES - quoted.len(), |line| {
                 !line.trim().is_empty() && (previous || mentions(line, about.name()))
             });
-            quoted.extend(
-                lines.take(MOST_LINES).map(|line| format!("Log of {}: {line}", query.pod.name)),
-            );
+            quoted.extend(lines.iter().map(|line| format!("Log of {}: {line}", query.pod.name)));
         }
-        quoted.truncate(MOST_LINES);
         quoted
     }
 }

@@ -25,22 +25,29 @@ static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 pub struct Catalog {
     /// These come before the built-in entries.
     own: Vec<Entry>,
+    /// Their files, for a recording.
+    pub texts: Vec<String>,
 }
 
 impl Catalog {
     /// The named files, then every one in the user's config folder.
     pub fn load(named: &[PathBuf]) -> Result<Self> {
-        let mut own = Vec::new();
-        for path in named.iter().cloned().chain(configured()) {
-            let shown = path.display();
-            let bytes = std::fs::read(&path)
-                .with_context(|| format!("cannot read the rule file {shown}"))?;
-            own.extend(
-                format::parse(&text::decode(&bytes))
-                    .map_err(|mistake| anyhow!("{shown}:{mistake}"))?,
-            );
-        }
-        Ok(Self { own })
+        let mut catalog = Self::default();
+        named.iter().cloned().chain(configured()).try_for_each(|path| catalog.add_file(&path))?;
+        Ok(catalog)
+    }
+
+    pub fn add_file(&mut self, path: &Path) -> Result<()> {
+        let shown = path.display();
+        let bytes =
+            std::fs::read(path).with_context(|| format!("cannot read the rule file {shown}"))?;
+        self.add(&shown.to_string(), &text::saved(&bytes))
+    }
+
+    pub fn add(&mut self, name: &str, text: &str) -> Result<()> {
+        self.own.extend(format::parse(text).map_err(|mistake| anyhow!("{name}:{mistake}"))?);
+        self.texts.push(text.to_owned());
+        Ok(())
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {

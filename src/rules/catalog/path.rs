@@ -5,8 +5,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::cluster::Object;
-use crate::diagnosis::Edit;
+use crate::cluster::{Object, pointer};
 
 /// `spec.clusterName`, or `metadata.labels[example.com/team]`. It passes through lists.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -45,7 +44,7 @@ impl fmt::Display for FieldPath {
 
 impl FieldPath {
     pub fn pointer(&self) -> String {
-        Edit::pointer(self.keys.iter().map(String::as_str))
+        pointer(self.keys.iter().map(String::as_str))
     }
 
     pub fn is_switchable(&self) -> bool {
@@ -57,20 +56,25 @@ impl FieldPath {
 
     /// Its plain values, as text.
     pub fn values_in(&self, object: &Object) -> Vec<String> {
-        fn spread(value: &Value) -> &[Value] {
-            value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-        }
-        let mut values: Vec<&Value> = object.field("").into_iter().collect();
+        let spread = |at: String| match object.peek(&at) {
+            Some(Value::Array(items)) => {
+                (0..items.len()).map(|index| format!("{at}/{index}")).collect()
+            }
+            Some(_) => vec![at],
+            None => Vec::new(),
+        };
+        let mut places = vec![String::new()];
         for key in &self.keys {
-            values =
-                values.into_iter().filter_map(|value| value.get(key)).flat_map(spread).collect();
+            places =
+                places.into_iter().flat_map(|at| spread(at + &pointer([key.as_str()]))).collect();
         }
         let plain = |value: &Value| match value {
             Value::String(text) => Some(text.clone()),
             Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
             _ => None,
         };
-        values.into_iter().filter_map(plain).collect()
+        places.retain(|at| object.peek(at).and_then(plain).is_some());
+        places.iter().filter_map(|at| plain(object.field(at)?)).collect()
     }
 }
 

@@ -68,7 +68,9 @@ impl Blocked {
             })
         };
         let logs = [restarts.then(|| tail(true)), Some(tail(false))];
-        Ok(Self::in_log(logs.iter().flatten().flatten().flat_map(|log| log.lines())))
+        Ok(Self::in_log(
+            logs.iter().flatten().flatten().flat_map(|log| log.last(usize::MAX, matters)),
+        ))
     }
 
     fn in_log<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
@@ -82,20 +84,12 @@ impl Blocked {
         for fields in lines.map(fields) {
             let field = |key| fields.get(key).map_or("", String::as_str);
             let (level, message, time) = (field("level"), field("msg"), field("time").parse().ok());
-            // AWS names a resource in a field, and GCP in the message.
-            let in_message = message
-                .strip_prefix("failed to delete ")
-                .and_then(|rest| Some(rest.split_once(": ")?.0));
-            let resource = Some(field("arn")).filter(|arn| !arn.is_empty()).or(in_message);
+            let resource = resource_in(&fields);
             match (level, resource) {
                 ("fatal", _) => {
                     fatal = Some(format!("The uninstaller stopped: {message}: {}", field("error")))
                 }
-                ("info", _)
-                    if ["Deleted", "Released", "Terminated"]
-                        .iter()
-                        .any(|word| message.starts_with(word)) =>
-                {
+                ("info", _) if is_removal(message) => {
                     let by_id = |name: &str| {
                         !field("id").is_empty()
                             && name.rsplit(['/', ':']).next() == Some(field("id"))
@@ -136,6 +130,24 @@ impl Blocked {
             resources: failures.into_keys().collect(),
         }
     }
+}
+
+/// AWS names a resource in a field, and GCP in the message.
+fn resource_in<'a>(fields: &'a BTreeMap<&str, String>) -> Option<&'a str> {
+    let in_message =
+        || Some(fields.get("msg")?.strip_prefix("failed to delete ")?.split_once(": ")?.0);
+    fields.get("arn").map(String::as_str).filter(|arn| !arn.is_empty()).or_else(in_message)
+}
+
+fn is_removal(message: &str) -> bool {
+    ["Deleted", "Released", "Terminated"].iter().any(|word| message.starts_with(word))
+}
+
+fn matters(line: &str) -> bool {
+    let fields = fields(line);
+    resource_in(&fields).is_some()
+        || fields.get("level").is_some_and(|level| level == "fatal")
+        || fields.get("msg").is_some_and(|message| is_removal(message))
 }
 
 /// The wait that has been reached after this long, with tries of five minutes between the waits.

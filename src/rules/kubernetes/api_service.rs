@@ -6,7 +6,7 @@ use super::{ServiceReference, namespace};
 use crate::cluster::{Read, Reader, kinds};
 use crate::diagnosis::liveness::backend;
 use crate::diagnosis::{Cause, Cost, Exam, Leftover, Rule, Step, symptoms};
-use crate::rules::Check;
+use crate::rules::{Check, order};
 
 pub static CHECK: Check = Check { rules: &[&RULE], run };
 
@@ -23,7 +23,9 @@ static RULE: Rule = Rule {
 };
 
 fn run(exam: &mut Exam) -> Read<()> {
-    if !namespace::is_being_emptied(exam) {
+    if namespace::would_be_emptied(exam) {
+        served_from_inside(exam);
+    } else if !namespace::is_being_emptied(exam) {
         return Ok(());
     }
     let read = exam.read;
@@ -48,11 +50,26 @@ fn run(exam: &mut Exam) -> Read<()> {
     Ok(())
 }
 
+fn served_from_inside(exam: &mut Exam) {
+    let read = exam.read;
+    for registration in
+        read.aside(|| read.seen(&kinds::API_SERVICE.everywhere(), |_| true)).unwrap_or_default()
+    {
+        if let Ok(Some(service)) =
+            read.view::<Option<ServiceReference>>(&registration, "/spec/service")
+            && service.namespace == exam.object.name()
+        {
+            exam.report(order::backend_goes_first(&registration.id, &service.id()));
+        }
+    }
+}
+
 fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
     let id = kinds::API_SERVICE.id("", name);
     let cause = Cause::new(&RULE, format!("{id} does not answer"))
         .waiting_for(id.to_string())
         .origin(&id)
+        .foreboding()
         .blaming([id.clone()]);
     let registration = match read.get(&id) {
         Ok(Some(registration)) => registration,

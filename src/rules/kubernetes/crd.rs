@@ -11,7 +11,9 @@ pub static CHECK: Check = Check { rules: &[], run };
 const FINALIZER: &str = "customresourcecleanup.apiextensions.k8s.io";
 
 fn run(exam: &mut Exam) -> Read<()> {
-    if !exam.claim_on(&kinds::CRD, FINALIZER) {
+    // The finalizer is added by the delete.
+    let is_imagined = exam.looks_ahead() && exam.object.is(&kinds::CRD);
+    if !exam.claim_on(&kinds::CRD, FINALIZER) && !is_imagined {
         return Ok(());
     }
     let (read, crd) = (exam.read, exam.object);

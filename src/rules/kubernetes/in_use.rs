@@ -1,6 +1,6 @@
 //! Built-in finalizers that protect an object for as long as others use it.
 
-use k8s_openapi::api::core::v1::{ObjectReference, PodSpec};
+use k8s_openapi::api::core::v1::{ObjectReference, PersistentVolumeClaimVolumeSource};
 use serde::Deserialize;
 
 use super::unreleased;
@@ -69,7 +69,7 @@ fn run(exam: &mut Exam) -> Read<()> {
     };
     let hold = Hold::finalizer(protection.finalizer);
     exam.at_stake(&hold, [Leftover::new("users", &object.id, protection.if_forced)]);
-    if !object.is_deleting() {
+    if !object.is_deleting() && (!exam.looks_ahead() || exam.would_delete(object.namespace())) {
         return Ok(());
     }
     let users = (protection.users)(read, object)?;
@@ -108,13 +108,31 @@ fn run(exam: &mut Exam) -> Read<()> {
     Ok(())
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PodSpec {
+    node_name: Option<String>,
+    volumes: Vec<Volume>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Volume {
+    name: String,
+    persistent_volume_claim: Option<PersistentVolumeClaimVolumeSource>,
+    ephemeral: Option<Ephemeral>,
+}
+
+#[derive(Deserialize)]
+struct Ephemeral {}
+
 /// Those that a Node has taken, even if they have ended.
 fn pods_of_claim(read: &Reader, claim: &Obj) -> Read<Vec<Obj>> {
     read.select(&kinds::POD.within(claim.namespace()), |pod| {
         let Ok(spec) = read.spec::<PodSpec>(pod) else { return false };
         let is_shut_down = pod.is_deleting() && pod.meta.deletion_grace_period_seconds == Some(0);
         spec.node_name.is_some()
-            && spec.volumes.iter().flatten().any(|volume| match &volume.persistent_volume_claim {
+            && spec.volumes.iter().any(|volume| match &volume.persistent_volume_claim {
                 Some(named) => named.claim_name == claim.name(),
                 None => {
                     let is_its_own = claim.name() == format!("{}-{}", pod.name(), volume.name)

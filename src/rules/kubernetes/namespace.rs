@@ -20,6 +20,11 @@ pub fn is_terminating(object: &Object) -> bool {
     object.is(&kinds::NAMESPACE) && object.is_deleting()
 }
 
+/// It is the namespace whose deletion a look ahead imagines.
+pub fn would_be_emptied(exam: &Exam) -> bool {
+    exam.object.is(&kinds::NAMESPACE) && exam.would_delete(exam.object.name())
+}
+
 /// Whether Kubernetes is still working on its contents.
 pub fn is_being_emptied(exam: &Exam) -> bool {
     let in_spec =
@@ -49,7 +54,7 @@ pub fn complaint(namespace: &Object, condition: &str) -> String {
 
 fn run(exam: &mut Exam) -> Read<()> {
     let (read, namespace) = (exam.read, exam.object);
-    if !is_terminating(namespace) {
+    if !is_terminating(namespace) && !would_be_emptied(exam) {
         return Ok(());
     }
     let contents = read.contents(namespace.name());

@@ -99,7 +99,7 @@ impl Kind {
             install_types(&api, crds, needs),
             reserve(&api, &node.name),
         )?;
-        Ok(Cluster { api, access, audit_log, node: Some(node), janitor })
+        Ok(Cluster { api, access, audit_log, node: Some(node), janitor: janitor.into() })
     }
 
     fn command(&self, janitor: &Janitor, arguments: &[&str]) -> Command {

@@ -172,6 +172,10 @@ impl State {
             Some(_) => "2023-11-01",
         };
         match self.treatment.get(client).copied().unwrap_or_default() {
+            // Its token is from just before the change. Expiring it now spares scenarios an hour's wait.
+            Treatment::ExpiredSecret | Treatment::DeletedIdentity => {
+                error(401, "ExpiredAuthenticationToken")
+            }
             Treatment::Denied => error(403, "AuthorizationFailed"),
             Treatment::Locked if is_delete => error(409, "ScopeLocked"),
             Treatment::Throttled => {

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde::Deserialize;
 
-use crate::cluster::{Kind, Object, ObjectId, Read, Reader};
+use super::webhook::{self, BACKEND, GROUP, MUTATING, VALIDATING, Webhook};
+use crate::cluster::{Kind, Object, ObjectId, Reader};
 use crate::diagnosis::liveness::backend;
 use crate::diagnosis::{Cause, Cost, Hold, Rule};
-use crate::rules::kubernetes::ServiceReference;
 
 const WEBHOOKS: &str =
     "https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/";
@@ -45,9 +44,6 @@ pub static INVALID: Rule = Rule {
     reference: "https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definitions/",
 };
 
-const GROUP: &str = "admissionregistration.k8s.io";
-static VALIDATING: Kind = Kind::of(GROUP, "ValidatingWebhookConfiguration");
-static MUTATING: Kind = Kind::of(GROUP, "MutatingWebhookConfiguration");
 static POLICY: Kind = Kind::of(GROUP, "ValidatingAdmissionPolicy");
 static BINDING: Kind = Kind::of(GROUP, "ValidatingAdmissionPolicyBinding");
 
@@ -58,28 +54,6 @@ static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     ))
     .expect("the pattern is fixed and covered by tests")
 });
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Webhook {
-    name: String,
-    client_config: ClientConfig,
-    rules: Vec<Coverage>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ClientConfig {
-    service: Option<ServiceReference>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Coverage {
-    api_groups: Vec<String>,
-    operations: Vec<String>,
-    resources: Vec<String>,
-}
 
 pub fn of_update(read: &Reader, message: &str) -> Option<Cause> {
     let cause = match REFUSAL.captures(message) {
@@ -123,50 +97,54 @@ fn named(read: &Reader, refusal: &regex::Captures, requests: &str) -> Option<Cau
     let down = refusal.name("down");
     let name = down.or(refusal.name("denying"))?.as_str();
     // The message names the webhook, not its configuration, and does not say which sort it is.
-    let found = webhooks(read, &[&VALIDATING, &MUTATING], |webhook| webhook.name == name);
+    let found = webhook::all(read, &[&VALIDATING, &MUTATING], |webhook| webhook.name == name);
     if found.as_ref().is_ok_and(Vec::is_empty) && !read.is_dump() {
         return None;
     }
-    let mut cause = match down {
-        Some(_) => {
-            Cause::new(&DOWN, format!("Admission webhook {name} is down, which blocks {requests}"))
+    let found = found.unwrap_or_default();
+    Some(match down {
+        Some(_) => of_outage(read, name, requests, &found),
+        None => {
+            let cause = Cause::new(&DENIED, format!("Admission webhook {name} refuses {requests}"));
+            configured_in(cause, name, &found).repair(DENIED.remedies[0].1)
         }
-        None => Cause::new(&DENIED, format!("Admission webhook {name} refuses {requests}"))
-            .repair(DENIED.remedies[0].1),
-    };
-    for (configuration, webhook) in found.unwrap_or_default() {
-        cause =
-            cause.fact(format!("It belongs to {configuration}")).blaming([configuration.clone()]);
-        if down.is_none() {
-            continue;
-        }
-        if let Some(service) = webhook.client_config.service {
-            let backend =
-                backend::of(read, "the webhook's backend", &service.final_destination(read));
+    })
+}
+
+pub fn of_outage(
+    read: &Reader,
+    name: &str,
+    requests: &str,
+    found: &[(ObjectId, Webhook)],
+) -> Cause {
+    let cause =
+        Cause::new(&DOWN, format!("Admission webhook {name} is down, which blocks {requests}"));
+    let mut cause = configured_in(cause, name, found);
+    for (configuration, webhook) in found {
+        if let Some(service) = webhook.service(read) {
+            let backend = backend::of(read, BACKEND, &service);
             cause =
                 cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.repair());
         }
         let advice = "If its project was uninstalled, delete the configuration. That lifts its checks for the whole cluster.";
         cause = cause.repair_with(advice, configuration.kubectl("delete"));
     }
-    if cause.advice.is_empty() {
-        cause = cause.repair(DOWN.remedies[0].1);
-    }
-    Some(cause.waiting_for("admission").origin(format!("webhook {name}")))
+    if found.is_empty() { cause.repair(DOWN.remedies[0].1) } else { cause }
+}
+
+fn configured_in(cause: Cause, name: &str, found: &[(ObjectId, Webhook)]) -> Cause {
+    let configurations = found.iter().map(|(configuration, _)| configuration);
+    cause
+        .facts(configurations.clone().map(|configuration| format!("It belongs to {configuration}")))
+        .blaming(configurations.cloned())
+        .waiting_for("admission")
+        .origin(format!("webhook {name}"))
 }
 
 /// The server does not say which webhook changed an object, so all that could have are named.
 pub fn of_undoing(read: &Reader, object: &Object, hold: &Hold) -> Cause {
-    let plural = read.types().get(&object.id.kind).map_or("", |resource| &resource.plural);
-    let lists =
-        |list: &[String], item: &str| list.iter().any(|it| it == item || it.starts_with('*'));
-    let covers = |it: &Coverage| {
-        lists(&it.operations, "UPDATE")
-            && lists(&it.api_groups, &object.id.kind.group)
-            && lists(&it.resources, plural)
-    };
-    let suspects = webhooks(read, &[&MUTATING], |webhook| webhook.rules.iter().any(covers))
-        .unwrap_or_default();
+    let covers = |webhook: &Webhook| webhook.covers(read, "UPDATE", object);
+    let suspects = webhook::all(read, &[&MUTATING], covers).unwrap_or_default();
     Cause::new(&DENIED, format!("A mutating webhook puts {hold} back"))
         .waiting_for("admission")
         .fact("A dry-run patch that removes it is accepted, but the result still has it")
@@ -175,20 +153,4 @@ pub fn of_undoing(read: &Reader, object: &Object, hold: &Hold) -> Cause {
         }))
         .blaming(suspects.into_iter().map(|(configuration, _)| configuration))
         .repair("Have its owner leave deleting objects alone.")
-}
-
-fn webhooks(
-    read: &Reader,
-    kinds: &[&Kind],
-    keep: impl Fn(&Webhook) -> bool,
-) -> Read<Vec<(ObjectId, Webhook)>> {
-    let listed: Vec<_> = kinds.iter().map(|kind| read.seen(&kind.everywhere(), |_| true)).collect();
-    let mut found = Vec::new();
-    for configuration in listed.into_iter().collect::<Read<Vec<_>>>()?.concat() {
-        let webhooks: Vec<Webhook> = read.view(&configuration, "/webhooks")?;
-        found.extend(
-            webhooks.into_iter().filter(&keep).map(|webhook| (configuration.id.clone(), webhook)),
-        );
-    }
-    Ok(found)
 }

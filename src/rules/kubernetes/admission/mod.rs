@@ -1,6 +1,8 @@
 //! Webhooks, policies and schemas that refuse the update or delete that would finish the job.
 
+pub mod ahead;
 mod culprit;
+mod webhook;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;

@@ -1,13 +1,18 @@
 //! One Kubernetes object: typed metadata, and typed views of the rest on demand.
 
+mod excerpt;
+
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+pub(super) use excerpt::Excerpt;
+use excerpt::Looks;
 
 use super::{Kind, ObjectId, kinds};
 
@@ -28,12 +33,17 @@ pub struct Object {
     pub meta: Meta,
     /// Only the metadata was read.
     pub partial: bool,
+    /// Only some fields were saved, and not those that explain the object itself.
+    pub(super) abridged: bool,
     /// The latest write that `managedFields` records.
     pub last_write: Option<Timestamp>,
     /// Field manager by finalizer or annotation.
     managers: BTreeMap<String, String>,
     writers: Vec<String>,
-    json: Value,
+    /// Parsed from `packed` when it is first needed, if it is not set.
+    json: OnceLock<Value>,
+    packed: Box<[u8]>,
+    looks: Looks,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -136,8 +146,20 @@ impl Object {
             writers: managed.into_iter().map(|entry| entry.manager).collect(),
             meta,
             partial,
-            json,
+            abridged: false,
+            json: json.into(),
+            packed: Box::default(),
+            looks: Looks::default(),
         })
+    }
+
+    /// As text it takes a tenth of the memory, and most objects in a dump are never looked into.
+    pub(super) fn packed(self) -> Self {
+        Self { packed: self.json().to_string().into_bytes().into(), json: OnceLock::new(), ..self }
+    }
+
+    fn json(&self) -> &Value {
+        self.json.get_or_init(|| serde_json::from_slice(&self.packed).unwrap_or_default())
     }
 
     pub fn is(&self, kind: &Kind) -> bool {
@@ -157,7 +179,9 @@ impl Object {
     }
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
-        self.meta.annotations.get(key).map(String::as_str)
+        let value = self.meta.annotations.get(key)?;
+        self.looks.at(&pointer(["metadata", "annotations", key]));
+        Some(value)
     }
 
     pub fn has_finalizer(&self, name: &str) -> bool {
@@ -207,12 +231,16 @@ impl Object {
 
     /// Conditions from the usual place, then from the two where Cluster API keeps its other style.
     pub fn conditions(&self) -> Vec<Condition> {
-        ["/status", "/status/v1beta2", "/status/deprecated/v1beta1"]
-            .into_iter()
-            .filter_map(|place| self.json.pointer(place)?.get("conditions")?.as_array())
-            .flatten()
-            .filter_map(|condition| Condition::deserialize(condition).ok())
-            .collect()
+        [
+            "/status/conditions",
+            "/status/v1beta2/conditions",
+            "/status/deprecated/v1beta1/conditions",
+        ]
+        .into_iter()
+        .filter_map(|place| self.field(place)?.as_array())
+        .flatten()
+        .filter_map(|condition| Condition::deserialize(condition).ok())
+        .collect()
     }
 
     pub fn condition(&self, name: &str) -> Option<Condition> {
@@ -221,16 +249,29 @@ impl Object {
 
     /// The value at a JSON Pointer, for guarding and checking a write.
     pub fn field(&self, pointer: &str) -> Option<&Value> {
-        self.json.pointer(pointer)
+        self.json().pointer(pointer).inspect(|_| self.looks.at(pointer))
+    }
+
+    /// For a search. What it finds must be read again with `field`, or it is not saved.
+    pub fn peek(&self, pointer: &str) -> Option<&Value> {
+        self.json().pointer(pointer)
     }
 
     /// The value at a JSON Pointer as a `T`, and `T`'s default where there is none.
     pub(super) fn parse<T: DeserializeOwned + Default>(&self, at: &str) -> serde_json::Result<T> {
-        match self.field(at) {
+        match self.peek(at) {
             None | Some(Value::Null) => Ok(T::default()),
-            Some(value) => T::deserialize(value),
+            Some(value) => {
+                self.looks.through::<T>(at);
+                T::deserialize(value)
+            }
         }
     }
+}
+
+/// The JSON Pointer for these keys.
+pub fn pointer<'a>(keys: impl IntoIterator<Item = &'a str>) -> String {
+    keys.into_iter().map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1"))).collect()
 }
 
 fn managers_by_key(managed: &[ManagedFields]) -> BTreeMap<String, String> {

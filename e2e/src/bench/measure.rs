@@ -1,0 +1,67 @@
+//! Times whole commands. Each blocks the harness, so no stand-in competes for a core meanwhile.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::world::World;
+
+const ROUNDS: usize = 15;
+const METADATA: &str = "Accept: application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
+
+/// As the administrator, whose requests are not audited.
+pub fn command(world: &World, program: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(program);
+    command
+        .args(arguments.split_whitespace())
+        .env_clear()
+        .stdin(Stdio::null())
+        .stdout(Stdio::null());
+    command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    command
+        .env("HOME", world.plugin.home())
+        .env("KUBECONFIG", world.cluster.folder().join("admin.kubeconfig"));
+    command
+}
+
+/// The metadata of each collection, unpaged, all at once, and not parsed.
+pub fn bare_lists(world: &World, paths: &[String]) -> Result<Command> {
+    let folder = world.cluster.folder();
+    let tokens = std::fs::read_to_string(folder.join("tokens.csv"))?;
+    let access = &world.cluster.access;
+    let mut curl = command(world, Path::new("curl"), "-Z --no-progress-meter --fail --cacert");
+    curl.arg(&access.authority).args(["-H", METADATA, "-H"]);
+    curl.arg(format!("Authorization: Bearer {}", tokens.split(',').next().unwrap_or_default()));
+    curl.args(paths.iter().map(|path| format!("{}{path}", access.server)));
+    Ok(curl)
+}
+
+/// The median of each, run in turns after one round to warm up.
+pub fn side_by_side(mut plugin: Command, mut baseline: Command) -> Result<[Duration; 2]> {
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for _ in 0..=ROUNDS {
+        ours.push(time(&mut plugin, 3)?);
+        theirs.push(time(&mut baseline, 0)?);
+    }
+    Ok([ours, theirs].map(|mut times| {
+        times[1..].sort();
+        times[1 + ROUNDS / 2]
+    }))
+}
+
+fn time(command: &mut Command, code: i32) -> Result<Duration> {
+    let started = Instant::now();
+    let status =
+        command.status().with_context(|| format!("cannot run {:?}", command.get_program()))?;
+    ensure!(status.code() == Some(code), "{:?} ended with {status}", command.get_program());
+    Ok(started.elapsed())
+}
+
+pub fn peak_mebibytes(world: &World, arguments: &str) -> Result<f64> {
+    let mut timed = command(world, Path::new("time"), "--format=%M");
+    let output = timed.arg(&world.plugin.binary).args(arguments.split_whitespace()).output();
+    let said = String::from_utf8(output.context("GNU time is not on PATH")?.stderr)?;
+    Ok(said.lines().last().unwrap_or_default().parse::<f64>()? / 1024.0)
+}

@@ -1,0 +1,107 @@
+//! Fails each request of a scenario in turn, and checks that the plugin stays safe and truthful.
+
+mod proxy;
+mod reads;
+mod writes;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+pub use proxy::{Fault, Proxy};
+pub use writes::Mishap;
+
+use crate::kinds::Ref;
+use crate::plugin::Run;
+use crate::world::World;
+
+/// `all` for the whole table, or the seed of a sample.
+const VARIABLE: &str = "E2E_FAULTS";
+
+/// Those with which the request never reaches the server.
+const REFUSALS: [Fault; 7] = [
+    Fault::Status(403),
+    Fault::Status(410),
+    Fault::Status(429),
+    Fault::Status(500),
+    Fault::Status(503),
+    Fault::Reset,
+    Fault::Hang,
+];
+
+pub struct Table<'a> {
+    world: &'a World<'a>,
+    proxy: Proxy,
+    /// `abandon`, through the proxy and with consent.
+    arguments: String,
+    target: Ref,
+    /// `None` for the whole table.
+    sampler: Option<fastrand::Rng>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Abandonment {
+    verdict: String,
+    plan: Vec<Planned>,
+    steps: Vec<Entry>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Planned {
+    summary: String,
+    cost: String,
+    status: String,
+}
+
+#[derive(Debug, Deserialize)]
+struct Entry {
+    summary: String,
+    outcome: String,
+}
+
+pub fn is_whole_table() -> bool {
+    std::env::var(VARIABLE).is_ok_and(|value| value == "all")
+}
+
+impl<'a> Table<'a> {
+    pub async fn new(world: &'a World<'a>, target: &Ref, flags: &str) -> Result<Self> {
+        let proxy = Proxy::start(world).await?;
+        let seed = std::env::var(VARIABLE)
+            .ok()
+            .filter(|_| !is_whole_table())
+            .map_or(Ok(1), |it| it.parse());
+        let seed: u64 = seed.with_context(|| format!("{VARIABLE} must be `all` or a number"))?;
+        let seed = world
+            .name
+            .bytes()
+            .fold(seed, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
+        let arguments = format!(
+            "abandon {} {} {flags} --yes --stuck-after=0s --timeout=1s -o json",
+            target.arguments().join(" "),
+            proxy.flag
+        );
+        let sampler = (!is_whole_table()).then(|| fastrand::Rng::with_seed(seed));
+        Ok(Self { world, proxy, arguments, target: target.clone(), sampler })
+    }
+
+    fn sample<T>(&mut self, mut cells: Vec<T>, size: usize) -> Vec<T> {
+        if let Some(sampler) = &mut self.sampler {
+            sampler.shuffle(&mut cells);
+            cells.truncate(size);
+        }
+        cells
+    }
+
+    /// A hang lasts for ever, so a run that ends has kept its deadline.
+    fn arguments_for(&self, fault: Fault) -> String {
+        let hangs = matches!(fault, Fault::Hang | Fault::HungReply);
+        format!("{} {}", self.arguments, if hangs { "--request-timeout=3s" } else { "" })
+    }
+}
+
+/// `None` for a run that ended in an error, as when discovery fails.
+fn parse(run: &Run) -> Result<Option<Abandonment>> {
+    if run.code == Some(1) && run.stdout.is_empty() && run.stderr.contains("error: ") {
+        return Ok(None);
+    }
+    serde_json::from_str(&run.stdout).with_context(|| format!("no report from:\n{run}"))
+}

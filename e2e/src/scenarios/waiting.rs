@@ -1,0 +1,94 @@
+//! `why --wait` and `abandon --when-stuck`, as a CI teardown uses them.
+
+use anyhow::Result;
+use futures::FutureExt;
+use serde_json::json;
+
+use crate::fixtures::agent::AgentHosted;
+use crate::fixtures::held;
+use crate::kinds::{CONFIG_MAP, WIDGET};
+use crate::world::World;
+
+scenarios! {
+    /// Waiting ends with the object, also when its name comes back, or with the diagnosis.
+    "wait-gone": Shared => gone,
+    /// Waiting outlasts a restart of the API server, and does not take it for the object's end.
+    "wait-restart": Alone => restart,
+    /// A healthy teardown is only watched, until its provider goes.
+    "wait-when-stuck": Shared => when_stuck,
+}
+
+async fn gone(world: &World<'_>) -> Result<()> {
+    let (api, plugin) = (&world.api, &world.plugin);
+    let settings = held::create(world, &CONFIG_MAP.at(world.name, "settings"), json!({})).await?.at;
+    plugin.on("why", &settings, "--wait --timeout=1s").await?.exits(3)?.says("is not deleting")?;
+
+    let waiting = format!("why {} --wait --timeout=150s", settings.arguments().join(" "));
+    let replace = async {
+        held::finish(world, &settings).await?;
+        held::stuck(world, "settings").await.map(drop)
+    };
+    let cues = vec![
+        ("is not deleting", api.delete(&settings).boxed_local()),
+        ("controller/not-found", replace.boxed_local()),
+    ];
+    plugin.run_through(&waiting, cues).await?.exits(0)?.says("is gone")?;
+
+    let late = plugin.on("why", &settings, "--wait --timeout=1s").await?;
+    late.exits(3)?.says("is progressing")?.says(held::FINALIZER)?;
+    let everything = format!("why -n {} --wait --timeout=150s", world.name);
+    let cues = vec![("Waiting", held::finish(world, &settings).boxed_local())];
+    plugin.run_through(&everything, cues).await?.exits(0)?.says("Nothing is deleting").map(drop)
+}
+
+async fn restart(world: &World<'_>) -> Result<()> {
+    let widget = held::create(world, &WIDGET.at(world.name, "blue"), json!({})).await?.at;
+    world.api.delete(&widget).await?;
+    let killed = std::cell::Cell::new(None);
+    let kill = async {
+        killed.set(Some(world.cluster.kill_api_server()?));
+        Ok(())
+    };
+    let start = async { killed.take().expect("the cues are played in order").await };
+    let cues = vec![
+        ("controller/not-found", kill.boxed_local()),
+        ("cannot be read", start.boxed_local()),
+        ("controller/not-found", held::finish(world, &widget).boxed_local()),
+    ];
+    let waiting = format!("why {} --wait --timeout=180s", widget.arguments().join(" "));
+    world.plugin.run_through(&waiting, cues).await?.exits(0)?.says("is gone").map(drop)
+}
+
+async fn when_stuck(world: &World<'_>) -> Result<()> {
+    let plugin = &world.plugin;
+    let unattended = |target: &crate::kinds::Ref, flags: &str| {
+        format!("abandon {} --when-stuck --yes {flags}", target.arguments().join(" "))
+    };
+    let settings = held::stuck(world, "settings").await?;
+    let cues = vec![("Waiting", held::finish(world, &settings).boxed_local())];
+    plugin
+        .run_through(&unattended(&settings, &held::named()), cues)
+        .await?
+        .exits(0)?
+        .wrote_nothing()?;
+    held::stuck(world, "settings").await?;
+    let ripening = unattended(&settings, &format!("{} --stuck-after=4s", held::named()));
+    plugin.run(&ripening).await?.exits(0)?.wrote(&[&[held::release(&settings)]])?;
+
+    let otter = AgentHosted::new(world).await?;
+    let target = &otter.hosted.at;
+    plugin.run(&unattended(target, "")).await?.exits(1)?.says("is not deleting")?;
+    otter.delete_to_the_hook(world).await?;
+    let flags = "--allow=orphan --stuck-after=0s";
+    plugin
+        .run(&unattended(target, &format!("{flags} --timeout=2s")))
+        .await?
+        .exits(3)?
+        .wrote_nothing()?;
+    let cues = vec![("agent/reclaiming", otter.provider.uninstall().boxed_local())];
+    plugin
+        .run_through(&unattended(target, &format!("{flags} --timeout=150s")), cues)
+        .await?
+        .exits(0)?;
+    otter.returned_its_hosts(world).await
+}

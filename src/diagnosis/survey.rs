@@ -1,0 +1,86 @@
+//! Finds everything that is deleting in a namespace or a cluster.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::Survey;
+use super::target::refuse_unknown_type;
+use crate::cluster::{Filter, Gap, Obj, Reader, ResourceType, Snapshot};
+
+/// What a survey covered.
+pub struct Coverage {
+    /// "in namespace shop".
+    pub place: String,
+    /// Signs of a typo.
+    pub notes: Vec<String>,
+    /// What it missed. While there is any, finding nothing proves nothing.
+    pub gaps: Vec<Gap>,
+}
+
+/// Oldest first.
+pub(super) fn scan(snapshot: &Snapshot, survey: &Survey) -> Result<(Vec<Obj>, Coverage)> {
+    let read = snapshot.reader();
+    let namespace = survey.namespace.as_deref().unwrap_or_default();
+    let types = chosen_types(snapshot, &read, survey)?;
+    let filter = Filter::Deleting(survey.selector.clone());
+    let in_scope = |resource: &ResourceType| {
+        resource.kind.within(if resource.namespaced { namespace } else { "" }).metadata()
+    };
+    let mut found = Vec::new();
+    for resource in &types {
+        found.extend(
+            read.seen(&in_scope(resource).filtered(filter.clone()), |_| true).unwrap_or_default(),
+        );
+    }
+
+    let is_bounded = !namespace.is_empty() && types.iter().any(|resource| resource.namespaced);
+    let mut notes = Vec::new();
+    match is_bounded.then(|| read.quietly(|read| read.namespace(namespace))) {
+        Some(Ok(None)) => notes.push(format!("Namespace {namespace} does not exist.")),
+        Some(Ok(Some(itself))) if survey.types.is_empty() && survey.selector.is_none() => {
+            found.extend(itself.is_deleting().then_some(itself));
+        }
+        _ => {}
+    }
+    let has_any = |resource: &&ResourceType| {
+        read.seen(&in_scope(resource), |_| true).is_ok_and(|all| !all.is_empty())
+    };
+    if read.is_dump() && found.is_empty() && read.settled().is_ok() && !types.iter().any(has_any) {
+        read.miss(Gap::not_in_dump("any such object"));
+    }
+
+    // Some objects are served in two groups.
+    let mut uids = HashSet::new();
+    found.retain(|it| it.meta.uid.is_empty() || uids.insert(it.meta.uid.clone()));
+    found.sort_by_key(|object| object.deleting_since());
+    let place = match is_bounded {
+        true => format!("in namespace {namespace}"),
+        false => if read.is_dump() { "in the dump" } else { "in the cluster" }.to_owned(),
+    };
+    Ok((found, Coverage { place, notes, gaps: read.finish().gaps }))
+}
+
+fn chosen_types<'a>(
+    snapshot: &Snapshot,
+    read: &Reader<'a>,
+    survey: &Survey,
+) -> Result<Vec<&'a ResourceType>> {
+    if survey.types.is_empty() {
+        let is_whole = survey.namespace.as_deref().is_none_or(str::is_empty);
+        read.miss_stale_groups();
+        return Ok(read.types().sweepable().filter(|it| it.namespaced || is_whole).collect());
+    }
+    let mut types = Vec::new();
+    for typed in &survey.types {
+        let matching = read.types().matching(typed);
+        if matching.is_empty() {
+            refuse_unknown_type(snapshot.source, typed)?;
+            read.miss(Gap::not_in_dump(typed));
+        }
+        types.extend(matching);
+    }
+    types.sort_by_key(|resource| &resource.kind);
+    types.dedup_by_key(|resource| &resource.kind);
+    Ok(types)
+}

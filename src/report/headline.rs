@@ -1,0 +1,100 @@
+//! The answer in one line.
+
+use std::collections::{BTreeMap, HashSet};
+
+use anstyle::Style;
+
+use super::causes::{self, Gathered, counted};
+use super::page::{BAD, BOLD, DOUBT, GOOD, PLAIN};
+use crate::diagnosis::{Coverage, Diagnosis, Presence, Target, Verdict};
+use crate::text::{self, duration};
+
+/// One for a survey, or one for each target; each with its notes.
+pub(super) fn all(diagnosis: &Diagnosis, current: &[Gathered]) -> Vec<(Style, String)> {
+    let with_notes = |line, notes: &[String]| {
+        let style = match line {
+            (Verdict::Stuck, _) => BAD,
+            (Verdict::Unknown, _) => DOUBT,
+            (Verdict::NotDeleting, _) => BOLD,
+            (Verdict::Gone | Verdict::Progressing, _) => GOOD,
+        };
+        let notes = notes.iter().map(|note| (PLAIN, note.clone()));
+        [(style, line.1)].into_iter().chain(notes).collect::<Vec<_>>()
+    };
+    if let Some(coverage) = &diagnosis.coverage {
+        return with_notes(
+            (diagnosis.verdict(), of_survey(diagnosis, coverage, current)),
+            &coverage.notes,
+        );
+    }
+    let lines = diagnosis.targets.iter().flat_map(|target| {
+        let notes = if let Presence::Absent(notes) = &target.presence { &notes[..] } else { &[] };
+        with_notes((diagnosis.verdict_of(target), of_target(diagnosis, target, current)), notes)
+    });
+    lines.collect()
+}
+
+fn of_survey(diagnosis: &Diagnosis, coverage: &Coverage, current: &[Gathered]) -> String {
+    let place = &coverage.place;
+    let seen = if coverage.gaps.is_empty() { "" } else { " that could be read" };
+    let mut tally = BTreeMap::<_, usize>::new();
+    diagnosis
+        .targets
+        .iter()
+        .for_each(|it| *tally.entry(diagnosis.verdict_of(it)).or_default() += 1);
+    let parts = [(Verdict::Stuck, "stuck"), (Verdict::Progressing, "progressing")]
+        .iter()
+        .filter_map(|(verdict, word)| Some(format!("{} {word}", tally.get(verdict)?)))
+        .collect::<Vec<_>>();
+    match diagnosis.targets.len() {
+        0 => format!("Nothing{seen} is deleting {place}."),
+        number => format!(
+            "{} deleting {place}: {}; {}.",
+            text::count(number, "object"),
+            parts.join(", "),
+            text::count(current.len(), "cause")
+        ),
+    }
+}
+
+fn of_target(diagnosis: &Diagnosis, target: &Target, current: &[Gathered]) -> String {
+    let id = &target.id;
+    let chain = diagnosis.chain_of(target);
+    let deleting = chain.first().map_or_else(String::new, |root| {
+        let age = duration::brief(diagnosis.age(root));
+        match root.object.id == *id {
+            true => format!("deleting for {age}"),
+            false => format!("queued behind {}, which has been deleting for {age}", root.object.id),
+        }
+    });
+    match diagnosis.verdict_of(target) {
+        Verdict::Gone => format!("{id} is gone."),
+        Verdict::NotDeleting => format!("{id} is not deleting."),
+        Verdict::Progressing => format!("{id} is progressing: {deleting}."),
+        Verdict::Unknown => format!("{id} is unknown: too much could not be read to tell."),
+        Verdict::Stuck => {
+            let chain: HashSet<_> = chain.iter().map(|node| &node.object.id).collect();
+            let causes = current.iter().filter(|cause| cause.held().any(|id| chain.contains(id)));
+            format!("{id} is stuck: {deleting}, {}.", text::count(causes.count(), "cause"))
+        }
+    }
+}
+
+/// Where the chains stand, for a line of progress.
+pub fn status(diagnosis: &Diagnosis) -> String {
+    let stop = |cause: &Gathered| format!("{} ({})", counted(cause.held()), cause.first.rule.id);
+    let mut stops: Vec<_> = causes::current(diagnosis).iter().map(stop).collect();
+    for target in &diagnosis.targets {
+        match diagnosis.verdict_of(target) {
+            Verdict::NotDeleting => stops.push(format!("{} is not deleting", target.id)),
+            Verdict::Unknown => stops.push(format!("{} cannot be read", target.id)),
+            _ => {}
+        }
+    }
+    match diagnosis.gaps.first().filter(|_| diagnosis.verdict() == Verdict::Unknown) {
+        Some(gap) if stops.is_empty() => format!("{} cannot be read: {}", gap.what, gap.message),
+        Some(gap) => format!("{}: {}", text::some_of(&stops, 3), gap.message),
+        None if stops.is_empty() => "nothing is in the way".to_owned(),
+        None => text::some_of(&stops, 3),
+    }
+}

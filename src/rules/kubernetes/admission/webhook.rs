@@ -1,0 +1,87 @@
+//! Admission webhooks as they are configured.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use serde::Deserialize;
+
+use crate::cluster::{Kind, Object, ObjectId, Read, Reader, kinds};
+use crate::rules::kubernetes::ServiceReference;
+
+pub const GROUP: &str = "admissionregistration.k8s.io";
+pub static VALIDATING: Kind = Kind::of(GROUP, "ValidatingWebhookConfiguration");
+pub static MUTATING: Kind = Kind::of(GROUP, "MutatingWebhookConfiguration");
+
+pub const BACKEND: &str = "the webhook's backend";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Webhook {
+    pub name: String,
+    client_config: ClientConfig,
+    rules: Vec<Coverage>,
+    failure_policy: String,
+    namespace_selector: LabelSelector,
+    object_selector: LabelSelector,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ClientConfig {
+    service: Option<ServiceReference>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Coverage {
+    api_groups: Vec<String>,
+    operations: Vec<String>,
+    resources: Vec<String>,
+}
+
+impl Webhook {
+    /// `None` for one that is called by URL.
+    pub fn service(&self, read: &Reader) -> Option<ObjectId> {
+        self.client_config.service.as_ref().map(|service| service.final_destination(read))
+    }
+
+    pub fn fails_closed(&self) -> bool {
+        self.failure_policy != "Ignore"
+    }
+
+    /// By its rules and selectors. `matchConditions` may still exempt the object.
+    pub fn covers(&self, read: &Reader, operation: &str, object: &Object) -> bool {
+        let plural = read.types().get(&object.id.kind).map_or("", |resource| &resource.plural);
+        let lists = |list: &[String], item: &str| {
+            list.iter().any(|it| it == item || it == "*" || it == "*/*")
+        };
+        let covers = |it: &Coverage| {
+            lists(&it.operations, operation)
+                && lists(&it.api_groups, &object.id.kind.group)
+                && lists(&it.resources, plural)
+        };
+        let selects_namespace = || match object.namespace() {
+            "" => !object.is(&kinds::NAMESPACE) || object.is_selected_by(&self.namespace_selector),
+            name => (read.quietly(|read| read.namespace(name)).ok().flatten())
+                .is_none_or(|namespace| namespace.is_selected_by(&self.namespace_selector)),
+        };
+        self.rules.iter().any(covers)
+            && object.is_selected_by(&self.object_selector)
+            && selects_namespace()
+    }
+}
+
+/// Those that pass `keep`, each with its configuration.
+pub fn all(
+    read: &Reader,
+    kinds: &[&Kind],
+    keep: impl Fn(&Webhook) -> bool,
+) -> Read<Vec<(ObjectId, Webhook)>> {
+    let listed: Vec<_> = kinds.iter().map(|kind| read.seen(&kind.everywhere(), |_| true)).collect();
+    let mut found = Vec::new();
+    for configuration in listed.into_iter().collect::<Read<Vec<_>>>()?.concat() {
+        let webhooks: Vec<Webhook> = read.view(&configuration, "/webhooks")?;
+        found.extend(
+            webhooks.into_iter().filter(&keep).map(|webhook| (configuration.id.clone(), webhook)),
+        );
+    }
+    Ok(found)
+}

@@ -1,0 +1,38 @@
+//! Files as people save them.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+/// A file's bytes as text, with or without a byte-order mark, in UTF-8 or UTF-16.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let encoding = match bytes {
+        [1..=255, 0, 1..=255, 0, ..] => encoding_rs::UTF_16LE,
+        [0, 1..=255, 0, 1..=255, ..] => encoding_rs::UTF_16BE,
+        _ => encoding_rs::UTF_8,
+    };
+    encoding.decode(bytes).0
+}
+
+/// The same, without the warnings that `2>&1` puts above the data. Line numbers still hold.
+pub fn saved(bytes: &[u8]) -> Cow<'_, str> {
+    let text = decode(bytes);
+    let chatter: Vec<_> = text.split_inclusive('\n').take_while(|line| is_chatter(line)).collect();
+    if chatter.iter().all(|line| line.trim().is_empty()) {
+        return text;
+    }
+    let length: usize = chatter.iter().map(|line| line.len()).sum();
+    ("\n".repeat(chatter.len()) + &text[length..]).into()
+}
+
+fn is_chatter(line: &str) -> bool {
+    const OPENINGS: [&str; 5] =
+        ["Warning: ", "WARNING: ", "Error from server", "error: ", "No resources found"];
+    let from_klog = line.starts_with(['I', 'W', 'E'])
+        && line.get(1..5).is_some_and(|date| date.bytes().all(|byte| byte.is_ascii_digit()));
+    from_klog || line.trim().is_empty() || OPENINGS.iter().any(|it| line.starts_with(it))
+}
+
+pub fn is_yaml_or_json(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
