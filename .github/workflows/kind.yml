@@ -30,4 +30,4 @@ jobs:
         uses: actions/upload-artifact@v4
         with:
           name: e2e-kind
-          path: target/e2e
+          path: target/e2e-kind

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 
 use crate::text;
@@ -60,14 +60,17 @@ impl Credentials {
     fn read(path: &Path) -> Result<Self> {
         const KEYS: &str = "it needs tenantId, clientId and clientSecret";
         let shown = path.display();
-        let bytes = std::fs::read(path)
+        let text = text::read(path)
             .with_context(|| format!("cannot read the Azure credentials {shown}"))?;
         // The parser's own message could quote the secret.
-        let file: File = serde_saphyr::from_str(&text::saved(&bytes)).map_err(|error| {
+        let files: Vec<File> = serde_saphyr::from_multiple(&text).map_err(|error| {
             let place =
                 error.location().map(|at| format!(" at line {}", at.line())).unwrap_or_default();
             anyhow!("the Azure credentials {shown} are not a YAML or JSON map{place}; {KEYS}")
         })?;
+        let Ok([file]) = <[File; 1]>::try_from(files) else {
+            bail!("the Azure credentials {shown} do not hold exactly one map; {KEYS}");
+        };
         let required = |key: &str, value: Option<String>| {
             let value =
                 value.map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());

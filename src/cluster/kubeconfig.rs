@@ -89,9 +89,8 @@ fn search_path(flags: &ConnectionFlags) -> Result<Vec<PathBuf>> {
 
 fn read(path: &Path) -> Result<Kubeconfig> {
     let shown = path.display();
-    let bytes =
-        std::fs::read(path).with_context(|| format!("cannot read the kubeconfig {shown}"))?;
-    let mut config = Kubeconfig::from_yaml(&text::saved(&bytes)).map_err(|error| {
+    let text = text::read(path).with_context(|| format!("cannot read the kubeconfig {shown}"))?;
+    let mut config = Kubeconfig::from_yaml(&text).map_err(|error| {
         // The parser's own message quotes the lines around the mistake, which may hold a token.
         let line = match error {
             KubeconfigError::Parse(error) => {

@@ -25,6 +25,14 @@ pub(super) struct Wait {
     pub on: Vec<Obj>,
     /// Everything in a container. Those that another of them waits for are shown under that one.
     pub is_contents: bool,
+    /// An earlier step could not be read, so it may not be their turn yet.
+    pub is_presumed: bool,
+}
+
+impl Wait {
+    fn new(what: &str, timing: Timing, on: Vec<Obj>) -> Self {
+        Self { what: text::printable(what), timing, on, is_contents: false, is_presumed: false }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -86,15 +94,16 @@ impl<'a> Exam<'a> {
         let reached = !self.read.is_blind() || on.iter().any(|object| object.is_deleting());
         let timing =
             if self.finding.waits.is_empty() && reached { Timing::Now } else { Timing::Later };
-        self.push_wait(what, timing, on, false);
+        let is_presumed = self.read.is_blind() && !self.read.is_dump();
+        self.push_wait(Wait { is_presumed, ..Wait::new(what, timing, on) });
     }
 
     pub fn waits_for(&mut self, what: &str, objects: impl IntoIterator<Item = Obj>) {
-        self.push_wait(what, Timing::Now, objects.into_iter().collect(), false);
+        self.push_wait(Wait::new(what, Timing::Now, objects.into_iter().collect()));
     }
 
     pub fn waits_for_contents(&mut self, what: &str, objects: Vec<Obj>) {
-        self.push_wait(what, Timing::Now, objects, true);
+        self.push_wait(Wait { is_contents: true, ..Wait::new(what, Timing::Now, objects) });
     }
 
     /// It is not being deleted, but does the deletion's work, so its waits count now.
@@ -105,13 +114,12 @@ impl<'a> Exam<'a> {
     /// A step in its controller's order that is no object, such as a hook. What follows is queued.
     pub fn stops_at(&mut self, what: &str) {
         let timing = if self.finding.waits.is_empty() { Timing::Now } else { Timing::Later };
-        let what = text::printable(what);
-        self.finding.waits.push(Wait { what, timing, on: Vec::new(), is_contents: false });
+        self.finding.waits.push(Wait::new(what, timing, Vec::new()));
     }
 
-    fn push_wait(&mut self, what: &str, timing: Timing, on: Vec<Obj>, is_contents: bool) {
-        if !on.is_empty() {
-            self.finding.waits.push(Wait { what: text::printable(what), timing, on, is_contents });
+    fn push_wait(&mut self, wait: Wait) {
+        if !wait.on.is_empty() {
+            self.finding.waits.push(wait);
         }
     }
 

@@ -23,6 +23,8 @@ pub struct Node {
     pub stakes: Vec<(Hold, Leftover)>,
     /// A root waits for it now, rather than later.
     pub active: bool,
+    /// And that rests on no failed read, so it may be written to.
+    pub is_due: bool,
     /// It is not being deleted, but does the deletion's work.
     pub at_work: bool,
     /// It went between being listed and being read.
@@ -35,6 +37,7 @@ pub struct Edge {
     pub what: String,
     pub timing: Timing,
     pub to: Vec<usize>,
+    is_presumed: bool,
 }
 
 impl Node {
@@ -184,6 +187,13 @@ impl Graph {
 
     pub(super) fn mark_active(&mut self, roots: &[Obj]) {
         let roots: Vec<_> = roots.iter().filter_map(|root| self.index_of(&root.id)).collect();
+        let for_certain = |node: &Node| {
+            let edges = node.current_edges().filter(|edge| !edge.is_presumed);
+            edges.flat_map(|edge| edge.to.iter().copied()).collect()
+        };
+        for index in self.reach(roots.clone(), &mut HashSet::new(), for_certain) {
+            self.nodes[index].is_due = true;
+        }
         for index in self.waited_for(roots) {
             self.nodes[index].active = true;
             let since = self.nodes[index].since;
@@ -194,6 +204,9 @@ impl Graph {
         for node in &mut self.nodes {
             let bites = node.active && node.object.is_deleting();
             node.causes.iter_mut().for_each(|cause| cause.upcoming |= !bites);
+            for cause in node.causes.iter_mut().filter(|_| node.active && !node.is_due) {
+                cause.withhold("what may have to go before it could not be read");
+            }
             let foreseeable =
                 |cause: &Cause| cause.outlook == Outlook::Hopeless || cause.remedy.is_some();
             node.causes.retain(|cause| !cause.upcoming || foreseeable(cause));
@@ -205,6 +218,7 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
     let edges = visit.finding.waits.iter().map(|wait| Edge {
         what: wait.what.clone(),
         timing: wait.timing,
+        is_presumed: wait.is_presumed,
         to: wait.on.iter().filter_map(|object| indexes.get(&object.id).copied()).collect(),
     });
     let mut causes = visit.finding.causes.clone();
@@ -219,6 +233,7 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         causes,
         stakes: visit.finding.stakes.clone(),
         active: false,
+        is_due: false,
         at_work: visit.finding.at_work,
         has_gone: visit.has_gone,
         since: visit.object.deleting_since(),

@@ -22,11 +22,17 @@ pub fn missing(read: &Reader, object: &Object) -> Vec<String> {
 
 /// By the usual spellings: `secretRef: {name}`, `credentialsSecretName`, `serviceAccountName`.
 pub fn named_by(object: &Object) -> Vec<ObjectId> {
+    named_under(object, "")
+}
+
+/// Those under a key that holds this word.
+pub fn named_under(object: &Object, word: &str) -> Vec<ObjectId> {
     let mut named = BTreeSet::new();
     let mut open: Vec<(&str, String, &Value)> =
         object.peek("/spec").map(|spec| ("", "/spec".to_owned(), spec)).into_iter().collect();
     while let Some((key, at, value)) = open.pop() {
-        named.extend(reference(object, &key.to_lowercase(), &at));
+        let lower = key.to_lowercase();
+        named.extend(lower.contains(word).then(|| reference(object, &lower, &at)).flatten());
         match value {
             Value::Object(fields) => open.extend(fields.iter().map(|(key, value)| {
                 (key.as_str(), format!("{at}{}", pointer([key.as_str()])), value)

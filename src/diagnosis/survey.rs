@@ -58,7 +58,8 @@ pub(super) fn scan(snapshot: &Snapshot, survey: &Survey) -> Result<(Vec<Obj>, Co
         true => format!("in namespace {namespace}"),
         false => if read.is_dump() { "in the dump" } else { "in the cluster" }.to_owned(),
     };
-    Ok((found, Coverage { place, notes, gaps: read.finish().gaps }))
+    let gaps = [&read.finish().gaps, snapshot.source.flaws()].concat();
+    Ok((found, Coverage { place, notes, gaps }))
 }
 
 fn chosen_types<'a>(

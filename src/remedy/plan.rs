@@ -171,7 +171,7 @@ impl Planner<'_> {
         };
         planned.readiness = match self.wait_for_age(node, &planned.origin) {
             Some(wait) => Readiness::TooYoung(wait),
-            None if steps_below || !node.active => Readiness::Later,
+            None if steps_below || !node.is_due => Readiness::Later,
             None => Readiness::Now,
         };
         self.add(planned);

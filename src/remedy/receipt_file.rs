@@ -55,8 +55,7 @@ impl ReceiptFile {
             kind: String,
         }
         let shown = path.display();
-        let bytes = fs::read(path).with_context(|| format!("cannot read {shown}"))?;
-        let text = text::decode(&bytes);
+        let text = text::read(path).with_context(|| format!("cannot read {shown}"))?;
         match serde_json::from_str::<Header>(&text) {
             Ok(header)
                 if header.kind == Receipt::KIND && header.api_version == crate::API_VERSION =>

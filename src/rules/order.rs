@@ -22,8 +22,8 @@ static CONTROLLER: Rule = Rule {
 static CREDENTIALS: Rule = Rule {
     id: "order/credentials-go-first",
     title: "Credentials that the cleanup may need would be missing",
-    explanation: "An object with a finalizer names a Secret or ServiceAccount that has gone, or that goes \
-        at once with the namespace. Whether its controller needs that to clean up cannot be seen. \
+    explanation: "An object with a finalizer names a Secret or ServiceAccount that goes at once with the \
+        namespace, or credentials that have gone. Whether its controller needs that to clean up cannot be seen. \
         Reported only before the deletion.",
     remedies: &[(
         Cost::Manual,
@@ -75,6 +75,8 @@ fn credentials(exam: &mut Exam) -> Read<()> {
     }
     for id in references::named_by(object) {
         let fate = match read.aside(|| read.get(&id)) {
+            // Many Secrets are named only for installing, or are yet to be made.
+            Ok(None) if !references::named_under(object, "credential").contains(&id) => continue,
             Ok(None) => "does not exist",
             Ok(Some(found)) if !found.meta.finalizers.is_empty() => continue,
             _ if exam.would_delete(&id.namespace) => "goes with the namespace",

@@ -1,6 +1,8 @@
 //! Files as people save them.
 
 use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 /// A file's bytes as text, with or without a byte-order mark, in UTF-8 or UTF-16.
@@ -13,15 +15,23 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding.decode(bytes).0
 }
 
-/// The same, without the warnings that `2>&1` puts above the data. Line numbers still hold.
+/// The same, without the warnings that `2>&1` puts among the data. Line numbers still hold.
 pub fn saved(bytes: &[u8]) -> Cow<'_, str> {
     let text = decode(bytes);
-    let chatter: Vec<_> = text.split_inclusive('\n').take_while(|line| is_chatter(line)).collect();
-    if chatter.iter().all(|line| line.trim().is_empty()) {
+    if !text.lines().any(is_chatter) {
         return text;
     }
-    let length: usize = chatter.iter().map(|line| line.len()).sum();
-    ("\n".repeat(chatter.len()) + &text[length..]).into()
+    text.split_inclusive('\n').map(|line| if is_chatter(line) { "\n" } else { line }).collect()
+}
+
+/// A kubeconfig, credentials, rules or a receipt, as text. A wrong path may name an endless file.
+pub fn read(path: &Path) -> io::Result<String> {
+    const LARGEST: u64 = 256 << 20;
+    let mut bytes = Vec::new();
+    if File::open(path)?.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST {
+        return Err(io::Error::other(format!("it is over {} MiB; check the path", LARGEST >> 20)));
+    }
+    Ok(saved(&bytes).into_owned())
 }
 
 fn is_chatter(line: &str) -> bool {
@@ -29,7 +39,7 @@ fn is_chatter(line: &str) -> bool {
         ["Warning: ", "WARNING: ", "Error from server", "error: ", "No resources found"];
     let from_klog = line.starts_with(['I', 'W', 'E'])
         && line.get(1..5).is_some_and(|date| date.bytes().all(|byte| byte.is_ascii_digit()));
-    from_klog || line.trim().is_empty() || OPENINGS.iter().any(|it| line.starts_with(it))
+    from_klog || OPENINGS.iter().any(|it| line.starts_with(it))
 }
 
 pub fn is_yaml_or_json(path: &Path) -> bool {

@@ -6,7 +6,7 @@ mod redact;
 
 use std::fmt::Write;
 
-pub use file::{decode, is_yaml_or_json, saved};
+pub use file::{decode, is_yaml_or_json, read, saved};
 pub use redact::redact;
 
 /// Control characters, and those that reorder the text around them.

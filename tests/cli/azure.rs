@@ -1,6 +1,6 @@
 //! Azure credentials, and `leftovers`.
 
-use crate::support::{EXAMPLE, Sandbox};
+use crate::support::{EXAMPLE, Sandbox, as_saved};
 
 const WHY: &str = "why hc/otter -f dump.yaml";
 /// As the first release wrote it. Every later one must still open it.
@@ -31,16 +31,11 @@ fn a_bad_credentials_file_names_the_missing_key_and_shows_no_secret() {
 }
 
 #[test]
-fn credentials_read_the_same_as_windows_saves_them() {
-    let saved: Vec<u8> = "\u{feff}tenantId: t\r\nclientId: c\r\nclientSecret: s\r\n"
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    sandbox()
-        .file("creds", saved)
-        .run(&format!("{WHY} --azure-creds creds"))
-        .exits(3)
-        .prints("--azure-creds=creds");
+fn credentials_read_the_same_however_they_are_saved() {
+    for (_, saved) in as_saved("tenantId: t\nclientId: c\nclientSecret: s\n") {
+        let run = sandbox().file("clé.txt", saved).run(&format!("{WHY} --azure-creds clé.txt"));
+        run.exits(3).prints("--azure-creds=clé.txt");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use wiremock::ResponseTemplate;
 
 use crate::server::{OBJECT, Server, ok, status};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, as_saved};
 
 fn kubeconfig(cluster: Value, user: Value) -> String {
     let context = json!({"name": "here", "context": {"cluster": "c", "user": "u"}});
@@ -135,7 +135,6 @@ async fn ages_follow_the_servers_clock() {
     server.once("/api/v1", dated.set_delay(Duration::from_millis(500))).await;
     let metadata = json!({"name": "settings", "namespace": "default", "deletionTimestamp": "2001-01-01T00:00:00Z"});
     server.on(OBJECT, ok(json!({"metadata": metadata}))).await;
-    server.on("/api/v1/namespaces/default", ok(json!({"metadata": {"name": "default"}}))).await;
     server.why("").exits(0).prints("is progressing: deleting for 5m");
 }
 
@@ -144,4 +143,29 @@ async fn expired_credentials_are_an_error() {
     let server = Server::start().await;
     server.once("/api", status(401, "Unauthorized", json!({}))).await;
     server.why("").fails(1, "sign in again");
+}
+
+#[tokio::test]
+async fn a_kubeconfig_reads_the_same_however_it_is_saved() {
+    let server = Server::start().await;
+    server.on(OBJECT, living()).await;
+    let json = kubeconfig(json!({"server": server.mock.uri()}), json!({}));
+    let yaml = serde_saphyr::to_string(&serde_json::from_str::<Value>(&json).unwrap()).unwrap();
+    for (_, saved) in as_saved(&yaml).into_iter().chain(as_saved(&json)) {
+        let sandbox =
+            Sandbox::new().file("my é/config.txt", saved).env("KUBECONFIG", "my é/config.txt");
+        sandbox.run("why configmap/settings").exits(0).prints("is not deleting");
+    }
+}
+
+#[tokio::test]
+async fn waiting_does_not_take_a_namesake_for_the_object() {
+    let object =
+        |uid| ok(json!({"metadata": {"name": "settings", "namespace": "default", "uid": uid}}));
+    let server = Server::start().await;
+    server.once(OBJECT, object("first")).await;
+    server.once(OBJECT, ResponseTemplate::new(404)).await;
+    server.on(OBJECT, object("second")).await;
+    let run = server.why("--wait").exits(0).prints("has taken its name");
+    assert!(run.stderr.contains("cannot be read"), "{}", run.stderr);
 }

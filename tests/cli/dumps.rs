@@ -2,32 +2,18 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{EXAMPLE, Sandbox, example_objects, why};
+use crate::support::{EXAMPLE, Sandbox, as_list, as_saved, example_objects, why};
 
 const OTTER: &str = "hc/otter -n clusters";
-
-fn as_list(items: Vec<Value>) -> String {
-    json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string()
-}
 
 #[test]
 fn every_way_of_saving_reads_the_same() {
     let clean = why(OTTER, EXAMPLE).exits(3);
-    let utf16: Vec<u8> =
-        format!("\u{feff}{EXAMPLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let raw_list = |mut item: Value| {
         let kind = format!("{}List", item["kind"].take().as_str().unwrap());
         json!({"apiVersion": item["apiVersion"].take(), "kind": kind, "items": [item]}).to_string()
     };
     for (way, saved) in [
-        ("CRLF", EXAMPLE.replace('\n', "\r\n").into_bytes()),
-        ("BOM", format!("\u{feff}{EXAMPLE}").into_bytes()),
-        ("UTF-16", utf16),
-        ("empty documents", format!("---\n---\n{EXAMPLE}---\n").into_bytes()),
-        (
-            "a warning",
-            format!("Warning: v1beta1 is deprecated: use v1beta2\n{EXAMPLE}").into_bytes(),
-        ),
         ("twice", format!("{EXAMPLE}---\n{EXAMPLE}").into_bytes()),
         ("a List", as_list(example_objects()).into_bytes()),
         ("an array", json!(example_objects()).to_string().into_bytes()),
@@ -36,7 +22,10 @@ fn every_way_of_saving_reads_the_same() {
             example_objects().iter().map(Value::to_string).collect::<String>().into_bytes(),
         ),
         ("raw lists", example_objects().into_iter().map(raw_list).collect::<String>().into_bytes()),
-    ] {
+    ]
+    .into_iter()
+    .chain(as_saved(EXAMPLE))
+    {
         assert_eq!(why(OTTER, saved), clean, "{way}");
     }
 }
@@ -62,7 +51,10 @@ fn a_file_that_is_no_dump_says_how_to_save_one() {
         ("kind: Secret\ndata: {key: hunter2\n  b: [", "malformed at line"),
         ("{\"kind\": \"hunter2", "cut short"),
         ("kind: A\nkind: B\n", "needs `---`"),
-        (&"[".repeat(100_000), "JSON"),
+        ("Name:  otter\nStatus:  Terminating\n", "what `describe` prints"),
+        ("\x7fELF\x02\x01\0\0\0\0", "not text"),
+        (&"[".repeat(100_000), "nests too deeply"),
+        (&"- ".repeat(100_000), "nests too deeply"),
     ] {
         why(OTTER, content).fails(1, message).fails(1, "kubectl get").never_says("hunter2");
     }
@@ -127,4 +119,13 @@ fn a_field_of_the_wrong_shape_is_a_gap() {
     why(OTTER, EXAMPLE.replace("infraID: otter-m4x9z", "infraID: [7]"))
         .exits(3)
         .prints("spec has an unexpected shape");
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    let sandbox = Sandbox::new().file("huge.yaml", EXAMPLE);
+    let file = std::fs::File::options().write(true).open(sandbox.home.path().join("huge.yaml"));
+    file.unwrap().set_len(2 << 30).unwrap();
+    sandbox.run("why -A -f huge.yaml").fails(1, "over 1 GiB");
+    sandbox.run("why -A --rules huge.yaml").fails(1, "over 256 MiB");
 }

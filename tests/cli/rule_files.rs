@@ -1,6 +1,6 @@
 //! `--rules`, and the catalog.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, as_saved};
 
 const RULES: &str = include_str!("../../examples/rules.yaml");
 const EXPLAIN: &str = "rules shop.example.com/cluster";
@@ -42,16 +42,11 @@ fn the_config_folder_and_every_way_of_saving_read_the_same() {
         .file("a.yaml", RULES)
         .run(&format!("{EXPLAIN} --rules a.yaml"))
         .prints("The billing record stays open");
-    let utf16: Vec<u8> =
-        format!("\u{feff}{RULES}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [
-        RULES.replace('\n', "\r\n").into_bytes(),
-        format!("\u{feff}---\n{RULES}---\n").into_bytes(),
-        utf16,
-    ] {
+    for (way, saved) in as_saved(RULES) {
         assert_eq!(
             Sandbox::new().file(".config/kubectl-deprovision/a.yml", saved).run(EXPLAIN),
-            clean
+            clean,
+            "{way}"
         );
     }
 }

@@ -70,6 +70,25 @@ pub fn example_objects() -> Vec<Value> {
     serde_saphyr::from_multiple(EXAMPLE).unwrap()
 }
 
+pub fn as_list(items: Vec<Value>) -> String {
+    serde_json::json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string()
+}
+
+/// A YAML file in the ways that people really save one.
+pub fn as_saved(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
+    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let warning =
+        "Warning: v1beta1 is deprecated: use v1beta2\nW0302 09:12:00.1 7 a.go:7] so: is this";
+    vec![
+        ("CRLF", clean.replace('\n', "\r\n").into()),
+        ("a BOM", format!("\u{feff}{clean}").into()),
+        ("UTF-16", windows.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("UTF-16, big-endian", windows.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+        ("empty documents", format!("---\n---\n{clean}\n---\n").into()),
+        ("warnings", format!("{warning}\n{clean}\n{warning}\n").into()),
+    ]
+}
+
 impl Run {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {

@@ -8,14 +8,23 @@ fn bad_usage_exits_2() {
         ("why pod/a b", "not both"),
         ("why pod/shop/a", "give a namespace with -n"),
         ("why pod/..", "is not TYPE/NAME"),
+        ("why pod/a -A", "give a type alone"),
+        ("why pod a -l x=y", "give a type alone"),
+        ("why pod,", "a type is empty"),
         ("abandon pod", "name an object"),
         ("abandon pod a b", "one object at a time"),
     ] {
         Sandbox::new().run(arguments).fails(2, message);
     }
-    for arguments in
-        ["", "why pod/a --stuck-after 10", "abandon pod/a -f dump", "abandon pod/a --allow=all"]
-    {
+    for arguments in [
+        "",
+        "why pod/a --stuck-after 10",
+        "abandon pod/a -f dump",
+        "abandon pod/a --allow=all",
+        "why -l a=(",
+        "why --timeout=1m",
+        "why --wait -f dump",
+    ] {
         Sandbox::new().run(arguments).exits(2);
     }
 }

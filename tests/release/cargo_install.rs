@@ -5,20 +5,20 @@ use std::process::Command;
 
 use crate::support::{VERSION, assert_works_through_kubectl, checkout, exits, output, tool};
 
-/// Shared with `make dist`, so that the dependencies are compiled once.
+/// Shared with the other builds, so that few dependencies are compiled again.
 fn target_folder() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap().to_owned()
 }
 
 fn install_into(root: &Path) -> Command {
     let mut command = tool(env!("CARGO"));
-    command.args(["install", "--locked", "--root"]).arg(root);
+    command.args(["install", "--locked", "--debug", "--root"]).arg(root);
     command.arg("--target-dir").arg(target_folder());
     command
 }
 
 #[test]
-#[ignore = "builds a release and needs git and kubectl; run `make test-release`"]
+#[ignore = "builds again and needs git and kubectl; run `make test-release`"]
 fn from_a_git_url() {
     let root = tempfile::tempdir().unwrap();
     let url = format!("file://{}", checkout().display());
@@ -28,7 +28,7 @@ fn from_a_git_url() {
 }
 
 #[test]
-#[ignore = "builds a release and needs kubectl; run `make test-release`"]
+#[ignore = "builds again and needs kubectl; run `make test-release`"]
 fn from_the_packaged_crate() {
     // Installing it is the verification, without a second build of the dependencies.
     exits(0, tool(env!("CARGO")).args(["package", "--locked", "--no-verify", "--allow-dirty"]));

@@ -167,10 +167,11 @@ impl<'a> Plugin<'a> {
         let saved = std::fs::read_to_string(self.home().join("saved.json"))?;
         ensure!(!saved.contains(crate::world::SECRET), "it saved a secret: {saved}");
         let replayed = self.replay("-o json").await?;
+        let difference =
+            live.stdout.lines().zip(replayed.lines()).find(|(live, saved)| live != saved);
         ensure!(
             replayed == live.stdout,
-            "the cluster gave\n{}\nbut what was saved\n{replayed}",
-            live.stdout
+            "what `why {arguments}` saved reads differently: {difference:#?}"
         );
         self.covered.borrow_mut().extend(report.causes.iter().map(|cause| cause.rule.clone()));
         Ok(report)

@@ -9,7 +9,7 @@ use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::{held, shop};
 use crate::kinds::{API_SERVICE, CONFIG_MAP, CRD, Ref, SECRET, SERVICE, VALIDATING, WIDGET};
 use crate::standins::Workload;
-use crate::standins::hive::Build;
+use crate::standins::hive::{Build, CREDENTIALS};
 use crate::world::{self, World};
 
 scenarios! {
@@ -19,7 +19,7 @@ scenarios! {
     "ahead-backends": Alone => backends,
     /// A healthy hosted cluster gets no warning; a paused one, or one without its provider, does.
     "ahead-hosted": Shared => hosted,
-    /// Delete protection.
+    /// Delete protection, and credentials that have gone.
     "ahead-protected": Shared => protected,
 }
 
@@ -134,5 +134,7 @@ async fn protected(world: &World<'_>) -> Result<()> {
     let lynx = hive::cluster(world, "lynx", |_| ()).await?.at;
     warns(world, &lynx, &[]).await?;
     world.api.annotate(&lynx, "hive.openshift.io/protected-delete", Some("true")).await?;
-    warns(world, &lynx, &["hive/protected"]).await.map(drop)
+    warns(world, &lynx, &["hive/protected"]).await?;
+    world.api.delete(&SECRET.at(world.name, CREDENTIALS)).await?;
+    warns(world, &lynx, &["hive/protected", "order/credentials-go-first"]).await.map(drop)
 }

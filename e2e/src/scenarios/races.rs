@@ -78,9 +78,10 @@ async fn controller_returns(world: &World<'_>) -> Result<()> {
     let returns = async {
         provider.deploy_provider(world, &otter.hosted.inside, Provider::Agent).await.map(drop)
     };
-    // The timeout starts with the held write, so it must outlast the provider's start.
-    let arguments = abandon(&otter.hosted.at, "--allow=orphan --timeout=20s");
-    overtaken(world, &arguments, returns).await?.wrote(&[&[0, 1].map(unbind)]).map(drop)
+    let arguments = abandon(&otter.hosted.at, "--allow=orphan --timeout=15s");
+    let run = overtaken(world, &arguments, returns).await?.exits(3)?.says("agent/reclaiming")?;
+    ensure!(run.writes().iter().all(|write| [0, 1].map(unbind).contains(write)), "{run}");
+    Ok(())
 }
 
 async fn two_abandons(world: &World<'_>) -> Result<()> {

@@ -107,6 +107,10 @@ impl Condition {
     }
 }
 
+/// In a view: a map of which only the presence matters. Unlike `IgnoredAny`, that much is saved.
+#[derive(Deserialize)]
+pub struct Opaque {}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ManagedFields {

@@ -109,8 +109,9 @@ impl Liveness {
             State::Gone => "is gone",
         };
         let mut sentence = format!("{} {state}", self.title);
-        if sentence.starts_with("the ") {
-            sentence.replace_range(..1, "T");
+        // A program's own name keeps its case.
+        if sentence.starts_with("the ") || sentence.starts_with("its ") {
+            sentence[..1].make_ascii_uppercase();
         }
         sentence
     }

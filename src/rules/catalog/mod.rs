@@ -39,9 +39,9 @@ impl Catalog {
 
     pub fn add_file(&mut self, path: &Path) -> Result<()> {
         let shown = path.display();
-        let bytes =
-            std::fs::read(path).with_context(|| format!("cannot read the rule file {shown}"))?;
-        self.add(&shown.to_string(), &text::saved(&bytes))
+        let text =
+            text::read(path).with_context(|| format!("cannot read the rule file {shown}"))?;
+        self.add(&shown.to_string(), &text)
     }
 
     pub fn add(&mut self, name: &str, text: &str) -> Result<()> {

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use super::on_purpose;
-use crate::cluster::Obj;
+use crate::cluster::{Obj, Opaque};
 use crate::diagnosis::{Cause, Cost, Edit, Leftover, Step};
 
 /// From a proposal that Hive never merged. Only a build that carries it reads this.
@@ -17,7 +16,7 @@ pub const ABANDON: &str = "hive.openshift.io/abandon-deprovision";
 pub struct Spec {
     pub preserve_on_delete: bool,
     pub cluster_metadata: Option<Metadata>,
-    pub cluster_install_ref: Option<IgnoredAny>,
+    pub cluster_install_ref: Option<Opaque>,
     pub platform: BTreeMap<String, Platform>,
 }
 

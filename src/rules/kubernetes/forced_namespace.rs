@@ -1,6 +1,6 @@
 //! What is left in a namespace whose `spec.finalizers` were cleared.
 
-use crate::cluster::Read;
+use crate::cluster::{Read, kinds};
 use crate::diagnosis::{Cause, Cost, Exam, Rule};
 use crate::rules::Check;
 
@@ -19,6 +19,7 @@ fn run(exam: &mut Exam) -> Read<()> {
     let (read, name) = (exam.read, exam.object.namespace());
     if exam.object.is_deleting()
         && !name.is_empty()
+        && read.types().get(&kinds::NAMESPACE).is_some()
         && read.quietly(|read| read.namespace(name))?.is_none()
     {
         exam.withhold_remedies("nothing can be updated without its namespace");

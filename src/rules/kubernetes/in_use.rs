@@ -4,7 +4,7 @@ use k8s_openapi::api::core::v1::{ObjectReference, PersistentVolumeClaimVolumeSou
 use serde::Deserialize;
 
 use super::unreleased;
-use crate::cluster::{Kind, Obj, Object, Read, Reader, kinds};
+use crate::cluster::{Kind, Obj, Object, Opaque, Read, Reader, kinds};
 use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Outlook, Rule};
 use crate::rules::Check;
 use crate::text;
@@ -120,11 +120,8 @@ struct PodSpec {
 struct Volume {
     name: String,
     persistent_volume_claim: Option<PersistentVolumeClaimVolumeSource>,
-    ephemeral: Option<Ephemeral>,
+    ephemeral: Option<Opaque>,
 }
-
-#[derive(Deserialize)]
-struct Ephemeral {}
 
 /// Those that a Node has taken, even if they have ended.
 fn pods_of_claim(read: &Reader, claim: &Obj) -> Read<Vec<Obj>> {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{AZURE_CLUSTER, AZURE_MACHINE, IDENTITY};
 use crate::azure::{self, Account};
-use crate::cluster::{Obj, Read, Reader};
+use crate::cluster::{Obj, Opaque, Read, Reader};
 use crate::diagnosis::Leftover;
 use crate::rules::cluster_api::{Reference, cluster, cluster_of};
 use crate::rules::hypershift;
@@ -42,7 +42,7 @@ pub struct Platform {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Authentication {
-    managed_identities: Option<serde::de::IgnoredAny>,
+    managed_identities: Option<Opaque>,
 }
 
 #[derive(Default, Deserialize)]
@@ -60,7 +60,7 @@ struct ClusterSpec {
 struct MachineSpec {
     #[serde(rename = "providerID")]
     provider_id: String,
-    network_interfaces: Vec<serde::de::IgnoredAny>,
+    network_interfaces: Vec<Opaque>,
     data_disks: Vec<DataDisk>,
     #[serde(rename = "allocatePublicIP")]
     allocate_public_ip: bool,

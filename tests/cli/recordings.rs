@@ -1,0 +1,71 @@
+//! `why --save`. The e2e suite replays every scenario's diagnosis too.
+
+use serde_json::{Value, json};
+
+use crate::server::{OBJECT, Server, status};
+use crate::support::{EXAMPLE, Sandbox, as_list, as_saved, example_objects, why};
+
+/// As the first release wrote it. Every later one must still open it.
+const RECORDING_V1: &str = include_str!("recording-v1.json");
+
+#[test]
+fn it_gives_the_same_answer_and_holds_no_secret() {
+    let mut objects = example_objects();
+    for object in &mut objects {
+        object["metadata"]["annotations"]["example.com/note"] = "hunter2".into();
+        object["spec"]["unread"] = json!({"hunter2": "hunter2"});
+    }
+    let sandbox = Sandbox::new().file("dump.json", as_list(objects));
+    for question in
+        ["hc/otter --context prod --stuck-after=1h", "-A", "ns/clusters-otter", "hc/beaver"]
+    {
+        let first = sandbox.run(&format!("why {question} -o json -f dump.json --save saved"));
+        assert_eq!(sandbox.run("why -o json -f saved"), first, "{question}");
+        assert_eq!(sandbox.run(&format!("why {question} -o json -f saved")), first, "{question}");
+        let saved = std::fs::read_to_string(sandbox.home.path().join("saved")).unwrap();
+        assert!(!saved.contains("hunter2"), "{saved}");
+    }
+}
+
+#[tokio::test]
+async fn it_keeps_absences_and_refusals() {
+    let absent = status(404, "NotFound", json!({"kind": "configmaps", "name": "settings"}));
+    for (answer, code) in [(absent, 0), (status(403, "Forbidden", json!({})), 4)] {
+        let (server, sandbox) = (Server::start().await, Sandbox::new());
+        server.on(OBJECT, answer).await;
+        let first =
+            sandbox.run(&format!("why configmap/settings -s {} --save saved", server.mock.uri()));
+        assert_eq!(sandbox.run("why configmap/settings -f saved"), first.exits(code));
+        sandbox.run("why configmap/other -f saved").exits(4).prints("Not in the dump");
+    }
+}
+
+#[test]
+fn a_version_1_recording_opens_whole() {
+    let clean = why("", RECORDING_V1).exits(3).prints("is crashing").prints("2 Machines");
+    assert!(!clean.stdout.contains("Not in the dump"), "{}", clean.stdout);
+    why("ma/worker-0 -n agent-provider-down-otter", RECORDING_V1).exits(3).prints("is crashing");
+    for (way, saved) in as_saved(RECORDING_V1) {
+        assert_eq!(why("", saved), clean, "{way}");
+    }
+}
+
+#[test]
+fn a_damaged_or_later_recording_says_so() {
+    let changed = |pointer: &str, value: &str| {
+        let mut recording: Value = serde_json::from_str(RECORDING_V1).unwrap();
+        *recording.pointer_mut(pointer).unwrap() = value.into();
+        why("", recording.to_string())
+    };
+    changed("/apiVersion", "kubectl-deprovision/v9").fails(1, "needs a later release");
+    changed("/reads/answers", "none").fails(1, "is damaged");
+}
+
+#[test]
+fn saving_never_destroys_the_dump() {
+    let sandbox = Sandbox::new().file("dump.yaml", EXAMPLE);
+    sandbox.run("why -f dump.yaml --save ./dump.yaml").fails(1, "would overwrite");
+    sandbox.run("why -f dump.yaml --save nowhere/saved").fails(1, "cannot write nowhere/saved");
+    sandbox.run("why -f nowhere --save dump.yaml").fails(1, "cannot read nowhere");
+    sandbox.run("why -f dump.yaml").exits(3);
+}

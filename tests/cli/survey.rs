@@ -1,0 +1,61 @@
+//! `why` with no name, on dumps.
+
+use serde_json::{Value, json};
+
+use crate::support::{EXAMPLE, Sandbox, as_list, why};
+
+fn held(number: usize, finalizer: &str, since: &str) -> Value {
+    json!({"apiVersion": "shop.example.com/v1", "kind": "Widget", "metadata": {
+        "name": format!("widget-{number}"), "namespace": format!("team-{}", number % 40), "labels": {"parity": (number % 2).to_string()},
+        "finalizers": [finalizer], "deletionTimestamp": format!("2026-01-01T{since}:00Z"),
+    }})
+}
+
+fn fleet() -> String {
+    let many = (0..300).map(|number| held(number, "shop.example.com/cleanup", "09:00"));
+    let others = [held(300, "old.invalid/a", "08:00"), held(301, "young.invalid/a", "10:00")];
+    as_list(many.chain(others).collect())
+}
+
+#[test]
+fn one_cause_is_one_entry_and_the_oldest_comes_first() {
+    why("-A", fleet())
+        .exits(3)
+        .prints("302 objects deleting in the dump: 301 stuck, 1 progressing; 3 causes")
+        .prints("300 Widgets in 40 namespaces")
+        .prints("and 297 more");
+    let report = why("-A -o json", fleet()).json();
+    let holds = report["causes"].as_array().unwrap().iter().map(|it| &it["holds"][0]["name"]);
+    assert_eq!(
+        Vec::from_iter(holds),
+        ["old.invalid/a", "shop.example.com/cleanup", "young.invalid/a"]
+    );
+}
+
+#[test]
+fn the_namespace_type_and_labels_narrow_it() {
+    for (arguments, found) in
+        [("", 302), ("-n team-1", 8), ("widgets -A -n team-1", 302), ("-l parity=1", 151)]
+    {
+        let report = why(&format!("{arguments} -o json"), fleet()).exits(3).json();
+        assert_eq!(report["targets"].as_array().unwrap().len(), found, "{arguments}");
+    }
+    why("-l parity=7", fleet()).exits(0).prints("Nothing is deleting in the dump");
+}
+
+#[test]
+fn a_chain_is_one_entry_under_its_top() {
+    why("-A", EXAMPLE)
+        .exits(3)
+        .prints("1 cause")
+        .prints("and through that HostedCluster clusters/otter");
+}
+
+#[test]
+fn what_a_dump_lacks_is_not_nothing() {
+    for arguments in ["pvc", "buckets", "-n elsewhere"] {
+        why(arguments, fleet()).exits(4).prints("Not in the dump");
+    }
+    let sandbox = Sandbox::new().file("dump/a.yaml", EXAMPLE).file("dump/b.yaml", "a: [");
+    sandbox.run("why deploy -f dump").exits(4).prints("dump/b.yaml");
+}
