@@ -49,22 +49,27 @@ fn introduce(config: &mut Config) -> Result<()> {
     Ok(())
 }
 
-fn build(mut config: Config) -> kube::Result<Client> {
+fn build(mut config: Config) -> Result<Client> {
+    let credentials = config.auth_layer()?;
     // Left to itself, kube runs a plugin twice more to look for a client certificate.
-    if config.auth_info.exec.is_some()
-        && let Some(token_layer) = config.auth_layer()?
-    {
-        config.auth_info.exec = None;
-        let shareable = ClientBuilder::try_from(config)?.with_layer(&BufferLayer::new(QUEUE));
-        return Ok(shareable.with_layer(&token_layer).build());
+    let has_token_plugin = credentials.is_some() && config.auth_info.exec.take().is_some();
+    // Only kube's own client renews a plugin's certificate.
+    if config.proxy_url.is_none() && config.auth_info.exec.is_none() {
+        return super::direct::client(&config, credentials);
     }
-    Client::try_from(config)
+    Ok(match credentials.filter(|_| has_token_plugin) {
+        Some(token_layer) => {
+            let shareable = ClientBuilder::try_from(config)?.with_layer(&BufferLayer::new(QUEUE));
+            shareable.with_layer(&token_layer).build()
+        }
+        None => Client::try_from(config)?,
+    })
 }
 
-fn explain(error: kube::Error) -> anyhow::Error {
-    match error {
-        kube::Error::Auth(error) => anyhow!("{}; sign in again", credential_failure(&error)),
-        error => anyhow!("cannot set up the connection: {error}; check the kubeconfig"),
+fn explain(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(kube::Error::Auth(error)) => anyhow!("{}; sign in again", credential_failure(error)),
+        _ => anyhow!("cannot set up the connection: {error}; check the kubeconfig"),
     }
 }
 

@@ -11,7 +11,7 @@ const DEFAULT_DEADLINE: Duration = Duration::from_secs(20);
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Connection (as in kubectl)")]
 pub struct ConnectionFlags {
-    /// Namespace of the object
+    /// Namespace to look in
     #[arg(short, long, global = true, value_name = "NAME")]
     pub namespace: Option<String>,
     /// Use this kubeconfig file alone

@@ -164,7 +164,12 @@ fn override_cluster(mut cluster: Cluster, flags: &ConnectionFlags) -> Result<Clu
         flags.server.clone().or(cluster.server).map(|server| {
             if server.contains("://") { server } else { format!("https://{server}") }
         });
-    cluster.disable_compression = flags.disable_compression.or(cluster.disable_compression);
+    // Compressing costs the server more than it saves on the way to the same machine.
+    let address = cluster.server.as_ref().and_then(|server| server.parse::<http::Uri>().ok());
+    let is_local = address
+        .is_some_and(|it| it.scheme_str() == Some("https") && it.host().is_some_and(is_loopback));
+    cluster.disable_compression =
+        flags.disable_compression.or(cluster.disable_compression).or(is_local.then_some(true));
     Ok(cluster)
 }
 

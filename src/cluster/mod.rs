@@ -2,6 +2,7 @@
 
 pub mod api;
 mod connect;
+mod direct;
 mod discovery;
 mod dump;
 mod flags;

@@ -22,7 +22,7 @@ use super::{
 };
 use crate::azure::{Azure, Existence, Resource};
 
-pub(super) const MOST_IN_FLIGHT: usize = 16;
+pub(super) const MOST_IN_FLIGHT: usize = 32;
 
 pub struct Snapshot<'a> {
     pub source: Source<'a>,

@@ -168,12 +168,13 @@ impl<'a> Exam<'a> {
         self.finding.causes.extend(advised);
     }
 
-    /// For when no write to this object can succeed.
-    pub fn withhold_remedies(&mut self, why: &str) {
+    /// Reports why no write to this object can succeed. The other causes follow from that.
+    pub fn overrule(&mut self, cause: Cause, why: &str) {
         for cause in self.finding.causes.iter_mut().filter(|cause| !cause.independent) {
             cause.withhold(why);
             cause.forceable = false;
         }
+        self.finding.causes.insert(0, cause);
     }
 
     /// Notes what would stay behind if someone named this hold to `abandon`.

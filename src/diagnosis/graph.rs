@@ -153,13 +153,13 @@ impl Graph {
     }
 
     /// For a look ahead. Nothing is deleting yet, so there is nothing to abandon.
-    pub(super) fn keep_warnings(&mut self) {
+    pub(super) fn keep_warnings(&mut self, is_overdue: impl Fn(&Node) -> bool) {
         for node in &mut self.nodes {
-            let is_deleting = node.object.is_deleting();
+            let is_overdue = is_overdue(node);
             node.causes.retain(|cause| {
                 cause.outlook == Outlook::Hopeless
                     || cause.foreboding
-                    || (is_deleting && cause.outlook == Outlook::Open)
+                    || (is_overdue && cause.outlook == Outlook::Open)
             });
             for cause in &mut node.causes {
                 (cause.remedy, cause.forceable, cause.upcoming) = (None, false, false);

@@ -89,7 +89,8 @@ impl Diagnosis {
         let standing = self.targets.iter().filter(|it| self.verdict_of(it) == Verdict::NotDeleting);
         let standing: Vec<Obj> = standing.filter_map(Target::object).cloned().collect();
         let (mut forecast, gaps) = walk::walk(snapshot, &standing, &standing, rules).await;
-        forecast.keep_warnings();
+        forecast
+            .keep_warnings(|node| node.object.is_deleting() && self.age(node) >= self.stuck_after);
         self.forecast = forecast;
         self.gaps.extend(gaps);
     }

@@ -27,7 +27,7 @@ pub struct Gathered<'a> {
     /// The steps that the same origin will call for once these are done.
     pub then: Vec<&'a Step>,
     /// Every cost that those steps and these have.
-    costs: BTreeSet<Cost>,
+    pub costs: BTreeSet<Cost>,
 }
 
 /// Current causes: those nearest the leaves first, or in a survey the oldest.

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::causes::{self, FORCE_ADVICE, Gathered, counted};
 use super::page::{BOLD, DOUBT};
 use super::{Commands, Page, gaps, headline, plan, tree};
-use crate::diagnosis::Diagnosis;
+use crate::diagnosis::{Cost, Diagnosis};
 use crate::text::{self, duration};
 
 /// How much of each list the short form shows.
@@ -133,6 +133,11 @@ impl Why<'_> {
         if !cause.remedies.is_empty() {
             let steps = cause.remedies.iter().flatten().flat_map(|remedy| &remedy.steps);
             page.field("", &plan::in_a_sentence(steps.chain(cause.then.iter().copied())));
+            let is_later =
+                |cost: &&Cost| cause.remedies.iter().all(|alike| alike[0].cost != **cost);
+            for cost in cause.costs.iter().filter(is_later) {
+                page.field("", &format!("Some of the later steps cost {cost}."));
+            }
             self.list_commands(page, &cause.abandon_commands(self.commands));
         }
         if !cause.forceable.is_empty() {

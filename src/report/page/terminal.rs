@@ -29,7 +29,9 @@ pub(super) fn render(blocks: &[Block], width: Option<usize>) -> String {
             }
             Block::Heading { lead, title, tag } => screen.heading(lead, title, tag),
             Block::Field { label, text } => {
-                screen.hanging(&format!("{:LABEL_INDENT$}{label}", ""), TEXT_INDENT, PLAIN, text);
+                // Wrapped lines are set in, so that one fact can be told from the next.
+                let lead = format!("{:TEXT_INDENT$}", format!("{:LABEL_INDENT$}{label}", ""));
+                screen.hanging(&lead, TEXT_INDENT + 2, PLAIN, text);
             }
             Block::Command { in_field, command } => {
                 screen.line("", if *in_field { TEXT_INDENT } else { 2 }, COMMAND, command);
@@ -46,7 +48,8 @@ pub(super) fn render(blocks: &[Block], width: Option<usize>) -> String {
 
 impl Screen {
     fn line(&mut self, lead: &str, indent: usize, style: Style, text: &str) {
-        let _ = writeln!(self.text, "{lead:indent$}{style}{text}{style:#}");
+        let margin = if lead.is_empty() { indent } else { 0 };
+        let _ = writeln!(self.text, "{lead:margin$}{style}{text}{style:#}");
     }
 
     fn hanging(&mut self, mut lead: &str, indent: usize, style: Style, text: &str) {

@@ -22,15 +22,13 @@ fn run(exam: &mut Exam) -> Read<()> {
         && read.types().get(&kinds::NAMESPACE).is_some()
         && read.quietly(|read| read.namespace(name))?.is_none()
     {
-        exam.withhold_remedies("nothing can be updated without its namespace");
         let cause =
             Cause::new(&RULE, RULE.title).waiting_for("its namespace").origin(name).hopeless();
         let create = ["create", "namespace", name].map(str::to_owned).into();
-        exam.report(
-            cause
-                .fact(format!("Namespace {name} does not exist"))
-                .repair_with(RULE.remedies[0].1, create),
-        );
+        let cause = cause
+            .fact(format!("Namespace {name} does not exist"))
+            .repair_with(RULE.remedies[0].1, create);
+        exam.overrule(cause, "nothing can be updated without its namespace");
     }
     Ok(())
 }

@@ -39,8 +39,7 @@ fn run(exam: &mut Exam) -> Read<()> {
     if read.aside(|| refused_release(read, &spokesman))?.is_some()
         && let Some(cause) = read.aside(|| refused_release(read, object))?
     {
-        exam.withhold_remedies("admission would refuse it");
-        exam.report(cause);
+        exam.overrule(cause, "admission would refuse it");
     }
     Ok(())
 }
