@@ -24,10 +24,10 @@ e2e-kind:
 faults:
 	E2E_FAULTS=all cargo run --quiet --locked --package deprovision-e2e -- run faults-
 
-# The release build beside kubectl and curl, on large clusters. Needs curl and GNU time.
+# The release build beside kubectl and curl, on large clusters. With DUMPS=1, on must-gathers.
 bench: build
 	E2E_PLUGIN=$${CARGO_TARGET_DIR:-target}/release/kubectl-deprovision \
-		cargo run --quiet --locked --package deprovision-e2e -- bench
+		cargo run --quiet --locked --package deprovision-e2e -- bench $(if $(DUMPS),--dumps)
 
 # A real stuck HostedCluster, `why` and `abandon`.
 demo:

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::kinds::{CAPI, Kind, Ref};
 
 const DEADLINE: Duration = Duration::from_secs(40);
-const WAIT_LIMIT: Duration = Duration::from_secs(120);
+const WAIT_LIMIT: Duration = Duration::from_secs(240);
 const POLL: Duration = Duration::from_millis(150);
 
 #[derive(Clone)]

@@ -25,7 +25,11 @@ enum Command {
     /// Show `why` and `abandon` on a stuck HostedCluster
     Demo,
     /// Time the plugin that E2E_PLUGIN names beside kubectl and curl, on large clusters
-    Bench,
+    Bench {
+        /// Time it on large must-gathers instead
+        #[arg(long)]
+        dumps: bool,
+    },
     /// Fetch the programs that clusters need, so that a later run needs no network
     Install,
     /// What the suite's own containers run
@@ -63,7 +67,8 @@ fn main() -> Result<()> {
             Suite::new(on)?.stand(scenario)
         }
         Command::Demo => Suite::new(on)?.demo(),
-        Command::Bench => Suite::new(Target::Local)?.bench(),
+        Command::Bench { dumps: true } => Suite::new(Target::Local)?.bench_dumps(),
+        Command::Bench { dumps: false } => Suite::new(Target::Local)?.bench(),
         Command::Install => on.install(),
         Command::StandIn { program } => {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

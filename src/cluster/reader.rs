@@ -157,6 +157,12 @@ impl<'a> Reader<'a> {
         self.get(&kinds::NAMESPACE.id("", name))
     }
 
+    /// Shown to be so.
+    pub fn is_terminating(&self, namespace: &str) -> bool {
+        !namespace.is_empty()
+            && self.namespace(namespace).is_ok_and(|it| it.is_some_and(|it| it.is_deleting()))
+    }
+
     /// The part of `object` at a JSON Pointer, typed. A part of the wrong shape is a gap.
     pub fn view<T: DeserializeOwned + Default>(&self, object: &Object, pointer: &str) -> Read<T> {
         object.parse(pointer).map_err(|_| {

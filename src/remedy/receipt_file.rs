@@ -66,7 +66,10 @@ impl ReceiptFile {
             Ok(header) if header.kind == Receipt::KIND => {
                 bail!("{shown} is a {} receipt, which needs a later release", header.api_version)
             }
-            _ => bail!("{shown} is not a receipt"),
+            Err(error) if !error.is_data() && text.contains(Receipt::KIND) => {
+                bail!("the receipt {shown} is damaged at line {}", error.line())
+            }
+            _ => bail!("{shown} is not a receipt that `abandon` wrote"),
         }
     }
 

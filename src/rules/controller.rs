@@ -79,13 +79,7 @@ impl Guard<'_> {
     /// The cause, with its remedy, for a controller that is gone.
     pub fn abandoned(self, exam: &Exam) -> Cause {
         let cause = cause(exam, &self.hold, self.controller);
-        let is_on_its_way = |namespace: &str| {
-            !namespace.is_empty()
-                && exam
-                    .read
-                    .quietly(|read| read.namespace(namespace))
-                    .is_ok_and(|it| it.is_some_and(|it| it.is_deleting()))
-        };
+        let is_on_its_way = |namespace| exam.read.quietly(|read| read.is_terminating(namespace));
         match exam.awaited().find(|child| !child.is_deleting() && !is_on_its_way(child.namespace())) {
             Some(child) => cause.forceable_if(false).fact(format!(
                 "No remedy: only that controller would delete the {} that a {} waits for",

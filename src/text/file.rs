@@ -15,7 +15,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding.decode(bytes).0
 }
 
-/// The same, without the warnings that `2>&1` puts among the data. Line numbers still hold.
+/// The same, without the warnings of `2>&1` or a ticket's code fence. Line numbers still hold.
 pub fn saved(bytes: &[u8]) -> Cow<'_, str> {
     let text = decode(bytes);
     if !text.lines().any(is_chatter) {
@@ -35,8 +35,8 @@ pub fn read(path: &Path) -> io::Result<String> {
 }
 
 fn is_chatter(line: &str) -> bool {
-    const OPENINGS: [&str; 5] =
-        ["Warning: ", "WARNING: ", "Error from server", "error: ", "No resources found"];
+    const OPENINGS: [&str; 6] =
+        ["Warning: ", "WARNING: ", "Error from server", "error: ", "No resources found", "```"];
     let from_klog = line.starts_with(['I', 'W', 'E'])
         && line.get(1..5).is_some_and(|date| date.bytes().all(|byte| byte.is_ascii_digit()));
     from_klog || OPENINGS.iter().any(|it| line.starts_with(it))

@@ -74,6 +74,7 @@ fn a_version_1_receipt_opens_whole() {
 fn anything_else_is_no_receipt() {
     let read = |content: &str| Sandbox::new().file("r", content).run("leftovers r");
     read(EXAMPLE).fails(1, "is not a receipt");
+    read(&RECEIPT_V1[..400]).fails(1, "is damaged at line");
     read(&RECEIPT_V1.replace("kubectl-deprovision/v1", "kubectl-deprovision/v9"))
         .fails(1, "needs a later release");
     read(&RECEIPT_V1.replace("\"steps\"", "\"stops\"")).fails(1, "is damaged");

@@ -4,6 +4,7 @@ mod azure;
 mod captures;
 mod completion;
 mod connection;
+mod detective;
 mod dumps;
 mod must_gather;
 mod output;

@@ -85,6 +85,7 @@ pub fn as_saved(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("UTF-16", windows.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("UTF-16, big-endian", windows.encode_utf16().flat_map(u16::to_be_bytes).collect()),
         ("empty documents", format!("---\n---\n{clean}\n---\n").into()),
+        ("a code fence", format!("```yaml\n{clean}\n```\n").into()),
         ("warnings", format!("{warning}\n{clean}\n{warning}\n").into()),
     ]
 }

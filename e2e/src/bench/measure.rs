@@ -59,9 +59,16 @@ fn time(command: &mut Command, code: i32) -> Result<Duration> {
     Ok(started.elapsed())
 }
 
-pub fn peak_mebibytes(world: &World, arguments: &str) -> Result<f64> {
-    let mut timed = command(world, Path::new("time"), "--format=%M");
-    let output = timed.arg(&world.plugin.binary).args(arguments.split_whitespace()).output();
-    let said = String::from_utf8(output.context("GNU time is not on PATH")?.stderr)?;
-    Ok(said.lines().last().unwrap_or_default().parse::<f64>()? / 1024.0)
+/// The seconds and the peak memory, in MiB, of a `why` that finds something stuck.
+pub fn once(why: &Command) -> Result<(f64, f64)> {
+    let mut timed = Command::new("time");
+    timed.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    timed.envs(why.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let output = timed.arg("--format=%e %M").arg(why.get_program()).args(why.get_args()).output();
+    let output = output.context("GNU time is not on PATH")?;
+    let said = String::from_utf8(output.stderr)?;
+    ensure!(output.status.code() == Some(3), "{said}");
+    let (seconds, kibibytes) =
+        said.lines().last().and_then(|it| it.split_once(' ')).context("time said nothing")?;
+    Ok((seconds.parse()?, kibibytes.parse::<f64>()? / 1024.0))
 }

@@ -1,5 +1,6 @@
 //! The benchmark: each piece of work beside its baseline, on a large cluster and on a tenth of it.
 
+pub mod dumps;
 mod measure;
 mod seed;
 
@@ -82,9 +83,10 @@ async fn compare(
     let arguments = format!("why {arguments}");
     let requests = world.plugin.run(&arguments).await?.exits(3)?.requests.len();
     let plugin = measure::command(world, &world.plugin.binary, &arguments);
+    let (_, memory) = measure::once(&plugin)?;
     let [ours, theirs] =
         measure::side_by_side(plugin, baseline)?.map(|took| took.as_secs_f64() * 1e3);
-    let (ratio, memory) = (ours / theirs, measure::peak_mebibytes(world, &arguments)?);
+    let ratio = ours / theirs;
     println!(
         "| {work} | {size} | {ours:.0} ms | {theirs:.0} ms | {ratio:.2} | {requests} | {memory:.0} MiB |"
     );

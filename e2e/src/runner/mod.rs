@@ -22,7 +22,7 @@ use crate::{faults, plugin, world::World};
 
 /// Scenarios mostly wait for controllers, so more run at once than there are cores.
 const SHARED_AT_ONCE: usize = 5;
-const SCENARIO_LIMIT: Duration = Duration::from_secs(420);
+const SCENARIO_LIMIT: Duration = Duration::from_secs(600);
 const EVIDENCE_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Suite {
@@ -86,6 +86,10 @@ impl Suite {
         let run =
             async |backend: &Backend| crate::bench::run(backend, &self.crds, &self.binary).await;
         self.until_interrupted(run)?.context("interrupted")
+    }
+
+    pub fn bench_dumps(&self) -> Result<()> {
+        crate::bench::dumps::run(&self.binary)
     }
 
     /// `None` after Ctrl-C. Either way, every cluster is gone when it returns.

@@ -180,8 +180,7 @@ impl Sighting {
                     || site.pod_labels.iter().any(|(key, value)| pod.label(key) == Some(value))
             }
         });
-        let terminating =
-            read.namespace(namespace).is_ok_and(|it| it.is_some_and(|it| it.is_deleting()));
+        let terminating = read.is_terminating(namespace);
         Self { pulse: lease::at(read, site), workload, pods, terminating }
     }
 

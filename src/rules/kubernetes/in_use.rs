@@ -83,9 +83,7 @@ fn run(exam: &mut Exam) -> Read<()> {
         exam.waits_for(&text::count(leaving.len(), &first.id.kind.name), leaving.clone());
     }
     for user in staying {
-        let is_doomed = read
-            .quietly(|read| read.namespace(user.namespace()))
-            .is_ok_and(|it| it.is_some_and(|it| it.is_deleting()));
+        let is_doomed = read.quietly(|read| read.is_terminating(user.namespace()));
         let owner = user
             .meta
             .owner_references

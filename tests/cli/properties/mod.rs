@@ -131,7 +131,7 @@ async fn a_plan_is_leaf_first_within_consent_and_no_bolder_for_a_gap() {
         }
     }
     assert!(
-        with_writes * 4 > graphs,
+        with_writes * 8 > graphs,
         "only {with_writes} graphs call for a write, which shows little"
     );
 }

@@ -3,6 +3,7 @@
 mod names;
 mod rbac;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -108,24 +109,23 @@ fn gather(read: &Reader, object: &Object, names: &Names, hints: &Hints) -> Suspe
             suspects.add(workload.id.clone(), weight, clue);
         }
     }
-    for lease in &leases {
-        let is_usual = hints.leases.iter().any(|pattern| text::matches(pattern, lease.name()));
-        let Some(weight) = is_usual.then_some(STRONG + 1).or_else(|| names.weight_of_lease(lease))
-        else {
-            continue;
-        };
-        let pod = lease::holding_pod(read, lease).unwrap_or_else(|| lease.name().to_owned());
-        // A Lease may be kept in another namespace than its holder.
-        let holders =
-            workloads.iter().filter(|workload| pods::is_named_after(&pod, workload.name()));
-        let holder = holders
-            .max_by_key(|it| (it.namespace() == lease.namespace(), it.name().len()))
-            .map(|it| it.id.clone());
-        let holder = holder
-            .unwrap_or_else(|| kinds::DEPLOYMENT.id(lease.namespace(), pods::workload_of(&pod)));
-        let suspect = suspects.add(holder, weight, format!("it took {}", lease.id));
-        suspect.lease = Some(lease.name().to_owned());
-        suspect.unmistakable |= is_usual;
+    let mut telling: Vec<_> = (leases.iter())
+        .filter_map(|lease| {
+            let is_usual = hints.leases.iter().any(|pattern| text::matches(pattern, lease.name()));
+            let weight = is_usual.then_some(STRONG + 1).or_else(|| names.weight_of_lease(lease))?;
+            Some((weight, is_usual, holder_of(read, lease, &workloads), lease))
+        })
+        .collect();
+    telling.sort_by_key(|(weight, _, holder, lease)| {
+        Reverse((*weight, holder.namespace == lease.namespace()))
+    });
+    for (weight, is_usual, holder, lease) in telling {
+        // Only its best Lease counts: every hosted control plane leaves a copy of the same one.
+        if suspects.0.get(&holder).is_none_or(|suspect| suspect.lease.is_none()) {
+            let suspect = suspects.add(holder, weight, format!("it took {}", lease.id));
+            suspect.lease = Some(lease.name().to_owned());
+            suspect.unmistakable |= is_usual;
+        }
     }
     for grant in rbac::grants(read, object) {
         let (account, clue) = (&grant.account, format!("{} {}", grant.account, grant.right));
@@ -151,6 +151,16 @@ fn gather(read: &Reader, object: &Object, names: &Names, hints: &Hints) -> Suspe
     suspects
 }
 
+/// A Lease may be kept in another namespace than its holder.
+fn holder_of(read: &Reader, lease: &Object, workloads: &[Obj]) -> ObjectId {
+    let pod = lease::holding_pod(read, lease).unwrap_or_else(|| lease.name().to_owned());
+    let holders = workloads.iter().filter(|workload| pods::is_named_after(&pod, workload.name()));
+    match holders.max_by_key(|it| (it.namespace() == lease.namespace(), it.name().len())) {
+        Some(holder) => holder.id.clone(),
+        None => kinds::DEPLOYMENT.id(lease.namespace(), pods::workload_of(&pod)),
+    }
+}
+
 fn judge(
     read: &Reader,
     suspects: Suspects,
@@ -161,7 +171,7 @@ fn judge(
     const MOST_SUSPECTS: usize = 6;
     let title = hints.title.unwrap_or("its controller");
     let mut suspects: Vec<_> = suspects.0.into_iter().collect();
-    suspects.sort_by_key(|(_, suspect)| std::cmp::Reverse(suspect.weight));
+    suspects.sort_by_key(|(_, suspect)| Reverse(suspect.weight));
     let incomplete = incomplete || suspects.len() > MOST_SUSPECTS;
     let assessed: Vec<_> = (suspects.into_iter().take(MOST_SUSPECTS))
         .map(|(workload, suspect)| {
@@ -174,11 +184,7 @@ fn judge(
         .collect();
     // What is left of an old install says nothing while a likely one is there.
     let rank = |(suspect, liveness): &&(Suspect, Rc<Liveness>)| {
-        (
-            suspect.weight >= STRONG && !liveness.is_gone(),
-            suspect.weight,
-            std::cmp::Reverse(liveness.state),
-        )
+        (suspect.weight >= STRONG && !liveness.is_gone(), suspect.weight, Reverse(liveness.state))
     };
     let Some((suspect, liveness)) = assessed.iter().max_by_key(rank) else {
         let liveness = Liveness::not_known(title, vec![names.nothing_found(incomplete)]);
