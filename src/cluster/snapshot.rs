@@ -17,8 +17,8 @@ use jiff::Timestamp;
 
 use super::reader::Trail;
 use super::{
-    Gap, GapReason, Kind, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reader, Reply, Source,
-    kinds,
+    Filter, Gap, GapReason, Kind, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reader, Reply,
+    Source, kinds,
 };
 use crate::azure::{Azure, Existence, Resource};
 
@@ -151,6 +151,13 @@ impl<'a> Snapshot<'a> {
         });
         if scanned_as_empty {
             return Ok([].into());
+        }
+        if matches!(query.filter, Filter::HasLabel(_) | Filter::Label(..))
+            && !self.source.is_dump()
+            && let Some(Ok(all)) = self.lists.peek(&query.kind.within(&query.namespace))
+        {
+            // The server would read them all again to select by label.
+            return Ok(all.iter().filter(|object| query.filter.admits(object)).cloned().collect());
         }
         let mut listing = self.source.list(query).await?;
         if let Some(occupied) = listing.occupied {
