@@ -1,6 +1,7 @@
 //! Finds the control plane's programs and kind, or installs them from conda-forge.
 
 use std::env;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -26,9 +27,12 @@ impl Programs {
                 )
             });
         }
-        let prefix = cache()?.join("kubectl-deprovision-e2e").join(VERSION);
+        if let Some(found) = Self::among(&search_path()) {
+            return Ok(found);
+        }
+        let (prefix, _lock) = locked_prefix(VERSION)?;
         let installed = [prefix.join("bin")];
-        if let Some(found) = Self::among(&search_path()).or_else(|| Self::among(&installed)) {
+        if let Some(found) = Self::among(&installed) {
             return Ok(found);
         }
         let packages = [
@@ -61,7 +65,7 @@ pub fn kubectl() -> Result<PathBuf> {
 }
 
 pub fn kind() -> Result<PathBuf> {
-    let prefix = cache()?.join("kubectl-deprovision-e2e").join(format!("kind-{KIND_VERSION}"));
+    let (prefix, _lock) = locked_prefix(&format!("kind-{KIND_VERSION}"))?;
     let folders = [search_path(), vec![prefix.join("bin")]].concat();
     if locate("kind", &folders).is_none() {
         install(&prefix, &[&format!("kubernetes-kind={KIND_VERSION}")])
@@ -78,11 +82,18 @@ fn locate(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
     folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file())
 }
 
-fn cache() -> Result<PathBuf> {
-    let named = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
-    named
+/// Tests start together, and none may use or redo an installation that another has half made.
+fn locked_prefix(name: &str) -> Result<(PathBuf, File)> {
+    let named = env::var_os("XDG_CACHE_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
+    let cache = named
         .or_else(|| Some(env::home_dir()?.join(".cache")))
-        .context("there is no home folder; set XDG_CACHE_HOME")
+        .context("there is no home folder; set XDG_CACHE_HOME")?
+        .join("kubectl-deprovision-e2e");
+    let lock = fs::create_dir_all(&cache)
+        .and_then(|()| File::create(cache.join(format!("{name}.lock"))))
+        .with_context(|| format!("cannot write to {}; set XDG_CACHE_HOME", cache.display()))?;
+    lock.lock()?;
+    Ok((cache.join(name), lock))
 }
 
 fn install(prefix: &Path, packages: &[&str]) -> Result<()> {
