@@ -26,6 +26,8 @@ scenarios! {
     "agent-reclaiming": Shared => reclaiming,
     /// Someone removed the hook, and so deadlocked a live provider.
     "agent-hook-removed": Shared => hook_removed,
+    /// Someone removed the hook of a provider that is down, and then gone.
+    "agent-machines-left": Shared => machines_left,
     /// A provider that is crashing or scaled to zero is not gone.
     "agent-provider-down": Shared => provider_down,
     /// A fresh Lease, disabled machine management and a forbidden read each keep it from being gone.
@@ -232,6 +234,34 @@ async fn hook_removed(world: &World<'_>) -> Result<()> {
     // The live provider releases the AgentCluster itself.
     plugin.frees(&hosted.at, "--allow=orphan").await?.wrote(&[&[0, 1].map(release_machine)])?;
     Ok(())
+}
+
+async fn machines_left(world: &World<'_>) -> Result<()> {
+    let otter = AgentHosted::new(world).await?;
+    let (hosted, plugin, held) = (&otter.hosted, &world.plugin, &otter.agent_machines[0]);
+    otter.provider.scale_to_zero().await?;
+    otter.delete_to_the_hook(world).await?;
+    for machine in &hosted.machines {
+        world.api.annotate(&machine.at, HOOK, None).await?;
+    }
+    hosted.until_machines_are(world, "WaitingForInfrastructureDeletion").await?;
+    world.stays_stuck(&hosted.at).await?;
+    plugin.why(&hosted.at).await?.only("controller/down", held)?.costs("manual")?;
+    plugin.withholds(&hosted.at, "").await?;
+
+    otter.provider.uninstall().await?;
+    plugin
+        .why(&hosted.at)
+        .await?
+        .only("agent/orphaned-machine", held)?
+        .says(MACHINE_FINALIZER)?
+        .costs("orphan")?;
+    plugin.frees(&hosted.at, "--allow=orphan").await?.wrote(&[
+        &[0, 1].map(unbind),
+        &[0, 1].map(release_machine),
+        &[release_cluster()],
+    ])?;
+    otter.returned_its_hosts(world).await
 }
 
 async fn provider_down(world: &World<'_>) -> Result<()> {
