@@ -29,7 +29,7 @@ pub use id::{Kind, ObjectId};
 pub use kubeconfig::{is_loopback, merged as merged_kubeconfig};
 pub use live::Live;
 pub use log::Log;
-pub use object::{Condition, Obj, Object, Opaque, pointer};
+pub use object::{Condition, Obj, Object, Opaque, dedup_by_uid, pointer};
 pub use query::{Filter, ListQuery, Listing, LogQuery, Probe, Reply};
 pub use reader::{Read, Reader};
 pub use recording::{Reads, Recording};

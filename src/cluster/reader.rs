@@ -1,7 +1,6 @@
 //! What rules read through. Every failed read is recorded, so none can pass for an absence.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use jiff::Timestamp;
@@ -9,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::{
     Gap, GapReason, ListQuery, Log, LogQuery, Obj, Object, ObjectId, Probe, Reply, Snapshot, Types,
-    kinds,
+    dedup_by_uid, kinds,
 };
 
 use crate::azure::{Existence, Resource};
@@ -92,16 +91,14 @@ impl<'a> Reader<'a> {
     /// The metadata of everything in a namespace, or in the whole cluster if that is empty.
     pub fn contents(&self, namespace: &str) -> Rc<Vec<Obj>> {
         self.shared(&format!("contents of {namespace}"), |read| {
-            let mut uids = HashSet::new();
             let mut contents = Vec::new();
             for resource in
                 read.types().sweepable().filter(|it| it.namespaced || namespace.is_empty())
             {
                 let listed = read.seen(&resource.kind.within(namespace).metadata(), |_| true);
-                // Some objects are served in two groups.
-                let is_new = |it: &Obj| it.meta.uid.is_empty() || uids.insert(it.meta.uid.clone());
-                contents.extend(listed.unwrap_or_default().into_iter().filter(is_new));
+                contents.extend(listed.unwrap_or_default());
             }
+            dedup_by_uid(&mut contents);
             read.miss_stale_groups();
             contents
         })

@@ -1,12 +1,10 @@
 //! Finds everything that is deleting in a namespace or a cluster.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 
 use super::Survey;
 use super::target::refuse_unknown_type;
-use crate::cluster::{Filter, Gap, Obj, Reader, ResourceType, Snapshot};
+use crate::cluster::{Filter, Gap, Obj, Reader, ResourceType, Snapshot, dedup_by_uid};
 
 /// What a survey covered.
 pub struct Coverage {
@@ -50,9 +48,7 @@ pub(super) fn scan(snapshot: &Snapshot, survey: &Survey) -> Result<(Vec<Obj>, Co
         read.miss(Gap::not_in_dump("any such object"));
     }
 
-    // Some objects are served in two groups.
-    let mut uids = HashSet::new();
-    found.retain(|it| it.meta.uid.is_empty() || uids.insert(it.meta.uid.clone()));
+    dedup_by_uid(&mut found);
     found.sort_by_key(|object| object.deleting_since());
     let place = match is_bounded {
         true => format!("in namespace {namespace}"),

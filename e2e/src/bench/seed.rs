@@ -60,13 +60,7 @@ pub async fn seed(world: &World<'_>, objects: usize) -> Result<Seeded> {
     api.delete_with(&owner.at, json!({"propagationPolicy": "Foreground"})).await?;
     api.delete(&terminating).await?;
     api.until_deleting(&dependent).await?;
-    held::until_namespace_reports(
-        world,
-        &terminating,
-        "NamespaceFinalizersRemaining",
-        shop::FINALIZER,
-    )
-    .await?;
+    held::until_namespace_waits_for(world, &terminating, shop::FINALIZER).await?;
     Ok(Seeded { widget, owner: owner.at, terminating })
 }
 

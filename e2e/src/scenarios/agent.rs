@@ -312,11 +312,9 @@ async fn provider_down(world: &World<'_>) -> Result<()> {
 }
 
 async fn provider_doubtful(world: &World<'_>) -> Result<()> {
-    let otter = AgentHosted::new(world).await?;
+    let otter = AgentHosted::deadlocked(world).await?;
     let (hosted, plugin) = (&otter.hosted, &world.plugin);
     let machine = &hosted.machines[0].at;
-    otter.provider.uninstall().await?;
-    otter.delete_to_the_hook(world).await?;
 
     let everything_but = async |hidden: &str| {
         let groups = [
@@ -371,10 +369,8 @@ async fn provider_doubtful(world: &World<'_>) -> Result<()> {
 }
 
 async fn cluster_left(world: &World<'_>) -> Result<()> {
-    let otter = AgentHosted::new(world).await?;
+    let otter = AgentHosted::deadlocked(world).await?;
     let (hosted, plugin, api) = (&otter.hosted, &world.plugin, &world.api);
-    otter.provider.uninstall().await?;
-    otter.delete_to_the_hook(world).await?;
     // An earlier cleanup forced everything but the AgentCluster, and unbound nothing.
     for (machine, agent_machine) in hosted.machines.iter().zip(&otter.agent_machines) {
         api.patch(agent_machine, json!({"metadata": {"finalizers": null}})).await?;

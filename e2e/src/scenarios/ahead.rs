@@ -50,13 +50,7 @@ async fn order(world: &World<'_>) -> Result<()> {
     report.blames("order/credentials-go-first", &login)?;
 
     api.delete(&namespace).await?;
-    held::until_namespace_reports(
-        world,
-        &namespace,
-        "NamespaceFinalizersRemaining",
-        shop::FINALIZER,
-    )
-    .await?;
+    held::until_namespace_waits_for(world, &namespace, shop::FINALIZER).await?;
     world.plugin.why(&namespace).await?.only("controller/gone", &widget)?;
     warns(world, &CRD.named(&WIDGET.qualified()), &["controller/gone"]).await.map(drop)
 }

@@ -73,13 +73,7 @@ async fn namespace(world: &World<'_>) -> Result<()> {
     }
     let namespace = world.namespace();
     world.api.delete(&namespace).await?;
-    held::until_namespace_reports(
-        world,
-        &namespace,
-        "NamespaceFinalizersRemaining",
-        held::FINALIZER,
-    )
-    .await?;
+    held::until_namespace_waits_for(world, &namespace, held::FINALIZER).await?;
     is_freed(world, &namespace, &held::named(), 2).await
 }
 

@@ -86,8 +86,7 @@ async fn forced(world: &World<'_>) -> Result<()> {
     let (namespace, widget, api) = (world.namespace(), WIDGET.at(world.name, "blue"), &world.api);
     held::create(world, &widget, json!({})).await?;
     api.delete(&namespace).await?;
-    until_namespace_reports(world, &namespace, "NamespaceFinalizersRemaining", held::FINALIZER)
-        .await?;
+    held::until_namespace_waits_for(world, &namespace, held::FINALIZER).await?;
     let mut emptied = api.must_get(&namespace).await?.json;
     emptied["spec"]["finalizers"] = json!([]);
     api.call(Method::PUT, &format!("{}/finalize", api.path(&namespace)), Some(&emptied)).await?;

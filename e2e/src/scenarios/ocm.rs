@@ -220,13 +220,7 @@ async fn forced_cluster(world: &World<'_>) -> Result<()> {
     fleet.report_available("Unknown").await?;
     world.api.delete(&fleet.cluster).await?;
     world.api.delete(&namespace).await?;
-    crate::fixtures::held::until_namespace_reports(
-        world,
-        &namespace,
-        "NamespaceFinalizersRemaining",
-        HOOK_FINALIZER,
-    )
-    .await?;
+    crate::fixtures::held::until_namespace_waits_for(world, &namespace, HOOK_FINALIZER).await?;
 
     // The RoleBinding has the works' finalizer too, but the hub releases it.
     world.plugin.why(&namespace).await?.only("ocm/unreachable", &add_on)?.says("does not exist")?;

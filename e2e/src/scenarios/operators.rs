@@ -78,13 +78,7 @@ async fn states(world: &World<'_>) -> Result<()> {
 async fn same_namespace(world: &World<'_>) -> Result<()> {
     let (operator, widget) = install(world, world.name).await?;
     world.api.delete(&world.namespace()).await?;
-    crate::fixtures::held::until_namespace_reports(
-        world,
-        &world.namespace(),
-        "NamespaceFinalizersRemaining",
-        FINALIZER,
-    )
-    .await?;
+    crate::fixtures::held::until_namespace_waits_for(world, &world.namespace(), FINALIZER).await?;
     world.api.until_gone(&operator.at).await?;
 
     let report = world.plugin.why(&world.namespace()).await?;

@@ -38,13 +38,7 @@ async fn cluster(world: &World<'_>) -> Result<()> {
     operator.uninstall().await?;
     let terminating = NAMESPACE.named(&namespaces[0]);
     api.delete(&terminating).await?;
-    held::until_namespace_reports(
-        world,
-        &terminating,
-        "NamespaceFinalizersRemaining",
-        shop::FINALIZER,
-    )
-    .await?;
+    held::until_namespace_waits_for(world, &terminating, shop::FINALIZER).await?;
 
     let report = plugin.ask("-A").await?;
     report.is("stuck")?;

@@ -2,7 +2,7 @@
 
 mod excerpt;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use jiff::{SignedDuration, Timestamp};
@@ -271,6 +271,12 @@ impl Object {
             }
         }
     }
+}
+
+/// Keeps the first of each: some objects are served in two groups.
+pub fn dedup_by_uid(objects: &mut Vec<Obj>) {
+    let mut uids = HashSet::new();
+    objects.retain(|it| it.meta.uid.is_empty() || uids.insert(it.meta.uid.clone()));
 }
 
 /// The JSON Pointer for these keys.
