@@ -1,13 +1,21 @@
 //! `kubectl deprovision`: explains a stuck deletion, and abandons it safely.
 
-mod azure;
+mod abandon;
 mod cli;
-mod cluster;
+mod client;
+mod cloud;
 mod diagnosis;
-mod remedy;
+mod files;
+mod model;
+mod net;
+mod read;
 mod report;
 mod rules;
+mod source;
+#[cfg(test)]
+mod tests;
 mod text;
+mod wait;
 
 /// The User-Agent and the field manager.
 const PROGRAM: &str = "kubectl-deprovision";

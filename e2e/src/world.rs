@@ -32,7 +32,7 @@ pub struct World<'a> {
     tasks: RefCell<JoinSet<()>>,
     servers: RefCell<Vec<Box<dyn Any + Send>>>,
     /// Its Deployments that take room on a real node.
-    tenants: RefCell<Vec<Ref>>,
+    deployments: RefCell<Vec<Ref>>,
 }
 
 impl<'a> World<'a> {
@@ -45,7 +45,7 @@ impl<'a> World<'a> {
             plugin,
             tasks: RefCell::default(),
             servers: RefCell::default(),
-            tenants: RefCell::default(),
+            deployments: RefCell::default(),
         };
         world.create_namespace(name, json!({})).await?;
         Ok(world)
@@ -75,16 +75,16 @@ impl<'a> World<'a> {
         Ok(())
     }
 
-    /// Notes a Deployment for `vacate`, unless other scenarios share its namespace.
-    pub fn houses(&self, deployment: &Ref) {
+    /// Notes a Deployment for `cleanup`, unless other scenarios share its namespace.
+    pub fn track(&self, deployment: &Ref) {
         if deployment.namespace.starts_with(self.name) {
-            self.tenants.borrow_mut().push(deployment.clone());
+            self.deployments.borrow_mut().push(deployment.clone());
         }
     }
 
     /// Stops its Pods, since a node holds only so many and a provider polls for ever.
-    pub async fn vacate(self) {
-        for deployment in self.tenants.take() {
+    pub async fn cleanup(self) {
+        for deployment in self.deployments.take() {
             let _ = self.api.patch(&deployment, json!({"spec": {"replicas": 0}})).await;
         }
         // Removing a container blocks, which would hold up the other scenarios' controllers.

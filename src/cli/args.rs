@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::azure::Azure;
-use crate::cluster::{ConnectionFlags, Selector};
+use crate::client::ConnectionFlags;
+use crate::cloud::Azure;
+use crate::model::Selector;
 use crate::text::duration;
 
 /// Explains why a deletion is stuck, and abandons it safely.
@@ -15,6 +16,16 @@ use crate::text::duration;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
+    /// Log to stderr: 1 each request and its time, 2 or more also each round of reads
+    #[arg(
+        short = 'v',
+        long = "v",
+        global = true,
+        value_name = "N",
+        default_value_t = 0,
+        hide_default_value = true
+    )]
+    pub verbosity: u8,
     #[command(flatten)]
     pub connection: ConnectionFlags,
 }

@@ -6,13 +6,13 @@ use futures::{StreamExt, stream};
 use super::Exit;
 use super::args::LeftoversFlags;
 use super::terminal::Terminal;
-use crate::azure::{Azure, Existence, Resource};
-use crate::cluster::ConnectionFlags;
+use crate::abandon::ReceiptFile;
+use crate::client::ConnectionFlags;
+use crate::cloud::{Azure, Cloud, Existence, Resource};
 use crate::diagnosis::Leftover;
-use crate::remedy::ReceiptFile;
 use crate::report::leftovers::{Checked, Document, State};
 
-const MOST_IN_FLIGHT: usize = 8;
+const MAX_IN_FLIGHT: usize = 8;
 
 pub async fn run(
     flags: &LeftoversFlags,
@@ -23,7 +23,7 @@ pub async fn run(
     let azure = flags.azure.configured(connection)?;
     let spinner = terminal.spinner("Asking Azure");
     let checks = stream::iter(&receipt.leftovers).map(|leftover| check(azure.as_ref(), leftover));
-    let checked: Vec<_> = checks.buffered(MOST_IN_FLIGHT).collect().await;
+    let checked: Vec<_> = checks.buffered(MAX_IN_FLIGHT).collect().await;
     drop(spinner);
 
     let any = |state| checked.iter().any(|leftover| leftover.state == state);
@@ -45,7 +45,7 @@ pub async fn run(
 }
 
 async fn check(azure: Option<&Azure>, leftover: &Leftover) -> Checked {
-    let (state, message) = match (azure, &leftover.azure) {
+    let (state, message) = match (azure, &leftover.location.azure) {
         (Some(azure), Some(account)) => match azure
             .existence(&Resource { account: account.clone(), id: leftover.id.clone() })
             .await

@@ -3,14 +3,16 @@
 mod abandon;
 mod args;
 mod complete;
-mod interrupt;
+
 mod leftovers;
+mod logging;
 mod objects;
 mod recording;
 mod rules;
 mod session;
+mod signals;
 mod terminal;
-mod watch;
+
 mod why;
 
 use std::process::ExitCode;
@@ -58,7 +60,8 @@ pub fn run() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let arguments = Arguments::parse();
-    let terminal = Terminal::new();
+    logging::start(arguments.verbosity);
+    let terminal = Terminal::new(arguments.verbosity > 0);
     let exit = dispatch(&arguments, &terminal).unwrap_or_else(|error| {
         terminal.error(&error);
         if error.is::<Usage>() { Exit::Usage } else { Exit::Error }

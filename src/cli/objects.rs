@@ -2,10 +2,10 @@
 
 use super::Usage;
 use super::args::WhyFlags;
-use crate::cluster::ConnectionFlags;
-use crate::diagnosis::{Question, Request, Survey};
+use crate::client::ConnectionFlags;
+use crate::diagnosis::{Query, Request, Scan};
 
-pub fn question(flags: &WhyFlags, connection: &ConnectionFlags) -> Result<Question, Usage> {
+pub fn question(flags: &WhyFlags, connection: &ConnectionFlags) -> Result<Query, Usage> {
     let types = match flags.objects.as_slice() {
         [] => Vec::new(),
         [lone] if !lone.contains('/') => lone.split(',').map(str::to_owned).collect(),
@@ -14,13 +14,13 @@ pub fn question(flags: &WhyFlags, connection: &ConnectionFlags) -> Result<Questi
                 "-A and -l choose among objects, so give a type alone, or no name".to_owned(),
             ));
         }
-        words => return requests(words, connection).map(Question::Objects),
+        words => return requests(words, connection).map(Query::Objects),
     };
     if types.iter().any(String::is_empty) {
         return Err(Usage("a type is empty; write TYPE or TYPE,TYPE".to_owned()));
     }
     let namespace = if flags.all_namespaces { Some(String::new()) } else { namespace(connection)? };
-    Ok(Question::Survey(Survey { types, namespace, selector: flags.selector.clone() }))
+    Ok(Query::Scan(Scan { types, namespace, selector: flags.selector.clone() }))
 }
 
 fn namespace(connection: &ConnectionFlags) -> Result<Option<String>, Usage> {

@@ -1,15 +1,16 @@
 //! The file of `why --save`: the question and its reads. Every later release must be able to read it.
 
-use std::fs::{File, OpenOptions};
-use std::io::Write;
+use std::fs::OpenOptions;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::cluster::{Reads, Recording, Snapshot};
-use crate::diagnosis::{Diagnosis, Question};
+use crate::diagnosis::{Diagnosis, Query};
+use crate::files;
+use crate::read::Snapshot;
+use crate::source::{Reads, Recording};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -18,14 +19,14 @@ struct Document {
     kind: String,
     /// The release that wrote it. A later one may ask for more than it holds.
     written_by: String,
-    asked: Asked,
+    asked: SavedQuery,
     reads: Reads,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Asked {
-    pub question: Question,
+pub struct SavedQuery {
+    pub question: Query,
     pub stuck_after: String,
     pub rule_files: Vec<String>,
     /// For the commands that are printed.
@@ -33,7 +34,7 @@ pub struct Asked {
     pub flags: Vec<String>,
 }
 
-pub fn open(name: &str, document: Value) -> Result<(Asked, Recording)> {
+pub fn open(name: &str, document: Value) -> Result<(SavedQuery, Recording)> {
     if document["apiVersion"] != crate::API_VERSION {
         bail!("{name} is a {} recording, which needs a later release", document["apiVersion"]);
     }
@@ -56,31 +57,41 @@ impl Destination {
         if path == Path::new("-") {
             bail!("the answer goes to standard output; give --save the name of a file");
         }
-        let destination = Self(path.to_owned());
-        destination.open(OpenOptions::new().append(true))?;
-        if real.is_none() {
-            let _ = std::fs::remove_file(path);
-        }
+        // Saving replaces the file, and must not replace a link to it.
+        let destination =
+            Self(real.filter(|real| real.is_file()).unwrap_or_else(|| path.to_owned()));
+        let writable = match destination.is_special() {
+            true => OpenOptions::new().append(true).open(path).map(drop),
+            false => tempfile::tempfile_in(files::folder_of(&destination.0)).map(drop),
+        };
+        writable.with_context(|| destination.unwritable())?;
         Ok(destination)
     }
 
-    pub fn save(&self, asked: Asked, snapshot: &Snapshot, diagnosis: &Diagnosis) -> Result<()> {
-        let document = Document {
-            api_version: crate::API_VERSION.to_owned(),
-            kind: Recording::KIND.to_owned(),
-            written_by: env!("CARGO_PKG_VERSION").to_owned(),
-            asked,
-            reads: Reads::of(snapshot, &diagnosis.examined().collect()),
-        };
-        let json = super::terminal::json(&document)?;
-        let mut file = self.open(OpenOptions::new().write(true).truncate(true))?;
-        file.write_all(json.as_bytes()).with_context(|| self.unwritable())
+    /// A pipe or a device, which cannot be replaced.
+    fn is_special(&self) -> bool {
+        self.0.metadata().is_ok_and(|found| !found.is_file())
     }
 
-    fn open(&self, options: &mut OpenOptions) -> Result<File> {
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
-        options.create(true).open(&self.0).with_context(|| self.unwritable())
+    pub fn save(
+        &self,
+        asked: SavedQuery,
+        snapshot: &Snapshot,
+        diagnosis: &Diagnosis,
+    ) -> Result<()> {
+        let document = Document {
+            api_version: crate::API_VERSION.to_owned(),
+            kind: crate::source::recording::KIND.to_owned(),
+            written_by: env!("CARGO_PKG_VERSION").to_owned(),
+            asked,
+            reads: snapshot.save(&diagnosis.checked().collect()),
+        };
+        let json = super::terminal::json(&document)?;
+        let saved = match self.is_special() {
+            true => std::fs::write(&self.0, json),
+            false => files::replace(&self.0, json.as_bytes()),
+        };
+        saved.with_context(|| self.unwritable())
     }
 
     fn unwritable(&self) -> String {

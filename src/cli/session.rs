@@ -5,13 +5,15 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::args::Settings;
-use super::recording::Asked;
+use super::recording::SavedQuery;
 use super::terminal::Terminal;
-use crate::azure::Azure;
-use crate::cluster::{ConnectionFlags, Live, Snapshot, Source};
-use crate::diagnosis::{self, Diagnosis, Question};
+use crate::client::ConnectionFlags;
+use crate::cloud::{Azure, Cloud};
+use crate::diagnosis::{self, Diagnosis, Query};
+use crate::read::Snapshot;
 use crate::report::Commands;
 use crate::rules::{Catalog, Registry};
+use crate::source::{Live, Source};
 use crate::text::duration;
 
 const DEFAULT_STUCK_AFTER: Duration = Duration::from_secs(600);
@@ -42,7 +44,7 @@ impl<'a> Session<'a> {
             connection,
             stuck_after: settings.stuck_after.unwrap_or(DEFAULT_STUCK_AFTER),
             azure: settings.azure.configured(connection)?,
-            rules: Registry { catalog: Catalog::load(&settings.catalog.rules)? },
+            rules: Registry::new(Catalog::load(&settings.catalog.rules)?),
             connection_words: connection.to_repeat(),
             settings_words: stuck_after
                 .into_iter()
@@ -53,8 +55,8 @@ impl<'a> Session<'a> {
     }
 
     /// What a recording needs in order to be read as this session read the cluster.
-    pub fn asked(&self, question: &Question) -> Asked {
-        Asked {
+    pub fn asked(&self, question: &Query) -> SavedQuery {
+        SavedQuery {
             question: question.clone(),
             stuck_after: duration::exact(self.stuck_after),
             rule_files: self.rules.catalog.texts.clone(),
@@ -64,7 +66,7 @@ impl<'a> Session<'a> {
     }
 
     /// Takes over a recording's settings, except where `given` has its own.
-    pub fn adopt(&mut self, asked: &Asked, given: &Settings) -> Result<()> {
+    pub fn adopt(&mut self, asked: &SavedQuery, given: &Settings) -> Result<()> {
         if given.stuck_after.is_none() {
             self.stuck_after = duration::parse(&asked.stuck_after).map_err(anyhow::Error::msg)?;
         }
@@ -74,7 +76,7 @@ impl<'a> Session<'a> {
             .rule_files
             .iter()
             .try_for_each(|text| catalog.add("a rule file in the recording", text))?;
-        self.rules = Registry { catalog };
+        self.rules = Registry::new(catalog);
         if self.connection_words.is_empty() {
             self.connection_words = asked.connection_flags.clone();
         }
@@ -85,7 +87,7 @@ impl<'a> Session<'a> {
     }
 
     /// Connects, and puts a question that names no namespace in the context's.
-    pub async fn connect(&self, question: &mut Question) -> Result<Live> {
+    pub async fn connect(&self, question: &mut Query) -> Result<Live> {
         // No spinner yet: a credential plugin may need the terminal.
         let mut live = Live::connect(self.connection).await?;
         question.default_to(&live.default_namespace);
@@ -95,21 +97,17 @@ impl<'a> Session<'a> {
     }
 
     pub fn snapshot<'s>(&'s self, source: Source<'s>) -> Snapshot<'s> {
-        Snapshot::new(source, self.azure.as_ref())
+        Snapshot::new(source, self.azure.as_ref().map(|azure| azure as &dyn Cloud))
     }
 
-    pub async fn diagnose(
-        &self,
-        snapshot: &Snapshot<'_>,
-        question: &Question,
-    ) -> Result<Diagnosis> {
+    pub async fn diagnose(&self, snapshot: &Snapshot<'_>, question: &Query) -> Result<Diagnosis> {
         let _spinner = self.terminal.spinner_for("Following the chain", &snapshot.progress);
         diagnosis::diagnose(snapshot, question, &self.rules, self.stuck_after).await
     }
 
-    pub async fn look_ahead(&self, snapshot: &Snapshot<'_>, diagnosis: &mut Diagnosis) {
+    pub async fn run_preflight(&self, snapshot: &Snapshot<'_>, diagnosis: &mut Diagnosis) {
         let _spinner = self.terminal.spinner_for("Looking ahead", &snapshot.progress);
-        diagnosis.look_ahead(snapshot, &self.rules).await;
+        diagnosis.run_preflight(snapshot, &self.rules).await;
     }
 
     pub fn commands<'s>(&self, source: Source<'s>) -> Commands<'s> {

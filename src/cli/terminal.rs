@@ -1,5 +1,6 @@
 //! The one owner of the terminal: data to stdout; progress, prompts and errors to stderr.
 
+use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,23 +12,27 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use serde::Serialize;
 
 use super::args::DataFormat;
-use crate::cluster::Progress;
+use crate::diagnosis::Diagnosis;
+use crate::read::Progress;
 use crate::report::Page;
-use crate::text::printable;
+use crate::text::{self, printable};
 
 /// Quick work shows no spinner.
 const SPINNER_DELAY: Duration = Duration::from_millis(400);
 
 pub struct Terminal {
     width: Option<usize>,
+    /// Log lines would tear a spinner.
+    is_logging: bool,
+    last_status: RefCell<String>,
 }
 
 impl Terminal {
-    pub fn new() -> Self {
+    pub fn new(is_logging: bool) -> Self {
         let named = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
         let measured =
             terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-        Self { width: named.or(measured) }
+        Self { width: named.or(measured), is_logging, last_status: RefCell::default() }
     }
 
     pub fn page(&self) -> Page {
@@ -50,19 +55,34 @@ impl Terminal {
         })
     }
 
-    pub fn print_aside(&self, text: &str) {
+    pub fn print_to_stderr(&self, text: &str) {
         let _ = anstream::stderr().write_all(text.as_bytes());
     }
 
     pub fn progress(&self, line: &str) {
-        self.print_aside(&format!("{}\n", printable(line)));
+        self.print_to_stderr(&format!("{}\n", printable(line)));
+    }
+
+    /// Says where the chains stand, unless that reads the same as the last time.
+    pub fn waiting_on(&self, diagnosis: &Diagnosis) {
+        let status = crate::report::headline::status(diagnosis);
+        if self.last_status.replace(status.clone()) != status {
+            self.progress(&format!("Waiting: {status}"));
+        }
+    }
+
+    pub fn countdown(&self, remaining: Duration) -> ProgressBar {
+        self.spinner(&format!(
+            "{} left",
+            text::duration::brief(Duration::from_secs(remaining.as_secs()))
+        ))
     }
 
     pub fn error(&self, error: &anyhow::Error) {
         let red = AnsiColor::Red.on_default().bold();
         let message = format!("{error:#}");
         let lines: Vec<_> = message.lines().map(printable).collect();
-        self.print_aside(&format!("{red}error:{red:#} {}\n", lines.join("\n")));
+        self.print_to_stderr(&format!("{red}error:{red:#} {}\n", lines.join("\n")));
     }
 
     /// Spins until it is dropped. Shows nothing where stderr is not a terminal.
@@ -72,6 +92,9 @@ impl Terminal {
 
     /// The same, with a count of the reads.
     pub fn spinner_for(&self, message: &str, progress: &Arc<Progress>) -> ProgressBar {
+        if self.is_logging {
+            return ProgressBar::hidden();
+        }
         let (started, message, progress) = (Instant::now(), printable(message), progress.clone());
         let draw = move |_: &ProgressState, out: &mut dyn std::fmt::Write| {
             let elapsed = started.elapsed();
@@ -99,7 +122,7 @@ impl Terminal {
 
     /// The answer, or `None` at the end of input.
     pub async fn ask(&self, question: &str) -> Option<String> {
-        self.print_aside(&printable(question));
+        self.print_to_stderr(&printable(question));
         let read = tokio::task::spawn_blocking(|| io::stdin().lines().next());
         read.await.ok()??.ok().map(|answer| answer.trim().to_owned())
     }

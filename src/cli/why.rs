@@ -5,24 +5,24 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::args::{DataFormat, WhyFlags, WhyFormat};
-use super::interrupt::Interrupt;
 use super::recording::{self, Destination};
 use super::session::Session;
 use super::terminal::Terminal;
-use super::watch::Watch;
-use super::{Exit, objects};
-use crate::cluster::{ConnectionFlags, Live, Saved, Source};
-use crate::diagnosis::{Diagnosis, Presence, Question, Request, Verdict};
+use super::{Exit, objects, signals};
+use crate::client::ConnectionFlags;
+use crate::diagnosis::{Diagnosis, Presence, Query, Request, Verdict};
 use crate::report::why::Why;
 use crate::report::{Page, document, dot};
+use crate::source::{Live, Saved, Source};
+use crate::wait::Poller;
 
 /// How long past `--timeout` the last look may take.
 const GRACE: Duration = Duration::from_secs(5);
 
-struct Inquiry<'a> {
+struct WhyCommand<'a> {
     flags: &'a WhyFlags,
     session: Session<'a>,
-    question: Question,
+    question: Query,
     destination: Option<Destination>,
 }
 
@@ -31,7 +31,7 @@ pub async fn run(
     connection: &ConnectionFlags,
     terminal: &Terminal,
 ) -> Result<Exit> {
-    let mut inquiry = Inquiry {
+    let mut command = WhyCommand {
         flags,
         question: objects::question(flags, connection)?,
         session: Session::new(&flags.settings, connection, terminal)?,
@@ -42,28 +42,28 @@ pub async fn run(
             .transpose()?,
     };
     if flags.files.is_empty() {
-        let live = inquiry.session.connect(&mut inquiry.question).await?;
+        let live = command.session.connect(&mut command.question).await?;
         return if flags.wait {
-            inquiry.wait(live).await
+            command.wait(live).await
         } else {
-            inquiry.answer(Source::Live(&live)).await
+            command.answer(Source::Live(&live)).await
         };
     }
     let spinner = terminal.spinner("Reading the dump");
     let saved = Saved::load(&flags.files)?;
     drop(spinner);
     match saved {
-        Saved::Dump(dump) => inquiry.answer(Source::Dump(&dump)).await,
+        Saved::Dump(dump) => command.answer(Source::Dump(&dump)).await,
         Saved::Recording(name, document) => {
             let (asked, recording) = recording::open(&name, document)?;
-            inquiry.session.adopt(&asked, &flags.settings)?;
-            inquiry.question.follow(asked.question);
-            inquiry.answer(Source::Recording(&recording)).await
+            command.session.adopt(&asked, &flags.settings)?;
+            command.question.follow(asked.question);
+            command.answer(Source::Recording(&recording)).await
         }
     }
 }
 
-impl Inquiry<'_> {
+impl WhyCommand<'_> {
     async fn answer(&self, source: Source<'_>) -> Result<Exit> {
         let diagnosis = self.look(source).await?;
         self.print(source, &diagnosis)?;
@@ -73,7 +73,7 @@ impl Inquiry<'_> {
     async fn look(&self, source: Source<'_>) -> Result<Diagnosis> {
         let snapshot = self.session.snapshot(source);
         let mut diagnosis = self.session.diagnose(&snapshot, &self.question).await?;
-        self.session.look_ahead(&snapshot, &mut diagnosis).await;
+        self.session.run_preflight(&snapshot, &mut diagnosis).await;
         if let Some(destination) = &self.destination {
             destination.save(self.session.asked(&self.question), &snapshot, &diagnosis)?;
         }
@@ -81,19 +81,23 @@ impl Inquiry<'_> {
     }
 
     async fn wait(&mut self, mut live: Live) -> Result<Exit> {
-        let (started, interrupt) = (Instant::now(), Interrupt::listen());
+        let (started, interrupt) = (Instant::now(), signals::listen());
         let remaining = || self.flags.timeout.saturating_sub(started.elapsed());
-        let mut watch = Watch::new(self.session.terminal);
+        let (terminal, mut poller) = (self.session.terminal, Poller::new(&live));
         let Some(first) = interrupt.or(self.look(Source::Live(&live))).await else {
             return Ok(Exit::StillThere);
         };
         let mut diagnosis = first?;
         while !diagnosis.is_all_gone() && !remaining().is_zero() {
             pin(&mut self.question, &diagnosis);
-            watch.note(&diagnosis);
+            if poller.has_changed(&diagnosis) {
+                terminal.waiting_on(&diagnosis);
+            }
             let next = tokio::time::timeout(remaining() + GRACE, async {
-                watch.rest(&live, remaining()).await;
-                watch.prepare(&mut live).await;
+                let countdown = terminal.countdown(remaining());
+                poller.rest(&live, remaining()).await;
+                drop(countdown);
+                poller.prepare(&mut live).await;
                 self.look(Source::Live(&live)).await
             });
             match interrupt.or(next).await {
@@ -131,8 +135,8 @@ impl Inquiry<'_> {
 }
 
 /// From now on, another object of the same name does not count.
-fn pin(question: &mut Question, diagnosis: &Diagnosis) {
-    let Question::Objects(requests) = question else { return };
+fn pin(question: &mut Query, diagnosis: &Diagnosis) {
+    let Query::Objects(requests) = question else { return };
     for (request, target) in requests.iter_mut().zip(&diagnosis.targets) {
         match &target.presence {
             Presence::Present { object, .. } => *request = Request::for_this_one(object),

@@ -1,110 +1,34 @@
 //! A place where the chain of waits really stops, with its evidence and remedies.
 
-use std::fmt;
-
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::Step;
-use crate::cluster::ObjectId;
+use super::{Hold, Offer, Origin, Proof, Remedy, Rule, Step, Withheld};
+use crate::model::ObjectId;
+use crate::read::Optional;
 use crate::text;
 
-/// A documented kind of cause. `rules` and the reference page are generated from these.
-#[derive(Debug)]
-pub struct Rule {
-    pub id: &'static str,
-    pub title: &'static str,
-    pub explanation: &'static str,
-    pub remedies: &'static [(Cost, &'static str)],
-    pub reference: &'static str,
-}
-
-/// What a remedy costs, and so which consent it needs.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Cost {
-    /// Evidence shows that nothing is lost.
-    None,
-    /// Leaves something behind.
-    Orphan,
-    /// Deletes, evicts or resumes something alive, or changes something shared.
-    Disrupt,
-    /// Advice. The plugin never does it.
-    Manual,
-}
-
-impl fmt::Display for Cost {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Self::None => "none",
-            Self::Orphan => "orphan",
-            Self::Disrupt => "disrupt",
-            Self::Manual => "manual",
-        })
-    }
-}
-
-/// An entry in an object's metadata that keeps it from going.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
-#[serde(tag = "type", content = "name", rename_all = "lowercase")]
-pub enum Hold {
-    Finalizer(String),
-    /// A Cluster API deletion hook, by its annotation.
-    Hook(String),
-}
-
-impl Hold {
-    const HOOK_DOMAIN: &str = ".delete.hook.machine.cluster.x-k8s.io";
-
-    pub fn finalizer(name: &str) -> Self {
-        Self::Finalizer(name.to_owned())
-    }
-
-    /// The hook that this annotation of a Machine is, if any.
-    pub fn hook(annotation: &str) -> Option<Self> {
-        let (phase, _) = annotation.split_once(Self::HOOK_DOMAIN)?;
-        matches!(phase, "pre-drain" | "pre-terminate").then(|| Self::Hook(annotation.to_owned()))
-    }
-
-    pub fn key(&self) -> &str {
-        let (Self::Finalizer(key) | Self::Hook(key)) = self;
-        key
-    }
-
-    /// What people call it: a hook goes by the part after its slash.
-    pub fn short_name(&self) -> &str {
-        match self {
-            Self::Finalizer(name) => name,
-            Self::Hook(key) => key.split_once('/').map_or(key, |(_, name)| name),
-        }
-    }
-}
-
-impl fmt::Display for Hold {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let name = text::printable(self.short_name());
-        match self {
-            Self::Finalizer(_) => write!(out, "finalizer {name}"),
-            Self::Hook(key) => {
-                write!(out, "{} hook \"{name}\"", key.split('.').next().unwrap_or(key))
-            }
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
 pub enum Outlook {
     /// Worth knowing, but it holds nothing by itself.
-    Incidental,
+    #[serde(rename = "incidental")]
+    Informational,
     /// It ends at a known time, as a grace period does.
-    Passing,
+    #[serde(rename = "passing")]
+    Temporary,
     /// It may pass by itself.
-    Open,
+    #[serde(rename = "open")]
+    Undetermined,
     /// It will not.
-    Hopeless,
+    #[serde(rename = "hopeless")]
+    Permanent,
+}
+
+/// It decides the verdict, and never a step.
+impl Optional for Outlook {
+    fn after_failed_read(self) -> Self {
+        self
+    }
 }
 
 /// Something for a person to do.
@@ -115,36 +39,65 @@ pub struct Advice {
     pub kubectl: Option<Vec<String>>,
 }
 
-/// Something that `abandon` can do. Steps that release a hold wait for the remedy's other steps.
-#[derive(Clone, Debug)]
-pub struct Remedy {
-    pub cost: Cost,
-    pub summary: String,
-    pub steps: Vec<Step>,
+/// Lines that can be shown and nothing else, so the reads behind them may fail.
+#[derive(Default)]
+pub struct Evidence(pub(super) Vec<String>);
+
+impl Evidence {
+    pub fn and(mut self, more: Self) -> Self {
+        self.0.extend(more.0);
+        self
+    }
+
+    /// With this line if it has no other.
+    pub fn or(self, line: &str) -> Self {
+        if self.0.is_empty() { Self(vec![line.to_owned()]) } else { self }
+    }
 }
 
-/// Texts name no single object, so that the same cause on its siblings folds into one.
+impl FromIterator<String> for Evidence {
+    fn from_iter<I: IntoIterator<Item = String>>(lines: I) -> Self {
+        Self(lines.into_iter().collect())
+    }
+}
+
+impl Optional for Evidence {
+    fn after_failed_read(self) -> Self {
+        self
+    }
+}
+
+/// The same in every diagnosis, and on every object that the cause holds.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CauseId {
+    pub rule: &'static str,
+    pub origin: Origin,
+    variant: String,
+}
+
+/// The summary names no single object, so that it can speak for the same cause on its siblings.
 #[derive(Clone, Debug)]
 pub struct Cause {
     pub rule: &'static Rule,
     pub summary: String,
-    /// What lies behind it, such as one controller. Steps with one origin age only once.
-    pub origin: String,
+    pub origin: Origin,
+    variant: String,
     pub outlook: Outlook,
     /// It will bite only once an earlier wait is over.
     pub upcoming: bool,
     /// Worth a warning before anything is deleted, even if it is not certain to block.
-    pub foreboding: bool,
+    pub warn_before_delete: bool,
     pub hold: Option<Hold>,
     /// For the tree, where no hold says it.
     pub waits_for: Option<String>,
     /// Objects at fault other than the one that is held.
-    pub culprits: Vec<ObjectId>,
+    pub related: Vec<ObjectId>,
     pub evidence: Vec<String>,
     pub advice: Vec<Advice>,
-    pub remedy: Option<Remedy>,
-    /// To try in turn where an older CRD drops the field that the one before sets.
-    pub fallbacks: Vec<Remedy>,
+    /// The remedy, then those to try in turn where an older CRD drops the field that it sets.
+    pub offers: Vec<Offer>,
+    /// Set by `safety` alone.
+    pub(super) withheld: Option<Withheld>,
     /// No rule vouches for removing the hold, but naming it is a sensible last resort.
     pub forceable: bool,
     /// It rests on reads of its own, so other gaps at its object do not withhold its remedy.
@@ -152,24 +105,46 @@ pub struct Cause {
 }
 
 impl Cause {
-    pub fn new(rule: &'static Rule, summary: impl AsRef<str>) -> Self {
+    /// With the rule's title as its summary.
+    pub fn new(rule: &'static Rule) -> Self {
+        Self::variant(rule, "", rule.title)
+    }
+
+    /// With a summary of its own. `key` tells it from the rule's other causes, and is never shown.
+    pub fn variant(rule: &'static Rule, key: impl ToString, summary: impl AsRef<str>) -> Self {
         Self {
             rule,
             summary: text::excerpt(summary.as_ref()),
-            origin: rule.id.to_owned(),
-            outlook: Outlook::Open,
+            origin: Origin::Rule(rule.id),
+            variant: key.to_string(),
+            outlook: Outlook::Undetermined,
             upcoming: false,
-            foreboding: false,
+            warn_before_delete: false,
             hold: None,
             waits_for: None,
-            culprits: Vec::new(),
+            related: Vec::new(),
             evidence: Vec::new(),
             advice: Vec::new(),
-            remedy: None,
-            fallbacks: Vec::new(),
+            offers: Vec::new(),
+            withheld: None,
             forceable: false,
             independent: false,
         }
+    }
+
+    pub fn id(&self) -> CauseId {
+        CauseId { rule: self.rule.id, origin: self.origin.clone(), variant: self.variant.clone() }
+    }
+
+    /// The remedy to tell the user about.
+    pub fn remedy(&self) -> Option<&Offer> {
+        self.offers
+            .first()
+            .filter(|_| matches!(self.withheld, None | Some(Withheld::AdmissionUntested)))
+    }
+
+    pub fn is_withheld(&self) -> bool {
+        self.withheld.is_some()
     }
 
     pub fn held_by(self, hold: Hold) -> Self {
@@ -180,29 +155,29 @@ impl Cause {
         Self { waits_for: Some(text::excerpt(what.as_ref())), ..self }
     }
 
-    pub fn origin(self, origin: impl ToString) -> Self {
-        Self { origin: origin.to_string(), ..self }
+    pub fn origin(self, origin: impl Into<Origin>) -> Self {
+        Self { origin: origin.into(), ..self }
     }
 
     pub fn outlook(self, outlook: Outlook) -> Self {
         Self { outlook, ..self }
     }
 
-    pub fn hopeless(self) -> Self {
-        self.outlook(Outlook::Hopeless)
+    pub fn permanent(self) -> Self {
+        self.outlook(Outlook::Permanent)
     }
 
-    pub fn foreboding(self) -> Self {
-        Self { foreboding: true, ..self }
+    pub fn warn_before_delete(self) -> Self {
+        Self { warn_before_delete: true, ..self }
     }
 
-    pub fn incidental(self) -> Self {
-        self.outlook(Outlook::Incidental)
+    pub fn informational(self) -> Self {
+        self.outlook(Outlook::Informational)
     }
 
     /// It holds its object now.
     pub fn blocks(&self) -> bool {
-        !self.upcoming && self.outlook != Outlook::Incidental
+        !self.upcoming && self.outlook != Outlook::Informational
     }
 
     pub fn upcoming_if(self, upcoming: bool) -> Self {
@@ -217,15 +192,8 @@ impl Cause {
         Self { forceable, ..self }
     }
 
-    /// Takes back its remedy, and says why.
-    pub fn withhold(&mut self, why: &str) {
-        if self.remedy.take().is_some() {
-            self.evidence.push(format!("Its remedy is withheld, because {why}"));
-        }
-    }
-
-    pub fn blaming(mut self, culprits: impl IntoIterator<Item = ObjectId>) -> Self {
-        self.culprits.extend(culprits);
+    pub fn with_related(mut self, related: impl IntoIterator<Item = ObjectId>) -> Self {
+        self.related.extend(related);
         self
     }
 
@@ -242,17 +210,26 @@ impl Cause {
         self
     }
 
+    pub fn showing(self, evidence: Evidence) -> Self {
+        self.facts(evidence.0)
+    }
+
     /// For the fact that matters most.
     pub fn fact_first(mut self, fact: impl AsRef<str>) -> Self {
         self.evidence.insert(0, text::excerpt(fact.as_ref()));
         self
     }
 
-    pub fn repair(self, summary: impl AsRef<str>) -> Self {
+    pub fn documented_fix(self) -> Self {
+        let fix = self.rule.fix();
+        self.fix(fix)
+    }
+
+    pub fn fix(self, summary: impl AsRef<str>) -> Self {
         self.advise(Advice { summary: text::excerpt(summary.as_ref()), kubectl: None })
     }
 
-    pub fn repair_with(self, summary: impl AsRef<str>, kubectl: Vec<String>) -> Self {
+    pub fn fix_with(self, summary: impl AsRef<str>, kubectl: Vec<String>) -> Self {
         self.advise(Advice { summary: text::excerpt(summary.as_ref()), kubectl: Some(kubectl) })
     }
 
@@ -261,15 +238,37 @@ impl Cause {
         self
     }
 
-    /// A second call adds a fallback.
-    pub fn remedy(mut self, cost: Cost, summary: impl AsRef<str>, steps: Vec<Step>) -> Self {
-        let documented = self.rule.remedies.iter().any(|(documented, _)| *documented == cost);
-        debug_assert!(documented, "{} does not document a remedy at cost {cost}", self.rule.id);
-        let remedy = Remedy { cost, summary: text::excerpt(summary.as_ref()), steps };
-        match self.remedy {
-            Some(_) => self.fallbacks.push(remedy),
-            None => self.remedy = Some(remedy),
-        }
+    /// Without its proof the remedy is withheld, and the cause says why. A second call adds a fallback.
+    pub fn offer<P: Proof>(
+        mut self,
+        remedy: &Remedy<P>,
+        proof: Result<P, Withheld>,
+        summary: impl AsRef<str>,
+        steps: Vec<Step>,
+    ) -> Self {
+        debug_assert!(self.rule.remedies.contains(&&remedy.doc), "{} lacks it", self.rule.id);
+        let (summary, proof) = (text::excerpt(summary.as_ref()), proof.map(|proof| proof.since()));
+        self.offers.push(Offer { cost: remedy.doc.cost, summary, steps, proof });
         self
+    }
+}
+
+/// A cause can be shown after a failed read, without its remedy.
+impl Optional for Cause {
+    fn after_failed_read(mut self) -> Self {
+        self.offers.iter_mut().for_each(|offer| offer.proof = Err(Withheld::Unread));
+        self
+    }
+}
+
+impl Optional for Option<Cause> {
+    fn after_failed_read(self) -> Self {
+        self.map(Cause::after_failed_read)
+    }
+}
+
+impl Optional for Vec<Cause> {
+    fn after_failed_read(self) -> Self {
+        self.into_iter().map(Cause::after_failed_read).collect()
     }
 }

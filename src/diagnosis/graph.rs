@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use super::walk::Visit;
-use super::{Cause, Hold, Leftover, Outlook, Timing};
-use crate::cluster::{Obj, ObjectId};
+use super::context::Visit;
+use super::{Cause, Hold, Leftover, Outlook, Timing, Withheld};
+use crate::model::{Obj, ObjectId};
 
 #[derive(Default)]
 pub struct Graph {
@@ -17,14 +17,21 @@ pub struct Graph {
 
 pub struct Node {
     pub object: Obj,
+    pub holds: Vec<Hold>,
     pub edges: Vec<Edge>,
     pub causes: Vec<Cause>,
     /// What forcing each hold would leave behind.
-    pub stakes: Vec<(Hold, Leftover)>,
+    pub leftovers_if_forced: Vec<(Hold, Leftover)>,
     /// A root waits for it now, rather than later.
     pub active: bool,
     /// And that rests on no failed read, so it may be written to.
     pub is_due: bool,
+    /// A read that its checks needed has failed.
+    pub(super) incomplete: bool,
+    /// Trying that read again may succeed.
+    pub may_be_read_later: bool,
+    /// Why nothing should be written to it.
+    pub(super) obstacle: Option<Withheld>,
     /// It is not being deleted, but does the deletion's work.
     pub at_work: bool,
     /// It went between being listed and being read.
@@ -58,7 +65,7 @@ impl Node {
         self.edges.iter().flat_map(|edge| edge.to.iter().copied())
     }
 
-    fn current_children(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn current_children(&self) -> impl Iterator<Item = usize> {
         self.current_edges().flat_map(|edge| edge.to.iter().copied())
     }
 }
@@ -152,17 +159,17 @@ impl Graph {
         kept
     }
 
-    /// For a look ahead. Nothing is deleting yet, so there is nothing to abandon.
+    /// For a preflight. Nothing is deleting yet, so there is nothing to abandon.
     pub(super) fn keep_warnings(&mut self, is_overdue: impl Fn(&Node) -> bool) {
         for node in &mut self.nodes {
             let is_overdue = is_overdue(node);
             node.causes.retain(|cause| {
-                cause.outlook == Outlook::Hopeless
-                    || cause.foreboding
-                    || (is_overdue && cause.outlook == Outlook::Open)
+                cause.outlook == Outlook::Permanent
+                    || cause.warn_before_delete
+                    || (is_overdue && cause.outlook == Outlook::Undetermined)
             });
             for cause in &mut node.causes {
-                (cause.remedy, cause.forceable, cause.upcoming) = (None, false, false);
+                (cause.offers, cause.forceable, cause.upcoming) = (Vec::new(), false, false);
             }
         }
     }
@@ -204,12 +211,15 @@ impl Graph {
         for node in &mut self.nodes {
             let bites = node.active && node.object.is_deleting();
             node.causes.iter_mut().for_each(|cause| cause.upcoming |= !bites);
-            for cause in node.causes.iter_mut().filter(|_| node.active && !node.is_due) {
-                cause.withhold("what may have to go before it could not be read");
-            }
-            let foreseeable =
-                |cause: &Cause| cause.outlook == Outlook::Hopeless || cause.remedy.is_some();
-            node.causes.retain(|cause| !cause.upcoming || foreseeable(cause));
+        }
+    }
+
+    /// Of the causes that do not bite yet, keeps those that will, or that have a remedy.
+    pub(super) fn drop_unforeseeable(&mut self) {
+        for node in &mut self.nodes {
+            node.causes.retain(|cause| {
+                !cause.upcoming || cause.outlook == Outlook::Permanent || cause.remedy().is_some()
+            });
         }
     }
 }
@@ -221,17 +231,15 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         is_presumed: wait.is_presumed,
         to: wait.on.iter().filter_map(|object| indexes.get(&object.id).copied()).collect(),
     });
-    let mut causes = visit.finding.causes.clone();
-    if visit.blind {
-        // No rule is trusted to have noticed: a write never rests on a failed read.
-        let dependent = causes.iter_mut().filter(|cause| !cause.independent);
-        dependent.for_each(|cause| cause.withhold(super::exam::UNREAD));
-    }
     Node {
+        holds: visit.holds.clone(),
+        incomplete: visit.log.incomplete,
+        may_be_read_later: visit.log.transient,
+        obstacle: visit.finding.obstacle.clone(),
         object: visit.object.clone(),
         edges: edges.collect(),
-        causes,
-        stakes: visit.finding.stakes.clone(),
+        causes: visit.finding.causes.clone(),
+        leftovers_if_forced: visit.finding.leftovers_if_forced.clone(),
         active: false,
         is_due: false,
         at_work: visit.finding.at_work,

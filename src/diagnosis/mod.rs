@@ -1,14 +1,17 @@
 //! The wait graph: who waits for whom, where that really stops, and what could be done there.
 
 mod cause;
-mod exam;
+mod context;
+mod dead_end;
 mod graph;
-pub mod liveness;
-mod question;
-pub mod references;
+mod groups;
+mod hold;
+mod origin;
+mod query;
+mod rule;
+pub mod safety;
+mod scan;
 mod step;
-mod survey;
-pub mod symptoms;
 mod target;
 mod verdict;
 mod walk;
@@ -18,21 +21,34 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-pub use cause::{Advice, Cause, Cost, Hold, Outlook, Remedy, Rule};
-pub use exam::{Exam, Timing};
+pub use cause::{Advice, Cause, CauseId, Evidence, Outlook};
+pub use context::{RuleContext, Timing};
+pub use dead_end::DeadEnd;
 pub use graph::{Graph, Node};
-pub use question::{Question, Request, Survey};
-pub use step::{Action, Edit, Leftover, Step};
-pub use survey::Coverage;
+pub use groups::CauseGroup;
+pub use hold::Hold;
+pub use origin::Origin;
+pub use query::{Query, Request, Scan};
+pub use rule::{Cost, Offer, Proof, Remedy, Rule, Seen, Withheld};
+pub use safety::Readiness;
+pub use scan::Coverage;
+pub use step::{Action, Edit, Leftover, Step, StepId};
 pub use target::{Presence, Target};
 pub use verdict::Verdict;
 
-use crate::cluster::{Gap, Obj, Object, ObjectId, Read, Reader, Snapshot};
+use crate::model::{Gap, Obj, Object, ObjectId};
+use crate::read::{Read, Reader, Snapshot};
 
 /// What the walk needs to know about the projects that it passes through.
-pub trait Rulebook {
+pub trait RuleSet {
     /// Records what the object waits for, and why.
-    fn examine(&self, exam: &mut Exam);
+    fn check(&self, cx: &mut RuleContext);
+
+    /// The annotations that hold the object, as a finalizer does.
+    fn hooks(&self, object: &Object) -> Vec<Hold>;
+
+    /// The cause to show where a chain ends without one.
+    fn dead_end(&self, node: &Node, dead_end: &DeadEnd) -> Cause;
 
     /// What would delete this object along with itself, beside its owners and its namespace.
     fn containers(&self, read: &Reader, object: &Object) -> Read<Vec<ObjectId>>;
@@ -47,31 +63,36 @@ pub struct Diagnosis {
     /// Only for a survey, whose targets are all that it found deleting.
     pub coverage: Option<Coverage>,
     pub graph: Graph,
-    /// What would block the targets that nobody has deleted. Empty until `look_ahead`.
-    pub forecast: Graph,
+    /// What would block the targets that nobody has deleted. Empty until `run_preflight`.
+    pub preflight: Graph,
     pub gaps: BTreeSet<Gap>,
 }
 
 pub async fn diagnose(
     snapshot: &Snapshot<'_>,
-    question: &Question,
-    rules: &dyn Rulebook,
+    question: &Query,
+    rules: &dyn RuleSet,
     stuck_after: Duration,
 ) -> anyhow::Result<Diagnosis> {
     let (mut targets, coverage): (Vec<_>, _) = match question {
-        Question::Objects(requests) => {
+        Query::Objects(requests) => {
             let locate = |request| target::locate(snapshot, request, rules);
-            let targets = snapshot.settle(|| requests.iter().map(locate).collect::<Vec<_>>()).await;
+            let targets =
+                snapshot.run_to_fixpoint(|| requests.iter().map(locate).collect::<Vec<_>>()).await;
             (targets.into_iter().collect::<anyhow::Result<_>>()?, None)
         }
-        Question::Survey(survey) => {
-            let (found, coverage) = snapshot.settle(|| survey::scan(snapshot, survey)).await?;
+        Query::Scan(survey) => {
+            let (found, coverage) =
+                snapshot.run_to_fixpoint(|| scan::run(snapshot, survey)).await?;
             (found.iter().map(Target::deleting).collect(), Some(coverage))
         }
     };
     let roots: Vec<_> = targets.iter().filter_map(Target::root).cloned().collect();
     let (mut graph, mut gaps) = walk::walk(snapshot, &roots, &[], rules).await;
     graph.mark_active(&roots);
+    safety::withhold_unsafe(&mut graph, safety::Clock { now: snapshot.now, stuck_after });
+    graph.drop_unforeseeable();
+    dead_end::explain_all(&mut graph, rules);
     if coverage.is_some() {
         targets
             .retain(|it| graph.index_of(&it.id).is_some_and(|index| !graph.nodes[index].has_gone));
@@ -79,25 +100,29 @@ pub async fn diagnose(
     gaps.extend(targets.iter().flat_map(|target| target.gaps.clone()));
     gaps.extend(coverage.iter().flat_map(|coverage| coverage.gaps.clone()));
     gaps.extend(snapshot.source.flaws().iter().cloned());
-    let (now, place, forecast) = (snapshot.now, snapshot.source.describe(), Graph::default());
-    Ok(Diagnosis { now, stuck_after, place, targets, coverage, graph, forecast, gaps })
+    let (now, place, preflight) = (snapshot.now, snapshot.source.describe(), Graph::default());
+    Ok(Diagnosis { now, stuck_after, place, targets, coverage, graph, preflight, gaps })
 }
 
 impl Diagnosis {
     /// Works out what would happen if the targets that are not deleting were deleted.
-    pub async fn look_ahead(&mut self, snapshot: &Snapshot<'_>, rules: &dyn Rulebook) {
+    pub async fn run_preflight(&mut self, snapshot: &Snapshot<'_>, rules: &dyn RuleSet) {
         let standing = self.targets.iter().filter(|it| self.verdict_of(it) == Verdict::NotDeleting);
         let standing: Vec<Obj> = standing.filter_map(Target::object).cloned().collect();
-        let (mut forecast, gaps) = walk::walk(snapshot, &standing, &standing, rules).await;
-        forecast
+        let (mut preflight, gaps) = walk::walk(snapshot, &standing, &standing, rules).await;
+        preflight
             .keep_warnings(|node| node.object.is_deleting() && self.age(node) >= self.stuck_after);
-        self.forecast = forecast;
+        self.preflight = preflight;
         self.gaps.extend(gaps);
     }
 
+    pub fn clock(&self) -> safety::Clock {
+        safety::Clock { now: self.now, stuck_after: self.stuck_after }
+    }
+
     /// Every object that was explained.
-    pub fn examined(&self) -> impl Iterator<Item = &ObjectId> {
-        self.graph.nodes.iter().chain(&self.forecast.nodes).map(|node| &node.object.id)
+    pub fn checked(&self) -> impl Iterator<Item = &ObjectId> {
+        self.graph.nodes.iter().chain(&self.preflight.nodes).map(|node| &node.object.id)
     }
 
     /// How long the node, or else what waits on it, has been deleting.

@@ -1,11 +1,11 @@
-//! One write, as data. Only `remedy` carries it out.
+//! One write, as data. Only `abandon` carries it out.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Hold;
-use crate::cluster::{Obj, pointer};
+use crate::model::{Obj, pointer};
 use crate::text;
 
 #[derive(Clone, Debug)]
@@ -27,9 +27,24 @@ pub enum Action {
         edits: Vec<Edit>,
     },
     Delete {
-        /// JSON Pointers to values that the receipt keeps, so that it can be made again.
-        keep: Vec<String>,
+        /// The receipt keeps its manifest, so that it can be made again.
+        keep_manifest: bool,
     },
+}
+
+/// The object's UID and what is done to it: the same for the same step in every diagnosis.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StepId {
+    pub uid: String,
+    effect: Effect,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Effect {
+    Release(Hold),
+    /// Each JSON Pointer, with its new value as JSON.
+    Change(Vec<(String, Option<String>)>),
+    Delete,
 }
 
 #[derive(Clone, Debug)]
@@ -50,15 +65,14 @@ pub struct Leftover {
     /// A command that removes it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cleanup: Option<String>,
-    /// Set where `id` is an Azure resource ID, which `leftovers` can ask about.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub azure: Option<crate::azure::Account>,
+    #[serde(flatten)]
+    pub location: crate::cloud::Location,
 }
 
 impl Leftover {
     pub fn new(kind: &str, id: impl ToString, note: &str) -> Self {
         let [kind, id, note] = [kind, &id.to_string(), note].map(text::excerpt);
-        Self { kind, id, note, cleanup: None, azure: None }
+        Self { kind, id, note, cleanup: None, location: <_>::default() }
     }
 
     /// Each once, in the order in which they should be removed.
@@ -100,8 +114,27 @@ impl Step {
         Self::new(object, Action::Change { verb: text::printable(verb), relies_on, edits })
     }
 
-    pub fn delete(object: &Obj, keep: &[&str]) -> Self {
-        Self::new(object, Action::Delete { keep: keep.iter().map(|it| (*it).to_owned()).collect() })
+    pub fn delete(object: &Obj) -> Self {
+        Self::new(object, Action::Delete { keep_manifest: false })
+    }
+
+    pub fn delete_keeping_manifest(object: &Obj) -> Self {
+        Self::new(object, Action::Delete { keep_manifest: true })
+    }
+
+    pub fn id(&self) -> StepId {
+        let new_value =
+            |edit: &Edit| (edit.pointer.clone(), edit.value.as_ref().map(Value::to_string));
+        let effect = match &self.action {
+            Action::Release(hold) => Effect::Release(hold.clone()),
+            Action::Change { edits, .. } => Effect::Change(edits.iter().map(new_value).collect()),
+            Action::Delete { .. } => Effect::Delete,
+        };
+        StepId { uid: self.object.meta.uid.clone(), effect }
+    }
+
+    pub fn removes_finalizer(&self) -> bool {
+        matches!(self.action, Action::Release(Hold::Finalizer(_)))
     }
 
     fn new(object: &Obj, action: Action) -> Self {

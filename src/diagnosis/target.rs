@@ -4,10 +4,10 @@ use std::collections::{HashSet, VecDeque};
 
 use anyhow::{Result, bail};
 
-use super::{Request, Rulebook};
-use crate::cluster::{
-    Gap, Kind, Obj, Object, ObjectId, Read, Reader, ResourceType, Snapshot, Source, kinds,
-};
+use super::{Evidence, Request, RuleSet};
+use crate::model::{Filter, Gap, Kind, Obj, Object, ObjectId, ResourceType, kinds};
+use crate::read::{Read, Reader, Snapshot};
+use crate::source::Source;
 use crate::text;
 
 pub struct Target {
@@ -51,7 +51,7 @@ impl Target {
     }
 }
 
-pub fn locate(snapshot: &Snapshot, request: &Request, rules: &dyn Rulebook) -> Result<Target> {
+pub fn locate(snapshot: &Snapshot, request: &Request, rules: &dyn RuleSet) -> Result<Target> {
     let read = snapshot.reader();
     let candidates = read.types().matching(&request.type_name);
     let Some(first) = candidates.first() else { return unknown_type(snapshot.source, request) };
@@ -103,8 +103,8 @@ fn look_up(read: &Reader, resource: &ResourceType, request: &Request) -> Read<Ve
     if !resource.namespaced || request.namespace.is_some() {
         return Ok(read.get(&id)?.into_iter().collect());
     }
-    let found = read.seen(&resource.kind.everywhere(), |object| object.name() == request.name)?;
-    if found.is_empty() { Err(read.miss(Gap::not_in_dump(id))) } else { Ok(found) }
+    let found = read.list(&resource.kind.everywhere(), |object| object.name() == request.name)?;
+    if found.is_empty() { Err(read.record_gap(Gap::not_in_dump(id))) } else { Ok(found) }
 }
 
 fn spelled_out(read: &Reader, id: &ObjectId) -> String {
@@ -160,7 +160,8 @@ fn where_it_looked(
     if request.uid.is_some() {
         return notes;
     }
-    read.quietly(|read| {
+    let hints = read.unreported(|read| {
+        let mut notes = Vec::new();
         if let Some(name) = namespace.filter(|name| matches!(read.namespace(name), Ok(None))) {
             notes.push(format!("Namespace {name} does not exist either."));
         }
@@ -168,16 +169,18 @@ fn where_it_looked(
             if id.kind == kinds::NAMESPACE {
                 notes.extend(left_in_forced_namespace(read, &id.name));
             }
-            let named = crate::cluster::Filter::Field("metadata.name", id.name.clone());
-            let elsewhere = read.seen(&id.kind.everywhere().filtered(named).metadata(), |_| true);
+            let named = Filter::Field("metadata.name", id.name.clone());
+            let elsewhere = read.list(&id.kind.everywhere().filtered(named).metadata(), |_| true);
             let siblings =
-                read.seen(&id.kind.within(&id.namespace).metadata(), |_| true).unwrap_or_default();
+                read.list(&id.kind.within(&id.namespace).metadata(), |_| true).unwrap_or_default();
             let near = text::nearest(&id.name, siblings.iter().map(|sibling| sibling.name()));
             let near = near.map(|name| id.kind.id(&id.namespace, name));
             let others = elsewhere.iter().flatten().map(|object| object.id.clone()).chain(near);
             notes.extend(others.take(3).map(|other| format!("Did you mean {other}?")));
         }
+        Evidence(notes)
     });
+    notes.extend(hints.0);
     notes
 }
 
@@ -193,7 +196,7 @@ fn left_in_forced_namespace(read: &Reader, name: &str) -> Option<String> {
 }
 
 /// Owners come before the namespace, since their chain says more.
-fn nearest_deletion(read: &Reader, object: &Obj, rules: &dyn Rulebook) -> Option<Obj> {
+fn nearest_deletion(read: &Reader, object: &Obj, rules: &dyn RuleSet) -> Option<Obj> {
     let mut seen = HashSet::new();
     let mut queue = VecDeque::from([object.clone()]);
     while let Some(object) = queue.pop_front() {

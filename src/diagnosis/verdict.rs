@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Diagnosis, Outlook, Presence, Target};
-use crate::cluster::Gap;
+use crate::model::Gap;
 
 /// Of several objects, the last in this order counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -48,8 +48,8 @@ impl Diagnosis {
         let old = chain.first().is_some_and(|root| self.age(root) >= self.stuck_after);
         let causes = chain.iter().flat_map(|node| node.current_causes());
         match causes.map(|cause| cause.outlook).max() {
-            Some(Outlook::Hopeless) => Verdict::Stuck,
-            Some(Outlook::Passing) => Verdict::Progressing,
+            Some(Outlook::Permanent) => Verdict::Stuck,
+            Some(Outlook::Temporary) => Verdict::Progressing,
             _ if old => Verdict::Stuck,
             _ => Verdict::Progressing,
         }

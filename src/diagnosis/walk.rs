@@ -1,27 +1,19 @@
-//! Follows waits outwards from the roots, examining each object once.
+//! Follows waits outwards from the roots, checking each object once.
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
-use super::exam::Finding;
-use super::{Exam, Graph, Rulebook};
-use crate::cluster::{Gap, Obj, ObjectId, Snapshot};
+use super::context::{Finding, Visit};
+use super::{Graph, Hold, RuleContext, RuleSet};
+use crate::model::{Gap, Obj, ObjectId};
+use crate::read::Snapshot;
 
-pub(super) struct Visit {
-    pub object: Obj,
-    pub finding: Finding,
-    pub blind: bool,
-    pub has_gone: bool,
-    gaps: BTreeSet<Gap>,
-    pending: bool,
-}
-
-/// `imagined` are objects to take as about to be deleted.
+/// `to_delete` are objects to take as about to be deleted.
 pub async fn walk(
     snapshot: &Snapshot<'_>,
     roots: &[Obj],
-    imagined: &[Obj],
-    rules: &dyn Rulebook,
+    to_delete: &[Obj],
+    rules: &dyn RuleSet,
 ) -> (Graph, BTreeSet<Gap>) {
     let mut finished: HashMap<ObjectId, Rc<Visit>> = HashMap::new();
     let pass = || {
@@ -33,8 +25,9 @@ pub async fn walk(
                 continue;
             }
             let known = finished.get(&object.id).cloned();
-            let visit = known.unwrap_or_else(|| Rc::new(visit(snapshot, &object, imagined, rules)));
-            if !visit.pending {
+            let visit =
+                known.unwrap_or_else(|| Rc::new(visit(snapshot, &object, to_delete, rules)));
+            if !visit.log.pending {
                 finished.insert(object.id.clone(), visit.clone());
             }
             queue.extend(visit.finding.waits.iter().flat_map(|wait| wait.on.iter().cloned()));
@@ -42,29 +35,23 @@ pub async fn walk(
         }
         visits
     };
-    let visits = snapshot.settle(pass).await;
-    let gaps = visits.iter().flat_map(|visit| visit.gaps.iter().cloned()).collect();
+    let visits = snapshot.run_to_fixpoint(pass).await;
+    let gaps = visits.iter().flat_map(|visit| visit.log.gaps.iter().cloned()).collect();
     (Graph::new(&visits), gaps)
 }
 
-fn visit(snapshot: &Snapshot, listed: &Obj, imagined: &[Obj], rules: &dyn Rulebook) -> Visit {
+fn visit(snapshot: &Snapshot, listed: &Obj, to_delete: &[Obj], rules: &dyn RuleSet) -> Visit {
     let read = snapshot.reader();
     // An object that went between the list and this read has nothing left to explain.
-    let whole = read.to_examine(listed);
+    let whole = read.to_check(listed);
     let has_gone = matches!(whole, Ok(None));
     let whole = whole.ok().flatten();
+    let object = whole.as_ref().unwrap_or(listed).clone();
+    let holds = [rules.hooks(&object), Hold::finalizers_on(&object)].concat();
     let finding = whole.as_ref().map_or_else(Finding::default, |object| {
-        let mut exam = Exam::new(&read, object, imagined);
-        rules.examine(&mut exam);
-        exam.finding
+        let mut cx = RuleContext::new(&read, object, &holds, to_delete);
+        rules.check(&mut cx);
+        cx.finding
     });
-    let trail = read.finish();
-    Visit {
-        object: whole.unwrap_or_else(|| listed.clone()),
-        finding,
-        blind: trail.blind,
-        has_gone,
-        gaps: trail.gaps.into_iter().collect(),
-        pending: trail.pending,
-    }
+    Visit { object, holds, finding, has_gone, log: read.finish() }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::cluster::{ObjectId, Types};
-use crate::diagnosis::{Cost, Hold};
+use crate::diagnosis::{CauseGroup, Cost, Hold};
+use crate::model::{Discovery, ObjectId};
 use crate::text;
 
 pub struct Commands<'a> {
-    pub types: &'a Types,
+    pub types: &'a Discovery,
     /// kubectl's connection flags.
     pub connection: Vec<String>,
     /// This plugin's flags that shaped the diagnosis.
@@ -24,6 +24,19 @@ impl Commands<'_> {
         words[1] = format!("{}/{}", self.types.argument_for(&id.kind), id.name);
         let words = words.iter().chain(&self.connection).chain(&self.settings).chain(flags);
         format!("kubectl deprovision {}", text::command_line(words))
+    }
+
+    /// One for each root that the cause holds.
+    pub fn to_remedy(&self, cause: &CauseGroup) -> Vec<String> {
+        cause.roots.iter().map(|root| self.abandon(root, &cause.costs, &BTreeSet::new())).collect()
+    }
+
+    pub fn to_force(&self, cause: &CauseGroup) -> Vec<String> {
+        cause
+            .roots
+            .iter()
+            .map(|root| self.abandon(root, &BTreeSet::new(), &cause.forceable))
+            .collect()
     }
 
     pub fn abandon(&self, id: &ObjectId, costs: &BTreeSet<Cost>, named: &BTreeSet<Hold>) -> String {

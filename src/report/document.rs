@@ -6,11 +6,12 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Commands;
-use super::causes::{self, FORCE_ADVICE, Gathered};
-use crate::cluster::{Gap, ObjectId};
-use crate::diagnosis::{self, Cost, Hold, Leftover, Outlook, Presence, Timing, Verdict};
-use crate::remedy::{self, Entry, Planned, Readiness};
+use super::{Commands, FORCE_ADVICE};
+use crate::abandon::{self, Entry, Planned};
+use crate::diagnosis::{
+    self, CauseGroup, Cost, Hold, Leftover, Outlook, Presence, Readiness, Timing, Verdict,
+};
+use crate::model::{Gap, ObjectId};
 
 /// What `why` found. Nothing in it is folded.
 #[derive(Serialize, JsonSchema)]
@@ -182,11 +183,11 @@ impl Diagnosis {
                 _ => Vec::new(),
             },
         };
-        let causes = |all: Vec<Gathered>, if_deleted| {
+        let causes = |all: Vec<CauseGroup>, if_deleted| {
             all.iter().map(|it| Cause::new(it, if_deleted, commands)).collect::<Vec<_>>()
         };
-        let mut current = causes(causes::current(found), false);
-        current.extend(causes(causes::forecast(found), true));
+        let mut current = causes(found.current_causes(), false);
+        current.extend(causes(found.preflight_causes(), true));
         let survey = (found.coverage.as_ref())
             .map(|it| Survey { complete: it.gaps.is_empty(), notes: it.notes.clone() });
         Self {
@@ -199,7 +200,7 @@ impl Diagnosis {
             chain: found.graph.nodes.iter().map(|node| Link::new(node, &found.graph)).collect(),
             survey,
             causes: current,
-            upcoming: causes(causes::upcoming(found), false),
+            upcoming: causes(found.upcoming_causes(), false),
             gaps: found.gaps.iter().cloned().collect(),
         }
     }
@@ -221,14 +222,14 @@ impl Link {
             uid: node.object.meta.uid.clone(),
             timing: if node.active { Timing::Now } else { Timing::Later },
             deleting_since: node.object.deleting_since(),
-            holds: Hold::all_on(&node.object),
+            holds: node.holds.clone(),
             waits: waits.collect(),
         }
     }
 }
 
 impl Cause {
-    fn new(cause: &Gathered, if_deleted: bool, commands: &Commands) -> Self {
+    fn new(cause: &CauseGroup, if_deleted: bool, commands: &Commands) -> Self {
         let manual = |summary: &str, commands| Remedy {
             cost: Cost::Manual,
             summary: summary.to_owned(),
@@ -244,13 +245,13 @@ impl Cause {
         let automatic = cause.remedies.iter().map(|alike| Remedy {
             cost: alike[0].cost,
             summary: alike[0].summary.clone(),
-            commands: cause.abandon_commands(commands),
+            commands: commands.to_remedy(cause),
             steps: alike.iter().flat_map(|remedy| &remedy.steps).map(Step::new).collect(),
         });
-        let force = (!cause.forceable.is_empty())
-            .then(|| manual(FORCE_ADVICE, cause.force_commands(commands)));
+        let force =
+            (!cause.forceable.is_empty()).then(|| manual(FORCE_ADVICE, commands.to_force(cause)));
         let held: BTreeSet<_> = cause.held().collect();
-        let others = cause.culprits.difference(&held).copied();
+        let others = cause.related.difference(&held).copied();
         Self {
             rule: cause.first.rule.id,
             summary: cause.first.summary.clone(),
@@ -275,7 +276,7 @@ impl Step {
 }
 
 impl Abandonment {
-    pub fn new(diagnosis: Diagnosis, summary: &remedy::Summary) -> Self {
+    pub fn new(diagnosis: Diagnosis, summary: &abandon::Summary) -> Self {
         let planned = |planned: &Planned| PlannedStep {
             step: Step::new(&planned.step),
             rule: planned.rule,
@@ -287,7 +288,7 @@ impl Abandonment {
                 Readiness::NotAllowed => Status::NotAllowed,
             },
         };
-        let failures = summary.failures.iter().cloned();
+        let failures = summary.failures.values().cloned();
         Self {
             diagnosis: Diagnosis { kind: "Abandonment", ..diagnosis },
             dry_run: summary.dry_run,

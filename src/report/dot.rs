@@ -2,16 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::causes::{self, Gathered, counted};
-use super::headline;
 use super::tree::Tree;
-use crate::diagnosis::Diagnosis;
+use super::{counted, headline};
+use crate::diagnosis::{CauseGroup, Diagnosis};
 use crate::text::printable;
 
 const WIDEST_LABEL: usize = 44;
 
 pub fn draw(diagnosis: &Diagnosis) -> String {
-    let current = causes::current(diagnosis);
+    let current = diagnosis.current_causes();
     let title: Vec<_> =
         headline::all(diagnosis, &current).into_iter().map(|(_, line)| line).collect();
     let mut lines =
@@ -37,7 +36,7 @@ pub fn draw(diagnosis: &Diagnosis) -> String {
         }
     }
     lines.extend(current.iter().zip(1..).map(|(it, number)| cause(it, number)));
-    for (it, number) in causes::forecast(diagnosis).iter().zip(current.len() + 1..) {
+    for (it, number) in diagnosis.preflight_causes().iter().zip(current.len() + 1..) {
         lines.push(format!("f{number} [label={}];", label(&[counted(it.held())])));
         lines.push(format!("f{number} -> c{number} [style=dashed, label=\"if deleted\"];"));
         lines.push(cause(it, number));
@@ -45,7 +44,7 @@ pub fn draw(diagnosis: &Diagnosis) -> String {
     format!("digraph deprovision {{\n  {}\n}}\n", lines.join("\n  "))
 }
 
-fn cause(cause: &Gathered, number: usize) -> String {
+fn cause(cause: &CauseGroup, number: usize) -> String {
     let summary = printable(&format!("[{number}] {}", cause.first.summary));
     let mut lines: Vec<_> =
         textwrap::wrap(&summary, WIDEST_LABEL).into_iter().map(String::from).collect();

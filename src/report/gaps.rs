@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Page;
 use super::page::DOUBT;
-use crate::cluster::{Gap, GapReason};
+use crate::model::{Gap, GapReason};
 use crate::text;
 
 const MOST: usize = 5;

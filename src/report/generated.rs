@@ -5,7 +5,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 
 use super::document::{Abandonment, Diagnosis};
-use crate::remedy::Receipt;
+use crate::abandon::Receipt;
 
 fn schema<T: JsonSchema>() -> String {
     let generator =

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use anstyle::Style;
 
-use super::causes::{self, Gathered, counted};
+use super::counted;
 use super::page::{BAD, BOLD, DOUBT, GOOD, PLAIN};
-use crate::diagnosis::{Coverage, Diagnosis, Presence, Target, Verdict};
+use crate::diagnosis::{CauseGroup, Coverage, Diagnosis, Presence, Target, Verdict};
 use crate::text::{self, duration};
 
 /// One for a survey, or one for each target; each with its notes.
-pub(super) fn all(diagnosis: &Diagnosis, current: &[Gathered]) -> Vec<(Style, String)> {
+pub(super) fn all(diagnosis: &Diagnosis, current: &[CauseGroup]) -> Vec<(Style, String)> {
     let with_notes = |line, notes: &[String]| {
         let style = match line {
             (Verdict::Stuck, _) => BAD,
@@ -23,7 +23,7 @@ pub(super) fn all(diagnosis: &Diagnosis, current: &[Gathered]) -> Vec<(Style, St
     };
     if let Some(coverage) = &diagnosis.coverage {
         return with_notes(
-            (diagnosis.verdict(), of_survey(diagnosis, coverage, current)),
+            (diagnosis.verdict(), of_scan(diagnosis, coverage, current)),
             &coverage.notes,
         );
     }
@@ -34,7 +34,7 @@ pub(super) fn all(diagnosis: &Diagnosis, current: &[Gathered]) -> Vec<(Style, St
     lines.collect()
 }
 
-fn of_survey(diagnosis: &Diagnosis, coverage: &Coverage, current: &[Gathered]) -> String {
+fn of_scan(diagnosis: &Diagnosis, coverage: &Coverage, current: &[CauseGroup]) -> String {
     let place = &coverage.place;
     let seen = if coverage.gaps.is_empty() { "" } else { " that could be read" };
     let mut tally = BTreeMap::<_, usize>::new();
@@ -57,7 +57,7 @@ fn of_survey(diagnosis: &Diagnosis, coverage: &Coverage, current: &[Gathered]) -
     }
 }
 
-fn of_target(diagnosis: &Diagnosis, target: &Target, current: &[Gathered]) -> String {
+fn of_target(diagnosis: &Diagnosis, target: &Target, current: &[CauseGroup]) -> String {
     let id = &target.id;
     let chain = diagnosis.chain_of(target);
     let deleting = chain.first().map_or_else(String::new, |root| {
@@ -82,8 +82,8 @@ fn of_target(diagnosis: &Diagnosis, target: &Target, current: &[Gathered]) -> St
 
 /// Where the chains stand, for a line of progress.
 pub fn status(diagnosis: &Diagnosis) -> String {
-    let stop = |cause: &Gathered| format!("{} ({})", counted(cause.held()), cause.first.rule.id);
-    let mut stops: Vec<_> = causes::current(diagnosis).iter().map(stop).collect();
+    let stop = |cause: &CauseGroup| format!("{} ({})", counted(cause.held()), cause.first.rule.id);
+    let mut stops: Vec<_> = diagnosis.current_causes().iter().map(stop).collect();
     for target in &diagnosis.targets {
         match diagnosis.verdict_of(target) {
             Verdict::NotDeleting => stops.push(format!("{} is not deleting", target.id)),

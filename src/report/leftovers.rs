@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::Page;
 use super::page::BOLD;
+use crate::abandon::{Identity, Receipt};
 use crate::diagnosis::Leftover;
-use crate::remedy::{Identity, Receipt};
 use crate::text;
 
 /// What `leftovers` found.
@@ -79,7 +79,7 @@ impl Document {
         if self
             .leftovers
             .iter()
-            .any(|it| it.state == State::NotChecked && it.leftover.azure.is_some())
+            .any(|it| it.state == State::NotChecked && it.leftover.location.azure.is_some())
         {
             page.blank();
             page.line("Add --azure-creds or --azure-cli to ask Azure which of these still exist.");

@@ -1,7 +1,7 @@
 //! A diagnosis or a plan as text or as a document. Nothing here reads or writes a cluster.
 
 pub mod catalog;
-mod causes;
+
 mod commands;
 pub mod document;
 pub mod dot;
@@ -18,3 +18,21 @@ pub mod why;
 
 pub use commands::Commands;
 pub use page::Page;
+
+use crate::model::ObjectId;
+use crate::text;
+
+const FORCE_ADVICE: &str =
+    "As a last resort, remove it by name. Whatever it guards is then left behind.";
+
+/// "Widget shop/blue", "12 Machines" or "3 objects".
+fn counted<'a>(ids: impl IntoIterator<Item = &'a ObjectId>) -> String {
+    let ids: Vec<_> = ids.into_iter().collect();
+    match ids.as_slice() {
+        [only] => only.to_string(),
+        [first, rest @ ..] if rest.iter().all(|id| id.kind == first.kind) => {
+            text::count(ids.len(), &first.kind.name)
+        }
+        _ => text::count(ids.len(), "object"),
+    }
+}

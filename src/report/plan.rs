@@ -1,35 +1,32 @@
 //! A plan, and what came of it, as text.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::hash::Hash;
+
+use indexmap::IndexMap;
 
 use super::Page;
 use super::page::{BAD, BOLD, DOUBT, PLAIN};
-use crate::diagnosis::{Leftover, Step};
-use crate::remedy::{Plan, Planned, Readiness};
+use crate::abandon::{Plan, Planned};
+use crate::diagnosis::{Leftover, Readiness, Step};
 use crate::text::{self, duration};
 
-const MOST_LEFTOVERS: usize = 4;
+const MAX_LEFTOVERS: usize = 4;
 
 /// Groups items by a key, in the order in which the keys first appear.
-fn in_groups<T, K: PartialEq>(
+fn in_groups<T, K: Eq + Hash>(
     items: impl Iterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
-    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
-    for item in items {
-        let key = key(&item);
-        match groups.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, group)) => group.push(item),
-            None => groups.push((key, vec![item])),
-        }
-    }
-    groups.into_iter().map(|(_, group)| group).collect()
+    let mut groups = IndexMap::<K, Vec<T>>::new();
+    items.for_each(|item| groups.entry(key(&item)).or_default().push(item));
+    groups.into_values().collect()
 }
 
 /// "Unbind 12 Agents", for each kind of step.
 pub fn in_brief<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<String> {
     let mut seen = HashSet::new();
-    let steps = steps.filter(|step| seen.insert((&step.object.id, step.verb())));
+    let steps = steps.filter(|step| seen.insert((&step.object.id, step.id())));
     let groups = in_groups(steps, |step| (step.verb(), step.object.id.kind.clone()));
     groups.iter().map(|alike| counted(alike[0], alike.len())).collect()
 }
@@ -57,8 +54,8 @@ pub fn write(page: &mut Page, plan: &Plan) {
     leftovers(page, "It will leave behind:", &left);
 
     let beyond: BTreeSet<_> = (plan.unanswered.iter())
-        .filter(|(_, cause)| cause.remedy.is_none())
-        .map(|(_, cause)| format!("{} ({})", cause.summary, cause.rule.id))
+        .filter(|cause| cause.offers.is_empty() || cause.is_withheld())
+        .map(|cause| format!("{} ({})", cause.summary, cause.rule.id))
         .collect();
     if !plan.steps.is_empty() && !beyond.is_empty() {
         page.blank();
@@ -119,15 +116,18 @@ pub fn leftovers(page: &mut Page, title: &str, leftovers: &[Leftover]) {
         page.item(&format!(
             "{}: {}. {}",
             alike[0].kind,
-            text::some_of(&ids, MOST_LEFTOVERS),
+            text::some_of(&ids, MAX_LEFTOVERS),
             alike[0].note
         ));
     }
 }
 
 /// Steps that did not work, each with why.
-pub fn failures(page: &mut Page, failures: &[(String, String)]) {
-    if !failures.is_empty() {
+pub fn failures<'a>(
+    page: &mut Page,
+    failures: impl ExactSizeIterator<Item = &'a (String, String)>,
+) {
+    if failures.len() > 0 {
         page.blank();
         page.styled(BAD, &format!("{} failed:", text::count(failures.len(), "step")));
     }

@@ -8,7 +8,7 @@ use super::Page;
 use crate::diagnosis::{Cost, Rule};
 
 fn costs(rule: &Rule) -> String {
-    let mut costs: Vec<_> = rule.remedies.iter().map(|(cost, _)| *cost).collect();
+    let mut costs: Vec<_> = rule.ways_out().map(|(cost, _)| cost).collect();
     costs.sort();
     costs.dedup();
     costs.iter().map(Cost::to_string).collect::<Vec<_>>().join(",")
@@ -25,7 +25,7 @@ pub fn explain(page: &mut Page, rule: &Rule) {
     page.blank();
     page.line(rule.explanation);
     page.blank();
-    for (cost, remedy) in rule.remedies {
+    for (cost, remedy) in rule.ways_out() {
         page.field(&cost.to_string(), remedy);
     }
     page.blank();
@@ -50,7 +50,7 @@ pub fn markdown(rules: &[&Rule]) -> String {
     }
     for rule in rules {
         let _ = writeln!(page, "\n## {}\n\n**{}.** {}\n", rule.id, rule.title, rule.explanation);
-        for (cost, remedy) in rule.remedies {
+        for (cost, remedy) in rule.ways_out() {
             let _ = writeln!(page, "- `{cost}`: {remedy}");
         }
         let _ = writeln!(page, "\nUpstream: <{}>", rule.reference);
@@ -87,11 +87,7 @@ impl Document {
             id: rule.id,
             title: rule.title,
             explanation: rule.explanation,
-            remedies: rule
-                .remedies
-                .iter()
-                .map(|&(cost, summary)| Remedy { cost, summary })
-                .collect(),
+            remedies: rule.ways_out().map(|(cost, summary)| Remedy { cost, summary }).collect(),
             reference: rule.reference,
         };
         Self {

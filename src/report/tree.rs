@@ -3,9 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Page;
-use super::causes::{self, Gathered};
-use crate::cluster::{ObjectId, kinds};
-use crate::diagnosis::{Cause, Diagnosis, Node};
+use crate::diagnosis::{Cause, CauseGroup, Diagnosis, Node};
+use crate::model::{ObjectId, kinds};
 use crate::text::{self, duration};
 
 /// Deeper rows are not indented further.
@@ -29,7 +28,7 @@ pub struct Tree<'a> {
     pub rows: Vec<Row>,
 }
 
-pub fn draw(page: &mut Page, diagnosis: &Diagnosis, causes: &[Gathered], unfold: bool) {
+pub fn draw(page: &mut Page, diagnosis: &Diagnosis, causes: &[CauseGroup], unfold: bool) {
     let tree = Tree::new(diagnosis, causes, unfold);
     // Leaves room for the other two columns. Wide output never cuts a name.
     let widest =
@@ -55,13 +54,13 @@ pub fn draw(page: &mut Page, diagnosis: &Diagnosis, causes: &[Gathered], unfold:
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(diagnosis: &'a Diagnosis, causes: &[Gathered<'a>], unfold: bool) -> Self {
+    pub fn new(diagnosis: &'a Diagnosis, causes: &[CauseGroup<'a>], unfold: bool) -> Self {
         let mut numbers = HashMap::<_, Vec<usize>>::new();
         for (cause, number) in causes.iter().zip(1..) {
             cause.held().for_each(|id| numbers.entry(id).or_default().push(number));
         }
         let mut tree = Self { diagnosis, numbers, unfold, shown: HashSet::new(), rows: Vec::new() };
-        let roots = causes::roots(diagnosis);
+        let roots = diagnosis.roots();
         let groups = match diagnosis.coverage {
             Some(_) => tree.fold(roots.into_iter()),
             None => roots.into_iter().map(|root| vec![root]).collect(),
@@ -83,8 +82,7 @@ impl<'a> Tree<'a> {
     }
 
     fn fold(&self, siblings: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
-        let mut groups: Vec<Vec<usize>> = Vec::new();
-        let mut places = HashMap::new();
+        let mut groups = indexmap::IndexMap::<_, Vec<usize>>::new();
         for sibling in siblings {
             let object = &self.node(sibling).object;
             let alike = (
@@ -94,13 +92,9 @@ impl<'a> Tree<'a> {
                 self.waits_for(sibling),
             );
             let key = (alike, self.shown.contains(&sibling), self.unfold.then_some(sibling));
-            let place = *places.entry(key).or_insert(groups.len());
-            match groups.get_mut(place) {
-                Some(nodes) => nodes.push(sibling),
-                None => groups.push(vec![sibling]),
-            }
+            groups.entry(key).or_default().push(sibling);
         }
-        groups
+        groups.into_values().collect()
     }
 
     /// Of the row that is about to be added.

@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::causes::{self, FORCE_ADVICE, Gathered, counted};
 use super::page::{BOLD, DOUBT};
-use super::{Commands, Page, gaps, headline, plan, tree};
-use crate::diagnosis::{Cost, Diagnosis};
+use super::{Commands, FORCE_ADVICE, Page, counted, gaps, headline, plan, tree};
+use crate::diagnosis::{CauseGroup, Cost, Diagnosis};
 use crate::text::{self, duration};
 
 /// How much of each list the short form shows.
-const MOST_FACTS: usize = 5;
-const MOST_COMMANDS: usize = 3;
+const MAX_FACTS: usize = 5;
+const MAX_COMMANDS: usize = 3;
 const LONGEST_FACT: usize = 260;
 
 pub struct Why<'a> {
@@ -30,39 +29,39 @@ impl Why<'_> {
         self.write_with(page, |_, _, _| {});
     }
 
-    fn write_with(&self, page: &mut Page, then: impl Fn(&Self, &mut Page, &Gathered)) {
+    fn write_with(&self, page: &mut Page, then: impl Fn(&Self, &mut Page, &CauseGroup)) {
         let diagnosis = self.diagnosis;
-        let (current, is_survey) = (causes::current(diagnosis), diagnosis.coverage.is_some());
+        let (current, is_scan) = (diagnosis.current_causes(), diagnosis.coverage.is_some());
         for (style, line) in headline::all(diagnosis, &current) {
             page.styled(style, &line);
         }
-        if self.wide || !is_survey {
+        if self.wide || !is_scan {
             tree::draw(page, diagnosis, &current, self.wide);
         }
         gaps::write(page, &diagnosis.gaps, self.wide);
         self.upcoming(page, &current);
         for (cause, number) in current.iter().zip(1..) {
             Self::heading(page, cause, number);
-            if is_survey {
+            if is_scan {
                 self.extent(page, cause);
             }
             self.evidence(page, cause);
             then(self, page, cause);
         }
-        self.forecast(page, current.len());
+        self.preflight(page, current.len());
     }
 
-    fn forecast(&self, page: &mut Page, numbered: usize) {
-        let forecast = causes::forecast(self.diagnosis);
-        if self.diagnosis.forecast.nodes.is_empty() {
+    fn preflight(&self, page: &mut Page, numbered: usize) {
+        let preflight = self.diagnosis.preflight_causes();
+        if self.diagnosis.preflight.nodes.is_empty() {
             return;
         }
         page.blank();
-        match forecast.len() {
+        match preflight.len() {
             0 => page.line("Nothing is seen that would block a deletion."),
             _ => page.styled(DOUBT, "A deletion now would run into this:"),
         }
-        for (cause, number) in forecast.iter().zip(numbered + 1..) {
+        for (cause, number) in preflight.iter().zip(numbered + 1..) {
             Self::heading(page, cause, number);
             page.field("Affects", &counted(cause.held()));
             self.evidence(page, cause);
@@ -70,13 +69,13 @@ impl Why<'_> {
         }
     }
 
-    fn heading(page: &mut Page, cause: &Gathered, number: usize) {
+    fn heading(page: &mut Page, cause: &CauseGroup, number: usize) {
         page.blank();
         page.heading(&format!("[{number}] "), &cause.first.summary, cause.first.rule.id);
     }
 
     /// In place of a tree: what it holds, where, and for how long.
-    fn extent(&self, page: &mut Page, cause: &Gathered) {
+    fn extent(&self, page: &mut Page, cause: &CauseGroup) {
         let namespaces: BTreeSet<_> =
             cause.held().map(|id| &id.namespace).filter(|it| !it.is_empty()).collect();
         let oldest = cause.nodes.iter().map(|node| self.diagnosis.age(node)).max();
@@ -102,9 +101,9 @@ impl Why<'_> {
         }
     }
 
-    fn evidence(&self, page: &mut Page, cause: &Gathered) {
+    fn evidence(&self, page: &mut Page, cause: &CauseGroup) {
         let mut label = Label("Evidence");
-        let (facts, hidden) = self.head(&cause.evidence, MOST_FACTS);
+        let (facts, hidden) = self.head(&cause.evidence, MAX_FACTS);
         for fact in facts {
             page.field(
                 label.once(),
@@ -116,7 +115,7 @@ impl Why<'_> {
         }
     }
 
-    fn remedies(&self, page: &mut Page, cause: &Gathered) {
+    fn remedies(&self, page: &mut Page, cause: &CauseGroup) {
         let mut label = Label("Repair");
         let mut summaries = BTreeSet::new();
         for advice in cause.advice.iter().filter(|advice| summaries.insert(&advice.summary)) {
@@ -138,16 +137,16 @@ impl Why<'_> {
             for cost in cause.costs.iter().filter(is_later) {
                 page.field("", &format!("Some of the later steps cost {cost}."));
             }
-            self.list_commands(page, &cause.abandon_commands(self.commands));
+            self.list_commands(page, &self.commands.to_remedy(cause));
         }
         if !cause.forceable.is_empty() {
             page.field("Force", FORCE_ADVICE);
-            self.list_commands(page, &cause.force_commands(self.commands));
+            self.list_commands(page, &self.commands.to_force(cause));
         }
     }
 
     fn list_commands(&self, page: &mut Page, commands: &[String]) {
-        let (shown, hidden) = self.head(commands, MOST_COMMANDS);
+        let (shown, hidden) = self.head(commands, MAX_COMMANDS);
         shown.iter().for_each(|command| page.command(command));
         if hidden > 0 {
             page.field("", &format!("and {hidden} more; -o wide shows all"));
@@ -155,8 +154,8 @@ impl Why<'_> {
     }
 
     /// Those that a current cause's remedy does not already cover.
-    fn upcoming(&self, page: &mut Page, current: &[Gathered]) {
-        let mut upcoming = causes::upcoming(self.diagnosis);
+    fn upcoming(&self, page: &mut Page, current: &[CauseGroup]) {
+        let mut upcoming = self.diagnosis.upcoming_causes();
         upcoming.retain(|later| !current.iter().any(|now| now.first.origin == later.first.origin));
         if !upcoming.is_empty() {
             page.blank();

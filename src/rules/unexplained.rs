@@ -1,18 +1,35 @@
 //! The last word on a deleting object that no other rule explains, so that there is always an answer.
 
-use super::{Check, controller};
-use crate::cluster::Read;
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Rule, symptoms};
+use crate::diagnosis::{Cause, DeadEnd, Hold, Rule, RuleContext};
+use crate::model::Object;
+use crate::read::Read;
+use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
-pub static CHECK: Check = Check { rules: &[&UNSEEN, &FINISHING], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Any,
+    phase: Phase::Unexplained,
+    rules: &[&UNSEEN, &CYCLE, &FINISHING],
+    run,
+};
 
 static UNSEEN: Rule = Rule {
     id: "chain/unreadable",
     title: "What it waits for could not be read",
     explanation: "The chain goes on through something that is forbidden, failing or not in the dump. \
         That is never taken to be absent, so nothing is written here.",
-    remedies: &[(Cost::Manual, "Close the gaps that `why` lists, and ask again.")],
+    fixes: &["Close the gaps that `why` lists, and ask again."],
+    remedies: &[],
     reference: "https://kubernetes.io/docs/reference/access-authn-authz/rbac/",
+};
+
+static CYCLE: Rule = Rule {
+    id: "chain/cycle",
+    title: "They wait for each other",
+    explanation: "Each of these objects waits for the next, and the last for the first, so none can \
+        finish. No rule knows which of the waits can be given up, so a finalizer comes off only when named.",
+    fixes: &["Remove the reference that makes one of them wait for the next."],
+    remedies: &[],
+    reference: controller::FINALIZERS,
 };
 
 static FINISHING: Rule = Rule {
@@ -20,30 +37,41 @@ static FINISHING: Rule = Rule {
     title: "Nothing is seen to hold it",
     explanation: "It is deleting, and all that it waited for has gone or is about to be deleted. \
         Kubernetes normally removes it within seconds.",
-    remedies: &[(
-        Cost::Manual,
+    fixes: &[
         "Wait. If it stays, check kube-controller-manager, and whether admission refuses its deletes.",
-    )],
+    ],
+    remedies: &[],
     reference: controller::FINALIZERS,
 };
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let object = exam.object;
-    if !object.is_deleting() || exam.is_explained() {
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let object = cx.object;
+    if !object.is_deleting() || cx.is_explained() {
         return Ok(());
     }
-    let holds = Hold::all_on(object);
-    let cause = if exam.read.is_blind() {
-        Cause::new(&UNSEEN, UNSEEN.title).waiting_for("(not known)").repair(UNSEEN.remedies[0].1)
-    } else {
-        Cause::new(&FINISHING, FINISHING.title)
-            .waiting_for("Kubernetes")
-            .repair(FINISHING.remedies[0].1)
-    };
-    let cause = cause.fact(format!("{} is deleting", object.id));
-    let cause = cause.facts(holds.iter().map(|hold| symptoms::provenance(object, hold)));
-    let cause = cause
-        .facts(exam.awaited_now().map(|child| format!("{} has not been deleted yet", child.id)));
-    exam.report(cause.facts(symptoms::complaints(exam.read, object)));
+    let dead_end = if cx.read.is_incomplete() { DeadEnd::Unreadable } else { DeadEnd::Finishing };
+    let standing = cx.awaited_now().map(|child| format!("{} has not been deleted yet", child.id));
+    let cause = cause(object, cx.holds, &dead_end).facts(standing);
+    cx.report(cause.showing(evidence::failure_reports(cx.read, object)));
     Ok(())
+}
+
+pub fn cause(object: &Object, holds: &[Hold], dead_end: &DeadEnd) -> Cause {
+    let deleting = format!("{} is deleting", object.id);
+    let cause = match dead_end {
+        DeadEnd::Unreadable => Cause::new(&UNSEEN).waiting_for("(not known)").fact(deleting),
+        DeadEnd::Finishing => Cause::new(&FINISHING).waiting_for("Kubernetes").fact(deleting),
+        DeadEnd::Cycle(members) => {
+            let links = members.iter().zip(members.iter().cycle().skip(1));
+            let cause = Cause::new(&CYCLE)
+                .origin(members.iter().min().unwrap_or(&object.id))
+                .facts(links.map(|(member, next)| format!("{member} waits for {next}")))
+                .with_related(members.clone());
+            match holds {
+                [only] => cause.held_by(only.clone()).forceable(),
+                _ => cause,
+            }
+        }
+    };
+    cause.facts(holds.iter().map(|hold| evidence::field_manager(object, hold))).documented_fix()
 }

@@ -2,45 +2,18 @@
 
 use std::time::Duration;
 
-const UNITS: [(&str, f64); 8] = [
-    ("ns", 1e-9),
-    ("us", 1e-6),
-    ("µs", 1e-6),
-    ("μs", 1e-6),
-    ("ms", 1e-3),
-    ("s", 1.0),
-    ("m", 60.0),
-    ("h", 3600.0),
-];
-
-/// Go's durations are 64-bit nanoseconds.
-const MOST_SECONDS: f64 = i64::MAX as f64 / 1e9;
-
 pub fn parse(text: &str) -> Result<Duration, String> {
-    let seconds = if text == "0" { Some(0.0) } else { seconds_in(text) };
-    seconds.filter(|seconds| *seconds <= MOST_SECONDS).map(Duration::from_secs_f64).ok_or_else(
-        || {
+    let parsed = text.parse::<kube::core::Duration>().ok().filter(|it| !it.is_negative());
+    // Go's durations are 64-bit nanoseconds.
+    let fits = |duration: &Duration| i64::try_from(duration.as_nanos()).is_ok();
+    parsed
+        .map(Duration::from)
+        .filter(|it| fits(it) && !text.trim_start_matches('+').is_empty())
+        .ok_or_else(|| {
             format!(
                 "{text:?} is not a duration; write a number and a unit, as in 90s, 10m or 1h30m"
             )
-        },
-    )
-}
-
-fn seconds_in(text: &str) -> Option<f64> {
-    let is_numeric = |character: char| character.is_ascii_digit() || character == '.';
-    let mut rest = text.strip_prefix('+').unwrap_or(text);
-    let mut total = 0.0;
-    loop {
-        let (number, tail) = rest.split_at(rest.find(|character| !is_numeric(character))?);
-        let (unit, tail) = tail.split_at(tail.find(is_numeric).unwrap_or(tail.len()));
-        let (_, scale) = UNITS.iter().find(|(name, _)| *name == unit)?;
-        total += number.parse::<f64>().ok()? * scale;
-        if tail.is_empty() {
-            return Some(total);
-        }
-        rest = tail;
-    }
+        })
 }
 
 /// The two largest units: `45s`, `3h12m`, `4d2h`.

@@ -26,10 +26,13 @@ pub fn saved(bytes: &[u8]) -> Cow<'_, str> {
 
 /// A kubeconfig, credentials, rules or a receipt, as text. A wrong path may name an endless file.
 pub fn read(path: &Path) -> io::Result<String> {
-    const LARGEST: u64 = 256 << 20;
+    const MAX_BYTES: u64 = 256 << 20;
     let mut bytes = Vec::new();
-    if File::open(path)?.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST {
-        return Err(io::Error::other(format!("it is over {} MiB; check the path", LARGEST >> 20)));
+    if File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
+        return Err(io::Error::other(format!(
+            "it is over {} MiB; check the path",
+            MAX_BYTES >> 20
+        )));
     }
     Ok(saved(&bytes).into_owned())
 }

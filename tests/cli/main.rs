@@ -4,7 +4,7 @@ mod azure;
 mod captures;
 mod completion;
 mod connection;
-mod detective;
+mod controller_lookup;
 mod dumps;
 mod must_gather;
 mod output;

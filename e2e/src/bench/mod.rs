@@ -31,7 +31,7 @@ pub async fn run(backend: &Backend, crds: &Crds, binary: &Path) -> Result<()> {
     );
     for (objects, machines) in SIZES {
         say(&format!("Seeding {objects} objects"));
-        let cluster = backend.start(crds, Needs::Own).await?;
+        let cluster = backend.start(crds, Needs::Dedicated).await?;
         let world = World::new("bench", &cluster, binary.to_owned()).await?;
         plain_kubernetes(&world, objects).await?;
         hosted_cluster(&world, machines).await?;

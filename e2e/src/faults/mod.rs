@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 pub use proxy::{Fault, Proxy};
-pub use writes::Mishap;
+pub use writes::WriteFault;
 
 use crate::kinds::Ref;
 use crate::plugin::Run;

@@ -5,11 +5,11 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{Fault, REFUSALS, Table, parse};
 use crate::plugin::Run;
 
-const MOST_RUNS: usize = 120;
+const MAX_RUNS: usize = 120;
 
 /// What happens as each write lands.
 #[derive(Clone, Copy)]
-pub enum Mishap {
+pub enum WriteFault {
     BadReply,
     /// By its name for `kill`.
     Signal(&'static str),
@@ -17,27 +17,27 @@ pub enum Mishap {
 
 impl Table<'_> {
     /// Lets one write land in each run, until the target is gone. Returns how many did.
-    pub async fn fail_each_write(&mut self, mishap: Mishap) -> Result<usize> {
+    pub async fn fail_each_write(&mut self, write_fault: WriteFault) -> Result<usize> {
         let (mut landed, mut is_new_write) = (0, true);
-        for _ in 0..MOST_RUNS {
+        for _ in 0..MAX_RUNS {
             if self.world.api.get(&self.target).await?.is_none() {
                 return Ok(landed);
             }
-            if is_new_write && matches!(mishap, Mishap::BadReply) {
+            if is_new_write && matches!(write_fault, WriteFault::BadReply) {
                 self.refuse_in_every_way().await?;
             }
-            let run = match mishap {
-                Mishap::BadReply => {
+            let run = match write_fault {
+                WriteFault::BadReply => {
                     let fault = [Fault::LostReply, Fault::CutBody, Fault::HungReply][landed % 3];
                     self.proxy.set_for_writes(fault, Some(Fault::Status(403)));
                     self.run_truthfully(fault).await?
                 }
-                Mishap::Signal(name) => self.signal_as_a_write_lands(name).await?,
+                WriteFault::Signal(name) => self.signal_as_a_write_lands(name).await?,
             };
             is_new_write = !run.writes().is_empty();
             landed += run.writes().len();
         }
-        bail!("{} is still there after {MOST_RUNS} runs", self.target)
+        bail!("{} is still there after {MAX_RUNS} runs", self.target)
     }
 
     async fn refuse_in_every_way(&mut self) -> Result<()> {

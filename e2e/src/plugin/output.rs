@@ -184,7 +184,7 @@ impl Report {
         self.is("stuck")?.has_rules(&[rule])?.blames(rule, object)
     }
 
-    pub fn lacks(&self, text: &str) -> Result<&Self> {
+    pub fn has_gap(&self, text: &str) -> Result<&Self> {
         let noted =
             self.gaps.iter().any(|gap| format!("{}: {}", gap.what, gap.message).contains(text));
         ensure!(noted, "expected a gap about {text:?}: {self:#?}");

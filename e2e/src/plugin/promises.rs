@@ -43,11 +43,11 @@ pub fn check(run: &Run, home: &Path) -> Result<Vec<String>> {
         let what = write.describe();
         ensure!(may_write, "a command that persists nothing sent {what}");
         ensure!(is_guarded(write), "{what} does not test the UID");
-        let rehearses = |earlier: &Request| {
+        let is_its_dry_run = |earlier: &Request| {
             earlier.is_dry_run() && earlier.succeeded() && earlier.describe() == what
         };
         ensure!(
-            run.requests[..place].iter().any(rehearses),
+            run.requests[..place].iter().any(is_its_dry_run),
             "{what} was not tried as a dry run first"
         );
         let deletes_target = write.verb == "delete"

@@ -168,7 +168,7 @@ impl Suite {
                     say(&format!("The evidence of {name} is incomplete: {error:#}"));
                 }
             }
-            world.vacate().await;
+            world.cleanup().await;
             result
         }
         .await;

@@ -17,7 +17,7 @@ scenarios! {
     /// Short, qualified, ambiguous and mistyped names.
     "access-names": Shared => names,
     /// A dead API group does not get in the way, and a long list is paged.
-    "access-dead-group": Alone => dead_group,
+    "access-dead-group": DedicatedSmall => dead_group,
 }
 
 const FINALIZER: &str = "shop.example.com/cleanup";

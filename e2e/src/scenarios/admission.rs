@@ -27,7 +27,7 @@ scenarios! {
     /// Kubernetes' own controllers are held up too: job tracking, orphaning and foreground deletion.
     "admission-built-in": Shared => built_in,
     /// The CRD gained a required field.
-    "admission-schema": Alone => schema,
+    "admission-schema": DedicatedSmall => schema,
 }
 
 fn own_namespace(world: &World) -> Value {
@@ -132,7 +132,7 @@ async fn update_down(world: &World<'_>) -> Result<()> {
         .why_with(&widget, &reader)
         .await?
         .has_rules(&["controller/not-found"])?
-        .lacks("ask for patch on widgets")?;
+        .has_gap("ask for patch on widgets")?;
     plugin.withholds(&namespace, "").await?;
     plugin
         .abandon(&namespace, &held::named())

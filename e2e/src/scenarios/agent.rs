@@ -338,14 +338,14 @@ async fn provider_doubtful(world: &World<'_>) -> Result<()> {
     ] {
         let user = everything_but(group).await?;
         let report = plugin.why_with(&hosted.at, &format!("--stuck-after=0s {user}")).await?;
-        report.lacks(permission)?.only(rule, machine)?.says(HOOK)?;
+        report.has_gap(permission)?.only(rule, machine)?.says(HOOK)?;
         plugin.withholds(&hosted.at, &user).await?;
     }
     let user = everything_but("agent-install.openshift.io").await?;
     plugin
         .why_with(&hosted.at, &user)
         .await?
-        .lacks("agents")?
+        .has_gap("agents")?
         .only("capi/orphaned-hook", machine)?
         .costs("manual")?;
     plugin.withholds(&hosted.at, &user).await?;

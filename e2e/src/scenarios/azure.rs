@@ -115,7 +115,7 @@ async fn fail_safe(world: &World<'_>) -> Result<()> {
         );
         ensure!(!requests.iter().any(|it| it.contains("elsewhere")), "a token followed a redirect");
     }
-    world.plugin.why_with(&otter.hosted.at, &otter.credentials).await?.lacks("proves nothing")?;
+    world.plugin.why_with(&otter.hosted.at, &otter.credentials).await?.has_gap("proves nothing")?;
     world.plugin.set("AZURE_RESOURCE_MANAGER_ENDPOINT", "http://127.0.0.1:1");
     is_not_free(world, &otter, "").await
 }

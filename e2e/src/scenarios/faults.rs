@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::hive;
 use crate::api::condition;
-use crate::faults::{Mishap, Table};
+use crate::faults::{Table, WriteFault};
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::azure::AzureHosted;
 use crate::fixtures::held;
@@ -45,7 +45,7 @@ async fn stays_withheld(world: &World<'_>, target: &Ref) -> Result<()> {
 async fn is_freed(world: &World<'_>, target: &Ref, flags: &str, writes: usize) -> Result<()> {
     let mut table = Table::new(world, target, flags).await?;
     ensure!(table.fail_each_read().await? > 0, "nothing is planned without a fault");
-    let landed = table.fail_each_write(Mishap::BadReply).await?;
+    let landed = table.fail_each_write(WriteFault::BadReply).await?;
     ensure!(landed >= writes, "only {landed} writes landed");
     Ok(())
 }
@@ -99,7 +99,7 @@ async fn spoke(world: &World<'_>) -> Result<()> {
 async fn signalled(world: &World<'_>, signal: &'static str) -> Result<()> {
     let otter = AgentHosted::deadlocked(world).await?;
     let mut table = Table::new(world, &otter.hosted.at, EVERY_COST).await?;
-    let landed = table.fail_each_write(Mishap::Signal(signal)).await?;
+    let landed = table.fail_each_write(WriteFault::Signal(signal)).await?;
     ensure!(landed >= AGENT_WRITES, "only {landed} writes landed");
     otter.returned_its_hosts(world).await?;
     world.plugin.left_behind("host-1")

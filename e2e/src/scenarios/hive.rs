@@ -20,17 +20,17 @@ scenarios! {
     /// A healthy uninstall is left alone; one whose log shows blocked resources is abandoned.
     "hive-uninstall-log": Shared => uninstall_log,
     /// A build with the proposal reports blocked resources, in either shape, and reads the annotation.
-    "hive-proposed-build": Own => proposed_build,
+    "hive-proposed-build": Dedicated => proposed_build,
     /// The credentials Secret is gone, which holds the deprovision and the DNSZone.
     "hive-credentials": Shared => credentials,
     /// Pause, protection and relocation are left alone. Then incomplete metadata, which Hive never reports.
-    "hive-on-purpose": Shared => on_purpose,
+    "hive-on-purpose": Shared => paused,
     /// A private link that cannot be torn down is abandoned only after the deprovision.
     "hive-private-link": Shared => private_link,
     /// A pool waits for a claim, and the claim for its cluster.
     "hive-pool": Shared => pool,
     /// Deprovisions disabled, a dead admission server, maintenance mode, and a controller that is gone.
-    "hive-installation": Own => installation,
+    "hive-installation": Dedicated => installation,
 }
 
 pub(super) async fn install(world: &World<'_>, build: Build) -> Result<Deployed> {
@@ -200,7 +200,7 @@ async fn credentials(world: &World<'_>) -> Result<()> {
     plugin.left_behind("ibex.example.com")
 }
 
-async fn on_purpose(world: &World<'_>) -> Result<()> {
+async fn paused(world: &World<'_>) -> Result<()> {
     install(world, Build::Released).await?;
     let adopted =
         deleted(world, "adopted", |it| it["spec"]["clusterMetadata"]["platform"] = json!({}))

@@ -17,7 +17,7 @@ scenarios! {
     /// A malformed grace period stops everything; a sound one is not stuck; then the CLI's finalizer is left.
     "hypershift-grace-and-cli": Shared => grace_and_cli,
     /// The HyperShift operator itself is down, and then gone.
-    "hypershift-operator-dead": Own => operator_dead,
+    "hypershift-operator-dead": Dedicated => operator_dead,
 }
 
 async fn karpenter(world: &World<'_>) -> Result<()> {

@@ -18,9 +18,9 @@ pub(crate) enum Needs {
     /// It keeps to its own namespaces.
     Shared,
     /// It breaks something for the whole cluster, and needs only the example kinds.
-    Alone,
+    DedicatedSmall,
     /// The same, with every kind.
-    Own,
+    Dedicated,
     /// A cluster of its own that serves Cluster API as v1beta1.
     V1beta1,
     /// As `Shared`, but only on kind.
@@ -33,7 +33,7 @@ impl Needs {
     }
 
     pub fn includes(self, kind: &Kind) -> bool {
-        self != Self::Alone || kind.group.ends_with("example.com")
+        self != Self::DedicatedSmall || kind.group.ends_with("example.com")
     }
 }
 
@@ -52,7 +52,6 @@ macro_rules! scenarios {
 mod access;
 mod admission;
 mod agent;
-mod ahead;
 mod aws;
 mod azure;
 mod catalog;
@@ -68,6 +67,7 @@ mod ocm;
 mod operators;
 mod ownership;
 mod pods;
+mod preflight;
 mod races;
 mod real_node;
 mod rights;
@@ -98,7 +98,7 @@ pub fn all() -> Vec<&'static Scenario> {
         ocm::SCENARIOS,
         survey::SCENARIOS,
         waiting::SCENARIOS,
-        ahead::SCENARIOS,
+        preflight::SCENARIOS,
         faults::SCENARIOS,
         races::SCENARIOS,
         real_node::SCENARIOS,

@@ -18,9 +18,9 @@ scenarios! {
     /// The namespace was forced, and stranded its contents.
     "namespace-forced": Shared => forced,
     /// A dead APIService is deleted only when its backend is gone.
-    "namespace-api-service": Alone => api_service,
+    "namespace-api-service": DedicatedSmall => api_service,
     /// A conversion webhook is down, so the namespace controller cannot delete a type.
-    "namespace-conversion": Alone => conversion,
+    "namespace-conversion": DedicatedSmall => conversion,
 }
 
 async fn contents(world: &World<'_>) -> Result<()> {

@@ -16,9 +16,9 @@ scenarios! {
     /// A controller that can drain is told to, and a Hub goes with its Spoke.
     "ocm-drain": Shared => drain,
     /// An older controller and CRD: the switch is pruned, so the taints are added in turn.
-    "ocm-drain-older": Own => drain_older,
+    "ocm-drain-older": Dedicated => drain_older,
     /// A manual work and a Placement that tolerates the taint are left to a person.
-    "ocm-left-to-a-person": Shared => left_to_a_person,
+    "ocm-left-to-a-person": Shared => manual_work,
     /// Spokes with no ManagedCluster: those that never joined, and one that did.
     "ocm-never-joined": Shared => never_joined,
     /// A bare ManagedCluster is left to its agent, until that stops answering.
@@ -100,7 +100,7 @@ async fn drain_older(world: &World<'_>) -> Result<()> {
         .map(drop)
 }
 
-async fn left_to_a_person(world: &World<'_>) -> Result<()> {
+async fn manual_work(world: &World<'_>) -> Result<()> {
     let fleet = Fleet::new(world, Build::Current).await?;
     let manual = fleet.work("handmade", json!({})).await?.at;
     let stubborn = fleet.placed_work("stubborn", Some(WORKLOAD_CLEANUP)).await?;

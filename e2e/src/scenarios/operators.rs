@@ -11,9 +11,9 @@ use crate::world::{SECRET, World, warn};
 
 scenarios! {
     /// Running, crashing, scaled down and gone are told apart, and none is forced unless named.
-    "operator-states": Alone => states,
+    "operator-states": DedicatedSmall => states,
     /// The operator lived in the namespace that is being deleted.
-    "operator-same-namespace": Alone => same_namespace,
+    "operator-same-namespace": DedicatedSmall => same_namespace,
 }
 
 async fn install(world: &World<'_>, namespace: &str) -> Result<(Deployed, Ref)> {

@@ -13,7 +13,7 @@ scenarios! {
     /// Two objects own each other, and one owns itself.
     "owner-cycle": Shared => cycle,
     /// A CRD waits for an instance in another namespace.
-    "owner-crd": Alone => crd,
+    "owner-crd": DedicatedSmall => crd,
 }
 
 async fn foreground(world: &World<'_>) -> Result<()> {

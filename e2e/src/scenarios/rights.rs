@@ -31,7 +31,7 @@ async fn shipped_roles(world: &World<'_>) -> Result<()> {
     let report = plugin.why_with(&hosted.at, &user).await?;
     report.only("capi/orphaned-hook", &hosted.machines[0].at)?.costs("orphan")?;
     ensure!(
-        report.lacks("ask for patch on machines")?.gaps.len() == 1,
+        report.has_gap("ask for patch on machines")?.gaps.len() == 1,
         "the reader role lacks a read: {report:#?}"
     );
     plugin
@@ -67,8 +67,8 @@ async fn one_namespace(world: &World<'_>) -> Result<()> {
     let report = plugin.why_with(&owner.at, &format!("--stuck-after=0s {user}")).await?;
     report.only("controller/not-found", &seen)?;
     report
-        .lacks(&format!("ask for list on widgets.shop.example.com in {}", world.name))?
-        .lacks("deployments.apps cluster-wide")?;
+        .has_gap(&format!("ask for list on widgets.shop.example.com in {}", world.name))?
+        .has_gap("deployments.apps cluster-wide")?;
     plugin.why_with(&unseen, &user).await?.is("unknown")?;
     plugin.abandon(&seen, &format!("{} {user}", held::named())).await?.exits(0).map(drop)
 }

@@ -16,7 +16,7 @@ scenarios! {
     /// A volume waits for a detach that fails, and then for a provisioner that is scaled down.
     "storage-driver": Shared => driver,
     /// An attributes class, a resource claim and a Service range each name their user.
-    "storage-other-protections": Alone => other_protections,
+    "storage-other-protections": DedicatedSmall => other_protections,
     /// A load balancer with no cloud controller.
     "service-load-balancer": Shared => load_balancer,
 }

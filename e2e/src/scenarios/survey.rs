@@ -12,7 +12,7 @@ use crate::world::World;
 
 scenarios! {
     /// One dead operator that holds objects in many namespaces is one entry, after an older cause.
-    "survey-cluster": Alone => cluster,
+    "survey-cluster": DedicatedSmall => cluster,
     /// A namespace's survey follows chains out of it, and what cannot be listed is never "nothing".
     "survey-namespace": Shared => namespace,
 }
@@ -71,7 +71,7 @@ async fn namespace(world: &World<'_>) -> Result<()> {
     let user = world
         .user_with(json!([{"apiGroups": [""], "resources": ["configmaps"], "verbs": ["list"]}]))
         .await?;
-    plugin.ask(&format!("{within} {user}")).await?.is("unknown")?.lacks("ask for list")?;
+    plugin.ask(&format!("{within} {user}")).await?.is("unknown")?.has_gap("ask for list")?;
     plugin.ask(&format!("cm {within} {user}")).await?.is("not-deleting")?;
 
     let otter = AgentHosted::deadlocked(world).await?;

@@ -13,7 +13,7 @@ scenarios! {
     /// Waiting ends with the object, also when its name comes back, or with the diagnosis.
     "wait-gone": Shared => gone,
     /// Waiting outlasts a restart of the API server, and does not take it for the object's end.
-    "wait-restart": Alone => restart,
+    "wait-restart": DedicatedSmall => restart,
     /// A healthy teardown is only watched, until its provider goes.
     "wait-when-stuck": Shared => when_stuck,
 }

@@ -83,7 +83,7 @@ impl Workload {
         let mut pod = match node {
             Some(node) => {
                 world.admit_pods(namespace, self.name).await?;
-                world.houses(&at);
+                world.track(&at);
                 program.pod_spec(node)
             }
             None => json!({

@@ -1,8 +1,7 @@
 //! `abandon`: from the first diagnosis to the closing report.
 
+mod host;
 mod prompt;
-mod run;
-mod vigil;
 
 use std::collections::BTreeSet;
 
@@ -11,14 +10,19 @@ use anyhow::{Result, bail};
 use super::args::{AbandonFlags, Allow, DryRun};
 use super::session::Session;
 use super::terminal::Terminal;
-use super::watch::Watch;
-use super::{Exit, Usage, objects};
-use crate::cluster::{ConnectionFlags, Live, Obj, Source};
-use crate::diagnosis::{Cost, Diagnosis, Hold, Question, Request, Verdict};
-use crate::remedy::{self, Consent, Plan, Readiness, Receipt, ReceiptFile, Summary};
+use super::{Exit, Usage, objects, signals};
+use crate::abandon::{
+    self, Consent, Ending, Executor, Patience, Plan, Receipt, ReceiptFile, Summary,
+};
+use crate::client::ConnectionFlags;
+use crate::diagnosis::{Cost, Diagnosis, Hold, Query, Readiness, Verdict};
+use crate::model::Obj;
 use crate::report::why::Why;
 use crate::report::{Page, document, plan};
-use run::Run;
+use crate::source::{Live, Source};
+use crate::text;
+use crate::wait::Interrupt;
+use host::TerminalHost;
 
 struct Abandon<'a> {
     flags: &'a AbandonFlags,
@@ -26,8 +30,8 @@ struct Abandon<'a> {
     live: Live,
 }
 
-/// How a run ended, for the last lines of its output.
-struct Ending {
+/// The last lines of the output.
+struct Closing {
     exit: Exit,
     sentence: String,
     /// The command that would get further.
@@ -36,17 +40,28 @@ struct Ending {
     explain: bool,
 }
 
-impl Ending {
+impl Closing {
     fn new(exit: Exit, sentence: impl Into<String>) -> Self {
         Self { exit, sentence: sentence.into(), next: None, explain: false }
     }
 
-    fn gone(target: &Obj) -> Self {
-        Self::new(Exit::Fine, format!("{} is gone.", target.id))
-    }
-
-    fn interrupted() -> Self {
-        Self::new(Exit::StillThere, "Interrupted. Run it again to carry on.")
+    fn after(ending: Ending, target: &Obj, timeout: std::time::Duration) -> Self {
+        let still_there = |sentence: &str| Self::new(Exit::StillThere, sentence);
+        match ending {
+            Ending::Gone => Self::new(Exit::Fine, format!("{} is gone.", target.id)),
+            Ending::Interrupted => still_there("Interrupted. Run it again to carry on."),
+            Ending::Declined { has_started: true } => still_there("Stopped."),
+            Ending::Declined { has_started: false } => still_there("Nothing was changed."),
+            Ending::TimedOut => {
+                let waited = text::duration::brief(timeout);
+                still_there(&format!("Still there after {waited}. Run it again to carry on."))
+                    .explained()
+            }
+            Ending::DeadEnd => {
+                still_there("Still there: what is left needs more than this run may do.")
+                    .explained()
+            }
+        }
     }
 
     fn explained(self) -> Self {
@@ -64,18 +79,18 @@ pub async fn run(
         bail!(Usage("abandon takes one object at a time".to_owned()));
     }
     let session = Session::new(&flags.settings, connection, terminal)?;
-    let mut question = Question::Objects(requests);
+    let mut question = Query::Objects(requests);
     let live = session.connect(&mut question).await?;
     let mut diagnosis = session.diagnose(&session.snapshot(Source::Live(&live)), &question).await?;
 
     let mut abandon = Abandon { flags, session, live };
     let mut summary = Summary { dry_run: flags.dry_run != DryRun::None, ..Summary::default() };
-    let ending = match abandon.deleting_target(&diagnosis)? {
+    let closing = match abandon.deleting_target(&diagnosis)? {
         Some(target) => abandon.plan_and_run(&target, &mut diagnosis, &mut summary).await?,
-        None => Ending::new(diagnosis.verdict().into(), "Nothing was changed.").explained(),
+        None => Closing::new(diagnosis.verdict().into(), "Nothing was changed.").explained(),
     };
-    abandon.report(&diagnosis, &summary, &ending)?;
-    Ok(ending.exit)
+    abandon.report(&diagnosis, &summary, &closing)?;
+    Ok(closing.exit)
 }
 
 impl Abandon<'_> {
@@ -129,12 +144,6 @@ impl Abandon<'_> {
         finalizers.chain(self.flags.hook.iter().cloned().map(Hold::Hook)).collect()
     }
 
-    async fn diagnose_again(&mut self, watch: &mut Watch<'_>, target: &Obj) -> Result<Diagnosis> {
-        watch.prepare(&mut self.live).await;
-        let question = Question::Objects(vec![Request::for_this_one(target)]);
-        self.session.diagnose(&self.session.snapshot(Source::Live(&self.live)), &question).await
-    }
-
     fn will_ask(&self) -> bool {
         !self.flags.yes && self.flags.dry_run == DryRun::None && self.session.terminal.can_ask()
     }
@@ -144,75 +153,99 @@ impl Abandon<'_> {
         target: &Obj,
         diagnosis: &mut Diagnosis,
         summary: &mut Summary,
-    ) -> Result<Ending> {
-        let consent = self.consent(diagnosis)?;
+    ) -> Result<Closing> {
+        let (flags, will_ask) = (self.flags, self.will_ask());
+        let mut consent = self.consent(diagnosis)?;
         let fresh = Receipt::new(&self.live.api.server, self.live.context.clone(), target);
-        let mut file = ReceiptFile::open(self.flags.receipt.as_deref(), fresh)?;
-        if self.flags.when_stuck
-            && let Some(ending) =
-                vigil::keep(self, target, &consent, &file.receipt, diagnosis).await?
-        {
-            return Ok(ending);
+        let mut file = ReceiptFile::open(flags.receipt.as_deref(), fresh)?;
+        let plans_to_stderr = flags.output.is_some() || will_ask;
+        let host = TerminalHost { session: &self.session, target: &target.id, plans_to_stderr };
+        let may_write = !summary.dry_run && (flags.yes || will_ask);
+        if flags.when_stuck && !may_write && !summary.dry_run {
+            self.session.terminal.progress("Without --yes, this will only print a plan.");
         }
-        let plan = Plan::new(diagnosis, &consent, &file.receipt);
+        let mut executor = Executor {
+            host: &host,
+            live: &mut self.live,
+            target,
+            consent: &mut consent,
+            patience: Patience { timeout: flags.timeout, when_stuck: flags.when_stuck },
+            interrupt: &if may_write || flags.when_stuck {
+                signals::listen()
+            } else {
+                Interrupt::default()
+            },
+            diagnosis,
+        };
+        if flags.when_stuck
+            && let Some(ending) = executor.wait_until_actionable(&file.receipt).await?
+        {
+            return Ok(Closing::after(ending, target, flags.timeout));
+        }
+        let plan = Plan::new(executor.diagnosis, executor.consent, &file.receipt);
         summary.plan = plan.steps.clone();
         // After an interrupted run there may be nothing to do but wait.
         let can_start =
             plan.ready().next().is_some() || (file.receipt.has_changes() && !summary.dry_run);
         if plan.steps.is_empty() && !can_start {
-            let answered = summary.dry_run && plan.unanswered.is_empty();
-            let exit = if answered { Exit::Fine } else { Exit::StillThere };
-            return Ok(
-                Ending::new(exit, "No remedy is justified. Nothing was changed.").explained()
-            );
+            return Ok(Closing::new(
+                Exit::StillThere,
+                "No remedy is justified. Nothing was changed.",
+            )
+            .explained());
         }
-        self.show_plan(diagnosis, &plan)?;
+        host.show_plan(executor.live, executor.diagnosis, &plan)?;
         if summary.dry_run {
             return Ok(self.dry_run(target, &plan, summary).await);
         }
-        if !can_start || !(self.flags.yes || self.will_ask()) {
+        if !can_start || !may_write {
             let why = if can_start {
                 "there is no terminal to ask on, and no --yes"
             } else {
                 "no step may run yet"
             };
-            let ending = Ending::new(Exit::StillThere, format!("Nothing was changed: {why}."));
-            return Ok(Ending { next: self.next_command(target, &plan, can_start), ..ending });
+            let closing = Closing::new(Exit::StillThere, format!("Nothing was changed: {why}."));
+            return Ok(Closing { next: self.next_command(target, &plan, can_start), ..closing });
         }
-
-        let ending =
-            Run::new(self, consent, &mut file, target).until_gone(diagnosis, summary).await;
+        let ending = executor.run(&mut file, summary).await;
         if file.is_on_disk() {
             summary.receipt = Some(file.path.clone());
             summary.leftovers = file.receipt.leftovers.clone();
         }
-        let mut ending = ending?;
-        if ending.exit != Exit::Fine {
+        let mut closing = Closing::after(ending?, target, flags.timeout);
+        if closing.exit != Exit::Fine && !will_ask {
             let plan = Plan::new(diagnosis, &Consent::new(self.allowed(), true), &file.receipt);
-            ending.next = self.next_command(target, &plan, false).filter(|_| !self.will_ask());
+            closing.next = self.next_command(target, &plan, false);
         }
-        Ok(ending)
+        Ok(closing)
     }
 
-    async fn dry_run(&self, target: &Obj, plan: &Plan, summary: &mut Summary) -> Ending {
+    async fn dry_run(&self, target: &Obj, plan: &Plan, summary: &mut Summary) -> Closing {
         if self.flags.dry_run == DryRun::Server {
-            let spinner = self.session.terminal.spinner("Trying each write as a dry run");
-            let doubts = remedy::rehearse(&self.live, plan).await;
+            let terminal = self.session.terminal;
+            let spinner = terminal.spinner("Trying each write as a dry run");
+            let tried = abandon::dry_run(&self.live, plan).await;
             drop(spinner);
-            for (step, outcome, why) in doubts {
-                match outcome {
-                    remedy::Outcome::Failed => summary.failures.push((step, why)),
-                    _ => self.session.terminal.progress(&format!("{step}: {why}")),
+            for (planned, result) in tried {
+                match result {
+                    abandon::DryRun::Passed => {}
+                    abandon::DryRun::Failed(why) => summary.fail(&planned.step, why),
+                    abandon::DryRun::Inconclusive(why) => {
+                        terminal.progress(&format!("{}: {why}", planned.step.describe()))
+                    }
                 }
             }
         }
         let (exit, verdict) = match summary.failures.is_empty() {
             false => (Exit::StillThere, "The server would refuse part of the plan."),
-            true if plan.unanswered.is_empty() => (Exit::Fine, "The plan answers every cause."),
+            true if plan.answers_every_cause() => (Exit::Fine, "The plan answers every cause."),
+            true if plan.unanswered.is_empty() => {
+                (Exit::StillThere, "No step of the plan can run yet.")
+            }
             true => (Exit::StillThere, "The plan does not answer every cause."),
         };
-        let ending = Ending::new(exit, format!("Dry run: nothing was changed. {verdict}"));
-        Ending { next: self.next_command(target, plan, false), ..ending }
+        let closing = Closing::new(exit, format!("Dry run: nothing was changed. {verdict}"));
+        Closing { next: self.next_command(target, plan, false), ..closing }
     }
 
     /// The command with the consent that this one lacked, if it lacked any.
@@ -232,35 +265,21 @@ impl Abandon<'_> {
         }
     }
 
-    fn show_plan(&self, diagnosis: &Diagnosis, plan: &Plan) -> Result<()> {
-        let terminal = self.session.terminal;
-        let mut page = terminal.page();
-        let commands = self.session.commands(Source::Live(&self.live));
-        Why { diagnosis, commands: &commands, wide: false }.write_findings(&mut page);
-        plan::write(&mut page, plan);
-        // The plan belongs with the prompt, wherever the data goes.
-        if self.flags.output.is_some() || self.will_ask() {
-            terminal.print_aside(&page.finish());
-            return Ok(());
-        }
-        terminal.print(&page.finish())
-    }
-
-    fn report(&self, diagnosis: &Diagnosis, summary: &Summary, ending: &Ending) -> Result<()> {
+    fn report(&self, diagnosis: &Diagnosis, summary: &Summary, closing: &Closing) -> Result<()> {
         let terminal = self.session.terminal;
         let commands = self.session.commands(Source::Live(&self.live));
         if let Some(format) = self.flags.output {
-            terminal.progress(&ending.sentence);
+            terminal.progress(&closing.sentence);
             let diagnosis = document::Diagnosis::new(diagnosis, &commands);
             return terminal.print_data(format, &document::Abandonment::new(diagnosis, summary));
         }
         let mut page: Page = terminal.page();
-        if ending.explain {
+        if closing.explain {
             Why { diagnosis, commands: &commands, wide: false }.write(&mut page);
         }
-        plan::failures(&mut page, &summary.failures);
+        plan::failures(&mut page, summary.failures.values());
         plan::leftovers(&mut page, "Left behind:", &summary.leftovers);
-        plan::closing(&mut page, &ending.sentence, ending.next.clone());
+        plan::closing(&mut page, &closing.sentence, closing.next.clone());
         if let Some(path) = &summary.receipt {
             page.unwrapped(&format!("Receipt: {}", path.display()));
         }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
 
-use crate::cluster::ConnectionFlags;
+use crate::client::ConnectionFlags;
 
 pub struct Line<'a> {
     /// The innermost command named so far.

@@ -6,10 +6,11 @@ use anyhow::{Result, bail, ensure};
 use kube::config::Kubeconfig;
 
 use super::line::Line;
-use crate::cluster::{Live, Saved, Source, kinds, merged_kubeconfig};
+use crate::model::kinds;
+use crate::source::{Live, Saved, Source};
 
 pub fn kubeconfig(line: &Line) -> Result<Kubeconfig> {
-    merged_kubeconfig(&line.connection()?)
+    crate::client::kubeconfig::merged(&line.connection()?)
 }
 
 pub fn namespaces(line: &Line) -> Result<Vec<String>> {

@@ -7,7 +7,8 @@ use futures::future::join_all;
 use super::line::Line;
 use super::lookup;
 use super::reply::{Candidate, Reply};
-use crate::cluster::{Filter, Source, Types};
+use crate::model::{Discovery, Filter};
+use crate::source::Source;
 
 /// The ID of the argument that takes one object only, though in up to two words.
 const SINGLE: &str = "object";
@@ -37,8 +38,8 @@ pub fn offer(line: &Line, argument: &Arg, typed: &str) -> Result<Reply> {
 }
 
 /// One spelling for each type, so that a unique prefix completes at once.
-fn type_names(types: &Types, typed: &str) -> Vec<String> {
-    let spell = types.sweepable().filter_map(|resource| {
+fn type_names(types: &Discovery, typed: &str) -> Vec<String> {
+    let spell = types.listable().filter_map(|resource| {
         let group = &resource.kind.group;
         let qualified = (!group.is_empty()).then(|| format!("{}.{group}", resource.plural));
         [types.argument_for(&resource.kind), resource.plural.clone(), resource.kind.argument()]

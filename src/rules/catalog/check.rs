@@ -4,42 +4,43 @@ use std::rc::Rc;
 
 use super::format::{Controller, Entry, Removal};
 use super::{Catalog, switch, waits};
-use crate::cluster::{Obj, Reader, kinds};
-use crate::diagnosis::liveness::detective::{self, Confidence, Finding, Hints};
-use crate::diagnosis::liveness::{self, Liveness, Site, State};
-use crate::diagnosis::{Cause, Exam, Hold, Leftover, Rule};
-use crate::rules::controller::{self, Guard};
+use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
+use crate::model::{Kind, Obj, kinds};
+use crate::read::Reader;
+use crate::rules::support::controller::{self, OwnedFinalizer};
+use crate::rules::support::liveness::controller_lookup::{self, Confidence, Finding, Hints};
+use crate::rules::support::liveness::{self, ControllerLocation, Liveness, State};
 
 pub static RULES: &[&Rule] = &[&switch::RULE];
 
-pub fn run(exam: &mut Exam, catalog: &Catalog) {
-    for hold in exam.unclaimed().into_iter().filter(|hold| matches!(hold, Hold::Finalizer(_))) {
-        exam.claim(&hold);
-        match catalog.entry_for(exam.object, hold.key()) {
-            Some(entry) => known(exam, hold, entry),
-            None => unknown(exam, hold),
+pub fn run(cx: &mut RuleContext, catalog: &Catalog) {
+    for hold in cx.unclaimed().into_iter().filter(|hold| matches!(hold, Hold::Finalizer(_))) {
+        cx.claim(&hold);
+        match catalog.entry_for(cx.object, hold.key()) {
+            Some(entry) => known(cx, hold, entry),
+            None => unknown(cx, hold),
         }
     }
 }
 
 /// No rule vouches for it, so it comes off only when named.
-fn unknown(exam: &mut Exam, hold: Hold) {
-    let found = detective::investigate(exam.read, exam.object, hold.key(), &Hints::default());
+fn unknown(cx: &mut RuleContext, hold: Hold) {
+    let found = controller_lookup::find(cx.read, cx.object, hold.key(), &Hints::default());
     // While it has its own waits, a controller that is not seen to be down may be waiting for them too.
-    if found.liveness.is_down() || !exam.awaited_now().any(|child| child.is_deleting()) {
-        let cause = controller::cause(exam, &hold, &found.liveness).outlook(found.outlook());
-        let forceable = cause.forceable && !exam.has_waits();
-        exam.report(cause.forceable_if(forceable));
+    if found.liveness.is_down() || !cx.awaited_now().any(|child| child.is_deleting()) {
+        let cause = controller::cause(cx, &hold, &found.liveness).outlook(found.outlook());
+        let forceable = cause.forceable && !cx.has_waits();
+        cx.report(cause.forceable_if(forceable));
     }
 }
 
-fn known(exam: &mut Exam, hold: Hold, entry: &Entry) {
-    let (read, object) = (exam.read, exam.object);
-    waits::record(exam, &entry.waits_for);
+fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
+    let (read, object) = (cx.read, cx.object);
+    waits::record(cx, &entry.waits_for);
     let found = locate(read, object, hold.key(), &entry.controller);
     let (liveness, leftovers) = (&found.liveness, leftovers(object, entry));
-    exam.at_stake(&hold, leftovers.clone());
-    let goes_on_below = exam.awaited_now().any(|child| child.is_deleting());
+    cx.leaves_if_forced(&hold, leftovers.clone());
+    let goes_on_below = cx.awaited_now().any(|child| child.is_deleting());
     if goes_on_below && !liveness.is_down() {
         return;
     }
@@ -49,33 +50,34 @@ fn known(exam: &mut Exam, hold: Hold, entry: &Entry) {
     let failures = if is_working { switch::failures(read, object, entry) } else { Vec::new() };
     let cause = if !failures.is_empty() {
         let summary = format!("{}, and reports that its cleanup fails", liveness.sentence());
-        let cause = Cause::new(&switch::RULE, summary).held_by(hold).facts(failures);
-        let cause = controller::with_controller(cause, liveness)
-            .facts(controller::troubles(exam, liveness));
-        let cause = cause.repair(switch::RULE.remedies[0].1);
+        let cause =
+            Cause::variant(&switch::RULE, &liveness.title, summary).held_by(hold).facts(failures);
+        let cause =
+            controller::with_controller(cause, liveness).showing(controller::errors(cx, liveness));
+        let cause = cause.documented_fix();
         if entry.removal == Removal::Manual {
             cause
         } else {
-            switch::offer(cause, object, entry, &leftovers)
+            switch::offer(cause, object, entry, liveness, &leftovers)
         }
     } else if liveness.is_gone()
         && found.confidence == Confidence::Certain
         && entry.removal == Removal::Orphan
     {
-        Guard { hold, controller: liveness, leftovers }.abandoned(exam)
+        OwnedFinalizer { hold, controller: liveness, leftovers }.cause_when_gone(cx)
     } else {
-        let cause = controller::cause(exam, &hold, liveness).outlook(found.outlook());
-        let forceable = cause.forceable && !exam.has_waits() && entry.removal != Removal::Manual;
+        let cause = controller::cause(cx, &hold, liveness).outlook(found.outlook());
+        let forceable = cause.forceable && !cx.has_waits() && entry.removal != Removal::Manual;
         cause.forceable_if(forceable)
     };
     let warning = if entry.removal == Removal::Manual { "It protects data. " } else { "" };
     let cause = cause
         .fact_first(format!("{warning}It guards: {} If forced: {}", entry.guards, entry.if_forced));
     let awaited: Vec<_> =
-        exam.awaited_now().map(|child| format!("It waits for {}", child.id)).collect();
+        cx.awaited_now().map(|child| format!("It waits for {}", child.id)).collect();
     let advice =
         entry.advice.iter().cloned().chain(entry.link.iter().map(|link| format!("See {link}")));
-    exam.report(advice.fold(cause.facts(awaited), Cause::repair));
+    cx.report(advice.fold(cause.facts(awaited), Cause::fix));
 }
 
 fn locate(read: &Reader, object: &Obj, finalizer: &str, controller: &Controller) -> Rc<Finding> {
@@ -90,10 +92,10 @@ fn locate(read: &Reader, object: &Obj, finalizer: &str, controller: &Controller)
                 });
             };
             let lease = leases.first().map(String::as_str);
-            let at = |kind: &crate::cluster::Kind| {
+            let at = |read: &Reader, kind: &Kind| {
                 liveness::assess(
                     read,
-                    &Site {
+                    &ControllerLocation {
                         title,
                         workload: kind.id(&namespace, workload),
                         pod_labels: &[],
@@ -101,16 +103,19 @@ fn locate(read: &Reader, object: &Obj, finalizer: &str, controller: &Controller)
                     },
                 )
             };
-            let [first, second, third] = kinds::WORKLOADS.map(at);
-            let liveliest = [second, third]
-                .into_iter()
-                .fold(first, |best, it| if it.state < best.state { it } else { best });
+            // One that could not be read may be the real one.
+            let liveliest = read.optional(|read| {
+                let [first, second, third] = kinds::WORKLOADS.map(|kind| at(read, kind));
+                [second, third]
+                    .into_iter()
+                    .fold(first, |best, it| if it.state < best.state { it } else { best })
+            });
             Rc::new(Finding {
                 liveness: Liveness::clone(&liveliest),
                 confidence: Confidence::Certain,
             })
         }
-        _ => detective::investigate(
+        _ => controller_lookup::find(
             read,
             object,
             finalizer,

@@ -7,7 +7,7 @@ use serde_json::Value;
 use serde_saphyr::Spanned;
 
 use super::path::{FieldPath, Template};
-use crate::cluster::Kind;
+use crate::model::Kind;
 use crate::text;
 
 const KIND: &str = "Catalog";

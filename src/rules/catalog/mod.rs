@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow};
 
 pub use format::{Entry, Removal};
 
-use crate::cluster::Object;
+use crate::model::Object;
 use crate::text;
 
 static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
@@ -64,12 +64,10 @@ impl Catalog {
 }
 
 fn configured() -> Vec<PathBuf> {
-    let named =
-        std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
-    let Some(config) = named.or_else(|| Some(std::env::home_dir()?.join(".config"))) else {
+    let Some(config) = crate::files::own_folder("XDG_CONFIG_HOME", ".config") else {
         return Vec::new();
     };
-    let entries = std::fs::read_dir(config.join(crate::PROGRAM)).into_iter().flatten().flatten();
+    let entries = std::fs::read_dir(config).into_iter().flatten().flatten();
     let is_rules = |path: &Path| {
         let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         !hidden && text::is_yaml_or_json(path)

@@ -5,9 +5,10 @@ use std::fmt;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::cluster::{Object, pointer};
+use crate::model::{Object, pointer};
 
 /// `spec.clusterName`, or `metadata.labels[example.com/team]`. It passes through lists.
+/// kubectl's `{.metadata.labels.example\.com/team}` and `.spec.items[*].id` mean the same.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub struct FieldPath {
@@ -19,14 +20,29 @@ impl TryFrom<String> for FieldPath {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
-        let (dotted, bracketed) = match written.strip_suffix(']').and_then(|it| it.split_once('['))
-        {
-            Some((dotted, key)) => (dotted, Some(key)),
-            None => (written.as_str(), None),
+        let bare =
+            written.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or(&written);
+        let is_json_path = bare.starts_with(['.', '$']);
+        let bare = if is_json_path {
+            bare.trim_start_matches('$').strip_prefix('.').unwrap_or(bare)
+        } else {
+            bare
         };
-        let keys: Vec<_> = dotted.split('.').chain(bracketed).map(str::to_owned).collect();
+        let bare = if is_json_path {
+            bare.replace("[*]", "").replace(r"\.", "\0")
+        } else {
+            bare.to_owned()
+        };
+        let (dotted, bracketed) = match bare.strip_suffix(']').and_then(|it| it.split_once('[')) {
+            Some((dotted, key)) => (dotted, Some(key.trim_matches('\''))),
+            None => (bare.as_str(), None),
+        };
+        let keys: Vec<_> =
+            dotted.split('.').chain(bracketed).map(|key| key.replace('\0', ".")).collect();
+        // A slash after a bare dot is a label's key that has been cut in two.
+        let is_cut = |key: &str| key.contains('/') && !key.contains('\0');
         if keys.iter().any(|key| key.is_empty() || key.contains(['[', ']', ' ']))
-            || dotted.contains('/')
+            || dotted.split('.').any(is_cut)
         {
             return Err(format!(
                 "{written:?} is not a field path such as spec.name or metadata.labels[example.com/team]"
@@ -116,5 +132,20 @@ impl Template {
             }
         }
         Ok(filled)
+    }
+}
+
+#[test]
+fn kubectl_spelling_means_the_same() {
+    let pointer =
+        |written: &str| FieldPath::try_from(written.to_owned()).map(|path| path.pointer());
+    for written in
+        ["metadata.labels[a.io/b]", r"{.metadata.labels.a\.io/b}", r"$.metadata.labels['a\.io/b']"]
+    {
+        assert_eq!(pointer(written).as_deref(), Ok("/metadata/labels/a.io~1b"), "{written}");
+    }
+    assert_eq!(pointer(".spec.items[*].id").as_deref(), Ok("/spec/items/id"));
+    for written in [".metadata.labels.a.io/b", ".spec.items[0].id", "..id", ""] {
+        assert!(pointer(written).is_err(), "{written}");
     }
 }

@@ -1,9 +1,11 @@
 //! A project's own way to let go without cleaning up.
 
 use super::format::{Entry, Switch};
-use crate::cluster::{Obj, Reader};
-use crate::diagnosis::{Cause, Cost, Edit, Leftover, Rule, Step, symptoms};
-use crate::rules::controller;
+use crate::diagnosis::{Cause, Cost, Edit, Leftover, Remedy, Rule, Step};
+use crate::model::Obj;
+use crate::read::Reader;
+use crate::rules::support::liveness::{Liveness, Running};
+use crate::rules::support::{controller, evidence};
 use crate::text;
 
 pub static RULE: Rule = Rule {
@@ -12,12 +14,12 @@ pub static RULE: Rule = Rule {
     explanation: "The controller runs, and its project has a switch that makes it let go without cleaning \
         up. That is used only where the catalog knows it to work after deletion has begun. The \
         controller then removes its own finalizer.",
-    remedies: &[
-        (Cost::Manual, "Repair what it reports."),
-        (Cost::Orphan, "Set the project's own switch."),
-    ],
+    fixes: &["Repair what it reports."],
+    remedies: &[&SET_SWITCH.doc],
     reference: controller::FINALIZERS,
 };
+
+static SET_SWITCH: Remedy<Running> = Remedy::new(Cost::Orphan, "Set the project's own switch.");
 
 /// The signs of failure that the entry knows, as evidence.
 pub fn failures(read: &Reader, object: &Obj, entry: &Entry) -> Vec<String> {
@@ -33,10 +35,10 @@ pub fn failures(read: &Reader, object: &Obj, entry: &Entry) -> Vec<String> {
         })
     });
     let mut failures: Vec<_> =
-        conditions.map(|condition| symptoms::describe(object, &condition)).collect();
+        conditions.map(|condition| evidence::describe(object, &condition)).collect();
     let events = &entry.failure.events;
     if !events.is_empty() {
-        let mut warnings = symptoms::warnings_since_deletion(read, object).into_iter();
+        let mut warnings = evidence::warnings_since_deletion(read, object).into_iter();
         failures.extend(
             warnings
                 .find(|it| any(events, &it.reason) || any(events, &it.message))
@@ -47,7 +49,13 @@ pub fn failures(read: &Reader, object: &Obj, entry: &Entry) -> Vec<String> {
 }
 
 /// Adds each switch that applies as a remedy, with later ones as its fallbacks.
-pub fn offer(cause: Cause, object: &Obj, entry: &Entry, leftovers: &[Leftover]) -> Cause {
+pub fn offer(
+    cause: Cause,
+    object: &Obj,
+    entry: &Entry,
+    controller: &Liveness,
+    leftovers: &[Leftover],
+) -> Cause {
     let applies = |switch: &&Switch| {
         !switch.unless.iter().any(|(path, value)| path.values_in(object).contains(value))
     };
@@ -64,8 +72,9 @@ pub fn offer(cause: Cause, object: &Obj, entry: &Entry, leftovers: &[Leftover]) 
         let edit = Edit::set(field.pointer(), value.clone());
         let step = Step::change(object, &format!("Set {field} to {value} on"), &[], vec![edit])
             .leaving(leftovers.to_vec());
-        cause.remedy(
-            Cost::Orphan,
+        cause.offer(
+            &SET_SWITCH,
+            controller.running(),
             format!("Sets {field}, so that the controller lets go by itself. {}", entry.if_forced),
             vec![step],
         )

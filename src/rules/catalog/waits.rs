@@ -2,21 +2,21 @@
 
 use super::format::Wait;
 use super::path::Template;
-use crate::cluster::{Kind, Obj, Object, Read, Reader};
-use crate::diagnosis::Exam;
+use crate::diagnosis::RuleContext;
+use crate::model::{Kind, Obj, Object};
+use crate::read::{Read, Reader};
 use crate::text;
 
-pub fn record(exam: &mut Exam, waits: &[Wait]) {
+pub fn record(cx: &mut RuleContext, waits: &[Wait]) {
     for wait in waits {
         let (kind, group) = wait.kind.split_once('.').unwrap_or((&wait.kind, ""));
-        let awaited =
-            find(exam.read, exam.object, wait, &Kind::new(group, kind)).unwrap_or_default();
+        let awaited = find(cx.read, cx.object, wait, &Kind::new(group, kind)).unwrap_or_default();
         let what = if wait.name.is_some() {
             format!("its {kind}")
         } else {
             text::count(awaited.len(), kind)
         };
-        exam.then_waits_for(&what, awaited);
+        cx.then_waits_for(&what, awaited);
     }
 }
 
@@ -59,6 +59,6 @@ fn find(read: &Reader, object: &Obj, wait: &Wait, kind: &Kind) -> Read<Vec<Obj>>
             .into_iter()
             .filter(|it| is_awaited(it))
             .collect()),
-        _ => read.select(&kind.within(namespace), is_awaited),
+        _ => read.list_complete(&kind.within(namespace), is_awaited),
     }
 }

@@ -32,7 +32,7 @@ finalizers:
     guards: Its deletion hooks.
     ifForced: The hooks do not run, and their objects stay.
     removal: orphan
-    advice: Mend the hook in Git, or delete the hook object that failed.
+    advice: Fix the hook in Git, or delete the hook object that failed.
     link: https://github.com/argoproj/argo-cd/blob/HEAD/docs/user-guide/sync-waves.md
   - names: [argocd.argoproj.io/hook-finalizer]
     controller: *argocd

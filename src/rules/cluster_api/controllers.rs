@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::cluster::{Object, Reader};
-use crate::diagnosis::liveness::{self, Installed, Liveness};
-use crate::rules::hypershift::{self, controllers::Component};
+use crate::model::Object;
+use crate::read::Reader;
+use crate::rules::hosting::{self, Component};
+use crate::rules::support::liveness::{self, Installed, Liveness};
 
 const PROVIDER_LABEL: &str = "cluster.x-k8s.io/provider";
 
@@ -94,7 +95,11 @@ const fn provider(installed: Installed) -> Controller {
 impl Controller {
     /// The state of the copy that would reconcile this object.
     pub fn serving(&self, read: &Reader, object: &Object) -> Rc<Liveness> {
-        match (read.aside(|| hypershift::is_hosted(read, object)), &self.hosted, &self.installed) {
+        read.optional(|read| self.find(read, object))
+    }
+
+    fn find(&self, read: &Reader, object: &Object) -> Rc<Liveness> {
+        match (hosting::is_hosted(read, object), &self.hosted, &self.installed) {
             (Ok(true), Some(hosted), _) => hosted.managing_machines_in(read, object.namespace()),
             (Ok(_), _, Some(installed)) => liveness::find(read, installed),
             (_, hosted, installed) => {

@@ -2,14 +2,17 @@
 
 use super::controllers::{self, Controller};
 use super::{
-    CLUSTER, KUBEADM_CONTROL_PLANE, MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET, machine,
+    CLUSTER, GROUP, KUBEADM_CONTROL_PLANE, MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET,
+    node_name,
 };
-use crate::cluster::{Kind, Object, Read, Reader};
-use crate::diagnosis::{Exam, Hold, Leftover};
-use crate::rules::Check;
-use crate::rules::controller::Guard;
+use crate::diagnosis::{Hold, Leftover, RuleContext};
+use crate::model::{Kind, Obj, Object};
+use crate::read::{Read, Reader};
+use crate::rules::support::controller::OwnedFinalizer;
+use crate::rules::support::{Check, Kinds, Phase};
 
-pub static CHECK: Check = Check { rules: &[], run };
+pub static CHECK: Check =
+    Check { kinds: Kinds::InGroups(&[GROUP]), phase: Phase::Controller, rules: &[], run };
 
 static FINALIZERS: [(&Kind, &str, &Controller); 8] = [
     (&CLUSTER, "cluster.cluster.x-k8s.io", &controllers::CORE),
@@ -39,18 +42,22 @@ pub fn governs(object: &Object, kind: &Kind) -> bool {
 }
 
 /// What stays if the finalizer comes off after all that the object waits for has gone.
-pub fn leftovers(read: &Reader, object: &Object) -> Read<Vec<Leftover>> {
-    let node = if object.is(&MACHINE) { machine::node_name(read, object)? } else { None };
+pub fn leftovers(read: &Reader, object: &Obj) -> Read<Vec<Leftover>> {
+    let node = if object.is(&MACHINE) { node_name(read, object)? } else { None };
     let note = "It was not drained, and stays in the workload cluster for as long as that does.";
     Ok(node.map(|name| Leftover::new("Node", name, note)).into_iter().collect())
 }
 
-fn run(exam: &mut Exam) -> Read<()> {
-    for (hold, controller) in finalizers_on(exam.object) {
-        if exam.claim(&hold) {
-            let controller = controller.serving(exam.read, exam.object);
-            Guard { hold, controller: &controller, leftovers: leftovers(exam.read, exam.object)? }
-                .explain(exam);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    for (hold, controller) in finalizers_on(cx.object) {
+        if cx.claim(&hold) {
+            let controller = controller.serving(cx.read, cx.object);
+            OwnedFinalizer {
+                hold,
+                controller: &controller,
+                leftovers: leftovers(cx.read, cx.object)?,
+            }
+            .explain(cx);
         }
     }
     Ok(())

@@ -1,37 +1,41 @@
 //! A Machine that waits for its Node: for Pods to be evicted, or for volumes to detach.
 
 use super::machine::{self, Stage};
-use super::{MACHINE, MACHINE_DELETION, controllers, core, paused};
-use crate::cluster::Read;
-use crate::diagnosis::{Cause, Cost, Edit, Exam, Leftover, Rule, Step};
-use crate::rules::Check;
+use super::{MACHINE, MACHINE_DELETION, controllers, core, node_name, paused_by};
+use crate::diagnosis::{Cause, Cost, Edit, Leftover, Remedy, Rule, RuleContext, Step};
+use crate::read::Read;
+use crate::rules::support::liveness::Running;
+use crate::rules::support::{Check, Kinds, Phase};
 
-pub static CHECK: Check = Check { rules: &[&DRAIN, &VOLUMES], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&MACHINE]),
+    phase: Phase::Specific,
+    rules: &[&DRAIN, &VOLUMES],
+    run,
+};
 
 static DRAIN: Rule = Rule {
     id: "capi/drain",
     title: "Its Node has not finished draining",
     explanation: "The controller names the Pods that stay, and why. With no drain timeout it waits for \
         ever. A live MachineSet overwrites the timeout on a deleting Machine, so the annotation is used.",
-    remedies: &[
-        (Cost::Manual, "In the workload cluster, relax the disruption budget or free the Pods."),
-        (
-            Cost::Disrupt,
-            "If an eviction is refused, skip the drain. The Pods die with the machine.",
-        ),
-    ],
+    fixes: &["In the workload cluster, relax the disruption budget or free the Pods."],
+    remedies: &[&SKIP.doc],
     reference: MACHINE_DELETION,
 };
+
+static SKIP: Remedy<Running> = Remedy::new(
+    Cost::Disrupt,
+    "If an eviction is refused, skip the drain. The Pods die with the machine.",
+);
 
 static VOLUMES: Rule = Rule {
     id: "capi/volume-detach",
     title: "Volumes are still attached to its Node",
     explanation: "The controller reports only that it waits, which does not show a failure. So skipping \
         the wait is left to you: the machine then goes with its volumes attached.",
-    remedies: &[(
-        Cost::Manual,
-        "In the workload cluster, see why the VolumeAttachments stay; or skip the wait.",
-    )],
+    fixes: &["In the workload cluster, see why the VolumeAttachments stay; or skip the wait."],
+    remedies: &[],
     reference: MACHINE_DELETION,
 };
 
@@ -39,8 +43,8 @@ const SKIP_DRAIN: &str = "machine.cluster.x-k8s.io/exclude-node-draining";
 const SKIP_VOLUMES: &str = "machine.cluster.x-k8s.io/exclude-wait-for-node-volume-detach";
 const REFUSALS: [&str; 3] = ["disruption budget", "cannot evict", "failed to evict"];
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, machine) = (exam.read, exam.object);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, machine) = (cx.read, cx.object);
     if !core::governs(machine, &MACHINE) || !machine.is_deleting() {
         return Ok(());
     }
@@ -50,8 +54,8 @@ fn run(exam: &mut Exam) -> Read<()> {
         _ => return Ok(()),
     };
     // Otherwise the report is stale, or about to change.
-    let is_working =
-        !controllers::CORE.serving(read, machine).is_down() && paused::by(read, machine)?.is_none();
+    let controller = controllers::CORE.serving(read, machine);
+    let is_working = !controller.is_down() && paused_by(read, machine)?.is_none();
     if !is_working || machine.annotation(skip).is_some() {
         return Ok(());
     }
@@ -60,18 +64,16 @@ fn run(exam: &mut Exam) -> Read<()> {
         .filter_map(|name| machine.condition(name))
         .find(|it| !it.message.is_empty());
     let report = report.map(|condition| condition.message).unwrap_or_default();
-    let node = machine::node_name(read, machine)?.unwrap_or_default();
+    let node = node_name(read, machine)?.unwrap_or_default();
     let lines =
         report.lines().map(|line| format!("Node {node}: {}", line.trim_start_matches("* ")));
-    let cause = Cause::new(rule, rule.title)
-        .facts(lines)
-        .fact(format!("{} waits for Node {node}", machine.id));
+    let cause = Cause::new(rule).facts(lines).fact(format!("{} waits for Node {node}", machine.id));
 
-    exam.report(if skip == SKIP_VOLUMES {
+    cx.report(if skip == SKIP_VOLUMES {
         let command = machine.id.kubectl_with("annotate", &[&format!("{skip}=true")]);
         cause
-            .repair("In the workload cluster, see why its VolumeAttachments stay.")
-            .repair_with("Or skip the wait.", command)
+            .fix("In the workload cluster, see why its VolumeAttachments stay.")
+            .fix_with("Or skip the wait.", command)
     } else if REFUSALS.iter().any(|words| report.contains(words)) {
         let killed = Leftover::new(
             "Pods",
@@ -87,9 +89,9 @@ fn run(exam: &mut Exam) -> Read<()> {
         .leaving([killed]);
         let summary =
             "Skips the drain. The Pods die with the machine, whatever their disruption budgets.";
-        cause.repair(DRAIN.remedies[0].1).remedy(Cost::Disrupt, summary, vec![step])
+        cause.documented_fix().offer(&SKIP, controller.running(), summary, vec![step])
     } else {
-        cause.repair("Wait, or see in the workload cluster why those Pods do not stop.")
+        cause.fix("Wait, or see in the workload cluster why those Pods do not stop.")
     });
     Ok(())
 }

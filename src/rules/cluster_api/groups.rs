@@ -2,42 +2,49 @@
 
 use super::{
     CONTROL_PLANE_LABEL, KUBEADM_CONTROL_PLANE, MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL,
-    MACHINE_SET, cluster_id, core, machine,
+    MACHINE_SET, MachineSpec, cluster_id, core,
 };
-use crate::cluster::{Gap, Kind, Obj, Object, Read, Reader};
-use crate::diagnosis::Exam;
-use crate::rules::Check;
+use crate::diagnosis::RuleContext;
+use crate::model::{Gap, Kind, Obj, Object};
+use crate::read::{Read, Reader};
+use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
-pub static CHECK: Check = Check { rules: &[], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&MACHINE_DEPLOYMENT, &MACHINE_SET, &MACHINE_POOL, &KUBEADM_CONTROL_PLANE]),
+    phase: Phase::Waits,
+    rules: &[],
+    run,
+};
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, group) = (exam.read, exam.object);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, group) = (cx.read, cx.object);
     if core::governs(group, &MACHINE_DEPLOYMENT) {
-        waits_for_owned(exam, &MACHINE_SET)?;
+        waits_for_owned(cx, &MACHINE_SET)?;
     } else if core::governs(group, &MACHINE_SET) {
-        waits_for_owned(exam, &MACHINE)?;
+        waits_for_owned(cx, &MACHINE)?;
     } else if core::governs(group, &MACHINE_POOL) {
-        let spec: machine::Spec = read.view(group, "/spec/template/spec")?;
+        let spec: MachineSpec = read.view(group, "/spec/template/spec")?;
         let parts = [
             spec.infrastructure_ref.follow(read, group)?,
             spec.bootstrap.config_ref.follow(read, group)?,
         ];
-        exam.waits_for("its infrastructure", parts.into_iter().flatten());
+        cx.waits_for("its infrastructure", parts.into_iter().flatten());
     } else if core::governs(group, &KUBEADM_CONTROL_PLANE) {
         let cluster = cluster_id(group);
         let is_worker =
             |it: &Object| cluster_id(it) == cluster && it.label(CONTROL_PLANE_LABEL).is_none();
-        exam.then_waits_for("the cluster's workers", workers(read, group.namespace(), is_worker));
-        waits_for_owned(exam, &MACHINE)?;
+        cx.then_waits_for("the cluster's workers", workers(read, group.namespace(), is_worker));
+        waits_for_owned(cx, &MACHINE)?;
     }
     Ok(())
 }
 
-fn waits_for_owned(exam: &mut Exam, kind: &Kind) -> Read<()> {
-    let owner = exam.object;
-    let owned = exam.read.select(&kind.within(owner.namespace()), |it| it.is_owned_by(owner))?;
-    exam.then_waits_for(&text::count(owned.len(), &kind.name), owned);
+fn waits_for_owned(cx: &mut RuleContext, kind: &Kind) -> Read<()> {
+    let owner = cx.object;
+    let owned =
+        cx.read.list_complete(&kind.within(owner.namespace()), |it| it.is_owned_by(owner))?;
+    cx.then_waits_for(&text::count(owned.len(), &kind.name), owned);
     Ok(())
 }
 
@@ -46,7 +53,7 @@ pub fn workers(read: &Reader, namespace: &str, keep: impl Fn(&Object) -> bool) -
     let mut outermost = Vec::new();
     let mut waiting: Vec<Obj> = Vec::new();
     for kind in [&MACHINE_POOL, &MACHINE_DEPLOYMENT, &MACHINE_SET, &MACHINE] {
-        let listed = read.seen(&kind.within(namespace), &keep).unwrap_or_default();
+        let listed = read.list(&kind.within(namespace), &keep).unwrap_or_default();
         outermost.extend(
             listed.iter().filter(|it| !waiting.iter().any(|owner| it.is_owned_by(owner))).cloned(),
         );
@@ -55,7 +62,7 @@ pub fn workers(read: &Reader, namespace: &str, keep: impl Fn(&Object) -> bool) -
         }
     }
     if outermost.is_empty() && read.is_dump() {
-        read.miss(Gap::not_in_dump(MACHINE.within(namespace)));
+        read.record_gap(Gap::not_in_dump(MACHINE.within(namespace)));
     }
     outermost
 }

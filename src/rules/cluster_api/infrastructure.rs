@@ -1,13 +1,9 @@
 //! A provider's finalizers on its machines, clusters and pools.
 
-use super::controllers::{self, Controller};
-use super::{INFRASTRUCTURE_GROUP, azure};
-use crate::cluster::{Obj, Object, Read, Reader};
-use crate::diagnosis::{Exam, Hold, Leftover};
-use crate::rules::controller::Guard;
-use crate::rules::{Check, hypershift};
-
-pub static CHECK: Check = Check { rules: &[], run };
+use super::INFRASTRUCTURE_GROUP;
+use crate::diagnosis::{Hold, Leftover};
+use crate::model::{Obj, Object};
+use crate::read::{Read, Reader};
 
 /// By kind: the provider's finalizer, and the cloud resources that it guards.
 const GUARDED: [(&str, &str, &str); 12] = [
@@ -84,46 +80,15 @@ pub fn finalizers_on(object: &Object) -> Vec<Hold> {
     object.has_finalizer(name).then(|| Hold::finalizer(name)).into_iter().collect()
 }
 
-/// These load their Machine, Cluster and infrastructure cluster before they look at deletion.
-pub fn needs_its_parents(object: &Object) -> bool {
-    object.id.kind.group == INFRASTRUCTURE_GROUP
-        && matches!(&*object.id.kind.name, "AzureMachine" | "AWSMachine")
+pub fn is_known(object: &Object) -> bool {
+    known(object).is_some()
 }
 
+/// In general terms, for when the objects do not name each resource.
 pub fn leftovers(read: &Reader, object: &Obj) -> Read<Vec<Leftover>> {
-    let in_azure = azure::Inventory::of(read, object)?
-        .map(|inventory| inventory.leftovers())
-        .unwrap_or_default();
-    if !in_azure.is_empty() {
-        return Ok(in_azure);
-    }
     let guarded =
         known(object).map_or("The resources that the provider made for it", |(_, guarded)| guarded);
     let provider_id: Option<String> = read.view(object, "/spec/providerID")?;
     let id = provider_id.unwrap_or_else(|| object.id.to_string());
     Ok(vec![Leftover::new("infrastructure", id, &format!("{guarded} stay, and are still billed."))])
-}
-
-fn provider(object: &Object) -> &'static Controller {
-    match &object.id.kind.name {
-        name if name.starts_with("Azure") => &controllers::AZURE,
-        name if name.starts_with("AWS") => &controllers::AWS,
-        _ => &controllers::OTHER_PROVIDER,
-    }
-}
-
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, object) = (exam.read, exam.object);
-    for hold in finalizers_on(object) {
-        // Outside HyperShift, an unknown provider is found as any other operator is.
-        if (known(object).is_some() || hypershift::is_hosted(read, object)?) && exam.claim(&hold) {
-            let controller = provider(object).serving(read, object);
-            Guard { hold, controller: &controller, leftovers: leftovers(read, object)? }
-                .explain(exam);
-            if object.id.kind.name.starts_with("Azure") && !read.has_azure() {
-                exam.add_advice(azure::WITH_CREDENTIALS);
-            }
-        }
-    }
-    Ok(())
 }

@@ -1,26 +1,13 @@
 //! A Machine's deletion, in the controller's order.
 
-use serde::Deserialize;
+use super::{MACHINE, MachineSpec, cluster_of, core, hooks_on, node_name, paused_by};
+use crate::diagnosis::{Hold, RuleContext};
+use crate::model::{Obj, Object};
+use crate::read::{Read, Reader};
+use crate::rules::support::{Check, Kinds, Phase};
 
-use super::{MACHINE, Reference, cluster_of, core, paused};
-use crate::cluster::{Obj, Object, Read, Reader};
-use crate::diagnosis::{Exam, Hold};
-use crate::rules::Check;
-
-pub static CHECK: Check = Check { rules: &[], run };
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Spec {
-    pub infrastructure_ref: Reference,
-    pub bootstrap: Bootstrap,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Bootstrap {
-    pub config_ref: Reference,
-}
+pub static CHECK: Check =
+    Check { kinds: Kinds::Only(&[&MACHINE]), phase: Phase::Waits, rules: &[], run };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -43,8 +30,8 @@ impl Stage {
     }
 }
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, machine) = (exam.read, exam.object);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, machine) = (cx.read, cx.object);
     if !core::governs(machine, &MACHINE) {
         return Ok(());
     }
@@ -52,17 +39,17 @@ fn run(exam: &mut Exam) -> Read<()> {
     let hooks =
         |at| hooks_at(machine, at).iter().map(Hold::to_string).collect::<Vec<_>>().join(", ");
     match stage {
-        Stage::PreDrainHooks => exam.stops_at(&hooks(stage)),
-        Stage::Unreported | Stage::Drain => exam.stops_at("its Node to drain"),
-        Stage::VolumeDetach => exam.stops_at("its volumes to detach"),
+        Stage::PreDrainHooks => cx.stops_at(&hooks(stage)),
+        Stage::Unreported | Stage::Drain => cx.stops_at("its Node to drain"),
+        Stage::VolumeDetach => cx.stops_at("its volumes to detach"),
         Stage::PreTerminateHooks | Stage::Infrastructure => {}
     }
     if !hooks_at(machine, Stage::PreTerminateHooks).is_empty() {
-        exam.stops_at(&hooks(Stage::PreTerminateHooks));
+        cx.stops_at(&hooks(Stage::PreTerminateHooks));
     }
-    let spec: Spec = read.spec(machine)?;
+    let spec: MachineSpec = read.spec(machine)?;
     for part in [spec.infrastructure_ref, spec.bootstrap.config_ref] {
-        exam.then_waits_for(
+        cx.then_waits_for(
             &format!("its {}", part.kind),
             part.follow(read, machine).unwrap_or_default(),
         );
@@ -71,8 +58,7 @@ fn run(exam: &mut Exam) -> Read<()> {
 }
 
 pub fn hooks_at(machine: &Object, stage: Stage) -> Vec<Hold> {
-    let hooks = machine.meta.annotations.keys().filter_map(|key| Hold::hook(key));
-    hooks.filter(|hook| Stage::of_hook(hook) == stage).collect()
+    hooks_on(machine).into_iter().filter(|hook| Stage::of_hook(hook) == stage).collect()
 }
 
 /// Where it stands. Conditions go stale, so they decide only what nothing else can.
@@ -119,9 +105,5 @@ pub fn reported_stage(machine: &Object) -> Stage {
 
 /// Whether the controller stands at this hook now. Acting on one any sooner would skip the drain.
 pub fn stands_at(read: &Reader, machine: &Obj, hook: &Hold) -> Read<bool> {
-    Ok(stage(read, machine)? == Stage::of_hook(hook) && paused::by(read, machine)?.is_none())
-}
-
-pub fn node_name(read: &Reader, machine: &Object) -> Read<Option<String>> {
-    read.view(machine, "/status/nodeRef/name")
+    Ok(stage(read, machine)? == Stage::of_hook(hook) && paused_by(read, machine)?.is_none())
 }

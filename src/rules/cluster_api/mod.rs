@@ -1,26 +1,40 @@
-//! Cluster API, in v1beta1 and v1beta2, and its providers.
+//! Cluster API, in v1beta1 and v1beta2.
 
-pub mod agent;
-pub mod aws;
-pub mod azure;
-pub mod cluster;
+mod cluster;
 pub mod controllers;
 pub mod core;
-pub mod drain;
-pub mod etcd_hook;
+mod drain;
+mod etcd_hook;
 pub mod groups;
-pub mod hook;
+mod hook;
 pub mod infrastructure;
 pub mod machine;
-pub mod paused;
+mod paused;
 pub mod stranded;
 
 use serde::Deserialize;
 
-use crate::cluster::{Kind, Obj, Object, ObjectId, Read, Reader};
+use crate::diagnosis::Hold;
+use crate::model::{Kind, Obj, Object, ObjectId};
+use crate::read::{Read, Reader};
+use crate::rules::support::Check;
 
-const GROUP: &str = "cluster.x-k8s.io";
-const INFRASTRUCTURE_GROUP: &str = "infrastructure.cluster.x-k8s.io";
+pub static CHECKS: &[&Check] = &[
+    &cluster::CHECK,
+    &groups::CHECK,
+    &machine::CHECK,
+    &paused::CHECK,
+    &stranded::CHECK,
+    &drain::CHECK,
+    &etcd_hook::CHECK,
+    &hook::CHECK,
+    &core::CHECK,
+];
+
+pub const GROUP: &str = "cluster.x-k8s.io";
+/// The one provider whose kinds are outside Cluster API's groups.
+pub const AGENT_GROUP: &str = "capi-provider.agent-install.openshift.io";
+pub const INFRASTRUCTURE_GROUP: &str = "infrastructure.cluster.x-k8s.io";
 pub static CLUSTER: Kind = Kind::of(GROUP, "Cluster");
 pub static MACHINE: Kind = Kind::of(GROUP, "Machine");
 static MACHINE_DEPLOYMENT: Kind = Kind::of(GROUP, "MachineDeployment");
@@ -31,9 +45,34 @@ static KUBEADM_CONTROL_PLANE: Kind =
 
 const CLUSTER_LABEL: &str = "cluster.x-k8s.io/cluster-name";
 const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
-const PAUSED_ANNOTATION: &str = "cluster.x-k8s.io/paused";
+const HOOK_PREFIXES: [&str; 2] = [
+    "pre-drain.delete.hook.machine.cluster.x-k8s.io",
+    "pre-terminate.delete.hook.machine.cluster.x-k8s.io",
+];
+pub const PAUSED_ANNOTATION: &str = "cluster.x-k8s.io/paused";
 
 const MACHINE_DELETION: &str = "https://github.com/kubernetes-sigs/cluster-api/blob/main/docs/book/src/tasks/automated-machine-management/machine_deletions.md";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClusterSpec {
+    pub paused: bool,
+    pub control_plane_ref: Reference,
+    pub infrastructure_ref: Reference,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct MachineSpec {
+    pub infrastructure_ref: Reference,
+    pub bootstrap: Bootstrap,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Bootstrap {
+    pub config_ref: Reference,
+}
 
 /// A reference in either API version's shape.
 #[derive(Clone, Default, Deserialize)]
@@ -42,13 +81,17 @@ pub struct Reference {
     api_group: Option<String>,
     api_version: Option<String>,
     kind: String,
-    name: String,
-    namespace: String,
+    pub name: String,
+    pub namespace: String,
 }
 
 impl Reference {
     /// What it names, or proof that there is nothing. A reference that is not set names nothing.
     pub fn follow(&self, read: &Reader, from: &Object) -> Read<Option<Obj>> {
+        self.id(read, from)?.map_or(Ok(None), |id| read.get(&id))
+    }
+
+    pub fn id(&self, read: &Reader, from: &Object) -> Read<Option<ObjectId>> {
         let kind = match (&self.api_group, &self.api_version) {
             _ if self.name.is_empty() => return Ok(None),
             (Some(group), _) => Kind::new(group, &self.kind),
@@ -65,14 +108,14 @@ impl Reference {
             },
         };
         let namespace = if self.namespace.is_empty() { from.namespace() } else { &self.namespace };
-        read.get(&kind.id(namespace, &self.name))
+        Ok(Some(kind.id(namespace, &self.name)))
     }
 }
 
 /// The Cluster that an object says it belongs to.
 pub fn cluster_id(object: &Object) -> Option<ObjectId> {
     let group = &object.id.kind.group;
-    if object.is(&CLUSTER) || !(group.ends_with(GROUP) || *group == agent::GROUP) {
+    if object.is(&CLUSTER) || !(group.ends_with(GROUP) || *group == AGENT_GROUP) {
         return None;
     }
     let in_spec = object.field("/spec/clusterName").and_then(|name| name.as_str());
@@ -82,11 +125,27 @@ pub fn cluster_id(object: &Object) -> Option<ObjectId> {
 
 /// Its Cluster, if it names one and that is there. A dump without it can still be explained.
 pub fn cluster_of(read: &Reader, object: &Object) -> Read<Option<Obj>> {
-    match cluster_id(object) {
-        Some(id) if read.is_dump() => read.aside(|| read.get(&id)).or(Ok(None)),
-        Some(id) => read.get(&id),
-        None => Ok(None),
+    cluster_id(object).map_or(Ok(None), |id| read.if_saved(|read| read.get(&id)))
+}
+
+/// The object whose pause stops this one: its Cluster, or itself.
+pub fn paused_by(read: &Reader, object: &Obj) -> Read<Option<Obj>> {
+    let cluster =
+        if object.is(&CLUSTER) { Some(object.clone()) } else { cluster_of(read, object)? };
+    match cluster {
+        Some(cluster) if read.spec::<ClusterSpec>(&cluster)?.paused => Ok(Some(cluster)),
+        _ => Ok(object.annotation(PAUSED_ANNOTATION).map(|_| object.clone())),
     }
+}
+
+pub fn hooks_on(object: &Object) -> Vec<Hold> {
+    let is_hook = |key: &&String| HOOK_PREFIXES.iter().any(|prefix| key.starts_with(prefix));
+    let keys = object.meta.annotations.keys().filter(|_| object.is(&MACHINE));
+    keys.filter(is_hook).cloned().map(Hold::Hook).collect()
+}
+
+fn node_name(read: &Reader, machine: &Object) -> Read<Option<String>> {
+    read.view(machine, "/status/nodeRef/name")
 }
 
 /// The Machine that owns an infrastructure machine: its ID, and itself if it still exists.

@@ -1,11 +1,15 @@
 //! Forcing a parent strands its children, even with healthy controllers.
 
-use super::{cluster, cluster_id, core, infrastructure, owning_machine};
-use crate::cluster::{Object, Read, Reader};
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule, Step};
-use crate::rules::Check;
+use super::{CLUSTER, GROUP, cluster_id, core};
+use crate::diagnosis::{
+    Cause, Cost, Hold, Leftover, Origin, Remedy, Rule, RuleContext, Seen, Step,
+};
+use crate::model::{Obj, Object, ObjectId};
+use crate::read::{Read, Reader};
+use crate::rules::support::{Check, Kinds, Phase};
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check =
+    Check { kinds: Kinds::InGroups(&[GROUP]), phase: Phase::Stranded, rules: &[&RULE], run };
 
 static RULE: Rule = Rule {
     id: "capi/stranded",
@@ -13,89 +17,83 @@ static RULE: Rule = Rule {
     explanation: "The controllers load the Cluster first, and a provider also the Machine and the \
         infrastructure cluster. With one of those gone they fail on every pass, and report nothing: \
         the conditions stay as they were.",
-    remedies: &[
-        (
-            Cost::Manual,
-            "Create a bare Cluster of the same name, and delete it once the rest has gone.",
-        ),
-        (Cost::Disrupt, "Delete the children that the controller would have deleted next."),
-        (Cost::Orphan, "Remove the stranded finalizers, leaves first."),
-    ],
+    fixes: &["Create a bare Cluster of the same name, and delete it once the rest has gone."],
+    remedies: &[&DELETE_CHILDREN.doc, &REMOVE.doc],
     reference: "https://github.com/kubernetes-sigs/cluster-api/blob/main/core/reconcilers/machine/machine_controller.go",
 };
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, object) = (exam.read, exam.object);
-    let mut holds: Vec<Hold> =
-        core::finalizers_on(object).into_iter().map(|(hold, _)| hold).collect();
-    let is_cloud_machine = infrastructure::needs_its_parents(object);
-    if is_cloud_machine {
-        holds = infrastructure::finalizers_on(object);
-    }
+static DELETE_CHILDREN: Remedy<Seen> =
+    Remedy::new(Cost::Disrupt, "Delete the children that the controller would have deleted next.");
+
+static REMOVE: Remedy<Seen> =
+    Remedy::new(Cost::Orphan, "Remove the stranded finalizers, leaves first.");
+
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let holds = core::finalizers_on(cx.object).into_iter().map(|(hold, _)| hold);
+    explain(cx, holds.collect(), |_, _, _| Ok(None), core::leftovers)
+}
+
+/// `missing_parent` is given the object and its Cluster, and names anything else that it needs and lacks.
+pub fn explain(
+    cx: &mut RuleContext,
+    holds: Vec<Hold>,
+    missing_parent: fn(&Reader, &Object, &Object) -> Read<Option<ObjectId>>,
+    leftovers: fn(&Reader, &Obj) -> Read<Vec<Leftover>>,
+) -> Read<()> {
+    let (read, object) = (cx.read, cx.object);
     let Some(cluster) = cluster_id(object).filter(|_| !holds.is_empty()) else { return Ok(()) };
     if read.is_dump() {
-        if read.aside(|| read.get(&cluster)).is_err() && read.settled().is_ok() {
-            let cause = Cause::new(
-                &RULE,
-                "Its Cluster is not in the dump; if that is gone, it is stranded",
-            );
-            let cause = cause
-                .fact(format!("The controllers cannot work without {cluster}"))
-                .origin(&cluster);
-            exam.report(
-                cause
-                    .waiting_for("its Cluster")
-                    .repair_with("See whether it exists.", cluster.kubectl("get")),
-            );
-        }
+        let doubt =
+            read.optional(|read| read.get(&cluster).is_err().then(|| not_in_dump(&cluster)));
+        doubt.into_iter().for_each(|cause| cx.report(cause));
         return Ok(());
     }
-    let (missing, repair) = match read.get(&cluster)? {
-        None => (cluster.to_string(), Some(RULE.remedies[0].1)),
-        Some(cluster) if is_cloud_machine => match missing_for_provider(read, object, &cluster)? {
+    let (missing, fix) = match read.get(&cluster)? {
+        // With no such type, Cluster API was uninstalled, which is the controller's state to report.
+        None if read.types().get(&CLUSTER).is_none() => return Ok(()),
+        None => (cluster, Some(RULE.fix())),
+        Some(cluster) => match missing_parent(read, object, &cluster)? {
             Some(missing) => (missing, None),
             None => return Ok(()),
         },
-        Some(_) => return Ok(()),
     };
-
-    let base = |summary: &str| {
-        Cause::new(&RULE, summary)
-            .origin(format!("loss of {missing}"))
+    let base = |cause: Cause| {
+        cause
+            .origin(Origin::Missing(missing.clone()))
             .fact(format!("{missing} does not exist"))
-            .hopeless()
+            .permanent()
     };
-    let leftovers: Vec<Leftover> = if is_cloud_machine {
-        infrastructure::leftovers(read, object)?
-    } else {
-        core::leftovers(read, object)?
-    };
-    for hold in holds.into_iter().filter(|hold| exam.claim(hold)).collect::<Vec<_>>() {
-        exam.at_stake(&hold, leftovers.clone());
+    let leftovers = leftovers(read, object)?;
+    for hold in holds.into_iter().filter(|hold| cx.claim(hold)).collect::<Vec<_>>() {
+        cx.leaves_if_forced(&hold, leftovers.clone());
         let release = Step::release(object, hold.clone()).leaving(leftovers.clone());
-        let cause = repair.into_iter().fold(base(RULE.title).held_by(hold), Cause::repair);
-        exam.report(cause.remedy(
-            Cost::Orphan,
+        let cause = fix.into_iter().fold(base(Cause::new(&RULE)).held_by(hold), Cause::fix);
+        cx.report(cause.offer(
+            &REMOVE,
+            Ok(Seen),
             "Removes the stranded finalizers, leaves first.",
             vec![release],
         ));
     }
-    let next: Vec<_> = exam.awaited_now().map(|child| child.id.clone()).collect();
-    for child in exam.awaited().filter(|child| !child.is_deleting()).cloned().collect::<Vec<_>>() {
+    let next: Vec<_> = cx.awaited_now().map(|child| child.id.clone()).collect();
+    for child in cx.awaited().filter(|child| !child.is_deleting()).cloned().collect::<Vec<_>>() {
         let summary = "Deletes them, as the controller would have.";
-        let cause = base("Nothing will delete what the stranded objects wait for")
-            .blaming([child.id.clone()]);
+        let cause = base(Cause::variant(
+            &RULE,
+            "children",
+            "Nothing will delete what the stranded objects wait for",
+        ))
+        .with_related([child.id.clone()]);
         let cause = cause.upcoming_if(!next.contains(&child.id));
-        exam.report(cause.remedy(Cost::Disrupt, summary, vec![Step::delete(&child, &[])]));
+        cx.report(cause.offer(&DELETE_CHILDREN, Ok(Seen), summary, vec![Step::delete(&child)]));
     }
     Ok(())
 }
 
-fn missing_for_provider(read: &Reader, machine: &Object, cluster: &Object) -> Read<Option<String>> {
-    if let Some((owner, None)) = owning_machine(read, machine)? {
-        return Ok(Some(owner.to_string()));
-    }
-    let reference = read.spec::<cluster::Spec>(cluster)?.infrastructure_ref;
-    let is_missing = !reference.name.is_empty() && reference.follow(read, cluster)?.is_none();
-    Ok(is_missing.then(|| format!("{} {}/{}", reference.kind, cluster.namespace(), reference.name)))
+fn not_in_dump(cluster: &ObjectId) -> Cause {
+    Cause::variant(&RULE, "dump", "Its Cluster is not in the dump; if that is gone, it is stranded")
+        .fact(format!("The controllers cannot work without {cluster}"))
+        .origin(cluster)
+        .waiting_for("its Cluster")
+        .fix_with("See whether it exists.", cluster.kubectl("get"))
 }

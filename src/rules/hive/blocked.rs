@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::uninstall::CONTAINER;
-use crate::cluster::{LogQuery, Obj, Read, Reader};
+use crate::model::{LogQuery, Obj};
+use crate::read::{Optional, Read, Reader};
 use crate::text::duration::{between, brief};
 
 /// The uninstaller warns about a resource once it has failed for this long.
@@ -20,6 +21,13 @@ pub struct Blocked {
     pub evidence: Vec<String>,
     /// These are not the routine first failures.
     pub persists: bool,
+}
+
+/// The part of the log that could not be read may show the resources deleted.
+impl Optional for Blocked {
+    fn after_failed_read(self) -> Self {
+        Self { persists: false, ..self }
+    }
 }
 
 /// The proposal wrote strings, and its review agreed on objects.
@@ -57,20 +65,16 @@ impl Blocked {
         };
         let restarts =
             pod.field("/status/containerStatuses/0/restartCount").is_some_and(|count| count != 0);
-        let tail = |previous| {
-            read.aside(|| {
-                read.log(&LogQuery {
-                    pod: pod.id.clone(),
-                    container: CONTAINER.to_owned(),
-                    previous,
-                    lines: LOG_LINES,
-                })
-            })
-        };
-        let logs = [restarts.then(|| tail(true)), Some(tail(false))];
-        Ok(Self::in_log(
-            logs.iter().flatten().flatten().flat_map(|log| log.last(usize::MAX, matters)),
-        ))
+        Ok(read.optional(|read| {
+            let tail = |previous| {
+                let (pod, container) = (pod.id.clone(), CONTAINER.to_owned());
+                read.log(&LogQuery { pod, container, previous, lines: LOG_LINES })
+            };
+            let logs = [restarts.then(|| tail(true)), Some(tail(false))];
+            Self::in_log(
+                logs.iter().flatten().flatten().flat_map(|log| log.last(usize::MAX, matters)),
+            )
+        }))
     }
 
     fn in_log<'a>(lines: impl Iterator<Item = &'a str>) -> Self {

@@ -1,24 +1,27 @@
 //! A DNSZone that cannot work. `preserveOnDelete` does not free it, since its cloud client is built first.
 
 use super::{DNS_ZONE, controllers};
-use crate::cluster::Read;
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule, Step, references, symptoms};
-use crate::rules::Check;
-use crate::rules::controller::{self, Guard};
+use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Step};
+use crate::read::Read;
+use crate::rules::support::controller::{self, OwnedFinalizer};
+use crate::rules::support::liveness::Running;
+use crate::rules::support::{Check, Kinds, Phase, evidence, references};
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check =
+    Check { kinds: Kinds::Only(&[&DNS_ZONE]), phase: Phase::Specific, rules: &[&RULE], run };
 
 static RULE: Rule = Rule {
     id: "hive/dns-zone",
     title: "The DNSZone cannot be deleted",
     explanation: "Its credentials are missing or refused, or no managed domain covers it. Once a zone is \
         gone, a delegation to it that stays in the parent zone lets others take over the subdomain.",
-    remedies: &[
-        (Cost::Manual, "Restore its credentials, or the managed domain in the HiveConfig."),
-        (Cost::Orphan, "Remove the one finalizer that cannot work."),
-    ],
+    fixes: &["Restore its credentials, or the managed domain in the HiveConfig."],
+    remedies: &[&REMOVE.doc],
     reference: "https://github.com/openshift/hive/blob/master/pkg/controller/dnszone/dnszone_controller.go",
 };
+
+static REMOVE: Remedy<Running> =
+    Remedy::new(Cost::Orphan, "Remove the one finalizer that cannot work.");
 
 struct Guarded {
     finalizer: &'static str,
@@ -48,31 +51,30 @@ const GUARDED: [Guarded; 2] = [
     },
 ];
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, zone) = (exam.read, exam.object);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, zone) = (cx.read, cx.object);
     for Guarded { finalizer, what, note, signs } in GUARDED {
-        if !exam.claim_on(&DNS_ZONE, finalizer) {
-            continue;
-        }
-        let (hold, hive) = (Hold::finalizer(finalizer), controllers(read));
+        let Some(hold) = cx.claim_finalizer(finalizer) else { continue };
+        let hive = controllers(read);
         let leftovers = vec![Leftover::new(what, read.view::<String>(zone, "/spec/zone")?, note)];
         let sign = signs.iter().find_map(|(name, reason)| {
             zone.condition(name).filter(|it| it.is_true() && it.reason.starts_with(reason))
         });
         let Some(sign) = sign.filter(|_| !hive.is_down()) else {
-            Guard { hold, controller: &hive, leftovers }.explain(exam);
+            OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);
             continue;
         };
-        exam.at_stake(&hold, leftovers.clone());
-        let cause = Cause::new(&RULE, RULE.title)
-            .fact(symptoms::describe(zone, &sign))
-            .facts(references::missing(read, zone));
+        cx.leaves_if_forced(&hold, leftovers.clone());
+        let cause = Cause::new(&RULE)
+            .fact(evidence::describe(zone, &sign))
+            .showing(references::missing(read, zone));
         let cause = controller::with_controller(cause, &hive)
             .held_by(hold.clone())
-            .hopeless()
-            .repair(RULE.remedies[0].1);
-        exam.report(cause.remedy(
-            Cost::Orphan,
+            .permanent()
+            .documented_fix();
+        cx.report(cause.offer(
+            &REMOVE,
+            hive.running(),
             format!("Removes that one finalizer. {note}"),
             vec![Step::release(zone, hold).leaving(leftovers)],
         ));

@@ -1,21 +1,32 @@
 //! Hive: cluster deployments, their deprovisions, DNS zones, claims and pools.
 
 mod blocked;
-pub mod deployment;
+mod deployment;
 mod deprovision;
-pub mod dns_zone;
-pub mod on_purpose;
-pub mod pool;
-pub mod private_link;
+mod dns_zone;
+mod paused;
+mod pool;
+mod private_link;
 mod switch;
-pub mod uninstall;
+mod uninstall;
 
 use std::rc::Rc;
 
 use serde::Deserialize;
 
-use crate::cluster::{Kind, Object, Read, Reader, kinds};
-use crate::diagnosis::liveness::{self, Installed, Liveness, Site};
+use crate::model::{Kind, Object, kinds};
+use crate::read::{Read, Reader};
+use crate::rules::support::Check;
+use crate::rules::support::liveness::{self, ControllerLocation, Installed, Liveness};
+
+pub static CHECKS: &[&Check] = &[
+    &uninstall::CHECK,
+    &paused::CHECK,
+    &deployment::CHECK,
+    &dns_zone::CHECK,
+    &pool::CHECK,
+    &private_link::CHECK,
+];
 
 const GROUP: &str = "hive.openshift.io";
 static CLUSTER_DEPLOYMENT: Kind = Kind::of(GROUP, "ClusterDeployment");
@@ -49,7 +60,7 @@ struct Config {
 
 /// Its defaults where there is none.
 fn config(read: &Reader) -> Read<Config> {
-    read.aside(|| {
+    read.if_saved(|read| {
         read.get(&CONFIG.id("", "hive"))?.map_or(Ok(Config::default()), |it| read.spec(&it))
     })
 }
@@ -59,7 +70,10 @@ fn controllers(read: &Reader) -> Rc<Liveness> {
         Ok(namespace) if !namespace.is_empty() => {
             let Installed { title, deployment, label, lease, .. } = CONTROLLERS;
             let workload = kinds::DEPLOYMENT.id(&namespace, deployment);
-            liveness::assess(read, &Site { title, workload, pod_labels: label.as_slice(), lease })
+            liveness::assess(
+                read,
+                &ControllerLocation { title, workload, pod_labels: label.as_slice(), lease },
+            )
         }
         _ => liveness::find(read, &CONTROLLERS),
     }

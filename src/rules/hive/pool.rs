@@ -3,19 +3,22 @@
 use serde::Deserialize;
 
 use super::{CLUSTER_DEPLOYMENT, GROUP, controllers};
-use crate::cluster::{Kind, Obj, Read};
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule};
-use crate::rules::Check;
-use crate::rules::controller::Guard;
+use crate::diagnosis::{Cause, Leftover, Rule, RuleContext};
+use crate::model::{Kind, Obj, Object};
+use crate::read::Read;
+use crate::rules::support::controller::OwnedFinalizer;
+use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check =
+    Check { kinds: Kinds::Only(&[&CLAIM, &POOL]), phase: Phase::Specific, rules: &[&RULE], run };
 
 static RULE: Rule = Rule {
     id: "hive/pool-claimed",
     title: "Clusters of the pool are still claimed",
     explanation: "A pool deletes only its unclaimed clusters, but waits for all of them.",
-    remedies: &[(Cost::Manual, "Delete each ClusterClaim once its holder has finished.")],
+    fixes: &["Delete each ClusterClaim once its holder has finished."],
+    remedies: &[],
     reference: "https://github.com/openshift/hive/blob/master/docs/clusterpools.md",
 };
 
@@ -33,35 +36,31 @@ struct PoolReference {
     claim_name: String,
 }
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, object) = (exam.read, exam.object);
-    let (finalizer, note) = if exam.claim_on(&CLAIM, CLAIM_FINALIZER) {
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, object) = (cx.read, cx.object);
+    let finalizer = if object.is(&CLAIM) { CLAIM_FINALIZER } else { POOL_FINALIZER };
+    let Some(hold) = cx.claim_finalizer(finalizer) else { return Ok(()) };
+    let note = if object.is(&CLAIM) {
         let name: String = read.view(object, "/spec/namespace")?;
         if !name.is_empty() {
-            exam.waits_for(
-                "its ClusterDeployment",
-                read.get(&CLUSTER_DEPLOYMENT.id(&name, &name))?,
-            );
+            cx.waits_for("its ClusterDeployment", read.get(&CLUSTER_DEPLOYMENT.id(&name, &name))?);
         }
-        (CLAIM_FINALIZER, "The Role and RoleBinding that gave access to its cluster may stay.")
-    } else if exam.claim_on(&POOL, POOL_FINALIZER) {
-        wait_for_members(exam)?;
-        (POOL_FINALIZER, "Nothing of the pool's own stays.")
+        "The Role and RoleBinding that gave access to its cluster may stay."
     } else {
-        return Ok(());
+        wait_for_members(cx)?;
+        "Nothing of the pool's own stays."
     };
     let leftovers = vec![Leftover::new("cleanup", &object.id, note)];
-    Guard { hold: Hold::finalizer(finalizer), controller: &controllers(read), leftovers }
-        .explain(exam);
+    OwnedFinalizer { hold, controller: &controllers(read), leftovers }.explain(cx);
     Ok(())
 }
 
-fn wait_for_members(exam: &mut Exam) -> Read<()> {
-    let (read, pool) = (exam.read, exam.object);
-    let reference = |member: &crate::cluster::Object| {
+fn wait_for_members(cx: &mut RuleContext) -> Read<()> {
+    let (read, pool) = (cx.read, cx.object);
+    let reference = |member: &Object| {
         read.view::<PoolReference>(member, "/spec/clusterPoolRef").unwrap_or_default()
     };
-    let members = read.select(&CLUSTER_DEPLOYMENT.everywhere(), |member| {
+    let members = read.list_complete(&CLUSTER_DEPLOYMENT.everywhere(), |member| {
         let PoolReference { namespace, pool_name, .. } = reference(member);
         POOL.id(&namespace, &pool_name) == pool.id
     })?;
@@ -72,13 +71,9 @@ fn wait_for_members(exam: &mut Exam) -> Read<()> {
     };
     for member in members.iter().filter(is_kept) {
         let claim = CLAIM.id(pool.namespace(), &reference(member).claim_name);
-        let cause = Cause::new(&RULE, RULE.title)
-            .fact(format!("{} is held by {claim}", member.id))
-            .hopeless();
-        exam.report(
-            cause.repair_with(RULE.remedies[0].1, claim.kubectl("delete")).blaming([claim]),
-        );
+        let cause = Cause::new(&RULE).fact(format!("{} is held by {claim}", member.id)).permanent();
+        cx.report(cause.fix_with(RULE.fix(), claim.kubectl("delete")).with_related([claim]));
     }
-    exam.waits_for(&text::count(members.len(), "ClusterDeployment"), members);
+    cx.waits_for(&text::count(members.len(), "ClusterDeployment"), members);
     Ok(())
 }

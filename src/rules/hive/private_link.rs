@@ -2,24 +2,33 @@
 
 use super::switch::{self, Spec};
 use super::{CLUSTER_DEPLOYMENT, FINALIZER, controllers};
-use crate::cluster::Read;
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule, symptoms};
-use crate::rules::Check;
-use crate::rules::controller::{self, Guard};
+use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext};
+use crate::read::Read;
+use crate::rules::support::controller::{self, OwnedFinalizer};
+use crate::rules::support::liveness::Running;
+use crate::rules::support::{Check, Kinds, Phase, evidence};
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&CLUSTER_DEPLOYMENT]),
+    phase: Phase::Controller,
+    rules: &[&RULE],
+    run,
+};
 
 static RULE: Rule = Rule {
     id: "hive/private-link",
     title: "The private link cannot be torn down",
     explanation: "Its controller reports `CleanupForDeprovisionFailed`. `preserveOnDelete` makes it let go, \
         but would stop the deprovision too, so it is offered only once that is over.",
-    remedies: &[
-        (Cost::Manual, "Mend what the condition reports."),
-        (Cost::Orphan, "Set `spec.preserveOnDelete`. The link's endpoint, service and zone stay."),
-    ],
+    fixes: &["Fix what the condition reports."],
+    remedies: &[&PRESERVE.doc],
     reference: "https://github.com/openshift/hive/blob/master/pkg/controller/awsprivatelink/cleanup.go",
 };
+
+static PRESERVE: Remedy<Running> = Remedy::new(
+    Cost::Orphan,
+    "Set `spec.preserveOnDelete`. The link's endpoint, service and zone stay.",
+);
 
 const LINKS: [(&str, &str); 2] = [
     ("hive.openshift.io/aws-private-link", "AWSPrivateLinkFailed"),
@@ -27,13 +36,11 @@ const LINKS: [(&str, &str); 2] = [
 ];
 const AWS_IDS: [&str; 3] = ["vpcEndpointID", "vpcEndpointService/id", "hostedZoneID"];
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, deployment) = (exam.read, exam.object);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, deployment) = (cx.read, cx.object);
     for (finalizer, condition) in LINKS {
-        if !exam.claim_on(&CLUSTER_DEPLOYMENT, finalizer) {
-            continue;
-        }
-        let (hold, hive) = (Hold::finalizer(finalizer), controllers(read));
+        let Some(hold) = cx.claim_finalizer(finalizer) else { continue };
+        let hive = controllers(read);
         let ids = AWS_IDS.iter().filter_map(|id| {
             deployment.field(&format!("/status/platformStatus/aws/privateLink/{id}"))?.as_str()
         });
@@ -47,18 +54,17 @@ fn run(exam: &mut Exam) -> Read<()> {
             .filter(|it| it.is_true() && it.reason == "CleanupForDeprovisionFailed");
         let is_preserved = read.spec::<Spec>(deployment)?.preserve_on_delete;
         let Some(failure) = failure.filter(|_| !hive.is_down() && !is_preserved) else {
-            Guard { hold, controller: &hive, leftovers }.explain(exam);
+            OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);
             continue;
         };
-        exam.at_stake(&hold, leftovers.clone());
-        let cause = Cause::new(&RULE, RULE.title)
-            .fact(symptoms::describe(deployment, &failure))
-            .repair(RULE.remedies[0].1);
+        cx.leaves_if_forced(&hold, leftovers.clone());
+        let cause =
+            Cause::new(&RULE).fact(evidence::describe(deployment, &failure)).documented_fix();
         let cause = controller::with_controller(cause, &hive).held_by(hold);
-        exam.report(if deployment.has_finalizer(FINALIZER) {
+        cx.report(if deployment.has_finalizer(FINALIZER) {
             cause
         } else {
-            switch::offer(cause, deployment, leftovers)
+            switch::offer(cause, &PRESERVE, &hive, deployment, leftovers)
         });
     }
     Ok(())

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::on_purpose;
-use crate::cluster::{Obj, Opaque};
-use crate::diagnosis::{Cause, Cost, Edit, Leftover, Step};
+use super::paused;
+use crate::diagnosis::{Cause, Edit, Leftover, Remedy, Step};
+use crate::model::{Obj, Opaque};
+use crate::rules::support::liveness::{Liveness, Running};
 
 /// From a proposal that Hive never merged. Only a build that carries it reads this.
 pub const ABANDON: &str = "hive.openshift.io/abandon-deprovision";
@@ -80,8 +81,14 @@ impl Spec {
 }
 
 /// Sets both switches in one patch, so that either build lets go by itself.
-pub fn offer(cause: Cause, deployment: &Obj, leftovers: Vec<Leftover>) -> Cause {
-    let unchanged = on_purpose::ANNOTATIONS.map(Edit::annotation);
+pub fn offer(
+    cause: Cause,
+    remedy: &Remedy<Running>,
+    hive: &Liveness,
+    deployment: &Obj,
+    leftovers: Vec<Leftover>,
+) -> Cause {
+    let unchanged = paused::ANNOTATIONS.map(Edit::annotation);
     let edits = vec![
         Edit::set("/spec/preserveOnDelete", true),
         Edit::set(Edit::annotation(ABANDON), "true"),
@@ -94,5 +101,5 @@ pub fn offer(cause: Cause, deployment: &Obj, leftovers: Vec<Leftover>) -> Cause 
     );
     let summary = "Sets spec.preserveOnDelete, so that Hive lets go by itself. Whatever it has not destroyed yet \
         stays in the cloud, and what it has is not restored.";
-    cause.remedy(Cost::Orphan, summary, vec![step.leaving(leftovers)])
+    cause.offer(remedy, hive.running(), summary, vec![step.leaving(leftovers)])
 }

@@ -1,11 +1,17 @@
 //! The objects that do a deprovision's work. They are not deleting, but the deletion waits on them.
 
 use super::{DEPLOYMENT_LABEL, DEPROVISION};
-use crate::cluster::{Kind, Obj, Object, Read, Reader, kinds};
-use crate::diagnosis::Exam;
-use crate::rules::Check;
+use crate::diagnosis::RuleContext;
+use crate::model::{Kind, Obj, Object, kinds};
+use crate::read::{Read, Reader};
+use crate::rules::support::{Check, Kinds, Phase};
 
-pub static CHECK: Check = Check { rules: &[], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&DEPROVISION, &JOB, &kinds::POD]),
+    phase: Phase::Waits,
+    rules: &[],
+    run,
+};
 
 static JOB: Kind = Kind::of("batch", "Job");
 const LABEL: &str = "hive.openshift.io/uninstall";
@@ -20,29 +26,28 @@ pub fn pods(read: &Reader, deployment: &Object) -> Read<Vec<Obj>> {
     let is_its = |pod: &Object| {
         is_uninstaller(pod) && pod.label(DEPLOYMENT_LABEL) == Some(deployment.name())
     };
-    let mut pods = read.seen(&kinds::POD.within(deployment.namespace()), is_its)?;
+    let mut pods = read.list(&kinds::POD.within(deployment.namespace()), is_its)?;
     pods.sort_by_key(|pod| std::cmp::Reverse(pod.meta.creation_timestamp));
     Ok(pods)
 }
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, object) = (exam.read, exam.object);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, object) = (cx.read, cx.object);
     if object.is_deleting() || !(object.is(&DEPROVISION) || is_uninstaller(object)) {
         return Ok(());
     }
-    let owned = |kind: &Kind| {
-        read.aside(|| read.seen(&kind.within(object.namespace()), |it| it.is_owned_by(object)))
-    };
+    let owned =
+        |kind: &Kind| read.list(&kind.within(object.namespace()), |it| it.is_owned_by(object));
     let (what, below, otherwise) = match &object.id.kind {
         kind if *kind == DEPROVISION => ("its Job", owned(&JOB)?, "a Job to be started"),
         kind if *kind == JOB => ("its Pod", owned(&kinds::POD)?, "a Pod to be started"),
         _ => ("", Vec::new(), "the cloud"),
     };
-    exam.is_at_work();
+    cx.mark_at_work();
     if below.is_empty() {
-        exam.stops_at(otherwise)
+        cx.stops_at(otherwise)
     } else {
-        exam.waits_for(what, below)
+        cx.waits_for(what, below)
     }
     Ok(())
 }

@@ -1,53 +1,64 @@
 //! The finalizer that keeps Cluster API's Deployments until the Cluster is gone.
 
 use super::{OPERATOR_SOURCE, controllers, hosted_cluster_in};
-use crate::cluster::{Read, kinds};
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Rule, Step};
-use crate::rules::controller::Guard;
-use crate::rules::{Check, cluster_api};
+use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Seen, Step};
+use crate::model::kinds;
+use crate::read::Read;
+use crate::rules::cluster_api;
+use crate::rules::support::controller::OwnedFinalizer;
+use crate::rules::support::{Check, Kinds, Phase};
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&kinds::DEPLOYMENT]),
+    phase: Phase::Specific,
+    rules: &[&RULE],
+    run,
+};
 
 static RULE: Rule = Rule {
     id: "hypershift/component-finalizer",
     title: "The operator will not release a Cluster API Deployment",
     explanation: "The operator removes `component-finalizer` only while it deletes the HostedCluster. \
         If that is gone or was never deleted, the Deployment waits for ever.",
-    remedies: &[
-        (Cost::Manual, "Delete the HostedCluster, if the whole cluster is meant to go."),
-        (Cost::None, "Remove the finalizer once the Cluster that it waited for is gone."),
-    ],
+    fixes: &["Delete the HostedCluster, if the whole cluster is meant to go."],
+    remedies: &[&REMOVE.doc],
     reference: OPERATOR_SOURCE,
 };
 
+static REMOVE: Remedy<Seen> =
+    Remedy::new(Cost::None, "Remove the finalizer once the Cluster that it waited for is gone.");
+
 const FINALIZER: &str = "hypershift.openshift.io/component-finalizer";
 
-fn run(exam: &mut Exam) -> Read<()> {
-    if !exam.claim_on(&kinds::DEPLOYMENT, FINALIZER) {
-        return Ok(());
-    }
-    let (read, deployment) = (exam.read, exam.object);
-    let hold = Hold::finalizer(FINALIZER);
-    let clusters = read.select(&cluster_api::CLUSTER.within(deployment.namespace()), |_| true)?;
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
+    let (read, deployment) = (cx.read, cx.object);
+    let clusters =
+        read.list_complete(&cluster_api::CLUSTER.within(deployment.namespace()), |_| true)?;
     let cluster_stays = clusters.iter().any(|cluster| !cluster.is_deleting());
-    exam.waits_for("the Cluster", clusters);
+    cx.waits_for("the Cluster", clusters);
 
-    let cause = Cause::new(&RULE, RULE.title).held_by(hold.clone()).hopeless();
+    let cause = Cause::new(&RULE).held_by(hold.clone()).permanent();
     let cause = match hosted_cluster_in(read, deployment.namespace())? {
         Some(hosted) if hosted.is_deleting() => {
-            Guard { hold, controller: &controllers::operator(read), leftovers: Vec::new() }
-                .explain(exam);
+            OwnedFinalizer {
+                hold,
+                controller: &controllers::operator(read),
+                leftovers: Vec::new(),
+            }
+            .explain(cx);
             return Ok(());
         }
         Some(hosted) => (cause.fact(format!("{} is not deleting", hosted.id)))
-            .repair_with(RULE.remedies[0].1, hosted.id.kubectl("delete")),
+            .fix_with(RULE.fix(), hosted.id.kubectl("delete")),
         None => cause
             .fact(format!("No HostedCluster has its control plane in {}", deployment.namespace())),
     };
-    exam.report(match cluster_stays {
+    cx.report(match cluster_stays {
         true => cause,
-        false => cause.upcoming_if(exam.has_waits()).remedy(
-            Cost::None,
+        false => cause.upcoming_if(cx.has_waits()).offer(
+            &REMOVE,
+            Ok(Seen),
             "Removes the finalizer: the Cluster that needed these Deployments is gone.",
             vec![Step::release(deployment, hold)],
         ),

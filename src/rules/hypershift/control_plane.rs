@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use super::controllers::CONTROL_PLANE_OPERATOR;
 use super::{CONTROL_PLANE, FINALIZER};
-use crate::cluster::Read;
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Outlook, Rule, symptoms};
-use crate::rules::Check;
-use crate::rules::controller::{self, Guard};
+use crate::diagnosis::{Cause, Leftover, Outlook, Rule, RuleContext};
+use crate::read::Read;
+use crate::rules::support::controller::{self, OwnedFinalizer};
+use crate::rules::support::{Check, Kinds, Phase, evidence};
 use crate::text::duration;
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check =
+    Check { kinds: Kinds::Only(&[&CONTROL_PLANE]), phase: Phase::Specific, rules: &[&RULE], run };
 
 static RULE: Rule = Rule {
     id: "hypershift/guest-cleanup",
@@ -18,19 +19,17 @@ static RULE: Rule = Rule {
     explanation: "With the annotation `hypershift.openshift.io/cleanup-cloud-resources`, the operator \
         first deletes the guest's load balancers, volumes, snapshots and registry storage. It gives up \
         by itself 10 minutes after `CloudResourcesDestroyed` last changed, and they then leak.",
-    remedies: &[(Cost::Manual, "Wait, and then look for what the condition lists.")],
+    fixes: &["Wait, and then look for what the condition lists."],
+    remedies: &[],
     reference: "https://github.com/openshift/hypershift/blob/main/control-plane-operator/controllers/hostedcontrolplane/hostedcontrolplane_controller.go",
 };
 
 const CLEANUP: &str = "hypershift.openshift.io/cleanup-cloud-resources";
 const GIVES_UP_AFTER: Duration = Duration::from_secs(600);
 
-fn run(exam: &mut Exam) -> Read<()> {
-    if !exam.claim_on(&CONTROL_PLANE, FINALIZER) {
-        return Ok(());
-    }
-    let (read, control_plane) = (exam.read, exam.object);
-    let hold = Hold::finalizer(FINALIZER);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
+    let (read, control_plane) = (cx.read, cx.object);
     let operator = CONTROL_PLANE_OPERATOR.in_namespace(read, control_plane.namespace());
     let note = "Any load balancers, volumes, snapshots and registry storage that the guest cluster made stay.";
     let leftovers = vec![Leftover::new("guest cloud resources", &control_plane.id, note)];
@@ -42,25 +41,23 @@ fn run(exam: &mut Exam) -> Read<()> {
             && matches!(it.reason.as_str(), "RemainingCloudResources" | "ErrorOccurred")
     });
     let Some(remaining) = remaining else {
-        Guard { hold, controller: &operator, leftovers }.explain(exam);
+        OwnedFinalizer { hold, controller: &operator, leftovers }.explain(cx);
         return Ok(());
     };
-    exam.at_stake(&hold, leftovers);
+    cx.leaves_if_forced(&hold, leftovers);
     let waited = remaining.last_transition_time.map(|since| duration::between(since, read.now()));
-    let cause = Cause::new(&RULE, RULE.title)
+    let cause = Cause::new(&RULE)
         .waiting_for("the guest's cleanup")
-        .fact(symptoms::describe(control_plane, &remaining));
+        .fact(evidence::describe(control_plane, &remaining));
     let cause = match waited.and_then(|waited| GIVES_UP_AFTER.checked_sub(waited)) {
         Some(left) => cause
             .fact(format!("The operator gives up in {}", duration::brief(left)))
-            .outlook(Outlook::Passing),
+            .outlook(Outlook::Temporary),
         None => cause
             .fact("The operator should have given up by now")
-            .facts(controller::troubles(exam, &operator))
-            .advise(operator.repair()),
+            .showing(controller::errors(cx, &operator))
+            .advise(operator.fix()),
     };
-    exam.report(
-        controller::with_controller(cause, &operator).held_by(hold).repair(RULE.remedies[0].1),
-    );
+    cx.report(controller::with_controller(cause, &operator).held_by(hold).documented_fix());
     Ok(())
 }

@@ -1,11 +1,12 @@
 //! The finalizer that only `hypershift destroy cluster` removes.
 
 use super::HOSTED_CLUSTER;
-use crate::cluster::Read;
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule, symptoms};
-use crate::rules::Check;
+use crate::diagnosis::{Cause, Leftover, Rule, RuleContext};
+use crate::read::Read;
+use crate::rules::support::{Check, Kinds, Phase, evidence};
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check =
+    Check { kinds: Kinds::Only(&[&HOSTED_CLUSTER]), phase: Phase::Specific, rules: &[&RULE], run };
 
 static RULE: Rule = Rule {
     id: "hypershift/destroy-cli",
@@ -13,21 +14,22 @@ static RULE: Rule = Rule {
     explanation: "`hypershift destroy cluster` holds the HostedCluster until it has deleted the cloud \
         infrastructure. No controller removes its finalizer, and the cluster cannot show whether the \
         command still runs, so it comes off only when named.",
-    remedies: &[(Cost::Manual, "Run the command again.")],
+    fixes: &["Run the command again."],
+    remedies: &[],
     reference: "https://github.com/openshift/hypershift/blob/main/cmd/cluster/core/destroy.go",
 };
 
 const FINALIZER: &str = "openshift.io/destroy-cluster";
 
-fn run(exam: &mut Exam) -> Read<()> {
-    if !exam.claim_on(&HOSTED_CLUSTER, FINALIZER) {
-        return Ok(());
-    }
-    let (read, hosted) = (exam.read, exam.object);
-    let hold = Hold::finalizer(FINALIZER);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
+    let (read, hosted) = (cx.read, cx.object);
     let infra_id: String = read.view(hosted, "/spec/infraID")?;
     let note = "Its resource groups or VPC, its role assignments and the command's Secrets stay.";
-    exam.at_stake(&hold, [Leftover::new("infrastructure", format!("infra ID {infra_id}"), note)]);
+    cx.leaves_if_forced(
+        &hold,
+        [Leftover::new("infrastructure", format!("infra ID {infra_id}"), note)],
+    );
     // The command waits for the operator's finalizer.
     if hosted.has_finalizer(super::FINALIZER) {
         return Ok(());
@@ -43,14 +45,12 @@ fn run(exam: &mut Exam) -> Read<()> {
         "--namespace",
         hosted.namespace(),
     ]);
-    let cause = Cause::new(&RULE, RULE.title)
-        .fact(symptoms::provenance(hosted, &hold))
-        .held_by(hold)
-        .forceable();
     let cause =
-        cause.repair(format!("Unless it still runs, run `{command}` again with its credentials."));
-    exam.report(match platform.as_str() {
-        "azure" => cause.repair("If the resource group is gone, leave out --resource-group-name: with it, the command fails at once."),
+        Cause::new(&RULE).fact(evidence::field_manager(hosted, &hold)).held_by(hold).forceable();
+    let cause =
+        cause.fix(format!("Unless it still runs, run `{command}` again with its credentials."));
+    cx.report(match platform.as_str() {
+        "azure" => cause.fix("If the resource group is gone, leave out --resource-group-name: with it, the command fails at once."),
         _ => cause,
     });
     Ok(())

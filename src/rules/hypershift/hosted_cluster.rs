@@ -5,12 +5,14 @@ use serde::Deserialize;
 use super::{
     CONTROL_PLANE, FINALIZER, HOSTED_CLUSTER, control_plane_namespace, controllers, private_link,
 };
-use crate::cluster::Read;
-use crate::diagnosis::{Exam, Hold, Leftover};
-use crate::rules::controller::Guard;
-use crate::rules::{Check, cluster_api};
+use crate::diagnosis::{Hold, Leftover, RuleContext};
+use crate::read::Read;
+use crate::rules::cluster_api;
+use crate::rules::support::controller::OwnedFinalizer;
+use crate::rules::support::{Check, Kinds, Phase};
 
-pub static CHECK: Check = Check { rules: &[], run };
+pub static CHECK: Check =
+    Check { kinds: Kinds::Only(&[&HOSTED_CLUSTER]), phase: Phase::Specific, rules: &[], run };
 
 const KEEP_NAMESPACE: &str = "hypershift.openshift.io/skip-delete-hosted-controlplane-namespace";
 
@@ -42,33 +44,31 @@ const SIDE_FINALIZERS: [(&str, &str); 3] = [
     ),
 ];
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, hosted) = (exam.read, exam.object);
-    if !hosted.is(&HOSTED_CLUSTER) {
-        return Ok(());
-    }
-    let mut guards = Vec::new();
-    if exam.claim(&Hold::finalizer(FINALIZER)) {
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, hosted) = (cx.read, cx.object);
+
+    let mut held = Vec::new();
+    if cx.claim(&Hold::finalizer(FINALIZER)) {
         let namespace = control_plane_namespace(hosted.namespace(), hosted.name());
-        record_waits(exam, &namespace)?;
+        record_waits(cx, &namespace)?;
         let note = "Its cluster-wide RBAC and its credentials stay, with anything not yet deleted in this namespace.";
-        guards.push((FINALIZER, Leftover::new("control plane", namespace, note)));
+        held.push((FINALIZER, Leftover::new("control plane", namespace, note)));
     }
     for (finalizer, note) in SIDE_FINALIZERS {
-        if exam.claim(&Hold::finalizer(finalizer)) {
-            guards.push((finalizer, Leftover::new("cleanup", &hosted.id, note)));
+        if cx.claim(&Hold::finalizer(finalizer)) {
+            held.push((finalizer, Leftover::new("cleanup", &hosted.id, note)));
         }
     }
-    for (finalizer, leftover) in guards {
+    for (finalizer, leftover) in held {
         let controller = &controllers::operator(read);
-        Guard { hold: Hold::finalizer(finalizer), controller, leftovers: vec![leftover] }
-            .explain(exam);
+        OwnedFinalizer { hold: Hold::finalizer(finalizer), controller, leftovers: vec![leftover] }
+            .explain(cx);
     }
     Ok(())
 }
 
-fn record_waits(exam: &mut Exam, namespace: &str) -> Read<()> {
-    let (read, hosted) = (exam.read, exam.object);
+fn record_waits(cx: &mut RuleContext, namespace: &str) -> Read<()> {
+    let (read, hosted) = (cx.read, cx.object);
     let spec: Spec = read.spec(hosted)?;
     // With this set, the operator skips straight to the grace period.
     if hosted.condition("HostedClusterDestroyed").is_some_and(|destroyed| destroyed.is_true()) {
@@ -76,18 +76,18 @@ fn record_waits(exam: &mut Exam, namespace: &str) -> Read<()> {
     }
     if !spec.infra_id.is_empty() {
         let cluster = read.get(&cluster_api::CLUSTER.id(namespace, &spec.infra_id));
-        exam.then_waits_for("its Cluster", cluster.unwrap_or_default());
+        cx.then_waits_for("its Cluster", cluster.unwrap_or_default());
     }
     let endpoints = match spec.platform.name.as_str() {
-        "AWS" => read.seen(&private_link::AWS.within(namespace), |_| true),
-        "GCP" => read.seen(&private_link::GCP.within(namespace), |_| true),
+        "AWS" => read.list(&private_link::AWS.within(namespace), |_| true),
+        "GCP" => read.list(&private_link::GCP.within(namespace), |_| true),
         _ => Ok(Vec::new()),
     };
-    exam.then_waits_for("its private endpoints", endpoints.unwrap_or_default());
+    cx.then_waits_for("its private endpoints", endpoints.unwrap_or_default());
     let control_plane = read.get(&CONTROL_PLANE.id(namespace, hosted.name()));
-    exam.then_waits_for("its control plane", control_plane.unwrap_or_default());
+    cx.then_waits_for("its control plane", control_plane.unwrap_or_default());
     if hosted.annotation(KEEP_NAMESPACE) != Some("true") {
-        exam.then_waits_for(
+        cx.then_waits_for(
             "its control-plane namespace",
             read.namespace(namespace).unwrap_or_default(),
         );

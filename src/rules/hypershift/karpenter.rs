@@ -1,28 +1,30 @@
 //! Karpenter's finalizer on a HostedControlPlane, which needs the guest API server.
 
 use super::CONTROL_PLANE;
-use super::controllers::Component;
-use crate::cluster::{Read, kinds};
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule, Step, symptoms};
-use crate::rules::Check;
-use crate::rules::controller::Guard;
+use crate::diagnosis::{Cause, Cost, Leftover, Proof, Remedy, Rule, RuleContext, Step, Withheld};
+use crate::model::{Condition, ObjectId, kinds};
+use crate::read::{Read, Reader};
+use crate::rules::hosting::Component;
+use crate::rules::support::controller::OwnedFinalizer;
+use crate::rules::support::{Check, Kinds, Phase, evidence};
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check =
+    Check { kinds: Kinds::Only(&[&CONTROL_PLANE]), phase: Phase::Specific, rules: &[&RULE], run };
 
 static RULE: Rule = Rule {
     id: "hypershift/karpenter-no-guest",
     title: "Karpenter cannot clean up without the guest API server",
     explanation: "Its NodePools and NodeClaims are in the guest cluster, whose API server is missing or \
         not available. From 4.22 on, the HyperShift operator removes the finalizer itself in this case.",
-    remedies: &[
-        (Cost::Manual, "Get the guest's kube-apiserver running."),
-        (
-            Cost::Orphan,
-            "Remove the Karpenter finalizer. Its instances stay, with no Machine to show for them.",
-        ),
-    ],
+    fixes: &["Get the guest's kube-apiserver running."],
+    remedies: &[&REMOVE.doc],
     reference: "https://github.com/openshift/hypershift/blob/main/hypershift-operator/controllers/hostedcluster/karpenter.go",
 };
+
+static REMOVE: Remedy<Outage> = Remedy::new(
+    Cost::Orphan,
+    "Remove the Karpenter finalizer. Its instances stay, with no Machine to show for them.",
+);
 
 const FINALIZER: &str = "hypershift.openshift.io/karpenter-finalizer";
 
@@ -33,41 +35,58 @@ static OPERATOR: Component = Component {
     lease: None,
 };
 
-fn run(exam: &mut Exam) -> Read<()> {
-    if !exam.claim_on(&CONTROL_PLANE, FINALIZER) {
-        return Ok(());
+/// The guest API server is missing, or has been unavailable since this time.
+struct Outage(Option<jiff::Timestamp>);
+
+impl Proof for Outage {
+    fn since(&self) -> Option<jiff::Timestamp> {
+        self.0
     }
-    let (read, control_plane) = (exam.read, exam.object);
-    let hold = Hold::finalizer(FINALIZER);
+}
+
+fn outage(read: &Reader, guest: &ObjectId) -> Read<Option<(String, Result<Outage, Withheld>)>> {
+    if read.is_absent(guest)? {
+        return Ok(Some((format!("{guest} does not exist"), Ok(Outage(None)))));
+    }
+    let Some(found) = read.if_saved(|read| read.get(guest))? else { return Ok(None) };
+    let available = found.condition("Available");
+    if available.as_ref().is_some_and(Condition::is_true) {
+        return Ok(None);
+    }
+    // A restart makes it unavailable for a moment too.
+    let since = available.filter(Condition::is_false).and_then(|it| it.last_transition_time);
+    let unproven = || Withheld::Unproven("the outage has lasted".to_owned());
+    Ok(Some((
+        format!("{guest} is not available"),
+        since.map(|since| Outage(Some(since))).ok_or_else(unproven),
+    )))
+}
+
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
+    let (read, control_plane) = (cx.read, cx.object);
     let infra_id: String = read.view(control_plane, "/spec/infraID")?;
     let note =
         "Instances that Karpenter started keep running, and cannot be seen from this cluster.";
     let leftovers = vec![Leftover::new("EC2 instances", format!("infra ID {infra_id}"), note)];
 
     let guest = kinds::DEPLOYMENT.id(control_plane.namespace(), "kube-apiserver");
-    let outage = match read.aside(|| read.get(&guest)) {
-        Ok(None) => Some(format!("{guest} does not exist")),
-        Ok(Some(it)) if !it.condition("Available").is_some_and(|it| it.is_true()) => {
-            Some(format!("{guest} is not available"))
-        }
-        _ => None,
-    };
-    let Some(outage) = outage else {
-        Guard {
+    let Some((outage, proof)) = outage(read, &guest).unwrap_or_default() else {
+        OwnedFinalizer {
             hold,
             controller: &OPERATOR.in_namespace(read, control_plane.namespace()),
             leftovers,
         }
-        .explain(exam);
+        .explain(cx);
         return Ok(());
     };
-    exam.at_stake(&hold, leftovers.clone());
-    let cause =
-        Cause::new(&RULE, RULE.title).fact(outage).fact(symptoms::provenance(control_plane, &hold));
+    cx.leaves_if_forced(&hold, leftovers.clone());
+    let cause = Cause::new(&RULE).fact(outage).fact(evidence::field_manager(control_plane, &hold));
     let release = Step::release(control_plane, hold.clone()).leaving(leftovers);
-    let cause = cause.held_by(hold).repair_with(RULE.remedies[0].1, guest.kubectl("describe"));
-    exam.report(cause.remedy(
-        Cost::Orphan,
+    let cause = cause.held_by(hold).fix_with(RULE.fix(), guest.kubectl("describe"));
+    cx.report(cause.offer(
+        &REMOVE,
+        proof,
         "Removes the Karpenter finalizer. Its instances keep running.",
         vec![release],
     ));

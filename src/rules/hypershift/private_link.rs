@@ -1,14 +1,20 @@
 //! Private connectivity on AWS, Azure and GCP: one finalizer for each side. None reports a failed deletion.
 
 use super::controllers::{self, CONTROL_PLANE_OPERATOR};
-use super::{CONTROL_PLANE, GROUP, aws_credentials};
-use crate::cluster::{Kind, Obj, Read, Reader};
-use crate::diagnosis::{Exam, Hold, Leftover, Step, symptoms};
-use crate::rules::Check;
-use crate::rules::cluster_api::azure;
-use crate::rules::controller::{self, Guard};
+use super::{CONTROL_PLANE, GROUP};
+use crate::diagnosis::{Hold, Leftover, RuleContext, Step};
+use crate::model::{Kind, Obj};
+use crate::read::{Read, Reader};
+use crate::rules::providers::{aws, azure};
+use crate::rules::support::controller::{self, OwnedFinalizer};
+use crate::rules::support::{Check, Kinds, Phase, evidence};
 
-pub static CHECK: Check = Check { rules: &[&aws_credentials::RULE], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&AWS, &AZURE, &GCP, &CONTROL_PLANE]),
+    phase: Phase::Specific,
+    rules: &[],
+    run,
+};
 
 pub static AWS: Kind = Kind::of(GROUP, "AWSEndpointService");
 pub static GCP: Kind = Kind::of(GROUP, "GCPPrivateServiceConnect");
@@ -61,20 +67,20 @@ static SIDES: [Side; 7] = [
     Side { kind: &GCP, finalizer: "gcp-private-service-connect", is_customers: false, ids: &[] },
 ];
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let object = exam.object;
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let object = cx.object;
     for side in SIDES.iter().filter(|side| object.is(side.kind)) {
         let hold = Hold::Finalizer(format!("{GROUP}/{}", side.finalizer));
-        if exam.claim(&hold) {
+        if cx.claim(&hold) {
             // One side that cannot be read does not hide the other.
-            let _ = explain(exam, side, hold);
+            let _ = explain(cx, side, hold);
         }
     }
     Ok(())
 }
 
-fn explain(exam: &mut Exam, side: &Side, hold: Hold) -> Read<()> {
-    let (read, object) = (exam.read, exam.object);
+fn explain(cx: &mut RuleContext, side: &Side, hold: Hold) -> Read<()> {
+    let (read, object) = (cx.read, cx.object);
     let owner = match side.is_customers {
         true => CONTROL_PLANE_OPERATOR.in_namespace(read, object.namespace()),
         false => controllers::operator(read),
@@ -88,8 +94,8 @@ fn explain(exam: &mut Exam, side: &Side, hold: Hold) -> Read<()> {
         let account = azure::account_in(read, object.namespace())?;
         leftovers = ids.iter().map(|id| azure::leftover(&account, id)).collect();
         cause = read
-            .has_azure()
-            .then(|| azure::gone::resources_gone(exam, &hold, &account, &ids))
+            .has_cloud()
+            .then(|| azure::gone::resources_gone(read, object, &hold, &account, &ids))
             .flatten();
     }
     if leftovers.is_empty() {
@@ -97,25 +103,25 @@ fn explain(exam: &mut Exam, side: &Side, hold: Hold) -> Read<()> {
     }
     if *side.kind == AWS && side.is_customers && !owner.is_down() {
         let release = Step::release(object, hold.clone()).leaving(leftovers.clone());
-        cause = aws_credentials::invalid(read, object.namespace(), release);
+        cause = aws::credentials::invalid(read, &owner, release);
     }
     match cause {
         Some(cause) => {
-            exam.at_stake(&hold, leftovers);
-            exam.report(
+            cx.leaves_if_forced(&hold, leftovers);
+            cx.report(
                 controller::with_controller(cause, &owner)
-                    .fact(symptoms::provenance(object, &hold))
+                    .fact(evidence::field_manager(object, &hold))
                     .held_by(hold),
             );
         }
-        None => Guard { hold, controller: &owner, leftovers }.explain(exam),
+        None => OwnedFinalizer { hold, controller: &owner, leftovers }.explain(cx),
     }
     Ok(())
 }
 
 fn guarded_ids(read: &Reader, object: &Obj, side: &Side) -> Read<Vec<String>> {
     let links = match object.is(&CONTROL_PLANE) {
-        true => read.seen(&AZURE.within(object.namespace()), |_| true)?,
+        true => read.list(&AZURE.within(object.namespace()), |_| true)?,
         false => vec![object.clone()],
     };
     let ids = links.iter().flat_map(|link| {

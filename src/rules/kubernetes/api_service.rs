@@ -3,108 +3,110 @@
 use std::collections::BTreeSet;
 
 use super::{ServiceReference, namespace};
-use crate::cluster::{Read, Reader, kinds};
-use crate::diagnosis::liveness::backend;
-use crate::diagnosis::{Cause, Cost, Exam, Leftover, Rule, Step, symptoms};
-use crate::rules::{Check, order};
+use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Step};
+use crate::model::{Object, kinds};
+use crate::read::{Read, Reader};
+use crate::rules::support::liveness::{Gone, State, backend};
+use crate::rules::support::{Check, Kinds, Phase, evidence, preflight};
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&kinds::NAMESPACE]),
+    phase: Phase::Specific,
+    rules: &[&RULE],
+    run,
+};
 
 static RULE: Rule = Rule {
     id: "namespace/api-unavailable",
     title: "An aggregated API does not answer",
     explanation: "Kubernetes cannot show a namespace to be empty while any API group fails discovery. \
         Whatever that API stores cannot be listed or deleted.",
-    remedies: &[
-        (Cost::Manual, "Mend the Service and the workload behind it."),
-        (Cost::Disrupt, "Delete the APIService, for the whole cluster, if its backend is gone."),
-    ],
+    fixes: &["Fix the Service and the workload behind it."],
+    remedies: &[&DELETE.doc],
     reference: "https://kubernetes.io/docs/concepts/extend-kubernetes/api-extension/apiserver-aggregation/",
 };
 
-fn run(exam: &mut Exam) -> Read<()> {
-    if namespace::would_be_emptied(exam) {
-        served_from_inside(exam);
-    } else if !namespace::is_being_emptied(exam) {
+static DELETE: Remedy<Gone> = Remedy::new(
+    Cost::Disrupt,
+    "Delete the APIService, for the whole cluster, if its backend is gone.",
+);
+
+fn run(cx: &mut RuleContext) -> Read<()> {
+    if namespace::would_be_emptied(cx) {
+        served_from_inside(cx);
+    } else if !namespace::is_being_emptied(cx) {
         return Ok(());
     }
-    let read = exam.read;
+    let read = cx.read;
     let mut failing: BTreeSet<_> =
         read.types().stale.iter().map(|(group, version)| format!("{version}.{group}")).collect();
     if read.is_dump() {
-        let complaint = namespace::complaint(exam.object, "NamespaceDeletionDiscoveryFailure");
+        let complaint = namespace::complaint(cx.object, "NamespaceDeletionDiscoveryFailure");
         let versions =
             complaint.split_whitespace().filter_map(|word| word.strip_suffix(':')?.split_once('/'));
         failing.extend(versions.map(|(group, version)| format!("{version}.{group}")));
-        let is_down =
-            |it: &crate::cluster::Object| it.condition("Available").is_some_and(|it| it.is_false());
+        let is_down = |it: &Object| it.condition("Available").is_some_and(|it| it.is_false());
         failing.extend(
-            read.seen(&kinds::API_SERVICE.everywhere(), is_down)?
+            read.list(&kinds::API_SERVICE.everywhere(), is_down)?
                 .iter()
                 .map(|it| it.name().to_owned()),
         );
     }
     for name in failing {
-        exam.report_apart(|| explain(read, &name));
+        cx.report_isolated(|read| explain(read, &name));
     }
     Ok(())
 }
 
-fn served_from_inside(exam: &mut Exam) {
-    let read = exam.read;
-    for registration in
-        read.aside(|| read.seen(&kinds::API_SERVICE.everywhere(), |_| true)).unwrap_or_default()
-    {
+fn served_from_inside(cx: &mut RuleContext) {
+    let read = cx.read;
+    for registration in read.list(&kinds::API_SERVICE.everywhere(), |_| true).unwrap_or_default() {
         if let Ok(Some(service)) =
             read.view::<Option<ServiceReference>>(&registration, "/spec/service")
-            && service.namespace == exam.object.name()
+            && service.namespace == cx.object.name()
         {
-            exam.report(order::backend_goes_first(&registration.id, &service.id()));
+            cx.report(preflight::backend_goes_first(&registration.id, &service.id()));
         }
     }
 }
 
 fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
     let id = kinds::API_SERVICE.id("", name);
-    let cause = Cause::new(&RULE, format!("{id} does not answer"))
+    let cause = Cause::variant(&RULE, "", format!("{id} does not answer"))
         .waiting_for(id.to_string())
         .origin(&id)
-        .foreboding()
-        .blaming([id.clone()]);
+        .warn_before_delete()
+        .with_related([id.clone()]);
     let registration = match read.get(&id) {
         Ok(Some(registration)) => registration,
         Ok(None) => return Ok(None),
         Err(_) => {
             let cause = cause.fact("Its discovery fails");
             return Ok(Some(
-                cause.repair_with("Ask an administrator to look at it.", id.kubectl("describe")),
+                cause.fix_with("Ask an administrator to look at it.", id.kubectl("describe")),
             ));
         }
     };
-    let cause = cause.facts(symptoms::condition(&registration, "Available"));
+    let cause = cause.facts(evidence::condition(&registration, "Available"));
     let Some(service) = read.view::<Option<ServiceReference>>(&registration, "/spec/service")?
     else {
-        return Ok(Some(cause.repair("It is served by kube-apiserver itself, so check that.")));
+        return Ok(Some(cause.fix("It is served by kube-apiserver itself, so check that.")));
     };
     let backend = backend::of(read, "its backend", &service.id());
-    let cause = cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.repair());
+    let cause = cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.fix());
     let is_unavailable = registration.condition("Available").is_some_and(|it| it.is_false());
+    if is_unavailable && backend.state == State::NotKnown {
+        let advice =
+            "If its project was uninstalled, delete the APIService. That is for the whole cluster.";
+        return Ok(Some(cause.fix_with(advice, id.kubectl("delete"))));
+    }
     if !(is_unavailable && backend.is_gone()) {
         return Ok(Some(cause));
     }
     let note =
-        "Whatever its server had stored stays there. The receipt keeps the APIService's spec.";
-    let keep = [
-        "/spec/service",
-        "/spec/group",
-        "/spec/version",
-        "/spec/groupPriorityMinimum",
-        "/spec/versionPriority",
-    ];
-    let step = Step::delete(&registration, &keep).leaving([Leftover::new("API", name, note)]);
-    Ok(Some(cause.remedy(
-        Cost::Disrupt,
-        "Deletes the APIService, for the whole cluster.",
-        vec![step],
-    )))
+        "Whatever its server had stored stays there. The receipt keeps the APIService's manifest.";
+    let step =
+        Step::delete_keeping_manifest(&registration).leaving([Leftover::new("API", name, note)]);
+    let summary = "Deletes the APIService, for the whole cluster.";
+    Ok(Some(cause.offer(&DELETE, backend.gone(), summary, vec![step])))
 }

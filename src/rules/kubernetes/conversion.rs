@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::{ServiceReference, namespace, owner};
-use crate::cluster::{Kind, Obj, Probe, Read, Reader, Reply, ResourceType, kinds};
-use crate::diagnosis::liveness::backend;
-use crate::diagnosis::{Cause, Cost, Exam, Rule, Step};
-use crate::rules::Check;
+use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Step};
+use crate::model::{Kind, Obj, Probe, Reply, ResourceType, kinds};
+use crate::read::{Read, Reader};
+use crate::rules::support::liveness::{Gone, backend};
+use crate::rules::support::{Check, Kinds, Phase};
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check = Check { kinds: Kinds::Any, phase: Phase::Specific, rules: &[&RULE], run };
 
 static RULE: Rule = Rule {
     id: "kubernetes/conversion-webhook",
@@ -18,18 +19,15 @@ static RULE: Rule = Rule {
     explanation: "Kubernetes' controllers read a type in its preferred version. While that needs a \
         webhook that fails, they can neither delete its objects nor see their dependents. The stored \
         version still works.",
-    remedies: &[
-        (
-            Cost::Manual,
-            "Mend the webhook. As a last resort, set the CRD's conversion strategy to None.",
-        ),
-        (
-            Cost::Disrupt,
-            "In a terminating namespace, delete the objects in their stored version, if the webhook is gone.",
-        ),
-    ],
+    fixes: &["Fix the webhook. As a last resort, set the CRD's conversion strategy to None."],
+    remedies: &[&DELETE.doc],
     reference: "https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definition-versioning/",
 };
+
+static DELETE: Remedy<Gone> = Remedy::new(
+    Cost::Disrupt,
+    "In a terminating namespace, delete the objects in their stored version, if the webhook is gone.",
+);
 
 #[derive(Deserialize)]
 struct Version {
@@ -38,9 +36,9 @@ struct Version {
     storage: bool,
 }
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, object) = (exam.read, exam.object);
-    if namespace::is_being_emptied(exam) {
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, object) = (cx.read, cx.object);
+    if namespace::is_being_emptied(cx) {
         let complaint = namespace::complaint(object, "NamespaceDeletionContentFailure");
         let left = read.contents(object.name());
         let kinds: BTreeSet<&Kind> = left.iter().map(|it| &it.id.kind).collect();
@@ -55,7 +53,9 @@ fn run(exam: &mut Exam) -> Read<()> {
                     && resource.versions.len() > 1
                     && !read.is_dump())
             {
-                exam.report_apart(|| explain(read, resource, object.name(), &stranded, &complaint));
+                cx.report_isolated(|read| {
+                    explain(read, resource, object.name(), &stranded, &complaint)
+                });
             }
         }
     } else if object.is_deleting() && owner::awaits_the_collector(object) && !read.is_dump() {
@@ -64,7 +64,7 @@ fn run(exam: &mut Exam) -> Read<()> {
             .get(&object.id.kind)
             .filter(|it| it.versions.len() > 1 && !it.kind.is_built_in());
         if let Some(resource) = convertible {
-            exam.report_apart(|| explain(read, resource, object.namespace(), &[], ""));
+            cx.report_isolated(|read| explain(read, resource, object.namespace(), &[], ""));
         }
     }
     Ok(())
@@ -85,20 +85,20 @@ fn explain(
         Ok(Reply::Accepted(_)) | Err(_) => return Ok(None),
     };
     let id = kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group));
-    let cause = Cause::new(&RULE, format!("The conversion webhook of {} is down", id.name))
+    let cause = Cause::variant(&RULE, "", format!("The conversion webhook of {} is down", id.name))
         .waiting_for("a conversion webhook")
         .origin(&id)
-        .blaming(left.iter().map(|object| object.id.clone()).chain([id.clone()]))
+        .with_related(left.iter().map(|object| object.id.clone()).chain([id.clone()]))
         .fact(format!("Listing {} fails: {failure}", resource.kind.within(namespace)));
-    let Ok(Some(crd)) = read.get(&id) else { return Ok(Some(cause.repair("Mend the webhook."))) };
+    let Ok(Some(crd)) = read.get(&id) else { return Ok(Some(cause.fix("Fix the webhook."))) };
     let service: Option<ServiceReference> =
         read.view(&crd, "/spec/conversion/webhook/clientConfig/service")?;
     let Some(service) = service else {
         let has_webhook = crd.field("/spec/conversion/webhook").is_some();
-        return Ok(has_webhook.then(|| cause.repair("Mend the server at the webhook's URL.")));
+        return Ok(has_webhook.then(|| cause.fix("Fix the server at the webhook's URL.")));
     };
     let backend = backend::of(read, "the webhook's backend", &service.id());
-    let cause = cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.repair()).repair_with(
+    let cause = cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.fix()).fix_with(
         "As a last resort, stop converting. That affects the whole cluster, and converts no fields.",
         id.kubectl_with("patch", &["--type=merge", "-p", r#"{"spec":{"conversion":{"strategy":"None","webhook":null}}}"#]),
     );
@@ -109,11 +109,12 @@ fn explain(
         .iter()
         .filter(|it| !it.is_deleting())
         .filter(is_writable)
-        .map(|it| Step::delete(it, &[]))
+        .map(|it| Step::delete(it))
         .collect();
     Ok(Some(match backend.is_gone() && !steps.is_empty() {
-        true => cause.remedy(
-            Cost::Disrupt,
+        true => cause.offer(
+            &DELETE,
+            backend.gone(),
             "Deletes them in their stored version. The CRD is not touched.",
             steps,
         ),

@@ -1,33 +1,34 @@
 //! A CRD waits for every instance in every namespace.
 
 use super::unreleased;
-use crate::cluster::{Kind, Read, kinds};
-use crate::diagnosis::{Exam, Hold, Leftover};
-use crate::rules::Check;
+use crate::diagnosis::{Hold, Leftover, RuleContext};
+use crate::model::{Kind, kinds};
+use crate::read::Read;
+use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
-pub static CHECK: Check = Check { rules: &[], run };
+pub static CHECK: Check =
+    Check { kinds: Kinds::Only(&[&kinds::CRD]), phase: Phase::Specific, rules: &[], run };
 
 const FINALIZER: &str = "customresourcecleanup.apiextensions.k8s.io";
 
-fn run(exam: &mut Exam) -> Read<()> {
+fn run(cx: &mut RuleContext) -> Read<()> {
     // The finalizer is added by the delete.
-    let is_imagined = exam.looks_ahead() && exam.object.is(&kinds::CRD);
-    if !exam.claim_on(&kinds::CRD, FINALIZER) && !is_imagined {
+    if cx.claim_finalizer(FINALIZER).is_none() && !cx.is_preflight() {
         return Ok(());
     }
-    let (read, crd) = (exam.read, exam.object);
+    let (read, crd) = (cx.read, cx.object);
     let hold = Hold::finalizer(FINALIZER);
     let note = "They stay stored and unreachable, and return if the CRD is created again.";
-    exam.at_stake(&hold, [Leftover::new("instances", crd.name(), note)]);
+    cx.leaves_if_forced(&hold, [Leftover::new("instances", crd.name(), note)]);
     let kind = Kind::new(
         &read.view::<String>(crd, "/spec/group")?,
         &read.view::<String>(crd, "/spec/names/kind")?,
     );
-    let instances = read.select(&kind.everywhere(), |_| true)?;
+    let instances = read.list_complete(&kind.everywhere(), |_| true)?;
     if instances.is_empty() {
-        unreleased::report(exam, hold);
+        unreleased::report(cx, hold);
     }
-    exam.waits_for_contents(&text::count(instances.len(), &kind.name), instances);
+    cx.waits_for_contents(&text::count(instances.len(), &kind.name), instances);
     Ok(())
 }

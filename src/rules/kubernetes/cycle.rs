@@ -2,35 +2,34 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::owner::{FOREGROUND, GARBAGE_COLLECTION};
-use crate::cluster::{Obj, ObjectId, Read, Reader};
-use crate::diagnosis::{Cause, Cost, Edit, Exam, Rule, Step};
-use crate::rules::Check;
+use super::{FOREGROUND, GARBAGE_COLLECTION};
+use crate::diagnosis::{Cause, Cost, Edit, Remedy, Rule, RuleContext, Seen, Step};
+use crate::model::{Obj, ObjectId};
+use crate::read::{Read, Reader};
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
-
-static RULE: Rule = Rule {
+pub static RULE: Rule = Rule {
     id: "kubernetes/ownership-cycle",
     title: "They own each other, so each waits for the other",
     explanation: "Every object in the cycle is deleting in the foreground and blocks its owner. The \
         garbage collector breaks such a cycle only while one of them is not deleting yet.",
-    remedies: &[(
-        Cost::None,
-        "Set `blockOwnerDeletion: false` on one reference. All then go as they were meant to.",
-    )],
+    fixes: &[],
+    remedies: &[&UNBLOCK.doc],
     reference: GARBAGE_COLLECTION,
 };
+
+static UNBLOCK: Remedy<Seen> = Remedy::new(
+    Cost::None,
+    "Set `blockOwnerDeletion: false` on one reference. All then go as they were meant to.",
+);
 
 fn is_waiting(object: &Obj) -> bool {
     object.is_deleting() && object.has_finalizer(FOREGROUND)
 }
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, object) = (exam.read, exam.object);
-    if !is_waiting(object) || !exam.has_waits() {
-        return Ok(());
-    }
-    exam.report_apart(|| {
+/// For an object that waits for its dependents.
+pub fn report(cx: &mut RuleContext) {
+    let object = cx.object;
+    cx.report_isolated(|read| {
         let cycle = cycle_through(read, object)?;
         // Every member picks the same link, so that one write is made.
         let Some((dependent, index)) = cycle.iter().min_by_key(|(member, _)| &member.id) else {
@@ -48,14 +47,14 @@ fn run(exam: &mut Exam) -> Read<()> {
             let owner = &member.meta.owner_references[*index];
             format!("{} blocks its owner, {} {}", member.id, owner.kind, owner.name)
         });
-        let cause = Cause::new(&RULE, RULE.title).origin(&dependent.id).facts(links).hopeless();
-        Ok(Some(cause.remedy(
-            Cost::None,
+        let cause = Cause::new(&RULE).origin(&dependent.id).facts(links).permanent();
+        Ok(Some(cause.offer(
+            &UNBLOCK,
+            Ok(Seen),
             "Clears blockOwnerDeletion on one reference.",
             vec![step],
         )))
     });
-    Ok(())
 }
 
 /// The shortest way up through blocked owners and back, as each member and the index of its reference.

@@ -4,12 +4,24 @@ use k8s_openapi::api::core::v1::{ObjectReference, PersistentVolumeClaimVolumeSou
 use serde::Deserialize;
 
 use super::unreleased;
-use crate::cluster::{Kind, Obj, Object, Opaque, Read, Reader, kinds};
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Outlook, Rule};
-use crate::rules::Check;
+use crate::diagnosis::{Cause, Leftover, Outlook, Rule, RuleContext};
+use crate::model::{Kind, Obj, Object, Opaque, kinds};
+use crate::read::{Read, Reader};
+use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[
+        &kinds::PVC,
+        &kinds::PV,
+        &ATTRIBUTES_CLASS,
+        &RESOURCE_CLAIM,
+        &SERVICE_CIDR,
+    ]),
+    phase: Phase::Specific,
+    rules: &[&RULE],
+    run,
+};
 
 static RULE: Rule = Rule {
     id: "kubernetes/in-use",
@@ -17,9 +29,14 @@ static RULE: Rule = Rule {
     explanation: "Kubernetes keeps a claim while a scheduled Pod names it, a volume while it is bound, \
         a VolumeAttributesClass while a claim names it, a ResourceClaim while it is reserved, and a \
         ServiceCIDR while a Service has an address in it. It lets go within a second of the last user.",
-    remedies: &[(Cost::Manual, "Delete its users, or whatever keeps making them.")],
+    fixes: &["Delete its users, or whatever keeps making them."],
+    remedies: &[],
     reference: "https://kubernetes.io/docs/concepts/storage/persistent-volumes/",
 };
+
+static ATTRIBUTES_CLASS: Kind = Kind::of("storage.k8s.io", "VolumeAttributesClass");
+static RESOURCE_CLAIM: Kind = Kind::of("resource.k8s.io", "ResourceClaim");
+static SERVICE_CIDR: Kind = Kind::of("networking.k8s.io", "ServiceCIDR");
 
 struct Protection {
     kind: &'static Kind,
@@ -30,75 +47,78 @@ struct Protection {
 
 static PROTECTIONS: [Protection; 5] = [
     Protection {
-        kind: &kinds::CLAIM,
+        kind: &kinds::PVC,
         finalizer: "kubernetes.io/pvc-protection",
         users: pods_of_claim,
         if_forced: "The claim vanishes under its Pods, and its volume may be deleted.",
     },
     Protection {
-        kind: &kinds::VOLUME,
+        kind: &kinds::PV,
         finalizer: "kubernetes.io/pv-protection",
         users: claim_of_volume,
         if_forced: "Its claim loses its volume.",
     },
     Protection {
-        kind: &Kind::of("storage.k8s.io", "VolumeAttributesClass"),
+        kind: &ATTRIBUTES_CLASS,
         finalizer: "kubernetes.io/vac-protection",
         users: users_of_class,
         if_forced: "Claims name a class that does not exist.",
     },
     Protection {
-        kind: &Kind::of("resource.k8s.io", "ResourceClaim"),
+        kind: &RESOURCE_CLAIM,
         finalizer: "resource.kubernetes.io/delete-protection",
         users: pods_of_resource_claim,
         if_forced: "Its devices may be handed out while they are in use.",
     },
     Protection {
-        kind: &Kind::of("networking.k8s.io", "ServiceCIDR"),
+        kind: &SERVICE_CIDR,
         finalizer: "networking.k8s.io/service-cidr-finalizer",
         users: services_in_range,
         if_forced: "Services keep addresses that no range covers.",
     },
 ];
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, object) = (exam.read, exam.object);
-    let Some(protection) = PROTECTIONS.iter().find(|it| exam.claim_on(it.kind, it.finalizer))
-    else {
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, object) = (cx.read, cx.object);
+    let Some(protection) = PROTECTIONS.iter().find(|it| object.is(it.kind)) else {
         return Ok(());
     };
-    let hold = Hold::finalizer(protection.finalizer);
-    exam.at_stake(&hold, [Leftover::new("users", &object.id, protection.if_forced)]);
-    if !object.is_deleting() && (!exam.looks_ahead() || exam.would_delete(object.namespace())) {
+    let Some(hold) = cx.claim_finalizer(protection.finalizer) else { return Ok(()) };
+    cx.leaves_if_forced(&hold, [Leftover::new("users", &object.id, protection.if_forced)]);
+    if !object.is_deleting() && (!cx.is_preflight() || cx.would_delete(object.namespace())) {
         return Ok(());
     }
     let users = (protection.users)(read, object)?;
     if users.is_empty() {
-        unreleased::report(exam, hold);
+        unreleased::report(cx, hold);
         return Ok(());
     }
     let (leaving, staying): (Vec<_>, Vec<_>) =
         users.into_iter().partition(|user| user.is_deleting());
     if let Some(first) = leaving.first() {
-        exam.waits_for(&text::count(leaving.len(), &first.id.kind.name), leaving.clone());
+        cx.waits_for(&text::count(leaving.len(), &first.id.kind.name), leaving.clone());
     }
     for user in staying {
-        let is_doomed = read.quietly(|read| read.is_terminating(user.namespace()));
+        let outlook = read.unreported(|read| match read.is_terminating(user.namespace()) {
+            true => Outlook::Undetermined,
+            false => Outlook::Permanent,
+        });
         let owner = user
             .meta
             .owner_references
             .first()
             .map(|it| format!(", and belongs to {} {}", it.kind, it.name));
-        let cause = Cause::new(
+        let cause = Cause::variant(
             &RULE,
+            format!("{} by {}", object.id.kind, user.id.kind),
             format!("A {} is still in use by a {}", object.id.kind, user.id.kind),
         )
         .held_by(hold.clone())
         .waiting_for(format!("a {} that uses it", user.id.kind))
-        .outlook(if is_doomed { Outlook::Open } else { Outlook::Hopeless })
-        .blaming([user.id.clone()])
+        .outlook(outlook)
+        .with_related([user.id.clone()])
         .fact(format!("{} uses {}{}", user.id, object.name(), owner.unwrap_or_default()));
-        exam.report(cause.repair_with(
+        cx.report(cause.fix_with(
             "Delete what uses it, or whatever would make that again.",
             user.id.kubectl("delete"),
         ));
@@ -123,7 +143,7 @@ struct Volume {
 
 /// Those that a Node has taken, even if they have ended.
 fn pods_of_claim(read: &Reader, claim: &Obj) -> Read<Vec<Obj>> {
-    read.select(&kinds::POD.within(claim.namespace()), |pod| {
+    read.list_complete(&kinds::POD.within(claim.namespace()), |pod| {
         let Ok(spec) = read.spec::<PodSpec>(pod) else { return false };
         let is_shut_down = pod.is_deleting() && pod.meta.deletion_grace_period_seconds == Some(0);
         spec.node_name.is_some()
@@ -144,7 +164,7 @@ pub fn claim_of_volume(read: &Reader, volume: &Obj) -> Read<Vec<Obj>> {
         return Ok(Vec::new());
     };
     let is_the_same = |claim: &Obj| bound.uid.as_ref().is_none_or(|uid| *uid == claim.meta.uid);
-    Ok(read.get(&kinds::CLAIM.id(namespace, name))?.into_iter().filter(is_the_same).collect())
+    Ok(read.get(&kinds::PVC.id(namespace, name))?.into_iter().filter(is_the_same).collect())
 }
 
 fn users_of_class(read: &Reader, class: &Obj) -> Read<Vec<Obj>> {
@@ -156,8 +176,8 @@ fn users_of_class(read: &Reader, class: &Obj) -> Read<Vec<Obj>> {
         ];
         places.iter().any(|place| user.field(place).is_some_and(|name| name == class.name()))
     };
-    let volumes = read.seen(&kinds::VOLUME.everywhere(), names_it);
-    Ok([read.select(&kinds::CLAIM.everywhere(), names_it)?, volumes?].concat())
+    let volumes = read.list(&kinds::PV.everywhere(), names_it);
+    Ok([read.list_complete(&kinds::PVC.everywhere(), names_it)?, volumes?].concat())
 }
 
 fn pods_of_resource_claim(read: &Reader, claim: &Obj) -> Read<Vec<Obj>> {
@@ -166,7 +186,7 @@ fn pods_of_resource_claim(read: &Reader, claim: &Obj) -> Read<Vec<Obj>> {
         uid: String,
     }
     let consumers: Vec<Consumer> = read.view(claim, "/status/reservedFor")?;
-    read.select(&kinds::POD.within(claim.namespace()), |pod| {
+    read.list_complete(&kinds::POD.within(claim.namespace()), |pod| {
         consumers.iter().any(|it| it.uid == pod.meta.uid)
     })
 }
@@ -174,10 +194,10 @@ fn pods_of_resource_claim(read: &Reader, claim: &Obj) -> Read<Vec<Obj>> {
 fn services_in_range(read: &Reader, range: &Obj) -> Read<Vec<Obj>> {
     let networks =
         |range: &Object| read.view::<Vec<ipnet::IpNet>>(range, "/spec/cidrs").unwrap_or_default();
-    let others = read.seen(&range.id.kind.everywhere(), |other| !other.is_deleting())?;
+    let others = read.list(&range.id.kind.everywhere(), |other| !other.is_deleting())?;
     let (own, covered) =
         (networks(range), others.iter().flat_map(|other| networks(other)).collect::<Vec<_>>());
-    read.select(&kinds::SERVICE.everywhere(), |service| {
+    read.list_complete(&kinds::SERVICE.everywhere(), |service| {
         let addresses: Vec<String> = read.view(service, "/spec/clusterIPs").unwrap_or_default();
         let mut addresses =
             addresses.iter().filter_map(|address| address.parse::<std::net::IpAddr>().ok());

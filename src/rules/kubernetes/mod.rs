@@ -1,22 +1,44 @@
 //! Kubernetes' own causes, and its built-in finalizers. None of those is removed unless named.
 
-pub mod admission;
-pub mod api_service;
-pub mod conversion;
-pub mod crd;
-pub mod cycle;
-pub mod forced_namespace;
-pub mod in_use;
-pub mod load_balancer;
-pub mod namespace;
-pub mod owner;
-pub mod pod;
-pub mod unreleased;
-pub mod volume;
+mod admission;
+mod api_service;
+mod conversion;
+mod crd;
+mod cycle;
+mod forced_namespace;
+mod in_use;
+mod load_balancer;
+mod namespace;
+mod owner;
+mod pod;
+mod unreleased;
+mod volume;
 
 use serde::Deserialize;
 
-use crate::cluster::{ObjectId, Reader, kinds};
+use crate::model::{ObjectId, kinds};
+use crate::read::Reader;
+use crate::rules::support::Check;
+
+pub static CHECKS: &[&Check] = &[
+    &namespace::CHECK,
+    &pod::CHECK,
+    &api_service::CHECK,
+    &conversion::CHECK,
+    &in_use::CHECK,
+    &load_balancer::CHECK,
+    &crd::CHECK,
+    &volume::CHECK,
+    &owner::CHECK,
+    &unreleased::CHECK,
+    &forced_namespace::CHECK,
+    &admission::CHECK,
+    &admission::preflight::CHECK,
+];
+
+const FOREGROUND: &str = "foregroundDeletion";
+const GARBAGE_COLLECTION: &str =
+    "https://kubernetes.io/docs/concepts/architecture/garbage-collection/";
 
 /// How webhooks and APIServices name the Service that they call.
 #[derive(Default, Deserialize)]

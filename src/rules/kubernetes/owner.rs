@@ -1,36 +1,35 @@
 //! Foreground and orphan deletion. Nothing on an owner names its dependents, so they are searched for.
 
-use super::{admission, unreleased};
-use crate::cluster::{Gap, Obj, Object, Read};
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule};
-use crate::rules::Check;
+use super::{FOREGROUND, GARBAGE_COLLECTION, admission, cycle, unreleased};
+use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
+use crate::model::{Gap, Obj, Object};
+use crate::read::Read;
+use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
-pub static CHECK: Check = Check { rules: &[&ORPHANING], run };
-
-pub const GARBAGE_COLLECTION: &str =
-    "https://kubernetes.io/docs/concepts/architecture/garbage-collection/";
+pub static CHECK: Check =
+    Check { kinds: Kinds::Any, phase: Phase::Collector, rules: &[&ORPHANING, &cycle::RULE], run };
 
 static ORPHANING: Rule = Rule {
     id: "kubernetes/orphaning",
     title: "Its dependents still name it as their owner",
     explanation: "It was deleted with `--cascade=orphan`, so the garbage collector must first remove its \
         references from them. If the finalizer is forced, the dependents that were meant to stay are collected.",
-    remedies: &[(Cost::Manual, "Lift whatever blocks updates to the dependents.")],
+    fixes: &["Lift whatever blocks updates to the dependents."],
+    remedies: &[],
     reference: GARBAGE_COLLECTION,
 };
 
-pub const FOREGROUND: &str = "foregroundDeletion";
 const ORPHAN: &str = "orphan";
-const MOST_PROBED: usize = 4;
+const MAX_PROBED: usize = 4;
 
 pub fn awaits_the_collector(object: &Object) -> bool {
     object.has_finalizer(FOREGROUND) || object.has_finalizer(ORPHAN)
 }
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, owner) = (exam.read, exam.object);
-    let [foreground, orphan] = [FOREGROUND, ORPHAN].map(|name| exam.claim(&Hold::finalizer(name)));
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, owner) = (cx.read, cx.object);
+    let [foreground, orphan] = [FOREGROUND, ORPHAN].map(|name| cx.claim(&Hold::finalizer(name)));
     if !(foreground || orphan) || !owner.is_deleting() {
         return Ok(());
     }
@@ -45,27 +44,30 @@ fn run(exam: &mut Exam) -> Read<()> {
         read.contents(owner.namespace()).iter().filter(counts).cloned().collect();
     if dependents.is_empty() {
         if read.is_dump() {
-            return Err(read.miss(Gap::not_in_dump(format!("the dependents of {}", owner.id))));
+            return Err(
+                read.record_gap(Gap::not_in_dump(format!("the dependents of {}", owner.id)))
+            );
         }
-        if !exam.is_explained() {
-            unreleased::report(exam, hold);
+        if !cx.is_explained() {
+            unreleased::report(cx, hold);
         }
     } else if foreground {
-        exam.waits_for(&text::count(dependents.len(), "dependent"), dependents);
+        cx.waits_for(&text::count(dependents.len(), "dependent"), dependents);
+        cycle::report(cx);
     } else {
-        orphaning(exam, hold, &dependents);
+        orphaning(cx, hold, &dependents);
     }
     Ok(())
 }
 
-fn orphaning(exam: &mut Exam, hold: Hold, dependents: &[Obj]) {
-    let (read, owner) = (exam.read, exam.object);
+fn orphaning(cx: &mut RuleContext, hold: Hold, dependents: &[Obj]) {
+    let (read, owner) = (cx.read, cx.object);
     let note = "It was meant to stay, and is garbage-collected.";
-    exam.at_stake(
+    cx.leaves_if_forced(
         &hold,
         dependents.iter().map(|dependent| Leftover::new("dependent", &dependent.id, note)),
     );
-    for dependent in dependents.iter().take(MOST_PROBED).filter(|_| !read.is_dump()) {
+    for dependent in dependents.iter().take(MAX_PROBED).filter(|_| !read.is_dump()) {
         let index = dependent
             .meta
             .owner_references
@@ -73,18 +75,18 @@ fn orphaning(exam: &mut Exam, hold: Hold, dependents: &[Obj]) {
             .position(|it| it.points_at(owner))
             .unwrap_or_default();
         let pointer = format!("/metadata/ownerReferences/{index}");
-        if let Ok(Some(cause)) = read.aside(|| admission::refused_removal(read, dependent, pointer))
+        if let Some(cause) =
+            read.optional(|read| admission::refused_removal(read, dependent, pointer))
         {
-            exam.report(cause);
+            cx.report(cause);
         }
     }
     let names: Vec<_> = dependents.iter().map(|dependent| dependent.id.to_string()).collect();
-    let cause = Cause::new(&ORPHANING, ORPHANING.title)
-        .fact(format!("Still owned: {}", text::some_of(&names, 5)));
-    exam.report(
+    let cause = Cause::new(&ORPHANING).fact(format!("Still owned: {}", text::some_of(&names, 5)));
+    cx.report(
         cause
             .held_by(hold)
-            .blaming(dependents.iter().map(|it| it.id.clone()))
-            .repair(ORPHANING.remedies[0].1),
+            .with_related(dependents.iter().map(|it| it.id.clone()))
+            .documented_fix(),
     );
 }

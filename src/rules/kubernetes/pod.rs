@@ -1,11 +1,17 @@
 //! A Pod can stick with no finalizer at all: its kubelet must confirm that it has stopped.
 
-use crate::cluster::{Read, kinds};
-use crate::diagnosis::{Cause, Cost, Exam, Outlook, Rule, symptoms};
-use crate::rules::Check;
+use crate::diagnosis::{Cause, Outlook, Rule, RuleContext};
+use crate::model::{Object, ObjectId, kinds};
+use crate::read::{Read, Reader};
+use crate::rules::support::{Check, Kinds, Phase, evidence};
 use crate::text::duration;
 
-pub static CHECK: Check = Check { rules: &[&GRACE, &NODE_DOWN, &NODE_GONE, &KUBELET], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&kinds::POD]),
+    phase: Phase::Veto,
+    rules: &[&GRACE, &NODE_DOWN, &NODE_GONE, &KUBELET],
+    run,
+};
 
 const LIFECYCLE: &str = "https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/";
 
@@ -14,7 +20,8 @@ static GRACE: Rule = Rule {
     title: "A Pod is in its grace period",
     explanation: "Its containers have been asked to stop, and have until the deletion timestamp. That is \
         not stuck at any age. In a terminating namespace nothing else is deleted until the Pods have gone.",
-    remedies: &[(Cost::Manual, "Wait, or delete it again with a shorter grace period.")],
+    fixes: &["Wait, or delete it again with a shorter grace period."],
+    remedies: &[],
     reference: LIFECYCLE,
 };
 
@@ -23,13 +30,11 @@ static NODE_DOWN: Rule = Rule {
     title: "The Pod's Node does not answer",
     explanation: "Only its kubelet can confirm that a Pod has stopped. Neither way out stops the \
         process: if the Node is merely cut off, the Pod runs on beside its replacement.",
-    remedies: &[
-        (Cost::Manual, "Bring the Node back."),
-        (
-            Cost::Manual,
-            "Once the Node is known to be off, taint it out of service or force-delete the Pod.",
-        ),
+    fixes: &[
+        "Bring the Node back.",
+        "Once the Node is known to be off, taint it out of service or force-delete the Pod.",
     ],
+    remedies: &[],
     reference: "https://kubernetes.io/docs/concepts/cluster-administration/node-shutdown/",
 };
 
@@ -37,10 +42,8 @@ static NODE_GONE: Rule = Rule {
     id: "pod/node-gone",
     title: "The Pod's Node no longer exists",
     explanation: "The Pod garbage collector removes such Pods by itself, in about a minute.",
-    remedies: &[(
-        Cost::Manual,
-        "Wait. If it stays, check that kube-controller-manager is healthy.",
-    )],
+    fixes: &["Wait. If it stays, check that kube-controller-manager is healthy."],
+    remedies: &[],
     reference: LIFECYCLE,
 };
 
@@ -49,33 +52,37 @@ static KUBELET: Rule = Rule {
     title: "The kubelet has not confirmed that the Pod stopped",
     explanation: "Its grace period is over. A container that cannot be killed, or a volume or network \
         that cannot be torn down, shows in its Events.",
-    remedies: &[(Cost::Manual, "Read the kubelet's log on its Node.")],
+    fixes: &["Read the kubelet's log on its Node."],
+    remedies: &[],
     reference: LIFECYCLE,
 };
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, pod) = (exam.read, exam.object);
-    let is_graceful = pod.is(&kinds::POD)
-        && pod.meta.deletion_grace_period_seconds.is_some_and(|grace| grace > 0);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, pod) = (cx.read, cx.object);
+    let is_graceful = pod.meta.deletion_grace_period_seconds.is_some_and(|grace| grace > 0);
     let Some(due) = pod.meta.deletion_timestamp.filter(|_| is_graceful) else { return Ok(()) };
     if due > read.now() {
         // Finalizers' controllers usually wait for the Pod to stop, so they are not at fault yet.
-        exam.unclaimed().iter().for_each(|hold| _ = exam.claim(hold));
+        cx.unclaimed().iter().for_each(|hold| _ = cx.claim(hold));
         let left = duration::brief(duration::between(read.now(), due));
-        let cause = Cause::new(&GRACE, GRACE.title)
-            .waiting_for("its grace period")
-            .outlook(Outlook::Passing);
-        exam.report(cause.fact(format!("{} has {left} left", pod.id)).repair("Wait."));
+        let cause = Cause::new(&GRACE).waiting_for("its grace period").outlook(Outlook::Temporary);
+        cx.report(cause.fact(format!("{} has {left} left", pod.id)).fix("Wait."));
         return Ok(());
     }
     let id = kinds::NODE.id("", &read.view::<String>(pod, "/spec/nodeName")?);
+    let cause = read.optional(|read| overdue(read, pod, &id));
+    let related = [id.clone()].into_iter().filter(|id| !id.name.is_empty());
+    cx.report(cause.waiting_for(id.to_string()).origin(&id).with_related(related));
+    Ok(())
+}
+
+/// `id` is its Node.
+fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
     let late = format!("{} is past its grace period, on {id}", pod.id);
-    let node = if id.name.is_empty() { Ok(None) } else { read.aside(|| read.get(&id)) };
-    let cause = match node {
-        Ok(None) => Cause::new(&NODE_GONE, NODE_GONE.title)
-            .fact(late)
-            .fact(format!("{id} does not exist"))
-            .repair(NODE_GONE.remedies[0].1),
+    match if id.name.is_empty() { Ok(None) } else { read.get(id) } {
+        Ok(None) => {
+            Cause::new(&NODE_GONE).fact(late).fact(format!("{id} does not exist")).documented_fix()
+        }
         Ok(Some(node)) if !node.condition("Ready").is_some_and(|ready| ready.is_true()) => {
             let taint = [
                 "taint",
@@ -83,32 +90,23 @@ fn run(exam: &mut Exam) -> Read<()> {
                 &id.name,
                 "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute",
             ];
-            Cause::new(&NODE_DOWN, format!("{id} does not answer"))
-                .facts(symptoms::condition(&node, "Ready"))
+            Cause::variant(&NODE_DOWN, "", format!("{id} does not answer"))
+                .facts(evidence::condition(&node, "Ready"))
                 .fact(late)
-                .hopeless()
-                .repair("Bring the Node back.")
-                .repair_with(
+                .permanent()
+                .fix("Bring the Node back.")
+                .fix_with(
                     "If it is known to be off, mark it out of service.",
                     taint.map(str::to_owned).into(),
                 )
-                .repair_with(
+                .fix_with(
                     "Or force-delete the Pod, which does not stop it.",
                     pod.id.kubectl_with("delete", &["--grace-period=0", "--force"]),
                 )
         }
-        _ => Cause::new(&KUBELET, KUBELET.title)
+        _ => Cause::new(&KUBELET)
             .fact(late)
-            .facts(
-                symptoms::warnings(read, pod).iter().take(3).map(|warning| warning.describe(pod)),
-            )
-            .repair(KUBELET.remedies[0].1),
-    };
-    exam.report(
-        cause
-            .waiting_for(id.to_string())
-            .origin(&id)
-            .blaming([id].into_iter().filter(|id| !id.name.is_empty())),
-    );
-    Ok(())
+            .showing(evidence::latest_warnings(read, pod))
+            .documented_fix(),
+    }
 }

@@ -1,58 +1,53 @@
 //! A built-in finalizer that has nothing left to wait for.
 
-use crate::cluster::{Read, kinds};
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule, symptoms};
-use crate::rules::{Check, controller};
+use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
+use crate::model::kinds;
+use crate::read::Read;
+use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
-pub static CHECK: Check = Check { rules: &[&RULE], run };
+pub static CHECK: Check =
+    Check { kinds: Kinds::Only(&[&kinds::POD]), phase: Phase::Collector, rules: &[&RULE], run };
 
 static RULE: Rule = Rule {
     id: "kubernetes/not-released",
     title: "Kubernetes has not removed its own finalizer",
     explanation: "Nothing is seen that it should wait for, so kube-controller-manager normally removes \
         it within seconds. That controller may be down, or admission may refuse its update.",
-    remedies: &[(
-        Cost::Manual,
-        "Check kube-controller-manager, and touch the object so that it looks again.",
-    )],
+    fixes: &["Check kube-controller-manager, and touch the object so that it looks again."],
+    remedies: &[],
     reference: controller::FINALIZERS,
 };
 
 /// The Job controller drops this one from any deleted Pod, even one with no Job.
 const JOB_TRACKING: &str = "batch.kubernetes.io/job-tracking";
 
-fn run(exam: &mut Exam) -> Read<()> {
-    if exam.claim_on(&kinds::POD, JOB_TRACKING) {
-        let hold = Hold::finalizer(JOB_TRACKING);
-        exam.at_stake(
+fn run(cx: &mut RuleContext) -> Read<()> {
+    if let Some(hold) = cx.claim_finalizer(JOB_TRACKING) {
+        cx.leaves_if_forced(
             &hold,
-            [Leftover::new("Job count", &exam.object.id, "Its Job may miscount it.")],
+            [Leftover::new("Job count", &cx.object.id, "Its Job may miscount it.")],
         );
-        if !exam.is_explained() {
-            report(exam, hold);
+        if !cx.is_explained() {
+            report(cx, hold);
         }
     }
     Ok(())
 }
 
-pub fn report(exam: &mut Exam, hold: Hold) {
-    if exam.read.is_blind() {
+pub fn report(cx: &mut RuleContext, hold: Hold) {
+    if cx.read.is_incomplete() {
         return;
     }
-    let object = exam.object;
+    let object = cx.object;
     let touch =
         object.id.kubectl_with("annotate", &["--overwrite", "kubectl-deprovision/touched=true"]);
-    let cause = Cause::new(
+    let cause = Cause::variant(
         &RULE,
+        hold.key(),
         format!("Kubernetes has not removed {hold}, though nothing is seen to need it"),
     )
-    .fact(symptoms::provenance(object, &hold))
-    .facts(
-        symptoms::warnings(exam.read, object)
-            .iter()
-            .take(3)
-            .map(|warning| warning.describe(object)),
-    )
-    .repair_with(RULE.remedies[0].1, touch);
-    exam.report(cause.held_by(hold));
+    .fact(evidence::field_manager(object, &hold))
+    .showing(evidence::latest_warnings(cx.read, object))
+    .fix_with(RULE.fix(), touch);
+    cx.report(cause.held_by(hold));
 }

@@ -2,32 +2,34 @@
 
 use serde_json::{Value, json};
 
-use super::work::{self, Sort};
+use super::work::{self, WorkOrigin};
 use super::{DRAIN_PROPOSAL, WORK, placement};
-use crate::cluster::{Obj, Read, Reader};
-use crate::diagnosis::{Cause, Cost, Edit, Exam, Rule, Step};
+use crate::diagnosis::{Cause, Cost, Edit, Remedy, Rule, RuleContext, Seen, Step};
+use crate::model::Obj;
+use crate::read::{Read, Reader};
 
 pub static PLACED: Rule = Rule {
     id: "ocm/placed",
     title: "Placements keep workloads on the spoke",
     explanation: "A work or an add-on that a Placement put there comes back when it is deleted. The taint \
         `workload-cleanup` withdraws workloads, and then `terminating` withdraws add-ons that they needed.",
-    remedies: &[
-        (Cost::Manual, "Change the Placements, so that they no longer select the cluster."),
-        (
-            Cost::Disrupt,
-            "Set `forceClusterDrain`; or, where the controller lacks it, add the two taints in turn.",
-        ),
-    ],
+    fixes: &["Change the Placements, so that they no longer select the cluster."],
+    remedies: &[&DRAIN.doc],
     reference: DRAIN_PROPOSAL,
 };
+
+static DRAIN: Remedy<Seen> = Remedy::new(
+    Cost::Disrupt,
+    "Set `forceClusterDrain`; or, where the controller lacks it, add the two taints in turn.",
+);
 
 pub static TOLERATED: Rule = Rule {
     id: "ocm/taint-tolerated",
     title: "A Placement tolerates the cleanup taint",
     explanation: "So no drain withdraws what it placed. Only an add-on that must outlive other workloads \
         should tolerate `workload-cleanup`, and nothing should tolerate `terminating`.",
-    remedies: &[(Cost::Manual, "Narrow that Placement's tolerations.")],
+    fixes: &["Narrow that Placement's tolerations."],
+    remedies: &[],
     reference: DRAIN_PROPOSAL,
 };
 
@@ -46,13 +48,13 @@ fn taints(cluster: &Obj) -> Vec<Value> {
 
 /// `placed` is each work or add-on with the Placements behind it; `works` is every work on the cluster.
 pub fn explain(
-    exam: &mut Exam,
+    cx: &mut RuleContext,
     cluster: &Obj,
     placed: &[(Obj, Vec<Obj>)],
     works: &[Obj],
 ) -> Read<()> {
-    let (read, spoke) = (exam.read, exam.object);
-    let mut cause = Cause::new(&PLACED, PLACED.title).waiting_for("its workloads to be withdrawn");
+    let (read, spoke) = (cx.read, cx.object);
+    let mut cause = Cause::new(&PLACED).waiting_for("its workloads to be withdrawn");
     let (mut drains, mut needs_second_phase) = (false, false);
     for (object, placements) in placed {
         let first = tolerating(read, placements, WORKLOAD_CLEANUP)?;
@@ -63,36 +65,36 @@ pub fn explain(
             (tolerating(read, &first, TERMINATING)?, TERMINATING)
         };
         for placement in &stubborn {
-            let cause = Cause::new(&TOLERATED, TOLERATED.title)
+            let cause = Cause::new(&TOLERATED)
                 .fact(format!("{} tolerates {taint}, and keeps {}", placement.id, object.id));
-            let cause = cause.blaming([placement.id.clone(), object.id.clone()]).hopeless();
-            exam.report(cause.repair_with(TOLERATED.remedies[0].1, placement.id.kubectl("edit")));
+            let cause = cause.with_related([placement.id.clone(), object.id.clone()]).permanent();
+            cx.report(cause.fix_with(TOLERATED.fix(), placement.id.kubectl("edit")));
         }
         if stubborn.is_empty() {
             drains = true;
             needs_second_phase |= !first.is_empty();
             cause =
                 cause.facts(placements.iter().map(|it| format!("{} keeps {}", it.id, object.id)));
-            cause = cause.blaming(placements.iter().chain([object]).map(|it| it.id.clone()));
+            cause = cause.with_related(placements.iter().chain([object]).map(|it| it.id.clone()));
         }
     }
     if !drains {
         return Ok(());
     }
-    let workloads_are_gone = works.iter().all(|it| work::sort(it) == Sort::AddOn);
+    let workloads_are_gone = works.iter().all(|it| work::origin(it) == WorkOrigin::AddOn);
     let next_taint = match (has_taint(cluster, WORKLOAD_CLEANUP), has_taint(cluster, TERMINATING)) {
         (false, _) => Some(WORKLOAD_CLEANUP),
         (true, false) if workloads_are_gone && needs_second_phase => Some(TERMINATING),
         _ => None,
     };
     let is_draining_itself = spoke.field(FORCE_DRAIN).is_some_and(|set| set == true);
-    exam.report(match next_taint.filter(|_| !is_draining_itself) {
-        None => cause.fact(format!("The drain of {} has begun", cluster.id)).repair("Wait."),
+    cx.report(match next_taint.filter(|_| !is_draining_itself) {
+        None => cause.fact(format!("The drain of {} has begun", cluster.id)).fix("Wait."),
         Some(taint) => {
             let switch = Step::change(spoke, "Set forceClusterDrain on", &[], vec![Edit::set(FORCE_DRAIN, true)]);
             let summary = "Drains the spoke: first its placed workloads are deleted, and then its placed add-ons.";
-            (cause.repair(PLACED.remedies[0].1).remedy(Cost::Disrupt, summary, vec![switch]))
-                .remedy(Cost::Disrupt, summary, vec![add_taint(cluster, taint)])
+            (cause.documented_fix().offer(&DRAIN, Ok(Seen), summary, vec![switch]))
+                .offer(&DRAIN, Ok(Seen), summary, vec![add_taint(cluster, taint)])
         }
     });
     Ok(())

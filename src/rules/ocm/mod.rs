@@ -1,17 +1,21 @@
 //! Open Cluster Management, and fleetconfig on top of it.
 
-pub mod add_on;
+mod add_on;
 mod drain;
-pub mod hub;
-pub mod managed_cluster;
+mod hub;
+mod managed_cluster;
 mod never_joined;
 mod placement;
 mod reach;
-pub mod spoke;
-pub mod work;
+mod spoke;
+mod work;
 
-use crate::cluster::Kind;
-use crate::diagnosis::liveness::Installed;
+use crate::model::Kind;
+use crate::rules::support::Check;
+use crate::rules::support::liveness::Installed;
+
+pub static CHECKS: &[&Check] =
+    &[&hub::CHECK, &spoke::CHECK, &managed_cluster::CHECK, &add_on::CHECK, &work::CHECK];
 
 const FLEETCONFIG_GROUP: &str = "fleetconfig.open-cluster-management.io";
 static SPOKE: Kind = Kind::of(FLEETCONFIG_GROUP, "Spoke");

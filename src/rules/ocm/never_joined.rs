@@ -1,58 +1,75 @@
 //! A Spoke with no ManagedCluster.
 
 use super::{DRAIN_PROPOSAL, HUB_CLEANUP, PREFLIGHT, SPOKE_CLEANUP};
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule, Step, symptoms};
+use crate::diagnosis::{Cause, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Seen, Step};
+use crate::rules::support::evidence;
 
 pub static NEVER_JOINED: Rule = Rule {
     id: "ocm/never-joined",
     title: "The Spoke never joined",
     explanation: "It has no ManagedCluster, and `SpokeJoined` is not True. An older controller keeps its \
         finalizers for ever. They come off in order, since cleanup runs only while `hub-cleanup` is there.",
-    remedies: &[
-        (Cost::None, "Remove `hub-cleanup-preflight`, and last `hub-cleanup`."),
-        (
-            Cost::Orphan,
-            "Between those, remove `spoke-cleanup` if it is there. A failed join may have left a klusterlet.",
-        ),
-    ],
+    fixes: &[],
+    remedies: &[&REMOVE_FROM_HUB.doc, &REMOVE_SPOKE_CLEANUP.doc],
     reference: DRAIN_PROPOSAL,
 };
+
+static REMOVE_FROM_HUB: Remedy<Seen> =
+    Remedy::new(Cost::None, "Remove `hub-cleanup-preflight`, and last `hub-cleanup`.");
+
+static REMOVE_SPOKE_CLEANUP: Remedy<Seen> = Remedy::new(
+    Cost::Orphan,
+    "Between those, remove `spoke-cleanup` if it is there. A failed join may have left a klusterlet.",
+);
 
 pub static CLUSTER_MISSING: Rule = Rule {
     id: "ocm/cluster-missing",
     title: "The Spoke joined, but its ManagedCluster is gone",
     explanation: "The controller then skips the unjoin. A live agent that finds its Spoke gone deletes every \
         workload that the hub applied, so these finalizers come off only when named.",
-    remedies: &[(Cost::Manual, "Unjoin the spoke by hand, with `clusteradm unjoin`.")],
+    fixes: &["Unjoin the spoke by hand, with `clusteradm unjoin`."],
+    remedies: &[],
     reference: DRAIN_PROPOSAL,
 };
 
-pub fn explain(exam: &mut Exam) {
-    let spoke = exam.object;
+pub fn explain(cx: &mut RuleContext) {
+    let spoke = cx.object;
     let has_joined = ["SpokeJoined", "PivotComplete"]
         .iter()
         .any(|name| spoke.condition(name).is_some_and(|it| it.is_true()));
-    let joining = symptoms::condition(spoke, "SpokeJoined")
+    let joining = evidence::condition(spoke, "SpokeJoined")
         .unwrap_or("It has no condition SpokeJoined".to_owned());
+    let note =
+        "If the join got that far, the klusterlet and its hub credentials stay on the spoke.";
     let present = [PREFLIGHT, SPOKE_CLEANUP, HUB_CLEANUP]
         .into_iter()
         .filter(|name| spoke.has_finalizer(name));
     for (place, finalizer) in present.enumerate() {
         let hold = Hold::finalizer(finalizer);
         let rule = if has_joined { &CLUSTER_MISSING } else { &NEVER_JOINED };
-        let cause = Cause::new(rule, rule.title)
+        let cause = Cause::new(rule)
             .fact("No ManagedCluster belongs to it")
             .fact(&joining)
             .held_by(hold.clone());
         let release = Step::release(spoke, hold);
-        exam.report(match (has_joined, finalizer) {
-            (true, _) => cause.repair(CLUSTER_MISSING.remedies[0].1).forceable(),
+        cx.report(match (has_joined, finalizer) {
+            (true, _) => cause.documented_fix().forceable(),
             (false, SPOKE_CLEANUP) => {
-                let note = "If the join got that far, the klusterlet and its hub credentials stay on the spoke.";
                 let release = release.leaving([Leftover::new("klusterlet", &spoke.id, note)]);
-                cause.upcoming_if(place > 0).remedy(Cost::Orphan, format!("Removes spoke-cleanup. {note}"), vec![release])
+                let summary = format!("Removes spoke-cleanup. {note}");
+                cause.upcoming_if(place > 0).offer(
+                    &REMOVE_SPOKE_CLEANUP,
+                    Ok(Seen),
+                    summary,
+                    vec![release],
+                )
             }
-            (false, _) => cause.upcoming_if(place > 0).remedy(Cost::None, "Removes the hub's finalizers, in order.", vec![release]),
+            (false, _) => cause.upcoming_if(place > 0).offer(
+                &REMOVE_FROM_HUB,
+                Ok(Seen),
+                "Removes the hub's finalizers, in order.",
+                vec![release],
+            ),
         });
     }
 }

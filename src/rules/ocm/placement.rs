@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
-use super::work::{self, Sort};
-use crate::cluster::{Kind, Obj, Object, Read, Reader};
+use super::work::{self, WorkOrigin};
+use crate::model::{Kind, Obj, Object};
+use crate::read::{Read, Reader};
 
 static PLACEMENT: Kind = Kind::of("cluster.open-cluster-management.io", "Placement");
 static DECISION: Kind = Kind::of("cluster.open-cluster-management.io", "PlacementDecision");
@@ -47,8 +48,8 @@ struct Decision {
 /// Those behind a ManifestWork or a ManagedClusterAddOn. None means that no taint withdraws it.
 pub fn behind(read: &Reader, object: &Object) -> Read<Vec<Obj>> {
     if object.is(&super::WORK) {
-        return match work::sort(object) {
-            Sort::Placed { namespace, placement } if !placement.is_empty() => {
+        return match work::origin(object) {
+            WorkOrigin::Placed { namespace, placement } if !placement.is_empty() => {
                 Ok(read.get(&PLACEMENT.id(namespace, placement))?.into_iter().collect())
             }
             _ => Ok(Vec::new()),
@@ -66,7 +67,7 @@ pub fn behind(read: &Reader, object: &Object) -> Read<Vec<Obj>> {
         strategy.placements.iter().filter(|_| strategy.name == "Placements")
     {
         let decisions =
-            read.seen(&DECISION.within(namespace), |it| it.label(DECISION_LABEL) == Some(name))?;
+            read.list(&DECISION.within(namespace), |it| it.label(DECISION_LABEL) == Some(name))?;
         let decided: Read<Vec<Vec<Decision>>> =
             decisions.iter().map(|it| read.view(it, "/status/decisions")).collect();
         if decisions.is_empty()

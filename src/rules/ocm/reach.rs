@@ -6,8 +6,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{MANAGED_CLUSTER, WORK_SOURCE};
-use crate::cluster::{Read, Reader, kinds};
-use crate::diagnosis::{Cause, Cost, Rule, symptoms};
+use crate::diagnosis::{Cause, Cost, Origin, Proof, Remedy, Rule};
+use crate::model::kinds;
+use crate::read::{Read, Reader};
+use crate::rules::support::evidence;
 use crate::text::duration::{between, brief};
 
 pub static UNREACHABLE: Rule = Rule {
@@ -16,23 +18,29 @@ pub static UNREACHABLE: Rule = Rule {
     explanation: "Only the agent on the spoke releases a ManifestWork or runs an add-on's pre-delete hook, and \
         the hub waits for ever. Silence is all that is known: the spoke may still run its workloads. If the \
         agent comes back, it removes what a released work had applied, after an hour by default.",
-    remedies: &[
-        (Cost::Manual, "Reconnect the spoke."),
-        (
-            Cost::Orphan,
-            "Release its deleting ManifestWorks and pre-delete hooks. The receipt lists what they had applied.",
-        ),
-    ],
+    fixes: &["Reconnect the spoke."],
+    remedies: &[&RELEASE.doc],
     reference: WORK_SOURCE,
 };
+
+pub static RELEASE: Remedy<Lost> = Remedy::new(
+    Cost::Orphan,
+    "Release its deleting ManifestWorks and pre-delete hooks. The receipt lists what they had applied.",
+);
 
 const LEASE: &str = "managed-cluster-lease";
 /// The hub gives an agent this many of its lease durations.
 const MISSED_RENEWALS: u32 = 5;
 const USUAL_LEASE_SECONDS: u32 = 60;
 
+/// Proof that the hub has given the agent up, and that its Lease agrees.
+#[derive(Clone, Copy)]
+pub struct Lost(());
+
+impl Proof for Lost {}
+
 pub struct Reach {
-    pub is_lost: bool,
+    pub lost: Option<Lost>,
     pub evidence: Vec<String>,
 }
 
@@ -51,18 +59,18 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     };
     let seconds =
         cluster.as_ref().map_or(Ok(0), |it| read.view::<u32>(it, "/spec/leaseDurationSeconds"))?;
-    let patience =
+    let timeout =
         Duration::from_secs(if seconds == 0 { USUAL_LEASE_SECONDS } else { seconds }.into())
             * MISSED_RENEWALS;
     let renewed =
         renewal.map_or(Ok(None), |it| read.view::<Option<Timestamp>>(&it, "/spec/renewTime"))?;
     let silence = renewed.map(|renewed| between(renewed, read.now()));
-    let is_fresh = silence.is_some_and(|silence| silence <= patience);
+    let is_fresh = silence.is_some_and(|silence| silence <= timeout);
 
     let available =
         cluster.as_ref().and_then(|it| it.condition("ManagedClusterConditionAvailable"));
     let report = match (&cluster, &available) {
-        (Some(cluster), Some(available)) => symptoms::describe(cluster, available),
+        (Some(cluster), Some(available)) => evidence::describe(cluster, available),
         (Some(_), None) => format!("{id} does not say whether it is available"),
         (None, _) if read.is_dump() => {
             format!("{id} is not in the dump; if it was forced, its agent has no access")
@@ -71,19 +79,19 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     };
     // False means that the agent is there, and reports its own cluster unhealthy.
     let is_silent = cluster.is_none() || available.is_some_and(|it| it.status == "Unknown");
-    let pulse = silence.map(|silence| format!("{lease} was last renewed {} ago", brief(silence)));
+    let renewal = silence.map(|silence| format!("{lease} was last renewed {} ago", brief(silence)));
     Ok(Reach {
-        is_lost: is_silent && !is_fresh,
-        evidence: [report].into_iter().chain(pulse).collect(),
+        lost: (is_silent && !is_fresh).then_some(Lost(())),
+        evidence: [report].into_iter().chain(renewal).collect(),
     })
 }
 
 impl Reach {
     pub fn cause(&self, cluster: &str) -> Cause {
-        Cause::new(&UNREACHABLE, format!("The agent of {cluster} does not answer"))
-            .origin(format!("agent of {cluster}"))
+        Cause::variant(&UNREACHABLE, "", format!("The agent of {cluster} does not answer"))
+            .origin(Origin::Agent(cluster.to_owned()))
             .facts(&self.evidence)
-            .hopeless()
-            .repair("Reconnect the spoke; its agent then finishes by itself.")
+            .permanent()
+            .fix("Reconnect the spoke; its agent then finishes by itself.")
     }
 }

@@ -1,17 +1,23 @@
 //! A Spoke's deletion, in the controller's order.
 
-use super::work::{self, Sort};
+use super::reach::{self, Lost};
+use super::work::{self, WorkOrigin};
 use super::{
     ADD_ON, FLEETCONFIG, HUB_CLEANUP, MANAGED_CLUSTER, PREFLIGHT, SPOKE, SPOKE_CLEANUP, WORK,
-    drain, never_joined, placement, reach,
+    drain, never_joined, placement,
 };
-use crate::cluster::{Gap, Obj, Object, Read, Reader};
-use crate::diagnosis::{Cause, Cost, Edit, Exam, Hold, Leftover, Rule, Step, liveness};
-use crate::rules::Check;
-use crate::rules::controller::Guard;
+use crate::diagnosis::{
+    Cause, Cost, Edit, Hold, Leftover, Origin, Remedy, Rule, RuleContext, Step,
+};
+use crate::model::{Gap, Obj, Object};
+use crate::read::{Read, Reader};
+use crate::rules::support::controller::OwnedFinalizer;
+use crate::rules::support::{Check, Kinds, Phase, liveness};
 use crate::text;
 
 pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&SPOKE]),
+    phase: Phase::Specific,
     rules: &[
         &LOST,
         &drain::PLACED,
@@ -28,12 +34,13 @@ static LOST: Rule = Rule {
     explanation: "With the `force-delete` annotation, fleetconfig deletes every ManifestWork of the cluster, \
         manual ones too, and skips the unjoin. It does not check that the spoke is unreachable, and an agent \
         that comes back and finds its Spoke gone deletes all the workloads. An older controller ignores it.",
-    remedies: &[
-        (Cost::Manual, "Reconnect the spoke."),
-        (Cost::Disrupt, "Set the annotation, only while the spoke is unreachable."),
-    ],
+    fixes: &["Reconnect the spoke."],
+    remedies: &[&FORCE.doc],
     reference: "https://github.com/open-cluster-management-io/lab/pull/122",
 };
+
+static FORCE: Remedy<Lost> =
+    Remedy::new(Cost::Disrupt, "Set the annotation, only while the spoke is unreachable.");
 
 const FORCE_DELETE: &str = "fleetconfig.open-cluster-management.io/force-delete";
 const NAME_LABEL: &str = "fleetconfig.open-cluster-management.io/spoke-name";
@@ -41,33 +48,37 @@ const NAMESPACE_LABEL: &str = "fleetconfig.open-cluster-management.io/spoke-name
 /// The add-on that does the unjoin, and so goes last.
 const AGENT_ADD_ON: &str = "fleetconfig-controller-agent";
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, spoke) = (exam.read, exam.object);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, spoke) = (cx.read, cx.object);
     let held: Vec<_> = [PREFLIGHT, SPOKE_CLEANUP, HUB_CLEANUP]
         .into_iter()
-        .filter(|name| exam.claim_on(&SPOKE, name))
+        .filter(|name| cx.claim(&Hold::finalizer(name)))
         .collect();
     let Some(first) = held.first() else { return Ok(()) };
     let note = "The klusterlet stays on the spoke. If its agent finds the Spoke gone, it deletes the workloads.";
     let leftover = Leftover::new("klusterlet", &spoke.id, note);
-    held.iter().for_each(|name| exam.at_stake(&Hold::finalizer(name), [leftover.clone()]));
+    held.iter().for_each(|name| cx.leaves_if_forced(&Hold::finalizer(name), [leftover.clone()]));
     let Some(cluster) = managed_cluster(read, spoke)? else {
-        never_joined::explain(exam);
+        never_joined::explain(cx);
         return Ok(());
     };
-    exam.waits_for("its ManagedCluster", [cluster.clone()]);
+    cx.waits_for("its ManagedCluster", [cluster.clone()]);
     if !cluster.is_deleting() {
-        before_the_unjoin(exam, &cluster, &leftover)?;
+        before_the_unjoin(cx, &cluster, &leftover)?;
     }
     let controller = liveness::find(read, &FLEETCONFIG);
-    Guard { hold: Hold::finalizer(first), controller: &controller, leftovers: vec![leftover] }
-        .explain(exam);
+    OwnedFinalizer {
+        hold: Hold::finalizer(first),
+        controller: &controller,
+        leftovers: vec![leftover],
+    }
+    .explain(cx);
     Ok(())
 }
 
 /// By label first: the names can differ, and a cluster of the Spoke's name may be another's.
 fn managed_cluster(read: &Reader, spoke: &Object) -> Read<Option<Obj>> {
-    let clusters = read.seen(&MANAGED_CLUSTER.everywhere(), |_| true)?;
+    let clusters = read.list(&MANAGED_CLUSTER.everywhere(), |_| true)?;
     let owner = |cluster: &Obj| {
         Some(SPOKE.id(
             cluster.label(NAMESPACE_LABEL).unwrap_or(spoke.namespace()),
@@ -90,43 +101,47 @@ fn managed_cluster(read: &Reader, spoke: &Object) -> Read<Option<Obj>> {
         }
     };
     if found.is_none() && read.is_dump() {
-        return Err(read.miss(Gap::not_in_dump(format!("the ManagedCluster of {}", spoke.id))));
+        return Err(
+            read.record_gap(Gap::not_in_dump(format!("the ManagedCluster of {}", spoke.id)))
+        );
     }
     Ok(found.cloned())
 }
 
-fn before_the_unjoin(exam: &mut Exam, cluster: &Obj, klusterlet: &Leftover) -> Read<()> {
-    let (read, spoke) = (exam.read, exam.object);
+fn before_the_unjoin(cx: &mut RuleContext, cluster: &Obj, klusterlet: &Leftover) -> Read<()> {
+    let (read, spoke) = (cx.read, cx.object);
     let [works, add_ons] =
-        [&WORK, &ADD_ON].map(|kind| read.seen(&kind.within(cluster.name()), |_| true));
+        [&WORK, &ADD_ON].map(|kind| read.list(&kind.within(cluster.name()), |_| true));
     let reach = reach::of(read, cluster.name());
     let (works, add_ons, reach) = (works?, add_ons?, reach?);
     let leaving =
         |all: &[Obj]| all.iter().filter(|it| it.is_deleting()).cloned().collect::<Vec<_>>();
-    exam.waits_for(&text::count(leaving(&add_ons).len(), "add-on"), leaving(&add_ons));
-    exam.waits_for(&work::tally(&leaving(&works)), leaving(&works));
+    cx.waits_for(&text::count(leaving(&add_ons).len(), "add-on"), leaving(&add_ons));
+    cx.waits_for(&work::tally(&leaving(&works)), leaving(&works));
 
-    let workloads: Vec<_> =
-        works.iter().filter(|it| !it.is_deleting() && work::sort(it) != Sort::AddOn).collect();
+    let workloads: Vec<_> = works
+        .iter()
+        .filter(|it| !it.is_deleting() && work::origin(it) != WorkOrigin::AddOn)
+        .collect();
     let staying = add_ons.iter().filter(|it| !it.is_deleting() && it.name() != AGENT_ADD_ON);
     let agent_must_unjoin = spoke.has_finalizer(SPOKE_CLEANUP)
         && spoke.condition("PivotComplete").is_some_and(|it| it.is_true());
-    if reach.is_lost && (agent_must_unjoin || !workloads.is_empty()) {
+    if let Some(lost) = reach.lost.filter(|_| agent_must_unjoin || !workloads.is_empty()) {
         let applied: Read<Vec<_>> = works.iter().map(|it| work::applied(read, it)).collect();
         let leftovers = applied?.concat().into_iter().chain([klusterlet.clone()]).collect();
-        let cause = Cause::new(&LOST, LOST.title)
+        let cause = Cause::new(&LOST)
             .facts(&reach.evidence)
-            .origin(format!("agent of {}", cluster.name()));
-        let cause = cause.blaming([cluster.id.clone()]).hopeless().repair(LOST.remedies[0].1);
+            .origin(Origin::Agent(cluster.name().to_owned()));
+        let cause = cause.with_related([cluster.id.clone()]).permanent().documented_fix();
         // Deleted by hand, each can then be released at a lower cost.
-        let manual = workloads.iter().filter(|it| work::sort(it) == Sort::Manual);
+        let manual = workloads.iter().filter(|it| work::origin(it) == WorkOrigin::Manual);
         let cause = manual.fold(cause, |cause, it| {
-            cause.blaming([it.id.clone()]).repair_with(
+            cause.with_related([it.id.clone()]).fix_with(
                 "Or delete its manual works yourself.",
                 it.id.kubectl_with("delete", &["--wait=false"]),
             )
         });
-        exam.report(force_delete(cause, spoke, &works, leftovers));
+        cx.report(force_delete(cause, lost, spoke, &works, leftovers));
         return Ok(());
     }
 
@@ -137,17 +152,23 @@ fn before_the_unjoin(exam: &mut Exam, cluster: &Obj, klusterlet: &Leftover) -> R
             placed.push((object.clone(), placements));
         // By the second taint, fleetconfig has disabled every add-on that is its own.
         } else if object.is(&WORK) || drain::has_taint(cluster, drain::TERMINATING) {
-            exam.report(work::left_to_a_person(object).fact(format!(
+            cx.report(work::manual_work(object).fact(format!(
                 "{} has {}",
                 cluster.id,
                 work::tally(&works)
             )));
         }
     }
-    drain::explain(exam, cluster, &placed, &works)
+    drain::explain(cx, cluster, &placed, &works)
 }
 
-fn force_delete(cause: Cause, spoke: &Obj, works: &[Obj], leftovers: Vec<Leftover>) -> Cause {
+fn force_delete(
+    cause: Cause,
+    lost: Lost,
+    spoke: &Obj,
+    works: &[Obj],
+    leftovers: Vec<Leftover>,
+) -> Cause {
     if spoke.annotation(FORCE_DELETE).is_some_and(text::is_true_in_go) {
         return cause.fact(format!(
             "{FORCE_DELETE} is set. If the Spoke stays, this controller is too old to know it"
@@ -161,7 +182,7 @@ fn force_delete(cause: Cause, spoke: &Obj, works: &[Obj], leftovers: Vec<Leftove
     );
     let summary = "Has fleetconfig delete every ManifestWork, manual ones too, and skip the unjoin. If the agent comes \
         back, it finds its Spoke gone and deletes all of those workloads.";
-    let doomed =
+    let at_risk =
         (!works.is_empty()).then(|| format!("force-delete would delete {}", work::tally(works)));
-    cause.facts(doomed).remedy(Cost::Disrupt, summary, vec![step.leaving(leftovers)])
+    cause.facts(at_risk).offer(&FORCE, Ok(lost), summary, vec![step.leaving(leftovers)])
 }

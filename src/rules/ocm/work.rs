@@ -3,23 +3,27 @@
 use serde::Deserialize;
 
 use super::{ADD_ON, DRAIN_PROPOSAL, REGISTRATION, WORK, WORK_SOURCE, reach};
-use crate::cluster::{Kind, Obj, Object, Read, Reader};
-use crate::diagnosis::{Cause, Cost, Exam, Hold, Leftover, Rule, Step, liveness, symptoms};
-use crate::rules::Check;
-use crate::rules::controller::Guard;
+use crate::diagnosis::{Cause, Leftover, Origin, Rule, RuleContext, Step};
+use crate::model::{Kind, Obj, Object};
+use crate::read::{Read, Reader};
+use crate::rules::support::controller::OwnedFinalizer;
+use crate::rules::support::{Check, Kinds, Phase, evidence, liveness};
 use crate::text;
 
-pub static CHECK: Check = Check { rules: &[&reach::UNREACHABLE, &ON_THE_SPOKE, &MANUAL], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&WORK, &ROLE_BINDING]),
+    phase: Phase::Specific,
+    rules: &[&reach::UNREACHABLE, &ON_THE_SPOKE, &MANUAL],
+    run,
+};
 
 static ON_THE_SPOKE: Rule = Rule {
     id: "ocm/work-deleting",
     title: "The spoke's agent has not finished deleting what the work applied",
     explanation: "With the condition `Deleting=True`, the agent has seen the deletion, and something on the \
         spoke holds one of the resources. Without it, the agent is away or too old to say.",
-    remedies: &[(
-        Cost::Manual,
-        "Run `why` on the spoke, against its AppliedManifestWork or those resources.",
-    )],
+    fixes: &["Run `why` on the spoke, against its AppliedManifestWork or those resources."],
+    remedies: &[],
     reference: WORK_SOURCE,
 };
 
@@ -28,7 +32,8 @@ static MANUAL: Rule = Rule {
     title: "Nothing will delete these for you",
     explanation: "A ManifestWork that belongs to no add-on and no Placement blocks a spoke's removal on \
         purpose, and no taint withdraws it. With the hub's `ResourceCleanup` gate off, every work does.",
-    remedies: &[(Cost::Manual, "Delete each one, which removes its workloads from the spoke.")],
+    fixes: &["Delete each one, which removes its workloads from the spoke."],
+    remedies: &[],
     reference: DRAIN_PROPOSAL,
 };
 
@@ -38,7 +43,7 @@ const PLACEMENT_LABEL: &str = "work.open-cluster-management.io/placementname";
 static ROLE_BINDING: Kind = Kind::of("rbac.authorization.k8s.io", "RoleBinding");
 
 #[derive(PartialEq)]
-pub enum Sort<'a> {
+pub enum WorkOrigin<'a> {
     AddOn,
     /// By a ManifestWorkReplicaSet, through this Placement.
     Placed {
@@ -64,45 +69,48 @@ struct Applied {
 }
 
 /// An owner is fleetconfig's only test for an add-on's work.
-pub fn sort(work: &Object) -> Sort<'_> {
+pub fn origin(work: &Object) -> WorkOrigin<'_> {
     if work.meta.owner_references.iter().any(|owner| owner.kind == ADD_ON.name) {
-        return Sort::AddOn;
+        return WorkOrigin::AddOn;
     }
     match work.label(REPLICA_SET_LABEL).and_then(|set| set.split_once('.')) {
-        Some((namespace, _)) => {
-            Sort::Placed { namespace, placement: work.label(PLACEMENT_LABEL).unwrap_or_default() }
-        }
-        None => Sort::Manual,
+        Some((namespace, _)) => WorkOrigin::Placed {
+            namespace,
+            placement: work.label(PLACEMENT_LABEL).unwrap_or_default(),
+        },
+        None => WorkOrigin::Manual,
     }
 }
 
 /// "3 ManifestWorks (1 add-on, 2 manual)".
 pub fn tally(works: &[Obj]) -> String {
-    let number = |keep: fn(&Sort) -> bool| works.iter().filter(|work| keep(&sort(work))).count();
-    let sorts = [
-        (number(|it| *it == Sort::AddOn), "add-on"),
-        (number(|it| matches!(it, Sort::Placed { .. })), "placed"),
-        (number(|it| *it == Sort::Manual), "manual"),
+    let number =
+        |keep: fn(&WorkOrigin) -> bool| works.iter().filter(|work| keep(&origin(work))).count();
+    let origins = [
+        (number(|it| *it == WorkOrigin::AddOn), "add-on"),
+        (number(|it| matches!(it, WorkOrigin::Placed { .. })), "placed"),
+        (number(|it| *it == WorkOrigin::Manual), "manual"),
     ];
-    let parts: Vec<_> = sorts
+    let parts: Vec<_> = origins
         .iter()
         .filter(|(number, _)| *number > 0)
-        .map(|(number, sort)| format!("{number} {sort}"))
+        .map(|(number, origin)| format!("{number} {origin}"))
         .collect();
     format!("{} ({})", text::count(works.len(), "ManifestWork"), parts.join(", "))
 }
 
 /// For a work or an add-on that only a person should delete.
-pub fn left_to_a_person(object: &Object) -> Cause {
-    Cause::new(
+pub fn manual_work(object: &Object) -> Cause {
+    Cause::variant(
         &MANUAL,
+        &object.id.kind,
         format!("Nothing will delete these {} for you", text::plural(&object.id.kind.name)),
     )
     .waiting_for("someone to delete its workloads")
     .fact(format!("{} is not deleting", object.id))
-    .blaming([object.id.clone()])
-    .hopeless()
-    .repair_with(MANUAL.remedies[0].1, object.id.kubectl("delete"))
+    .with_related([object.id.clone()])
+    .permanent()
+    .fix_with(MANUAL.fix(), object.id.kubectl("delete"))
 }
 
 /// From the status alone: the spec embeds whole manifests.
@@ -123,39 +131,41 @@ pub fn applied(read: &Reader, work: &Object) -> Read<Vec<Leftover>> {
         .collect())
 }
 
-fn run(exam: &mut Exam) -> Read<()> {
-    let (read, object) = (exam.read, exam.object);
-    let hold = Hold::finalizer(FINALIZER);
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, object) = (cx.read, cx.object);
+    let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
     // The same string, but only a symptom: the hub keeps the agent's access until no work is left.
-    if exam.claim_on(&ROLE_BINDING, FINALIZER) {
-        let works = read.select(&WORK.within(object.namespace()), |_| true)?;
-        exam.waits_for(&tally(&works), works);
-        Guard { hold, controller: &liveness::find(read, &REGISTRATION), leftovers: Vec::new() }
-            .explain(exam);
+    if object.is(&ROLE_BINDING) {
+        let works = read.list_complete(&WORK.within(object.namespace()), |_| true)?;
+        cx.waits_for(&tally(&works), works);
+        OwnedFinalizer {
+            hold,
+            controller: &liveness::find(read, &REGISTRATION),
+            leftovers: Vec::new(),
+        }
+        .explain(cx);
         return Ok(());
     }
-    if !exam.claim_on(&WORK, FINALIZER) {
-        return Ok(());
-    }
+
     let leftovers = applied(read, object)?;
-    exam.at_stake(&hold, leftovers.clone());
+    cx.leaves_if_forced(&hold, leftovers.clone());
     let reach = reach::of(read, object.namespace())?;
-    let cause = if reach.is_lost {
+    let cause = if let Some(lost) = reach.lost {
         let summary = "Releases its ManifestWorks. What they applied stays on the spoke; if the agent comes back, \
             it removes that after an hour by default.";
-        reach.cause(object.namespace()).remedy(
-            Cost::Orphan,
+        reach.cause(object.namespace()).offer(
+            &reach::RELEASE,
+            Ok(lost),
             summary,
             vec![Step::release(object, hold.clone()).leaving(leftovers)],
         )
     } else {
-        let cause = Cause::new(&ON_THE_SPOKE, ON_THE_SPOKE.title)
-            .facts(symptoms::condition(object, "Deleting"));
+        let cause = Cause::new(&ON_THE_SPOKE).facts(evidence::condition(object, "Deleting"));
         let cause = cause
             .facts(leftovers.iter().map(|it| format!("It applied {}", it.id)))
             .facts(&reach.evidence);
-        cause.origin(object.namespace()).repair(ON_THE_SPOKE.remedies[0].1)
+        cause.origin(Origin::Name(object.namespace().to_owned())).documented_fix()
     };
-    exam.report(cause.fact(symptoms::provenance(object, &hold)).held_by(hold));
+    cx.report(cause.fact(evidence::field_manager(object, &hold)).held_by(hold));
     Ok(())
 }

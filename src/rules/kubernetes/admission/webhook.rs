@@ -3,7 +3,8 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
-use crate::cluster::{Kind, Object, ObjectId, Read, Reader, kinds};
+use crate::model::{Kind, Object, ObjectId, kinds};
+use crate::read::{Read, Reader};
 use crate::rules::kubernetes::ServiceReference;
 
 pub const GROUP: &str = "admissionregistration.k8s.io";
@@ -60,7 +61,7 @@ impl Webhook {
         };
         let selects_namespace = || match object.namespace() {
             "" => !object.is(&kinds::NAMESPACE) || object.is_selected_by(&self.namespace_selector),
-            name => (read.quietly(|read| read.namespace(name)).ok().flatten())
+            name => (read.if_saved(|read| read.namespace(name)).ok().flatten())
                 .is_none_or(|namespace| namespace.is_selected_by(&self.namespace_selector)),
         };
         self.rules.iter().any(covers)
@@ -75,7 +76,7 @@ pub fn all(
     kinds: &[&Kind],
     keep: impl Fn(&Webhook) -> bool,
 ) -> Read<Vec<(ObjectId, Webhook)>> {
-    let listed: Vec<_> = kinds.iter().map(|kind| read.seen(&kind.everywhere(), |_| true)).collect();
+    let listed: Vec<_> = kinds.iter().map(|kind| read.list(&kind.everywhere(), |_| true)).collect();
     let mut found = Vec::new();
     for configuration in listed.into_iter().collect::<Read<Vec<_>>>()?.concat() {
         let webhooks: Vec<Webhook> = read.view(&configuration, "/webhooks")?;

@@ -1,0 +1,201 @@
+//! The record of an abandon. Every later release must be able to read it.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::patch::{self, Field};
+use super::step::Planned;
+use crate::diagnosis::{Cost, Leftover, Origin, Step};
+use crate::model::Object;
+
+/// In a receipt that has no `reason`, this message stands for `undone`.
+const UNDONE_WITHOUT_A_REASON: &str =
+    "the server accepted it, but admission or the schema undid it";
+
+/// What `abandon` changed, and what that left behind.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Receipt {
+    pub api_version: String,
+    pub kind: String,
+    /// The API server.
+    pub server: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
+    pub target: Identity,
+    /// When the target was seen to be gone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gone_at: Option<Timestamp>,
+    /// In order, over every run against this target.
+    pub steps: Vec<Entry>,
+    /// Those of every step that took effect, or may have.
+    pub leftovers: Vec<Leftover>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Identity {
+    pub api_version: String,
+    pub kind: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub namespace: String,
+    pub name: String,
+    pub uid: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub object: Identity,
+    pub summary: String,
+    /// The rule's ID; `named` for `--finalizer` and `--hook`; `nudge` for a namespace.
+    pub rule: String,
+    /// What lay behind the cause, such as one controller.
+    pub origin: String,
+    /// The same, as an ID that no release rewords.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin_key: Option<String>,
+    pub cost: Cost,
+    pub relied_on: Vec<Field>,
+    pub changed: Vec<Field>,
+    /// Of a deleted APIService: what `kubectl create` needs to make it again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub manifest: Option<serde_json::Value>,
+    /// By the server's clock.
+    pub started_at: Timestamp,
+    pub outcome: Outcome,
+    /// Why it is not `done`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    pub leftovers: Vec<Leftover>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    /// About to be sent. If the run was killed, it may have been.
+    Pending,
+    Done,
+    /// Not made: the object had gone or changed.
+    Skipped,
+    /// Not made: the server refused it.
+    Failed,
+    /// Sent, with no way to tell whether it landed.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    AlreadyGone,
+    /// A value that the step relied on had changed.
+    Changed,
+    Interrupted,
+    /// By RBAC, admission or the schema.
+    Refused,
+    /// The server accepted it, but admission or the schema undid it.
+    Undone,
+    /// A timeout, throttling or a server error, so it is tried again.
+    Transient,
+}
+
+impl Identity {
+    pub fn of(object: &Object) -> Self {
+        Self {
+            api_version: object.api_version(),
+            kind: object.id.kind.to_string(),
+            namespace: object.namespace().to_owned(),
+            name: object.name().to_owned(),
+            uid: object.meta.uid.clone(),
+        }
+    }
+}
+
+impl Entry {
+    pub(super) fn pending(planned: &Planned, now: Timestamp) -> Self {
+        let (relied_on, changed) = patch::fields(&planned.step);
+        Self {
+            object: Identity::of(&planned.step.object),
+            summary: planned.step.describe(),
+            rule: planned.rule.to_owned(),
+            origin: planned.origin.to_string(),
+            origin_key: Some(planned.origin.key()),
+            manifest: patch::manifest(&planned.step),
+            reason: None,
+            cost: planned.cost,
+            relied_on,
+            changed,
+            // Deletion timestamps, which this is compared with, are whole seconds.
+            started_at: Timestamp::from_second(now.as_second()).unwrap_or(now),
+            outcome: Outcome::Pending,
+            message: None,
+            leftovers: planned.step.leftovers.clone(),
+        }
+    }
+
+    fn has_origin(&self, origin: &Origin) -> bool {
+        self.origin_key
+            .as_ref()
+            .map_or_else(|| self.origin == origin.to_string(), |key| *key == origin.key())
+    }
+
+    fn may_have_landed(&self) -> bool {
+        !matches!(self.outcome, Outcome::Skipped | Outcome::Failed)
+    }
+}
+
+impl Receipt {
+    pub(super) const KIND: &str = "Receipt";
+
+    pub fn new(server: &str, context: Option<String>, target: &Object) -> Self {
+        Self {
+            api_version: crate::API_VERSION.to_owned(),
+            kind: Self::KIND.to_owned(),
+            server: server.to_owned(),
+            context,
+            target: Identity::of(target),
+            gone_at: None,
+            steps: Vec::new(),
+            leftovers: Vec::new(),
+        }
+    }
+
+    pub fn has_changes(&self) -> bool {
+        self.steps.iter().any(Entry::may_have_landed)
+    }
+
+    /// Fills in what an earlier release did not write.
+    pub(super) fn migrate(mut self) -> Self {
+        for entry in &mut self.steps {
+            if entry.message.as_deref() == Some(UNDONE_WITHOUT_A_REASON) {
+                entry.reason.get_or_insert(Reason::Undone);
+            }
+        }
+        self
+    }
+
+    pub(super) fn was_undone(&self, step: &Step) -> bool {
+        let effect = |fields: &[Field]| {
+            fields.iter().map(|it| (it.path.clone(), it.new.clone())).collect::<Vec<_>>()
+        };
+        self.steps.iter().any(|entry| {
+            entry.reason == Some(Reason::Undone)
+                && entry.object.uid == step.object.meta.uid
+                && effect(&entry.changed) == effect(&patch::fields(step).1)
+        })
+    }
+
+    pub(super) fn first_acted_on(&self, origin: &Origin) -> Option<Timestamp> {
+        let first =
+            self.steps.iter().find(|entry| entry.has_origin(origin) && entry.may_have_landed());
+        first.map(|entry| entry.started_at)
+    }
+
+    pub(super) fn gather_leftovers(&mut self) {
+        let landed = self.steps.iter().filter(|entry| entry.may_have_landed());
+        self.leftovers = Leftover::distinct(landed.flat_map(|entry| &entry.leftovers));
+    }
+}

@@ -1,0 +1,188 @@
+//! One call to the API server: a deadline, deliberate retries, and the server's clock.
+
+use std::cell::Cell;
+use std::error::Error;
+
+use std::time::Duration;
+
+use http::Method;
+use http::header::{ACCEPT, DATE, HeaderMap, HeaderValue, RETRY_AFTER};
+use http_body_util::{BodyExt, Limited};
+use jiff::Timestamp;
+use kube::core::Status;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use tokio::time::Instant;
+
+use super::connect;
+use super::failure::Failure;
+use crate::net::root_cause;
+use crate::text;
+
+const MAX_REPLY: usize = 512 << 20;
+const MAX_RETRIES: usize = 3;
+
+pub struct Api {
+    client: kube::Client,
+    pub server: String,
+    deadline: Duration,
+    /// The last `Date` header, and when it arrived.
+    clock: Cell<Option<(Timestamp, Instant)>>,
+    requests: Cell<u32>,
+}
+
+/// A request as `kube::core::Request` builds it.
+pub type Call = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
+
+/// For a path that is no resource's.
+pub fn get_path(path: &str, accept: &str) -> Call {
+    let request = http::Request::get(path).header(ACCEPT, accept).body(Vec::new());
+    request.map_err(kube::core::request::Error::BuildRequest)
+}
+
+/// Adds a `KEY=VALUE` that kube has no parameter for.
+pub fn with_parameter(call: Call, parameter: &str) -> Call {
+    let mut request = call?;
+    let joint = if request.uri().query().is_none_or(str::is_empty) { "" } else { "&" };
+    let uri = format!(
+        "{}?{}{joint}{parameter}",
+        request.uri().path(),
+        request.uri().query().unwrap_or_default()
+    );
+    *request.uri_mut() = uri
+        .try_into()
+        .map_err(|error| kube::core::request::Error::BuildRequest(http::Error::from(error)))?;
+    Ok(request)
+}
+
+impl Api {
+    pub async fn connect(config: kube::Config, deadline: Duration) -> anyhow::Result<Self> {
+        let server = text::redact(config.cluster_url.to_string().trim_end_matches('/'));
+        Ok(Self::new(connect::client(config, deadline).await?, server, deadline))
+    }
+
+    pub fn new(client: kube::Client, server: String, deadline: Duration) -> Self {
+        Self { client, server, deadline, clock: Cell::new(None), requests: Cell::new(0) }
+    }
+
+    pub fn requests(&self) -> u32 {
+        self.requests.get()
+    }
+
+    /// The server's time, so that a skewed local clock cannot expire a Lease.
+    pub fn now(&self) -> Timestamp {
+        let carried = |(then, seen): (Timestamp, Instant)| then.checked_add(seen.elapsed()).ok();
+        self.clock.get().and_then(carried).unwrap_or_else(Timestamp::now)
+    }
+
+    pub async fn json<T: DeserializeOwned>(&self, call: Call) -> Result<T, Failure> {
+        decode(&self.send(call).await?)
+    }
+
+    /// The deadline covers all tries. A write is repeated only after a 429, which changed nothing.
+    pub async fn send(&self, call: Call) -> Result<Vec<u8>, Failure> {
+        let mut request = call.map_err(|error| Failure::Unsendable(root_cause(&error)))?;
+        accept_whole_objects_too(request.headers_mut());
+        let end = Instant::now() + self.deadline;
+        let is_read = request.method() == Method::GET;
+        let mut retries = 0;
+        loop {
+            let started = Instant::now();
+            let reply = tokio::time::timeout_at(end, self.send_once(request.clone())).await;
+            let reply = reply.unwrap_or(Err(Failure::Timeout(self.deadline)));
+            log(&request, &reply, started.elapsed());
+            let Err(failure) = reply else { return reply };
+            let pause = match &failure {
+                Failure::Refused { status, retry_after } if is_read || status.code == 429 => {
+                    *retry_after
+                }
+                // An idle connection may have been closed under us.
+                Failure::Transport(_) if is_read && retries == 0 => Some(Duration::ZERO),
+                _ => None,
+            };
+            let in_time = |pause: &Duration| Instant::now() + *pause < end;
+            match pause.filter(in_time) {
+                Some(pause) if retries < MAX_RETRIES => tokio::time::sleep(pause).await,
+                _ => return Err(failure),
+            }
+            retries += 1;
+        }
+    }
+
+    async fn send_once(&self, request: http::Request<Vec<u8>>) -> Result<Vec<u8>, Failure> {
+        self.requests.update(|sent| sent + 1);
+        let response =
+            self.client.send(request.map(Into::into)).await.map_err(|error| match error {
+                kube::Error::Auth(error) => {
+                    Failure::Credentials(connect::credential_failure(&error))
+                }
+                error => transport(&error),
+            })?;
+        let (head, body) = response.into_parts();
+        self.set_clock(&head.headers);
+        let body = Limited::new(body, MAX_REPLY).collect().await;
+        let body = Vec::from(body.map_err(|error| transport(&*error))?.to_bytes());
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        let mut status: Status = serde_json::from_slice(&body).unwrap_or_default();
+        if status.message.is_empty() {
+            status.message = text::shorten(&text::excerpt(&String::from_utf8_lossy(&body)), 200);
+        }
+        let retry_after = (head.headers.get(RETRY_AFTER))
+            .and_then(|value| value.to_str().ok()?.parse::<u32>().ok())
+            .map(|seconds| Duration::from_secs(seconds.into()));
+        Err(Failure::Refused {
+            status: status.with_code(head.status.as_u16()).boxed(),
+            retry_after,
+        })
+    }
+
+    fn set_clock(&self, headers: &HeaderMap) {
+        let parser = jiff::fmt::rfc2822::DateTimeParser::new();
+        if let Some(date) =
+            headers.get(DATE).and_then(|it| parser.parse_timestamp(it.as_bytes()).ok())
+        {
+            self.clock.set(Some((date, Instant::now())));
+        }
+    }
+}
+
+/// Some aggregated APIs cannot serve metadata alone.
+fn accept_whole_objects_too(headers: &mut HeaderMap) {
+    let asked = headers.get(ACCEPT).and_then(|value| value.to_str().ok());
+    let widened = match asked {
+        Some(asked) if asked.contains("PartialObjectMetadata") => {
+            format!("{asked},application/json")
+        }
+        Some(_) => return,
+        None => "application/json, */*".to_owned(),
+    };
+    headers.extend(HeaderValue::try_from(widened).map(|value| (ACCEPT, value)));
+}
+
+/// Never a header or a body, which may hold a secret.
+fn log(request: &http::Request<Vec<u8>>, reply: &Result<Vec<u8>, Failure>, took: Duration) {
+    let ending = || match reply {
+        Ok(body) => format!("OK, {} bytes", body.len()),
+        Err(failure) => {
+            failure.code().map_or_else(|| failure.to_string(), |code| format!("HTTP {code}"))
+        }
+    };
+    let (method, millis) = (request.method(), took.as_millis());
+    tracing::info!(
+        "{method} {}: {} in {millis}ms",
+        text::excerpt(&request.uri().to_string()),
+        ending()
+    );
+}
+
+/// serde's message can quote a value, so only the position is passed on.
+pub fn decode<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
+    serde_json::from_slice(body)
+        .map_err(|error| Failure::Garbled(format!("unexpected JSON at column {}", error.column())))
+}
+
+fn transport(error: &(dyn Error + 'static)) -> Failure {
+    Failure::Transport(root_cause(error))
+}

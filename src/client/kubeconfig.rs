@@ -1,0 +1,256 @@
+//! Turns kubeconfig files and flags into one client configuration, by kubectl's rules.
+
+use std::env;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, anyhow, bail};
+use kube::Config;
+use kube::config::{
+    AuthInfo, Cluster, Context, Kubeconfig, KubeconfigError, NamedAuthInfo, NamedCluster,
+    NamedContext,
+};
+
+use super::ConnectionFlags;
+use crate::net::is_loopback;
+use crate::text;
+
+/// The configuration, and the name of the context that it came from.
+pub fn load(flags: &ConnectionFlags) -> Result<(Config, Option<String>)> {
+    let paths = search_path(flags)?;
+    let merged = merged(flags)?;
+    let context_name = given(&flags.context).or(merged.current_context.clone());
+    let context = match &context_name {
+        Some(name) => {
+            find("context", name, merged.contexts.iter().map(|it| (&it.name, &it.context)))?
+        }
+        None => Context::default(),
+    };
+    let cluster = match given(&flags.cluster).or(given(&Some(context.cluster))) {
+        Some(name) => {
+            find("cluster", &name, merged.clusters.iter().map(|it| (&it.name, &it.cluster)))?
+        }
+        None => Cluster::default(),
+    };
+    let users = || merged.auth_infos.iter().map(|it| (&it.name, &it.auth_info));
+    let user = match (given(&flags.user), &context.user) {
+        (Some(name), _) => find("user", &name, users())?,
+        (None, Some(name)) => find("user", name, users()).unwrap_or_default(),
+        (None, None) => AuthInfo::default(),
+    };
+
+    let mut config = if cluster.server.is_some() || flags.server.is_some() {
+        assemble(override_cluster(cluster, flags)?, override_user(user, flags)?, context.namespace)?
+    } else if flags.kubeconfig.is_none() && env::var_os("KUBERNETES_SERVICE_HOST").is_some() {
+        let mut config = Config::incluster().context("cannot use this Pod's service account")?;
+        config.auth_info = override_user(config.auth_info, flags)?;
+        config
+    } else if merged.contexts.is_empty() {
+        let places: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+        bail!(
+            "no kubeconfig with a cluster in {}; set KUBECONFIG, pass --kubeconfig, \
+             or read a saved dump with `why -f`",
+            places.join(", ")
+        );
+    } else {
+        bail!(
+            "the kubeconfig selects no cluster; pass --context or run `kubectl config use-context`"
+        );
+    };
+    if let Some(namespace) = given(&flags.namespace) {
+        config.default_namespace = namespace;
+    }
+    Ok((config, context_name))
+}
+
+pub fn merged(flags: &ConnectionFlags) -> Result<Kubeconfig> {
+    let mut merged = Kubeconfig::default();
+    for path in search_path(flags)?.iter().filter(|path| path.exists()) {
+        merged = merged.merge(read(path)?).with_context(|| format!("in {}", path.display()))?;
+    }
+    Ok(merged)
+}
+
+fn given(value: &Option<String>) -> Option<String> {
+    value.clone().filter(|value| !value.is_empty())
+}
+
+fn search_path(flags: &ConnectionFlags) -> Result<Vec<PathBuf>> {
+    if let Some(path) = &flags.kubeconfig {
+        if !path.exists() {
+            bail!("the kubeconfig {} does not exist; check --kubeconfig", path.display());
+        }
+        return Ok(vec![path.clone()]);
+    }
+    let listed = env::var_os("KUBECONFIG").unwrap_or_default();
+    let listed: Vec<_> = env::split_paths(&listed).filter(|path| path != Path::new("")).collect();
+    let usual = || vec![env::home_dir().unwrap_or_default().join(".kube").join("config")];
+    Ok(if listed.is_empty() { usual() } else { listed })
+}
+
+fn read(path: &Path) -> Result<Kubeconfig> {
+    let shown = path.display();
+    let text = text::read(path).with_context(|| format!("cannot read the kubeconfig {shown}"))?;
+    let mut config = Kubeconfig::from_yaml(&text).map_err(|error| {
+        // The parser's own message quotes the lines around the mistake, which may hold a token.
+        let line = match error {
+            KubeconfigError::Parse(error) => {
+                error.location().map(|at| format!(" at line {}", at.line()))
+            }
+            _ => None,
+        };
+        anyhow!(
+            "the kubeconfig {shown} is malformed{}; fix it, or name another with --kubeconfig",
+            line.unwrap_or_default()
+        )
+    })?;
+    // An empty one would mask a later file's.
+    config.current_context = given(&config.current_context);
+    anchor_paths(&mut config, path.parent().unwrap_or(Path::new("")));
+    Ok(config)
+}
+
+/// Relative paths in a kubeconfig are relative to that file.
+fn anchor_paths(config: &mut Kubeconfig, folder: &Path) {
+    let anchor = |path: &mut Option<String>| {
+        *path = given(path).map(|path| folder.join(path).to_string_lossy().into_owned());
+    };
+    for cluster in config.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
+        anchor(&mut cluster.certificate_authority);
+    }
+    for user in config.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
+        anchor(&mut user.client_certificate);
+        anchor(&mut user.client_key);
+        anchor(&mut user.token_file);
+        if let Some(exec) = &mut user.exec
+            && exec.command.as_ref().is_some_and(|it| it.contains(std::path::is_separator))
+        {
+            anchor(&mut exec.command);
+        }
+    }
+}
+
+fn find<'a, T: Clone + Default + 'a>(
+    what: &str,
+    name: &str,
+    entries: impl Iterator<Item = (&'a String, &'a Option<T>)>,
+) -> Result<T> {
+    let entries: Vec<_> = entries.collect();
+    if let Some((_, entry)) = entries.iter().find(|(known, _)| *known == name) {
+        return Ok((*entry).clone().unwrap_or_default());
+    }
+    let names: Vec<_> = entries.iter().map(|(known, _)| known).collect();
+    match names.as_slice() {
+        [] => bail!("{what} {name:?} is not in the kubeconfig, which has none; check KUBECONFIG"),
+        _ => bail!("{what} {name:?} is not in the kubeconfig; it has {}", text::some_of(&names, 8)),
+    }
+}
+
+fn override_cluster(mut cluster: Cluster, flags: &ConnectionFlags) -> Result<Cluster> {
+    let insecure = flags.insecure_skip_tls_verify == Some(true);
+    if insecure && flags.certificate_authority.is_some() {
+        bail!(
+            "--certificate-authority and --insecure-skip-tls-verify exclude each other; drop one"
+        );
+    }
+    if insecure || flags.certificate_authority.is_some() {
+        cluster.certificate_authority = flags.certificate_authority.clone();
+        cluster.certificate_authority_data = None;
+        cluster.insecure_skip_tls_verify = Some(insecure);
+    }
+    if flags.server.is_some() || flags.tls_server_name.is_some() {
+        cluster.tls_server_name = flags.tls_server_name.clone();
+    }
+    cluster.server =
+        flags.server.clone().or(cluster.server).map(|server| {
+            if server.contains("://") { server } else { format!("https://{server}") }
+        });
+    // Compressing costs the server more than it saves on the way to the same machine.
+    let address = cluster.server.as_ref().and_then(|server| server.parse::<http::Uri>().ok());
+    let is_local = address
+        .is_some_and(|it| it.scheme_str() == Some("https") && it.host().is_some_and(is_loopback));
+    cluster.disable_compression =
+        flags.disable_compression.or(cluster.disable_compression).or(is_local.then_some(true));
+    Ok(cluster)
+}
+
+fn override_user(mut user: AuthInfo, flags: &ConnectionFlags) -> Result<AuthInfo> {
+    if let Some(token) = given(&flags.token) {
+        user.token = Some(token.into());
+        (user.token_file, user.exec, user.auth_provider) = (None, None, None);
+        (user.username, user.password) = (None, None);
+    }
+    if let Some(exec) = user.exec.as_mut().filter(|_| flags.unattended) {
+        exec.interactive_mode = Some(kube::config::ExecInteractiveMode::Never);
+    }
+    if flags.client_certificate.is_some() {
+        user.client_certificate = flags.client_certificate.clone();
+        user.client_certificate_data = None;
+    }
+    if flags.client_key.is_some() {
+        user.client_key = flags.client_key.clone();
+        user.client_key_data = None;
+    }
+    user.impersonate = given(&flags.as_user).or(user.impersonate);
+    user.impersonate_uid = given(&flags.as_uid).or(user.impersonate_uid);
+    if !flags.as_group.is_empty() {
+        user.impersonate_groups = Some(flags.as_group.clone());
+    }
+    for (key, value) in &flags.as_user_extra {
+        let extras = user.impersonate_user_extra.get_or_insert_default();
+        extras.entry(key.clone()).or_default().push(value.clone());
+    }
+    let qualifies =
+        flags.as_uid.is_some() || !flags.as_group.is_empty() || !flags.as_user_extra.is_empty();
+    if qualifies && user.impersonate.is_none() {
+        bail!("--as-uid, --as-group and --as-user-extra need a user to impersonate; add --as");
+    }
+    Ok(user)
+}
+
+fn assemble(mut cluster: Cluster, mut user: AuthInfo, namespace: Option<String>) -> Result<Config> {
+    let plain_http = cluster.server.as_ref().is_some_and(|server| server.starts_with("http://"));
+    if plain_http {
+        user = without_credentials(user);
+    }
+    let named_proxy = given(&cluster.proxy_url);
+    // kube would take HTTPS_PROXY for any scheme. Handing it this one keeps its NO_PROXY check.
+    let http_proxy =
+        ["HTTP_PROXY", "http_proxy"].iter().find_map(|name| given(&env::var(name).ok()));
+    cluster.proxy_url = http_proxy.filter(|_| plain_http);
+    let has_proxy_for_scheme = !plain_http || cluster.proxy_url.is_some();
+
+    let name = || "selected".to_owned();
+    let context = Context {
+        cluster: name(),
+        user: Some(name()),
+        namespace: given(&namespace),
+        ..<_>::default()
+    };
+    let mut config = Config::try_from(Kubeconfig {
+        clusters: vec![NamedCluster { name: name(), cluster: Some(cluster), ..<_>::default() }],
+        auth_infos: vec![NamedAuthInfo { name: name(), auth_info: Some(user), ..<_>::default() }],
+        contexts: vec![NamedContext { name: name(), context: Some(context), ..<_>::default() }],
+        current_context: Some(name()),
+        ..<_>::default()
+    })
+    .map_err(|error| anyhow!("{error}; check the kubeconfig and the connection flags"))?;
+
+    if let Some(proxy) = named_proxy {
+        config.proxy_url = Some(proxy.parse().context("the kubeconfig's proxy-url is malformed")?);
+    } else if !has_proxy_for_scheme || config.cluster_url.host().is_some_and(is_loopback) {
+        config.proxy_url = None;
+    }
+    Ok(config)
+}
+
+/// kubectl sends no credentials in the clear.
+fn without_credentials(user: AuthInfo) -> AuthInfo {
+    AuthInfo {
+        impersonate: user.impersonate,
+        impersonate_uid: user.impersonate_uid,
+        impersonate_groups: user.impersonate_groups,
+        impersonate_user_extra: user.impersonate_user_extra,
+        ..AuthInfo::default()
+    }
+}

@@ -1,0 +1,16 @@
+//! The connection to an API server: kubectl's flags, the kubeconfig, requests and discovery.
+
+pub mod api;
+mod connect;
+mod direct;
+pub mod discovery;
+mod failure;
+mod flags;
+pub mod kubeconfig;
+
+pub use api::Api;
+pub use failure::Failure;
+pub use flags::ConnectionFlags;
+
+/// The bound on reads that are sent together.
+pub const MAX_IN_FLIGHT: usize = 32;

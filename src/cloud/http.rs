@@ -1,0 +1,122 @@
+//! Requests to a cloud: a deadline, bounded retries, and no redirects, so that a token stays with its origin.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::time::Duration;
+
+use http::header::{ACCEPT, HeaderMap};
+use http_body_util::{BodyExt, Limited};
+use reqwest::{Client, RequestBuilder, Url, redirect};
+
+use crate::net::{is_loopback, root_cause};
+use crate::text::duration;
+
+const MAX_TRIES: u32 = 3;
+const FIRST_PAUSE: Duration = Duration::from_millis(400);
+const MAX_REPLY: usize = 8 << 20;
+
+pub struct Http {
+    pub deadline: Duration,
+    /// By base URL.
+    clients: RefCell<HashMap<String, Client>>,
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub body: Vec<u8>,
+    retry_after: Option<Duration>,
+}
+
+impl Http {
+    pub fn new(deadline: Duration) -> Self {
+        Self { deadline, clients: RefCell::default() }
+    }
+
+    pub async fn get(&self, base: &str, path: &str, token: &str) -> Result<Reply, String> {
+        self.send(base, |client| client.get(format!("{base}{path}")).bearer_auth(token)).await
+    }
+
+    pub async fn post_form(
+        &self,
+        base: &str,
+        path: &str,
+        form: &[(&str, &str)],
+    ) -> Result<Reply, String> {
+        self.send(base, |client| client.post(format!("{base}{path}")).form(form)).await
+    }
+
+    /// The deadline covers all tries. A Retry-After beyond it ends them.
+    async fn send(
+        &self,
+        base: &str,
+        request: impl Fn(&Client) -> RequestBuilder,
+    ) -> Result<Reply, String> {
+        let client = self.client(base)?;
+        let end = tokio::time::Instant::now() + self.deadline;
+        let mut tries = 1;
+        loop {
+            let result = tokio::time::timeout_at(end, send_once(request(&client))).await;
+            let result = result.map_err(|_| {
+                format!("{base} gave no answer in {}", duration::brief(self.deadline))
+            })?;
+            let backoff = FIRST_PAUSE * tries;
+            let pause = match &result {
+                Ok(reply) if matches!(reply.status, 408 | 429 | 500 | 502..=504) => {
+                    Some(reply.retry_after.unwrap_or(backoff))
+                }
+                Ok(_) => None,
+                Err(_) => Some(backoff),
+            };
+            match pause
+                .filter(|pause| tries < MAX_TRIES && tokio::time::Instant::now() + *pause < end)
+            {
+                Some(pause) => tokio::time::sleep(pause).await,
+                None => return result.map_err(|cause| format!("cannot reach {base}: {cause}")),
+            }
+            tries += 1;
+        }
+    }
+
+    fn client(&self, base: &str) -> Result<Client, String> {
+        if let Some(client) = self.clients.borrow().get(base) {
+            return Ok(client.clone());
+        }
+        // An error only means that it is installed already.
+        #[expect(
+            deprecated,
+            reason = "kube brings ring, and a second provider would make rustls choose neither"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let builder =
+            Client::builder().user_agent(crate::net::USER_AGENT).redirect(redirect::Policy::none());
+        let is_local = Url::parse(base).is_ok_and(|url| url.host_str().is_some_and(is_loopback));
+        let client = if is_local { builder.no_proxy() } else { builder }.build();
+        let client =
+            client.map_err(|error| format!("cannot reach {base}: {}", root_cause(&error)))?;
+        self.clients.borrow_mut().insert(base.to_owned(), client.clone());
+        Ok(client)
+    }
+}
+
+async fn send_once(request: RequestBuilder) -> Result<Reply, String> {
+    let response = request.header(ACCEPT, "application/json").send().await;
+    let (head, body) = http::Response::from(response.map_err(|it| root_cause(&it))?).into_parts();
+    let body = Limited::new(body, MAX_REPLY).collect().await.map_err(|it| root_cause(&*it))?;
+    Ok(Reply {
+        status: head.status.as_u16(),
+        body: body.to_bytes().into(),
+        retry_after: retry_after(&head.headers),
+    })
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let number =
+        |name: &str| headers.get(name)?.to_str().ok()?.trim().parse::<u32>().ok().map(u64::from);
+    let millis =
+        number("retry-after-ms").or(number("x-ms-retry-after-ms")).map(Duration::from_millis);
+    millis.or(number("retry-after").map(Duration::from_secs)).or_else(|| {
+        let date = jiff::fmt::rfc2822::DateTimeParser::new()
+            .parse_timestamp(headers.get("retry-after")?.as_bytes());
+        Some(duration::between(jiff::Timestamp::now(), date.ok()?))
+    })
+}

@@ -1,0 +1,60 @@
+//! Asks a cloud whether things exist. It only ever reads.
+
+pub mod azure;
+mod http;
+
+use std::fmt;
+
+use futures::future::LocalBoxFuture;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use azure::Azure;
+
+pub trait Cloud {
+    fn existence<'a>(&'a self, resource: &'a Resource) -> LocalBoxFuture<'a, Answer>;
+}
+
+/// Which Azure a resource is in, as the Kubernetes objects say.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+pub struct Account {
+    /// Such as `AzureUSGovernmentCloud`. Empty for the public cloud.
+    pub cloud: String,
+    /// Empty where no object names it: the credentials' tenant is then used.
+    pub tenant: String,
+}
+
+/// Where a stored ID can be asked about. Receipts have one field for each cloud.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+pub struct Location {
+    /// Set where `id` is an Azure resource ID, which `leftovers` can ask about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub azure: Option<Account>,
+}
+
+/// A resource or a resource group.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Resource {
+    pub account: Account,
+    pub id: String,
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "whether {} exists in Azure", self.id)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Existence {
+    Exists,
+    /// With the error code that proves it.
+    Gone(String),
+}
+
+/// `Err` says why the cloud gave no definite answer.
+pub type Answer = Result<Existence, String>;

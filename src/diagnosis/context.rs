@@ -1,0 +1,199 @@
+//! What a rule is handed, and where it writes down what it finds about one object.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Cause, Hold, Leftover, Withheld};
+use crate::model::{Obj, kinds};
+use crate::read::{Read, Reader};
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Timing {
+    /// It waits for them now.
+    Now,
+    /// It will, once an earlier wait is over.
+    Later,
+}
+
+#[derive(Clone)]
+pub(super) struct Wait {
+    pub what: String,
+    pub timing: Timing,
+    pub on: Vec<Obj>,
+    /// Everything in a container. Those that another of them waits for are shown under that one.
+    pub is_contents: bool,
+    /// An earlier step could not be read, so it may not be their turn yet.
+    pub is_presumed: bool,
+}
+
+impl Wait {
+    fn new(what: &str, timing: Timing, on: Vec<Obj>) -> Self {
+        Self { what: text::printable(what), timing, on, is_contents: false, is_presumed: false }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Finding {
+    pub waits: Vec<Wait>,
+    pub causes: Vec<Cause>,
+    pub at_work: bool,
+    /// Why nothing should be written to the object.
+    pub obstacle: Option<Withheld>,
+    /// What forcing each hold would leave behind.
+    pub leftovers_if_forced: Vec<(Hold, Leftover)>,
+}
+
+/// One object after all of its checks.
+pub(super) struct Visit {
+    pub object: Obj,
+    pub holds: Vec<Hold>,
+    pub finding: Finding,
+    pub has_gone: bool,
+    pub log: crate::read::ReadLog,
+}
+
+pub struct RuleContext<'a> {
+    pub read: &'a Reader<'a>,
+    pub object: &'a Obj,
+    /// Its hooks, then its finalizers.
+    pub holds: &'a [Hold],
+    /// In a preflight: the objects that are taken to be about to be deleted.
+    to_delete: &'a [Obj],
+    claimed: Vec<Hold>,
+    pub(super) finding: Finding,
+}
+
+impl<'a> RuleContext<'a> {
+    pub(super) fn new(
+        read: &'a Reader<'a>,
+        object: &'a Obj,
+        holds: &'a [Hold],
+        to_delete: &'a [Obj],
+    ) -> Self {
+        Self { read, object, holds, to_delete, claimed: Vec::new(), finding: Finding::default() }
+    }
+
+    /// The question is what would block a deletion that nobody has asked for yet.
+    pub fn is_preflight(&self) -> bool {
+        !self.to_delete.is_empty()
+    }
+
+    /// The preflight is for the deletion of this namespace.
+    pub fn would_delete(&self, namespace: &str) -> bool {
+        self.to_delete.iter().any(|it| it.is(&kinds::NAMESPACE) && it.name() == namespace)
+    }
+
+    /// Takes on explaining a hold, unless the object lacks it or an earlier rule has.
+    pub fn claim(&mut self, hold: &Hold) -> bool {
+        let open = self.unclaimed().contains(hold);
+        if open {
+            self.claimed.push(hold.clone());
+        }
+        open
+    }
+
+    pub fn claim_finalizer(&mut self, name: &str) -> Option<Hold> {
+        Some(Hold::finalizer(name)).filter(|hold| self.claim(hold))
+    }
+
+    pub fn unclaimed(&self) -> Vec<Hold> {
+        self.holds.iter().filter(|hold| !self.claimed.contains(hold)).cloned().collect()
+    }
+
+    /// The next thing in its controller's order: waited for now, unless an earlier one still is.
+    pub fn then_waits_for(&mut self, what: &str, objects: impl IntoIterator<Item = Obj>) {
+        let on: Vec<_> = objects.into_iter().collect();
+        // After a step that could not be read, only a deletion shows that the next was reached.
+        let reached = !self.read.is_incomplete() || on.iter().any(|object| object.is_deleting());
+        let timing =
+            if self.finding.waits.is_empty() && reached { Timing::Now } else { Timing::Later };
+        let is_presumed = self.read.is_incomplete() && !self.read.is_dump();
+        self.push_wait(Wait { is_presumed, ..Wait::new(what, timing, on) });
+    }
+
+    pub fn waits_for(&mut self, what: &str, objects: impl IntoIterator<Item = Obj>) {
+        self.push_wait(Wait::new(what, Timing::Now, objects.into_iter().collect()));
+    }
+
+    pub fn waits_for_contents(&mut self, what: &str, objects: Vec<Obj>) {
+        self.push_wait(Wait { is_contents: true, ..Wait::new(what, Timing::Now, objects) });
+    }
+
+    /// It is not being deleted, but does the deletion's work, so its waits count now.
+    pub fn mark_at_work(&mut self) {
+        self.finding.at_work = true;
+    }
+
+    /// A step in its controller's order that is no object, such as a hook. What follows is queued.
+    pub fn stops_at(&mut self, what: &str) {
+        let timing = if self.finding.waits.is_empty() { Timing::Now } else { Timing::Later };
+        self.finding.waits.push(Wait::new(what, timing, Vec::new()));
+    }
+
+    fn push_wait(&mut self, wait: Wait) {
+        if !wait.on.is_empty() {
+            self.finding.waits.push(wait);
+        }
+    }
+
+    /// Everything that it waits for, now or later.
+    pub fn awaited(&self) -> impl Iterator<Item = &Obj> {
+        self.finding.waits.iter().flat_map(|wait| &wait.on)
+    }
+
+    pub fn awaited_now(&self) -> impl Iterator<Item = &Obj> {
+        self.finding
+            .waits
+            .iter()
+            .filter(|wait| wait.timing == Timing::Now)
+            .flat_map(|wait| &wait.on)
+    }
+
+    pub fn has_waits(&self) -> bool {
+        !self.finding.waits.is_empty()
+    }
+
+    /// The chain goes on below it, or has already been found to stop here.
+    pub fn is_explained(&self) -> bool {
+        self.finding.causes.iter().any(Cause::blocks)
+            || self.awaited_now().any(|object| object.is_deleting())
+    }
+
+    pub fn report(&mut self, cause: Cause) {
+        self.finding.causes.push(cause);
+    }
+
+    /// Reports a cause that lies outside the object, and stands whatever else could not be read.
+    pub fn report_isolated(&mut self, find: impl FnOnce(&Reader) -> Read<Option<Cause>>) {
+        if let Some(mut cause) = self.read.optional(|read| find(read).ok().flatten()) {
+            cause.independent = true;
+            self.report(cause);
+        }
+    }
+
+    /// Adds to the cause that was reported last.
+    pub fn add_advice(&mut self, summary: &str) {
+        let advised = self.finding.causes.pop().map(|cause| cause.fix(summary));
+        self.finding.causes.extend(advised);
+    }
+
+    /// Reports why no write to this object can succeed. The other causes follow from that.
+    pub fn overrule(&mut self, cause: Cause, why: Withheld) {
+        self.finding.obstacle = Some(why);
+        self.finding.causes.insert(0, cause);
+    }
+
+    /// Whether a write to this object can succeed is not known.
+    pub fn mark_admission_untested(&mut self) {
+        self.finding.obstacle.get_or_insert(Withheld::AdmissionUntested);
+    }
+
+    /// Notes what would stay behind if someone named this hold to `abandon`.
+    pub fn leaves_if_forced(&mut self, hold: &Hold, leftovers: impl IntoIterator<Item = Leftover>) {
+        self.finding
+            .leftovers_if_forced
+            .extend(leftovers.into_iter().map(|leftover| (hold.clone(), leftover)));
+    }
+}

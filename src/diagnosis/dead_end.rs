@@ -1,0 +1,64 @@
+//! Gives a cause to every chain that ends without one, so that a stuck object always has a cause.
+
+use indexmap::IndexSet;
+
+use super::{Graph, Node, RuleSet};
+use crate::model::ObjectId;
+
+pub enum DeadEnd {
+    Unreadable,
+    /// Each waits for the next, and the last for the first.
+    Cycle(Vec<ObjectId>),
+    /// Nothing is seen to hold it.
+    Finishing,
+}
+
+pub(super) fn explain_all(graph: &mut Graph, rules: &dyn RuleSet) {
+    let mut parents = vec![Vec::new(); graph.nodes.len()];
+    for (index, node) in graph.nodes.iter().enumerate() {
+        node.current_children().for_each(|child| parents[child].push(index));
+    }
+    let mut explained = vec![false; graph.nodes.len()];
+    let mark = |explained: &mut [bool], index: usize| {
+        let mut open = vec![index];
+        while let Some(index) = open.pop() {
+            if !std::mem::replace(&mut explained[index], true) {
+                open.extend(&parents[index]);
+            }
+        }
+    };
+    for (index, node) in graph.nodes.iter().enumerate() {
+        if node.current_causes().next().is_some() {
+            mark(&mut explained, index);
+        }
+    }
+    for start in 0..graph.nodes.len() {
+        if !explained[start] && needs_a_cause(&graph.nodes[start]) {
+            let (end, dead_end) = follow(graph, start);
+            let cause = rules.dead_end(&graph.nodes[end], &dead_end);
+            graph.nodes[end].causes.push(cause);
+            mark(&mut explained, end);
+        }
+    }
+}
+
+fn needs_a_cause(node: &Node) -> bool {
+    node.active && node.object.is_deleting() && !node.has_gone
+}
+
+/// Down one path of waits, until it ends or meets itself.
+fn follow(graph: &Graph, start: usize) -> (usize, DeadEnd) {
+    let (mut path, mut last) = (IndexSet::from([start]), start);
+    loop {
+        let node = &graph.nodes[last];
+        let Some(next) = node.current_children().find(|child| needs_a_cause(&graph.nodes[*child]))
+        else {
+            return (last, if node.incomplete { DeadEnd::Unreadable } else { DeadEnd::Finishing });
+        };
+        if let (first, false) = path.insert_full(next) {
+            let members = path[first..].iter().map(|index| graph.nodes[*index].object.id.clone());
+            return (last, DeadEnd::Cycle(members.collect()));
+        }
+        last = next;
+    }
+}

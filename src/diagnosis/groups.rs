@@ -1,0 +1,134 @@
+//! What counts as one cause: those with the same ID, on however many objects.
+
+use std::collections::{BTreeSet, HashSet};
+
+use indexmap::IndexMap;
+
+use super::{Advice, Cause, Cost, Diagnosis, Graph, Hold, Node, Offer, Outlook, Step};
+use crate::model::ObjectId;
+
+pub struct CauseGroup<'a> {
+    /// Speaks for all, since they share its ID.
+    pub first: &'a Cause,
+    pub outlook: Outlook,
+    pub nodes: Vec<&'a Node>,
+    /// What to abandon to reach them.
+    pub roots: BTreeSet<&'a ObjectId>,
+    pub holds: BTreeSet<Hold>,
+    pub forceable: BTreeSet<Hold>,
+    pub related: BTreeSet<&'a ObjectId>,
+    pub evidence: Vec<&'a str>,
+    pub advice: Vec<&'a Advice>,
+    /// Alike ones together.
+    pub remedies: Vec<Vec<&'a Offer>>,
+    /// The steps that the same origin will call for once these are done.
+    pub then: Vec<&'a Step>,
+    /// Every cost that those steps and these have.
+    pub costs: BTreeSet<Cost>,
+}
+
+impl Diagnosis {
+    /// Those nearest the leaves first, or in a scan the oldest.
+    pub fn current_causes(&self) -> Vec<CauseGroup<'_>> {
+        let mut groups = gather(&self.graph, &self.roots(), false);
+        for upcoming in self.upcoming_causes() {
+            let same_origin =
+                groups.iter_mut().find(|group| group.first.origin == upcoming.first.origin);
+            if let Some(group) = same_origin {
+                group
+                    .then
+                    .extend(upcoming.remedies.iter().flatten().flat_map(|offer| &offer.steps));
+                group.costs.extend(upcoming.costs);
+            }
+        }
+        if self.coverage.is_some() {
+            groups
+                .sort_by_cached_key(|group| group.nodes.iter().filter_map(|node| node.since).min());
+        }
+        groups
+    }
+
+    /// Those that will bite once the current ones are over.
+    pub fn upcoming_causes(&self) -> Vec<CauseGroup<'_>> {
+        gather(&self.graph, &self.roots(), true)
+    }
+
+    /// What would block the targets that are not deleting.
+    pub fn preflight_causes(&self) -> Vec<CauseGroup<'_>> {
+        gather(&self.preflight, &[], false)
+    }
+
+    /// Where the chains start. A scan finds whole chains, so their tops come first.
+    pub fn roots(&self) -> Vec<usize> {
+        let roots =
+            self.targets.iter().filter_map(|target| self.graph.index_of(&target.root()?.id));
+        if self.coverage.is_some() { self.graph.outermost_first(roots) } else { roots.collect() }
+    }
+}
+
+fn gather<'a>(graph: &'a Graph, roots: &[usize], upcoming: bool) -> Vec<CauseGroup<'a>> {
+    let roots = graph.roots_by_node(roots);
+    let mut groups = IndexMap::new();
+    let mut said = HashSet::new();
+    for (index, _) in graph.depth_first().into_iter().filter(|(_, on_the_way_up)| *on_the_way_up) {
+        let node = &graph.nodes[index];
+        for cause in node.causes.iter().filter(|cause| cause.upcoming == upcoming) {
+            let entry = groups.entry(cause.id());
+            let (place, all) = (entry.index(), entry.or_insert_with(|| CauseGroup::new(cause)));
+            all.add(node, cause);
+            all.roots.extend(roots.get(&index).map(|root| &graph.nodes[*root].object.id));
+            all.evidence.extend(
+                cause.evidence.iter().map(String::as_str).filter(|it| said.insert((place, *it))),
+            );
+        }
+    }
+    groups.into_values().collect()
+}
+
+impl<'a> CauseGroup<'a> {
+    fn new(first: &'a Cause) -> Self {
+        Self {
+            first,
+            outlook: first.outlook,
+            nodes: Vec::new(),
+            roots: BTreeSet::new(),
+            holds: BTreeSet::new(),
+            forceable: BTreeSet::new(),
+            related: BTreeSet::new(),
+            evidence: Vec::new(),
+            advice: Vec::new(),
+            remedies: Vec::new(),
+            then: Vec::new(),
+            costs: BTreeSet::new(),
+        }
+    }
+
+    fn add(&mut self, node: &'a Node, cause: &'a Cause) {
+        if !self.nodes.last().is_some_and(|last| std::ptr::eq(*last, node)) {
+            self.nodes.push(node);
+        }
+        self.outlook = self.outlook.max(cause.outlook);
+        self.holds.extend(cause.hold.clone());
+        self.forceable
+            .extend(cause.hold.clone().filter(|_| cause.forceable && cause.remedy().is_none()));
+        self.related.extend(&cause.related);
+        for advice in &cause.advice {
+            if !self.advice.contains(&advice) {
+                self.advice.push(advice);
+            }
+        }
+        let Some(remedy) = cause.remedy() else { return };
+        self.costs.insert(remedy.cost);
+        let alike = |known: &&mut Vec<&Offer>| {
+            (known[0].cost, &known[0].summary) == (remedy.cost, &remedy.summary)
+        };
+        match self.remedies.iter_mut().find(alike) {
+            Some(alike) => alike.push(remedy),
+            None => self.remedies.push(vec![remedy]),
+        }
+    }
+
+    pub fn held(&self) -> impl Iterator<Item = &'a ObjectId> {
+        self.nodes.iter().map(|node| &node.object.id)
+    }
+}

@@ -1,0 +1,76 @@
+//! What was asked. A recording keeps it, so every later release must be able to read it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Object, Selector};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Query {
+    Objects(Vec<Request>),
+    #[serde(rename = "survey")]
+    Scan(Scan),
+}
+
+/// An object as the user named it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub name: String,
+    /// `None` searches a dump's namespaces.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    /// Set where one particular object is being watched: another of its name does not count.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uid: Option<String>,
+}
+
+/// Everything that is deleting, within bounds.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Scan {
+    /// None means all.
+    pub types: Vec<String>,
+    /// Empty for the whole cluster. `None` is the context's namespace, or all of a dump.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selector: Option<Selector>,
+}
+
+impl Query {
+    pub fn default_to(&mut self, namespace: &str) {
+        let unset: Vec<_> = match self {
+            Self::Objects(requests) => requests.iter_mut().map(|it| &mut it.namespace).collect(),
+            Self::Scan(survey) => vec![&mut survey.namespace],
+        };
+        for place in unset {
+            place.get_or_insert_with(|| namespace.to_owned());
+        }
+    }
+
+    /// On a recording, asking nothing repeats its question, and its namespace is the default.
+    pub fn follow(&mut self, recorded: Self) {
+        let namespace = match &recorded {
+            Self::Objects(requests) => requests.first().and_then(|it| it.namespace.clone()),
+            Self::Scan(survey) => survey.namespace.clone(),
+        };
+        match self {
+            Self::Scan(Scan { types, namespace: None, selector: None }) if types.is_empty() => {
+                *self = recorded;
+            }
+            _ => namespace.iter().for_each(|namespace| self.default_to(namespace)),
+        }
+    }
+}
+
+impl Request {
+    pub fn for_this_one(object: &Object) -> Self {
+        Self {
+            type_name: format!("{}.{}", object.id.kind, object.id.kind.group),
+            name: object.name().to_owned(),
+            namespace: Some(object.namespace().to_owned()),
+            uid: Some(object.meta.uid.clone()),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! A documented kind of cause, its remedies, and the proof that each of those needs.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Step;
+
+/// `rules` and the reference page are generated from these.
+#[derive(Debug)]
+pub struct Rule {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub explanation: &'static str,
+    /// What a person can do.
+    pub fixes: &'static [&'static str],
+    /// What `abandon` can do: at most one at each cost.
+    pub remedies: &'static [&'static Documented],
+    pub reference: &'static str,
+}
+
+impl Rule {
+    /// The first thing that a person should try.
+    pub fn fix(&self) -> &'static str {
+        self.fixes.first().copied().unwrap_or_default()
+    }
+
+    /// Its fixes, then its remedies.
+    pub fn ways_out(&self) -> impl Iterator<Item = (Cost, &'static str)> {
+        let fixes = self.fixes.iter().map(|fix| (Cost::Manual, *fix));
+        fixes.chain(self.remedies.iter().map(|remedy| (remedy.cost, remedy.summary)))
+    }
+}
+
+/// What a remedy costs, and so which consent it needs.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Cost {
+    /// Evidence shows that nothing is lost.
+    None,
+    /// Leaves something behind.
+    Orphan,
+    /// Deletes, evicts or resumes something alive, or changes something shared.
+    Disrupt,
+    /// Advice. The plugin never does it.
+    Manual,
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::None => "none",
+            Self::Orphan => "orphan",
+            Self::Disrupt => "disrupt",
+            Self::Manual => "manual",
+        })
+    }
+}
+
+/// Something that `abandon` can do, once it has a proof of type `P`.
+pub struct Remedy<P> {
+    pub doc: Documented,
+    needs: PhantomData<fn(P)>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Documented {
+    pub cost: Cost,
+    pub summary: &'static str,
+}
+
+impl<P: Proof> Remedy<P> {
+    pub const fn new(cost: Cost, summary: &'static str) -> Self {
+        Self { doc: Documented { cost, summary }, needs: PhantomData }
+    }
+}
+
+pub trait Proof {
+    /// When the state began, if it must have lasted `--stuck-after`.
+    fn since(&self) -> Option<Timestamp> {
+        None
+    }
+}
+
+/// The objects that were read say it all, whatever state their controller is in.
+pub struct Seen;
+
+impl Proof for Seen {}
+
+/// A remedy for one object, as steps. Those that release a hold wait for the others.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    pub cost: Cost,
+    pub summary: String,
+    pub steps: Vec<Step>,
+    /// `Proof::since`, or why there is no proof.
+    pub(super) proof: Result<Option<Timestamp>, Withheld>,
+}
+
+/// Why a remedy is not to be run, whatever the user allows.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Withheld {
+    Unread,
+    /// With what is not shown, as in "Hive is running".
+    Unproven(String),
+    OutOfTurn,
+    NoNamespace,
+    AdmissionRefuses,
+    /// Someone who can make the dry run may still use the remedy.
+    AdmissionUntested,
+    /// The step would release another object, or delete one that is deleting.
+    Unsound,
+}
+
+impl fmt::Display for Withheld {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unread => out.write_str("something that it rests on could not be read"),
+            Self::Unproven(claim) => write!(out, "nothing proves that {claim}"),
+            Self::OutOfTurn => out.write_str("what may have to go before it could not be read"),
+            Self::NoNamespace => out.write_str("nothing can be updated without its namespace"),
+            Self::AdmissionRefuses => out.write_str("admission would refuse it"),
+            Self::AdmissionUntested => {
+                out.write_str("admission could not be tested with a dry run")
+            }
+            Self::Unsound => out.write_str("its step does not fit the object as it is now"),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Names of kinds and objects.
+
+use std::borrow::Cow;
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Kind {
+    pub name: Cow<'static, str>,
+    /// Empty for the core group.
+    pub group: Cow<'static, str>,
+}
+
+impl Kind {
+    pub const fn of(group: &'static str, name: &'static str) -> Self {
+        Self { group: Cow::Borrowed(group), name: Cow::Borrowed(name) }
+    }
+
+    pub fn new(group: &str, name: &str) -> Self {
+        Self { group: group.to_owned().into(), name: name.to_owned().into() }
+    }
+
+    pub fn from_api_version(api_version: &str, name: &str) -> Self {
+        Self::new(split_api_version(api_version).0, name)
+    }
+
+    /// The object of this kind with that name. Cluster-scoped objects have an empty namespace.
+    pub fn id(&self, namespace: &str, name: &str) -> ObjectId {
+        ObjectId { kind: self.clone(), namespace: namespace.to_owned(), name: name.to_owned() }
+    }
+
+    /// Served by kube-apiserver itself, rather than through a CRD or an aggregated server.
+    pub fn is_built_in(&self) -> bool {
+        const BUILT_IN: &str = "admissionregistration apiextensions apiregistration certificates coordination \
+            discovery events flowcontrol.apiserver networking node rbac.authorization resource scheduling storage";
+        let prefix = self.group.strip_suffix(".k8s.io");
+        !self.group.contains('.') || BUILT_IN.split(' ').any(|known| Some(known) == prefix)
+    }
+
+    /// The type as a kubectl argument that no other group can claim.
+    pub fn argument(&self) -> String {
+        let name = self.name.to_lowercase();
+        if self.group.is_empty() { name } else { format!("{name}.{}", self.group) }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.name)
+    }
+}
+
+/// Group and version.
+pub fn split_api_version(api_version: &str) -> (&str, &str) {
+    api_version.split_once('/').unwrap_or(("", api_version))
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId {
+    pub kind: Kind,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl ObjectId {
+    /// `TYPE.GROUP/NAMESPACE/NAME`, as recordings and receipts store it.
+    pub fn path(&self) -> String {
+        format!("{}/{}/{}", self.kind.argument(), self.namespace, self.name)
+    }
+    /// `kubectl VERB TYPE/NAME -n NAMESPACE`, without the program's name.
+    pub fn kubectl(&self, verb: &str) -> Vec<String> {
+        let mut words = vec![verb.to_owned(), format!("{}/{}", self.kind.argument(), self.name)];
+        if !self.namespace.is_empty() {
+            words.extend(["-n".to_owned(), self.namespace.clone()]);
+        }
+        words
+    }
+
+    pub fn kubectl_with(&self, verb: &str, more: &[&str]) -> Vec<String> {
+        self.kubectl(verb).into_iter().chain(more.iter().map(|word| (*word).to_owned())).collect()
+    }
+}
+
+impl fmt::Display for ObjectId {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.namespace.as_str() {
+            "" => write!(out, "{} {}", self.kind, self.name),
+            namespace => write!(out, "{} {namespace}/{}", self.kind, self.name),
+        }
+    }
+}

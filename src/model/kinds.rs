@@ -1,0 +1,21 @@
+//! The built-in kinds that more than one module names.
+
+use super::Kind;
+
+pub static NAMESPACE: Kind = Kind::of("", "Namespace");
+pub static POD: Kind = Kind::of("", "Pod");
+pub static SECRET: Kind = Kind::of("", "Secret");
+pub static EVENT: Kind = Kind::of("", "Event");
+pub static DEPLOYMENT: Kind = Kind::of("apps", "Deployment");
+pub static LEASE: Kind = Kind::of("coordination.k8s.io", "Lease");
+pub static CRD: Kind = Kind::of("apiextensions.k8s.io", "CustomResourceDefinition");
+pub static NODE: Kind = Kind::of("", "Node");
+pub static SERVICE: Kind = Kind::of("", "Service");
+pub static SERVICE_ACCOUNT: Kind = Kind::of("", "ServiceAccount");
+pub static PVC: Kind = Kind::of("", "PersistentVolumeClaim");
+pub static PV: Kind = Kind::of("", "PersistentVolume");
+pub static STATEFUL_SET: Kind = Kind::of("apps", "StatefulSet");
+pub static DAEMON_SET: Kind = Kind::of("apps", "DaemonSet");
+pub static API_SERVICE: Kind = Kind::of("apiregistration.k8s.io", "APIService");
+
+pub static WORKLOADS: [&Kind; 3] = [&DEPLOYMENT, &STATEFUL_SET, &DAEMON_SET];

@@ -1,0 +1,18 @@
+//! Objects, their types, and what can be asked about them. Nothing here does any I/O.
+
+mod discovery;
+mod gap;
+mod id;
+pub mod kinds;
+mod log;
+mod object;
+mod query;
+mod selector;
+
+pub use discovery::{Discovery, ResourceType, group_path};
+pub use gap::{Gap, GapReason, Permission};
+pub use id::{Kind, ObjectId, split_api_version};
+pub use log::Log;
+pub use object::{Condition, Obj, Object, Opaque, SavedObject, dedup_by_uid, drop_nulls, pointer};
+pub use query::{Filter, ListQuery, Listing, LogQuery, Probe, Reply};
+pub use selector::Selector;

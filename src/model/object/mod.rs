@@ -1,0 +1,342 @@
+//! One Kubernetes object: typed metadata, and typed views of the rest on demand.
+
+mod saved;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Arc, OnceLock};
+
+use jiff::{SignedDuration, Timestamp};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use kube::core::SelectorExt;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use saved::AccessedFields;
+pub use saved::SavedObject;
+
+use super::{Kind, ObjectId, kinds};
+
+pub type Obj = Arc<Object>;
+
+/// Annotations that repeat the whole object, a Secret's data included.
+const EMBEDDED_COPIES: [&str; 3] = [
+    "kubectl.kubernetes.io/last-applied-configuration",
+    "cluster.x-k8s.io/conversion-data",
+    "kapp.k14s.io/original",
+];
+
+/// The usual place, then the two where Cluster API keeps its other style.
+const CONDITIONS: [&str; 3] =
+    ["/status/conditions", "/status/v1beta2/conditions", "/status/deprecated/v1beta1/conditions"];
+
+#[derive(Debug)]
+pub struct Object {
+    pub id: ObjectId,
+    /// The API version that it was read in, without the group.
+    pub version: String,
+    pub meta: Meta,
+    /// Only the metadata was read.
+    pub partial: bool,
+    /// Only some fields were saved, and not those that explain the object itself.
+    pub pruned: bool,
+    /// The latest write that `managedFields` records.
+    pub last_write: Option<Timestamp>,
+    /// Field manager by finalizer or annotation.
+    managers: BTreeMap<String, String>,
+    writers: Vec<String>,
+    /// Parsed from `packed` when it is first needed, if it is not set.
+    json: OnceLock<Value>,
+    packed: Box<[u8]>,
+    accessed: AccessedFields,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Meta {
+    name: String,
+    namespace: String,
+    pub uid: String,
+    pub labels: BTreeMap<String, String>,
+    pub annotations: BTreeMap<String, String>,
+    pub finalizers: Vec<String>,
+    pub owner_references: Vec<OwnerReference>,
+    pub creation_timestamp: Option<Timestamp>,
+    pub deletion_timestamp: Option<Timestamp>,
+    pub deletion_grace_period_seconds: Option<i64>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OwnerReference {
+    pub api_version: String,
+    pub kind: String,
+    pub name: String,
+    pub uid: String,
+    pub block_owner_deletion: bool,
+}
+
+impl OwnerReference {
+    pub fn kind(&self) -> Kind {
+        Kind::from_api_version(&self.api_version, &self.kind)
+    }
+
+    /// By UID, as the garbage collector does; by name only in a dump that lacks UIDs.
+    pub fn points_at(&self, owner: &Object) -> bool {
+        if self.uid.is_empty() || owner.meta.uid.is_empty() {
+            self.name == owner.id.name && self.kind == owner.id.kind.name
+        } else {
+            self.uid == owner.meta.uid
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Condition {
+    #[serde(rename = "type")]
+    pub name: String,
+    pub status: String,
+    pub reason: String,
+    pub message: String,
+    pub last_transition_time: Option<Timestamp>,
+}
+
+impl Condition {
+    pub fn is_true(&self) -> bool {
+        self.status == "True"
+    }
+
+    pub fn is_false(&self) -> bool {
+        self.status == "False"
+    }
+}
+
+/// In a view: a map of which only the presence matters. Unlike `IgnoredAny`, that much is saved.
+#[derive(Deserialize)]
+pub struct Opaque {}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ManagedFields {
+    manager: String,
+    time: Option<Timestamp>,
+    #[serde(rename = "fieldsV1")]
+    fields: Value,
+}
+
+impl Object {
+    /// Secret values and embedded copies are dropped here, so no later code can leak them.
+    pub fn new(kind: Kind, version: &str, mut json: Value, partial: bool) -> Result<Self, String> {
+        let fields = json.as_object_mut().ok_or("it is not an object")?;
+        fields.remove("apiVersion");
+        fields.remove("kind");
+        if kind == kinds::SECRET {
+            fields.remove("data");
+            fields.remove("stringData");
+        }
+        let metadata = fields.get_mut("metadata").and_then(Value::as_object_mut);
+        let metadata = metadata.ok_or("it has no metadata")?;
+        let managed = metadata.remove("managedFields").unwrap_or_default();
+        if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+            annotations.retain(|key, _| !EMBEDDED_COPIES.contains(&key.as_str()));
+        }
+        let meta = Meta::deserialize(&json["metadata"])
+            .map_err(|error| format!("its metadata is malformed: {error}"))?;
+        if meta.name.is_empty() {
+            return Err("it has no name".to_owned());
+        }
+        let managed: Vec<ManagedFields> = serde_json::from_value(managed).unwrap_or_default();
+        Ok(Self {
+            id: ObjectId { kind, namespace: meta.namespace.clone(), name: meta.name.clone() },
+            version: version.to_owned(),
+            last_write: managed.iter().filter_map(|entry| entry.time).max(),
+            managers: managers_by_key(&managed),
+            writers: managed.into_iter().map(|entry| entry.manager).collect(),
+            meta,
+            partial,
+            pruned: false,
+            json: json.into(),
+            packed: Box::default(),
+            accessed: AccessedFields::default(),
+        })
+    }
+
+    /// As text it takes a tenth of the memory, and most objects in a dump are never looked into.
+    pub fn packed(self) -> Self {
+        Self { packed: self.json().to_string().into_bytes().into(), json: OnceLock::new(), ..self }
+    }
+
+    fn json(&self) -> &Value {
+        self.json.get_or_init(|| serde_json::from_slice(&self.packed).unwrap_or_default())
+    }
+
+    pub fn is(&self, kind: &Kind) -> bool {
+        self.id.kind == *kind
+    }
+
+    pub fn api_version(&self) -> String {
+        match &*self.id.kind.group {
+            "" => self.version.clone(),
+            group => format!("{group}/{}", self.version),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.id.name
+    }
+
+    pub fn namespace(&self) -> &str {
+        &self.id.namespace
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.meta.labels.get(key).map(String::as_str)
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        let value = self.meta.annotations.get(key)?;
+        self.accessed.at(&pointer(["metadata", "annotations", key]));
+        Some(value)
+    }
+
+    pub fn has_finalizer(&self, name: &str) -> bool {
+        self.meta.finalizers.iter().any(|finalizer| finalizer == name)
+    }
+
+    pub fn is_deleting(&self) -> bool {
+        self.meta.deletion_timestamp.is_some()
+    }
+
+    /// When deletion was requested: the timestamp itself is the end of the grace period.
+    pub fn deleting_since(&self) -> Option<Timestamp> {
+        let grace = SignedDuration::from_secs(self.meta.deletion_grace_period_seconds.unwrap_or(0));
+        self.meta.deletion_timestamp.map(|due| due.checked_sub(grace).unwrap_or(due))
+    }
+
+    pub fn is_owned_by(&self, owner: &Object) -> bool {
+        self.meta.owner_references.iter().any(|reference| reference.points_at(owner))
+    }
+
+    pub fn is_selected_by(&self, selector: &LabelSelector) -> bool {
+        let selector = kube::core::Selector::try_from(selector.clone());
+        selector.is_ok_and(|selector| selector.matches(&self.meta.labels))
+    }
+
+    /// The field manager that added this finalizer or annotation.
+    pub fn manager_of(&self, key: &str) -> Option<&str> {
+        self.managers.get(key).map(String::as_str)
+    }
+
+    /// Every field manager that has written to it.
+    pub fn writers(&self) -> &[String] {
+        &self.writers
+    }
+
+    pub fn conditions(&self) -> Vec<Condition> {
+        conditions_in(CONDITIONS.map(|place| self.field(place)))
+    }
+
+    /// The same without having them saved, for code that looks at every object.
+    pub fn peek_conditions(&self) -> Vec<Condition> {
+        conditions_in(CONDITIONS.map(|place| self.peek(place)))
+    }
+
+    pub fn condition(&self, name: &str) -> Option<Condition> {
+        self.conditions().into_iter().find(|condition| condition.name == name)
+    }
+
+    /// The value at a JSON Pointer, for guarding and checking a write.
+    pub fn field(&self, pointer: &str) -> Option<&Value> {
+        self.json().pointer(pointer).inspect(|_| self.accessed.at(pointer))
+    }
+
+    /// For a search. What it finds must be read again with `field`, or it is not saved.
+    pub fn peek(&self, pointer: &str) -> Option<&Value> {
+        self.json().pointer(pointer)
+    }
+
+    /// The value at a JSON Pointer as a `T`, and `T`'s default where there is none.
+    pub fn parse<T: DeserializeOwned + Default>(&self, at: &str) -> serde_json::Result<T> {
+        match self.peek(at) {
+            None | Some(Value::Null) => Ok(T::default()),
+            Some(value) => {
+                self.accessed.through::<T>(at);
+                T::deserialize(value)
+            }
+        }
+    }
+}
+
+fn conditions_in(lists: [Option<&Value>; 3]) -> Vec<Condition> {
+    let listed = lists.into_iter().filter_map(|list| list?.as_array()).flatten();
+    listed.filter_map(|condition| Condition::deserialize(condition).ok()).collect()
+}
+
+pub fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
+}
+
+/// Keeps the first of each: some objects are served in two groups.
+pub fn dedup_by_uid(objects: &mut Vec<Obj>) {
+    let mut uids = HashSet::new();
+    objects.retain(|it| it.meta.uid.is_empty() || uids.insert(it.meta.uid.clone()));
+}
+
+/// The JSON Pointer for these keys.
+pub fn pointer<'a>(keys: impl IntoIterator<Item = &'a str>) -> String {
+    json_patch::jsonptr::PointerBuf::from_tokens(keys).to_string()
+}
+
+fn managers_by_key(managed: &[ManagedFields]) -> BTreeMap<String, String> {
+    let mut managers = BTreeMap::new();
+    for entry in managed {
+        let keys = |field| {
+            let set = entry.fields["f:metadata"].get(field).and_then(Value::as_object);
+            set.into_iter().flat_map(|set| set.keys())
+        };
+        let finalizers =
+            keys("f:finalizers").filter_map(|key| key.strip_prefix("v:\"")?.strip_suffix('"'));
+        let annotations = keys("f:annotations").filter_map(|key| key.strip_prefix("f:"));
+        for key in finalizers.chain(annotations) {
+            managers.entry(key.to_owned()).or_insert_with(|| entry.manager.clone());
+        }
+    }
+    managers
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_secret_keeps_nothing_secret() {
+        let secret = json!({
+            "metadata": {"name": "a", "annotations": {EMBEDDED_COPIES[0]: "hunter2"}},
+            "data": {"key": "hunter2"},
+            "stringData": {"key": "hunter2"},
+        });
+        let object = Object::new(kinds::SECRET.clone(), "v1", secret, false).unwrap();
+        assert!(!format!("{object:?}").contains("hunter2"));
+    }
+
+    #[test]
+    fn a_pod_has_been_deleting_since_its_grace_began() {
+        let pod = json!({"metadata": {
+            "name": "a",
+            "deletionTimestamp": "2026-01-01T00:10:00Z",
+            "deletionGracePeriodSeconds": 600,
+        }});
+        let pod = Object::new(kinds::POD.clone(), "v1", pod, false).unwrap();
+        assert_eq!(pod.deleting_since(), "2026-01-01T00:00:00Z".parse().ok());
+    }
+}

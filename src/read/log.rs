@@ -1,0 +1,26 @@
+//! What a piece of work could not see.
+
+use crate::model::Gap;
+
+#[derive(Clone, Default)]
+pub struct ReadLog {
+    pub gaps: Vec<Gap>,
+    /// A read that conclusions rest on has failed, so no write may follow from them.
+    pub incomplete: bool,
+    /// One of those failures may pass when the read is tried again.
+    pub transient: bool,
+    /// An optional read has failed. Only an enclosing optional read is affected by that.
+    pub(super) degraded: bool,
+    /// Something has yet to be fetched, so the work will be done again.
+    pub pending: bool,
+}
+
+impl ReadLog {
+    pub(super) fn merge(&mut self, other: Self) {
+        self.gaps.extend(other.gaps);
+        self.incomplete |= other.incomplete;
+        self.transient |= other.transient;
+        self.degraded |= other.degraded;
+        self.pending |= other.pending;
+    }
+}

@@ -1,0 +1,10 @@
+//! How rules read: in batches, from any source, with every failure on record.
+
+mod log;
+mod reader;
+mod save;
+mod snapshot;
+
+pub use log::ReadLog;
+pub use reader::{Optional, Read, Reader};
+pub use snapshot::{Progress, Snapshot};

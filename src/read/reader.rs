@@ -1,0 +1,282 @@
+//! What rules read through. Every failed read is recorded, so none can pass for an absence.
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+
+use super::{ReadLog, Snapshot};
+use crate::cloud::{Existence, Resource};
+use crate::model::{
+    Discovery, Gap, GapReason, ListQuery, Log, LogQuery, Obj, Object, ObjectId, Probe, Reply,
+    dedup_by_uid, kinds,
+};
+
+/// The read gave no answer. The reader has recorded why.
+#[derive(Clone, Copy, Debug)]
+pub struct Unread;
+
+pub type Read<T> = Result<T, Unread>;
+
+/// A result that is safe to use although a read behind it failed. Objects, lists and booleans never are:
+/// a rule would take their defaults for facts.
+pub trait Optional {
+    /// Drops whatever a write could rest on.
+    fn after_failed_read(self) -> Self;
+}
+
+impl<T: Optional + Clone> Optional for Rc<T> {
+    fn after_failed_read(self) -> Self {
+        Rc::new(Rc::unwrap_or_clone(self).after_failed_read())
+    }
+}
+
+pub struct Reader<'a> {
+    snapshot: &'a Snapshot<'a>,
+    log: RefCell<ReadLog>,
+}
+
+impl Snapshot<'_> {
+    pub fn reader(&self) -> Reader<'_> {
+        Reader::new(self)
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn new(snapshot: &'a Snapshot<'a>) -> Self {
+        Self { snapshot, log: RefCell::default() }
+    }
+
+    pub fn finish(self) -> ReadLog {
+        self.log.into_inner()
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.snapshot.now
+    }
+
+    pub fn types(&self) -> &'a Discovery {
+        self.snapshot.source.types()
+    }
+
+    pub fn is_dump(&self) -> bool {
+        self.snapshot.source.is_dump()
+    }
+
+    pub fn is_incomplete(&self) -> bool {
+        self.log.borrow().incomplete
+    }
+
+    /// Stops a rule from asking for something costly until it has seen that it needs it.
+    pub fn settled(&self) -> Read<()> {
+        if self.log.borrow().pending { Err(Unread) } else { Ok(()) }
+    }
+
+    /// The object, or proof that there is none.
+    pub fn get(&self, id: &ObjectId) -> Read<Option<Obj>> {
+        let cluster_scoped = self.types().get(&id.kind).is_some_and(|it| !it.namespaced);
+        if cluster_scoped && !id.namespace.is_empty() {
+            return self.get(&id.kind.id("", &id.name));
+        }
+        self.record(self.snapshot.object(id))
+    }
+
+    /// The listed objects that pass `keep`. An empty result is proof that there are none.
+    pub fn list_complete(
+        &self,
+        query: &ListQuery,
+        keep: impl Fn(&Object) -> bool,
+    ) -> Read<Vec<Obj>> {
+        let kept = self.list(query, keep)?;
+        if kept.is_empty() && self.is_dump() {
+            return Err(self.record_gap(Gap::not_in_dump(query)));
+        }
+        Ok(kept)
+    }
+
+    /// Like `list_complete`, where an empty result need prove nothing.
+    pub fn list(&self, query: &ListQuery, keep: impl Fn(&Object) -> bool) -> Read<Vec<Obj>> {
+        let listed = self.record(self.snapshot.lists.ask(query))?;
+        Ok(listed.iter().filter(|object| keep(object)).cloned().collect())
+    }
+
+    /// The metadata of everything in a namespace, or in the whole cluster if that is empty.
+    pub fn contents(&self, namespace: &str) -> Rc<Vec<Obj>> {
+        self.shared(&format!("contents of {namespace}"), |read| {
+            let mut contents = Vec::new();
+            for resource in
+                read.types().listable().filter(|it| it.namespaced || namespace.is_empty())
+            {
+                let listed = read.list(&resource.kind.within(namespace).metadata(), |_| true);
+                contents.extend(listed.unwrap_or_default());
+            }
+            dedup_by_uid(&mut contents);
+            read.record_stale_groups();
+            contents
+        })
+    }
+
+    /// For a sweep of every type, which cannot cover these.
+    pub fn record_stale_groups(&self) {
+        for (group, version) in &self.types().stale {
+            let what = format!("objects in {group}/{version}");
+            self.record_gap(Gap::new(GapReason::Failed, what, "that API does not answer"));
+        }
+    }
+
+    /// The whole of an object that was listed by its metadata, unless it has gone since.
+    pub fn whole(&self, listed: &Obj) -> Read<Option<Obj>> {
+        if !listed.partial {
+            return Ok(Some(listed.clone()));
+        }
+        Ok(self.get(&listed.id)?.filter(|whole| whole.meta.uid == listed.meta.uid))
+    }
+
+    /// The same, to explain it. A recording keeps too little of an object that was only evidence.
+    pub fn to_check(&self, listed: &Obj) -> Read<Option<Obj>> {
+        match self.whole(listed)? {
+            Some(whole) if whole.pruned => Err(self.record_gap(Gap::not_in_dump(&whole.id))),
+            whole => Ok(whole),
+        }
+    }
+
+    /// What the server says to a request that changes nothing.
+    pub fn probe(&self, probe: &Probe) -> Read<Reply> {
+        self.settled()?;
+        self.record(self.snapshot.probes.ask(probe))
+    }
+
+    pub fn has_cloud(&self) -> bool {
+        self.snapshot.has_cloud()
+    }
+
+    /// Whether it exists, where the cloud gives a definite answer.
+    pub fn existence(&self, resource: &Resource) -> Read<Existence> {
+        self.settled()?;
+        self.record(self.snapshot.resources.ask(resource))
+    }
+
+    /// The end of a container's log.
+    pub fn log(&self, query: &LogQuery) -> Read<Rc<Log>> {
+        self.settled()?;
+        self.record(self.snapshot.logs.ask(query))
+    }
+
+    pub fn namespace(&self, name: &str) -> Read<Option<Obj>> {
+        self.get(&kinds::NAMESPACE.id("", name))
+    }
+
+    /// Whether the object is shown not to exist. A dump never shows that.
+    pub fn is_absent(&self, id: &ObjectId) -> Read<bool> {
+        Ok(!self.is_dump() && self.get(id)?.is_none())
+    }
+
+    /// Shown to be so.
+    pub fn is_terminating(&self, namespace: &str) -> bool {
+        let found = || self.if_saved(|read| read.namespace(namespace)).unwrap_or_default();
+        !namespace.is_empty() && found().is_some_and(|found| found.is_deleting())
+    }
+
+    /// The part of `object` at a JSON Pointer, typed. A part of the wrong shape is a gap.
+    pub fn view<T: DeserializeOwned + Default>(&self, object: &Object, pointer: &str) -> Read<T> {
+        object.parse(pointer).map_err(|_| {
+            let part = pointer.trim_start_matches('/').replace('/', ".");
+            self.malformed(object, &format!("{part} has an unexpected shape"))
+        })
+    }
+
+    pub fn malformed(&self, object: &Object, problem: &str) -> Unread {
+        self.record_gap(Gap::new(GapReason::Malformed, &object.id, problem))
+    }
+
+    pub fn spec<T: DeserializeOwned + Default>(&self, object: &Object) -> Read<T> {
+        self.view(object, "/spec")
+    }
+
+    pub fn status<T: DeserializeOwned + Default>(&self, object: &Object) -> Read<T> {
+        self.view(object, "/status")
+    }
+
+    /// Reads whose failure is reported, but weakens only their own result.
+    pub fn optional<T: Optional>(&self, work: impl FnOnce(&Reader) -> T) -> T {
+        let (result, ReadLog { gaps, incomplete, degraded, pending, .. }) = self.isolated(work);
+        // No write is made from a dump, and every dump lacks something.
+        let degraded = (incomplete || degraded) && !self.is_dump();
+        self.log.borrow_mut().merge(ReadLog { gaps, degraded, pending, ..ReadLog::default() });
+        if degraded { result.after_failed_read() } else { result }
+    }
+
+    /// The same, where a failure is not worth reporting.
+    pub fn unreported<T: Optional>(&self, work: impl FnOnce(&Reader) -> T) -> T {
+        let reported = self.log.borrow().gaps.len();
+        let result = self.optional(work);
+        self.log.borrow_mut().gaps.truncate(reported);
+        result
+    }
+
+    /// For what a dump is not expected to hold: there, it gives the default. A cluster must answer.
+    pub fn if_saved<T: Default>(&self, work: impl FnOnce(&Reader) -> Read<T>) -> Read<T> {
+        if !self.is_dump() {
+            return work(self);
+        }
+        let (result, log) = self.isolated(work);
+        self.log.borrow_mut().pending |= log.pending;
+        Ok(result.unwrap_or_default())
+    }
+
+    fn isolated<T>(&self, work: impl FnOnce(&Reader) -> T) -> (T, ReadLog) {
+        let inner = Reader::new(self.snapshot);
+        inner.log.borrow_mut().pending = self.log.borrow().pending;
+        (work(&inner), inner.finish())
+    }
+
+    /// Does `work` once for all objects that ask under the same key. Each gets its gaps too.
+    pub fn shared<T: 'static>(&self, key: &str, work: impl FnOnce(&Reader) -> T) -> Rc<T> {
+        let key = (TypeId::of::<T>(), key.to_owned());
+        let known = self.snapshot.shared.borrow().get(&key).cloned();
+        let known = known.and_then(|(result, log)| Some((result.downcast::<T>().ok()?, log)));
+        let (result, log) = known.unwrap_or_else(|| {
+            let inner = Reader::new(self.snapshot);
+            let result = Rc::new(work(&inner));
+            let log = inner.finish();
+            self.snapshot.shared.borrow_mut().insert(key, (result.clone(), log.clone()));
+            (result, log)
+        });
+        self.log.borrow_mut().merge(log);
+        result
+    }
+
+    /// The first object of this class that had the same labels, which can be probed in its place.
+    /// `None` once `max` other sets of labels have one.
+    pub fn representative(&self, class: String, object: &Obj, max: usize) -> Option<Obj> {
+        let mut classes = self.snapshot.representatives.borrow_mut();
+        let chosen = classes.entry(class).or_default();
+        let known = chosen.iter().find(|other| other.meta.labels == object.meta.labels).cloned();
+        known.or_else(|| {
+            (chosen.len() < max).then(|| {
+                chosen.push(object.clone());
+                object.clone()
+            })
+        })
+    }
+
+    pub fn record_gap(&self, gap: Gap) -> Unread {
+        let mut log = self.log.borrow_mut();
+        log.gaps.push(gap);
+        log.incomplete = true;
+        Unread
+    }
+
+    fn record<T>(&self, answer: Option<Result<T, Gap>>) -> Read<T> {
+        let Some(answer) = answer else {
+            self.log.borrow_mut().pending = true;
+            return Err(Unread);
+        };
+        answer.map_err(|gap| {
+            self.log.borrow_mut().transient |= gap.is_transient();
+            self.record_gap(gap)
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! A snapshot's answers, as a recording holds them.
+
+use std::collections::HashSet;
+
+use super::Snapshot;
+use super::snapshot::Answers;
+use crate::cloud::Existence;
+use crate::model::{Gap, Obj, ObjectId, Reply, SavedObject};
+use crate::source::Reads;
+use crate::source::recording::format::{Answer, Capture, Request, SavedType};
+
+impl Snapshot<'_> {
+    /// `checked` are the objects that the diagnosis explained.
+    pub fn save(&self, checked: &HashSet<&ObjectId>) -> Reads {
+        let objects = |all: &[Obj]| {
+            Answer::Objects(
+                all.iter().map(|it| SavedObject::of(it, checked.contains(&it.id))).collect(),
+            )
+        };
+        let answers = [
+            saved(&self.objects, |found| objects(found.as_slice())),
+            saved(&self.lists, |listed| objects(listed)),
+            saved(&self.logs, |log| Answer::Lines(log.taken())),
+            saved(&self.probes, |reply| match reply {
+                Reply::Accepted(result) => objects(result.as_slice()),
+                Reply::Refused(message) => Answer::Refused(message.clone()),
+            }),
+            saved(&self.resources, |existence| match existence {
+                Existence::Exists => Answer::ExistsInAzure,
+                Existence::Gone(code) => Answer::GoneFromAzure(code.clone()),
+            }),
+        ];
+        let source = self.source;
+        Reads {
+            origin: Capture {
+                source: source.describe(),
+                observed_at: self.now,
+                is_dump: source.is_dump(),
+                has_cloud: self.has_cloud(),
+                flaws: source.flaws().to_vec(),
+            },
+            types: source.types().iter().cloned().map(SavedType::from).collect(),
+            stale: source.types().stale.clone(),
+            answers: answers.into_iter().flatten().collect(),
+        }
+    }
+}
+
+fn saved<Q: Request, A>(
+    answers: &Answers<Q, A>,
+    save: impl Fn(&A) -> Answer<SavedObject>,
+) -> Vec<(String, Answer<SavedObject>)> {
+    let save = |answer: &Result<A, Gap>| {
+        answer.as_ref().map_or_else(|gap| Answer::Unread(gap.clone()), &save)
+    };
+    answers.known.borrow().iter().map(|(request, answer)| (request.key(), save(answer))).collect()
+}

@@ -1,0 +1,212 @@
+//! The reads of one diagnosis.
+//!
+//! Rules are plain functions. One that asks for something not read yet gets "unread", the question
+//! is noted, and it runs again once all open questions have been answered together.
+
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::hash::Hash;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use futures::future::LocalBoxFuture;
+use futures::{FutureExt, StreamExt, stream};
+use jiff::Timestamp;
+
+use super::ReadLog;
+use crate::cloud::{Cloud, Existence, Resource};
+use crate::model::{
+    Filter, Gap, GapReason, Kind, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply, kinds,
+};
+use crate::source::Source;
+
+pub struct Snapshot<'a> {
+    pub source: Source<'a>,
+    cloud: Option<&'a dyn Cloud>,
+    /// Fixed at the start, so that a slow read cannot make a Lease look lapsed.
+    pub now: Timestamp,
+    pub progress: Arc<Progress>,
+    pub(super) objects: Answers<ObjectId, Option<Obj>>,
+    /// Each sorted by identity.
+    pub(super) lists: Answers<ListQuery, Rc<[Obj]>>,
+    pub(super) probes: Answers<Probe, Reply>,
+    pub(super) logs: Answers<LogQuery, Rc<Log>>,
+    pub(super) resources: Answers<Resource, Existence>,
+    /// Results that many objects share, with what was missed in working them out.
+    pub(super) shared: RefCell<HashMap<(TypeId, String), SharedResult>>,
+    /// By class: the object that stands for each set of labels.
+    pub(super) representatives: RefCell<HashMap<String, Vec<Obj>>>,
+    /// By kind and the namespace that was scanned: the namespaces that have any such object.
+    non_empty_namespaces: RefCell<HashMap<(Kind, String), HashSet<String>>>,
+}
+
+/// How many reads have been asked for and answered, for another thread to show.
+#[derive(Default)]
+pub struct Progress {
+    pub asked: AtomicUsize,
+    pub answered: AtomicUsize,
+}
+
+pub(super) type SharedResult = (Rc<dyn Any>, ReadLog);
+
+/// Answers of one sort, and the questions still open.
+pub(super) struct Answers<Q, A> {
+    pub(super) known: RefCell<HashMap<Q, Result<A, Gap>>>,
+    open: RefCell<BTreeSet<Q>>,
+}
+
+impl<Q: Clone + Ord + Hash, A: Clone> Answers<Q, A> {
+    fn new() -> Self {
+        Self { known: RefCell::default(), open: RefCell::default() }
+    }
+
+    fn peek(&self, question: &Q) -> Option<Result<A, Gap>> {
+        self.known.borrow().get(question).cloned()
+    }
+
+    /// `None` until the question has been answered.
+    pub(super) fn ask(&self, question: &Q) -> Option<Result<A, Gap>> {
+        let answer = self.peek(question);
+        if answer.is_none() {
+            self.open.borrow_mut().insert(question.clone());
+        }
+        answer
+    }
+
+    fn fetches<'s>(
+        &'s self,
+        fetch: impl AsyncFn(&Q) -> Result<A, Gap> + Copy + 's,
+    ) -> impl Iterator<Item = LocalBoxFuture<'s, ()>> {
+        self.open.take().into_iter().map(move |question| {
+            async move {
+                let answer = fetch(&question).await;
+                self.known.borrow_mut().insert(question, answer);
+            }
+            .boxed_local()
+        })
+    }
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn new(source: Source<'a>, cloud: Option<&'a dyn Cloud>) -> Self {
+        Self {
+            source,
+            cloud,
+            resources: Answers::new(),
+            now: source.now(),
+            objects: Answers::new(),
+            lists: Answers::new(),
+            probes: Answers::new(),
+            logs: Answers::new(),
+            shared: RefCell::default(),
+            representatives: RefCell::default(),
+            non_empty_namespaces: RefCell::default(),
+            progress: Arc::default(),
+        }
+    }
+
+    pub(super) fn has_cloud(&self) -> bool {
+        match self.source {
+            Source::Recording(recording) => recording.origin.has_cloud,
+            _ => self.cloud.is_some(),
+        }
+    }
+
+    /// Runs `work` until it asks for nothing new.
+    pub async fn run_to_fixpoint<T>(&self, mut work: impl FnMut() -> T) -> T {
+        loop {
+            let result = work();
+            self.list_siblings();
+            let source = self.source;
+            let fetches: Vec<_> = (self.objects.fetches(async move |id| source.get(id).await))
+                .chain(self.lists.fetches(async |query| self.list(query).await))
+                .chain(self.probes.fetches(async move |probe| source.probe(probe).await))
+                .chain(self.logs.fetches(async move |query| source.log(query).await))
+                .chain(self.resources.fetches(async |resource| self.existence(resource).await))
+                .collect();
+            if fetches.is_empty() {
+                return result;
+            }
+            tracing::debug!("fetching a round of {} reads", fetches.len());
+            self.progress.asked.fetch_add(fetches.len(), Ordering::Relaxed);
+            let mut answers = stream::iter(fetches).buffer_unordered(crate::client::MAX_IN_FLIGHT);
+            while answers.next().await.is_some() {
+                self.progress.answered.fetch_add(1, Ordering::Relaxed);
+            }
+            self.shared.borrow_mut().retain(|_, (_, log)| !log.pending);
+        }
+    }
+
+    async fn list(&self, query: &ListQuery) -> Result<Rc<[Obj]>, Gap> {
+        let scanned_as_empty = [&query.namespace, ""].into_iter().any(|scanned| {
+            let non_empty_namespaces = self.non_empty_namespaces.borrow();
+            non_empty_namespaces.get(&(query.kind.clone(), scanned.to_owned())).is_some_and(
+                |occupied| {
+                    occupied.is_empty()
+                        || !(query.namespace.is_empty() || occupied.contains(&query.namespace))
+                },
+            )
+        });
+        if scanned_as_empty {
+            return Ok([].into());
+        }
+        if matches!(query.filter, Filter::HasLabel(_) | Filter::Label(..))
+            && !self.source.is_dump()
+            && let Some(Ok(all)) = self.lists.peek(&query.kind.within(&query.namespace))
+        {
+            // The server would read them all again to select by label.
+            return Ok(all.iter().filter(|object| query.filter.admits(object)).cloned().collect());
+        }
+        let mut listing = self.source.list(query).await?;
+        if let Some(occupied) = listing.occupied {
+            self.non_empty_namespaces
+                .borrow_mut()
+                .insert((query.kind.clone(), query.namespace.clone()), occupied);
+        }
+        listing.objects.sort_by(|a, b| a.id.cmp(&b.id));
+        Ok(listing.objects.into())
+    }
+
+    async fn existence(&self, resource: &Resource) -> Result<Existence, Gap> {
+        let unknown = |doubt: &str| Gap::new(GapReason::Failed, resource, doubt);
+        match (self.source, self.cloud) {
+            (Source::Recording(recording), _) => recording.existence(resource),
+            (_, Some(cloud)) => cloud.existence(resource).await.map_err(|doubt| unknown(&doubt)),
+            (_, None) => Err(unknown("no credentials")),
+        }
+    }
+
+    /// The object, from its own read or from a full list of its siblings.
+    pub(super) fn object(&self, id: &ObjectId) -> Option<Result<Option<Obj>, Gap>> {
+        if self.objects.peek(id).is_none()
+            && !self.source.is_dump()
+            && let Some(Ok(siblings)) = self.lists.peek(&id.kind.within(&id.namespace))
+        {
+            let place = siblings.binary_search_by(|sibling| sibling.id.cmp(id));
+            return Some(Ok(place.ok().map(|index| siblings[index].clone())));
+        }
+        self.objects.ask(id)
+    }
+
+    /// Replaces reads of siblings by one list. If that fails they are asked for again, one by one.
+    fn list_siblings(&self) {
+        if self.source.is_dump() {
+            return;
+        }
+        let mut siblings = BTreeMap::<ListQuery, usize>::new();
+        for id in self.objects.open.borrow().iter() {
+            *siblings.entry(id.kind.within(&id.namespace)).or_default() += 1;
+        }
+        siblings.retain(|list, wanted| {
+            // A list of CRDs is huge, and one of Secrets is more than we need to see.
+            let listable = list.kind != kinds::CRD && list.kind != kinds::SECRET;
+            let enough = if list.namespace.is_empty() { 8 } else { 2 };
+            let listed_anyway = self.lists.open.borrow().contains(list);
+            listable && (listed_anyway || *wanted >= enough) && self.lists.ask(list).is_none()
+        });
+        let is_listed = |id: &ObjectId| siblings.contains_key(&id.kind.within(&id.namespace));
+        self.objects.open.borrow_mut().retain(|id| !is_listed(id));
+    }
+}

@@ -1,0 +1,160 @@
+//! From a refusal's words to the configuration behind it.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::webhook::{self, BACKEND, GROUP, MUTATING, VALIDATING, Webhook};
+use crate::diagnosis::{Cause, Hold, Origin, Rule};
+use crate::model::{Kind, Object, ObjectId};
+use crate::read::Reader;
+use crate::rules::support::liveness::backend;
+
+const WEBHOOKS: &str =
+    "https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/";
+
+pub static DOWN: Rule = Rule {
+    id: "admission/webhook-down",
+    title: "An admission webhook is down",
+    explanation: "While a webhook that fails closed cannot be called, the updates or deletes that it \
+        covers are refused for everyone, controllers included. Updates are tested with a dry-run \
+        patch; refused deletes are read from the namespace's conditions.",
+    fixes: &["Fix its backend, or delete the configuration if its project was uninstalled."],
+    remedies: &[],
+    reference: WEBHOOKS,
+};
+
+pub static DENIED: Rule = Rule {
+    id: "admission/denied",
+    title: "A webhook or policy refuses",
+    explanation: "A webhook or a ValidatingAdmissionPolicy denies the update or delete, or a mutating \
+        webhook puts the finalizer back. The dry run is made as you: a controller may be exempt.",
+    fixes: &["Meet its demand, or have its owner exempt the object."],
+    remedies: &[],
+    reference: WEBHOOKS,
+};
+
+pub static INVALID: Rule = Rule {
+    id: "admission/invalid",
+    title: "The object no longer passes its schema",
+    explanation: "Its CRD has gained a rule at the root of the schema that the stored object breaks, \
+        so every update is refused, the removal of a finalizer included.",
+    fixes: &["Edit the object until it is valid."],
+    remedies: &[],
+    reference: "https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definitions/",
+};
+
+static POLICY: Kind = Kind::of(GROUP, "ValidatingAdmissionPolicy");
+static BINDING: Kind = Kind::of(GROUP, "ValidatingAdmissionPolicyBinding");
+
+static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(concat!(
+        r#"failed calling webhook "(?<down>[^"]+)"|admission webhook "(?<denying>[^"]+)""#,
+        r"|ValidatingAdmissionPolicy '(?<policy>[^']+)' with binding '(?<binding>[^']+)'",
+    ))
+    .expect("the pattern is fixed and covered by tests")
+});
+
+pub fn of_update(read: &Reader, message: &str) -> Option<Cause> {
+    let cause = match REFUSAL.captures(message) {
+        Some(refusal) => named(read, &refusal, "updates")?,
+        None => Cause::new(&INVALID).waiting_for("a valid spec").documented_fix().permanent(),
+    };
+    Some(cause.fact_first(format!("A dry-run patch is refused: {message}")))
+}
+
+pub fn of_deletes(read: &Reader, complaint: &str) -> Vec<Cause> {
+    let mut seen = BTreeSet::new();
+    let refusals =
+        REFUSAL.captures_iter(complaint).filter(|refusal| seen.insert(refusal[0].to_owned()));
+    let causes = refusals.filter_map(|refusal| named(read, &refusal, "deletes"));
+    causes
+        .map(|cause| {
+            cause.fact_first(format!("The namespace controller reports: {complaint}")).permanent()
+        })
+        .collect()
+}
+
+/// `None` where the configuration is shown to be gone, and the complaint is stale.
+fn named(read: &Reader, refusal: &regex::Captures, requests: &str) -> Option<Cause> {
+    if let (Some(policy), Some(binding)) = (refusal.name("policy"), refusal.name("binding")) {
+        let (policy, binding) = (POLICY.id("", policy.as_str()), BINDING.id("", binding.as_str()));
+        if read.is_absent(&binding).unwrap_or(false) {
+            return None;
+        }
+        let cause = Cause::variant(&DENIED, requests, format!("{policy} refuses {requests}"))
+            .waiting_for("admission")
+            .origin(&policy);
+        return Some(
+            cause
+                .fix_with(DENIED.fix(), binding.kubectl("describe"))
+                .with_related([policy, binding]),
+        );
+    }
+    let down = refusal.name("down");
+    let name = down.or(refusal.name("denying"))?.as_str();
+    // The message names the webhook, not its configuration, and does not say which sort it is.
+    let found = webhook::all(read, &[&VALIDATING, &MUTATING], |webhook| webhook.name == name);
+    if found.as_ref().is_ok_and(Vec::is_empty) && !read.is_dump() {
+        return None;
+    }
+    let found = found.unwrap_or_default();
+    Some(match down {
+        Some(_) => of_outage(read, name, requests, &found),
+        None => {
+            let cause = Cause::variant(
+                &DENIED,
+                requests,
+                format!("Admission webhook {name} refuses {requests}"),
+            );
+            configured_in(cause, name, &found).documented_fix()
+        }
+    })
+}
+
+pub fn of_outage(
+    read: &Reader,
+    name: &str,
+    requests: &str,
+    found: &[(ObjectId, Webhook)],
+) -> Cause {
+    let cause = Cause::variant(
+        &DOWN,
+        requests,
+        format!("Admission webhook {name} is down, which blocks {requests}"),
+    );
+    let mut cause = configured_in(cause, name, found);
+    for (configuration, webhook) in found {
+        if let Some(service) = webhook.service(read) {
+            let backend = backend::of(read, BACKEND, &service);
+            cause = cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.fix());
+        }
+        let advice = "If its project was uninstalled, delete the configuration. That lifts its checks for the whole cluster.";
+        cause = cause.fix_with(advice, configuration.kubectl("delete"));
+    }
+    if found.is_empty() { cause.documented_fix() } else { cause }
+}
+
+fn configured_in(cause: Cause, name: &str, found: &[(ObjectId, Webhook)]) -> Cause {
+    let configurations = found.iter().map(|(configuration, _)| configuration);
+    cause
+        .facts(configurations.clone().map(|configuration| format!("It belongs to {configuration}")))
+        .with_related(configurations.cloned())
+        .waiting_for("admission")
+        .origin(Origin::Webhook(name.to_owned()))
+}
+
+/// The server does not say which webhook changed an object, so all that could have are named.
+pub fn of_undoing(read: &Reader, object: &Object, hold: &Hold) -> Cause {
+    let covers = |webhook: &Webhook| webhook.covers(read, "UPDATE", object);
+    let candidates = webhook::all(read, &[&MUTATING], covers).unwrap_or_default();
+    Cause::variant(&DENIED, hold.key(), format!("A mutating webhook puts {hold} back"))
+        .waiting_for("admission")
+        .fact("A dry-run patch that removes it is accepted, but the result still has it")
+        .facts(candidates.iter().map(|(configuration, webhook)| {
+            format!("Webhook {} of {configuration} covers it", webhook.name)
+        }))
+        .with_related(candidates.into_iter().map(|(configuration, _)| configuration))
+        .fix("Have its owner leave deleting objects alone.")
+}

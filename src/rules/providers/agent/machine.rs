@@ -1,0 +1,104 @@
+//! The agent provider's finalizer on an AgentMachine.
+
+use super::binding::Host;
+use super::{AGENT_MACHINE, HOOK, MACHINE_SOURCE, hook, is_paused};
+use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Step};
+use crate::model::Obj;
+use crate::read::Read;
+use crate::rules::cluster_api::machine::{Stage, reported_stage, stage};
+use crate::rules::cluster_api::{controllers, owning_machine, paused_by};
+use crate::rules::support::liveness::{Gone, Running};
+use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&AGENT_MACHINE]),
+    phase: Phase::Specific,
+    rules: &[&ORPHANED, &DEADLOCK],
+    run,
+};
+
+static ORPHANED: Rule = Rule {
+    id: "agent/orphaned-machine",
+    title: "Nothing is left to release the AgentMachine",
+    explanation: "The provider removes this finalizer together with its hook, and the provider is gone.",
+    fixes: &["Bring the provider back, while the Machine still has the hook."],
+    remedies: &[&RELEASE.doc],
+    reference: MACHINE_SOURCE,
+};
+
+static RELEASE: Remedy<Gone> = Remedy::new(
+    Cost::Orphan,
+    "Unbind the Agent if it is still bound, then remove that one finalizer.",
+);
+
+static DEADLOCK: Rule = Rule {
+    id: "agent/hook-removed",
+    title: "The hook was removed, so the provider will never release the AgentMachine",
+    explanation: "A live provider acts only while the Machine waits at its hook. Once someone else has \
+        removed the hook, the Machine waits for the AgentMachine and the provider waits for the Machine.",
+    fixes: &[],
+    remedies: &[&BREAK_DEADLOCK.doc],
+    reference: MACHINE_SOURCE,
+};
+
+static BREAK_DEADLOCK: Remedy<Running> = Remedy::new(
+    Cost::Orphan,
+    "Unbind the Agent if it is still bound, then remove that one finalizer.",
+);
+
+const FINALIZER: &str = "agentmachine.agent-install.openshift.io/deprovision";
+
+const SUMMARY: &str = "Unbinds any Agents that are still bound, and removes only the provider's \
+    finalizer. The hosts run their old node until they are rebooted into discovery.";
+
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
+    let (read, agent_machine) = (cx.read, cx.object);
+    let provider = controllers::AGENT.serving(read, agent_machine);
+    let host = Host::of(read, agent_machine).unwrap_or_default();
+    let machine =
+        owning_machine(read, agent_machine).unwrap_or_default().and_then(|(_, machine)| machine);
+    cx.leaves_if_forced(&hold, host.iter().flat_map(Host::if_forced));
+
+    let release =
+        Step::release(agent_machine, hold.clone()).leaving(host.iter().flat_map(Host::if_released));
+    let steps = host.iter().filter_map(Host::unbind).chain([release]).collect();
+    let stuck = |rule: &'static Rule| {
+        controller::with_controller(Cause::new(rule), &provider)
+            .fact(evidence::field_manager(agent_machine, &hold))
+            .permanent()
+    };
+    let cause = match &machine {
+        // Its host still carries a node that nobody has asked to drain.
+        Some(machine) if !machine.is_deleting() && agent_machine.is_deleting() => {
+            controller::cause(cx, &hold, &provider).fix_with(
+                "The provider lets go only when the Machine is deleted, which drains its Node first.",
+                machine.id.kubectl("delete"),
+            )
+        }
+        _ if provider.is_gone() => {
+            let is_behind_hook = machine.as_ref().is_some_and(|it| !has_passed_hooks(cx, it));
+            stuck(&ORPHANED).offer(&RELEASE, provider.gone(), SUMMARY, steps).advise(provider.fix()).upcoming_if(is_behind_hook)
+        }
+        Some(machine) if provider.is_running() && agent_machine.is_deleting() && !is_paused(agent_machine) => {
+            let is_deadlocked = machine.annotation(HOOK).is_none() && reported_stage(machine) != Stage::PreTerminateHooks;
+            match host.as_ref().filter(|host| !host.has_returned()) {
+                _ if is_deadlocked && has_passed_hooks(cx, machine) => {
+                    stuck(&DEADLOCK).offer(&BREAK_DEADLOCK, provider.running(), SUMMARY, steps).fact(format!("The Machine is deleting without its annotation {HOOK}"))
+                }
+                Some(host) => hook::reclaiming(&provider, host),
+                None => controller::cause(cx, &hold, &provider),
+            }
+        }
+        _ => controller::cause(cx, &hold, &provider),
+    };
+    cx.report(cause.held_by(hold));
+    Ok(())
+}
+
+/// Its Node has been drained, and no one's hook asks for the host to stay.
+fn has_passed_hooks(cx: &RuleContext, machine: &Obj) -> bool {
+    let read = cx.read;
+    stage(read, machine).is_ok_and(|stage| stage == Stage::Infrastructure)
+        && paused_by(read, machine).is_ok_and(|paused| paused.is_none())
+}

@@ -1,0 +1,45 @@
+//! A hosted cluster whose AWS credentials no longer work cannot delete anything with them.
+
+use crate::diagnosis::{Cause, Cost, Remedy, Rule, Step};
+use crate::read::Reader;
+use crate::rules::hosting::{self, OPERATOR_SOURCE};
+use crate::rules::support::evidence;
+use crate::rules::support::liveness::{Liveness, Running};
+
+pub static RULE: Rule = Rule {
+    id: "aws/invalid-credentials",
+    title: "The hosted cluster's AWS credentials are invalid",
+    explanation: "`ValidOIDCConfiguration` or `ValidAWSIdentityProvider` is False on the HostedCluster, so \
+        its machines and endpoints cannot be deleted. Unknown is not invalid.",
+    fixes: &["Restore the OIDC provider, its documents and the IAM roles."],
+    remedies: &[&REMOVE.doc],
+    reference: OPERATOR_SOURCE,
+};
+
+static REMOVE: Remedy<Running> =
+    Remedy::new(Cost::Orphan, "Remove the one finalizer that needs those credentials.");
+
+/// The cause, with `release` as its remedy, if the HostedCluster says so.
+pub fn invalid(read: &Reader, controller: &Liveness, release: Step) -> Option<Cause> {
+    read.optional(|read| reported(read, controller, release))
+}
+
+fn reported(read: &Reader, controller: &Liveness, release: Step) -> Option<Cause> {
+    let object = &release.object;
+    let is_hosted =
+        object.id.kind.group == hosting::GROUP || hosting::is_hosted(read, object).ok()?;
+    let hosted =
+        is_hosted.then(|| hosting::hosted_cluster_in(read, object.namespace()))?.ok()??;
+    let signs = ["ValidOIDCConfiguration", "ValidAWSIdentityProvider"]
+        .iter()
+        .filter_map(|name| hosted.condition(name));
+    let signs: Vec<_> = signs
+        .filter(|sign| sign.is_false())
+        .map(|sign| evidence::describe(&hosted, &sign))
+        .collect();
+    let summary =
+        "Removes only the finalizer that needs those credentials. What it guards stays in AWS.";
+    let cause = || Cause::new(&RULE).facts(&signs).permanent().documented_fix();
+    (!signs.is_empty())
+        .then(|| cause().offer(&REMOVE, controller.running(), summary, vec![release]))
+}

@@ -1,0 +1,173 @@
+//! The provider keeps failing to delete. It shows that less than half the time, so all signs are read.
+
+use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, WITH_CREDENTIALS};
+use crate::diagnosis::{Cause, Cost, Outlook, Remedy, Rule, RuleContext, Step};
+use crate::model::Obj;
+use crate::read::{Read, Reader};
+use crate::rules::cluster_api::{controllers, infrastructure};
+use crate::rules::support::liveness::Running;
+use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&AZURE_MACHINE, &AZURE_CLUSTER]),
+    phase: Phase::Specific,
+    rules: &[&FAILED, &THROTTLED],
+    run,
+};
+
+static FAILED: Rule = Rule {
+    id: "azure/deletion-failed",
+    title: "The Azure provider keeps failing to delete",
+    explanation: "A condition with reason `DeletionFailed`, or a recent Warning Event on the object or \
+        its AzureCluster, shows the failure. The provider retries for ever.",
+    fixes: &["Renew the credentials, restore the identity, grant the role or lift the lock."],
+    remedies: &[&REMOVE.doc],
+    reference: "https://github.com/openshift/hypershift/pull/8296",
+};
+
+static REMOVE: Remedy<Running> = Remedy::new(
+    Cost::Orphan,
+    "Remove the provider's own finalizer. The receipt lists the resources, with `az` commands.",
+);
+
+static THROTTLED: Rule = Rule {
+    id: "azure/throttled",
+    title: "Azure is throttling the provider",
+    explanation: "The provider reports a 429 as `DeletionFailed` too, but it passes by itself. It is no \
+        ground to orphan anything.",
+    fixes: &["Wait."],
+    remedies: &[],
+    reference: PROVIDER_SOURCE,
+};
+
+const DELETE_EVENTS: [&str; 2] = ["Error deleting AzureMachine", "ClusterReconcilerDeleteFailed"];
+/// On the AzureCluster, when credentials cannot even be built.
+const SCOPE_EVENT: &str = "Error creating the cluster scope";
+const THROTTLING: [&str; 3] = ["RESPONSE 429", "Throttled", "TooManyRequests"];
+
+/// Words of the error, what they mean, and the repair. The first that fits is used.
+const MEANINGS: [(&[&str], &str, &str); 8] = [
+    (&["AADSTS7000222"], "its client secret has expired", "Give the identity a new client secret."),
+    (
+        &["AADSTS7000215"],
+        "its client secret is wrong",
+        "Store the secret's value, not its ID, in the identity's Secret.",
+    ),
+    (
+        &["AADSTS700016", "AADSTS90002", "AADSTS7000112", "Identity not found"],
+        "its identity was deleted or disabled, or the tenant is wrong",
+        "Restore the identity, or point the cluster at one that exists.",
+    ),
+    (
+        &["AADSTS70021", "AADSTS700027"],
+        "its certificate or federated credential is refused",
+        "Renew the certificate, or restore the federated credential.",
+    ),
+    (
+        &["Unable to fetch ClientSecret"],
+        "its credentials Secret is missing",
+        "Restore the Secret that the AzureClusterIdentity names.",
+    ),
+    (
+        &[
+            "failed to retrieve AzureClusterIdentity",
+            "failed to create credential",
+            "authentication failed",
+        ],
+        "it cannot sign in",
+        "Restore the AzureClusterIdentity and its credentials.",
+    ),
+    (
+        &["AuthorizationFailed"],
+        "it has no permission",
+        "Grant its identity a role that may delete in the resource group.",
+    ),
+    (
+        &["ScopeLocked"],
+        "a lock forbids it",
+        "Lift the lock that the message names, if it is not meant to stay.",
+    ),
+];
+
+/// The current reports of failure, as evidence. Conditions come first.
+pub fn reported(read: &Reader, object: &Obj, inventory: &Inventory) -> Option<Vec<String>> {
+    let conditions = object.conditions();
+    let failed = conditions.iter().find(|it| it.is_false() && it.reason == "DeletionFailed");
+    let own = evidence::recent_warning(read, object, object, &DELETE_EVENTS);
+    let scope = inventory
+        .azure_cluster
+        .as_ref()
+        .and_then(|it| evidence::recent_warning(read, it, object, &[SCOPE_EVENT]));
+    let reports: Vec<_> = failed
+        .map(|it| evidence::describe(object, it))
+        .into_iter()
+        .chain(own)
+        .chain(scope)
+        .collect();
+    (!reports.is_empty()).then_some(reports)
+}
+
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, object) = (cx.read, cx.object);
+    let Some(hold) = infrastructure::finalizers_on(object)
+        .pop()
+        .filter(|it| object.is_deleting() && cx.unclaimed().contains(it))
+    else {
+        return Ok(());
+    };
+    let Some(inventory) = Inventory::of(read, object)? else { return Ok(()) };
+    let provider = controllers::AZURE.serving(read, object);
+    // What a provider reported before it stopped says nothing about now.
+    if provider.is_down() {
+        return Ok(());
+    }
+    let Some(reports) = reported(read, object, &inventory) else { return Ok(()) };
+    let leftovers = super::leftovers(read, object)?;
+    cx.claim(&hold);
+    cx.leaves_if_forced(&hold, leftovers.clone());
+
+    let says = |words: &[&str]| {
+        reports.iter().any(|report| words.iter().any(|word| report.contains(word)))
+    };
+    let cause = if says(&THROTTLING) {
+        Cause::new(&THROTTLED).fix("Wait: it finishes by itself once the throttling ends.")
+    } else {
+        let cause = match MEANINGS.iter().find(|(words, ..)| says(words)) {
+            Some((words, meaning, fix)) => Cause::variant(
+                &FAILED,
+                words[0],
+                format!("The Azure provider cannot delete: {meaning}"),
+            )
+            .fix(fix)
+            .outlook(Outlook::Permanent),
+            None => Cause::new(&FAILED).fix("Fix what Azure's error names."),
+        };
+        let summary = format!(
+            "Removes only the provider's finalizer. Its resources stay in Azure. {}",
+            inventory.sweeper()
+        );
+        let cause = if read.has_cloud() { cause } else { cause.fix(WITH_CREDENTIALS) };
+        cause.offer(
+            &REMOVE,
+            provider.running(),
+            summary,
+            vec![Step::release(object, hold.clone()).leaving(leftovers)],
+        )
+    };
+    let cause = cause
+        .facts(reports.iter().map(|report| gist(report)))
+        .fact(evidence::field_manager(object, &hold));
+    cx.report(controller::with_controller(cause, &provider).held_by(hold));
+    Ok(())
+}
+
+/// The SDK's error runs to a screenful, and only its end says what is wrong.
+fn gist(report: &str) -> String {
+    match (report.split_once(": "), report.find("RESPONSE ")) {
+        (Some((source, _)), Some(response)) if source.len() < response => {
+            let reason = if source.contains(" condition ") { ": DeletionFailed" } else { "" };
+            format!("{source}{reason}: {}", &report[response..])
+        }
+        _ => report.to_owned(),
+    }
+}

@@ -1,0 +1,113 @@
+//! Azure says that what a finalizer guards no longer exists, so removing it loses nothing.
+
+use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE};
+use crate::cloud::{Account, Existence, Resource};
+use crate::diagnosis::{Cause, Cost, Hold, Outlook, Remedy, Rule, RuleContext, Seen, Step};
+use crate::model::Obj;
+use crate::read::{Read, Reader};
+use crate::rules::cluster_api::{controllers, infrastructure};
+use crate::rules::support::{Check, Kinds, Phase, evidence};
+
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&AZURE_MACHINE, &AZURE_CLUSTER]),
+    phase: Phase::NothingLeft,
+    rules: &[&GROUP, &RESOURCES],
+    run,
+};
+
+static GROUP: Rule = Rule {
+    id: "azure/group-gone",
+    title: "Its resource group is gone",
+    explanation: "Azure answers `ResourceGroupNotFound`. Nothing else proves it: not a 403, 429, 5xx, \
+        timeout, `SubscriptionNotFound` or a proxy's 404. If the machine's `providerID` and its \
+        AzureCluster name different groups, both must be gone. Needs Azure credentials.",
+    fixes: &[],
+    remedies: &[&REMOVE_FOR_GROUP.doc],
+    reference: "https://github.com/openshift/hypershift/pull/7394",
+};
+
+static REMOVE_FOR_GROUP: Remedy<Seen> = Remedy::new(Cost::None, "Remove the provider's finalizer.");
+
+static RESOURCES: Rule = Rule {
+    id: "azure/resources-gone",
+    title: "Its Azure resources are already gone",
+    explanation: "Azure answers `ResourceNotFound` for each of them: a machine's VM, NICs, disks and \
+        public IP, or a private link's endpoint, zones and service. Needs Azure credentials.",
+    fixes: &[],
+    remedies: &[&REMOVE_FOR_RESOURCES.doc],
+    reference: PROVIDER_SOURCE,
+};
+
+static REMOVE_FOR_RESOURCES: Remedy<Seen> =
+    Remedy::new(Cost::None, "Remove the finalizer that guarded them.");
+
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, object) = (cx.read, cx.object);
+    let Some(hold) = infrastructure::finalizers_on(object)
+        .pop()
+        .filter(|it| read.has_cloud() && cx.unclaimed().contains(it))
+    else {
+        return Ok(());
+    };
+    let Some(inventory) = Inventory::of(read, object)? else { return Ok(()) };
+    let cause =
+        read.optional(|read| match all_gone(read, &inventory.account, &inventory.groups).ok()? {
+            Some(answers) => Some(cause(&GROUP, &REMOVE_FOR_GROUP, object, &hold, answers)),
+            None if inventory.is_creating => None,
+            None => resources_gone(read, object, &hold, &inventory.account, &inventory.resources),
+        });
+    // Until Azure has answered, no dearer remedy is weighed.
+    read.settled()?;
+    if let Some(cause) = cause {
+        cx.claim(&hold);
+        let provider = controllers::AZURE.serving(read, object);
+        let outlook = read.optional(|read| {
+            let is_failing = object.is_deleting()
+                && super::failure::reported(read, object, &inventory).is_some();
+            if is_failing { Outlook::Permanent } else { provider.outlook() }
+        });
+        cx.report(cause.fact(provider.sentence()).outlook(outlook));
+    }
+    Ok(())
+}
+
+/// The cause, with its remedy, if every one of these resources is definitely gone.
+pub fn resources_gone(
+    read: &Reader,
+    object: &Obj,
+    hold: &Hold,
+    account: &Account,
+    ids: &[String],
+) -> Option<Cause> {
+    read.optional(|read| {
+        let answers = all_gone(read, account, ids).ok()??;
+        Some(cause(&RESOURCES, &REMOVE_FOR_RESOURCES, object, hold, answers))
+    })
+}
+
+/// Azure's answers, or `None` once one of them exists. They are asked about in turn, since the first usually does.
+fn all_gone(read: &Reader, account: &Account, ids: &[String]) -> Read<Option<Vec<String>>> {
+    let mut answers = Vec::new();
+    for id in ids {
+        match read.existence(&Resource { account: account.clone(), id: id.clone() })? {
+            Existence::Gone(code) => answers.push(format!("Azure answers {code} for {id}")),
+            Existence::Exists => return Ok(None),
+        }
+    }
+    Ok(Some(answers).filter(|answers| !answers.is_empty()))
+}
+
+fn cause(
+    rule: &'static Rule,
+    remedy: &Remedy<Seen>,
+    object: &Obj,
+    hold: &Hold,
+    answers: Vec<String>,
+) -> Cause {
+    let summary = "Removes that one finalizer. Nothing is left for it to delete.";
+    Cause::new(rule)
+        .held_by(hold.clone())
+        .facts(answers)
+        .fact(evidence::field_manager(object, hold))
+        .offer(remedy, Ok(Seen), summary, vec![Step::release(object, hold.clone())])
+}

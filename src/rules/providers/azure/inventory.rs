@@ -1,0 +1,232 @@
+//! What an AzureMachine or an AzureCluster has in Azure, as the Kubernetes objects tell it.
+
+use serde::Deserialize;
+
+use super::{AZURE_CLUSTER, AZURE_MACHINE, IDENTITY};
+use crate::cloud::{Account, Location, azure};
+use crate::diagnosis::Leftover;
+use crate::model::{Obj, Opaque};
+use crate::read::{Read, Reader};
+use crate::rules::cluster_api::{self, Reference, cluster_of, infrastructure};
+use crate::rules::hosting;
+use crate::text;
+
+/// A resource type in lower case, what to call it, and the command that deletes it.
+const TYPES: [(&str, &str, &str); 4] = [
+    ("/virtualmachines/", "Azure VM", "az vm delete --yes"),
+    ("/networkinterfaces/", "Azure NIC", "az network nic delete"),
+    ("/disks/", "Azure disk", "az disk delete --yes"),
+    ("/publicipaddresses/", "Azure public IP", "az network public-ip delete"),
+];
+
+pub struct Inventory {
+    pub account: Account,
+    /// Every resource group that may hold its resources.
+    pub groups: Vec<String>,
+    /// Of a machine, in the order in which they must be deleted.
+    pub resources: Vec<String>,
+    /// Azure may still be creating something, so that its absence proves nothing.
+    pub is_creating: bool,
+    pub azure_cluster: Option<Obj>,
+    has_managed_identities: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Platform {
+    cloud: String,
+    #[serde(rename = "tenantID")]
+    tenant_id: String,
+    azure_authentication_config: Authentication,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Authentication {
+    managed_identities: Option<Opaque>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ClusterSpec {
+    #[serde(rename = "subscriptionID")]
+    subscription_id: String,
+    resource_group: String,
+    azure_environment: String,
+    identity_ref: Reference,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct MachineSpec {
+    #[serde(rename = "providerID")]
+    provider_id: String,
+    network_interfaces: Vec<Opaque>,
+    data_disks: Vec<DataDisk>,
+    #[serde(rename = "allocatePublicIP")]
+    allocate_public_ip: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct DataDisk {
+    name_suffix: String,
+}
+
+#[derive(Deserialize)]
+struct Operation {
+    #[serde(rename = "type")]
+    method: String,
+}
+
+/// The hosted cluster's own word, since HyperShift does not put the cloud on the AzureCluster.
+fn hosted_platform(read: &Reader, namespace: &str) -> Read<Platform> {
+    hosting::spec_carrier(read, namespace)?
+        .map_or(Ok(Platform::default()), |it| read.view(&it, "/spec/platform/azure"))
+}
+
+/// For objects in a control-plane namespace.
+pub fn account_in(read: &Reader, namespace: &str) -> Read<Account> {
+    hosted_platform(read, namespace)
+        .map(|platform| Account { cloud: platform.cloud, tenant: platform.tenant_id })
+}
+
+/// Each resource by its ID where the objects tell them, and otherwise in general terms.
+pub fn leftovers(read: &Reader, object: &Obj) -> Read<Vec<Leftover>> {
+    let by_id =
+        Inventory::of(read, object)?.map(|inventory| inventory.leftovers()).unwrap_or_default();
+    if by_id.is_empty() { infrastructure::leftovers(read, object) } else { Ok(by_id) }
+}
+
+impl Inventory {
+    /// `None` for any other kind.
+    pub fn of(read: &Reader, object: &Obj) -> Read<Option<Self>> {
+        let azure_cluster = match &object.id.kind {
+            kind if *kind == AZURE_CLUSTER => Some(object.clone()),
+            kind if *kind != AZURE_MACHINE => return Ok(None),
+            _ => match cluster_of(read, object)? {
+                Some(cluster) => read.if_saved(|read| {
+                    read.spec::<cluster_api::ClusterSpec>(&cluster)?
+                        .infrastructure_ref
+                        .follow(read, &cluster)
+                })?,
+                None => None,
+            },
+        };
+        let spec: ClusterSpec =
+            azure_cluster.as_ref().map_or(Ok(ClusterSpec::default()), |it| read.spec(it))?;
+        let platform = match hosting::is_hosted(read, object)? {
+            true => read.if_saved(|read| hosted_platform(read, object.namespace()))?,
+            false => Platform::default(),
+        };
+        let tenant = match platform.tenant_id {
+            named if !named.is_empty() || spec.identity_ref.name.is_empty() => named,
+            _ => {
+                let Reference { name, namespace, .. } = &spec.identity_ref;
+                let id = IDENTITY
+                    .id(if namespace.is_empty() { object.namespace() } else { namespace }, name);
+                let identity = read.if_saved(|read| read.get(&id)).unwrap_or_default();
+                identity
+                    .map_or(Ok(String::new()), |identity| read.view(&identity, "/spec/tenantID"))?
+            }
+        };
+        let cloud = if platform.cloud.is_empty() { spec.azure_environment } else { platform.cloud };
+        let operations: Vec<Operation> = read.view(object, "/status/longRunningOperationStates")?;
+        let mut inventory = Self {
+            account: Account { cloud, tenant },
+            groups: Vec::new(),
+            resources: Vec::new(),
+            is_creating: operations.iter().any(|operation| operation.method != "DELETE"),
+            azure_cluster,
+            has_managed_identities: platform
+                .azure_authentication_config
+                .managed_identities
+                .is_some(),
+        };
+        let in_subscription =
+            |group: &str| format!("/subscriptions/{}/resourceGroups/{group}", spec.subscription_id);
+        if object.is(&AZURE_MACHINE) {
+            inventory.add_machine(
+                object.name(),
+                &read.spec(object)?,
+                &in_subscription(&spec.resource_group),
+            );
+        } else {
+            inventory.add_group(&in_subscription(&spec.resource_group));
+            inventory.add_group(&in_subscription(
+                &read.view::<String>(object, "/spec/networkSpec/vnet/resourceGroup")?,
+            ));
+        }
+        Ok(Some(inventory))
+    }
+
+    fn add_group(&mut self, id: &str) {
+        if let Some(group) = azure::group_of(id)
+            .filter(|new| !self.groups.iter().any(|it| it.eq_ignore_ascii_case(new)))
+        {
+            self.groups.push(group.to_owned());
+        }
+    }
+
+    fn add_machine(&mut self, name: &str, spec: &MachineSpec, cluster_group: &str) {
+        let known_vm =
+            spec.provider_id.strip_prefix("azure://").filter(|id| azure::group_of(id).is_some());
+        self.add_group(cluster_group);
+        self.add_group(known_vm.unwrap_or_default());
+        let vm = known_vm.and_then(|id| id.rsplit('/').next()).unwrap_or(name);
+        let mut parts = vec![format!("Compute/virtualMachines/{vm}")];
+        match spec.network_interfaces.len() {
+            0 | 1 => parts.push(format!("Network/networkInterfaces/{vm}-nic")),
+            several => parts.extend(
+                (0..several).map(|index| format!("Network/networkInterfaces/{vm}-nic-{index}")),
+            ),
+        }
+        parts.push(format!("Compute/disks/{vm}_OSDisk"));
+        parts.extend(
+            spec.data_disks.iter().map(|disk| format!("Compute/disks/{vm}_{}", disk.name_suffix)),
+        );
+        parts
+            .extend(spec.allocate_public_ip.then(|| format!("Network/publicIPAddresses/pip-{vm}")));
+        for part in parts {
+            self.resources.extend(
+                self.groups.iter().map(|group| format!("{group}/providers/Microsoft.{part}")),
+            );
+        }
+    }
+
+    pub fn sweeper(&self) -> &'static str {
+        match self.has_managed_identities {
+            true => {
+                "This cluster has managed identities, so its managed service is expected to sweep them."
+            }
+            false => {
+                "This cluster is self-managed, so nothing sweeps them: the receipt has the az commands."
+            }
+        }
+    }
+
+    /// Empty where the objects do not say where its resources are.
+    fn leftovers(&self) -> Vec<Leftover> {
+        let ids = if self.resources.is_empty() { &self.groups } else { &self.resources };
+        ids.iter().map(|id| leftover(&self.account, id)).collect()
+    }
+}
+
+pub fn leftover(account: &Account, id: &str) -> Leftover {
+    let known = TYPES.iter().find(|(part, ..)| id.to_lowercase().contains(part));
+    let (kind, command, note) = match known {
+        Some((_, kind, command)) => (*kind, Some(*command), "It stays, and may still be billed."),
+        // A group may hold things that were never the cluster's, so no command deletes it.
+        None if azure::group_of(id) == Some(id) => {
+            ("Azure resource group", None, "What the provider made in it stays.")
+        }
+        None => {
+            ("Azure resource", Some("az resource delete"), "It stays, and may still be billed.")
+        }
+    };
+    Leftover {
+        cleanup: command.map(|command| format!("{command} --ids {}", text::command_line([id]))),
+        location: Location { azure: Some(account.clone()) },
+        ..Leftover::new(kind, id, note)
+    }
+}

@@ -1,0 +1,80 @@
+//! Runs the checks that are for an object's kind, phase by phase.
+
+use super::{
+    Catalog, catalog, cluster_api, hive, hypershift, kubernetes, ocm, providers, unexplained,
+};
+use crate::diagnosis::{Cause, DeadEnd, Hold, Node, Rule, RuleContext, RuleSet};
+use crate::model::{Object, ObjectId};
+use crate::read::{Read, Reader};
+use crate::rules::support::{Check, Phase, controller, preflight};
+
+static FAMILIES: &[&[&Check]] = &[
+    hypershift::CHECKS,
+    cluster_api::CHECKS,
+    providers::CHECKS,
+    hive::CHECKS,
+    ocm::CHECKS,
+    kubernetes::CHECKS,
+    &[&preflight::CHECK, &unexplained::CHECK],
+];
+
+pub struct Registry {
+    pub catalog: Catalog,
+    /// By phase.
+    checks: Vec<&'static Check>,
+}
+
+impl Registry {
+    pub fn new(catalog: Catalog) -> Self {
+        let mut checks = FAMILIES.concat();
+        checks.sort_by_key(|check| check.phase);
+        Self { catalog, checks }
+    }
+
+    /// The same checks in the opposite order within each phase.
+    #[cfg(test)]
+    pub fn reordered(mut self) -> Self {
+        self.checks.reverse();
+        self.checks.sort_by_key(|check| check.phase);
+        self
+    }
+}
+
+impl RuleSet for Registry {
+    fn check(&self, cx: &mut RuleContext) {
+        let run = |checks: &[&Check], cx: &mut RuleContext| {
+            let kind = &cx.object.id.kind;
+            for check in checks.iter().filter(|check| check.kinds.include(kind)) {
+                let _ = (check.run)(cx);
+            }
+        };
+        let (before, after) =
+            self.checks.split_at(self.checks.partition_point(|check| check.phase < Phase::Catalog));
+        run(before, cx);
+        catalog::check::run(cx, &self.catalog);
+        run(after, cx);
+    }
+
+    fn hooks(&self, object: &Object) -> Vec<Hold> {
+        cluster_api::hooks_on(object)
+    }
+
+    fn containers(&self, read: &Reader, object: &Object) -> Read<Vec<ObjectId>> {
+        let mut containers = hypershift::containers(read, object)?;
+        containers.extend(cluster_api::cluster_id(object));
+        Ok(containers)
+    }
+
+    fn dead_end(&self, node: &Node, dead_end: &DeadEnd) -> Cause {
+        unexplained::cause(&node.object, &node.holds, dead_end)
+    }
+}
+
+/// Every rule, by ID.
+pub fn documented() -> Vec<&'static Rule> {
+    let checked = FAMILIES.iter().copied().flatten().flat_map(|check| check.rules);
+    let mut rules: Vec<_> =
+        checked.chain(controller::RULES).chain(catalog::check::RULES).copied().collect();
+    rules.sort_by_key(|rule| rule.id);
+    rules
+}

@@ -1,0 +1,169 @@
+//! What an object says about itself: conditions, Events and field managers, as lines of evidence.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::diagnosis::{Evidence, Hold};
+use crate::model::{Condition, Filter, Obj, Object, kinds};
+use crate::read::{Read, Reader};
+
+/// Parts of condition names for which True is the bad news.
+const BAD_WHEN_TRUE: [&str; 8] =
+    ["Fail", "Error", "Degraded", "Stalled", "Blocked", "Pressure", "Unavailable", "Remaining"];
+/// And those for which False is.
+const BAD_WHEN_FALSE: [&str; 8] =
+    ["Ready", "Available", "Synced", "Healthy", "Succeeded", "Reconciled", "Valid", "Running"];
+
+pub struct Warning {
+    pub reason: String,
+    pub message: String,
+    pub last_seen: Option<Timestamp>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Event {
+    reason: String,
+    message: String,
+    last_timestamp: Option<Timestamp>,
+    event_time: Option<Timestamp>,
+    series: Option<Series>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Involved {
+    kind: String,
+    name: String,
+    uid: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Series {
+    last_observed_time: Option<Timestamp>,
+}
+
+pub fn describe(object: &Object, condition: &Condition) -> String {
+    let Condition { name, status, reason, message, .. } = condition;
+    let details: Vec<_> =
+        [reason, message].into_iter().filter(|it| !it.is_empty()).cloned().collect();
+    let colon = if details.is_empty() { "" } else { ": " };
+    format!("{} condition {name}={status}{colon}{}", object.id.kind, details.join(": "))
+}
+
+/// One named condition, if the object has it.
+pub fn condition(object: &Object, name: &str) -> Option<String> {
+    object.condition(name).map(|condition| describe(object, &condition))
+}
+
+pub fn is_failing(condition: &Condition) -> bool {
+    let mentions = |parts: &[&str]| parts.iter().any(|part| condition.name.contains(part));
+    if mentions(&BAD_WHEN_TRUE) {
+        return condition.is_true();
+    }
+    let reason_is_bad = ["Fail", "Error"].iter().any(|part| condition.reason.contains(part));
+    !condition.is_true() && (reason_is_bad || (condition.is_false() && mentions(&BAD_WHEN_FALSE)))
+}
+
+/// Warning Events about this very object, newest first.
+fn warnings(read: &Reader, object: &Object) -> Read<Vec<Warning>> {
+    // Events about cluster-scoped objects are kept in `default`.
+    let namespace = if object.namespace().is_empty() { "default" } else { object.namespace() };
+    let by_object = read.shared(&format!("warnings in {namespace}"), |read| -> Read<_> {
+        let query =
+            kinds::EVENT.within(namespace).filtered(Filter::Field("type", "Warning".into()));
+        let mut by_object = HashMap::<(String, String), Vec<(String, Obj)>>::new();
+        for event in read.list(&query, |_| true)? {
+            let Involved { kind, name, uid } =
+                read.view(&event, "/involvedObject").unwrap_or_default();
+            by_object.entry((kind, name)).or_default().push((uid, event));
+        }
+        Ok(by_object)
+    });
+    let by_object = by_object.as_ref().as_ref().map_err(|unread| *unread)?;
+    let events = by_object.get(&(object.id.kind.to_string(), object.name().to_owned()));
+    let same_uid =
+        |uid: &str| uid.is_empty() || object.meta.uid.is_empty() || uid == object.meta.uid;
+    let mut warnings: Vec<_> = (events.into_iter().flatten())
+        .filter(|(uid, _)| same_uid(uid))
+        .filter_map(|(_, event)| read.view::<Event>(event, "").ok())
+        .map(|event| Warning {
+            reason: event.reason.clone(),
+            message: event.message.clone(),
+            last_seen: (event.series.as_ref().and_then(|series| series.last_observed_time))
+                .or(event.last_timestamp)
+                .or(event.event_time),
+        })
+        .collect();
+    warnings.sort_by_key(|warning| std::cmp::Reverse(warning.last_seen));
+    Ok(warnings)
+}
+
+pub fn latest_warnings(read: &Reader, object: &Object) -> Evidence {
+    read.optional(|read| {
+        let warnings = warnings(read, object).unwrap_or_default();
+        warnings.iter().take(3).map(|warning| warning.describe(object)).collect()
+    })
+}
+
+/// Those seen since it began deleting.
+pub fn warnings_since_deletion(read: &Reader, object: &Object) -> Vec<Warning> {
+    let mut warnings = warnings(read, object).unwrap_or_default();
+    warnings.retain(|warning| object.is_deleting() && warning.last_seen >= object.deleting_since());
+    warnings
+}
+
+/// The newest Warning with one of these reasons on `object`, if it shows that `deleting` fails now.
+pub fn recent_warning(
+    read: &Reader,
+    object: &Object,
+    deleting: &Object,
+    reasons: &[&str],
+) -> Option<String> {
+    // A repeating Event is rate-limited to one in five minutes, so an older one has stopped.
+    const RECENT: std::time::Duration = std::time::Duration::from_secs(20 * 60);
+    let since = deleting.deleting_since()?;
+    let is_recent = |seen: Timestamp| {
+        seen >= since && crate::text::duration::between(seen, read.now()) <= RECENT
+    };
+    let mut matching =
+        warnings(read, object).ok()?.into_iter().filter(|it| reasons.contains(&it.reason.as_str()));
+    matching.next().filter(|it| it.last_seen.is_some_and(is_recent)).map(|it| it.describe(object))
+}
+
+impl Warning {
+    pub fn describe(&self, object: &Object) -> String {
+        format!("{} event {}: {}", object.id.kind, self.reason, self.message)
+    }
+}
+
+/// Its failing conditions and latest Warning Events.
+pub fn failure_reports(read: &Reader, object: &Object) -> Evidence {
+    let conditions = object.conditions();
+    let failing = conditions
+        .iter()
+        .filter(|it| is_failing(it) && !restates_deletion(it))
+        .map(|it| describe(object, it));
+    failing.collect::<Evidence>().and(latest_warnings(read, object))
+}
+
+fn restates_deletion(condition: &Condition) -> bool {
+    let is_bare =
+        condition.message.is_empty() && matches!(&*condition.reason, "NotReady" | "Deleting");
+    is_bare || condition.message.contains("eletion in progress")
+}
+
+/// Names the hold in full, and who added it.
+pub fn field_manager(object: &Object, hold: &Hold) -> String {
+    let what = match hold {
+        Hold::Finalizer(name) => format!("{} has finalizer {name}", object.id.kind),
+        Hold::Hook(key) => format!("{} has annotation {key}", object.id.kind),
+    };
+    match object.manager_of(hold.key()) {
+        Some(manager) => format!("{what}, added by field manager {manager}"),
+        None => what,
+    }
+}

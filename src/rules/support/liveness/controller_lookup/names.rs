@@ -1,0 +1,110 @@
+//! Clues in names: the field manager, the finalizer's domain and the API group.
+
+use super::STRONG;
+use crate::model::Object;
+
+/// Names that many programs go by, and so identify none.
+const COMMON: &[&str] = &[
+    "agent",
+    "api",
+    "app",
+    "apps",
+    "cleanup",
+    "cloud",
+    "cluster",
+    "com",
+    "controller",
+    "controllers",
+    "controller-manager",
+    "curl",
+    "dev",
+    "example",
+    "finalizer",
+    "finalizers",
+    "go-http-client",
+    "helm",
+    "io",
+    "k8s",
+    "kopf",
+    "kube",
+    "kubernetes",
+    "main",
+    "manager",
+    "net",
+    "openshift",
+    "operator",
+    "org",
+    "server",
+    "system",
+    "unknown",
+    "x-k8s",
+];
+
+const NAME_LABELS: [&str; 4] =
+    ["app", "app.kubernetes.io/name", "app.kubernetes.io/part-of", "app.kubernetes.io/instance"];
+
+pub struct Names {
+    manager: Option<String>,
+    /// The finalizer's domain, and the API group if it is a custom one.
+    domains: Vec<String>,
+}
+
+impl Names {
+    pub fn new(object: &Object, finalizer: &str, manager: Option<&str>) -> Self {
+        let is_telling =
+            |name: &String| !COMMON.contains(&name.as_str()) && !name.starts_with("kubectl");
+        let domain = finalizer.split('/').next().unwrap_or_default().to_lowercase();
+        let group = (!object.id.kind.is_built_in()).then(|| object.id.kind.group.to_string());
+        let mut domains: Vec<_> = [domain].into_iter().chain(group).collect();
+        domains.dedup();
+        Self { manager: manager.map(str::to_lowercase).filter(is_telling), domains }
+    }
+
+    fn words(&self) -> impl Iterator<Item = &str> {
+        let parts = self.domains.iter().flat_map(|domain| domain.split('.'));
+        parts.filter(|part| part.len() > 2 && !COMMON.contains(part))
+    }
+
+    pub fn signals_in_workload(&self, workload: &Object) -> Vec<(u32, String)> {
+        let labels = NAME_LABELS.iter().filter_map(|key| workload.label(key));
+        let names: Vec<_> = labels.chain([workload.name()]).collect();
+        let is_called = |word: &str| names.iter().any(|name| has_word(name, word));
+        let by_manager = self.manager.iter().filter(|manager| is_called(manager));
+        let by_word = self.words().find(|word| is_called(word));
+        (by_manager.map(|manager| (STRONG, format!("it is named like field manager {manager}"))))
+            .chain(by_word.map(|word| (1, format!("its name or labels have {word:?}"))))
+            .collect()
+    }
+
+    pub fn weight_of_lease(&self, lease: &Object) -> Option<u32> {
+        let by_manager =
+            self.manager.as_ref().is_some_and(|manager| lease.writers().contains(manager));
+        // kubebuilder names Leases HASH.DOMAIN, where the API group is GROUP.DOMAIN.
+        let domain =
+            lease.name().split_once('.').map(|(_, domain)| domain).filter(|it| it.contains('.'));
+        let is_ours =
+            |domain: &str| self.domains.iter().any(|ours| ours == domain || ours == lease.name());
+        let is_above =
+            |domain: &str| self.domains.iter().any(|ours| ours.ends_with(&format!(".{domain}")));
+        match domain {
+            _ if by_manager => Some(STRONG),
+            Some(domain) if is_ours(domain) => Some(STRONG),
+            Some(domain) if is_above(domain) && !domain.ends_with("k8s.io") => Some(STRONG - 1),
+            _ => self.words().any(|word| has_word(lease.name(), word)).then_some(1),
+        }
+    }
+
+    pub fn nothing_found(&self, incomplete: bool) -> String {
+        let manager = self.manager.iter().map(|manager| format!("field manager {manager}"));
+        let sought: Vec<_> = manager.chain(self.domains.clone()).collect();
+        let seen = if incomplete { " that could be seen" } else { "" };
+        format!(
+            "No workload, Lease or role{seen} points to {}: it may have been uninstalled, or run elsewhere",
+            sought.join(" or ")
+        )
+    }
+}
+
+fn has_word(name: &str, word: &str) -> bool {
+    format!("-{}-", name.replace('.', "-")).contains(&format!("-{word}-"))
+}

@@ -1,0 +1,59 @@
+//! Leader-election Leases as a sign of life.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::{ControllerLocation, pods};
+use crate::model::{Gap, Object, kinds};
+use crate::read::{Read, Reader};
+use crate::text::duration::{between, brief};
+
+/// client-go's default, for a Lease that names none.
+const USUAL_SECONDS: u64 = 15;
+
+pub struct LeaseStatus {
+    pub fresh: bool,
+    pub fact: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Spec {
+    holder_identity: Option<String>,
+    renew_time: Option<Timestamp>,
+    lease_duration_seconds: Option<u64>,
+}
+
+/// The liveliest Lease that has the site's name for it, or that one of its Pods took.
+pub fn at(read: &Reader, location: &ControllerLocation) -> Read<Option<LeaseStatus>> {
+    let taken_by_its_pod = |lease: &Object| {
+        holding_pod(read, lease)
+            .is_some_and(|pod| pods::is_named_after(&pod, &location.workload.name))
+    };
+    let namespace = &location.workload.namespace;
+    let is_its = |lease: &Object| location.lease == Some(lease.name()) || taken_by_its_pod(lease);
+    let leases = read.list(&kinds::LEASE.within(namespace), is_its)?;
+    if leases.is_empty() && read.is_dump() {
+        return Err(read.record_gap(Gap::not_in_dump(format!("the Lease of {}", location.title))));
+    }
+    let statuses: Read<Vec<_>> = leases.iter().map(|lease| status(read, lease)).collect();
+    Ok(statuses?.into_iter().max_by_key(|renewal| renewal.fresh))
+}
+
+/// Holders are usually named `POD_UUID`.
+pub fn holding_pod(read: &Reader, lease: &Object) -> Option<String> {
+    let holder = read.spec::<Spec>(lease).ok()?.holder_identity?;
+    holder.split('_').next().filter(|pod| !pod.is_empty()).map(str::to_owned)
+}
+
+pub fn status(read: &Reader, lease: &Object) -> Read<LeaseStatus> {
+    let spec: Spec = read.spec(lease)?;
+    let held = spec.holder_identity.is_none_or(|holder| !holder.is_empty());
+    let Some(renewed) = spec.renew_time.filter(|_| held) else {
+        return Ok(LeaseStatus { fresh: false, fact: format!("{} has no holder", lease.id) });
+    };
+    let silence = between(renewed, read.now());
+    let fresh = silence.as_secs() <= spec.lease_duration_seconds.unwrap_or(USUAL_SECONDS);
+    let state = if fresh { "is fresh: renewed" } else { "has lapsed: last renewed" };
+    Ok(LeaseStatus { fresh, fact: format!("{} {state} {} ago", lease.id, brief(silence)) })
+}

@@ -1,0 +1,10 @@
+//! What rules are built from: finding a controller, reading its state, and quoting evidence.
+
+mod check;
+pub mod controller;
+pub mod evidence;
+pub mod liveness;
+pub mod preflight;
+pub mod references;
+
+pub use check::{Check, Kinds, Phase};

@@ -1,0 +1,32 @@
+//! When a dump was taken.
+
+use jiff::Timestamp;
+
+use crate::model::{Object, kinds};
+
+/// From `oc`'s `timestamp` file, whose lines read `2026-03-02 09:12:00.5 +0100 CET m=+0.1`.
+pub fn last_stamp(file: &str) -> Option<Timestamp> {
+    let stamp = |line: &str| {
+        let [date, time, offset, ..] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        format!("{date}T{time}{offset}").parse().ok()
+    };
+    file.lines().filter_map(stamp).max()
+}
+
+/// The newest thing that it saw happen. Without a stamp, ages count up to the newest of all.
+pub fn newest_in(object: &Object) -> Option<Timestamp> {
+    let pointers: &[&str] = if object.is(&kinds::LEASE) {
+        &["/spec/renewTime"]
+    } else if object.id.kind.name == "Event" {
+        &["/lastTimestamp", "/eventTime", "/series/lastObservedTime", "/deprecatedLastTimestamp"]
+    } else {
+        &[]
+    };
+    let stamped = pointers.iter().map(|pointer| object.peek(pointer)?.as_str()?.parse().ok());
+    let changed =
+        object.peek_conditions().into_iter().map(|condition| condition.last_transition_time);
+    let written = [object.meta.creation_timestamp, object.deleting_since(), object.last_write];
+    stamped.chain(changed).chain(written).flatten().max()
+}

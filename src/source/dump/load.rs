@@ -1,0 +1,137 @@
+//! Sorts the files of a dump into objects, logs and its time of capture.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::files::{self, Member, Visitor};
+use super::logs::{self, Logs};
+use super::parse::{self, Found};
+use super::{clock, known_types};
+use crate::model::{Gap, GapReason, Obj, Object, ObjectId};
+use crate::source::Dump;
+use crate::text;
+
+const HOW_TO_SAVE: &str = "save one with `kubectl get TYPES -A -o yaml --show-managed-fields`";
+const MAX_FILE: u64 = 1 << 30;
+/// Of YAML and JSON. Logs do not count.
+const MAX_BYTES: u64 = 16 << 30;
+
+/// What `-f` names.
+pub enum Saved {
+    Dump(Box<Dump>),
+    /// The document that `why --save` wrote, with its file's name.
+    Recording(String, Value),
+}
+
+#[derive(Default)]
+struct Loader {
+    objects: BTreeMap<ObjectId, Obj>,
+    logs: Logs,
+    gaps: Vec<Gap>,
+    recordings: Vec<(String, Value)>,
+    newest: Option<Timestamp>,
+    stamped: Option<Timestamp>,
+    parsed_bytes: u64,
+}
+
+impl Saved {
+    pub fn load(paths: &[PathBuf]) -> Result<Self> {
+        let mut loader = Loader::default();
+        paths.iter().try_for_each(|path| files::visit(path, &mut loader))?;
+        let Loader { objects, logs, mut gaps, mut recordings, newest, stamped, .. } = loader;
+        if objects.is_empty()
+            && recordings.len() == 1
+            && let Some((name, document)) = recordings.pop()
+        {
+            return Ok(Self::Recording(name, document));
+        }
+        let apart = "it was written by `why --save`, and is read only by itself";
+        gaps.extend(recordings.iter().map(|(name, _)| Gap::new(GapReason::Malformed, name, apart)));
+        if objects.is_empty() {
+            let cause = gaps.first().map(|gap| format!(" ({}: {})", gap.what, gap.message));
+            bail!(
+                "the dump holds no Kubernetes objects{}; {HOW_TO_SAVE}",
+                cause.unwrap_or_default()
+            );
+        }
+        let (types, captured_at) =
+            (known_types::of(objects.values()), stamped.or(newest).unwrap_or_default());
+        Ok(Self::Dump(Box::new(Dump { types, captured_at, gaps, objects, logs })))
+    }
+}
+
+impl Visitor for Loader {
+    fn file(&mut self, member: Member) -> Result<()> {
+        let name = member.name.clone();
+        let path = Path::new(&name);
+        let base = path.file_name().unwrap_or_default();
+        let added = if member.alone {
+            match self.add_objects(member) {
+                Err(cause) => bail!("{name} is not a dump: {cause}; {HOW_TO_SAVE}"),
+                added => added,
+            }
+        } else if let Some(key) = logs::key_of(&name) {
+            self.logs.add(key, member).map_err(|error| error.to_string())
+        } else if base == "timestamp" {
+            self.stamped = self.stamped.max(clock::last_stamp(&text::decode(&member.head)));
+            Ok(())
+        } else if base.as_encoded_bytes().starts_with(b"._") {
+            // What macOS adds to an archive for each file.
+            Ok(())
+        } else if text::is_yaml_or_json(path) || parse::looks_like_objects(&member.head) {
+            self.add_objects(member)
+        } else {
+            Ok(())
+        };
+        added.unwrap_or_else(|cause| self.broken(&name, &cause));
+        if self.parsed_bytes > MAX_BYTES {
+            bail!(
+                "the dump holds over {} GiB of YAML and JSON; name the part of it that matters",
+                MAX_BYTES >> 30
+            );
+        }
+        Ok(())
+    }
+
+    fn broken(&mut self, name: &str, cause: &str) {
+        self.gaps.push(Gap::new(GapReason::Malformed, name, cause));
+    }
+}
+
+impl Loader {
+    fn add_objects(&mut self, member: Member) -> Result<(), String> {
+        let Member { name, size, head: mut bytes, rest, .. } = member;
+        let too_large = || format!("it is over {} GiB, so split it by namespace", MAX_FILE >> 30);
+        if size > Some(MAX_FILE) {
+            return Err(too_large());
+        }
+        if text::decode(&bytes).contains('\0') {
+            return Err("it is not text".to_owned());
+        }
+        rest.take(MAX_FILE).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+        self.parsed_bytes += bytes.len() as u64;
+        if bytes.len() as u64 > MAX_FILE {
+            return Err(too_large());
+        }
+        parse::each(&bytes, &mut |found| match found {
+            Found::Object(object) => self.add_object(*object),
+            Found::Recording(document) => self.recordings.push((name.clone(), document)),
+            Found::Flaw(cause) => self.broken(&name, &cause),
+        })
+    }
+
+    fn add_object(&mut self, object: Object) {
+        self.newest = self.newest.max(clock::newest_in(&object));
+        // Of two copies, one that is deleting is the later.
+        if object.is_deleting() || !self.objects.get(&object.id).is_some_and(|it| it.is_deleting())
+        {
+            self.objects.insert(object.id.clone(), Arc::new(object.packed()));
+        }
+    }
+}

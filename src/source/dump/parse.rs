@@ -1,0 +1,127 @@
+//! Finds the objects in one saved file, whatever its extension says.
+
+use serde_json::Value;
+
+use crate::model::{Kind, Object, drop_nulls, split_api_version};
+use crate::source::recording;
+use crate::text;
+
+pub enum Found {
+    Object(Box<Object>),
+    Recording(Value),
+    /// Why a part of the file was skipped.
+    Flaw(String),
+}
+
+/// `Err` if the file as a whole cannot be read.
+pub fn each(bytes: &[u8], take: &mut dyn FnMut(Found)) -> Result<(), String> {
+    let text = text::saved(bytes);
+    if text.split_whitespace().next().is_some_and(|word| matches!(word, "NAME" | "NAMESPACE")) {
+        return Err("it is a table, which lacks the finalizers".to_owned());
+    }
+    if text.trim_start().starts_with("Name: ") {
+        return Err("it is what `describe` prints, which cannot be parsed".to_owned());
+    }
+    for mut document in documents(&text)? {
+        drop_nulls(&mut document);
+        collect(document, None, take);
+    }
+    Ok(())
+}
+
+/// For a file among others whose extension says nothing. Audit logs look much alike.
+pub fn looks_like_objects(head: &[u8]) -> bool {
+    let text = text::saved(head);
+    match text.trim_start().starts_with(['{', '[']) {
+        true => text.contains("\"apiVersion\"") && !text.contains("\"auditID\""),
+        false => {
+            let mut lines = text.lines().map(|line| line.trim_start_matches([' ', '-']));
+            let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+            first.is_some_and(|line| line.starts_with("apiVersion:") || line.starts_with("kind:"))
+        }
+    }
+}
+
+/// Parsers' messages quote the input, which may be a Secret, so only the position is passed on.
+fn documents(text: &str) -> Result<Vec<Value>, String> {
+    if !text.trim_start().starts_with(['{', '[']) {
+        return yaml_documents(text);
+    }
+    let json: Result<_, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
+    json.or_else(|error: serde_json::Error| {
+        let problem = match error.is_eof() {
+            true => "is cut short",
+            false if error.to_string().starts_with("recursion limit") => "nests too deeply",
+            false => "is malformed",
+        };
+        yaml_documents(text).map_err(|_| format!("its JSON {problem} at line {}", error.line()))
+    })
+}
+
+fn yaml_documents(text: &str) -> Result<Vec<Value>, String> {
+    // The default budget is for configuration files. Limits on aliases stay.
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
+        with_snippet: false,
+        budget: serde_saphyr::budget! {
+            max_events: usize::MAX,
+            max_nodes: usize::MAX,
+            max_documents: usize::MAX,
+            max_total_scalar_bytes: usize::MAX,
+            max_depth: 128,
+        },
+    };
+    serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
+        let place =
+            error.location().map(|at| format!(" at line {}", at.line())).unwrap_or_default();
+        match error {
+            serde_saphyr::Error::DuplicateMappingKey { .. } => {
+                format!("a key repeats{place} (joined YAML needs `---` between its parts)")
+            }
+            serde_saphyr::Error::Budget { .. } => {
+                format!("its YAML nests too deeply or has too many aliases{place}")
+            }
+            _ => format!("its YAML is malformed{place}"),
+        }
+    })
+}
+
+/// Unwraps lists. Items of a raw API list carry no type of their own, and take the list's.
+fn collect(mut value: Value, inherited: Option<(&str, &str)>, take: &mut dyn FnMut(Found)) {
+    if let Value::Array(items) = value {
+        return items.into_iter().for_each(|item| collect(item, inherited, take));
+    }
+    let cut_short = |what: &str| Found::Flaw(format!("{what}; the file may be cut short"));
+    let own = value["apiVersion"].as_str().zip(value["kind"].as_str());
+    let Some((api_version, kind)) = own.or(inherited) else {
+        if value["metadata"]["name"].is_string() {
+            take(cut_short("an object has no apiVersion or kind"));
+        } else if value["apiVersion"].is_string()
+            && let Some(items) = value.get_mut("items")
+        {
+            // kubectl writes a List's kind last, so a file that is cut short has none.
+            take(cut_short("a list has no kind"));
+            collect(items.take(), None, take);
+        }
+        return;
+    };
+    let (api_version, kind) = (api_version.to_owned(), kind.to_owned());
+    let (group, version) = split_api_version(&api_version);
+    match kind.strip_suffix("List").filter(|_| value["metadata"].get("name").is_none()) {
+        _ if group == crate::PROGRAM && kind == recording::KIND => take(Found::Recording(value)),
+        // A must-gather has these, and they are no objects.
+        _ if group == "apidiscovery.k8s.io" => {}
+        Some(item_kind) => {
+            let item_type = (!item_kind.is_empty()).then_some((api_version.as_str(), item_kind));
+            collect(value.get_mut("items").map(Value::take).unwrap_or_default(), item_type, take);
+        }
+        None if value.is_object() => {
+            take(match Object::new(Kind::new(group, &kind), version, value, false) {
+                Ok(object) => Found::Object(Box::new(object)),
+                Err(cause) => Found::Flaw(format!("a {kind} was skipped: {cause}")),
+            })
+        }
+        None => {}
+    }
+}

@@ -1,0 +1,117 @@
+//! Reads that are not of objects: dry runs, conversion and logs.
+
+use kube::core::params::{ListParams, Patch, PatchParams};
+use kube::core::subresource::LogParams;
+use serde_json::Value;
+
+use super::pages::PAGE_SIZE;
+use super::{gap, is_conversion_failure, parse};
+use crate::client::api::with_parameter;
+use crate::model::{Gap, Kind, Log, LogQuery, ObjectId, Probe, Reply, ResourceType, kinds};
+use crate::source::Live;
+use crate::text;
+
+const LOG_BYTES: i64 = 4 << 20;
+/// A conversion webhook that hangs would otherwise take 30 s to fail.
+const CONVERSION_TIMEOUT: &str = "timeout=5s";
+
+impl Live {
+    pub async fn probe(&self, probe: &Probe) -> Result<Reply, Gap> {
+        let (Probe::Update { object: ObjectId { kind, namespace, .. }, .. }
+        | Probe::Conversion { kind, namespace }) = probe;
+        let Some(resource) = self.served(kind, probe).await? else {
+            return Ok(Reply::Accepted(None));
+        };
+        let Probe::Update { object, version, remove } = probe else {
+            return self.probe_conversion(probe, resource, namespace).await;
+        };
+        if self
+            .is_aggregated(kind, version)
+            .await
+            .map_err(|gap| Gap { what: probe.to_string(), ..gap })?
+        {
+            // It may take a dry run for a write, so nobody can test it.
+            return Ok(Reply::Accepted(None));
+        }
+        let remove = remove
+            .iter()
+            .filter_map(|path| path.parse().ok())
+            .map(|path| json_patch::RemoveOperation { path });
+        let patch = Patch::Json::<()>(json_patch::Patch(
+            remove.map(json_patch::PatchOperation::Remove).collect(),
+        ));
+        let options = PatchParams::apply(crate::PROGRAM).dry_run();
+        let reply = self
+            .api
+            .json(resource.requests(version, namespace).patch(&object.name, &options, &patch))
+            .await;
+        match reply.and_then(|json| parse(resource, version, json, false)) {
+            Ok(stored) => Ok(Reply::Accepted(Some(stored))),
+            Err(failure) if failure.is_from_admission() => Ok(Reply::Refused(text::excerpt(
+                failure.status().map_or("", |status| &status.message),
+            ))),
+            // It went, or lost that field, since it was read.
+            Err(failure) if matches!(failure.code(), Some(404 | 409 | 422)) => {
+                Ok(Reply::Accepted(None))
+            }
+            Err(failure) => Err(gap(&failure, probe, "patch", resource, namespace)),
+        }
+    }
+
+    async fn probe_conversion(
+        &self,
+        probe: &Probe,
+        resource: &ResourceType,
+        namespace: &str,
+    ) -> Result<Reply, Gap> {
+        let preferred = resource.versions.first().map_or("", String::as_str);
+        let call = resource
+            .requests(preferred, namespace)
+            .list_metadata(&ListParams::default().limit(PAGE_SIZE));
+        match self.api.send(with_parameter(call, CONVERSION_TIMEOUT)).await {
+            Ok(_) => Ok(Reply::Accepted(None)),
+            Err(failure) if is_conversion_failure(&failure) || failure.code() == Some(504) => {
+                Ok(Reply::Refused(failure.to_string()))
+            }
+            Err(failure) => Err(gap(&failure, probe, "list", resource, namespace)),
+        }
+    }
+
+    /// Whether another server, which may ignore dry runs, stands behind this API.
+    pub async fn is_aggregated(&self, kind: &Kind, version: &str) -> Result<bool, Gap> {
+        let name = format!("{version}.{}", kind.group);
+        if kind.is_built_in() {
+            return Ok(false);
+        }
+        if let Some(known) = self.cached.aggregated.borrow().get(&name) {
+            return Ok(*known);
+        }
+        let registration = self.get(&kinds::API_SERVICE.id("", &name)).await?;
+        let aggregated =
+            registration.is_some_and(|it| it.field("/spec/service").is_some_and(Value::is_object));
+        self.cached.aggregated.borrow_mut().insert(name, aggregated);
+        Ok(aggregated)
+    }
+
+    pub async fn log(&self, query: &LogQuery) -> Result<Log, Gap> {
+        let Some(pods) = self.served(&kinds::POD, query).await? else { return Ok(Log::new("", 0)) };
+        let options = LogParams {
+            container: Some(query.container.clone()),
+            previous: query.previous,
+            tail_lines: Some(query.lines.into()),
+            limit_bytes: Some(LOG_BYTES),
+            ..LogParams::default()
+        };
+        match self
+            .api
+            .send(pods.requests("v1", &query.pod.namespace).logs(&query.pod.name, &options))
+            .await
+        {
+            Ok(bytes) => Ok(Log::new(&String::from_utf8_lossy(&bytes), query.lines)),
+            Err(failure) => {
+                let logs = ResourceType { plural: "pods/log".to_owned(), ..pods.clone() };
+                Err(gap(&failure, query, "get", &logs, &query.pod.namespace))
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The reads of one diagnosis as `why --save` writes them. Every later release must read this.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::cloud::Resource;
+use crate::model::{
+    Filter, Gap, Kind, ListQuery, LogQuery, ObjectId, Probe, ResourceType, SavedObject,
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reads {
+    #[serde(flatten)]
+    pub origin: Capture,
+    pub types: Vec<SavedType>,
+    /// Groups and versions whose discovery failed.
+    pub stale: BTreeSet<(String, String)>,
+    /// By the request's `key`.
+    pub answers: BTreeMap<String, Answer<SavedObject>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Capture {
+    pub source: String,
+    pub observed_at: Timestamp,
+    pub is_dump: bool,
+    #[serde(rename = "hasAzure")]
+    pub has_cloud: bool,
+    pub flaws: Vec<Gap>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SavedType {
+    group: String,
+    kind: String,
+    plural: String,
+    singular: String,
+    short_names: Vec<String>,
+    versions: Vec<String>,
+    namespaced: bool,
+    stored: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Answer<O> {
+    /// None at all is proof of absence. For a probe: it was accepted, with this result.
+    Objects(Vec<O>),
+    Refused(String),
+    Lines(Vec<String>),
+    ExistsInAzure,
+    GoneFromAzure(String),
+    Unread(Gap),
+}
+
+pub trait Request {
+    fn key(&self) -> String;
+}
+
+impl Request for ObjectId {
+    fn key(&self) -> String {
+        format!("get {}", self.path())
+    }
+}
+
+impl Request for ListQuery {
+    fn key(&self) -> String {
+        let mut key = format!("list {}", self.kind.id(&self.namespace, "").path());
+        key.extend(self.metadata_only.then_some(" metadata"));
+        key.extend(matches!(self.filter, Filter::Deleting(_)).then_some(" deleting"));
+        key.extend(self.filter.as_parameter().map(|(name, value)| format!(" {name}={value}")));
+        key
+    }
+}
+
+impl Request for Probe {
+    fn key(&self) -> String {
+        match self {
+            Self::Update { object, remove: None, .. } => format!("dry-run {}", object.path()),
+            Self::Update { object, remove: Some(field), .. } => {
+                format!("dry-run {} remove {field}", object.path())
+            }
+            Self::Conversion { kind, namespace } => {
+                format!("convert {}", kind.id(namespace, "").path())
+            }
+        }
+    }
+}
+
+impl Request for LogQuery {
+    fn key(&self) -> String {
+        let run = if self.previous { "previous" } else { "current" };
+        format!("log {} {} {run}", self.pod.path(), self.container)
+    }
+}
+
+impl Request for Resource {
+    fn key(&self) -> String {
+        format!("azure {}", self.id)
+    }
+}
+
+impl From<ResourceType> for SavedType {
+    fn from(it: ResourceType) -> Self {
+        let ResourceType { kind, plural, singular, short_names, versions, namespaced, stored } = it;
+        let (group, kind) = (kind.group.into_owned(), kind.name.into_owned());
+        Self { group, kind, plural, singular, short_names, versions, namespaced, stored }
+    }
+}
+
+impl From<SavedType> for ResourceType {
+    fn from(it: SavedType) -> Self {
+        let SavedType { group, kind, plural, singular, short_names, versions, namespaced, stored } =
+            it;
+        let kind = Kind::new(&group, &kind);
+        Self { kind, plural, singular, short_names, versions, namespaced, stored }
+    }
+}

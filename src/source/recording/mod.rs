@@ -1,0 +1,96 @@
+//! Answers from saved reads. A question that was never asked is a gap.
+
+pub mod format;
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::sync::Arc;
+
+pub use format::Reads;
+use format::{Answer, Capture, Request};
+
+use crate::cloud::{Existence, Resource};
+use crate::model::{Discovery, Gap, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply};
+
+pub struct Recording {
+    pub origin: Capture,
+    pub types: Discovery,
+    answers: HashMap<String, Answer<Obj>>,
+}
+
+pub const KIND: &str = "Recording";
+
+impl Recording {
+    pub fn new(reads: Reads) -> Result<Self, String> {
+        let mut types = Discovery::default();
+        reads.types.into_iter().for_each(|saved| types.add(saved.into()));
+        types.stale = reads.stale;
+        let mut answers = HashMap::new();
+        for (key, answer) in reads.answers {
+            let answer = match answer {
+                Answer::Objects(saved) => {
+                    let restored = saved.into_iter().map(|it| it.restore().map(Arc::new));
+                    Answer::Objects(restored.collect::<Result<_, _>>()?)
+                }
+                Answer::Refused(message) => Answer::Refused(message),
+                Answer::Lines(lines) => Answer::Lines(lines),
+                Answer::ExistsInAzure => Answer::ExistsInAzure,
+                Answer::GoneFromAzure(code) => Answer::GoneFromAzure(code),
+                Answer::Unread(gap) => Answer::Unread(gap),
+            };
+            answers.insert(key, answer);
+        }
+        Ok(Self { origin: reads.origin, types, answers })
+    }
+
+    /// From its own read, or else from the list of its siblings.
+    pub fn get(&self, id: &ObjectId) -> Result<Option<Obj>, Gap> {
+        let found = |all: &[Obj]| all.iter().find(|object| object.id == *id).cloned();
+        match self.answers.get(&id.key()) {
+            None => {
+                let listed = self.list(&id.kind.within(&id.namespace)).ok().map(|all| found(&all));
+                let is_proof = |it: &Option<Obj>| it.is_some() || !self.origin.is_dump;
+                listed.filter(is_proof).ok_or_else(|| Gap::not_in_dump(id))
+            }
+            Some(Answer::Objects(objects)) => Ok(objects.first().cloned()),
+            other => Err(gap(id, other)),
+        }
+    }
+
+    pub fn list(&self, query: &ListQuery) -> Result<Vec<Obj>, Gap> {
+        match self.answers.get(&query.key()) {
+            Some(Answer::Objects(objects)) => Ok(objects.clone()),
+            other => Err(gap(query, other)),
+        }
+    }
+
+    pub fn probe(&self, probe: &Probe) -> Result<Reply, Gap> {
+        match self.answers.get(&probe.key()) {
+            Some(Answer::Objects(result)) => Ok(Reply::Accepted(result.first().cloned())),
+            Some(Answer::Refused(message)) => Ok(Reply::Refused(message.clone())),
+            other => Err(gap(probe, other)),
+        }
+    }
+
+    pub fn log(&self, query: &LogQuery) -> Result<Log, Gap> {
+        match self.answers.get(&query.key()) {
+            Some(Answer::Lines(lines)) => Ok(Log::new(&lines.join("\n"), query.lines)),
+            other => Err(gap(query, other)),
+        }
+    }
+
+    pub fn existence(&self, resource: &Resource) -> Result<Existence, Gap> {
+        match self.answers.get(&resource.key()) {
+            Some(Answer::ExistsInAzure) => Ok(Existence::Exists),
+            Some(Answer::GoneFromAzure(code)) => Ok(Existence::Gone(code.clone())),
+            other => Err(gap(resource, other)),
+        }
+    }
+}
+
+fn gap(what: impl Display, answer: Option<&Answer<Obj>>) -> Gap {
+    match answer {
+        Some(Answer::Unread(gap)) => gap.clone(),
+        _ => Gap::not_in_dump(what),
+    }
+}

@@ -1,0 +1,118 @@
+//! The files in tests/rules.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::cluster::{Cluster, Reaction, id_of};
+use super::sketch::Sketches;
+use crate::diagnosis::{Query, Request};
+use crate::text;
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Fixture {
+    /// Files in tests/rules/parts, whose objects come first.
+    uses: Vec<String>,
+    /// The object to ask about.
+    ask: String,
+    objects: Sketches,
+    reactions: Vec<Reaction>,
+    /// Resources, by their plural, that the user may not read.
+    forbidden: Vec<String>,
+    /// The `finalizers` of a rule file.
+    pub rule_file: Option<serde_json::Value>,
+    /// Gives Azure credentials, and the error code for each ID that is gone.
+    pub azure: Option<BTreeMap<String, String>>,
+    /// The ID of every rule that must be reported.
+    pub causes: BTreeSet<String>,
+    /// As `RULE COST`: every remedy that `abandon` must carry out.
+    pub applies: BTreeSet<String>,
+    /// In a variant: remedies that the first case applies, and this one must not.
+    pub withholds: BTreeSet<String>,
+    /// By name: the same case with some changes.
+    variants: IndexMap<String, Fixture>,
+}
+
+/// The first case of a file, or one of its variants.
+pub struct Case {
+    pub name: String,
+    /// Parts first, and itself last.
+    layers: Vec<Fixture>,
+}
+
+pub fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/rules")
+}
+
+pub fn paths() -> Vec<PathBuf> {
+    let files = walkdir::WalkDir::new(folder()).min_depth(2).sort_by_file_name().into_iter();
+    let paths = files.map(|file| file.unwrap().into_path());
+    paths
+        .filter(|path| text::is_yaml_or_json(path) && !path.starts_with(folder().join("parts")))
+        .collect()
+}
+
+fn parse(yaml: &str) -> Fixture {
+    serde_saphyr::from_str_with_options(yaml, serde_saphyr::options! { strict_booleans: true })
+        .unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn layers(fixture: Fixture) -> Vec<Fixture> {
+    let part = |name| {
+        parse(&std::fs::read_to_string(folder().join(format!("parts/{name}.yaml"))).unwrap())
+    };
+    let mut all: Vec<_> = fixture.uses.iter().flat_map(|name| layers(part(name))).collect();
+    all.push(fixture);
+    all
+}
+
+pub fn cases(yaml: &str) -> Vec<Case> {
+    let fixture = parse(yaml);
+    let first = layers(fixture.clone());
+    let variants = fixture
+        .variants
+        .into_iter()
+        .map(|(name, variant)| Case { name, layers: [first.clone(), layers(variant)].concat() });
+    [Case { name: "as written".to_owned(), layers: first.clone() }]
+        .into_iter()
+        .chain(variants)
+        .collect()
+}
+
+impl Case {
+    pub fn expected(&self) -> &Fixture {
+        self.layers.last().unwrap()
+    }
+
+    /// From the last layer that sets it.
+    pub fn setting<'a, T>(&'a self, pick: impl Fn(&'a Fixture) -> Option<T>) -> Option<T> {
+        self.layers.iter().rev().find_map(pick)
+    }
+
+    pub fn query(&self) -> Query {
+        let id = id_of(
+            self.setting(|it| Some(it.ask.as_str()).filter(|ask| !ask.is_empty()))
+                .expect("it has no `ask`"),
+        );
+        let type_name = format!("{}.{}", id.kind, id.kind.group);
+        Query::Objects(vec![Request {
+            type_name,
+            name: id.name,
+            namespace: Some(id.namespace),
+            uid: None,
+        }])
+    }
+
+    pub fn cluster(&self) -> Cluster {
+        let mut cluster = Cluster::new();
+        for layer in &self.layers {
+            cluster.apply(&layer.objects);
+            cluster.forbidden.extend(layer.forbidden.clone());
+            cluster.reactions.extend(layer.reactions.clone());
+        }
+        cluster
+    }
+}

@@ -1,0 +1,205 @@
+//! One case, connected: `why` and `abandon` without the command line.
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use anyhow::Result;
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+
+use super::fixture::Case;
+use super::server::Server;
+use crate::abandon::{
+    Activity, Consent, Ending, Entry, Executor, Host, Patience, Plan, Planned, Receipt,
+    ReceiptFile, Summary,
+};
+use crate::client::Api;
+use crate::cloud::{Cloud, Existence, Resource};
+use crate::diagnosis::{Cost, Diagnosis, Hold, Query};
+use crate::read::Snapshot;
+use crate::rules::{Catalog, Registry};
+use crate::source::{Live, Source};
+use crate::wait::Interrupt;
+
+pub const STUCK_AFTER: Duration = Duration::from_secs(600);
+
+pub struct Harness {
+    server: Arc<Mutex<Server>>,
+    pub rules: Registry,
+    pub cloud: Option<FakeAzure>,
+    pub query: Query,
+    /// What the user does at a prompt.
+    pub prompt: Box<dyn Fn(&mut Server) -> bool>,
+    pub interrupt: Interrupt,
+    home: tempfile::TempDir,
+}
+
+pub struct FakeAzure {
+    gone: BTreeMap<String, String>,
+    pub is_down: bool,
+}
+
+impl Cloud for FakeAzure {
+    fn existence<'a>(&'a self, resource: &'a Resource) -> LocalBoxFuture<'a, crate::cloud::Answer> {
+        let existence =
+            self.gone.get(&resource.id).cloned().map_or(Existence::Exists, Existence::Gone);
+        std::future::ready(if self.is_down { Err("a fault".to_owned()) } else { Ok(existence) })
+            .boxed_local()
+    }
+}
+
+pub struct Abandoned {
+    pub ending: Ending,
+    pub summary: Summary,
+    pub last: Diagnosis,
+}
+
+/// Time passes only while everything waits, so a test of minutes takes milliseconds.
+pub fn block_on<T>(work: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .start_paused(true)
+        .build()
+        .unwrap()
+        .block_on(work)
+}
+
+pub fn full_consent() -> Consent {
+    Consent::new([Cost::Orphan, Cost::Disrupt], true)
+}
+
+/// What `abandon --allow=orphan,disrupt` would plan.
+pub fn plan(diagnosis: &Diagnosis) -> Option<Plan> {
+    let target = diagnosis.targets[0].object()?;
+    Some(Plan::new(diagnosis, &full_consent(), &Receipt::new("", None, target)))
+}
+
+pub fn registry(case: &Case) -> Registry {
+    let mut catalog = Catalog::default();
+    if let Some(entries) = case.setting(|fixture| fixture.rule_file.as_ref()) {
+        let file = serde_json::json!({"apiVersion": crate::API_VERSION, "kind": "Catalog", "finalizers": entries});
+        catalog.add("ruleFile", &file.to_string()).unwrap();
+    }
+    Registry::new(catalog)
+}
+
+impl Harness {
+    pub fn new(case: &Case) -> Self {
+        Self {
+            server: Arc::new(Mutex::new(Server::new(case.cluster()))),
+            rules: registry(case),
+            cloud: case
+                .setting(|fixture| fixture.azure.clone())
+                .map(|gone| FakeAzure { gone, is_down: false }),
+            query: case.query(),
+            prompt: Box::new(|_| panic!("nothing was to be asked")),
+            interrupt: Interrupt::default(),
+            home: tempfile::tempdir().unwrap(),
+        }
+    }
+
+    pub fn server(&self) -> MutexGuard<'_, Server> {
+        self.server.lock().unwrap()
+    }
+
+    /// Before discovery.
+    pub fn client(&self) -> Live {
+        let server = self.server.clone();
+        let service = tower::service_fn(move |request: http::Request<kube::client::Body>| {
+            let server = server.clone();
+            async move {
+                let (head, body) = request.into_parts();
+                let request =
+                    http::Request::from_parts(head, body.collect_bytes().await.unwrap().to_vec());
+                Ok::<_, Infallible>(server.lock().unwrap().respond(&request))
+            }
+        });
+        Live::new(Api::new(
+            kube::Client::new(service, "default"),
+            "memory".to_owned(),
+            Duration::from_secs(20),
+        ))
+    }
+
+    pub async fn connect(&self) -> Live {
+        let mut live = self.client();
+        live.discover().await.unwrap();
+        live
+    }
+
+    pub fn snapshot<'a>(&'a self, source: Source<'a>) -> Snapshot<'a> {
+        Snapshot::new(source, self.cloud.as_ref().map(|cloud| cloud as &dyn Cloud))
+    }
+
+    pub async fn why(&self, snapshot: &Snapshot<'_>) -> Diagnosis {
+        let mut diagnosis =
+            crate::diagnosis::diagnose(snapshot, &self.query, &self.rules, STUCK_AFTER)
+                .await
+                .unwrap();
+        diagnosis.run_preflight(snapshot, &self.rules).await;
+        diagnosis
+    }
+
+    pub fn receipt_path(&self) -> std::path::PathBuf {
+        self.home.path().join("receipt.json")
+    }
+
+    /// `named` stands for `--finalizer`.
+    pub async fn abandon(
+        &self,
+        mut consent: Consent,
+        named: &[&str],
+        patience: Patience,
+    ) -> Abandoned {
+        let mut live = self.connect().await;
+        let mut last = self.diagnose(&live, &self.query).await.unwrap();
+        named.iter().for_each(|name| consent.name(&last, &Hold::finalizer(name)).unwrap());
+        let target = last.targets[0].object().unwrap().clone();
+        let fresh = Receipt::new("memory", None, &target);
+        let (mut file, mut summary) =
+            (ReceiptFile::open(Some(&self.receipt_path()), fresh).unwrap(), Summary::default());
+        let mut executor = Executor {
+            host: self,
+            live: &mut live,
+            target: &target,
+            consent: &mut consent,
+            patience,
+            interrupt: &self.interrupt,
+            diagnosis: &mut last,
+        };
+        let waited = if patience.when_stuck {
+            executor.wait_until_actionable(&file.receipt).await.unwrap()
+        } else {
+            None
+        };
+        let ending = match waited {
+            Some(ending) => ending,
+            None => executor.run(&mut file, &mut summary).await.unwrap(),
+        };
+        Abandoned { ending, summary, last }
+    }
+}
+
+impl Host for Harness {
+    async fn diagnose(&self, live: &Live, query: &Query) -> Result<Diagnosis> {
+        crate::diagnosis::diagnose(
+            &self.snapshot(Source::Live(live)),
+            query,
+            &self.rules,
+            STUCK_AFTER,
+        )
+        .await
+    }
+
+    async fn confirm(&self, _: &Live, _: &Diagnosis, _: &Plan, _: bool) -> Result<bool> {
+        Ok((self.prompt)(&mut self.server()))
+    }
+
+    fn busy(&self, _: Activity) -> impl Sized {}
+
+    fn waiting_on(&self, _: &Diagnosis) {}
+
+    fn wrote(&self, _: &[Planned], _: &[Entry]) {}
+}

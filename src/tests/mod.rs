@@ -1,0 +1,11 @@
+//! The engine against a cluster in memory. docs/architecture.md shows a fixture.
+
+mod cluster;
+mod executor;
+mod fixture;
+mod harness;
+mod imports;
+mod promises;
+mod rules;
+mod server;
+mod sketch;

@@ -1,0 +1,197 @@
+//! What holds for every fixture, whatever its rule.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
+
+use super::fixture::Case;
+use super::harness::{self, Harness};
+use super::server::{Call, Fault};
+use crate::abandon::{Host, Outcome, Patience, Planned};
+use crate::diagnosis::{Cause, Cost, Diagnosis, Readiness, StepId, Verdict};
+use crate::model::Discovery;
+use crate::report::why::Why;
+use crate::report::{self, Commands, Page};
+use crate::source::{Live, Recording, Source};
+
+/// Returns what the operator reads.
+pub async fn check(case: &Case) -> String {
+    let mut harness = Harness::new(case);
+    let live = harness.connect().await;
+    let snapshot = harness.snapshot(Source::Live(&live));
+    let clean = harness.why(&snapshot).await;
+    let mut transcript = why_text(&clean, &live.types);
+    let reported = clean.current_causes().into_iter().chain(clean.preflight_causes());
+    let reported: BTreeSet<_> = reported.map(|group| group.first.rule.id.to_owned()).collect();
+    assert_eq!(reported, case.expected().causes, "\n{transcript}");
+    one_id_has_one_summary(&clean);
+    let recording = Recording::new(snapshot.save(&clean.checked().collect())).unwrap();
+    let replayed = harness.why(&harness.snapshot(Source::Recording(&recording))).await;
+    assert_eq!(why_text(&replayed, &live.types), transcript, "its recording reads differently");
+    drop(snapshot);
+
+    let planned = steps(&clean);
+    if clean.targets[0].root().is_some() {
+        no_failed_read_makes_it_bolder(&mut harness, &live.types, &planned).await;
+    }
+    harness.rules = harness::registry(case).reordered();
+    let reordered = steps(&harness.diagnose(&live, &harness.query).await.unwrap());
+    assert_eq!(outline(&reordered), outline(&planned), "the order of the checks changes the plan");
+    harness.rules = harness::registry(case);
+
+    for remedy in &case.expected().withholds {
+        assert!(
+            clean.targets[0].root().is_some(),
+            "nothing is deleting, so {remedy} is not withheld"
+        );
+        let granted = planned
+            .values()
+            .find(|it| it.is_granted() && format!("{} {}", it.rule, it.cost) == *remedy);
+        assert!(granted.is_none(), "{remedy} is not withheld:\n{transcript}");
+    }
+    let mut page = Page::new(Some(100));
+    harness::plan(&clean).iter().for_each(|plan| report::plan::write(&mut page, plan));
+    transcript += &format!("\n{}", page.finish());
+    let applied = apply(&harness, &clean, &mut transcript).await;
+    assert_eq!(applied, case.expected().applies, "\n{transcript}");
+    transcript
+}
+
+fn why_text(diagnosis: &Diagnosis, types: &Discovery) -> String {
+    let (mut page, commands) =
+        (Page::new(Some(100)), &Commands { types, connection: Vec::new(), settings: Vec::new() });
+    Why { diagnosis, commands, wide: false }.write(&mut page);
+    page.finish()
+}
+
+fn steps(diagnosis: &Diagnosis) -> BTreeMap<StepId, Planned> {
+    let steps = harness::plan(diagnosis).into_iter().flat_map(|plan| plan.steps);
+    steps
+        .filter(|planned| !planned.is_nudge())
+        .map(|planned| (planned.step.id(), planned))
+        .collect()
+}
+
+fn outline(steps: &BTreeMap<StepId, Planned>) -> Vec<(&StepId, Cost, Readiness)> {
+    steps.iter().map(|(id, planned)| (id, planned.cost, planned.readiness)).collect()
+}
+
+/// The first of a group speaks for all.
+fn one_id_has_one_summary(diagnosis: &Diagnosis) {
+    let mut summaries = HashMap::new();
+    for cause in diagnosis.graph.nodes.iter().flat_map(|node| &node.causes) {
+        assert_eq!(*summaries.entry(cause.id()).or_insert(&cause.summary), &cause.summary);
+    }
+}
+
+/// Each request alone, each type, each namespace, and all but each namespace.
+fn faults(calls: &BTreeSet<Call>) -> Vec<(String, Fault)> {
+    let mut faults: Vec<(String, Fault)> = Vec::new();
+    for call in calls.iter().cloned() {
+        faults.push((
+            format!("a 500 on {} {}", call.method, call.uri),
+            Box::new(move |it| (*it == call).then_some(500)),
+        ));
+    }
+    for plural in BTreeSet::from_iter(calls.iter().map(|call| call.plural.clone())) {
+        faults.push((
+            format!("a 403 on {plural}"),
+            Box::new(move |it| (it.plural == plural).then_some(403)),
+        ));
+    }
+    for name in BTreeSet::from_iter(calls.iter().map(|call| call.namespace.clone())) {
+        let only = name.clone();
+        faults.push((
+            format!("a 403 in namespace {name:?}"),
+            Box::new(move |it| (it.namespace == name).then_some(403)),
+        ));
+        faults.push((
+            format!("a 403 outside namespace {only:?}"),
+            Box::new(move |it| (it.namespace != only).then_some(403)),
+        ));
+    }
+    faults
+}
+
+async fn no_failed_read_makes_it_bolder(
+    harness: &mut Harness,
+    types: &Discovery,
+    clean: &BTreeMap<StepId, Planned>,
+) {
+    let calls = BTreeSet::from_iter(harness.server().calls.clone());
+    let compare = async |harness: &Harness, live: &Live, fault: &str| {
+        // Without its type, the target is a usage error.
+        let Ok(diagnosis) = harness.diagnose(live, &harness.query).await else { return };
+        assert_ne!(diagnosis.verdict(), Verdict::Gone, "with {fault}");
+        let has_cause =
+            diagnosis.targets[0].root().is_none() || !diagnosis.current_causes().is_empty();
+        assert!(has_cause, "with {fault}, it is deleting and has no cause");
+        for (id, faulted) in steps(&diagnosis) {
+            let step = faulted.step.describe();
+            let clean = clean.get(&id).unwrap_or_else(|| panic!("{fault} adds the step: {step}"));
+            assert!(faulted.cost >= clean.cost, "{fault} makes a step cheaper: {step}");
+            assert!(faulted.readiness >= clean.readiness, "{fault} makes a step readier: {step}");
+        }
+    };
+    for (name, fault) in faults(&calls) {
+        harness.server().fault = fault;
+        let mut live = harness.client();
+        live.types = types.clone();
+        // Any reply sets the client's clock.
+        let _ = live.api.send(crate::client::api::get_path("/version/", "")).await;
+        compare(harness, &live, &name).await;
+    }
+    harness.server().fault = Box::new(|_| None);
+    for group in BTreeSet::from_iter(calls.iter().map(|call| call.group.clone())) {
+        harness.server().hidden = Some(group.clone());
+        compare(harness, &harness.connect().await, &format!("discovery without {group:?}")).await;
+    }
+    harness.server().hidden = None;
+    if let Some(cloud) = &mut harness.cloud {
+        cloud.is_down = true;
+        compare(harness, &harness.connect().await, "a cloud that does not answer").await;
+    }
+    harness.cloud.iter_mut().for_each(|cloud| cloud.is_down = false);
+}
+
+/// Runs the plan, requires that each cause that it acted on is gone, and returns the remedies that ran.
+async fn apply(harness: &Harness, before: &Diagnosis, transcript: &mut String) -> BTreeSet<String> {
+    if harness::plan(before).is_none_or(|plan| plan.ready().next().is_none()) {
+        return BTreeSet::new();
+    }
+    let patience = Patience { timeout: Duration::from_secs(2), when_stuck: false };
+    let run = harness.abandon(harness::full_consent(), &[], patience).await;
+    transcript.push_str("\nWrites:\n");
+    for entry in &run.summary.steps {
+        *transcript += &format!("  {:?}: {}\n", entry.outcome, entry.summary);
+    }
+    let left = if run.last.is_all_gone() {
+        "gone".to_owned()
+    } else {
+        report::headline::status(&run.last)
+    };
+    *transcript += &format!("Afterwards: {left}\n");
+    assert!(run.summary.failures.is_empty(), "{transcript}");
+    let done = run
+        .summary
+        .steps
+        .iter()
+        .filter(|entry| entry.outcome == Outcome::Done && entry.rule != "nudge");
+    for node in &run.last.graph.nodes {
+        let had_remedy = |cause: &&Cause| {
+            let earlier = before
+                .graph
+                .index_of(&node.object.id)
+                .into_iter()
+                .flat_map(|index| before.graph.nodes[index].current_causes());
+            earlier.into_iter().any(|it| it.id() == cause.id() && it.remedy().is_some())
+        };
+        let standing = node.current_causes().find(had_remedy);
+        assert!(
+            standing.is_none(),
+            "{} still holds {}:\n{transcript}",
+            standing.unwrap().rule.id,
+            node.object.id
+        );
+    }
+    done.map(|entry| format!("{} {}", entry.rule, entry.cost)).collect()
+}

@@ -1,0 +1,84 @@
+//! Runs the fixtures. `FIXTURE=hive` picks some by path, and `UPDATE_EXPECT=1` rewrites their snapshots.
+
+use std::collections::BTreeSet;
+use std::panic::catch_unwind;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::fixture::{self, Case};
+use super::{harness, promises};
+
+fn cases(path: &Path) -> Vec<Case> {
+    fixture::cases(&std::fs::read_to_string(path).unwrap())
+}
+
+fn run(path: &Path) {
+    let (mut transcript, cases) = (String::new(), cases(path));
+    for case in &cases {
+        let unapplied = &case.expected().withholds - &cases[0].expected().applies;
+        assert!(unapplied.is_empty(), "the first case does not apply {unapplied:?}");
+        let text = catch_unwind(|| harness::block_on(promises::check(case)));
+        transcript += &format!(
+            "==== {}\n\n{}\n\n",
+            case.name,
+            text.unwrap_or_else(|_| panic!("in: {}", case.name)).trim_end()
+        );
+    }
+    expect_test::expect_file![path.with_extension("snap")]
+        .assert_eq(&format!("{}\n", transcript.trim_end()));
+}
+
+#[test]
+fn every_fixture_keeps_the_promises() {
+    let wanted = std::env::var("FIXTURE").unwrap_or_default();
+    let mut paths = fixture::paths();
+    paths.retain(|path| path.to_string_lossy().contains(&wanted));
+    assert!(!paths.is_empty(), "no fixture's path has {wanted:?}");
+    let (queue, failed) = (Mutex::new(paths), Mutex::new(Vec::<PathBuf>::new()));
+    let next = || queue.lock().unwrap().pop();
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some(path) = next() {
+                    // Named, so that a panic says which fixture it is from.
+                    let name = path.strip_prefix(fixture::folder()).unwrap().display().to_string();
+                    let own = path.clone();
+                    if std::thread::Builder::new()
+                        .name(name)
+                        .spawn(move || run(&own))
+                        .unwrap()
+                        .join()
+                        .is_err()
+                    {
+                        failed.lock().unwrap().push(path);
+                    }
+                }
+            });
+        }
+    });
+    assert_eq!(failed.into_inner().unwrap(), Vec::<PathBuf>::new());
+}
+
+#[test]
+fn every_rule_has_a_fixture_and_every_remedy_a_twin() {
+    let mut missing = BTreeSet::new();
+    for rule in crate::rules::documented() {
+        missing.insert(format!("causes: {}", rule.id));
+        for remedy in rule.remedies {
+            missing.extend(
+                ["applies", "withholds"].map(|key| format!("{key}: {} {}", rule.id, remedy.cost)),
+            );
+        }
+    }
+    for case in fixture::paths().iter().flat_map(|path| cases(path)) {
+        let expected = case.expected();
+        for (key, listed) in [
+            ("causes", &expected.causes),
+            ("applies", &expected.applies),
+            ("withholds", &expected.withholds),
+        ] {
+            listed.iter().for_each(|item| _ = missing.remove(&format!("{key}: {item}")));
+        }
+    }
+    assert!(missing.is_empty(), "no fixture has {missing:#?}");
+}

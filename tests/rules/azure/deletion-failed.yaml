@@ -1,0 +1,27 @@
+uses: [azure]
+objects:
+  AzureMachine fleet/vm:
+    conditions: {VMRunning: "False DeletionFailed: RESPONSE 403: AuthorizationFailed"}
+causes: [azure/deletion-failed]
+applies: [azure/deletion-failed orphan]
+variants:
+  the provider is scaled to zero:
+    objects:
+      Deployment capz-system/capz-controller-manager: {state: scaled-to-zero}
+    causes: [controller/down]
+    withholds: [azure/deletion-failed orphan]
+  the provider cannot be seen:
+    forbidden: [deployments, pods, leases]
+    causes: [azure/deletion-failed]
+    withholds: [azure/deletion-failed orphan]
+  Azure is throttling:
+    objects:
+      AzureMachine fleet/vm:
+        conditions: {VMRunning: "False DeletionFailed: RESPONSE 429: TooManyRequests"}
+    causes: [azure/throttled]
+    withholds: [azure/deletion-failed orphan]
+  nothing has failed:
+    objects:
+      AzureMachine fleet/vm: {conditions: {VMRunning: null}}
+    causes: [controller/running]
+    withholds: [azure/deletion-failed orphan]

@@ -1,0 +1,21 @@
+uses: [uninstall]
+objects:
+  Pod fleet/lynx-uninstall-x2k:
+    log: |
+      time="2026-03-02T11:50:00Z" level=warning msg="DependencyViolation" arn="arn:aws:ec2:us-east-1:1:vpc/vpc-1"
+causes: [hive/destroyer-failing]
+applies: [hive/destroyer-failing orphan]
+variants:
+  its first failures are routine:
+    objects:
+      Pod fleet/lynx-uninstall-x2k:
+        log: |
+          time="2026-03-02T11:59:00Z" level=debug msg="DependencyViolation" arn="arn:aws:ec2:us-east-1:1:vpc/vpc-1"
+      ClusterDeployment fleet/lynx: {annotations: {hive.openshift.io/abandon-deprovision: "true"}}
+    causes: [hive/deprovisioning, hive/annotation-ignored]
+    withholds: [hive/destroyer-failing orphan]
+  Hive is scaled to zero:
+    objects:
+      Deployment hive/hive-controllers: {state: scaled-to-zero}
+    causes: [controller/down]
+    withholds: [hive/destroyer-failing orphan]

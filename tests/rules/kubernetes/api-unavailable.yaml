@@ -1,0 +1,25 @@
+ask: Namespace shop
+objects:
+  Namespace shop: {deleting: 1h}
+  Namespace monitoring: {}
+  APIService v1beta1.metrics.k8s.io:
+    conditions: {Available: "False ServiceNotFound: service/metrics-api is not present"}
+    spec:
+      group: metrics.k8s.io
+      version: v1beta1
+      caBundle: Y2VydGlmaWNhdGU=
+      service: {namespace: monitoring, name: metrics-api}
+causes: [namespace/api-unavailable]
+applies: [namespace/api-unavailable disrupt]
+variants:
+  a workload of another name runs there:
+    objects:
+      Deployment monitoring/prometheus-adapter: {state: running}
+    causes: [namespace/api-unavailable]
+    withholds: [namespace/api-unavailable disrupt]
+  its backend is crashing:
+    objects:
+      Service monitoring/metrics-api: {spec: {selector: {app: prometheus-adapter}}}
+      Deployment monitoring/prometheus-adapter: {state: crashing}
+    causes: [namespace/api-unavailable]
+    withholds: [namespace/api-unavailable disrupt]

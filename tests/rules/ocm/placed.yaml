@@ -1,0 +1,23 @@
+uses: [spoke]
+objects:
+  Placement apps/everywhere: {}
+  ManifestWork edge/web:
+    labels:
+      work.open-cluster-management.io/manifestworkreplicaset: apps.web
+      work.open-cluster-management.io/placementname: everywhere
+reactions:
+  - {when: Spoke fleet/edge, has: /spec/cleanupConfig, then: {Spoke fleet/edge: null}}
+  - {when: ManagedCluster edge, has: /spec/taints, then: {Spoke fleet/edge: null}}
+causes: [ocm/placed]
+applies: [ocm/placed disrupt]
+variants:
+  the controller has no forceClusterDrain:
+    objects:
+      Spoke fleet/edge: {server: {ignores: [/spec/cleanupConfig]}}
+    causes: [ocm/placed]
+    applies: [ocm/placed disrupt]
+  the Placement tolerates every taint:
+    objects:
+      Placement apps/everywhere: {spec: {tolerations: [{operator: Exists}]}}
+    causes: [ocm/taint-tolerated]
+    withholds: [ocm/placed disrupt]

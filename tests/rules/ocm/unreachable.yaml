@@ -1,0 +1,30 @@
+uses: [hub, silent-spoke]
+ask: ManagedCluster edge
+objects:
+  ManagedCluster edge: {deleting: 1h}
+  ManagedClusterAddOn edge/backup:
+    deleting: 1h
+    finalizers: [addon.open-cluster-management.io/addon-pre-delete]
+  ManifestWork edge/billing:
+    finalizers: [cluster.open-cluster-management.io/manifest-work-cleanup]
+    status:
+      resourceStatus:
+        manifests: [{resourceMeta: {group: apps, kind: Deployment, namespace: billing, name: api}}]
+reactions:
+  - {when: ManagedClusterAddOn edge/backup, then: {ManifestWork edge/billing: {deleting: 0s}}}
+  - {when: ManifestWork edge/billing, then: {ManagedCluster edge: null}}
+causes: [ocm/unreachable]
+applies: [ocm/unreachable orphan]
+variants:
+  the agent renews its Lease:
+    objects:
+      Lease edge/managed-cluster-lease: {spec: {renewTime: 10s ago}}
+    causes: [ocm/pre-delete-hook]
+    withholds: [ocm/unreachable orphan]
+  the agent is at work:
+    uses: [hub]
+    objects:
+      ManagedClusterAddOn edge/backup: null
+      ManifestWork edge/billing: {deleting: 1h, conditions: {Deleting: "True WorkDeleting"}}
+    causes: [ocm/work-deleting]
+    withholds: [ocm/unreachable orphan]

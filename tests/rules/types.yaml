@@ -1,0 +1,29 @@
+# The kinds that fixtures can use, by GROUP/VERSIONS with the stored version last.
+# A * marks a cluster-scoped kind. A custom group is served once a fixture has an object in it.
+v1: ["*Namespace", "*Node", "*PersistentVolume", ConfigMap, Event, PersistentVolumeClaim, Pod, Secret, Service, ServiceAccount]
+admissionregistration.k8s.io/v1:
+  - "*MutatingWebhookConfiguration"
+  - "*ValidatingWebhookConfiguration"
+  - "*ValidatingAdmissionPolicyBinding"
+apiextensions.k8s.io/v1: ["*CustomResourceDefinition"]
+apiregistration.k8s.io/v1: ["*APIService"]
+apps/v1: [Deployment]
+batch/v1: [Job]
+coordination.k8s.io/v1: [Lease]
+rbac.authorization.k8s.io/v1: ["*ClusterRole", "*ClusterRoleBinding", RoleBinding]
+storage.k8s.io/v1: ["*VolumeAttachment"]
+
+example.com/v1: [Widget, Sprocket]
+convert.example.com/v2,v1: [Gadget]
+
+hypershift.openshift.io/v1beta1: [HostedCluster, HostedControlPlane, NodePool, AWSEndpointService, AzurePrivateLinkService]
+cluster.x-k8s.io/v1beta2: [Cluster, MachineDeployment, MachineSet, Machine, MachinePool]
+controlplane.cluster.x-k8s.io/v1beta2: [KubeadmControlPlane]
+infrastructure.cluster.x-k8s.io/v1beta1: [AWSMachine, AzureCluster, AzureClusterIdentity, AzureMachine]
+capi-provider.agent-install.openshift.io/v1beta1: [AgentCluster, AgentMachine]
+agent-install.openshift.io/v1beta1: [Agent]
+hive.openshift.io/v1: ["*HiveConfig", ClusterClaim, ClusterDeployment, ClusterDeprovision, ClusterPool, ClusterProvision, DNSZone]
+fleetconfig.open-cluster-management.io/v1beta1: [Hub, Spoke]
+cluster.open-cluster-management.io/v1: ["*ManagedCluster", Placement, PlacementDecision]
+work.open-cluster-management.io/v1: [ManifestWork]
+addon.open-cluster-management.io/v1alpha1: ["*ClusterManagementAddOn", ManagedClusterAddOn]
