@@ -62,6 +62,16 @@ impl Object {
         self.items(list).iter().find(|condition| condition["type"] == name).unwrap_or(&Value::Null)
     }
 
+    /// Cluster API's `Deleting`, wherever this API version keeps it.
+    pub fn deleting_condition(&self) -> &Value {
+        let in_v1beta1 = self.condition("/status/v1beta2/conditions", "Deleting");
+        if in_v1beta1.is_null() {
+            self.condition("/status/conditions", "Deleting")
+        } else {
+            in_v1beta1
+        }
+    }
+
     /// For a dependent's `ownerReferences`.
     pub fn as_owner(&self) -> Value {
         json!([{

@@ -57,8 +57,8 @@ pub static SECRET: Kind = kind("", "v1", "Secret", "secrets");
 pub static SERVICE: Kind = kind("", "v1", "Service", "services");
 pub static SERVICE_ACCOUNT: Kind = kind("", "v1", "ServiceAccount", "serviceaccounts");
 pub static NODE: Kind = kind("", "v1", "Node", "nodes").cluster_scoped();
-pub static CLAIM: Kind = kind("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims");
-pub static VOLUME: Kind = kind("", "v1", "PersistentVolume", "persistentvolumes").cluster_scoped();
+pub static PVC: Kind = kind("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims");
+pub static PV: Kind = kind("", "v1", "PersistentVolume", "persistentvolumes").cluster_scoped();
 pub static ATTACHMENT: Kind =
     kind("storage.k8s.io", "v1", "VolumeAttachment", "volumeattachments").cluster_scoped();
 pub static ATTRIBUTES_CLASS: Kind =

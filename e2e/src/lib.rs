@@ -10,12 +10,23 @@ mod https;
 mod kinds;
 mod plugin;
 mod runner;
+mod scenario;
 mod scenarios;
 mod standins;
 mod world;
 
 pub use backend::Target;
 pub use backend::programs::Programs;
-pub use runner::{Suite, say};
-pub use scenarios::{Scenario, all as scenarios};
+pub use runner::Suite;
+pub use scenario::Scenario;
+pub use scenarios::all as scenarios;
 pub use standins::Program;
+
+/// Planted wherever a credential might be. It must reach no output.
+const PLANTED: &str = "hunter2-planted";
+
+/// Straight to stderr, which the test harness does not capture.
+pub fn say(line: &str) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "{line}");
+}

@@ -45,7 +45,7 @@ fn main() -> Result<()> {
         Command::List => {
             for scenario in all {
                 println!("{:34}{}", scenario.name, scenario.about.trim());
-                if let Some(reason) = on.cannot_run(scenario) {
+                if let Some(reason) = scenario.cannot_run_on(on) {
                     println!("{:34}Not on {on}: {reason}.", "");
                 }
             }
@@ -66,7 +66,7 @@ fn main() -> Result<()> {
             let scenario = all.iter().find(|it| it.name == name).with_context(|| unknown(&name))?;
             Suite::new(on)?.stand(scenario)
         }
-        Command::Demo => Suite::new(on)?.demo(),
+        Command::Demo => Suite::new(on)?.demo(&all),
         Command::Bench { dumps: true } => Suite::new(Target::Local)?.bench_dumps(),
         Command::Bench { dumps: false } => Suite::new(Target::Local)?.bench(),
         Command::Install => on.install(),

@@ -19,9 +19,6 @@ use crate::plugin::Plugin;
 /// Several passes of every stand-in controller.
 const STAYS_FOR: Duration = Duration::from_millis(1500);
 
-/// Planted wherever a credential might be. It must reach no output.
-pub const SECRET: &str = "hunter2-planted";
-
 pub struct World<'a> {
     /// The scenario's name, and its namespace.
     pub name: &'static str,

@@ -45,7 +45,7 @@ pub enum Activity<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Patience {
+pub struct Limits {
     /// From the first write.
     pub timeout: Duration,
     /// Never give up before the timeout.
@@ -100,7 +100,7 @@ pub struct Executor<'a, H> {
     pub live: &'a mut Live,
     pub target: &'a Obj,
     pub consent: &'a mut Consent,
-    pub patience: Patience,
+    pub limits: Limits,
     pub interrupt: &'a Interrupt,
     /// Always the latest.
     pub diagnosis: &'a mut Diagnosis,
@@ -112,7 +112,7 @@ impl<H: Host> Executor<'_, H> {
         let now = self.diagnosis.now;
         let age = duration::between(self.target.deleting_since().unwrap_or(now), now);
         let end =
-            Instant::now() + self.diagnosis.stuck_after.saturating_sub(age) + self.patience.timeout;
+            Instant::now() + self.diagnosis.stuck_after.saturating_sub(age) + self.limits.timeout;
         let mut poller = Poller::new(self.live);
         loop {
             if self.diagnosis.is_all_gone() {
@@ -133,8 +133,7 @@ impl<H: Host> Executor<'_, H> {
 
     pub async fn run(&mut self, file: &mut ReceiptFile, summary: &mut Summary) -> Result<Ending> {
         file.lock()?;
-        let (mut waves, mut poller) =
-            (Waves::new(self.patience.when_stuck), Poller::new(self.live));
+        let (mut waves, mut poller) = (Waves::new(self.limits.when_stuck), Poller::new(self.live));
         let mut started: Option<Instant> = None;
         loop {
             if self.diagnosis.is_all_gone() {
@@ -144,7 +143,7 @@ impl<H: Host> Executor<'_, H> {
             let plan = Plan::new(self.diagnosis, self.consent, &file.receipt);
             let wave = waves.next(&plan);
             let remaining = self
-                .patience
+                .limits
                 .timeout
                 .saturating_sub(started.map_or(Duration::ZERO, |at| at.elapsed()));
             if started.is_some() && remaining.is_zero() {
@@ -218,7 +217,7 @@ impl<H: Host> Executor<'_, H> {
         let retries: Vec<_> =
             plan.ready().filter_map(|planned| waves.will_retry(planned)).collect();
         let is_permanent = plan.unanswered.iter().any(|cause| cause.outlook == Outlook::Permanent);
-        !self.patience.when_stuck
+        !self.limits.when_stuck
             && !plan.steps.iter().any(becomes_ready)
             && !retries.contains(&true)
             && (is_permanent || retries.contains(&false))

@@ -11,7 +11,7 @@ mod wave;
 mod write;
 
 pub use consent::Consent;
-pub use executor::{Activity, Ending, Executor, Host, Patience, Summary};
+pub use executor::{Activity, Ending, Executor, Host, Limits, Summary};
 pub use plan::Plan;
 pub use receipt::{Entry, Identity, Outcome, Reason, Receipt};
 pub use receipt_file::ReceiptFile;

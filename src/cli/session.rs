@@ -106,7 +106,8 @@ impl<'a> Session<'a> {
     }
 
     pub async fn run_preflight(&self, snapshot: &Snapshot<'_>, diagnosis: &mut Diagnosis) {
-        let _spinner = self.terminal.spinner_for("Looking ahead", &snapshot.progress);
+        let _spinner =
+            self.terminal.spinner_for("Checking what would block a deletion", &snapshot.progress);
         diagnosis.run_preflight(snapshot, &self.rules).await;
     }
 

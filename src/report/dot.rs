@@ -7,7 +7,7 @@ use super::{counted, headline};
 use crate::diagnosis::{CauseGroup, Diagnosis};
 use crate::text::printable;
 
-const WIDEST_LABEL: usize = 44;
+const MAX_LABEL_WIDTH: usize = 44;
 
 pub fn draw(diagnosis: &Diagnosis) -> String {
     let current = diagnosis.current_causes();
@@ -47,7 +47,7 @@ pub fn draw(diagnosis: &Diagnosis) -> String {
 fn cause(cause: &CauseGroup, number: usize) -> String {
     let summary = printable(&format!("[{number}] {}", cause.first.summary));
     let mut lines: Vec<_> =
-        textwrap::wrap(&summary, WIDEST_LABEL).into_iter().map(String::from).collect();
+        textwrap::wrap(&summary, MAX_LABEL_WIDTH).into_iter().map(String::from).collect();
     lines.push(cause.first.rule.id.to_owned());
     format!("c{number} [label={}, shape=note, color=red];", label(&lines))
 }

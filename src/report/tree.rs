@@ -8,7 +8,7 @@ use crate::model::{ObjectId, kinds};
 use crate::text::{self, duration};
 
 /// Deeper rows are not indented further.
-const DEEPEST: usize = 12;
+const MAX_DEPTH: usize = 12;
 
 pub struct Row {
     pub nodes: Vec<usize>,
@@ -105,7 +105,7 @@ impl<'a> Tree<'a> {
         let groups = self.fold(children.iter().copied());
         let last = groups.len().saturating_sub(1);
         let row = |(place, nodes): (usize, Vec<usize>)| {
-            let above = parent.rails.iter().copied().take(DEEPEST);
+            let above = parent.rails.iter().copied().take(MAX_DEPTH);
             let (repeats, rails) =
                 (self.shown.contains(&nodes[0]), above.chain([place != last]).collect());
             Row { nodes, parent: Some(self.rows.len()), repeats, rails }

@@ -10,7 +10,7 @@ use crate::text::{self, duration};
 /// How much of each list the short form shows.
 const MAX_FACTS: usize = 5;
 const MAX_COMMANDS: usize = 3;
-const LONGEST_FACT: usize = 260;
+const MAX_FACT_LENGTH: usize = 260;
 
 pub struct Why<'a> {
     pub diagnosis: &'a Diagnosis,
@@ -107,7 +107,7 @@ impl Why<'_> {
         for fact in facts {
             page.field(
                 label.once(),
-                &text::shorten(fact, if self.wide { usize::MAX } else { LONGEST_FACT }),
+                &text::shorten(fact, if self.wide { usize::MAX } else { MAX_FACT_LENGTH }),
             );
         }
         if hidden > 0 {
@@ -116,7 +116,7 @@ impl Why<'_> {
     }
 
     fn remedies(&self, page: &mut Page, cause: &CauseGroup) {
-        let mut label = Label("Repair");
+        let mut label = Label("Fix");
         let mut summaries = BTreeSet::new();
         for advice in cause.advice.iter().filter(|advice| summaries.insert(&advice.summary)) {
             page.field(label.once(), &advice.summary);

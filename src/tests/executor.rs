@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::fixture;
 use super::harness::{Abandoned, Harness, block_on, full_consent};
 use super::server::{Call, Server};
-use crate::abandon::{Consent, Ending, Outcome, Patience, Reason};
+use crate::abandon::{Consent, Ending, Limits, Outcome, Reason};
 use crate::diagnosis::{Cost, Edit, Step};
 use crate::model::{Object, kinds};
 
@@ -17,8 +17,8 @@ ask: Widget shop/blue
 objects:
   Widget shop/blue: {deleting: 1h, finalizers: [example.com/cleanup]}
 ";
-const BRIEFLY: Patience = Patience { timeout: Duration::from_secs(60), when_stuck: false };
-const WHEN_STUCK: Patience = Patience { when_stuck: true, ..BRIEFLY };
+const BRIEFLY: Limits = Limits { timeout: Duration::from_secs(60), when_stuck: false };
+const WHEN_STUCK: Limits = Limits { when_stuck: true, ..BRIEFLY };
 
 fn inline(yaml: &str) -> Harness {
     Harness::new(&fixture::cases(yaml)[0])
@@ -42,8 +42,8 @@ fn outcomes(run: &Abandoned) -> Vec<(Outcome, Option<Reason>)> {
     run.summary.steps.iter().map(|entry| (entry.outcome, entry.reason)).collect()
 }
 
-async fn force(harness: &Harness, patience: Patience) -> Abandoned {
-    harness.abandon(Consent::new([], true), &[FINALIZER], patience).await
+async fn force(harness: &Harness, limits: Limits) -> Abandoned {
+    harness.abandon(Consent::new([], true), &[FINALIZER], limits).await
 }
 
 /// Fails the first calls that are picked.
@@ -71,11 +71,11 @@ fn a_transient_failure_is_tried_again() {
 
 #[test]
 fn an_outage_is_waited_out_only_with_when_stuck() {
-    for (patience, ending) in [(BRIEFLY, Ending::DeadEnd), (WHEN_STUCK, Ending::Gone)] {
+    for (limits, ending) in [(BRIEFLY, Ending::DeadEnd), (WHEN_STUCK, Ending::Gone)] {
         block_on(async {
             let harness = inline(WIDGET);
             fail(&harness, 6, 503, Call::is_write);
-            assert_eq!(force(&harness, patience).await.ending, ending);
+            assert_eq!(force(&harness, limits).await.ending, ending);
         });
     }
 }
@@ -180,8 +180,8 @@ fn an_api_that_stops_answering_during_the_wait_is_seen() {
                 "APIService v1.late.example: {conditions: {Available: 'False'}}",
             );
         };
-        let patience = Patience { timeout: Duration::from_secs(8), when_stuck: true };
-        let (run, ()) = tokio::join!(harness.abandon(full_consent(), &[], patience), outage);
+        let limits = Limits { timeout: Duration::from_secs(8), when_stuck: true };
+        let (run, ()) = tokio::join!(harness.abandon(full_consent(), &[], limits), outage);
         assert_eq!(run.last.current_causes()[0].first.rule.id, "namespace/api-unavailable");
     });
 }

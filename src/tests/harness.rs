@@ -12,8 +12,8 @@ use futures::future::LocalBoxFuture;
 use super::fixture::Case;
 use super::server::Server;
 use crate::abandon::{
-    Activity, Consent, Ending, Entry, Executor, Host, Patience, Plan, Planned, Receipt,
-    ReceiptFile, Summary,
+    Activity, Consent, Ending, Entry, Executor, Host, Limits, Plan, Planned, Receipt, ReceiptFile,
+    Summary,
 };
 use crate::client::Api;
 use crate::cloud::{Cloud, Existence, Resource};
@@ -147,12 +147,7 @@ impl Harness {
     }
 
     /// `named` stands for `--finalizer`.
-    pub async fn abandon(
-        &self,
-        mut consent: Consent,
-        named: &[&str],
-        patience: Patience,
-    ) -> Abandoned {
+    pub async fn abandon(&self, mut consent: Consent, named: &[&str], limits: Limits) -> Abandoned {
         let mut live = self.connect().await;
         let mut last = self.diagnose(&live, &self.query).await.unwrap();
         named.iter().for_each(|name| consent.name(&last, &Hold::finalizer(name)).unwrap());
@@ -165,11 +160,11 @@ impl Harness {
             live: &mut live,
             target: &target,
             consent: &mut consent,
-            patience,
+            limits,
             interrupt: &self.interrupt,
             diagnosis: &mut last,
         };
-        let waited = if patience.when_stuck {
+        let waited = if limits.when_stuck {
             executor.wait_until_actionable(&file.receipt).await.unwrap()
         } else {
             None

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::fixture::Case;
 use super::harness::{self, Harness};
 use super::server::{Call, Fault};
-use crate::abandon::{Host, Outcome, Patience, Planned};
+use crate::abandon::{Host, Limits, Outcome, Planned};
 use crate::diagnosis::{Cause, Cost, Diagnosis, Readiness, StepId, Verdict};
 use crate::model::Discovery;
 use crate::report::why::Why;
@@ -51,6 +51,7 @@ pub async fn check(case: &Case) -> String {
     let mut page = Page::new(Some(100));
     harness::plan(&clean).iter().for_each(|plan| report::plan::write(&mut page, plan));
     transcript += &format!("\n{}", page.finish());
+    transcript = anstream::adapter::strip_str(&transcript).to_string();
     let applied = apply(&harness, &clean, &mut transcript).await;
     assert_eq!(applied, case.expected().applies, "\n{transcript}");
     transcript
@@ -158,8 +159,8 @@ async fn apply(harness: &Harness, before: &Diagnosis, transcript: &mut String) -
     if harness::plan(before).is_none_or(|plan| plan.ready().next().is_none()) {
         return BTreeSet::new();
     }
-    let patience = Patience { timeout: Duration::from_secs(2), when_stuck: false };
-    let run = harness.abandon(harness::full_consent(), &[], patience).await;
+    let limits = Limits { timeout: Duration::from_secs(2), when_stuck: false };
+    let run = harness.abandon(harness::full_consent(), &[], limits).await;
     transcript.push_str("\nWrites:\n");
     for entry in &run.summary.steps {
         *transcript += &format!("  {:?}: {}\n", entry.outcome, entry.summary);

@@ -29,11 +29,11 @@ pub fn printable(text: &str) -> String {
 
 /// Text from the cluster as one bounded line, without secrets.
 pub fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 1200;
+    const MAX_LENGTH: usize = 1200;
     let redacted = redact(text);
     let is_rule = |word: &&str| word.len() > 8 && word.bytes().all(|byte| byte == b'-');
     let words: Vec<_> = redacted.split_whitespace().filter(|word| !is_rule(word)).collect();
-    shorten(&printable(&words.join(" ")), LONGEST)
+    shorten(&printable(&words.join(" ")), MAX_LENGTH)
 }
 
 pub fn shorten(text: &str, characters: usize) -> String {

@@ -169,3 +169,27 @@ async fn waiting_does_not_take_a_namesake_for_the_object() {
     let run = server.why("--wait").exits(0).prints("has taken its name");
     assert!(run.stderr.contains("cannot be read"), "{}", run.stderr);
 }
+
+#[tokio::test]
+async fn verbose_logs_each_request_and_no_secret() {
+    let server = Server::start().await;
+    let metadata = json!({"name": "settings", "namespace": "default"});
+    server.on(OBJECT, ok(json!({"metadata": metadata, "data": {"key": "hunter2"}}))).await;
+    assert_eq!(server.why("").stderr, "");
+    for flag in ["-v 1", "-v=9", "--v=6"] {
+        let run =
+            server.why(&format!("{flag} --token hunter2 -o json")).exits(0).never_says("hunter2");
+        let line = regex::Regex::new(&format!(r"GET {OBJECT}\??: OK, \d+ bytes in \d+ms")).unwrap();
+        assert!(line.is_match(&run.stderr) && run.stderr.contains("HTTP 503"), "{}", run.stderr);
+        assert_eq!(run.json()["verdict"], "not-deleting");
+    }
+}
+
+#[tokio::test]
+async fn a_dry_run_that_answers_no_cause_does_not_exit_0() {
+    let server = Server::start().await;
+    let metadata = json!({"name": "settings", "namespace": "default", "deletionTimestamp": "2001-01-01T00:00:00Z"});
+    server.on(OBJECT, ok(json!({"metadata": metadata}))).await;
+    let arguments = format!("abandon configmap/settings --dry-run -s {}", server.mock.uri());
+    Sandbox::new().run(&arguments).exits(3).prints("1 cause").prints("No remedy is justified");
+}

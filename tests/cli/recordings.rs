@@ -27,6 +27,27 @@ fn it_gives_the_same_answer_and_holds_no_secret() {
     }
 }
 
+#[test]
+fn the_conditions_of_a_bystander_are_not_saved() {
+    let said = json!({"type": "Ready", "status": "False", "message": "nobody asked", "lastTransitionTime": "2026-03-02T09:00:00Z"});
+    let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "bystander", "namespace": "clusters-otter"}, "status": {"conditions": [said]}});
+    let sandbox =
+        Sandbox::new().file("dump.json", as_list([example_objects(), vec![pod]].concat()));
+    sandbox.run("why hc/otter -f dump.json --save saved").exits(3);
+    let saved = std::fs::read_to_string(sandbox.home.path().join("saved")).unwrap();
+    assert!(saved.contains("bystander") && !saved.contains("nobody asked"), "{saved}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_recording_is_replaced_whole_and_never_rewritten_in_place() {
+    let sandbox = Sandbox::new().file("dump.yaml", EXAMPLE).file("saved", "the last poll");
+    let earlier = std::fs::File::open(sandbox.home.path().join("saved")).unwrap();
+    sandbox.run("why hc/otter -f dump.yaml --save saved").exits(3);
+    assert_eq!(std::io::read_to_string(earlier).unwrap(), "the last poll");
+    sandbox.run("why -f saved").exits(3);
+}
+
 #[tokio::test]
 async fn it_keeps_absences_and_refusals() {
     let absent = status(404, "NotFound", json!({"kind": "configmaps", "name": "settings"}));

@@ -60,3 +60,18 @@ fn one_finalizer_can_have_several_owners() {
         .prints("helm-controller");
     Sandbox::new().run("rules cephblockpool.ceph.rook.io").exits(0).prints("it protects data");
 }
+
+/// As the first release shipped it. Every later one must still open it.
+#[test]
+fn a_version_1_rule_file_opens_whole() {
+    let sandbox = Sandbox::new().file("v1.yaml", include_str!("rules-v1.yaml"));
+    sandbox
+        .run(&format!("{EXPLAIN} --rules v1.yaml"))
+        .exits(0)
+        .prints("The billing record stays open")
+        .prints("once the controller is certainly gone");
+    sandbox
+        .run("rules shop.example.com/bucket --rules v1.yaml")
+        .exits(0)
+        .prints("Sets `spec.keepBucket`");
+}

@@ -8,12 +8,12 @@ use anyhow::{Result, bail};
 use http::Method;
 use serde_json::json;
 
+use super::Needs;
 use super::janitor::Janitor;
 use super::programs::Programs;
 use super::{Access, Cluster, Users};
 use crate::api::{Api, eventually};
 use crate::crds::Crds;
-use crate::scenarios::Needs;
 
 const START_LIMIT: Duration = Duration::from_secs(120);
 

@@ -3,8 +3,10 @@
 mod janitor;
 pub mod kind;
 mod local;
+mod needs;
 pub mod programs;
-mod reach;
+
+pub use needs::Needs;
 
 use std::cell::RefCell;
 use std::net::Ipv4Addr;
@@ -16,7 +18,6 @@ use serde_json::{Value, json};
 
 use crate::api::Api;
 use crate::crds::Crds;
-use crate::scenarios::Needs;
 
 /// The user that the plugin signs in as. Only its requests are audited.
 const PLUGIN_USER: &str = "plugin";

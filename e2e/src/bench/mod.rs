@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use crate::backend::Needs;
 use crate::backend::{Backend, programs};
 use crate::crds::Crds;
 use crate::fixtures::agent::AgentHosted;
 use crate::kinds::Ref;
 use crate::say;
-use crate::scenarios::Needs;
 use crate::world::World;
 
 /// Objects, and Machines.

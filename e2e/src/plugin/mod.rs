@@ -41,7 +41,7 @@ pub struct Plugin<'a> {
     halt: Cell<Option<oneshot::Sender<String>>>,
     /// Every command and what it printed.
     pub transcript: RefCell<String>,
-    /// The rules that were reported, and as `RULE COST` the remedies that were carried out.
+    /// The remedies that were carried out, as `RULE COST`.
     pub covered: RefCell<BTreeSet<String>>,
 }
 
@@ -165,7 +165,7 @@ impl<'a> Plugin<'a> {
         let live = self.run(&format!("why {arguments} -o json --save=saved.json")).await?;
         let report = live.report()?;
         let saved = std::fs::read_to_string(self.home().join("saved.json"))?;
-        ensure!(!saved.contains(crate::world::SECRET), "it saved a secret: {saved}");
+        ensure!(!saved.contains(crate::PLANTED), "it saved a secret: {saved}");
         let replayed = self.replay("-o json").await?;
         let difference =
             live.stdout.lines().zip(replayed.lines()).find(|(live, saved)| live != saved);
@@ -173,7 +173,7 @@ impl<'a> Plugin<'a> {
             replayed == live.stdout,
             "what `why {arguments}` saved reads differently: {difference:#?}"
         );
-        self.covered.borrow_mut().extend(report.causes.iter().map(|cause| cause.rule.clone()));
+
         Ok(report)
     }
 

@@ -9,13 +9,13 @@ use serde_json::Value;
 
 use super::Run;
 use super::audit::Request;
-use crate::world::SECRET;
+use crate::PLANTED;
 
 /// Returns the remedies that the receipts show as done, as `RULE COST`.
 pub fn check(run: &Run, home: &Path) -> Result<Vec<String>> {
     ensure!(!run.stderr.contains("panicked"), "it panicked");
     for output in [&run.stdout, &run.stderr] {
-        ensure!(!output.contains(SECRET), "it printed a secret");
+        ensure!(!output.contains(PLANTED), "it printed a secret");
         ensure!(
             !output.contains('\x1b') || run.stdout.contains('\r'),
             "it sent a terminal escape to a pipe"
@@ -29,7 +29,7 @@ pub fn check(run: &Run, home: &Path) -> Result<Vec<String>> {
     let mut entries = Vec::new();
     for path in receipts(home) {
         let text = fs::read_to_string(&path)?;
-        ensure!(!text.contains(SECRET), "its receipt holds a secret");
+        ensure!(!text.contains(PLANTED), "its receipt holds a secret");
         ensure!(
             path.metadata()?.permissions().mode() & 0o777 == 0o600,
             "others can read its receipt"

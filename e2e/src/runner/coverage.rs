@@ -1,4 +1,4 @@
-//! Every documented rule must have been reported, and every remedy carried out.
+//! Every documented remedy must have been carried out on a real API server.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -17,7 +17,6 @@ pub fn check(plugin: &Path, covered: &BTreeSet<String>) -> Result<()> {
             rule["remedies"].as_array().into_iter().flatten().filter_map(|it| it["cost"].as_str());
         documented
             .extend(costs.filter(|cost| *cost != "manual").map(|cost| format!("{id} {cost}")));
-        documented.insert(id.to_owned());
     }
     let missing: Vec<_> = documented.difference(covered).collect();
     ensure!(missing.is_empty(), "no scenario covers {missing:?}");

@@ -6,7 +6,7 @@ mod outcome;
 mod standing;
 
 use std::fs;
-use std::io::Write;
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -15,9 +15,11 @@ use futures::{StreamExt, stream};
 use tokio::signal::unix::{SignalKind, signal};
 
 use self::outcome::{Ending, Outcome};
+use crate::backend::Needs;
 use crate::backend::{Backend, Cluster, Target};
 use crate::crds::Crds;
-use crate::scenarios::{self, Needs, Scenario};
+use crate::say;
+use crate::scenario::Scenario;
 use crate::{faults, plugin, world::World};
 
 /// Scenarios mostly wait for controllers, so more run at once than there are cores.
@@ -33,11 +35,6 @@ pub struct Suite {
     results: PathBuf,
 }
 
-/// Straight to stderr, which the test harness does not capture.
-pub fn say(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{line}");
-}
-
 impl Suite {
     pub fn new(target: Target) -> Result<Self> {
         let binary = plugin::build()?;
@@ -49,13 +46,25 @@ impl Suite {
     }
 
     pub fn run(&self, chosen: &[&'static Scenario]) -> Result<()> {
+        self.run_for_remedies(chosen).map(drop)
+    }
+
+    /// The same, and between them the scenarios must carry out every documented remedy.
+    pub fn run_covering_every_remedy(&self, all: &[&'static Scenario]) -> Result<()> {
+        coverage::check(&self.binary, &self.run_for_remedies(all)?)
+    }
+
+    fn run_for_remedies(
+        &self,
+        chosen: &[&'static Scenario],
+    ) -> Result<std::collections::BTreeSet<String>> {
         let (target, real, junit) = (self.target, self.crds.real, self.results.join("junit.xml"));
         say(&format!("Running {} scenarios on {target} with {real} real CRDs", chosen.len()));
         // An earlier run's report must not pass for this one's.
         let _ = fs::remove_file(&junit);
         let (mut outcomes, mut runnable) = (Vec::new(), Vec::new());
         for scenario in chosen {
-            match target.cannot_run(scenario) {
+            match scenario.cannot_run_on(target) {
                 Some(reason) => {
                     outcomes.push(told(Outcome::unplayed(scenario.name, Ending::NotRun(reason))));
                 }
@@ -72,13 +81,7 @@ impl Suite {
         let passed = runnable.len() - failed;
         say(&format!("e2e on {target}: {passed} passed, {failed} failed, {not_run} not run"));
         ensure!(failed == 0, "{failed} scenarios failed; see {}", self.results.display());
-        if target == Target::Local && chosen.len() == scenarios::all().len() {
-            coverage::check(
-                &self.binary,
-                &outcomes.into_iter().flat_map(|it| it.covered).collect(),
-            )?;
-        }
-        Ok(())
+        Ok(outcomes.into_iter().flat_map(|it| it.covered).collect())
     }
 
     /// Times the plugin beside its baselines, and prints the table.

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{SCENARIO_LIMIT, Suite, say};
+use super::{SCENARIO_LIMIT, Suite};
 use crate::backend::Backend;
-use crate::scenarios::{self, Scenario};
+use crate::say;
+use crate::scenario::Scenario;
 use crate::world::World;
 
 const DEMO: &str = "agent-deadlock";
@@ -29,8 +30,8 @@ impl Suite {
     }
 
     /// Explains a stuck HostedCluster, and abandons it.
-    pub fn demo(&self) -> Result<()> {
-        let scenario = scenarios::all().into_iter().find(|it| it.name == DEMO);
+    pub fn demo(&self, all: &[&Scenario]) -> Result<()> {
+        let scenario = all.iter().find(|it| it.name == DEMO);
         let scenario = scenario.context("the demo's scenario is missing")?;
         let shown = self.until_interrupted(async |backend| {
             self.while_stuck(backend, scenario, async |world, _| {
@@ -61,7 +62,7 @@ impl Suite {
         scenario: &Scenario,
         then: impl AsyncFnOnce(&World, String) -> Result<()>,
     ) -> Result<()> {
-        if let Some(reason) = self.target.cannot_run(scenario) {
+        if let Some(reason) = scenario.cannot_run_on(self.target) {
             bail!("{} cannot run on {}: {reason}", scenario.name, self.target);
         }
         say(&format!("Starting a {} cluster for {}", self.target, scenario.name));

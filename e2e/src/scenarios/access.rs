@@ -6,10 +6,11 @@ use anyhow::{Result, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
 
+use crate::PLANTED;
 use crate::api::{condition, eventually};
 use crate::fixtures::agent::AgentHosted;
 use crate::kinds::{API_SERVICE, CONFIG_MAP, OPENSHIFT_MACHINE, Ref, WIDGET};
-use crate::world::{SECRET, World, warn};
+use crate::world::{World, warn};
 
 scenarios! {
     /// Merged kubeconfigs, connection flags, credential plugins and expired credentials.
@@ -28,7 +29,7 @@ async fn held_widget(world: &World<'_>) -> Result<Ref> {
         "Ready",
         "False",
         "CleanupFailed",
-        &format!("bucket is not empty; password={SECRET} \x1b[31m"),
+        &format!("bucket is not empty; password={PLANTED} \x1b[31m"),
     );
     let widget =
         json!({"metadata": {"finalizers": [FINALIZER]}, "status": {"conditions": [failing]}});
@@ -47,7 +48,7 @@ async fn credentials(world: &World<'_>) -> Result<()> {
 
     // The first file names no context, and the last keeps its authority beside it.
     plugin.file("far away/ca.crt", &std::fs::read_to_string(&access.authority)?)?;
-    let mut last = access.kubeconfig(json!({"token": SECRET}));
+    let mut last = access.kubeconfig(json!({"token": PLANTED}));
     last["clusters"][0]["cluster"]["certificate-authority"] = "ca.crt".into();
     last["contexts"][0]["context"]["namespace"] = world.name.into();
     let first =
@@ -64,7 +65,7 @@ async fn credentials(world: &World<'_>) -> Result<()> {
         .exits(3)?
         .says("--context e2e")?;
     why("--user nobody").await?.exits(1)?.says("user \"nobody\" is not in the kubeconfig")?;
-    why(&format!("--token {SECRET}")).await?.exits(1)?.says("expired")?;
+    why(&format!("--token {PLANTED}")).await?.exits(1)?.says("expired")?;
     why("--tls-server-name wrong.example.com").await?.exits(1)?.says("TLS")?;
     why("--as nobody").await?.exits(4)?.says("ask for get on widgets.shop.example.com")?;
 

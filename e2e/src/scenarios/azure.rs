@@ -5,12 +5,13 @@ use std::os::unix::fs::PermissionsExt;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
+use crate::PLANTED;
 use crate::api::condition;
 use crate::fixtures::azure::{AzureHosted, READER, SUBSCRIPTION, group, network};
 use crate::kinds::{AZURE_PRIVATE_LINK, SECRET};
 use crate::standins::azure::mock::{Change, TENANT, Treatment};
 use crate::standins::azure::provider::{self, CLUSTER_FINALIZER, MACHINE_FINALIZER};
-use crate::world::{self, World};
+use crate::world::World;
 
 scenarios! {
     /// The resource group is gone, and the provider's identity with it.
@@ -250,7 +251,7 @@ async fn customer_resources(world: &World<'_>) -> Result<()> {
     otter.azure.change(Change::Delete(network("virtualNetworks/vnet/subnets/workers"))).await?;
     let script = format!(
         "#!/bin/sh\ncase \"$*\" in *'--tenant {TENANT}') echo '{{\"accessToken\": \"{}.{READER}\"}}';; esac\n",
-        world::SECRET
+        PLANTED
     );
     std::fs::set_permissions(
         plugin.file("bin/az", &script)?,
@@ -261,13 +262,12 @@ async fn customer_resources(world: &World<'_>) -> Result<()> {
 
     otter.azure.change(Change::Delete(network("networkSecurityGroups/nsg"))).await?;
     plugin.set("AZURE_CLIENT_ID", READER);
-    plugin
-        .set("AZURE_FEDERATED_TOKEN_FILE", &plugin.file("token", &format!("{}\n", world::SECRET))?);
+    plugin.set("AZURE_FEDERATED_TOKEN_FILE", &plugin.file("token", &format!("{}\n", PLANTED))?);
     reports("", "Its network security group is gone").await?;
 
     otter.azure.change(Change::Delete(group("otter-network"))).await?;
     plugin.set("AZURE_FEDERATED_TOKEN_FILE", "");
-    plugin.set("AZURE_CLIENT_SECRET", world::SECRET);
+    plugin.set("AZURE_CLIENT_SECRET", PLANTED);
     reports("", "ResourceGroupNotFound").await?;
     // They hold nothing, so they keep no plan from being complete.
     plugin.abandon(target, "--allow=orphan --dry-run=client").await?.exits(0).map(drop)

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
+use crate::PLANTED;
 use crate::api::{Object, condition, eventually};
 use crate::kinds::{
     API_SERVICE, CLUSTER_CLAIM, CLUSTER_DEPLOYMENT, CLUSTER_POOL, CRD, DEPROVISION, DNS_ZONE,
@@ -14,7 +15,7 @@ use crate::standins::hive::{
     ZONE_FINALIZER,
 };
 use crate::standins::{Deployed, Workload, kubelet};
-use crate::world::{self, World};
+use crate::world::World;
 
 scenarios! {
     /// A healthy uninstall is left alone; one whose log shows blocked resources is abandoned.
@@ -37,7 +38,7 @@ pub(super) async fn install(world: &World<'_>, build: Build) -> Result<Deployed>
     world.api.ensure(&NAMESPACE.named("hive"), json!({})).await?;
     world
         .api
-        .create(&SECRET.at(world.name, CREDENTIALS), json!({"stringData": {"key": world::SECRET}}))
+        .create(&SECRET.at(world.name, CREDENTIALS), json!({"stringData": {"key": PLANTED}}))
         .await?;
     let namespace = world.name;
     hive::workload()
@@ -116,7 +117,7 @@ async fn uninstall_log(world: &World<'_>) -> Result<()> {
         "level=warning msg=\"DependencyViolation\" arn=\"{arn}:subnet/subnet-02af\"\n\
          level=warning msg=\"DependencyViolation token={}\" arn=\"{arn}:vpc/vpc-0f19\"\n\
          level=info msg=Deleted id=subnet-02af resourceType=subnet\n",
-        world::SECRET
+        PLANTED
     );
     kubelet::schedule(world, &pod, &kubelet::start(world, log).await?).await?;
     let report = plugin.why(&lynx).await?;

@@ -1,41 +1,7 @@
 //! Each scenario builds a state, shows that it stays stuck, and checks the diagnosis, the writes and the end.
 
-use anyhow::Result;
-use futures::future::LocalBoxFuture;
-
-use crate::kinds::Kind;
-use crate::world::World;
-
-pub struct Scenario {
-    pub name: &'static str,
-    pub about: &'static str,
-    pub(crate) needs: Needs,
-    pub(crate) play: for<'a> fn(&'a World<'a>) -> LocalBoxFuture<'a, Result<()>>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Needs {
-    /// It keeps to its own namespaces.
-    Shared,
-    /// It breaks something for the whole cluster, and needs only the example kinds.
-    DedicatedSmall,
-    /// The same, with every kind.
-    Dedicated,
-    /// A cluster of its own that serves Cluster API as v1beta1.
-    V1beta1,
-    /// As `Shared`, but only on kind.
-    Kubelet,
-}
-
-impl Needs {
-    pub fn capi_version(self) -> &'static str {
-        if self == Self::V1beta1 { "v1beta1" } else { "v1beta2" }
-    }
-
-    pub fn includes(self, kind: &Kind) -> bool {
-        self != Self::DedicatedSmall || kind.group.ends_with("example.com")
-    }
-}
+use crate::backend::Needs;
+use crate::scenario::Scenario;
 
 /// Declares a module's `SCENARIOS`: a line about each, then `"name": Needs => function`.
 macro_rules! scenarios {
@@ -104,4 +70,13 @@ pub fn all() -> Vec<&'static Scenario> {
         real_node::SCENARIOS,
     ];
     families.into_iter().flatten().collect()
+}
+
+#[test]
+fn each_scenario_that_kind_leaves_out_exists_and_is_documented() {
+    for (name, _) in crate::scenario::NOT_ON_KIND {
+        assert!(all().iter().any(|it| it.name == *name), "no scenario is {name}");
+        let page = include_str!("../../../docs/testing.md");
+        assert!(page.contains(&format!("`{name}`")), "docs/testing.md does not name {name}");
+    }
 }

@@ -4,11 +4,12 @@ use anyhow::{Result, ensure};
 use http::Method;
 use serde_json::json;
 
+use crate::PLANTED;
 use crate::crds;
 use crate::fixtures::held::{self, until_namespace_reports};
 use crate::kinds::{API_SERVICE, CONFIG_MAP, CRD, NAMESPACE, SECRET, SERVICE, WIDGET};
 use crate::standins::Workload;
-use crate::world::{self, World};
+use crate::world::World;
 
 scenarios! {
     /// Objects with a finalizer hold the namespace, and are named.
@@ -26,7 +27,7 @@ scenarios! {
 async fn contents(world: &World<'_>) -> Result<()> {
     let (namespace, plugin) = (world.namespace(), &world.plugin);
     let (secret, widget) = (SECRET.at(world.name, "key"), WIDGET.at(world.name, "blue"));
-    held::create(world, &secret, json!({"stringData": {"password": world::SECRET}})).await?;
+    held::create(world, &secret, json!({"stringData": {"password": PLANTED}})).await?;
     held::create(world, &widget, json!({})).await?;
     world.api.delete(&namespace).await?;
     world.stays_stuck(&widget).await?;

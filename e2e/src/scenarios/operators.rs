@@ -3,11 +3,12 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
+use crate::PLANTED;
 use crate::api::condition;
 use crate::fixtures::shop::{self, FINALIZER};
 use crate::kinds::{Ref, WIDGET};
 use crate::standins::{Deployed, kubelet};
-use crate::world::{SECRET, World, warn};
+use crate::world::{World, warn};
 
 scenarios! {
     /// Running, crashing, scaled down and gone are told apart, and none is forced unless named.
@@ -19,7 +20,7 @@ scenarios! {
 async fn install(world: &World<'_>, namespace: &str) -> Result<(Deployed, Ref)> {
     let deployed = shop::operator(world, namespace).await?;
     let widget = json!({
-        "spec": {"bucket": {"credentialsSecretRef": {"name": "cloud-login"}}, "serviceAccountName": "janitor", "clientSecret": SECRET},
+        "spec": {"bucket": {"credentialsSecretRef": {"name": "cloud-login"}}, "serviceAccountName": "janitor", "clientSecret": PLANTED},
         "status": {"conditions": [condition("Ready", "False", "DeleteFailed", "access denied")]},
     });
     Ok((deployed, shop::widget(world, WIDGET.at(world.name, "blue"), widget).await?))
@@ -30,7 +31,7 @@ async fn states(world: &World<'_>) -> Result<()> {
     let (operator, widget) =
         install(world, &world.another_namespace("system", json!({})).await?).await?;
     let log = format!(
-        "reconciled widget=shop/blue-2\nfailed widget=shop/blue error=\"403\" token={SECRET}\npanic: out of ideas\n"
+        "reconciled widget=shop/blue-2\nfailed widget=shop/blue error=\"403\" token={PLANTED}\npanic: out of ideas\n"
     );
     kubelet::schedule(world, &operator.pods().await?[0].at, &kubelet::start(world, log).await?)
         .await?;

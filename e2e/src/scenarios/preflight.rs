@@ -4,13 +4,14 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::hive;
+use crate::PLANTED;
 use crate::api::eventually;
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::{held, shop};
 use crate::kinds::{API_SERVICE, CONFIG_MAP, CRD, Ref, SECRET, SERVICE, VALIDATING, WIDGET};
 use crate::standins::Workload;
 use crate::standins::hive::{Build, CREDENTIALS};
-use crate::world::{self, World};
+use crate::world::World;
 
 scenarios! {
     /// The operator and its Secret live in the namespace, and the warning comes true.
@@ -36,11 +37,11 @@ async fn order(world: &World<'_>) -> Result<()> {
     let (api, namespace) = (&world.api, world.namespace());
     let operator = shop::operator(world, world.name).await?;
     let login = api
-        .create(&SECRET.at(world.name, "login"), json!({"stringData": {"key": world::SECRET}}))
+        .create(&SECRET.at(world.name, "login"), json!({"stringData": {"key": PLANTED}}))
         .await?
         .at;
     warns(world, &namespace, &[]).await?;
-    let spec = json!({"spec": {"secretRef": {"name": login.name}, "clientSecret": world::SECRET}});
+    let spec = json!({"spec": {"secretRef": {"name": login.name}, "clientSecret": PLANTED}});
     let widget = shop::widget(world, WIDGET.at(world.name, "blue"), spec).await?;
     warns(world, &widget, &[]).await?;
     let report =

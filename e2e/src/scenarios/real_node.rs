@@ -4,12 +4,13 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::hive;
+use crate::PLANTED;
 use crate::api::eventually;
 use crate::fixtures::agent::AgentHosted;
-use crate::kinds::{CLAIM, JOB, POD, VOLUME};
+use crate::kinds::{JOB, POD, PV, PVC};
 use crate::standins::Program;
 use crate::standins::hive::Build;
-use crate::world::{SECRET, World};
+use crate::world::World;
 
 scenarios! {
     /// A provider really crashes, and its last words come from the kubelet's log.
@@ -40,7 +41,7 @@ async fn crash_loop(world: &World<'_>) -> Result<()> {
 
 async fn mounted_claim(world: &World<'_>) -> Result<()> {
     let api = &world.api;
-    let (disk, data) = (VOLUME.named(world.name), CLAIM.at(world.name, "data"));
+    let (disk, data) = (PV.named(world.name), PVC.at(world.name, "data"));
     let (modes, size) = (["ReadWriteOnce"], json!({"storage": "1Gi"}));
     let folder = json!({"path": format!("/var/{}", world.name), "type": "DirectoryOrCreate"});
     let volume = json!({
@@ -74,7 +75,7 @@ async fn uninstall_log(world: &World<'_>) -> Result<()> {
 
     // Hive's stand-in finds this Job, and starts none of its own.
     let vpc = "arn:aws:ec2:us-east-1:111122223333:vpc/vpc-0f19";
-    let log = format!("level=warning msg=\"DependencyViolation token={SECRET}\" arn=\"{vpc}\"\n");
+    let log = format!("level=warning msg=\"DependencyViolation token={PLANTED}\" arn=\"{vpc}\"\n");
     let mut spec = Program::Idle { log }.pod_spec(world.cluster.real_node()?);
     spec["restartPolicy"] = "OnFailure".into();
     spec["containers"][0]["name"] = "deprovision".into();

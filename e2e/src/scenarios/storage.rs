@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::fixtures::held;
 use crate::kinds::{
-    ATTACHMENT, ATTRIBUTES_CLASS, CLAIM, POD, RESOURCE_CLAIM, Ref, SERVICE, SERVICE_CIDR, VOLUME,
+    ATTACHMENT, ATTRIBUTES_CLASS, POD, PV, PVC, RESOURCE_CLAIM, Ref, SERVICE, SERVICE_CIDR,
 };
 use crate::standins::{Workload, kubelet};
 use crate::world::{World, warn};
@@ -50,7 +50,7 @@ async fn is_held_by(world: &World<'_>, protected: &Ref, user: &Ref) -> Result<()
 
 async fn in_use(world: &World<'_>) -> Result<()> {
     let (api, node) = (&world.api, kubelet::start(world, String::new()).await?);
-    let (disk, data) = (VOLUME.named(world.name), CLAIM.at(world.name, "data"));
+    let (disk, data) = (PV.named(world.name), PVC.at(world.name, "data"));
     let (mut reserved, mut request) = (volume(&[]), claim());
     reserved["spec"]["claimRef"] = json!({"namespace": world.name, "name": data.name});
     request["spec"]["volumeName"] = world.name.into();
@@ -91,7 +91,7 @@ async fn driver(world: &World<'_>) -> Result<()> {
     sidecar.deploy(world, world.name, async |_| Ok(())).await?.scale_to_zero().await?;
     let mut reserved = volume(&[attacher, provisioner]);
     reserved["spec"]["storageClassName"] = "disks".into();
-    let disk = api.create(&VOLUME.named(world.name), reserved).await?;
+    let disk = api.create(&PV.named(world.name), reserved).await?;
     let attachment = json!({
         "metadata": {"finalizers": [attacher]},
         "spec": {"attacher": DRIVER, "nodeName": "node-1", "source": {"persistentVolumeName": world.name}},
@@ -140,8 +140,7 @@ async fn other_protections(world: &World<'_>) -> Result<()> {
         .at;
     let mut request = claim();
     request["spec"]["volumeAttributesClassName"] = "fast".into();
-    is_held_by(world, &class, &api.create(&CLAIM.at(world.name, "data"), request).await?.at)
-        .await?;
+    is_held_by(world, &class, &api.create(&PVC.at(world.name, "data"), request).await?.at).await?;
 
     let range = api
         .create(&SERVICE_CIDR.named("more"), json!({"spec": {"cidrs": ["127.97.0.0/24"]}}))

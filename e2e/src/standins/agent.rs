@@ -3,7 +3,6 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::cluster_api::deleting_condition;
 use crate::api::{Api, Object};
 use crate::kinds::{AGENT, AGENT_CLUSTER, AGENT_MACHINE, MACHINE};
 
@@ -25,7 +24,7 @@ pub async fn reconcile(api: &Api, namespace: &str) -> Result<()> {
             }
             // At no other time does it act, which is why removing its hook makes a deadlock.
             Some(machine)
-                if deleting_condition(&machine)["reason"] == "WaitingForPreTerminateHook" =>
+                if machine.deleting_condition()["reason"] == "WaitingForPreTerminateHook" =>
             {
                 reclaim(api, &agent_machine, &machine).await?;
             }

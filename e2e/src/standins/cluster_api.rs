@@ -188,7 +188,7 @@ async fn report(
     message: &str,
     old_style: Option<Value>,
 ) -> Result<()> {
-    let current = deleting_condition(object);
+    let current = object.deleting_condition();
     if current["reason"] == reason && current["message"] == message {
         return Ok(());
     }
@@ -206,13 +206,4 @@ async fn report(
         }
     };
     api.set_status(&object.at, status).await
-}
-
-pub fn deleting_condition(object: &Object) -> &Value {
-    let in_v1beta1 = object.condition("/status/v1beta2/conditions", "Deleting");
-    if in_v1beta1.is_null() {
-        object.condition("/status/conditions", "Deleting")
-    } else {
-        in_v1beta1
-    }
 }

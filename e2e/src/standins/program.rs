@@ -9,11 +9,14 @@ use serde_json::{Value, json};
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::lease::{Lease, RENEWAL};
-use super::workload::PASS;
 use super::{agent, azure};
 use crate::api::Api;
 use crate::backend::Access;
 use crate::backend::kind::{Node, TAINT};
+use std::time::Duration;
+
+/// The pause between a stand-in's passes.
+pub const PASS: Duration = Duration::from_millis(300);
 
 /// A controller that can run inside its Pod, since it shares no memory with its scenario.
 #[derive(Clone, Deserialize, Serialize)]

@@ -3,18 +3,19 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::lease::{Lease, RENEWAL};
 use super::{Program, Provider};
+use crate::PLANTED;
 use crate::api::{Api, Object, ago, condition, eventually};
 use crate::kinds::{DEPLOYMENT, LEASE, POD, Ref};
-use crate::world::{SECRET, World};
+use crate::world::World;
 
-pub const PASS: Duration = Duration::from_millis(300);
+use super::program::PASS;
 /// From here the kubelet backs off for 80 s, so a scenario sees a steady CrashLoopBackOff.
 const STEADY_RESTARTS: u64 = 4;
 
@@ -197,7 +198,7 @@ impl Deployed {
     pub async fn crash(&self, last_words: &str) -> Result<()> {
         self.crashing.set(true);
         drop(self.passing.lock().await);
-        let log = format!("{last_words} token={SECRET}\x1b[2J");
+        let log = format!("{last_words} token={PLANTED}\x1b[2J");
         if self.program.is_some() {
             self.switch_to(&Program::Crash { log }).await?;
             self.until_backing_off().await?;

@@ -12,7 +12,7 @@ use super::session::Session;
 use super::terminal::Terminal;
 use super::{Exit, Usage, objects, signals};
 use crate::abandon::{
-    self, Consent, Ending, Executor, Patience, Plan, Receipt, ReceiptFile, Summary,
+    self, Consent, Ending, Executor, Limits, Plan, Receipt, ReceiptFile, Summary,
 };
 use crate::client::ConnectionFlags;
 use crate::diagnosis::{Cost, Diagnosis, Hold, Query, Readiness, Verdict};
@@ -169,7 +169,7 @@ impl Abandon<'_> {
             live: &mut self.live,
             target,
             consent: &mut consent,
-            patience: Patience { timeout: flags.timeout, when_stuck: flags.when_stuck },
+            limits: Limits { timeout: flags.timeout, when_stuck: flags.when_stuck },
             interrupt: &if may_write || flags.when_stuck {
                 signals::listen()
             } else {

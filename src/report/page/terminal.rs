@@ -11,7 +11,7 @@ const COMMAND: Style = AnsiColor::Cyan.on_default();
 const LABEL_INDENT: usize = 4;
 const TEXT_INDENT: usize = 14;
 /// Longer lines of prose are hard to read, however wide the terminal.
-const WIDEST_PROSE: usize = 110;
+const MAX_PROSE_WIDTH: usize = 110;
 
 struct Screen {
     width: Option<usize>,
@@ -53,7 +53,7 @@ impl Screen {
     }
 
     fn hanging(&mut self, mut lead: &str, indent: usize, style: Style, text: &str) {
-        let room = self.width.map_or(usize::MAX / 2, |width| width.min(WIDEST_PROSE) - indent);
+        let room = self.width.map_or(usize::MAX / 2, |width| width.min(MAX_PROSE_WIDTH) - indent);
         // Names and IDs must stay whole to be copied.
         let options = textwrap::Options::new(room)
             .break_words(false)
@@ -66,7 +66,7 @@ impl Screen {
     /// With its tag at the right, or below it where they do not fit.
     fn heading(&mut self, lead: &str, title: &str, tag: &str) {
         let used = lead.len() + textwrap::core::display_width(title) + 2 + tag.len();
-        let edge = self.width.map_or(used.max(80), |width| width.min(WIDEST_PROSE));
+        let edge = self.width.map_or(used.max(80), |width| width.min(MAX_PROSE_WIDTH));
         match edge.checked_sub(used) {
             Some(spare) => {
                 self.line(&format!("{lead}{BOLD}{title}{BOLD:#}  {:spare$}", ""), 0, DIM, tag)

@@ -41,9 +41,10 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let mut failing: BTreeSet<_> =
         read.types().stale.iter().map(|(group, version)| format!("{version}.{group}")).collect();
     if read.is_dump() {
-        let complaint = namespace::complaint(cx.object, "NamespaceDeletionDiscoveryFailure");
-        let versions =
-            complaint.split_whitespace().filter_map(|word| word.strip_suffix(':')?.split_once('/'));
+        let last_error = namespace::reported_error(cx.object, "NamespaceDeletionDiscoveryFailure");
+        let versions = last_error
+            .split_whitespace()
+            .filter_map(|word| word.strip_suffix(':')?.split_once('/'));
         failing.extend(versions.map(|(group, version)| format!("{version}.{group}")));
         let is_down = |it: &Object| it.condition("Available").is_some_and(|it| it.is_false());
         failing.extend(

@@ -39,13 +39,13 @@ struct Version {
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
     if namespace::is_being_emptied(cx) {
-        let complaint = namespace::complaint(object, "NamespaceDeletionContentFailure");
+        let last_error = namespace::reported_error(object, "NamespaceDeletionContentFailure");
         let left = read.contents(object.name());
         let kinds: BTreeSet<&Kind> = left.iter().map(|it| &it.id.kind).collect();
         for resource in read.types().iter().filter(|it| !it.kind.is_built_in()) {
             let named = format!(", Kind={} failed", resource.kind);
-            let reported = complaint.contains(&named)
-                && complaint.contains(&format!("webhook for {}/", resource.kind.group));
+            let reported = last_error.contains(&named)
+                && last_error.contains(&format!("webhook for {}/", resource.kind.group));
             let stranded: Vec<_> =
                 left.iter().filter(|it| it.is(&resource.kind)).cloned().collect();
             if reported
@@ -54,7 +54,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
                     && !read.is_dump())
             {
                 cx.report_isolated(|read| {
-                    explain(read, resource, object.name(), &stranded, &complaint)
+                    explain(read, resource, object.name(), &stranded, &last_error)
                 });
             }
         }
@@ -75,13 +75,13 @@ fn explain(
     resource: &ResourceType,
     namespace: &str,
     left: &[Obj],
-    complaint: &str,
+    last_error: &str,
 ) -> Read<Option<Cause>> {
     let failure = match read
         .probe(&Probe::Conversion { kind: resource.kind.clone(), namespace: namespace.to_owned() })
     {
         Ok(Reply::Refused(failure)) => failure,
-        Err(_) if read.is_dump() => complaint.to_owned(),
+        Err(_) if read.is_dump() => last_error.to_owned(),
         Ok(Reply::Accepted(_)) | Err(_) => return Ok(None),
     };
     let id = kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group));

@@ -49,8 +49,8 @@ pub fn undeleted(cx: &RuleContext) -> Vec<Obj> {
         .collect()
 }
 
-/// The namespace controller's last complaint, which is only a hint.
-pub fn complaint(namespace: &Object, condition: &str) -> String {
+/// The namespace controller's last error, which is only a hint.
+pub fn reported_error(namespace: &Object, condition: &str) -> String {
     namespace
         .condition(condition)
         .filter(|it| it.is_true())

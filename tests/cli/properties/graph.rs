@@ -10,7 +10,11 @@ const AGENT: &str = "capi-provider.agent-install.openshift.io/v1beta1";
 const HYPERSHIFT: &str = "hypershift.openshift.io/v1beta1";
 
 /// Each with whether it is namespaced.
-pub const TYPES: [(&str, &str, bool); 12] = [
+pub const TYPES: &[(&str, &str, bool)] = &[
+    ("apiextensions.k8s.io/v1", "CustomResourceDefinition", false),
+    ("apiregistration.k8s.io/v1", "APIService", false),
+    ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", false),
+    ("rbac.authorization.k8s.io/v1", "ClusterRole", false),
     ("v1", "Namespace", false),
     ("v1", "Pod", true),
     ("v1", "ConfigMap", true),

@@ -24,7 +24,7 @@ fn discovery(core: bool) -> ResponseTemplate {
     let groups = api_versions.into_iter().map(|api_version| {
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         let resources = TYPES.iter().filter(|it| it.0 == api_version).map(|(_, kind, namespaced)| {
-            json!({"resource": plural(kind), "responseKind": {"kind": kind}, "namespaced": namespaced, "verbs": ["list", "delete"]})
+            json!({"resource": plural(kind), "responseKind": {"kind": kind}, "scope": if *namespaced { "Namespaced" } else { "Cluster" }, "verbs": ["list", "delete"]})
         });
         json!({"metadata": {"name": group}, "versions": [{"version": version, "resources": Vec::from_iter(resources)}]})
     });

@@ -21,9 +21,9 @@ use self::image::Image;
 use super::janitor::Janitor;
 use super::{Access, Cluster, Users, programs, random_token};
 use crate::api::{Api, eventually};
+use crate::backend::Needs;
 use crate::crds::Crds;
 use crate::kinds::{NODE, WIDGET};
-use crate::scenarios::Needs;
 
 /// Names a node image to use in place of kind's own.
 const IMAGE_VARIABLE: &str = "E2E_NODE_IMAGE";

@@ -5,15 +5,11 @@ use std::net::TcpListener;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wiremock::{Mock, MockServer, Request, Respond, ResponseTemplate};
 
-use super::Endpoint;
-use crate::api::eventually;
-use crate::standins::Program;
-use crate::world::{SECRET, World};
+use crate::PLANTED;
 
 pub(super) const CONTROL: &str = "/mock";
 pub const TENANT: &str = "22222222-2222-4222-8222-222222222222";
@@ -63,23 +59,6 @@ pub async fn serve(listener: TcpListener) -> MockServer {
     server
 }
 
-/// On loopback, or on kind in a container beside the node. It lasts as long as the scenario.
-pub async fn start(world: &World<'_>) -> Result<Endpoint> {
-    let Some(node) = &world.cluster.node else {
-        let server = serve(TcpListener::bind("127.0.0.1:0")?).await;
-        let azure = Endpoint::at(&server.uri())?;
-        world.keep(server);
-        return Ok(azure);
-    };
-    let port = 8080;
-    let container = node.start_beside(Program::MockAzure { port }.arguments(), port).await?;
-    let mut azure = Endpoint::at(&container.url_from_here)?;
-    azure.url_from_pods = container.url_from_pods.clone();
-    world.keep(container);
-    eventually("the mock Azure answers", async || azure.state().await.map(|_| true)).await?;
-    Ok(azure)
-}
-
 #[derive(Default)]
 struct Azure(Mutex<State>);
 
@@ -99,7 +78,7 @@ impl Respond for Azure {
 
 fn error(status: u16, code: &str) -> ResponseTemplate {
     let body =
-        json!({"error": {"code": code, "message": format!("{code}. client_secret={SECRET}")}});
+        json!({"error": {"code": code, "message": format!("{code}. client_secret={PLANTED}")}});
     ResponseTemplate::new(status).insert_header("x-ms-error-code", code).set_body_json(body)
 }
 
@@ -134,19 +113,19 @@ impl State {
             _ if !request.url.path().starts_with(&format!("/{TENANT}/")) => {
                 refuse(400, "AADSTS90002: Tenant not found.")
             }
-            _ if field("client_secret") != SECRET && field("client_assertion") != SECRET => {
+            _ if field("client_secret") != PLANTED && field("client_assertion") != PLANTED => {
                 refuse(401, "AADSTS7000215: Invalid client secret.")
             }
             Treatment::ExpiredSecret => refuse(
                 401,
-                &format!("AADSTS7000222: The client secret keys are expired. secret={SECRET}"),
+                &format!("AADSTS7000222: The client secret keys are expired. secret={PLANTED}"),
             ),
             Treatment::DeletedIdentity => {
                 refuse(400, "AADSTS700016: The application was not found in the directory.")
             }
             Treatment::EmptyToken => ResponseTemplate::new(200).set_body_json(json!({})),
             _ => ResponseTemplate::new(200).set_body_json(
-                json!({"access_token": format!("{SECRET}.{client}"), "expires_in": 3600}),
+                json!({"access_token": format!("{PLANTED}.{client}"), "expires_in": 3600}),
             ),
         }
     }
@@ -157,7 +136,7 @@ impl State {
             .get("authorization")
             .and_then(|value| value.to_str().ok())
             .unwrap_or_default();
-        let Some(client) = bearer.strip_prefix(&format!("Bearer {SECRET}.")) else {
+        let Some(client) = bearer.strip_prefix(&format!("Bearer {PLANTED}.")) else {
             return error(401, "InvalidAuthenticationToken");
         };
         let id = request.url.path().to_lowercase();

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::Endpoint;
 use super::mock::TENANT;
+use crate::PLANTED;
 use crate::api::{Api, Object, ago, condition};
 use crate::kinds::{AZURE_CLUSTER, AZURE_MACHINE, CLUSTER, EVENT, MACHINE, SECRET};
-use crate::world;
 
 pub const CLIENT: &str = "provider";
 pub const LEASE: &str = "controller-leader-election-capz";
@@ -90,12 +90,7 @@ async fn delete(azure: &Endpoint, ids: &[String]) -> Result<Option<String>> {
     let rule = "-".repeat(80);
     let path = format!("/{TENANT}/oauth2/v2.0/token");
     let (status, body) = azure
-        .call(
-            Method::POST,
-            &path,
-            "",
-            format!("client_id={CLIENT}&client_secret={}", world::SECRET),
-        )
+        .call(Method::POST, &path, "", format!("client_id={CLIENT}&client_secret={}", PLANTED))
         .await?;
     if !status.is_success() {
         return Ok(Some(format!(

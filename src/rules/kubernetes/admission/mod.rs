@@ -112,7 +112,7 @@ pub fn refused_removal(read: &Reader, object: &Obj, pointer: String) -> Option<C
 /// A delete cannot be probed without risk, so the namespace controller's own report is used.
 fn refused_deletes(cx: &mut RuleContext) {
     let read = cx.read;
-    let complaint = namespace::complaint(cx.object, "NamespaceDeletionContentFailure");
+    let last_error = namespace::reported_error(cx.object, "NamespaceDeletionContentFailure");
     let standing: Vec<ObjectId> =
         namespace::undeleted(cx).iter().take(MAX_NAMED).map(|it| it.id.clone()).collect();
     if standing.is_empty() && !read.is_incomplete() {
@@ -121,7 +121,7 @@ fn refused_deletes(cx: &mut RuleContext) {
     let names: Vec<_> = standing.iter().map(|id| format!("{}/{}", id.kind, id.name)).collect();
     let fact =
         (!names.is_empty()).then(|| format!("Not deleted: {}", crate::text::some_of(&names, 5)));
-    for cause in read.optional(|read| refusal::of_deletes(read, &complaint)) {
+    for cause in read.optional(|read| refusal::of_deletes(read, &last_error)) {
         cx.report(cause.with_related(standing.clone()).facts(&fact));
     }
 }

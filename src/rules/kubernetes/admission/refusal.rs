@@ -64,19 +64,19 @@ pub fn of_update(read: &Reader, message: &str) -> Option<Cause> {
     Some(cause.fact_first(format!("A dry-run patch is refused: {message}")))
 }
 
-pub fn of_deletes(read: &Reader, complaint: &str) -> Vec<Cause> {
+pub fn of_deletes(read: &Reader, last_error: &str) -> Vec<Cause> {
     let mut seen = BTreeSet::new();
     let refusals =
-        REFUSAL.captures_iter(complaint).filter(|refusal| seen.insert(refusal[0].to_owned()));
+        REFUSAL.captures_iter(last_error).filter(|refusal| seen.insert(refusal[0].to_owned()));
     let causes = refusals.filter_map(|refusal| named(read, &refusal, "deletes"));
     causes
         .map(|cause| {
-            cause.fact_first(format!("The namespace controller reports: {complaint}")).permanent()
+            cause.fact_first(format!("The namespace controller reports: {last_error}")).permanent()
         })
         .collect()
 }
 
-/// `None` where the configuration is shown to be gone, and the complaint is stale.
+/// `None` where the configuration is shown to be gone, and the error is stale.
 fn named(read: &Reader, refusal: &regex::Captures, requests: &str) -> Option<Cause> {
     if let (Some(policy), Some(binding)) = (refusal.name("policy"), refusal.name("binding")) {
         let (policy, binding) = (POLICY.id("", policy.as_str()), BINDING.id("", binding.as_str()));

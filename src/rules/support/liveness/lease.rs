@@ -24,7 +24,7 @@ struct Spec {
     lease_duration_seconds: Option<u64>,
 }
 
-/// The liveliest Lease that has the site's name for it, or that one of its Pods took.
+/// The liveliest Lease that has the usual name for it, or that one of its Pods took.
 pub fn at(read: &Reader, location: &ControllerLocation) -> Read<Option<LeaseStatus>> {
     let taken_by_its_pod = |lease: &Object| {
         holding_pod(read, lease)

@@ -1,4 +1,4 @@
-//! Clues in names: the field manager, the finalizer's domain and the API group.
+//! Signals in names: the field manager, the finalizer's domain and the API group.
 
 use super::STRONG;
 use crate::model::Object;

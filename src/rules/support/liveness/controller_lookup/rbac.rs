@@ -1,4 +1,4 @@
-//! Clues in RBAC: a controller must be allowed to update what it finalizes.
+//! Signals in RBAC: a controller must be allowed to update what it finalizes.
 
 use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
 
