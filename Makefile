@@ -1,4 +1,4 @@
-.PHONY: build test lint e2e e2e-kind demo docs dist test-release bench faults
+.PHONY: build test fixtures lint e2e e2e-kind demo docs dist test-release bench faults
 
 build:
 	cargo build --release --locked
@@ -6,6 +6,10 @@ build:
 # Everything, the e2e suite on a local control plane included.
 test:
 	cargo test --workspace --locked
+
+# The rules, on a cluster in memory. UPDATE_EXPECT=1 rewrites the snapshots.
+fixtures:
+	FIXTURE=$(ONLY) cargo test --locked --bin kubectl-deprovision tests::rules
 
 lint:
 	cargo fmt --all --check
