@@ -52,7 +52,7 @@ pub struct Cluster {
     pub forbidden: Vec<String>,
 }
 
-fn type_of(kind: &str) -> &'static ResourceType {
+pub fn type_of(kind: &str) -> &'static ResourceType {
     let found = TYPES.iter().find(|resource| resource.kind.name == kind);
     found.unwrap_or_else(|| panic!("tests/rules/types.yaml has no {kind}"))
 }
@@ -68,7 +68,7 @@ pub fn crd_of(resource: &ResourceType) -> ObjectId {
     kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group))
 }
 
-fn api_version(kind: &Kind) -> String {
+pub fn api_version(kind: &Kind) -> String {
     let version = type_of(&kind.name).versions.last().unwrap();
     format!("{}/{version}", kind.group).trim_start_matches('/').to_owned()
 }
@@ -97,6 +97,14 @@ impl Cluster {
                 }
             }
         }
+    }
+
+    pub fn insert(&mut self, object: &Value) -> ObjectId {
+        let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap();
+        let id =
+            type_of(text("/kind")).kind.id(text("/metadata/namespace"), text("/metadata/name"));
+        json_patch::merge(self.manifest(&id), object);
+        id
     }
 
     /// Makes it if need be, with its namespace and its group's CRDs.

@@ -6,6 +6,8 @@ mod fixture;
 mod harness;
 mod imports;
 mod promises;
+mod properties;
+mod random_cluster;
 mod rules;
 mod server;
 mod sketch;

@@ -64,7 +64,7 @@ fn why_text(diagnosis: &Diagnosis, types: &Discovery) -> String {
     page.finish()
 }
 
-fn steps(diagnosis: &Diagnosis) -> BTreeMap<StepId, Planned> {
+pub fn steps(diagnosis: &Diagnosis) -> BTreeMap<StepId, Planned> {
     let steps = harness::plan(diagnosis).into_iter().flat_map(|plan| plan.steps);
     steps
         .filter(|planned| !planned.is_nudge())
@@ -113,6 +113,18 @@ fn faults(calls: &BTreeSet<Call>) -> Vec<(String, Fault)> {
     faults
 }
 
+pub fn assert_no_bolder(diagnosis: &Diagnosis, clean: &BTreeMap<StepId, Planned>, fault: &str) {
+    assert_ne!(diagnosis.verdict(), Verdict::Gone, "with {fault}");
+    let has_cause = diagnosis.targets[0].root().is_none() || !diagnosis.current_causes().is_empty();
+    assert!(has_cause, "with {fault}, it is deleting and has no cause");
+    for (id, faulted) in steps(diagnosis) {
+        let step = faulted.step.describe();
+        let clean = clean.get(&id).unwrap_or_else(|| panic!("{fault} adds the step: {step}"));
+        assert!(faulted.cost >= clean.cost, "{fault} makes a step cheaper: {step}");
+        assert!(faulted.readiness >= clean.readiness, "{fault} makes a step readier: {step}");
+    }
+}
+
 async fn no_failed_read_makes_it_bolder(
     harness: &mut Harness,
     types: &Discovery,
@@ -122,16 +134,7 @@ async fn no_failed_read_makes_it_bolder(
     let compare = async |harness: &Harness, live: &Live, fault: &str| {
         // Without its type, the target is a usage error.
         let Ok(diagnosis) = harness.diagnose(live, &harness.query).await else { return };
-        assert_ne!(diagnosis.verdict(), Verdict::Gone, "with {fault}");
-        let has_cause =
-            diagnosis.targets[0].root().is_none() || !diagnosis.current_causes().is_empty();
-        assert!(has_cause, "with {fault}, it is deleting and has no cause");
-        for (id, faulted) in steps(&diagnosis) {
-            let step = faulted.step.describe();
-            let clean = clean.get(&id).unwrap_or_else(|| panic!("{fault} adds the step: {step}"));
-            assert!(faulted.cost >= clean.cost, "{fault} makes a step cheaper: {step}");
-            assert!(faulted.readiness >= clean.readiness, "{fault} makes a step readier: {step}");
-        }
+        assert_no_bolder(&diagnosis, clean, fault);
     };
     for (name, fault) in faults(&calls) {
         harness.server().fault = fault;

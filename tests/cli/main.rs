@@ -8,7 +8,6 @@ mod controller_lookup;
 mod dumps;
 mod must_gather;
 mod output;
-mod properties;
 mod recordings;
 mod rule_files;
 mod server;

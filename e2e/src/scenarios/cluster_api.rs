@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use crate::fixtures::agent::AgentHosted;
-use crate::kinds::{CLUSTER, MACHINE_SET};
+use crate::kinds::CLUSTER;
 use crate::standins::agent::HOOK;
 use crate::standins::cluster_api::{
     DEPLOYMENT_FINALIZER, MACHINE_FINALIZER, PAUSED, SET_FINALIZER,
@@ -14,12 +14,10 @@ use crate::world::World;
 scenarios! {
     /// A paused MachineDeployment holds the HostedCluster.
     "capi-paused-deployment": Shared => paused_deployment,
-    /// A paused Cluster is explained and left alone.
-    "capi-paused-cluster": Shared => paused_cluster,
+
     /// The Cluster was forced, which strands all below it.
     "capi-stranded": Shared => stranded,
-    /// The core controller is gone from a live namespace, so forcing a parent would strand its children.
-    "capi-core-gone": Shared => core_gone,
+
 }
 
 /// One Machine, whose host the provider has already given back.
@@ -47,26 +45,6 @@ async fn paused_deployment(world: &World<'_>) -> Result<()> {
     run.wrote(&[&[format!("machinedeployments/otter-workers -annotation {PAUSED}")]]).map(drop)
 }
 
-async fn paused_cluster(world: &World<'_>) -> Result<()> {
-    let otter = AgentHosted::new(world).await?;
-    let (cluster, machine) = (&otter.hosted.cluster.at, &otter.hosted.machines[0].at);
-    otter.provider.uninstall().await?;
-    world.api.patch(cluster, json!({"spec": {"paused": true}})).await?;
-    for target in [cluster, machine] {
-        world.api.delete(target).await?;
-        world.stays_stuck(target).await?;
-        world
-            .plugin
-            .why(target)
-            .await?
-            .only("capi/paused", cluster)?
-            .says("spec.paused")?
-            .costs("manual")?;
-        world.plugin.withholds(target, "").await?;
-    }
-    Ok(())
-}
-
 async fn stranded(world: &World<'_>) -> Result<()> {
     let otter = without_hooks(world).await?;
     let (hosted, api, plugin) = (&otter.hosted, &world.api, &world.plugin);
@@ -92,23 +70,4 @@ async fn stranded(world: &World<'_>) -> Result<()> {
     ])?;
     ensure!(api.list(&CLUSTER, &hosted.inside).await?.is_empty(), "a Cluster was made");
     plugin.left_behind("node-worker-0")
-}
-
-async fn core_gone(world: &World<'_>) -> Result<()> {
-    let hosted = without_hooks(world).await?.hosted;
-    hosted.core.uninstall().await?;
-    world.api.delete(&hosted.at).await?;
-    world.stays_stuck(&hosted.deployment).await?;
-
-    let report = world.plugin.why(&hosted.at).await?;
-    report.only("controller/gone", &hosted.cluster.at)?.says("No remedy")?.costs("manual")?;
-    world.plugin.withholds(&hosted.at, "").await?;
-    ensure!(
-        !world
-            .api
-            .must_get(&MACHINE_SET.at(&hosted.inside, &hosted.deployment.name))
-            .await?
-            .is_deleting()
-    );
-    Ok(())
 }

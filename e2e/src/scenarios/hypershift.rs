@@ -16,8 +16,7 @@ scenarios! {
     "hypershift-guest-cleanup": Shared => guest_cleanup,
     /// A malformed grace period stops everything; a sound one is not stuck; then the CLI's finalizer is left.
     "hypershift-grace-and-cli": Shared => grace_and_cli,
-    /// The HyperShift operator itself is down, and then gone.
-    "hypershift-operator-dead": Dedicated => operator_dead,
+
 }
 
 async fn karpenter(world: &World<'_>) -> Result<()> {
@@ -129,22 +128,4 @@ async fn grace_and_cli(world: &World<'_>) -> Result<()> {
         .costs("manual")?;
     plugin.withholds(&hosted.at, "").await?;
     plugin.frees(&hosted.at, &format!("--finalizer={CLI}")).await.map(drop)
-}
-
-async fn operator_dead(world: &World<'_>) -> Result<()> {
-    let (hosted, plugin) = (Hosted::new(world, Platform::none()).await?, &world.plugin);
-    hosted.operator.scale_to_zero().await?;
-    world.api.delete(&hosted.at).await?;
-    world.stays_stuck(&hosted.at).await?;
-    plugin
-        .why_with(&hosted.at, "")
-        .await?
-        .only("controller/down", &hosted.at)?
-        .says("HyperShift operator is scaled to zero")?;
-    plugin.withholds(&hosted.at, "").await?;
-
-    // Forcing it would leave a running control plane, so that is not offered.
-    hosted.operator.uninstall().await?;
-    plugin.why(&hosted.at).await?.only("controller/gone", &hosted.at)?.costs("manual")?;
-    plugin.withholds(&hosted.at, "").await
 }

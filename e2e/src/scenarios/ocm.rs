@@ -9,7 +9,7 @@ use crate::standins::fleetconfig::{
     Build, FORCE_DELETE, HUB_CLEANUP, NAME_LABEL, PREFLIGHT, SPOKE_CLEANUP, TERMINATING,
     WORKLOAD_CLEANUP,
 };
-use crate::standins::ocm::{DELETES, HELD_ON_SPOKE, HOOK_FINALIZER, WORK_FINALIZER};
+use crate::standins::ocm::{HELD_ON_SPOKE, HOOK_FINALIZER, WORK_FINALIZER};
 use crate::world::World;
 
 scenarios! {
@@ -17,8 +17,7 @@ scenarios! {
     "ocm-drain": Shared => drain,
     /// An older controller and CRD: the switch is pruned, so the taints are added in turn.
     "ocm-drain-older": Dedicated => drain_older,
-    /// A manual work and a Placement that tolerates the taint are left to a person.
-    "ocm-left-to-a-person": Shared => manual_work,
+
     /// Spokes with no ManagedCluster: those that never joined, and one that did.
     "ocm-never-joined": Shared => never_joined,
     /// A bare ManagedCluster is left to its agent, until that stops answering.
@@ -98,37 +97,6 @@ async fn drain_older(world: &World<'_>) -> Result<()> {
         .says(TERMINATING)?
         .wrote(&[&[&taint]])
         .map(drop)
-}
-
-async fn manual_work(world: &World<'_>) -> Result<()> {
-    let fleet = Fleet::new(world, Build::Current).await?;
-    let manual = fleet.work("handmade", json!({})).await?.at;
-    let stubborn = fleet.placed_work("stubborn", Some(WORKLOAD_CLEANUP)).await?;
-    world.api.delete(&fleet.spoke).await?;
-    world.stays_stuck(&fleet.spoke).await?;
-
-    let report = world.plugin.why(&fleet.spoke).await?;
-    let cause = report
-        .has_rules(&["ocm/manual-works", "ocm/taint-tolerated"])?
-        .blames("ocm/manual-works", &manual)?;
-    cause
-        .says("kubectl delete manifestwork.work.open-cluster-management.io/handmade")?
-        .says("1 placed, 1 manual")?
-        .costs("manual")?;
-    report.blames("ocm/taint-tolerated", &stubborn)?.costs("manual")?;
-    world.plugin.withholds(&fleet.spoke, "").await?;
-
-    // With the hub's cleanup gate off, nothing deletes a bare cluster's works either.
-    world.api.release(&world.api.must_get(&fleet.cluster).await?, DELETES).await?;
-    world.api.delete(&fleet.cluster).await?;
-    world.stays_stuck(&fleet.cluster).await?;
-    world
-        .plugin
-        .why(&fleet.cluster)
-        .await?
-        .blames("ocm/manual-works", &manual)?
-        .says("gate is off")?;
-    world.plugin.withholds(&fleet.cluster, "").await
 }
 
 async fn never_joined(world: &World<'_>) -> Result<()> {

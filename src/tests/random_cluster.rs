@@ -3,35 +3,13 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use super::cluster::{api_version, type_of};
+
 const INSIDE: &str = "clusters-otter";
 const LONG_AGO: &str = "2020-01-01T00:00:00Z";
-const CAPI: &str = "cluster.x-k8s.io/v1beta2";
-const AGENT: &str = "capi-provider.agent-install.openshift.io/v1beta1";
-const HYPERSHIFT: &str = "hypershift.openshift.io/v1beta1";
-
-/// Each with whether it is namespaced.
-pub const TYPES: &[(&str, &str, bool)] = &[
-    ("apiextensions.k8s.io/v1", "CustomResourceDefinition", false),
-    ("apiregistration.k8s.io/v1", "APIService", false),
-    ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", false),
-    ("rbac.authorization.k8s.io/v1", "ClusterRole", false),
-    ("v1", "Namespace", false),
-    ("v1", "Pod", true),
-    ("v1", "ConfigMap", true),
-    ("apps/v1", "Deployment", true),
-    ("coordination.k8s.io/v1", "Lease", true),
-    (HYPERSHIFT, "HostedCluster", true),
-    (CAPI, "Cluster", true),
-    (CAPI, "MachineSet", true),
-    (CAPI, "Machine", true),
-    (AGENT, "AgentCluster", true),
-    (AGENT, "AgentMachine", true),
-    ("agent-install.openshift.io/v1beta1", "Agent", true),
-];
 
 fn object(kind: &str, namespace: &str, name: &str, mut body: Value) -> Value {
-    let (api_version, ..) = TYPES.iter().find(|(_, known, _)| *known == kind).unwrap();
-    (body["apiVersion"], body["kind"]) = ((*api_version).into(), kind.into());
+    (body["apiVersion"], body["kind"]) = (api_version(&type_of(kind).kind).into(), kind.into());
     for (field, value) in
         [("namespace", namespace), ("name", name), ("uid", &format!("{kind}-{name}"))]
     {
@@ -53,7 +31,7 @@ fn reference(owner: &Value) -> Value {
 }
 
 fn infrastructure(kind: &str, name: &str) -> Value {
-    let group = AGENT.split('/').next();
+    let group = &type_of(kind).kind.group;
     json!({"clusterName": "otter", "infrastructureRef": {"apiGroup": group, "kind": kind, "name": name}})
 }
 
