@@ -192,6 +192,15 @@ impl Api {
         self.call(Method::PATCH, &path, Some(&json!({"status": status}))).await.map(drop)
     }
 
+    /// Moves back the server's record of when it was written, in place of waiting.
+    pub async fn backdate(&self, at: &Ref, seconds: i64) -> Result<()> {
+        let Some(object) = self.get(at).await? else { return Ok(()) };
+        let stamps = (0..object.items("/metadata/managedFields").len()).map(|index| {
+json!({"op": "add", "path": format!("/metadata/managedFields/{index}/time"), "value": ago(seconds)})
+});
+        self.patch(at, stamps.collect()).await
+    }
+
     pub async fn delete(&self, at: &Ref) -> Result<()> {
         self.delete_with(at, json!({})).await
     }

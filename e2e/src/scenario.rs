@@ -20,6 +20,7 @@ pub(crate) const NOT_ON_KIND: &[(&str, &str)] = &[
         "it binds a Deployment's Pod to a pretend Node, and the real scheduler gets there first",
     ),
     ("wait-restart", "it kills the API server as a local process"),
+    ("comeback-restart", "it kills the API server as a local process"),
 ];
 
 impl Scenario {

@@ -11,8 +11,8 @@ use super::plan::Plan;
 use super::receipt::{Entry, Outcome, Reason, Receipt};
 use super::receipt_file::ReceiptFile;
 use super::step::Planned;
-use super::wave::Waves;
-use crate::diagnosis::{Diagnosis, Leftover, Outlook, Query, Readiness, Request, Step, StepId};
+use super::wave::{Waves, Written};
+use crate::diagnosis::{Diagnosis, History, Leftover, Outlook, Query, Request, Step, StepId};
 use crate::model::Obj;
 use crate::source::Live;
 use crate::text::duration;
@@ -34,7 +34,8 @@ pub trait Host {
     ) -> Result<bool>;
     /// Shows the activity until the result is dropped.
     fn busy(&self, activity: Activity) -> impl Sized;
-    fn waiting_on(&self, diagnosis: &Diagnosis);
+    /// `wait` is the time until a step that only lacks time is ready.
+    fn waiting_on(&self, diagnosis: &Diagnosis, wait: Option<Duration>);
     fn wrote(&self, wave: &[Planned], entries: &[Entry]);
 }
 
@@ -62,6 +63,8 @@ pub enum Ending {
     TimedOut,
     /// What is left needs more than this run may do.
     DeadEnd,
+    /// The receipt could not be written. `Summary::receipt_error` says why.
+    NoReceipt,
 }
 
 /// What one run planned and did.
@@ -69,11 +72,13 @@ pub enum Ending {
 pub struct Summary {
     pub dry_run: bool,
     pub plan: Vec<Planned>,
+    pub planned_at: jiff::Timestamp,
     pub steps: Vec<Entry>,
     /// Each step that has not worked, in words, and why.
     pub failures: IndexMap<StepId, (String, String)>,
     pub leftovers: Vec<Leftover>,
     pub receipt: Option<std::path::PathBuf>,
+    pub receipt_error: Option<anyhow::Error>,
 }
 
 impl Summary {
@@ -83,13 +88,10 @@ impl Summary {
 
     fn record(&mut self, planned: &Planned, entry: Entry) {
         let falls_back = entry.reason == Some(Reason::Undone) && planned.has_fallback;
-        if matches!(entry.outcome, Outcome::Failed | Outcome::Unknown)
-            && !falls_back
-            && !planned.is_nudge()
-        {
-            self.fail(&planned.step, entry.message.clone().unwrap_or_default());
-        } else if entry.outcome == Outcome::Done {
+        if entry.took_effect() {
             self.failures.shift_remove(&planned.step.id());
+        } else if entry.outcome != Outcome::Skipped && !falls_back && !planned.is_nudge() {
+            self.fail(&planned.step, entry.message.clone().unwrap_or_default());
         }
         self.steps.push(entry);
     }
@@ -104,26 +106,33 @@ pub struct Executor<'a, H> {
     pub interrupt: &'a Interrupt,
     /// Always the latest.
     pub diagnosis: &'a mut Diagnosis,
+    pub history: History,
 }
 
 impl<H: Host> Executor<'_, H> {
-    /// Writes nothing. `None` once a step may run, or the timeout after the target has become old enough for one.
+    pub fn plan(&mut self, receipt: &Receipt) -> Plan {
+        self.history.record(self.diagnosis);
+        Plan::new(self.diagnosis, self.consent, receipt, &self.history)
+    }
+
+    /// Writes nothing. `None` once a step may run, or the timeout after one could have been expected to.
     pub async fn wait_until_actionable(&mut self, receipt: &Receipt) -> Result<Option<Ending>> {
         let now = self.diagnosis.now;
         let age = duration::between(self.target.deleting_since().unwrap_or(now), now);
-        let end =
-            Instant::now() + self.diagnosis.stuck_after.saturating_sub(age) + self.limits.timeout;
+        let expected = self.plan(receipt).shortest_wait().unwrap_or_default();
+        let expected = expected.max(self.diagnosis.stuck_after.saturating_sub(age));
+        let end = Instant::now() + expected + self.limits.timeout;
         let mut poller = Poller::new(self.live);
         loop {
             if self.diagnosis.is_all_gone() {
                 return Ok(Some(Ending::Gone));
             }
             let remaining = end.saturating_duration_since(Instant::now());
-            let plan = Plan::new(self.diagnosis, self.consent, receipt);
+            let plan = self.plan(receipt);
             if remaining.is_zero() || plan.ready().any(|planned| !planned.is_nudge()) {
                 return Ok(None);
             }
-            self.note(&mut poller);
+            self.note(&mut poller, &plan);
             self.rest(&mut poller, remaining).await;
             if !self.diagnose_again(&mut poller).await? {
                 return Ok(Some(Ending::Interrupted));
@@ -137,10 +146,10 @@ impl<H: Host> Executor<'_, H> {
         let mut started: Option<Instant> = None;
         loop {
             if self.diagnosis.is_all_gone() {
-                file.record_gone(self.diagnosis.now)?;
+                summary.receipt_error = file.record_gone(self.diagnosis.now).err();
                 return Ok(Ending::Gone);
             }
-            let plan = Plan::new(self.diagnosis, self.consent, &file.receipt);
+            let plan = self.plan(&file.receipt);
             let wave = waves.next(&plan);
             let remaining = self
                 .limits
@@ -150,8 +159,10 @@ impl<H: Host> Executor<'_, H> {
                 note_exhausted(&plan, &waves, summary);
                 return Ok(Ending::TimedOut);
             }
+            let watched = || plan.steps.iter().filter(|planned| planned.is_watched());
             if wave
                 .iter()
+                .chain(watched())
                 .any(|planned| !planned.is_nudge() && !self.consent.has_confirmed(planned))
             {
                 let asking = self.host.confirm(self.live, self.diagnosis, &plan, started.is_some());
@@ -163,17 +174,29 @@ impl<H: Host> Executor<'_, H> {
             } else if !wave.is_empty() {
                 started.get_or_insert_with(Instant::now);
                 let busy = self.host.busy(Activity::Writing(&wave));
-                let entries =
-                    waves.run(self.live, &plan, &wave, file, || self.interrupt.happened()).await?;
+                let stop = || self.interrupt.happened();
+                let Written { entries, receipt_error } =
+                    waves.run(self.live, self.diagnosis, &wave, file, stop).await;
+                waves.learn(&plan, &wave, &entries);
                 drop(busy);
                 self.host.wrote(&wave, &entries);
                 wave.iter()
                     .zip(entries)
                     .for_each(|(planned, entry)| summary.record(planned, entry));
+                if receipt_error.is_some() {
+                    summary.receipt_error = receipt_error;
+                    return Ok(Ending::NoReceipt);
+                }
                 poller.expect_change();
+            } else if let (None, Some(watch)) =
+                (started, watched().find_map(|it| it.readiness.wait()))
+            {
+                // The timeout runs from the first write, so it does not cut the watch short.
+                self.note(&mut poller, &plan);
+                self.rest(&mut poller, watch).await;
             } else {
                 started.get_or_insert_with(Instant::now);
-                self.note(&mut poller);
+                self.note(&mut poller, &plan);
                 if poller.unchanged_for() >= DEAD_END_TIMEOUT
                     && self.is_at_a_dead_end(&plan, &waves, remaining)
                 {
@@ -188,9 +211,9 @@ impl<H: Host> Executor<'_, H> {
         }
     }
 
-    fn note(&self, poller: &mut Poller) {
+    fn note(&self, poller: &mut Poller, plan: &Plan) {
         if poller.has_changed(self.diagnosis) {
-            self.host.waiting_on(self.diagnosis);
+            self.host.waiting_on(self.diagnosis, plan.shortest_wait());
         }
     }
 
@@ -212,8 +235,7 @@ impl<H: Host> Executor<'_, H> {
     }
 
     fn is_at_a_dead_end(&self, plan: &Plan, waves: &Waves, remaining: Duration) -> bool {
-        let becomes_ready =
-            |it: &Planned| matches!(it.readiness, Readiness::TooYoung(wait) if wait < remaining);
+        let becomes_ready = |it: &Planned| it.readiness.wait().is_some_and(|wait| wait < remaining);
         let retries: Vec<_> =
             plan.ready().filter_map(|planned| waves.will_retry(planned)).collect();
         let is_permanent = plan.unanswered.iter().any(|cause| cause.outlook == Outlook::Permanent);

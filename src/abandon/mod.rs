@@ -6,6 +6,7 @@ mod patch;
 mod plan;
 mod receipt;
 mod receipt_file;
+mod removal_lock;
 mod step;
 mod wave;
 mod write;

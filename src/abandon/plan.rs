@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use super::consent::Consent;
 use super::receipt::Receipt;
 use super::step::{NUDGE, Planned};
-use crate::diagnosis::safety::{self, Basis, Terms};
+use crate::diagnosis::safety::{self, Basis, Decision, Terms};
 use crate::diagnosis::{
-    Cause, Cost, Diagnosis, Edit, Hold, Leftover, Node, Offer, Origin, Readiness, Step, StepId,
+    Cause, Cost, Diagnosis, Edit, History, Hold, Leftover, Node, Offer, Origin, Readiness, Step,
+    StepId,
 };
 use crate::model::kinds;
 use jiff::Timestamp;
@@ -22,12 +23,16 @@ pub struct Plan {
     pub steps: Vec<Planned>,
     /// The current causes that no granted step answers.
     pub unanswered: Vec<Cause>,
+    /// Part of the chain could not be read, so there may be more causes.
+    pub is_partial: bool,
+    pub now: Timestamp,
 }
 
 struct Planner<'a> {
     diagnosis: &'a Diagnosis,
     consent: &'a Consent,
     receipt: &'a Receipt,
+    history: &'a History,
     steps: Vec<Planned>,
     places: HashMap<StepId, usize>,
 }
@@ -40,27 +45,53 @@ impl Terms for Planner<'_> {
     fn first_acted_on(&self, origin: &Origin) -> Option<Timestamp> {
         self.receipt.first_acted_on(origin)
     }
+
+    fn history(&self) -> &History {
+        self.history
+    }
 }
 
 impl Plan {
-    pub fn new(diagnosis: &Diagnosis, consent: &Consent, receipt: &Receipt) -> Self {
-        let mut planner =
-            Planner { diagnosis, consent, receipt, steps: Vec::new(), places: HashMap::new() };
+    pub fn new(
+        diagnosis: &Diagnosis,
+        consent: &Consent,
+        receipt: &Receipt,
+        history: &History,
+    ) -> Self {
+        let mut planner = Planner {
+            diagnosis,
+            consent,
+            receipt,
+            history,
+            steps: Vec::new(),
+            places: HashMap::new(),
+        };
         for (index, on_the_way_up) in diagnosis.graph.depth_first() {
             planner.plan_node(index, on_the_way_up);
         }
         planner.add_nudges();
         let unanswered = (diagnosis.graph.nodes.iter())
-            .flat_map(|node| node.current_causes().map(move |cause| (node, cause)))
+            .flat_map(|node| node.causes_to_answer().map(move |cause| (node, cause)))
             .filter(|(node, cause)| !planner.answers(node, cause))
             .map(|(_, cause)| cause.clone())
             .collect();
-        Self { steps: planner.steps, unanswered }
+        let is_partial = diagnosis.graph.nodes.iter().any(Node::may_hide_a_cause);
+        Self { steps: planner.steps, unanswered, is_partial, now: diagnosis.now }
     }
 
-    /// Running it would start at once, and leave no cause standing.
+    /// Running it would get somewhere, and leave no cause standing.
     pub fn answers_every_cause(&self) -> bool {
-        self.unanswered.is_empty() && self.ready().next().is_some()
+        self.unanswered.is_empty() && !self.is_partial && self.can_start()
+    }
+
+    /// A step is ready, or will be after a watch.
+    pub fn can_start(&self) -> bool {
+        self.steps.iter().any(|planned| planned.readiness < Readiness::Later)
+    }
+
+    /// Until the first step that only lacks time is ready.
+    pub fn shortest_wait(&self) -> Option<std::time::Duration> {
+        self.steps.iter().filter_map(|planned| planned.readiness.wait()).min()
     }
 
     pub fn granted(&self) -> impl Iterator<Item = &Planned> {
@@ -77,10 +108,12 @@ impl Planner<'_> {
     fn plan_node(&mut self, index: usize, on_the_way_up: bool) {
         let node = &self.diagnosis.graph.nodes[index];
         let is_due = |step: &Step| step.removes_finalizer() == on_the_way_up;
-        for cause in &node.causes {
+        for (place, cause) in node.causes.iter().enumerate() {
             let Some((offer, has_fallback)) = self.choose(cause) else { continue };
             for step in offer.steps.iter().filter(|step| is_due(step)) {
-                let Some(readiness) = self.decide(step, Basis::Remedy(cause, offer), node) else {
+                let Some(Decision { readiness, premise }) =
+                    self.decide(step, Basis::Remedy(cause, offer), node)
+                else {
                     continue;
                 };
                 let (step, rule, origin) = (step.clone(), cause.rule.id, cause.origin.clone());
@@ -91,20 +124,25 @@ impl Planner<'_> {
                     cost: offer.cost,
                     readiness,
                     has_fallback,
+                    premise,
                     node: index,
+                    cause: Some(place),
                 });
             }
         }
         for hold in self.consent.named_on(node) {
-            let step =
-                Step::release(&node.object, hold.clone()).leaving(leftovers_if_forced(node, &hold));
+            let step = Step::release(&node.object, hold.clone()).leaving(leftovers_if_forced(
+                &self.diagnosis.graph,
+                node,
+                &hold,
+            ));
             if is_due(&step) {
                 self.add_named(index, step, &hold);
             }
         }
     }
 
-    fn decide(&self, step: &Step, basis: Basis, node: &Node) -> Option<Readiness> {
+    fn decide(&self, step: &Step, basis: Basis, node: &Node) -> Option<Decision> {
         safety::decide(step, basis, node, self.diagnosis.clock(), self).ok()
     }
 
@@ -113,17 +151,20 @@ impl Planner<'_> {
         let last = cause.offers.len().checked_sub(1)?;
         let is_untried =
             |offer: &Offer| !offer.steps.iter().any(|step| self.receipt.was_undone(step));
-        let place = cause.offers.iter().position(is_untried).unwrap_or(last);
+        let place = cause.offers[..last].iter().position(is_untried).unwrap_or(last);
         Some((&cause.offers[place], place < last))
     }
 
     fn add_named(&mut self, index: usize, step: Step, hold: &Hold) {
         // A rule that may act is gentler: it prepares, and it waits for what lies below.
-        if self.is_granted(&step) {
+        // But the name stands in for a watch.
+        let known = self.places.get(&step.id()).map(|place| &self.steps[*place]);
+        if known.is_some_and(|known| known.is_granted() && !known.is_watched()) {
             return;
         }
         let basis = Basis::Named { hold, has_work_below: self.has_work_below(index) };
-        if let Some(readiness) = self.decide(&step, basis, &self.diagnosis.graph.nodes[index]) {
+        let node = &self.diagnosis.graph.nodes[index];
+        if let Some(Decision { readiness, premise }) = self.decide(&step, basis, node) {
             let (origin, cost) = (Origin::Named(hold.clone()), Cost::Orphan);
             self.add(Planned {
                 step,
@@ -132,7 +173,9 @@ impl Planner<'_> {
                 cost,
                 readiness,
                 has_fallback: false,
+                premise,
                 node: index,
+                cause: node.causes.iter().position(|cause| cause.hold.as_ref() == Some(hold)),
             });
         }
     }
@@ -146,7 +189,9 @@ impl Planner<'_> {
         };
         let has_steps =
             || self.steps.iter().any(|other| below.contains(&other.node) && is_pending(other));
-        below.iter().any(|index| graph.nodes[*index].may_be_read_later)
+        let is_in_doubt = |other: &usize| *other != index && graph.nodes[*other].may_lack_steps;
+        graph.nodes[index].may_be_read_later
+            || below.iter().any(is_in_doubt)
             || (!graph.nodes[index].edges.is_empty() && has_steps())
     }
 
@@ -184,7 +229,9 @@ impl Planner<'_> {
                         Readiness::Later
                     },
                     has_fallback: false,
+                    premise: None,
                     node: index,
+                    cause: None,
                 });
             }
         }
@@ -198,16 +245,17 @@ impl Planner<'_> {
     }
 }
 
-fn leftovers_if_forced(node: &Node, hold: &Hold) -> Vec<Leftover> {
+fn leftovers_if_forced(graph: &crate::diagnosis::Graph, node: &Node, hold: &Hold) -> Vec<Leftover> {
     let known = node.leftovers_if_forced.iter().filter(|(forced, _)| forced == hold);
     let mut leftovers: Vec<_> = known.map(|(_, leftover)| leftover.clone()).collect();
     if leftovers.is_empty() {
         let note = format!("Whatever {hold} guarded was not cleaned up.");
         leftovers.push(Leftover::new("cleanup", &node.object.id, &note));
     }
-    if node.edges.iter().any(|edge| !edge.to.is_empty()) && matches!(hold, Hold::Finalizer(_)) {
-        let note = "Whatever it still waits for when the finalizer comes off may be stranded.";
-        leftovers.push(Leftover::new("dependents", &node.object.id, note));
-    }
+    let children =
+        node.edges.iter().flat_map(|edge| &edge.to).filter(|_| matches!(hold, Hold::Finalizer(_)));
+    let note = "It may be stranded, if it is still there when the finalizer comes off.";
+    leftovers
+        .extend(children.map(|it| Leftover::new("dependents", &graph.nodes[*it].object.id, note)));
     leftovers
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::patch::{self, Field};
 use super::step::Planned;
-use crate::diagnosis::{Cost, Leftover, Origin, Step};
+use crate::diagnosis::{Cost, Diagnosis, Leftover, Origin, Step};
 use crate::model::Object;
 
 /// In a receipt that has no `reason`, this message stands for `undone`.
@@ -24,12 +24,15 @@ pub struct Receipt {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
     pub target: Identity,
+    /// When the target's deletion was requested.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deleting_since: Option<Timestamp>,
     /// When the target was seen to be gone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gone_at: Option<Timestamp>,
     /// In order, over every run against this target.
     pub steps: Vec<Entry>,
-    /// Those of every step that took effect, or may have.
+    /// Those of every step that took effect, or may have, unless a later step cleaned them.
     pub leftovers: Vec<Leftover>,
 }
 
@@ -57,6 +60,12 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin_key: Option<String>,
     pub cost: Cost,
+    /// Who ran it, as the API server knows them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    /// What justified it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<String>,
     pub relied_on: Vec<Field>,
     pub changed: Vec<Field>,
     /// Of a deleted APIService: what `kubectl create` needs to make it again.
@@ -71,12 +80,15 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     pub leftovers: Vec<Leftover>,
+    /// What an earlier step may have left behind, and this one put right.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cleaned: Vec<Leftover>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
-    /// About to be sent. If the run was killed, it may have been.
+    /// Sent, and the run ended before its reply was recorded.
     Pending,
     Done,
     /// Not made: the object had gone or changed.
@@ -100,6 +112,8 @@ pub enum Reason {
     Undone,
     /// A timeout, throttling or a server error, so it is tried again.
     Transient,
+    /// Its reply was lost. The change is there, but someone else may have made it.
+    Unconfirmed,
 }
 
 impl Identity {
@@ -115,7 +129,17 @@ impl Identity {
 }
 
 impl Entry {
-    pub(super) fn pending(planned: &Planned, now: Timestamp) -> Self {
+    pub(super) fn pending(
+        planned: &Planned,
+        diagnosis: &Diagnosis,
+        user: &str,
+        now: Timestamp,
+    ) -> Self {
+        let cause = planned.cause.map(|place| &diagnosis.graph.nodes[planned.node].causes[place]);
+        let vouched =
+            matches!(planned.origin, Origin::Named(_)).then(|| format!("{user} named it"));
+        let lasted = planned.premise.as_ref().map(|premise| premise.describe(diagnosis.now));
+        let found = cause.into_iter().flat_map(|it| [&it.summary].into_iter().chain(&it.evidence));
         let (relied_on, changed) = patch::fields(&planned.step);
         Self {
             object: Identity::of(&planned.step.object),
@@ -126,6 +150,9 @@ impl Entry {
             manifest: patch::manifest(&planned.step),
             reason: None,
             cost: planned.cost,
+            user: Some(user.to_owned()),
+            evidence: found.cloned().chain(lasted).chain(vouched).collect(),
+            cleaned: planned.step.cleans.clone(),
             relied_on,
             changed,
             // Deletion timestamps, which this is compared with, are whole seconds.
@@ -140,6 +167,10 @@ impl Entry {
         self.origin_key
             .as_ref()
             .map_or_else(|| self.origin == origin.to_string(), |key| *key == origin.key())
+    }
+
+    pub fn took_effect(&self) -> bool {
+        self.outcome == Outcome::Done || self.reason == Some(Reason::Unconfirmed)
     }
 
     fn may_have_landed(&self) -> bool {
@@ -157,6 +188,7 @@ impl Receipt {
             server: server.to_owned(),
             context,
             target: Identity::of(target),
+            deleting_since: target.deleting_since(),
             gone_at: None,
             steps: Vec::new(),
             leftovers: Vec::new(),
@@ -195,7 +227,13 @@ impl Receipt {
     }
 
     pub(super) fn gather_leftovers(&mut self) {
-        let landed = self.steps.iter().filter(|entry| entry.may_have_landed());
-        self.leftovers = Leftover::distinct(landed.flat_map(|entry| &entry.leftovers));
+        let mut left: Vec<&Leftover> = Vec::new();
+        for entry in self.steps.iter().filter(|entry| entry.may_have_landed()) {
+            for cleaned in entry.cleaned.iter().filter(|_| entry.took_effect()) {
+                left.retain(|it| (&it.kind, &it.id) != (&cleaned.kind, &cleaned.id));
+            }
+            left.extend(&entry.leftovers);
+        }
+        self.leftovers = Leftover::distinct(left.into_iter());
     }
 }

@@ -43,7 +43,7 @@ impl ReceiptFile {
         if earlier.target.uid != self.receipt.target.uid {
             bail!("{shown} is the receipt of another object; name another file with --receipt");
         }
-        self.receipt = earlier;
+        self.receipt = Receipt { deleting_since: self.receipt.deleting_since, ..earlier };
         Ok(())
     }
 

@@ -1,21 +1,24 @@
-//! Runs the steps that are ready together, with the receipt on disk before and after.
+//! Runs one batch of the steps that are ready, with the receipt on disk before and after.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use anyhow::Result;
+use futures::future::join_all;
 use futures::{StreamExt, stream};
 use tokio::time::Instant;
 
 use super::plan::Plan;
 use super::receipt::{Entry, Outcome, Reason};
 use super::receipt_file::ReceiptFile;
+use super::removal_lock::RemovalLock;
 use super::step::Planned;
 use super::write::{self, Attempt};
-use crate::diagnosis::StepId;
+use crate::diagnosis::{Diagnosis, StepId};
 use crate::source::Live;
 
-const MAX_WRITES_IN_FLIGHT: usize = 8;
+/// The evidence is read again after this many, so no more can land once a controller is back.
+/// They are sent together, so that each one that the receipt calls pending has been sent.
+const MAX_BATCH: usize = 40;
 const MAX_TRIES: u32 = 5;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const MAX_BACKOFF: Duration = Duration::from_secs(30);
@@ -28,6 +31,13 @@ pub struct Waves {
     tried: HashMap<StepId, Tried>,
     /// Namespaces, by UID, that were terminating at the last fix and have not been nudged since.
     to_nudge: HashSet<String>,
+    user: Option<String>,
+}
+
+pub struct Written {
+    /// One for each step of the wave; or none, if the receipt could not be written first.
+    pub entries: Vec<Entry>,
+    pub receipt_error: Option<anyhow::Error>,
 }
 
 struct Tried {
@@ -52,6 +62,7 @@ impl Waves {
         plan.ready()
             .filter(is_due)
             .filter(|it| objects.insert(&it.step.object.meta.uid))
+            .take(MAX_BATCH)
             .cloned()
             .collect()
     }
@@ -65,44 +76,59 @@ impl Waves {
     pub async fn run(
         &mut self,
         live: &Live,
-        plan: &Plan,
+        diagnosis: &Diagnosis,
         wave: &[Planned],
         file: &mut ReceiptFile,
         stop: impl Fn() -> bool,
-    ) -> Result<Vec<Entry>> {
-        let first = file.receipt.steps.len();
-        file.receipt
-            .steps
-            .extend(wave.iter().map(|planned| Entry::pending(planned, live.api.now())));
-        file.save()?;
-        let attempts: Vec<_> = stream::iter(wave)
-            .map(async |planned| {
-                if stop() {
-                    Attempt::interrupted()
-                } else {
-                    write::perform(live, &planned.step).await
-                }
-            })
-            .buffered(MAX_WRITES_IN_FLIGHT)
-            .collect()
-            .await;
+    ) -> Written {
+        let user = match self.user.take() {
+            Some(user) => user,
+            None => live.user().await,
+        };
+        let user = &*self.user.insert(user);
+        let dry_runs = join_all(wave.iter().map(|it| write::dry_run(live, &it.step))).await;
+        let (first, is_stopped) = (file.receipt.steps.len(), stop());
+        let mut to_send = Vec::new();
+        for (planned, dry_run) in wave.iter().zip(dry_runs) {
+            let mut entry = Entry::pending(planned, diagnosis, user, live.api.now());
+            // Where a dry run might be taken for the write, the write goes without one.
+            match dry_run.ok().filter(|tried| tried.outcome != Outcome::Done) {
+                Some(refused) => refused.record_in(&mut entry),
+                None if is_stopped => Attempt::interrupted().record_in(&mut entry),
+                None => match RemovalLock::take(&planned.step) {
+                    Some(lock) => to_send.push((file.receipt.steps.len(), &planned.step, lock)),
+                    None => Attempt::left_to_another_run().record_in(&mut entry),
+                },
+            }
+            file.receipt.steps.push(entry);
+        }
+        if let Err(error) = file.save() {
+            file.receipt.steps.truncate(first);
+            file.receipt.gather_leftovers();
+            return Written { entries: Vec::new(), receipt_error: Some(error) };
+        }
+        let sending = to_send
+            .into_iter()
+            .map(async |(place, step, _lock)| (place, write::perform(live, step).await));
+        for (place, attempt) in join_all(sending).await {
+            attempt.record_in(&mut file.receipt.steps[place]);
+        }
+        Written { receipt_error: file.save().err(), entries: file.receipt.steps[first..].to_vec() }
+    }
+
+    /// Notes what is to be tried again, and which namespaces are to be nudged.
+    pub fn learn(&mut self, plan: &Plan, wave: &[Planned], entries: &[Entry]) {
         let mut has_fixed = false;
-        for ((planned, attempt), entry) in
-            wave.iter().zip(attempts).zip(&mut file.receipt.steps[first..])
-        {
+        for (planned, entry) in wave.iter().zip(entries) {
             if planned.is_nudge() {
                 self.to_nudge.remove(&planned.step.object.meta.uid);
             } else {
-                self.count(planned.step.id(), attempt.reason);
-                has_fixed |= attempt.outcome == Outcome::Done;
+                self.count(planned.step.id(), entry.reason);
+                has_fixed |= entry.took_effect();
             }
-            (entry.outcome, entry.reason, entry.message) =
-                (attempt.outcome, attempt.reason, attempt.message);
         }
         let nudges = plan.steps.iter().filter(|planned| has_fixed && planned.is_nudge());
         self.to_nudge.extend(nudges.map(|nudge| nudge.step.object.meta.uid.clone()));
-        file.save()?;
-        Ok(file.receipt.steps[first..].to_vec())
     }
 
     fn count(&mut self, step: StepId, reason: Option<Reason>) {
@@ -146,7 +172,7 @@ pub async fn dry_run<'a>(live: &Live, plan: &'a Plan) -> Vec<(&'a Planned, DryRu
             let tried = write::dry_run(live, &planned.step).await;
             (planned, tried.map_or_else(DryRun::Inconclusive, |attempt| judge(planned, attempt)))
         })
-        .buffered(MAX_WRITES_IN_FLIGHT)
+        .buffered(MAX_BATCH)
         .collect()
         .await
 }

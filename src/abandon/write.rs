@@ -4,7 +4,7 @@ use kube::core::params::{DeleteParams, GetParams, Patch, PatchParams, PostParams
 use serde_json::Value;
 
 use super::patch;
-use super::receipt::{Outcome, Reason};
+use super::receipt::{Entry, Outcome, Reason};
 use crate::client::Failure;
 use crate::client::api::{Call, with_parameter};
 use crate::diagnosis::{Action, Step};
@@ -24,8 +24,16 @@ impl Attempt {
         Self { outcome, reason: Some(reason), message: Some(message.to_string()) }
     }
 
+    pub fn record_in(self, entry: &mut Entry) {
+        (entry.outcome, entry.reason, entry.message) = (self.outcome, self.reason, self.message);
+    }
+
     pub fn interrupted() -> Self {
         Self::new(Outcome::Skipped, Reason::Interrupted, "the run was interrupted")
+    }
+
+    pub fn left_to_another_run() -> Self {
+        Self::new(Outcome::Skipped, Reason::Transient, "another abandon is removing it")
     }
 
     fn changed() -> Self {
@@ -51,12 +59,6 @@ pub async fn dry_run(live: &Live, step: &Step) -> Result<Attempt, String> {
 }
 
 pub async fn perform(live: &Live, step: &Step) -> Attempt {
-    // Where a dry run might be taken for the write, the write goes without one.
-    if let Ok(tried) = dry_run(live, step).await
-        && tried.outcome != Outcome::Done
-    {
-        return tried;
-    }
     let failure = match send(live, step, false).await {
         Ok(attempt) => return attempt,
         Err(failure) if !failure.is_transient() || failure.code() == Some(429) => {
@@ -68,12 +70,15 @@ pub async fn perform(live: &Live, step: &Step) -> Attempt {
     let same_object = |now: &Object| now.meta.uid == step.object.meta.uid;
     let unknown =
         |doubt| Attempt::new(Outcome::Unknown, Reason::Transient, format!("{failure}; {doubt}"));
+    let unconfirmed = |effect| {
+        Attempt::new(Outcome::Unknown, Reason::Unconfirmed, format!("{failure}; {effect}"))
+    };
     match live.get(&step.object.id).await {
-        Ok(Some(now)) if same_object(&now) && patch::took_effect(step, &now) => Attempt::DONE,
-        Ok(Some(now)) if same_object(&now) => unknown("it has not taken effect so far"),
-        Ok(_) => {
-            Attempt { message: Some(format!("{failure}; the object is gone")), ..Attempt::DONE }
+        Ok(Some(now)) if same_object(&now) && patch::took_effect(step, &now) => {
+            unconfirmed("the change is there")
         }
+        Ok(Some(now)) if same_object(&now) => unknown("it has not taken effect so far"),
+        Ok(_) => unconfirmed("the object is gone"),
         Err(_) => unknown("it may have taken effect"),
     }
 }
@@ -128,8 +133,10 @@ async fn send(live: &Live, step: &Step, dry_run: bool) -> Result<Attempt, Failur
 }
 
 fn delete(requests: &kube::core::Request, object: &Object, dry_run: bool) -> Call {
+    // Without the version, deleting what someone else has just deleted would succeed too.
+    let resource_version = object.meta.resource_version.clone();
     let preconditions =
-        Some(Preconditions { uid: Some(object.meta.uid.clone()), resource_version: None });
+        Some(Preconditions { uid: Some(object.meta.uid.clone()), resource_version });
     let call = requests
         .delete(object.name(), &DeleteParams { dry_run, preconditions, ..DeleteParams::default() });
     // The server goes by the body, but an audit log may keep only the URL.

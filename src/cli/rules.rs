@@ -13,6 +13,7 @@ use crate::text;
 pub fn run(flags: &RulesFlags, terminal: &Terminal) -> Result<Exit> {
     let mut rules = rules::documented();
     let catalog = Catalog::load(&flags.catalog.rules)?;
+    catalog.warnings().for_each(|warning| terminal.progress(&format!("warning: {warning}")));
     if let Some(id) = &flags.id {
         let entries: Vec<_> = catalog.entries().filter(|entry| entry.is_named(id)).collect();
         if !entries.is_empty() {

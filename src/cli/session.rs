@@ -39,12 +39,14 @@ impl<'a> Session<'a> {
             settings.stuck_after.map(|it| format!("--stuck-after={}", duration::exact(it)));
         let rule_files =
             settings.catalog.rules.iter().map(|path| format!("--rules={}", path.display()));
+        let catalog = Catalog::load(&settings.catalog.rules)?;
+        catalog.warnings().for_each(|warning| terminal.progress(&format!("warning: {warning}")));
         Ok(Self {
             terminal,
             connection,
             stuck_after: settings.stuck_after.unwrap_or(DEFAULT_STUCK_AFTER),
             azure: settings.azure.configured(connection)?,
-            rules: Registry::new(Catalog::load(&settings.catalog.rules)?),
+            rules: Registry::new(catalog),
             connection_words: connection.to_repeat(),
             settings_words: stuck_after
                 .into_iter()

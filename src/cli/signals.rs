@@ -9,6 +9,8 @@ pub fn listen() -> Interrupt {
     tokio::spawn(async move {
         first.await;
         raised.raise();
+        // `timeout` signals the process and then its group, which is one request.
+        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
         signal().await;
         std::process::exit(Exit::StillThere as i32);
     });

@@ -64,10 +64,13 @@ impl Terminal {
     }
 
     /// Says where the chains stand, unless that reads the same as the last time.
-    pub fn waiting_on(&self, diagnosis: &Diagnosis) {
+    pub fn waiting_on(&self, diagnosis: &Diagnosis, wait: Option<Duration>) {
         let status = crate::report::headline::status(diagnosis);
         if self.last_status.replace(status.clone()) != status {
-            self.progress(&format!("Waiting: {status}"));
+            let ready = wait.map(|it| {
+                format!("; if that lasts, a step is ready in {}", text::duration::brief(it))
+            });
+            self.progress(&format!("Waiting: {status}{}", ready.unwrap_or_default()));
         }
     }
 

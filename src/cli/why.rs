@@ -91,7 +91,7 @@ impl WhyCommand<'_> {
         while !diagnosis.is_all_gone() && !remaining().is_zero() {
             pin(&mut self.question, &diagnosis);
             if poller.has_changed(&diagnosis) {
-                terminal.waiting_on(&diagnosis);
+                terminal.waiting_on(&diagnosis, None);
             }
             let next = tokio::time::timeout(remaining() + GRACE, async {
                 let countdown = terminal.countdown(remaining());

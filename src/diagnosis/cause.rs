@@ -26,6 +26,7 @@ pub enum Outlook {
 
 /// It decides the verdict, and never a step.
 impl Optional for Outlook {
+    const MAY_DECIDE: bool = false;
     fn after_failed_read(self) -> Self {
         self
     }
@@ -62,6 +63,7 @@ impl FromIterator<String> for Evidence {
 }
 
 impl Optional for Evidence {
+    const MAY_DECIDE: bool = false;
     fn after_failed_read(self) -> Self {
         self
     }
@@ -100,6 +102,8 @@ pub struct Cause {
     pub(super) withheld: Option<Withheld>,
     /// No rule vouches for removing the hold, but naming it is a sensible last resort.
     pub forceable: bool,
+    /// Its controller was seen, working or not. If that goes, its absence counts from here.
+    pub controller_exists: bool,
     /// It rests on reads of its own, so other gaps at its object do not withhold its remedy.
     pub(super) independent: bool,
 }
@@ -128,6 +132,7 @@ impl Cause {
             offers: Vec::new(),
             withheld: None,
             forceable: false,
+            controller_exists: false,
             independent: false,
         }
     }
@@ -182,6 +187,10 @@ impl Cause {
 
     pub fn upcoming_if(self, upcoming: bool) -> Self {
         Self { upcoming, ..self }
+    }
+
+    pub fn controller_exists(self, controller_exists: bool) -> Self {
+        Self { controller_exists, ..self }
     }
 
     pub fn forceable(self) -> Self {
@@ -247,7 +256,7 @@ impl Cause {
         steps: Vec<Step>,
     ) -> Self {
         debug_assert!(self.rule.remedies.contains(&&remedy.doc), "{} lacks it", self.rule.id);
-        let (summary, proof) = (text::excerpt(summary.as_ref()), proof.map(|proof| proof.since()));
+        let (summary, proof) = (text::excerpt(summary.as_ref()), proof.map(Proof::premise));
         self.offers.push(Offer { cost: remedy.doc.cost, summary, steps, proof });
         self
     }

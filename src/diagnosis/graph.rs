@@ -28,7 +28,9 @@ pub struct Node {
     pub is_due: bool,
     /// A read that its checks needed has failed.
     pub(super) incomplete: bool,
-    /// Trying that read again may succeed.
+    /// It might have a step, if everything could be read.
+    pub may_lack_steps: bool,
+    /// Trying a failed read again may succeed.
     pub may_be_read_later: bool,
     /// Why nothing should be written to it.
     pub(super) obstacle: Option<Withheld>,
@@ -55,6 +57,21 @@ impl Node {
     /// What it waits for now. Until it is deleting or at work, it waits for nothing.
     pub fn current_edges(&self) -> impl Iterator<Item = &Edge> {
         self.edges.iter().filter(|edge| edge.timing == Timing::Now && self.is_under_way())
+    }
+
+    /// It may wait for something that could not be read, and that no remedy here is about.
+    pub fn may_hide_a_cause(&self) -> bool {
+        let is_about_the_gap = |cause: &Cause| cause.independent && cause.remedy().is_some();
+        self.active && self.incomplete && !self.causes.iter().any(is_about_the_gap)
+    }
+
+    /// Those that hold it now, and those that will once its children have gone.
+    pub fn causes_to_answer(&self) -> impl Iterator<Item = &Cause> {
+        self.causes.iter().filter(|cause| cause.blocks() || self.comes_next(cause))
+    }
+
+    fn comes_next(&self, cause: &Cause) -> bool {
+        self.active && self.object.is_deleting() && cause.warn_before_delete
     }
 
     pub fn is_under_way(&self) -> bool {
@@ -217,9 +234,12 @@ impl Graph {
     /// Of the causes that do not bite yet, keeps those that will, or that have a remedy.
     pub(super) fn drop_unforeseeable(&mut self) {
         for node in &mut self.nodes {
-            node.causes.retain(|cause| {
-                !cause.upcoming || cause.outlook == Outlook::Permanent || cause.remedy().is_some()
+            let mut causes = std::mem::take(&mut node.causes);
+            causes.retain(|cause| {
+                let is_certain = cause.outlook == Outlook::Permanent || cause.remedy().is_some();
+                !cause.upcoming || is_certain || node.comes_next(cause)
             });
+            node.causes = causes;
         }
     }
 }
@@ -234,6 +254,7 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
     Node {
         holds: visit.holds.clone(),
         incomplete: visit.log.incomplete,
+        may_lack_steps: visit.log.incomplete || visit.log.degraded,
         may_be_read_later: visit.log.transient,
         obstacle: visit.finding.obstacle.clone(),
         object: visit.object.clone(),

@@ -4,6 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use indexmap::IndexMap;
 
+use super::safety::{self, Clock, Decision};
+
 use super::{Advice, Cause, Cost, Diagnosis, Graph, Hold, Node, Offer, Outlook, Step};
 use crate::model::ObjectId;
 
@@ -25,12 +27,15 @@ pub struct CauseGroup<'a> {
     pub then: Vec<&'a Step>,
     /// Every cost that those steps and these have.
     pub costs: BTreeSet<Cost>,
+    /// For the readiest step of its remedies, and for the readiest of the holds that can be named.
+    pub remedy_forecast: Option<Decision>,
+    pub force_forecast: Option<Decision>,
 }
 
 impl Diagnosis {
     /// Those nearest the leaves first, or in a scan the oldest.
     pub fn current_causes(&self) -> Vec<CauseGroup<'_>> {
-        let mut groups = gather(&self.graph, &self.roots(), false);
+        let mut groups = gather(&self.graph, &self.roots(), false, self.clock());
         for upcoming in self.upcoming_causes() {
             let same_origin =
                 groups.iter_mut().find(|group| group.first.origin == upcoming.first.origin);
@@ -50,12 +55,12 @@ impl Diagnosis {
 
     /// Those that will bite once the current ones are over.
     pub fn upcoming_causes(&self) -> Vec<CauseGroup<'_>> {
-        gather(&self.graph, &self.roots(), true)
+        gather(&self.graph, &self.roots(), true, self.clock())
     }
 
     /// What would block the targets that are not deleting.
     pub fn preflight_causes(&self) -> Vec<CauseGroup<'_>> {
-        gather(&self.preflight, &[], false)
+        gather(&self.preflight, &[], false, self.clock())
     }
 
     /// Where the chains start. A scan finds whole chains, so their tops come first.
@@ -66,7 +71,12 @@ impl Diagnosis {
     }
 }
 
-fn gather<'a>(graph: &'a Graph, roots: &[usize], upcoming: bool) -> Vec<CauseGroup<'a>> {
+fn gather<'a>(
+    graph: &'a Graph,
+    roots: &[usize],
+    upcoming: bool,
+    clock: Clock,
+) -> Vec<CauseGroup<'a>> {
     let roots = graph.roots_by_node(roots);
     let mut groups = IndexMap::new();
     let mut said = HashSet::new();
@@ -76,6 +86,7 @@ fn gather<'a>(graph: &'a Graph, roots: &[usize], upcoming: bool) -> Vec<CauseGro
             let entry = groups.entry(cause.id());
             let (place, all) = (entry.index(), entry.or_insert_with(|| CauseGroup::new(cause)));
             all.add(node, cause);
+            all.add_forecast(safety::forecast(cause, node, clock));
             all.roots.extend(roots.get(&index).map(|root| &graph.nodes[*root].object.id));
             all.evidence.extend(
                 cause.evidence.iter().map(String::as_str).filter(|it| said.insert((place, *it))),
@@ -100,6 +111,8 @@ impl<'a> CauseGroup<'a> {
             remedies: Vec::new(),
             then: Vec::new(),
             costs: BTreeSet::new(),
+            remedy_forecast: None,
+            force_forecast: None,
         }
     }
 
@@ -125,6 +138,18 @@ impl<'a> CauseGroup<'a> {
         match self.remedies.iter_mut().find(alike) {
             Some(alike) => alike.push(remedy),
             None => self.remedies.push(vec![remedy]),
+        }
+    }
+
+    fn add_forecast(&mut self, new: Option<Decision>) {
+        let Some(new) = new else { return };
+        let known = if new.premise.is_some() {
+            &mut self.remedy_forecast
+        } else {
+            &mut self.force_forecast
+        };
+        if known.as_ref().is_none_or(|known| new.readiness < known.readiness) {
+            *known = Some(new);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use jiff::Timestamp;
+use super::premise::Premise;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -81,16 +81,18 @@ impl<P: Proof> Remedy<P> {
 }
 
 pub trait Proof {
-    /// When the state began, if it must have lasted `--stuck-after`.
-    fn since(&self) -> Option<Timestamp> {
-        None
-    }
+    /// The state that it shows, which must have lasted `--stuck-after`.
+    fn premise(self) -> Premise;
 }
 
 /// The objects that were read say it all, whatever state their controller is in.
-pub struct Seen;
+pub struct Seen(pub Premise);
 
-impl Proof for Seen {}
+impl Proof for Seen {
+    fn premise(self) -> Premise {
+        self.0
+    }
+}
 
 /// A remedy for one object, as steps. Those that release a hold wait for the others.
 #[derive(Clone, Debug)]
@@ -98,8 +100,13 @@ pub struct Offer {
     pub cost: Cost,
     pub summary: String,
     pub steps: Vec<Step>,
-    /// `Proof::since`, or why there is no proof.
-    pub(super) proof: Result<Option<Timestamp>, Withheld>,
+    pub(super) proof: Result<Premise, Withheld>,
+}
+
+impl Offer {
+    pub fn premise(&self) -> Option<&Premise> {
+        self.proof.as_ref().ok()
+    }
 }
 
 /// Why a remedy is not to be run, whatever the user allows.
@@ -108,6 +115,8 @@ pub enum Withheld {
     Unread,
     /// With what is not shown, as in "Hive is running".
     Unproven(String),
+    /// With the sign of life.
+    Contradicted(String),
     OutOfTurn,
     NoNamespace,
     AdmissionRefuses,
@@ -122,11 +131,12 @@ impl fmt::Display for Withheld {
         match self {
             Self::Unread => out.write_str("something that it rests on could not be read"),
             Self::Unproven(claim) => write!(out, "nothing proves that {claim}"),
+            Self::Contradicted(sign) => out.write_str(sign),
             Self::OutOfTurn => out.write_str("what may have to go before it could not be read"),
             Self::NoNamespace => out.write_str("nothing can be updated without its namespace"),
             Self::AdmissionRefuses => out.write_str("admission would refuse it"),
             Self::AdmissionUntested => {
-                out.write_str("admission could not be tested with a dry run")
+                out.write_str("you could not try a patch on it as a dry run")
             }
             Self::Unsound => out.write_str("its step does not fit the object as it is now"),
         }

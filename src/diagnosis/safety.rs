@@ -4,18 +4,36 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::history::History;
+use super::premise::{Premise, PremiseKind, sign_of_life};
+
 use super::{Action, Cause, Cost, Graph, Hold, Node, Offer, Origin, Step, Withheld};
 use crate::text::duration::between;
+
+/// How long an undated state is watched, unless `--stuck-after` is shorter.
+const WATCH: Duration = Duration::from_secs(60);
 
 /// From the most ready to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Readiness {
     Now,
+    /// Nothing dates its premise, so that is watched for this much longer.
+    Watching(Duration),
     /// Predicted: it runs once the steps before it have had their effect.
     Later,
     /// It may run after this much longer.
     TooYoung(Duration),
     NotAllowed,
+}
+
+impl Readiness {
+    /// The time that must pass first, where time is what it lacks.
+    pub fn wait(self) -> Option<Duration> {
+        match self {
+            Self::Watching(wait) | Self::TooYoung(wait) => Some(wait),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +46,7 @@ pub struct Clock {
 pub trait Terms {
     fn allows(&self, cost: Cost) -> bool;
     fn first_acted_on(&self, origin: &Origin) -> Option<Timestamp>;
+    fn history(&self) -> &History;
 }
 
 /// Who vouches for a step.
@@ -42,13 +61,19 @@ pub enum Basis<'a> {
     },
 }
 
+pub struct Decision {
+    pub readiness: Readiness,
+    /// With all that is known of its age. A named hold has none.
+    pub premise: Option<Premise>,
+}
+
 pub fn decide(
     step: &Step,
     basis: Basis,
     node: &Node,
     clock: Clock,
     terms: &dyn Terms,
-) -> Result<Readiness, Withheld> {
+) -> Result<Decision, Withheld> {
     let is_release = matches!(step.action, Action::Release(_));
     match &step.action {
         Action::Release(hold) if step.object.id != node.object.id || !node.holds.contains(hold) => {
@@ -59,35 +84,65 @@ pub fn decide(
         _ => {}
     }
 
-    let (origin, lasted_since, is_queued) = match basis {
+    let (origin, premise, watched_since, is_queued) = match basis {
         Basis::Remedy(cause, offer) => {
-            let lasted_since = proof(cause, offer, node)?;
+            let premise = uncontradicted(proof(cause, offer, node)?, cause, node, clock.now)?;
+            let (premise, watched_since) = terms.history().amend(&premise, node, cause);
             if !terms.allows(offer.cost) {
-                return Ok(Readiness::NotAllowed);
+                return Ok(Decision { readiness: Readiness::NotAllowed, premise: Some(premise) });
             }
             let prepares = |other: &Step| !matches!(other.action, Action::Release(_));
             let is_queued = cause.upcoming
                 || (is_release && offer.steps.iter().any(prepares))
                 || (step.removes_finalizer() && !node.edges.is_empty());
-            (cause.origin.clone(), lasted_since, is_queued)
+            (cause.origin.clone(), Some(premise), watched_since, is_queued)
         }
         Basis::Named { hold, has_work_below } => {
-            (Origin::Named(hold.clone()), None, has_work_below && step.removes_finalizer())
+            (Origin::Named(hold.clone()), None, None, has_work_below && step.removes_finalizer())
         }
     };
 
     // What began deleting because of our own write is a later step for the same cause.
     let acted = terms.first_acted_on(&origin);
     let deleting_since = node.since.filter(|since| acted.is_none_or(|acted| acted > *since));
-    let left = |since| clock.stuck_after.saturating_sub(between(since, clock.now));
-    Ok(match deleting_since.max(lasted_since).map(left) {
-        Some(left) if !left.is_zero() => Readiness::TooYoung(left),
-        _ if is_queued || !node.is_due || !node.object.is_deleting() => Readiness::Later,
-        _ => Readiness::Now,
-    })
+    let left = |of: Duration, since: Option<Timestamp>| {
+        since.map_or(Duration::ZERO, |since| of.saturating_sub(between(since, clock.now)))
+    };
+    let lasted_since = premise.as_ref().and_then(|it| it.began.max(it.not_before));
+    let to_wait = left(clock.stuck_after, deleting_since.max(lasted_since));
+    let is_undated = premise.as_ref().is_some_and(|it| it.began.is_none());
+    let watched_since = is_undated.then(|| watched_since.unwrap_or(clock.now));
+    let to_watch = left(WATCH.min(clock.stuck_after), watched_since);
+    let readiness = if !to_wait.is_zero() {
+        Readiness::TooYoung(to_wait.max(to_watch))
+    } else if is_queued || !node.is_due || !node.object.is_deleting() {
+        Readiness::Later
+    } else if !to_watch.is_zero() {
+        Readiness::Watching(to_watch)
+    } else {
+        Readiness::Now
+    };
+    Ok(Decision { readiness, premise })
 }
 
-fn proof(cause: &Cause, offer: &Offer, node: &Node) -> Result<Option<Timestamp>, Withheld> {
+/// A controller that no read can find may still write to what it holds.
+fn uncontradicted(
+    premise: Premise,
+    cause: &Cause,
+    node: &Node,
+    now: Timestamp,
+) -> Result<Premise, Withheld> {
+    let (PremiseKind::Absence, Some(hold @ Hold::Finalizer(name))) = (premise.kind, &cause.hold)
+    else {
+        return Ok(premise);
+    };
+    match sign_of_life(&node.object, hold, now) {
+        Some(sign) => Err(Withheld::Contradicted(sign)),
+        None => Ok(premise.not_before(node.object.write_for(name).map(|write| write.time))),
+    }
+}
+
+fn proof(cause: &Cause, offer: &Offer, node: &Node) -> Result<Premise, Withheld> {
     // An independent cause lies outside the object, and writes elsewhere.
     let obstacle = node.obstacle.clone().filter(|_| !cause.independent);
     match (&cause.withheld, obstacle) {
@@ -101,7 +156,8 @@ fn proof(cause: &Cause, offer: &Offer, node: &Node) -> Result<Option<Timestamp>,
 }
 
 /// The terms under which `why` shows a remedy.
-struct Unrestricted;
+#[derive(Default)]
+struct Unrestricted(History);
 
 impl Terms for Unrestricted {
     fn allows(&self, _: Cost) -> bool {
@@ -111,6 +167,24 @@ impl Terms for Unrestricted {
     fn first_acted_on(&self, _: &Origin) -> Option<Timestamp> {
         None
     }
+
+    fn history(&self) -> &History {
+        &self.0
+    }
+}
+
+/// What a new `abandon`, with all consent, would make of this cause's readiest step.
+pub(super) fn forecast(cause: &Cause, node: &Node, clock: Clock) -> Option<Decision> {
+    let terms = &Unrestricted::default();
+    let Some(offer) = cause.remedy() else {
+        let hold = cause.hold.as_ref().filter(|_| cause.forceable)?;
+        let step = Step::release(&node.object, hold.clone());
+        return decide(&step, Basis::Named { hold, has_work_below: false }, node, clock, terms)
+            .ok();
+    };
+    let decided =
+        offer.steps.iter().map(|it| decide(it, Basis::Remedy(cause, offer), node, clock, terms));
+    decided.flatten().min_by_key(|decision| decision.readiness)
 }
 
 /// Withholds each remedy that has a step which could not run on any terms, and says why.
@@ -119,10 +193,9 @@ pub(super) fn withhold_unsafe(graph: &mut Graph, clock: Clock) {
         let refusal = |cause: &Cause| {
             cause.offers.iter().find_map(|offer| {
                 let basis = Basis::Remedy(cause, offer);
-                offer
-                    .steps
-                    .iter()
-                    .find_map(|step| decide(step, basis, node, clock, &Unrestricted).err())
+                offer.steps.iter().find_map(|step| {
+                    decide(step, basis, node, clock, &Unrestricted::default()).err()
+                })
             })
         };
         let refusals: Vec<_> = node.causes.iter().map(refusal).collect();

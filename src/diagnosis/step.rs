@@ -14,6 +14,8 @@ pub struct Step {
     pub object: Obj,
     pub action: Action,
     pub leftovers: Vec<Leftover>,
+    /// What an earlier step may have left behind, and this one puts right.
+    pub cleans: Vec<Leftover>,
 }
 
 #[derive(Clone, Debug)]
@@ -138,11 +140,16 @@ impl Step {
     }
 
     fn new(object: &Obj, action: Action) -> Self {
-        Self { object: object.clone(), action, leftovers: Vec::new() }
+        Self { object: object.clone(), action, leftovers: Vec::new(), cleans: Vec::new() }
     }
 
     pub fn leaving(mut self, leftovers: impl IntoIterator<Item = Leftover>) -> Self {
         self.leftovers.extend(leftovers);
+        self
+    }
+
+    pub fn cleaning(mut self, leftovers: impl IntoIterator<Item = Leftover>) -> Self {
+        self.cleans.extend(leftovers);
         self
     }
 

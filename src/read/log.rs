@@ -9,8 +9,8 @@ pub struct ReadLog {
     pub incomplete: bool,
     /// One of those failures may pass when the read is tried again.
     pub transient: bool,
-    /// An optional read has failed. Only an enclosing optional read is affected by that.
-    pub(super) degraded: bool,
+    /// An optional read has failed, so a remedy may be missing.
+    pub degraded: bool,
     /// Something has yet to be fetched, so the work will be done again.
     pub pending: bool,
 }

@@ -23,6 +23,9 @@ pub type Read<T> = Result<T, Unread>;
 /// A result that is safe to use although a read behind it failed. Objects, lists and booleans never are:
 /// a rule would take their defaults for facts.
 pub trait Optional {
+    /// False for a result on which no step can depend.
+    const MAY_DECIDE: bool = true;
+
     /// Drops whatever a write could rest on.
     fn after_failed_read(self) -> Self;
 }
@@ -203,7 +206,7 @@ impl<'a> Reader<'a> {
     pub fn optional<T: Optional>(&self, work: impl FnOnce(&Reader) -> T) -> T {
         let (result, ReadLog { gaps, incomplete, degraded, pending, .. }) = self.isolated(work);
         // No write is made from a dump, and every dump lacks something.
-        let degraded = (incomplete || degraded) && !self.is_dump();
+        let degraded = (incomplete || degraded) && T::MAY_DECIDE && !self.is_dump();
         self.log.borrow_mut().merge(ReadLog { gaps, degraded, pending, ..ReadLog::default() });
         if degraded { result.after_failed_read() } else { result }
     }

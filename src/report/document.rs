@@ -110,6 +110,35 @@ struct Remedy {
     commands: Vec<String>,
     /// What `abandon` would write.
     steps: Vec<Step>,
+    #[serde(flatten)]
+    dates: Dates,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Dates {
+    /// When the state that it rests on began. Absent where nothing shows that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<Timestamp>,
+    /// When it will be old enough. Absent if it is already.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ready_at: Option<Timestamp>,
+    /// Nothing dates the state, so `abandon` watches it for this long before it writes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    watch_seconds: Option<u64>,
+}
+
+impl Dates {
+    fn new(readiness: Readiness, premise: Option<&diagnosis::Premise>, now: Timestamp) -> Self {
+        Self {
+            since: premise.and_then(diagnosis::Premise::since),
+            ready_at: super::timing::ready_at(readiness, now),
+            watch_seconds: match readiness {
+                Readiness::Watching(watch) => Some(watch.as_secs()),
+                _ => None,
+            },
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -144,6 +173,8 @@ struct PlannedStep {
     rule: &'static str,
     cost: Cost,
     status: Status,
+    #[serde(flatten)]
+    dates: Dates,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -184,7 +215,7 @@ impl Diagnosis {
             },
         };
         let causes = |all: Vec<CauseGroup>, if_deleted| {
-            all.iter().map(|it| Cause::new(it, if_deleted, commands)).collect::<Vec<_>>()
+            all.iter().map(|it| Cause::new(it, if_deleted, commands, found.now)).collect::<Vec<_>>()
         };
         let mut current = causes(found.current_causes(), false);
         current.extend(causes(found.preflight_causes(), true));
@@ -229,12 +260,18 @@ impl Link {
 }
 
 impl Cause {
-    fn new(cause: &CauseGroup, if_deleted: bool, commands: &Commands) -> Self {
+    fn new(cause: &CauseGroup, if_deleted: bool, commands: &Commands, now: Timestamp) -> Self {
+        let dates = |forecast: &Option<diagnosis::safety::Decision>| {
+            forecast.as_ref().map_or_else(Dates::default, |it| {
+                Dates::new(it.readiness, it.premise.as_ref(), now)
+            })
+        };
         let manual = |summary: &str, commands| Remedy {
             cost: Cost::Manual,
             summary: summary.to_owned(),
             commands,
             steps: Vec::new(),
+            dates: Dates::default(),
         };
         let advice = cause.advice.iter().map(|advice| {
             manual(
@@ -247,9 +284,12 @@ impl Cause {
             summary: alike[0].summary.clone(),
             commands: commands.to_remedy(cause),
             steps: alike.iter().flat_map(|remedy| &remedy.steps).map(Step::new).collect(),
+            dates: dates(&cause.remedy_forecast),
         });
-        let force =
-            (!cause.forceable.is_empty()).then(|| manual(FORCE_ADVICE, commands.to_force(cause)));
+        let force = (!cause.forceable.is_empty()).then(|| Remedy {
+            dates: dates(&cause.force_forecast),
+            ..manual(FORCE_ADVICE, commands.to_force(cause))
+        });
         let held: BTreeSet<_> = cause.held().collect();
         let others = cause.related.difference(&held).copied();
         Self {
@@ -281,10 +321,11 @@ impl Abandonment {
             step: Step::new(&planned.step),
             rule: planned.rule,
             cost: planned.cost,
+            dates: Dates::new(planned.readiness, planned.premise.as_ref(), summary.planned_at),
             status: match planned.readiness {
                 Readiness::Now => Status::Ready,
                 Readiness::Later => Status::Predicted,
-                Readiness::TooYoung(_) => Status::TooYoung,
+                Readiness::TooYoung(_) | Readiness::Watching(_) => Status::TooYoung,
                 Readiness::NotAllowed => Status::NotAllowed,
             },
         };

@@ -13,6 +13,7 @@ pub mod leftovers;
 mod page;
 pub mod plan;
 pub mod rules;
+mod timing;
 mod tree;
 pub mod why;
 

@@ -50,6 +50,12 @@ pub fn write(page: &mut Page, plan: &Plan) {
     let (granted, withheld): (Vec<_>, Vec<_>) = plan.steps.iter().partition(|it| it.is_granted());
     list(page, "Plan:", &granted);
     list(page, "Withheld:", &withheld);
+    let premises = plan.steps.iter().filter_map(|it| it.premise.as_ref());
+    let premises: indexmap::IndexSet<_> = premises.map(|it| it.describe(plan.now)).collect();
+    if !premises.is_empty() {
+        page.blank();
+        page.line(&format!("It rests on this: {}.", text::some_of(&Vec::from_iter(premises), 3)));
+    }
     let left = Leftover::distinct(granted.iter().flat_map(|planned| &planned.step.leftovers));
     leftovers(page, "It will leave behind:", &left);
 
@@ -82,8 +88,11 @@ fn list(page: &mut Page, title: &str, steps: &[&Planned]) {
         let first = group[0];
         let when = match group.iter().map(|planned| planned.readiness).max() {
             Some(Readiness::Later) => format!("cost {}, once it is reached", first.cost),
+            Some(Readiness::Watching(watch)) => {
+                format!("cost {}, after watching for {}", first.cost, duration::brief(watch))
+            }
             Some(Readiness::TooYoung(wait)) => {
-                format!("too young: wait {}, or lower --stuck-after", duration::brief(wait))
+                format!("too young for another {}; --when-stuck waits", duration::brief(wait))
             }
             Some(Readiness::NotAllowed) => format!("needs --allow={}", first.cost),
             _ => format!("cost {}", first.cost),
@@ -120,6 +129,18 @@ pub fn leftovers(page: &mut Page, title: &str, leftovers: &[Leftover]) {
             alike[0].note
         ));
     }
+}
+
+/// Every write that took effect, for when the receipt may lack some.
+pub fn done(page: &mut Page, entries: &[crate::abandon::Entry]) {
+    let done: Vec<_> = entries.iter().filter(|entry| entry.took_effect()).collect();
+    page.blank();
+    match done.len() {
+        0 => page.line("This run changed nothing."),
+        number => page
+            .styled(BOLD, &format!("This run had already made {}:", text::count(number, "change"))),
+    }
+    done.iter().for_each(|entry| page.item(&entry.summary));
 }
 
 /// Steps that did not work, each with why.

@@ -137,11 +137,20 @@ impl Why<'_> {
             for cost in cause.costs.iter().filter(is_later) {
                 page.field("", &format!("Some of the later steps cost {cost}."));
             }
+            self.timing(page, cause.remedy_forecast.as_ref());
             self.list_commands(page, &self.commands.to_remedy(cause));
         }
         if !cause.forceable.is_empty() {
             page.field("Force", FORCE_ADVICE);
+            self.timing(page, cause.force_forecast.as_ref());
             self.list_commands(page, &self.commands.to_force(cause));
+        }
+    }
+
+    fn timing(&self, page: &mut Page, forecast: Option<&crate::diagnosis::safety::Decision>) {
+        if let Some(sentence) = forecast.and_then(|it| super::timing::sentence(it, self.diagnosis))
+        {
+            page.field("Ready", &sentence);
         }
     }
 

@@ -94,6 +94,7 @@ impl Component {
         let location = ControllerLocation {
             title: self.title,
             workload: kinds::DEPLOYMENT.id(namespace, self.deployment),
+            naming: liveness::Naming::Fixed,
             pod_labels: &[self.pod_label, (COMPONENT_LABEL, self.deployment)],
             lease: self.lease,
         };

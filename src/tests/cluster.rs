@@ -120,7 +120,7 @@ impl Cluster {
         }
         let created = ago("24h", self.now());
         self.objects.entry(id.clone()).or_insert_with(|| {
-            let mut metadata = json!({"name": id.name, "uid": id.path(), "creationTimestamp": created});
+            let mut metadata = json!({"name": id.name, "uid": uid_of(id), "creationTimestamp": created});
             if !id.namespace.is_empty() {
                 metadata["namespace"] = json!(id.namespace);
             }
@@ -139,7 +139,7 @@ impl Cluster {
             let references = owners.iter().map(|owner| {
                 let (kind, name) = owner.split_once(' ').unwrap();
                 let ResourceType { kind, namespaced, .. } = type_of(kind);
-                let uid = kind.id(if *namespaced { &id.namespace } else { "" }, name).path();
+                let uid = uid_of(&kind.id(if *namespaced { &id.namespace } else { "" }, name));
                 json!({"apiVersion": api_version(kind), "kind": kind.name, "name": name, "uid": uid, "blockOwnerDeletion": true})
             });
             self.manifest(id)["metadata"]["ownerReferences"] = references.collect();
@@ -179,12 +179,12 @@ impl Cluster {
     }
 
     fn warn(&mut self, id: &ObjectId, warnings: &[String]) {
-        self.objects.retain(|_, event| event["involvedObject"]["uid"] != id.path());
+        self.objects.retain(|_, event| event["involvedObject"]["uid"] != uid_of(id));
         let namespace = if id.namespace.is_empty() { "default" } else { &id.namespace };
         for (number, written) in warnings.iter().enumerate() {
             let Report { reason, message, time, .. } = Report::parse(written, self.now());
-            let about = json!({"kind": id.kind.name, "name": id.name, "uid": id.path()});
-            let event = json!({"type": "Warning", "reason": reason, "message": message, "lastTimestamp": time, "involvedObject": about});
+            let about = json!({"kind": id.kind.name, "name": id.name, "uid": uid_of(id)});
+            let event = json!({"type": "Warning", "reason": reason, "message": message, "firstTimestamp": ago("24h", self.now()), "lastTimestamp": time, "involvedObject": about});
             json_patch::merge(
                 self.manifest(
                     &kinds::EVENT.id(namespace, &format!("{}.{}.{number}", id.name, id.kind)),
@@ -217,6 +217,11 @@ impl Cluster {
             (found, has, lacks) => found.is_none() && has.is_none() && lacks.is_none(),
         }
     }
+}
+
+/// Removals are locked by UID, so tests that run at once must not share any.
+fn uid_of(id: &ObjectId) -> String {
+    format!("{}-{:?}-{}", std::process::id(), std::thread::current().id(), id.path())
 }
 
 fn pod_of(workload: &ObjectId) -> ObjectId {

@@ -1,58 +1,13 @@
-//! The loop of `abandon`, while things fail, change and come back.
+//! The loop of `abandon`, while its requests fail.
 
-use std::time::Duration;
+use serde_json::json;
 
-use serde_json::{Value, json};
-
-use super::fixture;
-use super::harness::{Abandoned, Harness, block_on, full_consent};
-use super::server::{Call, Server};
-use crate::abandon::{Consent, Ending, Limits, Outcome, Reason};
-use crate::diagnosis::{Cost, Edit, Step};
+use super::harness::block_on;
+use super::runs::*;
+use super::server::Call;
+use crate::abandon::{Consent, Ending, Outcome, Reason};
+use crate::diagnosis::{Edit, Step};
 use crate::model::{Object, kinds};
-
-const FINALIZER: &str = "example.com/cleanup";
-const WIDGET: &str = "
-ask: Widget shop/blue
-objects:
-  Widget shop/blue: {deleting: 1h, finalizers: [example.com/cleanup]}
-";
-const BRIEFLY: Limits = Limits { timeout: Duration::from_secs(60), when_stuck: false };
-const WHEN_STUCK: Limits = Limits { when_stuck: true, ..BRIEFLY };
-
-fn inline(yaml: &str) -> Harness {
-    Harness::new(&fixture::cases(yaml)[0])
-}
-
-/// A fixture's first case, or a variant.
-fn stored(name: &str, variant: &str) -> Harness {
-    let cases = fixture::cases(&std::fs::read_to_string(fixture::folder().join(name)).unwrap());
-    Harness::new(cases.iter().find(|case| variant.is_empty() || case.name == variant).unwrap())
-}
-
-fn change(server: &mut Server, yaml: &str) {
-    server.cluster.apply(&serde_saphyr::from_str(yaml).unwrap());
-}
-
-fn writes(harness: &Harness) -> usize {
-    harness.server().calls.iter().filter(|call| call.is_write()).count()
-}
-
-fn outcomes(run: &Abandoned) -> Vec<(Outcome, Option<Reason>)> {
-    run.summary.steps.iter().map(|entry| (entry.outcome, entry.reason)).collect()
-}
-
-async fn force(harness: &Harness, limits: Limits) -> Abandoned {
-    harness.abandon(Consent::new([], true), &[FINALIZER], limits).await
-}
-
-/// Fails the first calls that are picked.
-fn fail(harness: &Harness, mut times: usize, code: u16, pick: fn(&Call) -> bool) {
-    harness.server().fault = Box::new(move |call| {
-        times = times.checked_sub(1).filter(|_| pick(call))?;
-        Some(code)
-    });
-}
 
 #[test]
 fn a_transient_failure_is_tried_again() {
@@ -146,67 +101,6 @@ fn nothing_is_written_after_a_no_or_an_interrupt() {
 }
 
 #[test]
-fn a_controller_that_comes_back_during_the_prompt_is_left_to_work() {
-    block_on(async {
-        let mut harness = stored("agent/orphaned-hook.yaml", "");
-        harness.prompt = Box::new(|server| {
-            change(server, "Deployment clusters-otter/capi-provider: {state: running}");
-            true
-        });
-        harness.abandon(Consent::new([Cost::Orphan], false), &[], BRIEFLY).await;
-        assert_eq!(writes(&harness), 0);
-    });
-}
-
-#[test]
-fn when_stuck_waits_until_the_deletion_is_old_enough() {
-    block_on(async {
-        let harness = inline(&WIDGET.replace("1h", "9m"));
-        let started = harness.server().cluster.now();
-        let run = force(&harness, WHEN_STUCK).await;
-        assert!(run.summary.steps[0].started_at >= started + Duration::from_secs(60));
-        assert_eq!(run.ending, Ending::Gone);
-    });
-}
-
-#[test]
-fn an_api_that_stops_answering_during_the_wait_is_seen() {
-    block_on(async {
-        let harness = inline("{ask: Namespace shop, objects: {Namespace shop: {deleting: 1h}}}");
-        let outage = async {
-            tokio::time::sleep(Duration::from_secs(2)).await;
-            change(
-                &mut harness.server(),
-                "APIService v1.late.example: {conditions: {Available: 'False'}}",
-            );
-        };
-        let limits = Limits { timeout: Duration::from_secs(8), when_stuck: true };
-        let (run, ()) = tokio::join!(harness.abandon(full_consent(), &[], limits), outage);
-        assert_eq!(run.last.current_causes()[0].first.rule.id, "namespace/api-unavailable");
-    });
-}
-
-#[test]
-fn the_receipt_can_make_a_deleted_api_service_again() {
-    block_on(async {
-        let harness = stored("kubernetes/api-unavailable.yaml", "");
-        let id = kinds::API_SERVICE.id("", "v1beta1.metrics.k8s.io");
-        let before = harness.server().cluster.objects[&id].clone();
-        let entry = harness.abandon(full_consent(), &[], BRIEFLY).await.summary.steps.remove(0);
-        let manifest = entry.manifest.unwrap();
-        assert!(before["spec"]["caBundle"].is_string());
-        assert!(
-            ["apiVersion", "kind", "spec"].iter().all(|field| manifest[field] == before[field]),
-            "{manifest}"
-        );
-        assert_eq!(
-            Vec::from_iter(entry.relied_on.iter().map(|field| &field.path)),
-            ["/metadata/uid"]
-        );
-    });
-}
-
-#[test]
 fn two_edits_to_one_object_are_two_steps() {
     let object = Object::new(kinds::POD.clone(), "v1", json!({"metadata": {"name": "a"}}), false)
         .unwrap()
@@ -218,27 +112,19 @@ fn two_edits_to_one_object_are_two_steps() {
 }
 
 #[test]
-fn a_rerun_skips_the_switch_that_its_receipt_shows_was_undone() {
-    let reworded = |entry: &mut Value| {
-        (entry["summary"], entry["message"]) = (json!("reworded"), json!("reworded"))
-    };
-    let as_first_released = |entry: &mut Value| {
-        entry.as_object_mut().unwrap().retain(|key, _| key != "reason" && key != "originKey")
-    };
-    for edit in [reworded, as_first_released] {
-        block_on(async {
-            let first = stored("catalog/switch.yaml", "an older CRD");
-            first.abandon(full_consent(), &[], BRIEFLY).await;
-            let mut receipt: Value =
-                serde_json::from_slice(&std::fs::read(first.receipt_path()).unwrap()).unwrap();
-            receipt["steps"].as_array_mut().unwrap().truncate(1);
-            edit(&mut receipt["steps"][0]);
-            let second = stored("catalog/switch.yaml", "an older CRD");
-            std::fs::write(second.receipt_path(), receipt.to_string()).unwrap();
-            assert_eq!(
-                outcomes(&second.abandon(full_consent(), &[], BRIEFLY).await),
-                [(Outcome::Done, None)]
-            );
-        });
-    }
+fn a_named_finalizer_waits_while_what_is_below_it_cannot_be_read() {
+    block_on(async {
+        let harness = stored("catalog/waits.yaml", "");
+        change(&mut harness.server(), "Sprocket shop/small: {finalizers: [example.com/cleanup]}");
+        fail(&harness, usize::MAX, 403, |call| call.plural == "leases");
+        force(&harness, BRIEFLY).await;
+        let written: Vec<_> = harness
+            .server()
+            .calls
+            .iter()
+            .filter(|it| it.is_write())
+            .map(|it| it.name.clone())
+            .collect();
+        assert_eq!(written, ["small", "blue"]);
+    });
 }

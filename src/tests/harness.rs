@@ -17,7 +17,7 @@ use crate::abandon::{
 };
 use crate::client::Api;
 use crate::cloud::{Cloud, Existence, Resource};
-use crate::diagnosis::{Cost, Diagnosis, Hold, Query};
+use crate::diagnosis::{Cost, Diagnosis, History, Hold, Query};
 use crate::read::Snapshot;
 use crate::rules::{Catalog, Registry};
 use crate::source::{Live, Source};
@@ -73,7 +73,12 @@ pub fn full_consent() -> Consent {
 /// What `abandon --allow=orphan,disrupt` would plan.
 pub fn plan(diagnosis: &Diagnosis) -> Option<Plan> {
     let target = diagnosis.targets[0].object()?;
-    Some(Plan::new(diagnosis, &full_consent(), &Receipt::new("", None, target)))
+    Some(Plan::new(
+        diagnosis,
+        &full_consent(),
+        &Receipt::new("", None, target),
+        &History::default(),
+    ))
 }
 
 pub fn registry(case: &Case) -> Registry {
@@ -143,14 +148,18 @@ impl Harness {
     }
 
     pub fn receipt_path(&self) -> std::path::PathBuf {
-        self.home.path().join("receipt.json")
+        self.home.path().join("state/receipt.json")
     }
 
-    /// `named` stands for `--finalizer`.
+    /// `named` stands for `--finalizer` and `--hook`.
     pub async fn abandon(&self, mut consent: Consent, named: &[&str], limits: Limits) -> Abandoned {
         let mut live = self.connect().await;
         let mut last = self.diagnose(&live, &self.query).await.unwrap();
-        named.iter().for_each(|name| consent.name(&last, &Hold::finalizer(name)).unwrap());
+        for name in named.iter().map(|name| (*name).to_owned()) {
+            let hold =
+                if name.contains(".hook.") { Hold::Hook(name) } else { Hold::Finalizer(name) };
+            consent.name(&last, &hold).unwrap();
+        }
         let target = last.targets[0].object().unwrap().clone();
         let fresh = Receipt::new("memory", None, &target);
         let (mut file, mut summary) =
@@ -163,6 +172,7 @@ impl Harness {
             limits,
             interrupt: &self.interrupt,
             diagnosis: &mut last,
+            history: History::default(),
         };
         let waited = if limits.when_stuck {
             executor.wait_until_actionable(&file.receipt).await.unwrap()
@@ -194,7 +204,7 @@ impl Host for Harness {
 
     fn busy(&self, _: Activity) -> impl Sized {}
 
-    fn waiting_on(&self, _: &Diagnosis) {}
+    fn waiting_on(&self, _: &Diagnosis, _: Option<Duration>) {}
 
     fn wrote(&self, _: &[Planned], _: &[Entry]) {}
 }

@@ -33,6 +33,7 @@ pub async fn check(case: &Case) -> String {
     if clean.targets[0].root().is_some() {
         no_failed_read_makes_it_bolder(&mut harness, &live.types, &planned).await;
     }
+    no_age_is_needed_at_zero(&harness, &live).await;
     harness.rules = harness::registry(case).reordered();
     let reordered = steps(&harness.diagnose(&live, &harness.query).await.unwrap());
     assert_eq!(outline(&reordered), outline(&planned), "the order of the checks changes the plan");
@@ -74,6 +75,15 @@ pub fn steps(diagnosis: &Diagnosis) -> BTreeMap<StepId, Planned> {
 
 fn outline(steps: &BTreeMap<StepId, Planned>) -> Vec<(&StepId, Cost, Readiness)> {
     steps.iter().map(|(id, planned)| (id, planned.cost, planned.readiness)).collect()
+}
+
+async fn no_age_is_needed_at_zero(harness: &Harness, live: &Live) {
+    let snapshot = harness.snapshot(Source::Live(live));
+    let at_once =
+        crate::diagnosis::diagnose(&snapshot, &harness.query, &harness.rules, Duration::ZERO);
+    for planned in steps(&at_once.await.unwrap()).values() {
+        assert_eq!(planned.readiness.wait(), None, "{}", planned.step.describe());
+    }
 }
 
 /// The first of a group speaks for all.
@@ -159,10 +169,15 @@ async fn no_failed_read_makes_it_bolder(
 
 /// Runs the plan, requires that each cause that it acted on is gone, and returns the remedies that ran.
 async fn apply(harness: &Harness, before: &Diagnosis, transcript: &mut String) -> BTreeSet<String> {
-    if harness::plan(before).is_none_or(|plan| plan.ready().next().is_none()) {
+    if harness::plan(before).is_none_or(|plan| !plan.can_start()) {
         return BTreeSet::new();
     }
-    let limits = Limits { timeout: Duration::from_secs(2), when_stuck: false };
+    let limits = Limits {
+        timeout: Duration::from_secs(
+            if harness::plan(before).is_some_and(|it| it.steps.len() > 1) { 70 } else { 2 },
+        ),
+        when_stuck: false,
+    };
     let run = harness.abandon(harness::full_consent(), &[], limits).await;
     transcript.push_str("\nWrites:\n");
     for entry in &run.summary.steps {

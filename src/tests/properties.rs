@@ -36,7 +36,7 @@ async fn check(seed: u64) -> bool {
     assert_children_go_first(&clean, seed);
     let receipt = Receipt::new("", None, clean.targets[0].object().unwrap());
     for allowed in [Cost::Orphan, Cost::Disrupt] {
-        let plan = Plan::new(&clean, &Consent::new([allowed], true), &receipt);
+        let plan = Plan::new(&clean, &Consent::new([allowed], true), &receipt, &Default::default());
         assert!(plan.granted().all(|it| [Cost::None, allowed].contains(&it.cost)), "seed {seed}");
     }
     let planned = promises::steps(&clean);

@@ -30,12 +30,16 @@ impl Call {
 /// The status code with which to refuse a call, if any.
 pub type Fault = Box<dyn FnMut(&Call) -> Option<u16> + Send>;
 
+type AfterWrite = Box<dyn FnMut(&mut Cluster, usize) + Send>;
+
 pub struct Server {
     pub cluster: Cluster,
     pub fault: Fault,
     /// An API group that discovery leaves out.
     pub hidden: Option<String>,
     pub calls: Vec<Call>,
+    /// Called with the number of writes that have landed.
+    pub after_write: AfterWrite,
 }
 
 type Answer = Result<Value, (u16, Value)>;
@@ -53,7 +57,13 @@ fn not_found(plural: &str, name: &str) -> (u16, Value) {
 
 impl Server {
     pub fn new(cluster: Cluster) -> Self {
-        Self { cluster, fault: Box::new(|_| None), hidden: None, calls: Vec::new() }
+        Self {
+            cluster,
+            fault: Box::new(|_| None),
+            hidden: None,
+            calls: Vec::new(),
+            after_write: Box::new(|_, _| {}),
+        }
     }
 
     pub fn respond(&mut self, request: &Request<Vec<u8>>) -> http::Response<kube::client::Body> {
@@ -74,6 +84,9 @@ impl Server {
     fn answer(&mut self, request: &Request<Vec<u8>>) -> Answer {
         let path: Vec<_> = request.uri().path().split('/').skip(1).collect();
         let (group, version, rest) = match path[..] {
+            [.., "selfsubjectreviews"] => {
+                return Ok(json!({"status": {"userInfo": {"username": "ann"}}}));
+            }
             [root] => return Ok(self.discovery(root == "api")),
             ["api", version, ref rest @ ..] => ("", version, rest),
             [_, group, version, ref rest @ ..] => (group, version, rest),
@@ -130,6 +143,8 @@ impl Server {
                 let written = self.written(&id, stored, request)?;
                 if call.is_write() {
                     self.cluster.store(&id, written.clone());
+                    let landed = self.calls.iter().filter(|call| call.is_write()).count();
+                    (self.after_write)(&mut self.cluster, landed);
                 }
                 Ok(written)
             }

@@ -26,6 +26,8 @@ pub struct Sketch {
     pub owners: Option<Vec<String>>,
     /// By type, as `STATUS [REASON] [for DURATION][: MESSAGE]`. `null` removes one.
     conditions: BTreeMap<String, Option<String>>,
+    /// By `spec` or `status`: how long ago the server recorded a write there.
+    written: BTreeMap<String, String>,
     metadata: Option<Value>,
     spec: Option<Value>,
     status: Option<Value>,
@@ -105,6 +107,12 @@ impl Sketch {
                 manifest,
                 &path.iter().rev().fold(value, |inner, key| json!({*key: inner})),
             );
+        }
+        if !self.written.is_empty() {
+            let entries = self.written.iter().map(|(part, age)| {
+                json!({"manager": "writer", "time": ago(age, now), "fieldsV1": {format!("f:{part}"): {}}})
+            });
+            manifest["metadata"]["managedFields"] = entries.collect();
         }
         for (name, written) in &self.conditions {
             let mut all = manifest["status"]["conditions"].as_array().cloned().unwrap_or_default();

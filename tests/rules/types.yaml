@@ -10,11 +10,16 @@ apiregistration.k8s.io/v1: ["*APIService"]
 apps/v1: [Deployment]
 batch/v1: [Job]
 coordination.k8s.io/v1: [Lease]
+networking.k8s.io/v1: [Ingress]
 rbac.authorization.k8s.io/v1: ["*ClusterRole", "*ClusterRoleBinding", RoleBinding]
 storage.k8s.io/v1: ["*VolumeAttachment"]
 
 example.com/v1: [Widget, Sprocket]
 convert.example.com/v2,v1: [Gadget]
+
+keda.sh/v1alpha1: [ScaledObject]
+argoproj.io/v1alpha1: [Application]
+ec2.aws.upbound.io/v1beta1: ["*VPC", "*Subnet"]
 
 hypershift.openshift.io/v1beta1: [HostedCluster, HostedControlPlane, NodePool, AWSEndpointService, AzurePrivateLinkService]
 cluster.x-k8s.io/v1beta2: [Cluster, MachineDeployment, MachineSet, Machine, MachinePool]

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 const VERSION: &str = "1.34.3";
 const KIND_VERSION: &str = "0.31";
+const KOPF_VERSION: &str = "1.45.2";
 /// Names a folder that holds the programs.
 const FOLDER_VARIABLE: &str = "E2E_BIN";
 
@@ -72,6 +73,20 @@ pub fn kind() -> Result<PathBuf> {
             .context("kind is not on PATH")?;
     }
     Ok(std::path::absolute(locate("kind", &folders).context("the installed package lacks kind")?)?)
+}
+
+/// From PyPI, with a Python of its own.
+pub fn kopf() -> Result<PathBuf> {
+    let (prefix, _lock) = locked_prefix(&format!("kopf-{KOPF_VERSION}"))?;
+    let kopf = prefix.join("bin/kopf");
+    if !kopf.is_file() {
+        install(&prefix, &["python=3.13", "pip"])?;
+        let mut pip = Command::new(prefix.join("bin/python"));
+        let output =
+            pip.args(["-m", "pip", "install", &format!("kopf=={KOPF_VERSION}")]).output()?;
+        ensure!(output.status.success(), "pip failed: {}", String::from_utf8_lossy(&output.stderr));
+    }
+    Ok(kopf)
 }
 
 fn search_path() -> Vec<PathBuf> {

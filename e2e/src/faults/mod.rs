@@ -98,6 +98,28 @@ impl<'a> Table<'a> {
     }
 }
 
+/// `meanwhile` happens after the first write has left the plugin, and before the server has it.
+pub async fn overtaken(
+    world: &World<'_>,
+    arguments: &str,
+    meanwhile: impl Future<Output = Result<()>>,
+) -> Result<Run> {
+    let proxy = Proxy::start(world).await?;
+    proxy.set_for_writes(Fault::Held, None);
+    let arguments = format!("{arguments} {} --request-timeout=150s", proxy.flag);
+    let running = async {
+        let child = world.plugin.spawn(&arguments)?;
+        let meddle = async {
+            proxy.reached().await;
+            meanwhile.await.map(|()| proxy.resume())
+        };
+        // Read at once, since a long plan would fill the pipe.
+        let output = async { Ok(child.wait_with_output().await?) };
+        Ok(tokio::try_join!(output, meddle)?.0)
+    };
+    world.plugin.observe(&arguments, running).await
+}
+
 /// `None` for a run that ended in an error, as when discovery fails.
 fn parse(run: &Run) -> Result<Option<Abandonment>> {
     if run.code == Some(1) && run.stdout.is_empty() && run.stderr.contains("error: ") {

@@ -4,7 +4,6 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::hive;
-use crate::api::condition;
 use crate::faults::{Table, WriteFault};
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::azure::AzureHosted;
@@ -81,10 +80,9 @@ async fn hive_deprovision(world: &World<'_>) -> Result<()> {
     hive::install(world, crate::standins::hive::Build::Released).await?;
     let lynx = hive::cluster(world, "lynx", |_| ()).await?.at;
     world.api.delete(&lynx).await?;
-    let deprovision = hive::deprovision_of(world, &lynx).await?;
+    hive::deprovision_of(world, &lynx).await?;
     stays_withheld(world, &lynx).await?;
-    let failed = condition("DeprovisionFailed", "True", "AttemptDeadlineExceeded", "out of time");
-    world.api.set_status(&deprovision, json!({"conditions": [failed]})).await?;
+    hive::fail_uninstall(world, &lynx).await?;
     is_freed(world, &lynx, EVERY_COST, 1).await
 }
 

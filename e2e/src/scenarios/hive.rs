@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::PLANTED;
-use crate::api::{Object, condition, eventually};
+use crate::api::{Object, eventually};
 use crate::kinds::{
     API_SERVICE, CLUSTER_CLAIM, CLUSTER_DEPLOYMENT, CLUSTER_POOL, CRD, DEPROVISION, DNS_ZONE,
     HIVE_CONFIG, NAMESPACE, POD, Ref, SECRET, SERVICE, VALIDATING,
@@ -85,6 +85,12 @@ async fn uninstall_pod(world: &World<'_>, deployment: &Ref) -> Result<Ref> {
         async || anyhow::Ok(world.api.list(&POD, world.name).await?.into_iter().find(is_its));
     eventually("the uninstall Pod exists", async || Ok(find().await?.is_some())).await?;
     find().await?.map(|pod| pod.at).ok_or_else(|| anyhow::anyhow!("the uninstall Pod went"))
+}
+
+/// Has its uninstall Pod crash.
+pub(super) async fn fail_uninstall(world: &World<'_>, deployment: &Ref) -> Result<()> {
+    let pod = uninstall_pod(world, deployment).await?;
+    kubelet::report_crash(&world.api, &pod, "deprovision", "no such region").await
 }
 
 fn switch(deployment: &Ref) -> String {
@@ -282,18 +288,8 @@ async fn pool(world: &World<'_>) -> Result<()> {
     plugin.withholds(&pool, "").await?;
 
     api.delete(&claim).await?;
-    let failed = condition(
-        "DeprovisionFailed",
-        "True",
-        "AttemptDeadlineExceeded",
-        "the Job ran out of time",
-    );
-    api.set_status(&deprovision_of(world, &member).await?, json!({"conditions": [failed]})).await?;
-    plugin
-        .why(&claim)
-        .await?
-        .only("hive/destroyer-failing", &member)?
-        .says("AttemptDeadlineExceeded")?;
+    fail_uninstall(world, &member).await?;
+    plugin.why(&claim).await?.only("hive/destroyer-failing", &member)?.says("no such region")?;
     plugin.frees(&pool, "--allow=orphan").await?.wrote(&[&[switch(&member)]]).map(drop)
 }
 

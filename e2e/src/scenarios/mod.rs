@@ -22,6 +22,7 @@ mod aws;
 mod azure;
 mod catalog;
 mod cluster_api;
+mod comebacks;
 mod consent;
 mod control_plane_namespace;
 mod faults;
@@ -43,6 +44,7 @@ mod waiting;
 
 pub fn all() -> Vec<&'static Scenario> {
     let families = [
+        comebacks::SCENARIOS,
         agent::SCENARIOS,
         control_plane_namespace::SCENARIOS,
         cluster_api::SCENARIOS,

@@ -131,7 +131,7 @@ async fn api_service(world: &World<'_>) -> Result<()> {
         "group": "metrics.example.com", "version": "v1", "groupPriorityMinimum": 100, "versionPriority": 100,
         "insecureSkipTLSVerify": true, "service": {"namespace": home, "name": "metrics"},
     });
-    api.create(&registration, json!({"spec": spec})).await?;
+    let made = api.create(&registration, json!({"spec": spec})).await?;
     api.until(&registration, "is unavailable", |it| {
         it.is_some_and(|it| it.condition("/status/conditions", "Available")["status"] == "False")
     })
@@ -166,8 +166,13 @@ async fn api_service(world: &World<'_>) -> Result<()> {
         .frees(&namespace, "--allow=disrupt")
         .await?
         .wrote(&[&["apiservices/v1.metrics.example.com delete"]])?
-        .nudged()
-        .map(drop)
+        .nudged()?;
+    let again = api.create(&registration, plugin.receipt()?["steps"][0]["manifest"].take()).await?;
+    ensure!(
+        again.json["spec"] == made.json["spec"],
+        "the receipt makes another APIService: {again:?}"
+    );
+    Ok(())
 }
 
 async fn conversion(world: &World<'_>) -> Result<()> {

@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use crate::faults::{Fault, Proxy};
+use crate::faults::{Fault, Proxy, overtaken};
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::agent::writes::unbind;
 use crate::fixtures::held;
 use crate::kinds::{CONFIG_MAP, Ref};
-use crate::plugin::Run;
 use crate::standins::{Provider, agent, hypershift};
 use crate::world::World;
 
@@ -21,31 +20,16 @@ scenarios! {
     "race-controller-returns": Shared => controller_returns,
     /// Two runs at once never share a receipt, and make each write once.
     "race-two-abandons": Shared => two_abandons,
+    /// Two runs go for one last finalizer, and only one of them claims it.
+    "race-one-removal": Shared => one_removal,
+    /// `timeout` signals twice, and the write in flight is still recorded.
+    "race-two-signals": Shared => two_signals,
     /// Nobody reads its output, and it still finishes and keeps its receipt.
     "race-closed-pipe": Shared => closed_pipe,
 }
 
 fn abandon(target: &Ref, flags: &str) -> String {
     format!("abandon {} --yes --stuck-after=0s {flags}", target.arguments().join(" "))
-}
-
-/// `meanwhile` happens after the first write has left the plugin, and before the server has it.
-async fn overtaken(
-    world: &World<'_>,
-    arguments: &str,
-    meanwhile: impl Future<Output = Result<()>>,
-) -> Result<Run> {
-    let proxy = Proxy::start(world).await?;
-    proxy.set_for_writes(Fault::Held, None);
-    let arguments = format!("{arguments} {} --request-timeout=150s", proxy.flag);
-    let running = async {
-        let child = world.plugin.spawn(&arguments)?;
-        proxy.reached().await;
-        meanwhile.await?;
-        proxy.resume();
-        Ok(child.wait_with_output().await?)
-    };
-    world.plugin.observe(&arguments, running).await
 }
 
 async fn object_changes(world: &World<'_>) -> Result<()> {
@@ -109,6 +93,42 @@ async fn two_abandons(world: &World<'_>) -> Result<()> {
         run.writes().into_iter().filter(|it| !it.starts_with("namespaces/")).collect();
     ensure!(writes.len() == 7 && BTreeSet::from_iter(&writes).len() == 7, "{run}");
     otter.returned_its_hosts(world).await
+}
+
+async fn one_removal(world: &World<'_>) -> Result<()> {
+    let (plugin, settings) = (&world.plugin, held::stuck(world, "settings").await?);
+    let arguments = abandon(&settings, &held::named());
+    let rival = async {
+        let flags = "--receipt=rival.json --timeout=1s -o json";
+        let output = plugin.spawn(&format!("{arguments} {flags}"))?.wait_with_output().await?;
+        let steps = serde_json::from_slice::<serde_json::Value>(&output.stdout)?["steps"].take();
+        ensure!(
+            steps[0]["outcome"] == "skipped" && !steps.to_string().contains("\"done\""),
+            "{steps}"
+        );
+        Ok(())
+    };
+    overtaken(world, &arguments, rival).await?.exits(0)?.wrote(&[&[held::release(&settings)]])?;
+    ensure!(plugin.receipt()?["steps"][0]["outcome"] == "done", "nobody claims it");
+    Ok(())
+}
+
+async fn two_signals(world: &World<'_>) -> Result<()> {
+    let (plugin, settings) = (&world.plugin, held::stuck(world, "settings").await?);
+    let proxy = Proxy::start(world).await?;
+    proxy.set_for_writes(Fault::Held, None);
+    let arguments = abandon(&settings, &format!("{} {}", held::named(), proxy.flag));
+    let running = async {
+        let child = plugin.spawn(&arguments)?;
+        proxy.reached().await;
+        let twice = format!("kill {0}; sleep 0.01; kill {0}", child.id().unwrap_or_default());
+        ensure!(std::process::Command::new("sh").args(["-c", &twice]).status()?.success());
+        proxy.resume();
+        Ok(child.wait_with_output().await?)
+    };
+    plugin.observe(&arguments, running).await?.says("Interrupted")?;
+    ensure!(plugin.receipt()?["steps"][0]["outcome"] == "done", "the reply was not recorded");
+    Ok(())
 }
 
 async fn closed_pipe(world: &World<'_>) -> Result<()> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::api::condition;
+use crate::api::{Api, condition};
 use crate::https;
 use crate::kinds::{LEASE, NODE, Ref};
 use crate::world::World;
@@ -50,4 +50,15 @@ pub async fn schedule(world: &World<'_>, pod: &Ref, node: &Ref) -> Result<()> {
         .call(http::Method::POST, &format!("{}/binding", world.api.path(pod)), Some(&binding))
         .await
         .map(drop)
+}
+
+/// Puts the Pod's one container in CrashLoopBackOff.
+pub async fn report_crash(api: &Api, pod: &Ref, container: &str, log: &str) -> Result<()> {
+    let container = json!({
+        "name": container, "image": "stand-in", "imageID": "", "ready": false, "restartCount": 7,
+        "state": {"waiting": {"reason": "CrashLoopBackOff"}},
+        "lastState": {"terminated": {"exitCode": 1, "reason": "Error", "message": log}},
+    });
+    let conditions = [condition("Ready", "False", "ContainersNotReady", "")];
+    api.set_status(pod, json!({"conditions": conditions, "containerStatuses": [container]})).await
 }

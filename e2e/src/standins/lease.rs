@@ -35,6 +35,8 @@ impl Lease {
     pub async fn lapse(&self, api: &Api, namespace: &str) -> Result<()> {
         let then = jiff::Timestamp::now() - jiff::SignedDuration::from_secs(self.seconds + 60);
         let patch = json!({"spec": {"renewTime": format!("{then:.6}")}});
-        api.patch(&LEASE.at(namespace, &self.name), patch).await
+        let at = LEASE.at(namespace, &self.name);
+        api.patch(&at, patch).await?;
+        api.backdate(&at, self.seconds + 60).await
     }
 }

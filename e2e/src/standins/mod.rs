@@ -6,6 +6,7 @@ pub mod cluster_api;
 pub mod fleetconfig;
 pub mod hive;
 pub mod hypershift;
+pub mod kopf;
 pub mod kubelet;
 mod lease;
 pub mod ocm;
@@ -13,5 +14,6 @@ pub mod operator;
 mod program;
 mod workload;
 
+pub use lease::Lease;
 pub use program::{Program, Provider};
 pub use workload::{Deployed, Workload};

@@ -32,6 +32,7 @@ pub struct Workload {
 pub struct Deployed {
     pub at: Ref,
     workload: Workload,
+    manifest: Value,
     api: Api,
     /// What its container runs when healthy, on a real node.
     program: Option<Program>,
@@ -100,9 +101,10 @@ impl Workload {
                 "template": {"metadata": {"labels": self.labels}, "spec": pod},
             },
         });
-        world.api.ensure(&at, deployment).await?;
+        world.api.ensure(&at, deployment.clone()).await?;
         Ok(Deployed {
             at,
+            manifest: deployment,
             api: world.api.managed_by(self.name),
             workload: self,
             program: node.map(|_| program),
@@ -188,6 +190,11 @@ impl Deployed {
         self.let_lease_lapse().await
     }
 
+    pub async fn reinstall(&self) -> Result<()> {
+        self.api.create(&self.at, self.manifest.clone()).await?;
+        self.clone().until_running().await.map(drop)
+    }
+
     pub async fn scale_to_zero(&self) -> Result<()> {
         self.api.patch(&self.at, json!({"spec": {"replicas": 0}})).await?;
         self.until_stopped().await?;
@@ -203,7 +210,9 @@ impl Deployed {
             self.switch_to(&Program::Crash { log }).await?;
             self.until_backing_off().await?;
         } else {
-            self.report_crash(&log).await?;
+            for pod in self.pods().await? {
+                super::kubelet::report_crash(&self.api, &pod.at, "manager", &log).await?;
+            }
         }
         self.let_lease_lapse().await
     }
@@ -229,25 +238,6 @@ impl Deployed {
                 Ok(restarted && (waits || restarts < STEADY_RESTARTS))
             })
             .await?;
-        }
-        Ok(())
-    }
-
-    /// As a kubelet would.
-    async fn report_crash(&self, log: &str) -> Result<()> {
-        let container = json!({
-            "name": "manager", "image": "stand-in", "imageID": "", "ready": false, "restartCount": 7,
-            "state": {"waiting": {"reason": "CrashLoopBackOff"}},
-            "lastState": {"terminated": {"exitCode": 1, "reason": "Error", "message": log}},
-        });
-        for pod in self.pods().await? {
-            let conditions = [condition("Ready", "False", "ContainersNotReady", "")];
-            self.api
-                .set_status(
-                    &pod.at,
-                    json!({"conditions": conditions, "containerStatuses": [container]}),
-                )
-                .await?;
         }
         Ok(())
     }

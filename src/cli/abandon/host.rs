@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::prompt;
-use crate::abandon::{Activity, Entry, Host, Outcome, Plan, Planned, Reason};
+use crate::abandon::{Activity, Entry, Host, Plan, Planned, Reason};
 use crate::cli::session::Session;
 use crate::diagnosis::{Diagnosis, Query};
 use crate::model::ObjectId;
@@ -61,13 +61,13 @@ impl Host for TerminalHost<'_> {
         }
     }
 
-    fn waiting_on(&self, diagnosis: &Diagnosis) {
-        self.session.terminal.waiting_on(diagnosis);
+    fn waiting_on(&self, diagnosis: &Diagnosis, wait: Option<std::time::Duration>) {
+        self.session.terminal.waiting_on(diagnosis, wait);
     }
 
     fn wrote(&self, wave: &[Planned], entries: &[Entry]) {
         let terminal = self.session.terminal;
-        let done = wave.iter().zip(entries).filter(|(_, entry)| entry.outcome == Outcome::Done);
+        let done = wave.iter().zip(entries).filter(|(_, entry)| entry.took_effect());
         for line in plan::in_brief(done.map(|(planned, _)| &planned.step)) {
             terminal.progress(&format!("Done: {line}"));
         }

@@ -15,7 +15,7 @@ use crate::abandon::{
     self, Consent, Ending, Executor, Limits, Plan, Receipt, ReceiptFile, Summary,
 };
 use crate::client::ConnectionFlags;
-use crate::diagnosis::{Cost, Diagnosis, Hold, Query, Readiness, Verdict};
+use crate::diagnosis::{Cost, Diagnosis, History, Hold, Query, Readiness, Verdict};
 use crate::model::Obj;
 use crate::report::why::Why;
 use crate::report::{Page, document, plan};
@@ -52,6 +52,9 @@ impl Closing {
             Ending::Interrupted => still_there("Interrupted. Run it again to carry on."),
             Ending::Declined { has_started: true } => still_there("Stopped."),
             Ending::Declined { has_started: false } => still_there("Nothing was changed."),
+            Ending::NoReceipt => {
+                Self::new(Exit::Error, "Stopped, because the receipt cannot be written.")
+            }
             Ending::TimedOut => {
                 let waited = text::duration::brief(timeout);
                 still_there(&format!("Still there after {waited}. Run it again to carry on."))
@@ -89,7 +92,9 @@ pub async fn run(
         Some(target) => abandon.plan_and_run(&target, &mut diagnosis, &mut summary).await?,
         None => Closing::new(diagnosis.verdict().into(), "Nothing was changed.").explained(),
     };
-    abandon.report(&diagnosis, &summary, &closing)?;
+    let reported = abandon.report(&diagnosis, &summary, &closing);
+    // A full disk may have failed the report too, but the receipt is what needs attention.
+    summary.receipt_error.map_or(reported, Err)?;
     Ok(closing.exit)
 }
 
@@ -176,17 +181,17 @@ impl Abandon<'_> {
                 Interrupt::default()
             },
             diagnosis,
+            history: History::default(),
         };
         if flags.when_stuck
             && let Some(ending) = executor.wait_until_actionable(&file.receipt).await?
         {
             return Ok(Closing::after(ending, target, flags.timeout));
         }
-        let plan = Plan::new(executor.diagnosis, executor.consent, &file.receipt);
-        summary.plan = plan.steps.clone();
+        let plan = executor.plan(&file.receipt);
+        (summary.plan, summary.planned_at) = (plan.steps.clone(), plan.now);
         // After an interrupted run there may be nothing to do but wait.
-        let can_start =
-            plan.ready().next().is_some() || (file.receipt.has_changes() && !summary.dry_run);
+        let can_start = plan.can_start() || (file.receipt.has_changes() && !summary.dry_run);
         if plan.steps.is_empty() && !can_start {
             return Ok(Closing::new(
                 Exit::StillThere,
@@ -212,9 +217,19 @@ impl Abandon<'_> {
             summary.receipt = Some(file.path.clone());
             summary.leftovers = file.receipt.leftovers.clone();
         }
-        let mut closing = Closing::after(ending?, target, flags.timeout);
+        let ending = ending?;
+        let mut closing = Closing::after(ending, target, flags.timeout);
+        if ending == Ending::DeadEnd && !summary.failures.is_empty() {
+            closing.sentence =
+                "Still there. Once what made those steps fail is fixed, run it again.".to_owned();
+        }
         if closing.exit != Exit::Fine && !will_ask {
-            let plan = Plan::new(diagnosis, &Consent::new(self.allowed(), true), &file.receipt);
+            let plan = Plan::new(
+                diagnosis,
+                &Consent::new(self.allowed(), true),
+                &file.receipt,
+                &History::default(),
+            );
             closing.next = self.next_command(target, &plan, false);
         }
         Ok(closing)
@@ -239,6 +254,10 @@ impl Abandon<'_> {
         let (exit, verdict) = match summary.failures.is_empty() {
             false => (Exit::StillThere, "The server would refuse part of the plan."),
             true if plan.answers_every_cause() => (Exit::Fine, "The plan answers every cause."),
+            true if plan.is_partial => (
+                Exit::StillThere,
+                "Part of the chain could not be read, so the plan may not answer every cause.",
+            ),
             true if plan.unanswered.is_empty() => {
                 (Exit::StillThere, "No step of the plan can run yet.")
             }
@@ -258,7 +277,12 @@ impl Abandon<'_> {
         let command = commands.abandon(&target.id, &costs, &self.named());
         match (add_yes, self.flags.yes, self.flags.dry_run) {
             (true, ..) => Some(command + " --yes"),
-            _ if costs == self.allowed() => None,
+            _ if costs == self.allowed() => {
+                let is_too_young = !plan.can_start() && plan.shortest_wait().is_some();
+                let yes = if self.flags.yes { " --yes" } else { "" };
+                (is_too_young && self.flags.dry_run == DryRun::None)
+                    .then(|| format!("{command} --when-stuck{yes}"))
+            }
             (_, _, DryRun::Client) => Some(command + " --dry-run=client"),
             (_, _, DryRun::Server) => Some(command + " --dry-run=server"),
             _ => Some(command),
@@ -277,8 +301,15 @@ impl Abandon<'_> {
         if closing.explain {
             Why { diagnosis, commands: &commands, wide: false }.write(&mut page);
         }
+        if summary.receipt_error.is_some() {
+            plan::done(&mut page, &summary.steps);
+        }
         plan::failures(&mut page, summary.failures.values());
-        plan::leftovers(&mut page, "Left behind:", &summary.leftovers);
+        let is_in_doubt = summary.steps.iter().any(|it| it.outcome == abandon::Outcome::Unknown)
+            && !summary.failures.is_empty();
+        let title =
+            if is_in_doubt { "Left behind, by the writes that landed:" } else { "Left behind:" };
+        plan::leftovers(&mut page, title, &summary.leftovers);
         plan::closing(&mut page, &closing.sentence, closing.next.clone());
         if let Some(path) = &summary.receipt {
             page.unwrapped(&format!("Receipt: {}", path.display()));

@@ -1,6 +1,7 @@
 //! One Kubernetes object: typed metadata, and typed views of the rest on demand.
 
 mod saved;
+mod writes;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, OnceLock};
@@ -14,6 +15,7 @@ use serde_json::Value;
 
 use saved::AccessedFields;
 pub use saved::SavedObject;
+use writes::{ManagedFields, Write, managers_by_key};
 
 use super::{Kind, ObjectId, kinds};
 
@@ -40,8 +42,7 @@ pub struct Object {
     pub partial: bool,
     /// Only some fields were saved, and not those that explain the object itself.
     pub pruned: bool,
-    /// The latest write that `managedFields` records.
-    pub last_write: Option<Timestamp>,
+    writes: Vec<Write>,
     /// Field manager by finalizer or annotation.
     managers: BTreeMap<String, String>,
     writers: Vec<String>,
@@ -57,6 +58,8 @@ pub struct Meta {
     name: String,
     namespace: String,
     pub uid: String,
+    pub resource_version: Option<String>,
+    pub generation: Option<i64>,
     pub labels: BTreeMap<String, String>,
     pub annotations: BTreeMap<String, String>,
     pub finalizers: Vec<String>,
@@ -100,6 +103,7 @@ pub struct Condition {
     pub reason: String,
     pub message: String,
     pub last_transition_time: Option<Timestamp>,
+    pub observed_generation: Option<i64>,
 }
 
 impl Condition {
@@ -115,15 +119,6 @@ impl Condition {
 /// In a view: a map of which only the presence matters. Unlike `IgnoredAny`, that much is saved.
 #[derive(Deserialize)]
 pub struct Opaque {}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ManagedFields {
-    manager: String,
-    time: Option<Timestamp>,
-    #[serde(rename = "fieldsV1")]
-    fields: Value,
-}
 
 impl Object {
     /// Secret values and embedded copies are dropped here, so no later code can leak them.
@@ -150,7 +145,7 @@ impl Object {
         Ok(Self {
             id: ObjectId { kind, namespace: meta.namespace.clone(), name: meta.name.clone() },
             version: version.to_owned(),
-            last_write: managed.iter().filter_map(|entry| entry.time).max(),
+            writes: managed.iter().filter_map(ManagedFields::write).collect(),
             managers: managers_by_key(&managed),
             writers: managed.into_iter().map(|entry| entry.manager).collect(),
             meta,
@@ -223,16 +218,6 @@ impl Object {
         selector.is_ok_and(|selector| selector.matches(&self.meta.labels))
     }
 
-    /// The field manager that added this finalizer or annotation.
-    pub fn manager_of(&self, key: &str) -> Option<&str> {
-        self.managers.get(key).map(String::as_str)
-    }
-
-    /// Every field manager that has written to it.
-    pub fn writers(&self) -> &[String] {
-        &self.writers
-    }
-
     pub fn conditions(&self) -> Vec<Condition> {
         conditions_in(CONDITIONS.map(|place| self.field(place)))
     }
@@ -293,23 +278,6 @@ pub fn dedup_by_uid(objects: &mut Vec<Obj>) {
 /// The JSON Pointer for these keys.
 pub fn pointer<'a>(keys: impl IntoIterator<Item = &'a str>) -> String {
     json_patch::jsonptr::PointerBuf::from_tokens(keys).to_string()
-}
-
-fn managers_by_key(managed: &[ManagedFields]) -> BTreeMap<String, String> {
-    let mut managers = BTreeMap::new();
-    for entry in managed {
-        let keys = |field| {
-            let set = entry.fields["f:metadata"].get(field).and_then(Value::as_object);
-            set.into_iter().flat_map(|set| set.keys())
-        };
-        let finalizers =
-            keys("f:finalizers").filter_map(|key| key.strip_prefix("v:\"")?.strip_suffix('"'));
-        let annotations = keys("f:annotations").filter_map(|key| key.strip_prefix("f:"));
-        for key in finalizers.chain(annotations) {
-            managers.entry(key.to_owned()).or_insert_with(|| entry.manager.clone());
-        }
-    }
-    managers
 }
 
 #[cfg(test)]

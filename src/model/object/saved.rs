@@ -11,7 +11,8 @@ use crate::model::{Kind, Object, pointer};
 use crate::text;
 
 /// What any rule may use without asking.
-const METADATA: [&str; 9] = [
+const METADATA: [&str; 10] = [
+    "generation",
     "name",
     "namespace",
     "uid",
@@ -82,6 +83,8 @@ pub struct SavedObject {
     managers: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     writers: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    writes: Vec<super::Write>,
     fields: Value,
 }
 
@@ -124,6 +127,7 @@ impl SavedObject {
             },
             managers: object.managers.clone(),
             writers: object.writers.clone(),
+            writes: object.writes.clone(),
             fields,
         }
     }
@@ -134,6 +138,7 @@ impl SavedObject {
             pruned: self.detail == Detail::Consulted,
             managers: self.managers,
             writers: self.writers,
+            writes: self.writes,
             ..Object::new(kind, &self.version, self.fields, self.detail == Detail::Metadata)?
         })
     }

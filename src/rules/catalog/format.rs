@@ -103,13 +103,16 @@ pub struct Wait {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Failure {
     #[serde(default)]
     pub conditions: Vec<FailingCondition>,
     /// Patterns for the reason or the message of a Warning Event since the deletion began.
     #[serde(default)]
     pub events: Vec<String>,
+    /// Patterns for the message of a condition or an Event that is no failure.
+    #[serde(default)]
+    pub except_messages: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -170,18 +173,29 @@ pub fn parse(text: &str) -> Result<Vec<Entry>, String> {
     files.into_iter().flat_map(|file| file.finalizers).map(checked).collect()
 }
 
+pub(super) fn names_kind(pattern: &str, kind: &Kind) -> bool {
+    text::matches(pattern, &kind.name) || text::matches(pattern, &format!("{kind}.{}", kind.group))
+}
+
 impl Entry {
     pub fn is_named(&self, finalizer: &str) -> bool {
         self.names.iter().any(|pattern| text::matches(pattern, finalizer))
     }
 
     pub(super) fn covers(&self, kind: &Kind) -> bool {
-        let qualified = format!("{kind}.{}", kind.group);
-        self.kinds.is_empty()
-            || self
-                .kinds
-                .iter()
-                .any(|it| text::matches(it, &kind.name) || text::matches(it, &qualified))
+        self.kinds.is_empty() || self.kinds.iter().any(|pattern| names_kind(pattern, kind))
+    }
+
+    /// A warning about the first of `kinds` that is misspelt, or that fails `is_served`.
+    pub(super) fn unmatchable(&self, is_served: impl Fn(&str) -> bool) -> Option<String> {
+        let is_a_kind = |it: &str| {
+            !it.starts_with(|first: char| first.is_lowercase()) && !it.contains(['/', ' '])
+        };
+        let wrong = self.kinds.iter().find(|it| !is_a_kind(it) || !is_served(it))?;
+        Some(format!(
+            "in the rule file's entry for {}, `kinds` has {wrong:?}, which matches no kind; write Kind or Kind.group",
+            self.names[0]
+        ))
     }
 
     fn mistake(&self) -> Option<&'static str> {

@@ -2,6 +2,7 @@
 
 pub mod check;
 mod format;
+mod locate;
 mod path;
 mod switch;
 mod waits;
@@ -57,9 +58,35 @@ impl Catalog {
         self.own.iter().chain(std::iter::once_with(|| BUILT_IN.iter()).flatten())
     }
 
-    /// One string can have several owners, so the kind counts too.
-    fn entry_for(&self, object: &Object, finalizer: &str) -> Option<&Entry> {
-        self.entries().find(|entry| entry.is_named(finalizer) && entry.covers(&object.id.kind))
+    /// About `kinds` that no cluster could match.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.own.iter().filter_map(|entry| entry.unmatchable(|_| true))
+    }
+
+    /// One string can have several owners, so the kind counts too. `Err` is a warning about a rule file.
+    fn entry_for(
+        &self,
+        types: &crate::model::Discovery,
+        object: &Object,
+        finalizer: &str,
+    ) -> Result<Option<&Entry>, String> {
+        let is_its = |entry: &&Entry| entry.is_named(finalizer) && entry.covers(&object.id.kind);
+        if let Some(own) = self.own.iter().find(is_its) {
+            return Ok(Some(own));
+        }
+        // The entry may have been meant to overrule a built-in one, so that is not used in its place.
+        let is_served =
+            |pattern: &str| types.iter().any(|it| format::names_kind(pattern, &it.kind));
+        let mut named = self.own.iter().filter(|entry| entry.is_named(finalizer));
+        match named.find_map(|entry| entry.unmatchable(is_served)) {
+            Some(warning) => Err(format!(
+                "Warning: {warning}; this object is {}.{}",
+                object.id.kind, object.id.kind.group
+            )
+            .trim_end_matches('.')
+            .to_owned()),
+            None => Ok(self.entries().find(is_its)),
+        }
     }
 }
 

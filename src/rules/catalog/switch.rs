@@ -1,11 +1,11 @@
 //! A project's own way to let go without cleaning up.
 
 use super::format::{Entry, Switch};
-use crate::diagnosis::{Cause, Cost, Edit, Leftover, Remedy, Rule, Step};
+use crate::diagnosis::{Cause, Cost, Edit, Hold, Leftover, Remedy, Rule, Step, Withheld};
 use crate::model::Obj;
 use crate::read::Reader;
-use crate::rules::support::liveness::{Liveness, Running};
-use crate::rules::support::{controller, evidence};
+use crate::rules::support::controller;
+use crate::rules::support::failure::{self, Failing, Judgement, Report};
 use crate::text;
 
 pub static RULE: Rule = Rule {
@@ -14,15 +14,15 @@ pub static RULE: Rule = Rule {
     explanation: "The controller runs, and its project has a switch that makes it let go without cleaning \
         up. That is used only where the catalog knows it to work after deletion has begun. The \
         controller then removes its own finalizer.",
-    fixes: &["Repair what it reports."],
+    fixes: &["Fix what it reports."],
     remedies: &[&SET_SWITCH.doc],
     reference: controller::FINALIZERS,
 };
 
-static SET_SWITCH: Remedy<Running> = Remedy::new(Cost::Orphan, "Set the project's own switch.");
+static SET_SWITCH: Remedy<Failing> = Remedy::new(Cost::Orphan, "Set the project's own switch.");
 
-/// The signs of failure that the entry knows, as evidence.
-pub fn failures(read: &Reader, object: &Obj, entry: &Entry) -> Vec<String> {
+/// What the signs of failure that the entry knows amount to.
+pub fn judge(read: &Reader, object: &Obj, hold: &Hold, entry: &Entry) -> Judgement {
     let any = |patterns: &[String], text: &str| {
         patterns.iter().any(|pattern| text::matches(pattern, text))
     };
@@ -34,18 +34,20 @@ pub fn failures(read: &Reader, object: &Obj, entry: &Entry) -> Vec<String> {
                 && !any(&sign.except_reasons, &condition.reason)
         })
     });
-    let mut failures: Vec<_> =
-        conditions.map(|condition| evidence::describe(object, &condition)).collect();
+    let counts = |message: &str| !any(&entry.failure.except_messages, message);
+    let (counted, excepted): (Vec<_>, Vec<_>) = conditions.partition(|it| counts(&it.message));
+    // A condition says how things stand now, so no earlier Event outweighs it.
+    if !excepted.is_empty() {
+        return Judgement::NoReport;
+    }
+    let mut reports: Vec<_> = counted.iter().map(|it| Report::of_condition(object, it)).collect();
     let events = &entry.failure.events;
     if !events.is_empty() {
-        let mut warnings = evidence::warnings_since_deletion(read, object).into_iter();
-        failures.extend(
-            warnings
-                .find(|it| any(events, &it.reason) || any(events, &it.message))
-                .map(|it| it.describe(object)),
-        );
+        reports.extend(Report::of_warnings(read, object, |it| {
+            (any(events, &it.reason) || any(events, &it.message)) && counts(&it.message)
+        }));
     }
-    failures
+    failure::judge(read, object, hold, reports)
 }
 
 /// Adds each switch that applies as a remedy, with later ones as its fallbacks.
@@ -53,7 +55,7 @@ pub fn offer(
     cause: Cause,
     object: &Obj,
     entry: &Entry,
-    controller: &Liveness,
+    proof: impl Fn() -> Result<Failing, Withheld>,
     leftovers: &[Leftover],
 ) -> Cause {
     let applies = |switch: &&Switch| {
@@ -74,7 +76,7 @@ pub fn offer(
             .leaving(leftovers.to_vec());
         cause.offer(
             &SET_SWITCH,
-            controller.running(),
+            proof(),
             format!("Sets {field}, so that the controller lets go by itself. {}", entry.if_forced),
             vec![step],
         )

@@ -8,12 +8,12 @@ kind: Catalog
 finalizers:
 
   # Delivery
+  # Argo CD also runs outside the cluster, as an EKS capability.
   - names: [resources-finalizer.argocd.argoproj.io, resources-finalizer.argocd.argoproj.io/*]
     kinds: [Application]
-    controller: &argocd {name: Argo CD, workloads: ['*argocd-application-controller', '*gitops-application-controller']}
+    controller: &argocd {name: Argo CD, workloads: ['*argocd-application-controller', '*gitops-application-controller'], external: true}
     guards: The deletion of all that it deployed.
     ifForced: Its workloads keep running, unmanaged.
-    removal: orphan
     advice: Removing this finalizer is what `argocd app delete --cascade=false` does.
     record: [status.resources.name]
     link: https://github.com/argoproj/argo-cd/blob/HEAD/docs/user-guide/app_deletion.md
@@ -31,14 +31,12 @@ finalizers:
     controller: *argocd
     guards: Its deletion hooks.
     ifForced: The hooks do not run, and their objects stay.
-    removal: orphan
     advice: Fix the hook in Git, or delete the hook object that failed.
     link: https://github.com/argoproj/argo-cd/blob/HEAD/docs/user-guide/sync-waves.md
   - names: [argocd.argoproj.io/hook-finalizer]
     controller: *argocd
     guards: The result of a hook, until its sync phase is over.
     ifForced: The sync may never learn how the hook ended.
-    removal: orphan
     link: https://github.com/argoproj/argo-cd/blob/HEAD/gitops-engine/pkg/sync/hook/hook.go
   - names: [finalizers.fluxcd.io]
     kinds: [Kustomization.kustomize.toolkit.fluxcd.io]
@@ -118,6 +116,7 @@ finalizers:
     advice: While it has the annotation crossplane.io/paused, it cannot finish.
     failure:
       conditions: [{type: Synced, status: 'False', reasons: [ReconcileError]}, {type: LastAsyncOperation, status: 'False', reasons: [AsyncDeleteFailure, DestroyFailure]}]
+      events: [CannotDeleteExternalResource, CannotObserveExternalResource, CannotConnectToProvider]
     switches:
       - {field: spec.deletionPolicy, value: Orphan, unless: {spec.managementPolicies: Delete}}
       - {field: spec.managementPolicies, value: [Observe]}

@@ -4,7 +4,7 @@ use super::machine::{self, Stage};
 use super::{MACHINE, MACHINE_DELETION, controllers, core, node_name, paused_by};
 use crate::diagnosis::{Cause, Cost, Edit, Leftover, Remedy, Rule, RuleContext, Step};
 use crate::read::Read;
-use crate::rules::support::liveness::Running;
+use crate::rules::support::failure::{self, Failing, Report};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
@@ -24,7 +24,7 @@ static DRAIN: Rule = Rule {
     reference: MACHINE_DELETION,
 };
 
-static SKIP: Remedy<Running> = Remedy::new(
+static SKIP: Remedy<Failing> = Remedy::new(
     Cost::Disrupt,
     "If an eviction is refused, skip the drain. The Pods die with the machine.",
 );
@@ -41,7 +41,8 @@ static VOLUMES: Rule = Rule {
 
 const SKIP_DRAIN: &str = "machine.cluster.x-k8s.io/exclude-node-draining";
 const SKIP_VOLUMES: &str = "machine.cluster.x-k8s.io/exclude-wait-for-node-volume-detach";
-const REFUSALS: [&str; 3] = ["disruption budget", "cannot evict", "failed to evict"];
+const REFUSALS: [&str; 2] = ["cannot evict", "failed to evict"];
+const BUDGET: &str = "disruption budget";
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, machine) = (cx.read, cx.object);
@@ -63,6 +64,16 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .iter()
         .filter_map(|name| machine.condition(name))
         .find(|it| !it.message.is_empty());
+    // The server refuses for a budget with a 429, which is no throttling.
+    let refusal = report.as_ref().and_then(|it| match it.message.contains(BUDGET) {
+        true => Some(Report::seen_now(it.message.clone(), it.last_transition_time)),
+        false => REFUSALS
+            .iter()
+            .any(|words| it.message.contains(words))
+            .then(|| Report::of_condition(machine, it)),
+    });
+    let hold = crate::diagnosis::Hold::finalizer("machine.cluster.x-k8s.io");
+    let refusal = failure::judge(read, machine, &hold, Vec::from_iter(refusal)).failure();
     let report = report.map(|condition| condition.message).unwrap_or_default();
     let node = node_name(read, machine)?.unwrap_or_default();
     let lines =
@@ -74,7 +85,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         cause
             .fix("In the workload cluster, see why its VolumeAttachments stay.")
             .fix_with("Or skip the wait.", command)
-    } else if REFUSALS.iter().any(|words| report.contains(words)) {
+    } else if let Some(refusal) = refusal {
         let killed = Leftover::new(
             "Pods",
             format!("Node {node}"),
@@ -89,7 +100,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .leaving([killed]);
         let summary =
             "Skips the drain. The Pods die with the machine, whatever their disruption budgets.";
-        cause.documented_fix().offer(&SKIP, controller.running(), summary, vec![step])
+        cause.documented_fix().offer(&SKIP, refusal.proof(&controller), summary, vec![step])
     } else {
         cause.fix("Wait, or see in the workload cluster why those Pods do not stop.")
     });

@@ -1,7 +1,7 @@
 //! A paused object never finishes deleting.
 
 use super::{CLUSTER, ClusterSpec, GROUP, PAUSED_ANNOTATION, core, infrastructure, paused_by};
-use crate::diagnosis::{Cause, Cost, Edit, Origin, Remedy, Rule, RuleContext, Seen, Step};
+use crate::diagnosis::{Cause, Cost, Edit, Origin, Premise, Remedy, Rule, RuleContext, Seen, Step};
 use crate::read::Read;
 use crate::rules::support::{Check, Kinds, Phase};
 
@@ -62,7 +62,10 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         match id.kind.group == GROUP && !paused.is(&CLUSTER) {
             true => cause.offer(
                 &UNPAUSE,
-                Ok(Seen),
+                Ok(Seen(Premise::standing(
+                    "it has been paused",
+                    paused.annotated_since(PAUSED_ANNOTATION),
+                ))),
                 "Removes the annotation, so that its machines are destroyed.",
                 vec![step],
             ),

@@ -2,7 +2,7 @@
 
 use super::{CLUSTER, GROUP, cluster_id, core};
 use crate::diagnosis::{
-    Cause, Cost, Hold, Leftover, Origin, Remedy, Rule, RuleContext, Seen, Step,
+    Cause, Cost, Hold, Leftover, Origin, Premise, Remedy, Rule, RuleContext, Seen, Step,
 };
 use crate::model::{Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
@@ -26,7 +26,7 @@ static DELETE_CHILDREN: Remedy<Seen> =
     Remedy::new(Cost::Disrupt, "Delete the children that the controller would have deleted next.");
 
 static REMOVE: Remedy<Seen> =
-    Remedy::new(Cost::Orphan, "Remove the stranded finalizers, leaves first.");
+    Remedy::new(Cost::Orphan, "Remove the stranded finalizers, children first.");
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let holds = core::finalizers_on(cx.object).into_iter().map(|(hold, _)| hold);
@@ -63,6 +63,8 @@ pub fn explain(
             .fact(format!("{missing} does not exist"))
             .permanent()
     };
+    // A restore or a move creates children before their parents, and nothing dates an absence.
+    let proof = || Ok(Seen(Premise::absence(format!("{missing} has been gone"), None)));
     let leftovers = leftovers(read, object)?;
     for hold in holds.into_iter().filter(|hold| cx.claim(hold)).collect::<Vec<_>>() {
         cx.leaves_if_forced(&hold, leftovers.clone());
@@ -70,8 +72,8 @@ pub fn explain(
         let cause = fix.into_iter().fold(base(Cause::new(&RULE)).held_by(hold), Cause::fix);
         cx.report(cause.offer(
             &REMOVE,
-            Ok(Seen),
-            "Removes the stranded finalizers, leaves first.",
+            proof(),
+            "Removes the stranded finalizers, children first.",
             vec![release],
         ));
     }
@@ -85,7 +87,7 @@ pub fn explain(
         ))
         .with_related([child.id.clone()]);
         let cause = cause.upcoming_if(!next.contains(&child.id));
-        cx.report(cause.offer(&DELETE_CHILDREN, Ok(Seen), summary, vec![Step::delete(&child)]));
+        cx.report(cause.offer(&DELETE_CHILDREN, proof(), summary, vec![Step::delete(&child)]));
     }
     Ok(())
 }

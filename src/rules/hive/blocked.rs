@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::uninstall::CONTAINER;
 use crate::model::{LogQuery, Obj};
 use crate::read::{Optional, Read, Reader};
+use crate::rules::support::failure::Wait;
 use crate::text::duration::{between, brief};
 
 /// The uninstaller warns about a resource once it has failed for this long.
@@ -21,6 +22,8 @@ pub struct Blocked {
     pub evidence: Vec<String>,
     /// These are not the routine first failures.
     pub persists: bool,
+    /// The first of those failures, or the last deletion that succeeded if that came later.
+    pub since: Option<Timestamp>,
 }
 
 /// The part of the log that could not be read may show the resources deleted.
@@ -58,7 +61,7 @@ impl Blocked {
                 .into_iter()
                 .chain(resources.iter().map(|name| format!("Blocked: {name}")))
                 .collect();
-            return Ok(Self { resources, evidence, persists: true });
+            return Ok(Self { resources, evidence, persists: true, since: None });
         }
         let Some(pod) = pods.first().filter(|pod| pod.field("/spec/nodeName").is_some()) else {
             return Ok(Self::default());
@@ -84,7 +87,7 @@ impl Blocked {
             error: String,
         }
         let mut failures = BTreeMap::<String, Failure>::new();
-        let mut fatal = None;
+        let (mut fatal, mut last_removal) = (None, None);
         for fields in lines.map(fields) {
             let field = |key| fields.get(key).map_or("", String::as_str);
             let (level, message, time) = (field("level"), field("msg"), field("time").parse().ok());
@@ -103,11 +106,17 @@ impl Blocked {
                             && Some(name.as_str()) != resource
                             && message.strip_prefix("Deleted ") != Some(name)
                     });
-                    fatal = None;
+                    (fatal, last_removal) = (None, time);
                 }
                 ("debug" | "warning" | "error", Some(resource)) => {
                     let failure = failures.entry(resource.to_owned()).or_insert(Failure {
-                        first: time,
+                        first: time.and_then(|time: Timestamp| {
+                            if level == "warning" {
+                                time.checked_sub(PERSISTENT).ok()
+                            } else {
+                                Some(time)
+                            }
+                        }),
                         persists: false,
                         error: String::new(),
                     });
@@ -116,6 +125,9 @@ impl Blocked {
                             .first
                             .zip(time)
                             .is_some_and(|(first, last)| between(first, last) >= PERSISTENT);
+                    // The uninstaller is what deletes a resource's users, so "in use" counts here.
+                    failure.persists &=
+                        Wait::in_words(message).is_none_or(|wait| wait == Wait::InUse);
                     message.clone_into(&mut failure.error);
                 }
                 _ => {}
@@ -128,7 +140,9 @@ impl Blocked {
                 it.error
             )
         });
+        let began = failures.values().filter(|it| it.persists).filter_map(|it| it.first).min();
         Self {
+            since: began.and(began.max(last_removal)),
             persists: failures.values().any(|failure| failure.persists),
             evidence: fatal.into_iter().chain(lines).collect(),
             resources: failures.into_keys().collect(),

@@ -3,16 +3,16 @@
 use super::blocked::Blocked;
 use super::switch::{self, Spec};
 use super::{DEPLOYMENT_SOURCE, DEPROVISION, FINALIZER, TROUBLESHOOTING, config, uninstall};
-use crate::diagnosis::{Cause, Cost, Hold, Outlook, Remedy, Rule, RuleContext};
+use crate::diagnosis::{Cause, Cost, Hold, Outlook, Premise, Remedy, Rule, RuleContext};
 use crate::model::{Obj, kinds};
 use crate::read::{Read, Reader};
+use crate::rules::support::controller;
+use crate::rules::support::failure::{self, Failing, Failure, Report};
 use crate::rules::support::liveness::{Liveness, Running, pods};
-use crate::rules::support::{controller, evidence};
 
-static GIVE_UP: Remedy<Running> = Remedy::new(
-    Cost::Orphan,
-    "Set `spec.preserveOnDelete` and the `abandon-deprovision` annotation, so that Hive lets go by itself.",
-);
+const SWITCH: &str = "Set `spec.preserveOnDelete` and the `abandon-deprovision` annotation, so that Hive lets go by itself.";
+static GIVE_UP: Remedy<Failing> = Remedy::new(Cost::Orphan, SWITCH);
+static SKIP: Remedy<Running> = Remedy::new(Cost::Orphan, SWITCH);
 
 pub static RUNNING: Rule = Rule {
     id: "hive/deprovisioning",
@@ -27,7 +27,7 @@ pub static RUNNING: Rule = Rule {
 pub static FAILING: Rule = Rule {
     id: "hive/destroyer-failing",
     title: "The uninstaller keeps failing",
-    explanation: "Its Job has failed, its Pod crashes, or cloud resources have resisted deletion for five \
+    explanation: "Its Job has failed and no new one runs, its Pod crashes, or cloud resources have resisted deletion for five \
         minutes. Those come from `status.blockedResources` where a build has it, and otherwise from the \
         end of the uninstall log. What blocks them, such as an untagged instance, is often not listed.",
     fixes: &["Remove whatever depends on the blocked resources."],
@@ -50,7 +50,7 @@ pub static DISABLED: Rule = Rule {
     title: "Deprovisions are disabled",
     explanation: "With `spec.deprovisionsDisabled` on the HiveConfig, a ClusterDeprovision gets no Job and no condition.",
     fixes: &["Enable them, which starts every waiting deprovision."],
-    remedies: &[&GIVE_UP.doc],
+    remedies: &[&SKIP.doc],
     reference: "https://github.com/openshift/hive/blob/master/apis/hive/v1/hiveconfig_types.go",
 };
 
@@ -60,10 +60,12 @@ pub static METADATA: Rule = Rule {
     explanation: "Its platform is not supported, or `spec.clusterMetadata.platform` lacks a field that Hive \
         cannot work out, as with an adopted cluster. Hive reports nothing at all.",
     fixes: &["Fill in the missing field."],
-    remedies: &[&GIVE_UP.doc],
+    remedies: &[&SKIP.doc],
     reference: DEPLOYMENT_SOURCE,
 };
 
+/// Hive does not watch the Secret, and tests it again 1000 s after a refusal.
+const RETEST: std::time::Duration = std::time::Duration::from_secs(1200);
 const SUPPORTED: [&str; 7] = ["aws", "azure", "gcp", "openstack", "vsphere", "ibmcloud", "nutanix"];
 const REQUIRED: [(&str, &str); 3] =
     [("aws", "hostedZoneRole"), ("azure", "resourceGroupName"), ("gcp", "networkProjectID")];
@@ -71,13 +73,16 @@ const REQUIRED: [(&str, &str); 3] =
 enum Progress {
     UnderWay,
     /// With the resources that resist deletion, where those are known.
-    Stopped {
-        blocked: Vec<String>,
-    },
+    Failing(Failure, Vec<String>),
+    CannotStart(Premise),
 }
 
-impl Progress {
-    const STOPPED: Self = Self::Stopped { blocked: Vec::new() };
+fn cannot_start(deployment: &Obj) -> Premise {
+    let premise = Premise::standing(
+        "Hive has been unable to start the uninstall",
+        deployment.deleting_since(),
+    );
+    premise.not_before(deployment.spec_written())
 }
 
 fn is_completed(read: &Reader, deprovision: &Obj) -> Read<bool> {
@@ -95,18 +100,29 @@ pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Liveness) -> Read<()> {
         }
         Err(unread) if !read.is_dump() => return Err(unread),
         _ => match never_started(deployment, spec, hive) {
-            Some(cause) if read.is_dump() => {
-                (cause.fact("The dump has no ClusterDeprovision for it"), Progress::STOPPED)
-            }
-            Some(cause) => (cause.fact("It has no ClusterDeprovision"), Progress::STOPPED),
+            Some(cause) if read.is_dump() => (
+                cause.fact("The dump has no ClusterDeprovision for it"),
+                Progress::CannotStart(cannot_start(deployment)),
+            ),
+            Some(cause) => (
+                cause.fact("It has no ClusterDeprovision"),
+                Progress::CannotStart(cannot_start(deployment)),
+            ),
             None => return Ok(()),
         },
     };
     let cause = controller::with_controller(cause, hive).held_by(Hold::finalizer(FINALIZER));
     cx.report(match progress {
         Progress::UnderWay => cause,
-        Progress::Stopped { blocked } => {
-            switch::offer(cause, &GIVE_UP, hive, deployment, spec.leftovers(&blocked))
+        Progress::Failing(failure, blocked) => switch::offer(
+            cause,
+            &GIVE_UP,
+            failure.proof(hive),
+            deployment,
+            spec.leftovers(&blocked),
+        ),
+        Progress::CannotStart(premise) => {
+            switch::offer(cause, &SKIP, hive.running(premise), deployment, spec.leftovers(&[]))
         }
     });
     Ok(())
@@ -150,47 +166,46 @@ fn unfinished(
     let has_no_pod = pods.as_ref().is_ok_and(Vec::is_empty);
     let pods = pods.unwrap_or_default();
     let reported = |object: &Obj, name| {
-        object.condition(name).filter(|it| it.is_true()).map(|it| evidence::describe(object, &it))
+        object.condition(name).filter(|it| it.is_true()).map(|it| Report::of_condition(object, &it))
     };
-
-    let named = spec
-        .platform()
-        .map(|(_, platform)| &platform.credentials_secret_ref.name)
-        .filter(|name| !name.is_empty());
-    let secret = named.map(|name| kinds::SECRET.id(deployment.namespace(), name));
-    // Few may read Secrets, and this cause is found only where the read succeeds.
-    let missing = read.unreported(|read| {
-        let id = secret.as_ref().filter(|id| read.is_absent(id).unwrap_or(false))?;
-        let cause = Cause::variant(&CREDENTIALS, "missing", "Hive's credentials Secret is missing");
-        Some(cause.fact(format!("{id} does not exist")))
-    });
-    let rejected = reported(deprovision, "AuthenticationFailure")
-        .or(reported(deployment, "DeprovisionLaunchError"));
-    // A Pod that is already at work has its credentials.
-    if rejected.is_some() || (missing.is_some() && is_idle) {
-        let cause = missing.unwrap_or_else(|| Cause::new(&CREDENTIALS)).facts(rejected);
-        let fix = secret.map_or("Restore its credentials.".to_owned(), |id| {
-            format!("Put working credentials in {id}.")
-        });
-        return Ok((cause.permanent().fix(fix), Progress::STOPPED));
+    let judge =
+        |reports| failure::judge(read, deployment, &Hold::finalizer(FINALIZER), reports).failure();
+    // A Pod that is at work has its credentials, and is newer than any Job that failed.
+    if is_idle && let Some(found) = credentials(read, deployment, spec, deprovision) {
+        return Ok(found);
     }
     if has_no_pod && config(read).is_ok_and(|config| config.deprovisions_disabled) {
         let cause =
             Cause::new(&DISABLED).fact("HiveConfig hive has spec.deprovisionsDisabled: true");
-        return Ok((cause.permanent().documented_fix(), Progress::STOPPED));
+        let premise = cannot_start(deployment).not_before(super::config_written(read));
+        return Ok((cause.permanent().documented_fix(), Progress::CannotStart(premise)));
     }
-
     let blocked = Blocked::of(read, deprovision, &pods)?;
-    let failures: Vec<_> = reported(deprovision, "DeprovisionFailed")
-        .into_iter()
-        .chain(pods.iter().filter_map(|pod| pods::container_failure(read, pod)))
-        .collect();
-    let is_failing = !failures.is_empty() || blocked.persists;
-    let (rule, progress) = match is_failing {
-        true => (&FAILING, Progress::Stopped { blocked: blocked.resources }),
-        false => (&RUNNING, Progress::UnderWay),
+    let has_new_attempt = pods.iter().any(|pod| {
+        let has_ended =
+            pod.field("/status/phase").is_some_and(|it| it == "Failed" || it == "Succeeded");
+        !has_ended && pods::container_failure(read, pod).is_none()
+    });
+    let crashes = pods.iter().filter_map(|pod| {
+        // It is ready for a moment at each restart, so its own age is what dates the crashing.
+        Some(Report::seen_now(pods::container_failure(read, pod)?, pod.meta.creation_timestamp))
+    });
+    let failed = reported(deprovision, "DeprovisionFailed").into_iter().chain(crashes);
+    let mut reports: Vec<_> = failed.filter(|_| !has_new_attempt).collect();
+    let resisting = format!(
+        "The uninstaller cannot delete {}",
+        crate::text::count(blocked.resources.len(), "resource")
+    );
+    reports.extend(blocked.persists.then(|| Report::seen_now(resisting, blocked.since)));
+    // Hive keeps a missed deadline on record, though it says nothing about the next Job.
+    reports.retain(|report| !report.is_wait());
+    let (rule, lines, progress) = match judge(reports) {
+        Some(failure) => {
+            (&FAILING, failure.lines.clone(), Progress::Failing(failure, blocked.resources))
+        }
+        None => (&RUNNING, Vec::new(), Progress::UnderWay),
     };
-    let cause = Cause::new(rule).facts(failures).facts(&blocked.evidence);
+    let cause = Cause::new(rule).facts(lines).facts(&blocked.evidence);
     let cause = cause
         .fact(format!("{} has not completed", deprovision.id))
         .with_related([deprovision.id.clone()]);
@@ -202,4 +217,59 @@ fn unfinished(
         None => cause.documented_fix(),
     };
     Ok((cause, progress))
+}
+
+fn credentials(
+    read: &Reader,
+    deployment: &Obj,
+    spec: &Spec,
+    deprovision: &Obj,
+) -> Option<(Cause, Progress)> {
+    let reported = |object: &Obj, name| {
+        object.condition(name).filter(|it| it.is_true()).map(|it| Report::of_condition(object, &it))
+    };
+    let rejected = reported(deprovision, "AuthenticationFailure")
+        .or(reported(deployment, "DeprovisionLaunchError"));
+    let name = spec.platform().map(|(_, platform)| &platform.credentials_secret_ref.name);
+    let id = name
+        .filter(|name| !name.is_empty())
+        .map(|name| kinds::SECRET.id(deployment.namespace(), name));
+    let is_missing = id.as_ref().is_some_and(|id| read.is_absent(id).unwrap_or(false));
+    let missing = id
+        .as_ref()
+        .filter(|_| is_missing)
+        .map(|id| Report::seen_now(format!("{id} does not exist"), None));
+    let secret = id.as_ref().and_then(|id| read.if_saved(|read| read.get(id)).ok()?);
+    let written = secret.and_then(|it| it.last_write().max(it.meta.creation_timestamp));
+    let is_newer = |written: &jiff::Timestamp| {
+        rejected.as_ref().and_then(Report::since).is_some_and(|it| *written > it)
+    };
+    let is_untested = written
+        .filter(is_newer)
+        .is_some_and(|it| crate::text::duration::between(it, read.now()) < RETEST);
+    let reports = missing.into_iter().chain(rejected).collect();
+    let failure =
+        failure::judge(read, deployment, &Hold::finalizer(FINALIZER), reports).failure()?;
+    if let Some(id) = id.as_ref().filter(|_| is_untested) {
+        let cause = Cause::variant(
+            &CREDENTIALS,
+            "changed",
+            "Hive's credentials have changed since they were refused",
+        );
+        let touch = format!("{}/retry={}", crate::PROGRAM, read.now().as_second());
+        let cause =
+            cause.facts(&failure.lines).fact(format!("{id} was written after that")).fix_with(
+                "Annotate the ClusterDeprovision, so that Hive tests them again at once.",
+                deprovision.id.kubectl_with("annotate", &["--overwrite", &touch]),
+            );
+        return Some((cause.forceable(), Progress::UnderWay));
+    }
+    let cause = match is_missing {
+        true => Cause::variant(&CREDENTIALS, "missing", "Hive's credentials Secret is missing"),
+        false => Cause::new(&CREDENTIALS),
+    };
+    let fix = id.map_or("Restore its credentials.".to_owned(), |id| {
+        format!("Put working credentials in {id}.")
+    });
+    Some((cause.facts(&failure.lines).permanent().fix(fix), Progress::Failing(failure, Vec::new())))
 }

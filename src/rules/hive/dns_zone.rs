@@ -4,8 +4,8 @@ use super::{DNS_ZONE, controllers};
 use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Step};
 use crate::read::Read;
 use crate::rules::support::controller::{self, OwnedFinalizer};
-use crate::rules::support::liveness::Running;
-use crate::rules::support::{Check, Kinds, Phase, evidence, references};
+use crate::rules::support::failure::{self, Failing, Report};
+use crate::rules::support::{Check, Kinds, Phase, references};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&DNS_ZONE]), phase: Phase::Specific, rules: &[&RULE], run };
@@ -20,7 +20,7 @@ static RULE: Rule = Rule {
     reference: "https://github.com/openshift/hive/blob/master/pkg/controller/dnszone/dnszone_controller.go",
 };
 
-static REMOVE: Remedy<Running> =
+static REMOVE: Remedy<Failing> =
     Remedy::new(Cost::Orphan, "Remove the one finalizer that cannot work.");
 
 struct Guarded {
@@ -60,21 +60,26 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let sign = signs.iter().find_map(|(name, reason)| {
             zone.condition(name).filter(|it| it.is_true() && it.reason.starts_with(reason))
         });
-        let Some(sign) = sign.filter(|_| !hive.is_down()) else {
+        // No later try can succeed without a managed domain, so its age does not matter.
+        let report = sign.map(|it| match Report::of_condition(zone, &it) {
+            report if it.name == "DomainNotManaged" => report.ongoing(),
+            report => report,
+        });
+        let failure = failure::judge(read, zone, &hold, Vec::from_iter(report)).failure();
+        let Some(failure) = failure.filter(|_| !hive.is_down()) else {
             OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);
             continue;
         };
         cx.leaves_if_forced(&hold, leftovers.clone());
-        let cause = Cause::new(&RULE)
-            .fact(evidence::describe(zone, &sign))
-            .showing(references::missing(read, zone));
+        let cause =
+            Cause::new(&RULE).facts(&failure.lines).showing(references::missing(read, zone));
         let cause = controller::with_controller(cause, &hive)
             .held_by(hold.clone())
             .permanent()
             .documented_fix();
         cx.report(cause.offer(
             &REMOVE,
-            hive.running(),
+            failure.proof(&hive),
             format!("Removes that one finalizer. {note}"),
             vec![Step::release(zone, hold).leaving(leftovers)],
         ));

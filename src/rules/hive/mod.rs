@@ -14,10 +14,10 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use crate::model::{Kind, Object, kinds};
+use crate::model::{Kind, Object};
 use crate::read::{Read, Reader};
 use crate::rules::support::Check;
-use crate::rules::support::liveness::{self, ControllerLocation, Installed, Liveness};
+use crate::rules::support::liveness::{self, Installed, Liveness};
 
 pub static CHECKS: &[&Check] = &[
     &uninstall::CHECK,
@@ -65,16 +65,14 @@ fn config(read: &Reader) -> Read<Config> {
     })
 }
 
+/// Hive's operator acts on an edit only a while later.
+fn config_written(read: &Reader) -> Option<jiff::Timestamp> {
+    read.if_saved(|read| read.get(&CONFIG.id("", "hive"))).ok()??.spec_written()
+}
+
 fn controllers(read: &Reader) -> Rc<Liveness> {
     match config(read).map(|config| config.target_namespace) {
-        Ok(namespace) if !namespace.is_empty() => {
-            let Installed { title, deployment, label, lease, .. } = CONTROLLERS;
-            let workload = kinds::DEPLOYMENT.id(&namespace, deployment);
-            liveness::assess(
-                read,
-                &ControllerLocation { title, workload, pod_labels: label.as_slice(), lease },
-            )
-        }
+        Ok(namespace) if !namespace.is_empty() => liveness::find_in(read, &CONTROLLERS, &namespace),
         _ => liveness::find(read, &CONTROLLERS),
     }
 }

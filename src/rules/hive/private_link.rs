@@ -5,8 +5,8 @@ use super::{CLUSTER_DEPLOYMENT, FINALIZER, controllers};
 use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext};
 use crate::read::Read;
 use crate::rules::support::controller::{self, OwnedFinalizer};
-use crate::rules::support::liveness::Running;
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::failure::{self, Failing, Report};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&CLUSTER_DEPLOYMENT]),
@@ -25,7 +25,7 @@ static RULE: Rule = Rule {
     reference: "https://github.com/openshift/hive/blob/master/pkg/controller/awsprivatelink/cleanup.go",
 };
 
-static PRESERVE: Remedy<Running> = Remedy::new(
+static PRESERVE: Remedy<Failing> = Remedy::new(
     Cost::Orphan,
     "Set `spec.preserveOnDelete`. The link's endpoint, service and zone stay.",
 );
@@ -52,19 +52,20 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let failure = deployment
             .condition(condition)
             .filter(|it| it.is_true() && it.reason == "CleanupForDeprovisionFailed");
+        let reports = failure.iter().map(|it| Report::of_condition(deployment, it)).collect();
+        let failure = failure::judge(read, deployment, &hold, reports).failure();
         let is_preserved = read.spec::<Spec>(deployment)?.preserve_on_delete;
         let Some(failure) = failure.filter(|_| !hive.is_down() && !is_preserved) else {
             OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);
             continue;
         };
         cx.leaves_if_forced(&hold, leftovers.clone());
-        let cause =
-            Cause::new(&RULE).fact(evidence::describe(deployment, &failure)).documented_fix();
+        let cause = Cause::new(&RULE).facts(&failure.lines).documented_fix();
         let cause = controller::with_controller(cause, &hive).held_by(hold);
         cx.report(if deployment.has_finalizer(FINALIZER) {
             cause
         } else {
-            switch::offer(cause, &PRESERVE, &hive, deployment, leftovers)
+            switch::offer(cause, &PRESERVE, failure.proof(&hive), deployment, leftovers)
         });
     }
     Ok(())

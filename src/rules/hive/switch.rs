@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::paused;
-use crate::diagnosis::{Cause, Edit, Leftover, Remedy, Step};
+use crate::diagnosis::{Cause, Edit, Leftover, Proof, Remedy, Step, Withheld};
 use crate::model::{Obj, Opaque};
-use crate::rules::support::liveness::{Liveness, Running};
 
 /// From a proposal that Hive never merged. Only a build that carries it reads this.
 pub const ABANDON: &str = "hive.openshift.io/abandon-deprovision";
@@ -81,10 +80,10 @@ impl Spec {
 }
 
 /// Sets both switches in one patch, so that either build lets go by itself.
-pub fn offer(
+pub fn offer<P: Proof>(
     cause: Cause,
-    remedy: &Remedy<Running>,
-    hive: &Liveness,
+    remedy: &Remedy<P>,
+    proof: Result<P, Withheld>,
     deployment: &Obj,
     leftovers: Vec<Leftover>,
 ) -> Cause {
@@ -101,5 +100,5 @@ pub fn offer(
     );
     let summary = "Sets spec.preserveOnDelete, so that Hive lets go by itself. Whatever it has not destroyed yet \
         stays in the cloud, and what it has is not restored.";
-    cause.offer(remedy, hive.running(), summary, vec![step.leaving(leftovers)])
+    cause.offer(remedy, proof, summary, vec![step.leaving(leftovers)])
 }

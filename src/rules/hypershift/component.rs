@@ -1,7 +1,7 @@
 //! The finalizer that keeps Cluster API's Deployments until the Cluster is gone.
 
 use super::{OPERATOR_SOURCE, controllers, hosted_cluster_in};
-use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Seen, Step};
+use crate::diagnosis::{Cause, Cost, Premise, Remedy, Rule, RuleContext, Seen, Step};
 use crate::model::kinds;
 use crate::read::Read;
 use crate::rules::cluster_api;
@@ -58,7 +58,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         true => cause,
         false => cause.upcoming_if(cx.has_waits()).offer(
             &REMOVE,
-            Ok(Seen),
+            Ok(Seen(Premise::standing("its Cluster has been gone", None))),
             "Removes the finalizer: the Cluster that needed these Deployments is gone.",
             vec![Step::release(deployment, hold)],
         ),

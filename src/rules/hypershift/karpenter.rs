@@ -1,7 +1,9 @@
 //! Karpenter's finalizer on a HostedControlPlane, which needs the guest API server.
 
 use super::CONTROL_PLANE;
-use crate::diagnosis::{Cause, Cost, Leftover, Proof, Remedy, Rule, RuleContext, Step, Withheld};
+use crate::diagnosis::{
+    Cause, Cost, Leftover, Premise, Proof, Remedy, Rule, RuleContext, Step, Withheld,
+};
 use crate::model::{Condition, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::rules::hosting::Component;
@@ -39,8 +41,8 @@ static OPERATOR: Component = Component {
 struct Outage(Option<jiff::Timestamp>);
 
 impl Proof for Outage {
-    fn since(&self) -> Option<jiff::Timestamp> {
-        self.0
+    fn premise(self) -> Premise {
+        Premise::absence("the guest API server has been down", self.0)
     }
 }
 

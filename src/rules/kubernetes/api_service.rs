@@ -94,8 +94,13 @@ fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
         return Ok(Some(cause.fix("It is served by kube-apiserver itself, so check that.")));
     };
     let backend = backend::of(read, "its backend", &service.id());
-    let cause = cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.fix());
-    let is_unavailable = registration.condition("Available").is_some_and(|it| it.is_false());
+    let cause = cause
+        .controller_exists(backend.exists())
+        .facts(&backend.evidence)
+        .outlook(backend.outlook())
+        .advise(backend.fix());
+    let outage = registration.condition("Available").filter(|it| it.is_false());
+    let is_unavailable = outage.is_some();
     if is_unavailable && backend.state == State::NotKnown {
         let advice =
             "If its project was uninstalled, delete the APIService. That is for the whole cluster.";
@@ -109,5 +114,8 @@ fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
     let step =
         Step::delete_keeping_manifest(&registration).leaving([Leftover::new("API", name, note)]);
     let summary = "Deletes the APIService, for the whole cluster.";
-    Ok(Some(cause.offer(&DELETE, backend.gone(), summary, vec![step])))
+    let proof = backend
+        .gone()
+        .map(|it| it.unavailable_since(outage.and_then(|it| it.last_transition_time)));
+    Ok(Some(cause.offer(&DELETE, proof, summary, vec![step])))
 }

@@ -98,7 +98,7 @@ fn explain(
         return Ok(has_webhook.then(|| cause.fix("Fix the server at the webhook's URL.")));
     };
     let backend = backend::of(read, "the webhook's backend", &service.id());
-    let cause = cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.fix()).fix_with(
+    let cause = cause.controller_exists(backend.exists()).facts(&backend.evidence).outlook(backend.outlook()).advise(backend.fix()).fix_with(
         "As a last resort, stop converting. That affects the whole cluster, and converts no fields.",
         id.kubectl_with("patch", &["--type=merge", "-p", r#"{"spec":{"conversion":{"strategy":"None","webhook":null}}}"#]),
     );

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::{FOREGROUND, GARBAGE_COLLECTION};
-use crate::diagnosis::{Cause, Cost, Edit, Remedy, Rule, RuleContext, Seen, Step};
+use crate::diagnosis::{Cause, Cost, Edit, Premise, Remedy, Rule, RuleContext, Seen, Step};
 use crate::model::{Obj, ObjectId};
 use crate::read::{Read, Reader};
 
@@ -48,9 +48,10 @@ pub fn report(cx: &mut RuleContext) {
             format!("{} blocks its owner, {} {}", member.id, owner.kind, owner.name)
         });
         let cause = Cause::new(&RULE).origin(&dependent.id).facts(links).permanent();
+        let closed = cycle.iter().filter_map(|(member, _)| member.deleting_since()).max();
         Ok(Some(cause.offer(
             &UNBLOCK,
-            Ok(Seen),
+            Ok(Seen(Premise::standing("they have waited for each other", closed))),
             "Clears blockOwnerDeletion on one reference.",
             vec![step],
         )))

@@ -83,7 +83,9 @@ fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
     } else {
         let cause =
             Cause::new(&RULE).origin(Origin::Name(cluster.to_owned())).facts(&reach.evidence);
-        cause.fix(format!("See on {cluster} why the hook's Job or Pod does not succeed."))
+        cause
+            .forceable_if(reach.is_in_doubt)
+            .fix(format!("See on {cluster} why the hook's Job or Pod does not succeed."))
     };
     let cause = cause
         .facts(evidence::condition(add_on, "HookManifestCompleted"))

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::work::{self, WorkOrigin};
 use super::{DRAIN_PROPOSAL, WORK, placement};
-use crate::diagnosis::{Cause, Cost, Edit, Remedy, Rule, RuleContext, Seen, Step};
+use crate::diagnosis::{Cause, Cost, Edit, Premise, Remedy, Rule, RuleContext, Seen, Step};
 use crate::model::Obj;
 use crate::read::{Read, Reader};
 
@@ -93,8 +93,8 @@ pub fn explain(
         Some(taint) => {
             let switch = Step::change(spoke, "Set forceClusterDrain on", &[], vec![Edit::set(FORCE_DRAIN, true)]);
             let summary = "Drains the spoke: first its placed workloads are deleted, and then its placed add-ons.";
-            (cause.documented_fix().offer(&DRAIN, Ok(Seen), summary, vec![switch]))
-                .offer(&DRAIN, Ok(Seen), summary, vec![add_taint(cluster, taint)])
+            let proof = || Ok(Seen(Premise::standing("they have held up the deletion", spoke.deleting_since())));
+(cause.documented_fix().offer(&DRAIN, proof(), summary, vec![switch])) .offer(&DRAIN, proof(), summary, vec![add_taint(cluster, taint)])
         }
     });
     Ok(())

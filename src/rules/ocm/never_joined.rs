@@ -1,7 +1,9 @@
 //! A Spoke with no ManagedCluster.
 
 use super::{DRAIN_PROPOSAL, HUB_CLEANUP, PREFLIGHT, SPOKE_CLEANUP};
-use crate::diagnosis::{Cause, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Seen, Step};
+use crate::diagnosis::{
+    Cause, Cost, Hold, Leftover, Premise, Remedy, Rule, RuleContext, Seen, Step,
+};
 use crate::rules::support::evidence;
 
 pub static NEVER_JOINED: Rule = Rule {
@@ -41,6 +43,8 @@ pub fn explain(cx: &mut RuleContext) {
         .unwrap_or("It has no condition SpokeJoined".to_owned());
     let note =
         "If the join got that far, the klusterlet and its hub credentials stay on the spoke.";
+    let tried = spoke.condition("SpokeJoined").and_then(|it| it.last_transition_time);
+    let proof = || Ok(Seen(Premise::standing("it has not joined", tried)));
     let present = [PREFLIGHT, SPOKE_CLEANUP, HUB_CLEANUP]
         .into_iter()
         .filter(|name| spoke.has_finalizer(name));
@@ -59,14 +63,14 @@ pub fn explain(cx: &mut RuleContext) {
                 let summary = format!("Removes spoke-cleanup. {note}");
                 cause.upcoming_if(place > 0).offer(
                     &REMOVE_SPOKE_CLEANUP,
-                    Ok(Seen),
+                    proof(),
                     summary,
                     vec![release],
                 )
             }
             (false, _) => cause.upcoming_if(place > 0).offer(
                 &REMOVE_FROM_HUB,
-                Ok(Seen),
+                proof(),
                 "Removes the hub's finalizers, in order.",
                 vec![release],
             ),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{MANAGED_CLUSTER, WORK_SOURCE};
-use crate::diagnosis::{Cause, Cost, Origin, Proof, Remedy, Rule};
+use crate::diagnosis::{Cause, Cost, Origin, Premise, Proof, Remedy, Rule};
 use crate::model::kinds;
 use crate::read::{Read, Reader};
 use crate::rules::support::evidence;
@@ -16,7 +16,8 @@ pub static UNREACHABLE: Rule = Rule {
     id: "ocm/unreachable",
     title: "The spoke's agent does not answer",
     explanation: "Only the agent on the spoke releases a ManifestWork or runs an add-on's pre-delete hook, and \
-        the hub waits for ever. Silence is all that is known: the spoke may still run its workloads. If the \
+        the hub waits for ever. Silence is all that is known: the spoke may still run its workloads. A deleted \
+        cluster's agent may no longer renew its Lease, so only a silence that began earlier counts. If the \
         agent comes back, it removes what a released work had applied, after an hour by default.",
     fixes: &["Reconnect the spoke."],
     remedies: &[&RELEASE.doc],
@@ -33,14 +34,20 @@ const LEASE: &str = "managed-cluster-lease";
 const MISSED_RENEWALS: u32 = 5;
 const USUAL_LEASE_SECONDS: u32 = 60;
 
-/// Proof that the hub has given the agent up, and that its Lease agrees.
+/// Proof that the hub has given the agent up, and that nothing shows it at work since.
 #[derive(Clone, Copy)]
-pub struct Lost(());
+pub struct Lost(Option<Timestamp>);
 
-impl Proof for Lost {}
+impl Proof for Lost {
+    fn premise(self) -> Premise {
+        Premise::absence("the agent has been silent", self.0)
+    }
+}
 
 pub struct Reach {
     pub lost: Option<Lost>,
+    /// It is silent, but the deletion would explain that.
+    pub is_in_doubt: bool,
     pub evidence: Vec<String>,
 }
 
@@ -59,11 +66,12 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     };
     let seconds =
         cluster.as_ref().map_or(Ok(0), |it| read.view::<u32>(it, "/spec/leaseDurationSeconds"))?;
-    let timeout =
-        Duration::from_secs(if seconds == 0 { USUAL_LEASE_SECONDS } else { seconds }.into())
-            * MISSED_RENEWALS;
-    let renewed =
-        renewal.map_or(Ok(None), |it| read.view::<Option<Timestamp>>(&it, "/spec/renewTime"))?;
+    let interval =
+        Duration::from_secs(if seconds == 0 { USUAL_LEASE_SECONDS } else { seconds }.into());
+    let timeout = interval * MISSED_RENEWALS;
+    let renewed = renewal.map_or(Ok(None), |it| {
+        read.view::<Option<Timestamp>>(&it, "/spec/renewTime").map(|own| own.max(it.spec_written()))
+    })?;
     let silence = renewed.map(|renewed| between(renewed, read.now()));
     let is_fresh = silence.is_some_and(|silence| silence <= timeout);
 
@@ -78,12 +86,37 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
         (None, _) => format!("{id} does not exist, so its agent has no access"),
     };
     // False means that the agent is there, and reports its own cluster unhealthy.
-    let is_silent = cluster.is_none() || available.is_some_and(|it| it.status == "Unknown");
+    let unknown = available.filter(|it| it.status == "Unknown");
+    let is_silent = (cluster.is_none() || unknown.is_some()) && !is_fresh;
+    let given_up = unknown.and_then(|it| it.last_transition_time);
+    // By then, a live agent would have renewed again.
+    let missed =
+        renewed.and_then(|it| it.checked_add(interval * 2).ok()).into_iter().chain(given_up).min();
+    let deleted = cluster.and_then(|it| it.deleting_since());
+    let is_explained =
+        is_silent && deleted.is_some_and(|deleted| missed.is_none_or(|it| it > deleted));
+    let at_work = if is_silent { work_since(read, name, missed)? } else { None };
+    let is_lost = is_silent && !is_explained && at_work.is_none();
+    let explanation = is_explained.then(|| "That silence proves nothing: the hub stops a deleting cluster's agent from renewing its Lease".to_owned());
     let renewal = silence.map(|silence| format!("{lease} was last renewed {} ago", brief(silence)));
     Ok(Reach {
-        lost: (is_silent && !is_fresh).then_some(Lost(())),
-        evidence: [report].into_iter().chain(renewal).collect(),
+        lost: is_lost.then_some(Lost(renewed.max(given_up))),
+        is_in_doubt: is_silent && !is_lost,
+        evidence: at_work.into_iter().chain([report]).chain(explanation).chain(renewal).collect(),
     })
+}
+
+/// A sign that the work agent, which is another program than the one with the Lease, outlived the silence.
+fn work_since(read: &Reader, cluster: &str, silence: Option<Timestamp>) -> Read<Option<String>> {
+    let works = read.list(&super::WORK.within(cluster), |_| true)?;
+    Ok(works.iter().find_map(|work| {
+        let acknowledged = work.condition("Deleting").filter(|it| it.is_true());
+        let written =
+            work.status_written().max(acknowledged.and_then(|it| it.last_transition_time))?;
+        let age = brief(between(written, read.now()));
+        (written > silence.or(work.deleting_since())?)
+            .then(|| format!("The spoke's work agent wrote the status of {} {age} ago", work.id))
+    }))
 }
 
 impl Reach {

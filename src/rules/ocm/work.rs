@@ -164,7 +164,10 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let cause = cause
             .facts(leftovers.iter().map(|it| format!("It applied {}", it.id)))
             .facts(&reach.evidence);
-        cause.origin(Origin::Name(object.namespace().to_owned())).documented_fix()
+        cause
+            .origin(Origin::Name(object.namespace().to_owned()))
+            .documented_fix()
+            .forceable_if(reach.is_in_doubt)
     };
     cx.report(cause.fact(evidence::field_manager(object, &hold)).held_by(hold));
     Ok(())

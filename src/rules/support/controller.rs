@@ -76,6 +76,11 @@ pub struct OwnedFinalizer<'a> {
 impl OwnedFinalizer<'_> {
     /// To be called once the object's waits are recorded.
     pub fn explain(self, cx: &mut RuleContext) {
+        let controller = &self.controller.holding(cx.object, &self.hold, cx.read.now());
+        OwnedFinalizer { controller, ..self }.report(cx);
+    }
+
+    fn report(self, cx: &mut RuleContext) {
         cx.leaves_if_forced(&self.hold, self.leftovers.clone());
         if self.controller.is_gone() {
             let cause = self.cause_when_gone(cx);
@@ -102,7 +107,7 @@ impl OwnedFinalizer<'_> {
                 child.id.kind, cx.object.id.kind
             )),
             None => cause.offer(&REMOVE, self.controller.gone(),
-                "Removes its finalizers, leaves first. The cleanup that they stand for is not done.",
+                "Removes its finalizers, children first. The cleanup that they stand for is not done.",
                 vec![Step::release(cx.object, self.hold).leaving(self.leftovers)],
             ),
         }
@@ -170,5 +175,8 @@ pub fn errors(cx: &RuleContext, controller: &Liveness) -> Evidence {
 
 /// Makes the controller the cause's origin, and shows the signs of its state.
 pub fn with_controller(cause: Cause, controller: &Liveness) -> Cause {
-    cause.origin(controller.origin()).facts(&controller.evidence)
+    cause
+        .origin(controller.origin())
+        .controller_exists(controller.exists())
+        .facts(&controller.evidence)
 }

@@ -19,6 +19,7 @@ const BAD_WHEN_FALSE: [&str; 8] =
 pub struct Warning {
     pub reason: String,
     pub message: String,
+    pub first_seen: Option<Timestamp>,
     pub last_seen: Option<Timestamp>,
 }
 
@@ -27,6 +28,7 @@ pub struct Warning {
 struct Event {
     reason: String,
     message: String,
+    first_timestamp: Option<Timestamp>,
     last_timestamp: Option<Timestamp>,
     event_time: Option<Timestamp>,
     series: Option<Series>,
@@ -69,7 +71,7 @@ pub fn is_failing(condition: &Condition) -> bool {
 }
 
 /// Warning Events about this very object, newest first.
-fn warnings(read: &Reader, object: &Object) -> Read<Vec<Warning>> {
+pub fn warnings(read: &Reader, object: &Object) -> Read<Vec<Warning>> {
     // Events about cluster-scoped objects are kept in `default`.
     let namespace = if object.namespace().is_empty() { "default" } else { object.namespace() };
     let by_object = read.shared(&format!("warnings in {namespace}"), |read| -> Read<_> {
@@ -89,8 +91,9 @@ fn warnings(read: &Reader, object: &Object) -> Read<Vec<Warning>> {
         |uid: &str| uid.is_empty() || object.meta.uid.is_empty() || uid == object.meta.uid;
     let mut warnings: Vec<_> = (events.into_iter().flatten())
         .filter(|(uid, _)| same_uid(uid))
-        .filter_map(|(_, event)| read.view::<Event>(event, "").ok())
-        .map(|event| Warning {
+        .filter_map(|(_, it)| Some((read.view::<Event>(it, "").ok()?, it.meta.creation_timestamp)))
+        .map(|(event, created)| Warning {
+            first_seen: event.first_timestamp.or(event.event_time).or(created),
             reason: event.reason.clone(),
             message: event.message.clone(),
             last_seen: (event.series.as_ref().and_then(|series| series.last_observed_time))
@@ -107,31 +110,6 @@ pub fn latest_warnings(read: &Reader, object: &Object) -> Evidence {
         let warnings = warnings(read, object).unwrap_or_default();
         warnings.iter().take(3).map(|warning| warning.describe(object)).collect()
     })
-}
-
-/// Those seen since it began deleting.
-pub fn warnings_since_deletion(read: &Reader, object: &Object) -> Vec<Warning> {
-    let mut warnings = warnings(read, object).unwrap_or_default();
-    warnings.retain(|warning| object.is_deleting() && warning.last_seen >= object.deleting_since());
-    warnings
-}
-
-/// The newest Warning with one of these reasons on `object`, if it shows that `deleting` fails now.
-pub fn recent_warning(
-    read: &Reader,
-    object: &Object,
-    deleting: &Object,
-    reasons: &[&str],
-) -> Option<String> {
-    // A repeating Event is rate-limited to one in five minutes, so an older one has stopped.
-    const RECENT: std::time::Duration = std::time::Duration::from_secs(20 * 60);
-    let since = deleting.deleting_since()?;
-    let is_recent = |seen: Timestamp| {
-        seen >= since && crate::text::duration::between(seen, read.now()) <= RECENT
-    };
-    let mut matching =
-        warnings(read, object).ok()?.into_iter().filter(|it| reasons.contains(&it.reason.as_str()));
-    matching.next().filter(|it| it.last_seen.is_some_and(is_recent)).map(|it| it.describe(object))
 }
 
 impl Warning {

@@ -3,6 +3,7 @@
 mod check;
 pub mod controller;
 pub mod evidence;
+pub mod failure;
 pub mod liveness;
 pub mod preflight;
 pub mod references;

@@ -27,6 +27,6 @@ pub fn newest_in(object: &Object) -> Option<Timestamp> {
     let stamped = pointers.iter().map(|pointer| object.peek(pointer)?.as_str()?.parse().ok());
     let changed =
         object.peek_conditions().into_iter().map(|condition| condition.last_transition_time);
-    let written = [object.meta.creation_timestamp, object.deleting_since(), object.last_write];
+    let written = [object.meta.creation_timestamp, object.deleting_since(), object.last_write()];
     stamped.chain(changed).chain(written).flatten().max()
 }

@@ -3,6 +3,7 @@
 mod pages;
 mod probes;
 mod unlisted;
+mod user;
 
 use std::cell::RefCell;
 use std::collections::HashMap;

@@ -25,3 +25,11 @@ variants:
       AzureMachine fleet/vm: {conditions: {VMRunning: null}}
     causes: [controller/running]
     withholds: [azure/deletion-failed orphan]
+  the role is back, and the delete is in flight:
+    objects:
+      AzureMachine fleet/vm:
+        conditions: {VMRunning: "False Deleting for 2m: virtualmachine deleting"}
+        status: {longRunningOperationStates: [{type: DELETE}]}
+        warnings: ["Error deleting AzureMachine for 3m: RESPONSE 403: AuthorizationFailed"]
+    causes: [controller/running]
+    withholds: [azure/deletion-failed orphan]

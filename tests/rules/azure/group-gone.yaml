@@ -10,3 +10,21 @@ variants:
           providerID: azure:///subscriptions/s/resourceGroups/other/providers/Microsoft.Compute/virtualMachines/vm
     causes: [controller/running]
     withholds: [azure/group-gone none]
+  the cluster is peered with a network in another group:
+    ask: AzureCluster fleet/heron
+    objects:
+      AzureCluster fleet/heron:
+        deleting: 1h
+        finalizers: [azurecluster.infrastructure.cluster.x-k8s.io]
+        spec: {networkSpec: {vnet: {peerings: [{resourceGroup: hub}]}}}
+    causes: [controller/running]
+    withholds: [azure/group-gone none]
+  its private DNS zone is in another group:
+    ask: AzureCluster fleet/heron
+    objects:
+      AzureCluster fleet/heron:
+        deleting: 1h
+        finalizers: [azurecluster.infrastructure.cluster.x-k8s.io]
+        spec: {networkSpec: {privateDNSZoneResourceGroup: dns}}
+    causes: [controller/running]
+    withholds: [azure/group-gone none]

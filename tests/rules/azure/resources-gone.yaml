@@ -16,3 +16,17 @@ variants:
       AzureMachine fleet/vm: {status: {longRunningOperationStates: [{type: PUT}]}}
     causes: [controller/running]
     withholds: [azure/resources-gone none]
+  a Windows machine goes by a shortened name:
+    ask: AzureMachine fleet/windows-worker-x7k2p
+    azure:
+      /subscriptions/s/resourceGroups/heron/providers/Microsoft.Compute/virtualMachines/windows-worker-x7k2p: ResourceNotFound
+      /subscriptions/s/resourceGroups/heron/providers/Microsoft.Network/networkInterfaces/windows-worker-x7k2p-nic: ResourceNotFound
+      /subscriptions/s/resourceGroups/heron/providers/Microsoft.Compute/disks/windows-worker-x7k2p_OSDisk: ResourceNotFound
+    objects:
+      AzureMachine fleet/windows-worker-x7k2p:
+        deleting: 1h
+        finalizers: [azuremachine.infrastructure.cluster.x-k8s.io]
+        labels: {cluster.x-k8s.io/cluster-name: heron}
+        spec: {osDisk: {osType: Windows}}
+    causes: [controller/running]
+    withholds: [azure/resources-gone none]

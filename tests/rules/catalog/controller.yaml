@@ -34,3 +34,18 @@ variants:
       Namespace shop: null
     causes: [namespace/forced, controller/gone]
     withholds: [controller/gone orphan]
+  the rule file misspells the workload:
+    objects:
+      Deployment operators/shop-operater: {state: running}
+    causes: [controller/not-found]
+    withholds: [controller/gone orphan]
+  the rule file's kind can never match:
+    ruleFile:
+      - names: [example.com/cleanup]
+        kinds: [widgets]
+        controller: {namespace: operators, workloads: [shop-operator]}
+        guards: Its bucket.
+        ifForced: The bucket stays.
+        removal: orphan
+    causes: [controller/not-found]
+    withholds: [controller/gone orphan]

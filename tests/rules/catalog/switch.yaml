@@ -6,6 +6,7 @@ ruleFile:
     ifForced: The bucket stays.
     failure:
       conditions: [{type: Ready, status: "False", reasons: [DeleteFailed]}]
+      exceptMessages: ["*is still being emptied*"]
     switches:
       - {field: spec.keepBucket, value: true}
       - {field: "metadata.annotations[example.com/keep]", value: "true"}
@@ -31,4 +32,9 @@ variants:
     objects:
       Deployment operators/shop-operator: {state: crashing}
     causes: [controller/down]
+    withholds: [catalog/failing orphan]
+  the rule file excepts the message:
+    objects:
+      Widget shop/blue: {conditions: {Ready: "False DeleteFailed: the bucket is still being emptied"}}
+    causes: [controller/running]
     withholds: [catalog/failing orphan]

@@ -18,3 +18,8 @@ variants:
       Secret fleet/aws-creds: null
     causes: [hive/deprovisioning]
     withholds: [hive/credentials orphan]
+  the Secret has just been repaired:
+    objects:
+      Secret fleet/aws-creds: {written: {data: 2m}}
+    causes: [hive/credentials]
+    withholds: [hive/credentials orphan]

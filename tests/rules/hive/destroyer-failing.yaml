@@ -19,3 +19,9 @@ variants:
       Deployment hive/hive-controllers: {state: scaled-to-zero}
     causes: [controller/down]
     withholds: [hive/destroyer-failing orphan]
+  a second Job runs after the first one's deadline:
+    objects:
+      Pod fleet/lynx-uninstall-x2k: {log: ""}
+      ClusterDeprovision fleet/lynx: {conditions: {DeprovisionFailed: "True AttemptDeadlineExceeded"}}
+    causes: [hive/deprovisioning]
+    withholds: [hive/destroyer-failing orphan]

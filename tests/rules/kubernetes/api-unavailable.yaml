@@ -23,3 +23,14 @@ variants:
       Deployment monitoring/prometheus-adapter: {state: crashing}
     causes: [namespace/api-unavailable]
     withholds: [namespace/api-unavailable disrupt]
+  the Service's selector is wrong:
+    objects:
+      Service monitoring/metrics-api: {spec: {selector: {app: promethues}}}
+      Deployment monitoring/prometheus-adapter: {state: running}
+    causes: [namespace/api-unavailable]
+    withholds: [namespace/api-unavailable disrupt]
+  the outage is seconds old:
+    objects:
+      APIService v1beta1.metrics.k8s.io: {conditions: {Available: "False ServiceNotFound for 5s"}}
+    causes: [namespace/api-unavailable]
+    withholds: [namespace/api-unavailable disrupt]

@@ -28,3 +28,15 @@ variants:
       ManifestWork edge/billing: {deleting: 1h, conditions: {Deleting: "True WorkDeleting"}}
     causes: [ocm/work-deleting]
     withholds: [ocm/unreachable orphan]
+  it fell silent only once it was deleted:
+    objects:
+      ManagedCluster edge:
+        conditions: {ManagedClusterConditionAvailable: "Unknown ManagedClusterLeaseUpdateStopped for 55m"}
+      Lease edge/managed-cluster-lease: {spec: {renewTime: 1h ago}}
+    causes: [ocm/pre-delete-hook]
+    withholds: [ocm/unreachable orphan]
+  its work agent still writes:
+    objects:
+      ManifestWork edge/billing: {written: {status: 20m}}
+    causes: [ocm/pre-delete-hook]
+    withholds: [ocm/unreachable orphan]

@@ -117,7 +117,9 @@ impl Host {
         // Marks that are absent are tested too: one that appears means another cluster's claim.
         let relies_on = marks.each_ref().map(String::as_str);
         (self.bound && !self.kept).then(|| {
-            Step::change(&self.agent, "Unbind", &relies_on, edits).leaving(self.not_rebooted())
+            Step::change(&self.agent, "Unbind", &relies_on, edits)
+                .leaving(self.not_rebooted())
+                .cleaning(self.still_bound())
         })
     }
 
@@ -129,11 +131,12 @@ impl Host {
 
     /// What stays if the hook or finalizer comes off and the Agent is not touched.
     pub fn if_forced(&self) -> impl Iterator<Item = Leftover> {
+        self.still_bound().into_iter().chain(self.not_rebooted())
+    }
+
+    fn still_bound(&self) -> Option<Leftover> {
         let note = format!("It is lost to the pool until its label {MACHINE_LABEL} is removed.");
-        self.bound
-            .then(|| Leftover::new("bound Agent", &self.agent.id, &note))
-            .into_iter()
-            .chain(self.not_rebooted())
+        self.bound.then(|| Leftover::new("bound Agent", &self.agent.id, &note))
     }
 
     /// What stays after the provider's own course.

@@ -33,7 +33,7 @@ const FINALIZER: &str = "agentclustercapi-provider.agent-install.openshift.io/de
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
     let (read, cluster) = (cx.read, cx.object);
-    let provider = controllers::AGENT.serving(read, cluster);
+    let provider = controllers::AGENT.serving(read, cluster).holding(cluster, &hold, read.now());
     if is_paused(cluster) {
         let note = "Its ClusterDeployment was meant to survive, and is garbage-collected unless it was disowned.";
         cx.leaves_if_forced(&hold, [Leftover::new("cleanup", &cluster.id, note)]);

@@ -2,7 +2,7 @@
 
 use super::binding::Host;
 use super::{AGENT_MACHINE, HOOK, MACHINE_SOURCE, hook, is_paused};
-use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Step};
+use crate::diagnosis::{Cause, Cost, Premise, Remedy, Rule, RuleContext, Step};
 use crate::model::Obj;
 use crate::read::Read;
 use crate::rules::cluster_api::machine::{Stage, reported_stage, stage};
@@ -54,7 +54,8 @@ const SUMMARY: &str = "Unbinds any Agents that are still bound, and removes only
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
     let (read, agent_machine) = (cx.read, cx.object);
-    let provider = controllers::AGENT.serving(read, agent_machine);
+    let provider =
+        controllers::AGENT.serving(read, agent_machine).holding(agent_machine, &hold, read.now());
     let host = Host::of(read, agent_machine).unwrap_or_default();
     let machine =
         owning_machine(read, agent_machine).unwrap_or_default().and_then(|(_, machine)| machine);
@@ -84,7 +85,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             let is_deadlocked = machine.annotation(HOOK).is_none() && reported_stage(machine) != Stage::PreTerminateHooks;
             match host.as_ref().filter(|host| !host.has_returned()) {
                 _ if is_deadlocked && has_passed_hooks(cx, machine) => {
-                    stuck(&DEADLOCK).offer(&BREAK_DEADLOCK, provider.running(), SUMMARY, steps).fact(format!("The Machine is deleting without its annotation {HOOK}"))
+                    // Cluster API deletes the AgentMachine as soon as the hook has gone.
+let unhooked = Premise::standing("the hook has been gone", agent_machine.deleting_since());
+stuck(&DEADLOCK).offer(&BREAK_DEADLOCK, provider.running(unhooked), SUMMARY, steps).fact(format!("The Machine is deleting without its annotation {HOOK}"))
                 }
                 Some(host) => hook::reclaiming(&provider, host),
                 None => controller::cause(cx, &hold, &provider),

@@ -1,10 +1,10 @@
 //! A hosted cluster whose AWS credentials no longer work cannot delete anything with them.
 
-use crate::diagnosis::{Cause, Cost, Remedy, Rule, Step};
+use crate::diagnosis::{Cause, Cost, Hold, Remedy, Rule, Step};
 use crate::read::Reader;
 use crate::rules::hosting::{self, OPERATOR_SOURCE};
-use crate::rules::support::evidence;
-use crate::rules::support::liveness::{Liveness, Running};
+use crate::rules::support::failure::{self, Failing, Report};
+use crate::rules::support::liveness::Liveness;
 
 pub static RULE: Rule = Rule {
     id: "aws/invalid-credentials",
@@ -16,15 +16,15 @@ pub static RULE: Rule = Rule {
     reference: OPERATOR_SOURCE,
 };
 
-static REMOVE: Remedy<Running> =
+static REMOVE: Remedy<Failing> =
     Remedy::new(Cost::Orphan, "Remove the one finalizer that needs those credentials.");
 
 /// The cause, with `release` as its remedy, if the HostedCluster says so.
-pub fn invalid(read: &Reader, controller: &Liveness, release: Step) -> Option<Cause> {
-    read.optional(|read| reported(read, controller, release))
+pub fn invalid(read: &Reader, controller: &Liveness, hold: &Hold, release: Step) -> Option<Cause> {
+    read.optional(|read| reported(read, controller, hold, release))
 }
 
-fn reported(read: &Reader, controller: &Liveness, release: Step) -> Option<Cause> {
+fn reported(read: &Reader, controller: &Liveness, hold: &Hold, release: Step) -> Option<Cause> {
     let object = &release.object;
     let is_hosted =
         object.id.kind.group == hosting::GROUP || hosting::is_hosted(read, object).ok()?;
@@ -33,13 +33,13 @@ fn reported(read: &Reader, controller: &Liveness, release: Step) -> Option<Cause
     let signs = ["ValidOIDCConfiguration", "ValidAWSIdentityProvider"]
         .iter()
         .filter_map(|name| hosted.condition(name));
-    let signs: Vec<_> = signs
+    // The operator keeps testing the credentials during a deletion.
+    let signs = signs
         .filter(|sign| sign.is_false())
-        .map(|sign| evidence::describe(&hosted, &sign))
-        .collect();
+        .map(|sign| Report::of_condition(&hosted, &sign).ongoing());
+    let failure = failure::judge(read, object, hold, signs.collect()).failure()?;
     let summary =
         "Removes only the finalizer that needs those credentials. What it guards stays in AWS.";
-    let cause = || Cause::new(&RULE).facts(&signs).permanent().documented_fix();
-    (!signs.is_empty())
-        .then(|| cause().offer(&REMOVE, controller.running(), summary, vec![release]))
+    let cause = Cause::new(&RULE).facts(&failure.lines).permanent().documented_fix();
+    Some(cause.offer(&REMOVE, failure.proof(controller), summary, vec![release]))
 }

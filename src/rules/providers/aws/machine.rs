@@ -4,7 +4,7 @@ use super::{AWS_MACHINE, credentials};
 use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Step};
 use crate::read::Read;
 use crate::rules::cluster_api::{controllers, infrastructure};
-use crate::rules::support::liveness::Running;
+use crate::rules::support::failure::{self, Failing, Judgement, Report, Wait};
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
 pub static CHECK: Check = Check {
@@ -18,16 +18,14 @@ static RULE: Rule = Rule {
     id: "aws/deletion-failed",
     title: "The AWS provider keeps failing to delete",
     explanation: "A condition with reason `DeletingFailed`, or a recent `FailedTerminate` Event, shows the \
-        failure. Throttling is no ground to orphan.",
+        failure. Throttling, a timeout and an error that has stopped are no ground to orphan.",
     fixes: &["Fix what AWS's error names."],
     remedies: &[&REMOVE.doc],
     reference: "https://github.com/kubernetes-sigs/cluster-api-provider-aws/blob/main/controllers/awsmachine_controller.go",
 };
 
-static REMOVE: Remedy<Running> =
+static REMOVE: Remedy<Failing> =
     Remedy::new(Cost::Orphan, "Remove the provider's own finalizer. The instance stays.");
-
-const THROTTLING: [&str; 2] = ["RequestLimitExceeded", "Throttl"];
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, machine) = (cx.read, cx.object);
@@ -46,32 +44,38 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let failed = conditions
         .iter()
         .filter(|it| it.is_false() && it.reason == "DeletingFailed")
-        .map(|it| evidence::describe(machine, it));
-    let reports: Vec<_> = failed
-        .chain(evidence::recent_warning(read, machine, machine, &["FailedTerminate"]))
-        .collect();
-
-    let cause = match credentials::invalid(read, &provider, release.clone()) {
-        Some(cause) => cause,
-        None if reports.is_empty() => return Ok(()),
-        None if reports
-            .iter()
-            .any(|report| THROTTLING.iter().any(|word| report.contains(word))) =>
-        {
+        .map(|it| Report::of_condition(machine, it));
+    let events = Report::of_warnings(read, machine, |it| it.reason == "FailedTerminate");
+    let judgement = failure::judge(read, machine, &hold, failed.chain(events).collect());
+    let note = judgement.note();
+    let cause = match (judgement, credentials::invalid(read, &provider, &hold, release.clone())) {
+        (Judgement::Waiting(Wait::Throttled, lines), _) => {
             Cause::variant(&RULE, "throttled", "AWS is throttling the provider")
+                .facts(lines)
                 .fix("Wait: it finishes by itself once the throttling ends.")
         }
-        None => Cause::new(&RULE).documented_fix().offer(
-            &REMOVE,
-            provider.running(),
-            "Removes only the provider's finalizer. The instances keep running.",
-            vec![release],
-        ),
+        (Judgement::Waiting(_, lines), _) => {
+            Cause::variant(&RULE, "waiting", "The AWS provider has not managed to delete yet")
+                .facts(lines)
+                .facts(note)
+                .fix("Wait: the provider tries again.")
+        }
+        (Judgement::Failing(failure), Some(cause)) => cause.facts(failure.lines),
+        (_, Some(cause)) => cause,
+        (Judgement::Failing(failure), None) => {
+            Cause::new(&RULE).facts(&failure.lines).documented_fix().offer(
+                &REMOVE,
+                failure.proof(&provider),
+                "Removes only the provider's finalizer. The instances keep running.",
+                vec![release],
+            )
+        }
+        (Judgement::NoReport | Judgement::Over, None) => return Ok(()),
     };
     cx.claim(&hold);
     cx.leaves_if_forced(&hold, leftovers);
     cx.report(
-        controller::with_controller(cause.facts(reports), &provider)
+        controller::with_controller(cause, &provider)
             .fact(evidence::field_manager(machine, &hold))
             .held_by(hold),
     );

@@ -1,11 +1,11 @@
 //! The provider keeps failing to delete. It shows that less than half the time, so all signs are read.
 
 use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, WITH_CREDENTIALS};
-use crate::diagnosis::{Cause, Cost, Outlook, Remedy, Rule, RuleContext, Step};
+use crate::diagnosis::{Cause, Cost, Hold, Outlook, Remedy, Rule, RuleContext, Step};
 use crate::model::Obj;
 use crate::read::{Read, Reader};
 use crate::rules::cluster_api::{controllers, infrastructure};
-use crate::rules::support::liveness::Running;
+use crate::rules::support::failure::{self, Failing, Judgement, Report, Wait};
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
 pub static CHECK: Check = Check {
@@ -19,13 +19,13 @@ static FAILED: Rule = Rule {
     id: "azure/deletion-failed",
     title: "The Azure provider keeps failing to delete",
     explanation: "A condition with reason `DeletionFailed`, or a recent Warning Event on the object or \
-        its AzureCluster, shows the failure. The provider retries for ever.",
+        its AzureCluster, shows the failure. The provider retries for ever. Once Azure has accepted a delete, earlier errors no longer count.",
     fixes: &["Renew the credentials, restore the identity, grant the role or lift the lock."],
     remedies: &[&REMOVE.doc],
     reference: "https://github.com/openshift/hypershift/pull/8296",
 };
 
-static REMOVE: Remedy<Running> = Remedy::new(
+static REMOVE: Remedy<Failing> = Remedy::new(
     Cost::Orphan,
     "Remove the provider's own finalizer. The receipt lists the resources, with `az` commands.",
 );
@@ -43,9 +43,8 @@ static THROTTLED: Rule = Rule {
 const DELETE_EVENTS: [&str; 2] = ["Error deleting AzureMachine", "ClusterReconcilerDeleteFailed"];
 /// On the AzureCluster, when credentials cannot even be built.
 const SCOPE_EVENT: &str = "Error creating the cluster scope";
-const THROTTLING: [&str; 3] = ["RESPONSE 429", "Throttled", "TooManyRequests"];
 
-/// Words of the error, what they mean, and the repair. The first that fits is used.
+/// Words of the error, what they mean, and the fix. The first that fits is used.
 const MEANINGS: [(&[&str], &str, &str); 8] = [
     (&["AADSTS7000222"], "its client secret has expired", "Give the identity a new client secret."),
     (
@@ -89,22 +88,21 @@ const MEANINGS: [(&[&str], &str, &str); 8] = [
     ),
 ];
 
-/// The current reports of failure, as evidence. Conditions come first.
-pub fn reported(read: &Reader, object: &Obj, inventory: &Inventory) -> Option<Vec<String>> {
+pub fn judge(read: &Reader, object: &Obj, hold: &Hold, inventory: &Inventory) -> Judgement {
     let conditions = object.conditions();
     let failed = conditions.iter().find(|it| it.is_false() && it.reason == "DeletionFailed");
-    let own = evidence::recent_warning(read, object, object, &DELETE_EVENTS);
-    let scope = inventory
-        .azure_cluster
-        .as_ref()
-        .and_then(|it| evidence::recent_warning(read, it, object, &[SCOPE_EVENT]));
-    let reports: Vec<_> = failed
-        .map(|it| evidence::describe(object, it))
-        .into_iter()
-        .chain(own)
-        .chain(scope)
-        .collect();
-    (!reports.is_empty()).then_some(reports)
+    let mut reports = Vec::from_iter(failed.map(|it| Report::of_condition(object, it)));
+    reports.extend(Report::of_warnings(read, object, |it| {
+        DELETE_EVENTS.contains(&it.reason.as_str())
+    }));
+    if let Some(cluster) = &inventory.azure_cluster {
+        reports.extend(Report::of_warnings(read, cluster, |it| it.reason == SCOPE_EVENT));
+    }
+    match failure::judge(read, object, hold, reports) {
+        // Azure has accepted a delete since.
+        Judgement::Failing(_) if inventory.is_deleting => Judgement::Over,
+        judgement => judgement,
+    }
 }
 
 fn run(cx: &mut RuleContext) -> Read<()> {
@@ -121,7 +119,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if provider.is_down() {
         return Ok(());
     }
-    let Some(reports) = reported(read, object, &inventory) else { return Ok(()) };
+    let (reports, proof) = match judge(read, object, &hold, &inventory) {
+        Judgement::Failing(failure) => (failure.lines.clone(), Some(failure.proof(&provider))),
+        Judgement::Waiting(Wait::Throttled, lines) => (lines, None),
+        _ => return Ok(()),
+    };
     let leftovers = super::leftovers(read, object)?;
     cx.claim(&hold);
     cx.leaves_if_forced(&hold, leftovers.clone());
@@ -129,9 +131,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let says = |words: &[&str]| {
         reports.iter().any(|report| words.iter().any(|word| report.contains(word)))
     };
-    let cause = if says(&THROTTLING) {
-        Cause::new(&THROTTLED).fix("Wait: it finishes by itself once the throttling ends.")
-    } else {
+    let cause = if let Some(proof) = proof {
         let cause = match MEANINGS.iter().find(|(words, ..)| says(words)) {
             Some((words, meaning, fix)) => Cause::variant(
                 &FAILED,
@@ -149,10 +149,12 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let cause = if read.has_cloud() { cause } else { cause.fix(WITH_CREDENTIALS) };
         cause.offer(
             &REMOVE,
-            provider.running(),
+            proof,
             summary,
             vec![Step::release(object, hold.clone()).leaving(leftovers)],
         )
+    } else {
+        Cause::new(&THROTTLED).fix("Wait: it finishes by itself once the throttling ends.")
     };
     let cause = cause
         .facts(reports.iter().map(|report| gist(report)))

@@ -2,7 +2,9 @@
 
 use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE};
 use crate::cloud::{Account, Existence, Resource};
-use crate::diagnosis::{Cause, Cost, Hold, Outlook, Remedy, Rule, RuleContext, Seen, Step};
+use crate::diagnosis::{
+    Cause, Cost, Hold, Outlook, Premise, Remedy, Rule, RuleContext, Seen, Step,
+};
 use crate::model::Obj;
 use crate::read::{Read, Reader};
 use crate::rules::cluster_api::{controllers, infrastructure};
@@ -20,7 +22,8 @@ static GROUP: Rule = Rule {
     title: "Its resource group is gone",
     explanation: "Azure answers `ResourceGroupNotFound`. Nothing else proves it: not a 403, 429, 5xx, \
         timeout, `SubscriptionNotFound` or a proxy's 404. If the machine's `providerID` and its \
-        AzureCluster name different groups, both must be gone. Needs Azure credentials.",
+        AzureCluster name different groups, both must be gone. So must the \
+        groups of a cluster's network, private DNS zone and peered networks. Needs Azure credentials.",
     fixes: &[],
     remedies: &[&REMOVE_FOR_GROUP.doc],
     reference: "https://github.com/openshift/hypershift/pull/7394",
@@ -63,7 +66,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let provider = controllers::AZURE.serving(read, object);
         let outlook = read.optional(|read| {
             let is_failing = object.is_deleting()
-                && super::failure::reported(read, object, &inventory).is_some();
+                && super::failure::judge(read, object, &hold, &inventory).failure().is_some();
             if is_failing { Outlook::Permanent } else { provider.outlook() }
         });
         cx.report(cause.fact(provider.sentence()).outlook(outlook));
@@ -109,5 +112,10 @@ fn cause(
         .held_by(hold.clone())
         .facts(answers)
         .fact(evidence::field_manager(object, hold))
-        .offer(remedy, Ok(Seen), summary, vec![Step::release(object, hold.clone())])
+        .offer(
+            remedy,
+            Ok(Seen(Premise::standing("they have been gone from Azure", None))),
+            summary,
+            vec![Step::release(object, hold.clone())],
+        )
 }

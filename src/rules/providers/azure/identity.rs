@@ -1,7 +1,7 @@
 //! An AzureClusterIdentity is kept for as long as a cluster needs its credentials.
 
 use super::{AZURE_CLUSTER, IDENTITY};
-use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Seen, Step};
+use crate::diagnosis::{Cause, Cost, Leftover, Premise, Remedy, Rule, RuleContext, Seen, Step};
 use crate::model::{Kind, Object};
 use crate::read::Read;
 use crate::rules::cluster_api::{INFRASTRUCTURE_GROUP, Reference};
@@ -66,7 +66,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
                 .permanent()
                 .offer(
                     &REMOVE,
-                    Ok(Seen),
+                    Ok(Seen(Premise::standing("it has had no user", None))),
                     "Removes the finalizer of a cluster that no longer exists.",
                     vec![Step::release(identity, hold)],
                 ),

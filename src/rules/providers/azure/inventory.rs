@@ -27,6 +27,8 @@ pub struct Inventory {
     pub resources: Vec<String>,
     /// Azure may still be creating something, so that its absence proves nothing.
     pub is_creating: bool,
+    /// Azure has accepted a delete, which is still running.
+    pub is_deleting: bool,
     pub azure_cluster: Option<Obj>,
     has_managed_identities: bool,
 }
@@ -62,6 +64,7 @@ struct MachineSpec {
     #[serde(rename = "providerID")]
     provider_id: String,
     network_interfaces: Vec<Opaque>,
+    os_disk: OsDisk,
     data_disks: Vec<DataDisk>,
     #[serde(rename = "allocatePublicIP")]
     allocate_public_ip: bool,
@@ -71,6 +74,28 @@ struct MachineSpec {
 #[serde(rename_all = "camelCase")]
 struct DataDisk {
     name_suffix: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct OsDisk {
+    os_type: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Network {
+    vnet: VirtualNetwork,
+    #[serde(rename = "privateDNSZoneResourceGroup")]
+    dns_zone_group: String,
+}
+
+/// The cluster's own, or one that it is peered with.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct VirtualNetwork {
+    resource_group: String,
+    peerings: Vec<VirtualNetwork>,
 }
 
 #[derive(Deserialize)]
@@ -137,6 +162,7 @@ impl Inventory {
             groups: Vec::new(),
             resources: Vec::new(),
             is_creating: operations.iter().any(|operation| operation.method != "DELETE"),
+            is_deleting: operations.iter().any(|operation| operation.method == "DELETE"),
             azure_cluster,
             has_managed_identities: platform
                 .azure_authentication_config
@@ -152,10 +178,14 @@ impl Inventory {
                 &in_subscription(&spec.resource_group),
             );
         } else {
-            inventory.add_group(&in_subscription(&spec.resource_group));
-            inventory.add_group(&in_subscription(
-                &read.view::<String>(object, "/spec/networkSpec/vnet/resourceGroup")?,
-            ));
+            let Network { vnet, dns_zone_group } = read.view(object, "/spec/networkSpec")?;
+            let peered = vnet.peerings.iter().map(|peer| &peer.resource_group);
+            for group in [&spec.resource_group, &vnet.resource_group, &dns_zone_group]
+                .into_iter()
+                .chain(peered)
+            {
+                inventory.add_group(&in_subscription(group));
+            }
         }
         Ok(Some(inventory))
     }
@@ -173,7 +203,8 @@ impl Inventory {
             spec.provider_id.strip_prefix("azure://").filter(|id| azure::group_of(id).is_some());
         self.add_group(cluster_group);
         self.add_group(known_vm.unwrap_or_default());
-        let vm = known_vm.and_then(|id| id.rsplit('/').next()).unwrap_or(name);
+        let derived = vm_name(name, spec);
+        let vm = known_vm.and_then(|id| id.rsplit('/').next()).unwrap_or(&derived);
         let mut parts = vec![format!("Compute/virtualMachines/{vm}")];
         match spec.network_interfaces.len() {
             0 | 1 => parts.push(format!("Network/networkInterfaces/{vm}-nic")),
@@ -210,6 +241,15 @@ impl Inventory {
         let ids = if self.resources.is_empty() { &self.groups } else { &self.resources };
         ids.iter().map(|id| leftover(&self.account, id)).collect()
     }
+}
+
+/// Windows allows 15 characters, so the provider keeps the first 9 and the last 5.
+fn vm_name(name: &str, spec: &MachineSpec) -> String {
+    if spec.os_disk.os_type != "Windows" || name.len() <= 15 || !name.is_ascii() {
+        return name.to_owned();
+    }
+    let (start, end) = (&name[..9], &name[name.len() - 5..]);
+    format!("{}-{end}", start.strip_suffix('-').unwrap_or(start))
 }
 
 pub fn leftover(account: &Account, id: &str) -> Leftover {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{ControllerLocation, Liveness, State, Workload, assess, pods};
+use super::{ControllerLocation, Liveness, Naming, State, Workload, assess, pods};
 use crate::model::{Object, ObjectId};
 use crate::read::{Read, Reader};
 
@@ -36,7 +36,13 @@ fn search(read: &Reader, title: &str, id: &ObjectId) -> Read<Liveness> {
     let assessed = locations.map(|(it, _)| {
         assess(
             read,
-            &ControllerLocation { title, workload: it.id.clone(), pod_labels: &[], lease: None },
+            &ControllerLocation {
+                title,
+                workload: it.id.clone(),
+                naming: Naming::Fixed,
+                pod_labels: &[],
+                lease: None,
+            },
         )
     });
     let best = assessed.min_by_key(|liveness| liveness.state);
@@ -45,15 +51,28 @@ fn search(read: &Reader, title: &str, id: &ObjectId) -> Read<Liveness> {
         best.evidence.splice(..0, missing);
         return Ok(best);
     }
-    // Without the Service's selector, anything in the namespace may have been its backend.
-    let may_serve = |pod: &Object| service.is_none() || is_its(pod.name(), &pod.meta.labels);
-    let pods = pods::alive_in(read, &id.namespace, may_serve)?;
-    let may_start = || service.is_none() && !read.is_terminating(&id.namespace);
-    let workload = workloads.first().filter(|_| may_start()).map(|(workload, _)| workload);
+    // The Service is missing, or its selector may be wrong. So anything else there may be the backend.
+    let is_terminating = read.is_terminating(&id.namespace);
+    let pods = pods::alive_in(read, &id.namespace, |pod| !is_part_of_kubernetes(pod))?;
+    let mut others = workloads.iter().map(|(workload, _)| workload);
+    let workload = others.find(|it| !is_terminating && !is_part_of_kubernetes(it));
     let (state, fact) = match workload.or(pods.first()) {
         Some(candidate) => (State::NotKnown, format!("{} may be meant to serve it", candidate.id)),
         None => (State::Gone, format!("No workload or Pod stands behind {id}")),
     };
-    let evidence = missing.into_iter().chain([fact]).collect();
-    Ok(Liveness { state, is_complete: true, ..Liveness::not_known(title, evidence) })
+    let selects_nothing =
+        (service.is_some() && state != State::Gone).then(|| format!("{id} selects no Pod"));
+    let evidence = missing.into_iter().chain(selects_nothing).chain([fact]).collect();
+    let last_alive =
+        is_terminating.then(|| read.namespace(&id.namespace).ok()??.deleting_since()).flatten();
+    Ok(Liveness { state, last_alive, is_complete: true, ..Liveness::not_known(title, evidence) })
+}
+
+/// The control plane, cluster DNS and what runs on every Node. They serve no API or webhook.
+fn is_part_of_kubernetes(object: &Object) -> bool {
+    let owners = object.meta.owner_references.iter().map(|owner| owner.kind.as_str());
+    let is_on_nodes =
+        owners.chain([&*object.id.kind.name]).any(|it| matches!(it, "DaemonSet" | "Node"));
+    object.namespace() == "kube-system"
+        && (is_on_nodes || object.label("k8s-app") == Some("kube-dns"))
 }

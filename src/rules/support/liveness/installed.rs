@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{ControllerLocation, Liveness, State, assess};
+use super::{ControllerLocation, Liveness, Naming, State, assess};
 use crate::model::{Filter, ObjectId, kinds};
 use crate::read::{Read, Reader};
 
@@ -24,14 +24,30 @@ pub struct Installed {
 
 /// Not finding it proves nothing, since it may run elsewhere: it is gone only where it left a trace.
 pub fn find(read: &Reader, controller: &Installed) -> Rc<Liveness> {
-    let key = format!("search for {}", controller.title);
-    read.shared(&key, |read| read.optional(|read| search(read, controller)))
+    find_in(read, controller, controller.namespace)
 }
 
-fn search(read: &Reader, controller: &Installed) -> Liveness {
-    let Installed { title, namespace, deployment, lease, .. } = *controller;
-    let at =
-        |workload| assess(read, &ControllerLocation { title, workload, pod_labels: &[], lease });
+/// The same, where a setting says which namespace it should be in. It may not have moved there yet.
+pub fn find_in(read: &Reader, controller: &Installed, namespace: &str) -> Rc<Liveness> {
+    let key = format!("search for {} from {namespace}", controller.title);
+    read.shared(&key, |read| read.optional(|read| search(read, controller, namespace)))
+}
+
+fn search(read: &Reader, controller: &Installed, namespace: &str) -> Liveness {
+    let Installed { title, deployment, lease, .. } = *controller;
+    let at = |workload| {
+        let naming = if controller.always_so_named { Naming::Fixed } else { Naming::Usual };
+        assess(
+            read,
+            &ControllerLocation {
+                title,
+                workload,
+                naming,
+                pod_labels: controller.label.as_slice(),
+                lease,
+            },
+        )
+    };
     let usual = kinds::DEPLOYMENT.id(namespace, deployment);
     let there = at(usual.clone());
     if there.is_running() || read.settled().is_err() {
@@ -45,14 +61,16 @@ fn search(read: &Reader, controller: &Installed) -> Liveness {
         return Liveness::clone(&there);
     }
     let observations = others.into_iter().map(at).chain([there]).filter(|it| it.was_seen);
-    match observations.min_by_key(|observation| observation.state) {
+    match observations.min_by_key(|it| (it.state, std::cmp::Reverse(it.last_alive))) {
         Some(best) if best.is_gone() && !complete => {
             Liveness { state: State::Silent, ..Liveness::clone(&best) }
         }
         Some(best) => Liveness::clone(&best),
         None => Liveness::not_known(
             title,
-            vec![format!("Neither {usual} nor a trace of it elsewhere was seen")],
+            vec![format!(
+                "Neither its usual workload, {usual}, nor a trace of it elsewhere was seen"
+            )],
         ),
     }
 }
@@ -67,8 +85,13 @@ fn other_places(read: &Reader, controller: &Installed) -> Read<BTreeSet<ObjectId
             kinds::LEASE.everywhere().filtered(Filter::Field("metadata.name", name.to_owned()));
         read.list(&query.metadata(), |_| true)
     });
-    let labelled = labelled.transpose()?.unwrap_or_default();
-    let mut places: BTreeSet<_> = labelled.iter().map(|found| found.id.clone()).collect();
+    // Any project may have a Deployment that is called just `operator`.
+    let named = controller.deployment.contains('-').then(|| {
+        let by_name = Filter::Field("metadata.name", controller.deployment.to_owned());
+        read.list(&kinds::DEPLOYMENT.everywhere().filtered(by_name).metadata(), |_| true)
+    });
+    let labelled = [labelled.transpose()?, named.transpose()?].into_iter().flatten().flatten();
+    let mut places: BTreeSet<_> = labelled.map(|found| found.id.clone()).collect();
     for lease in leases.transpose()?.unwrap_or_default() {
         let hosted = read
             .namespace(lease.namespace())?

@@ -14,6 +14,9 @@ const USUAL_SECONDS: u64 = 15;
 pub struct LeaseStatus {
     pub fresh: bool,
     pub fact: String,
+    pub renewed: Option<Timestamp>,
+    /// Usually a Pod's name. On the host's network it is the Node's.
+    pub holder: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -37,7 +40,7 @@ pub fn at(read: &Reader, location: &ControllerLocation) -> Read<Option<LeaseStat
         return Err(read.record_gap(Gap::not_in_dump(format!("the Lease of {}", location.title))));
     }
     let statuses: Read<Vec<_>> = leases.iter().map(|lease| status(read, lease)).collect();
-    Ok(statuses?.into_iter().max_by_key(|renewal| renewal.fresh))
+    Ok(statuses?.into_iter().max_by_key(|renewal| (renewal.fresh, renewal.renewed)))
 }
 
 /// Holders are usually named `POD_UUID`.
@@ -49,11 +52,19 @@ pub fn holding_pod(read: &Reader, lease: &Object) -> Option<String> {
 pub fn status(read: &Reader, lease: &Object) -> Read<LeaseStatus> {
     let spec: Spec = read.spec(lease)?;
     let held = spec.holder_identity.is_none_or(|holder| !holder.is_empty());
-    let Some(renewed) = spec.renew_time.filter(|_| held) else {
-        return Ok(LeaseStatus { fresh: false, fact: format!("{} has no holder", lease.id) });
+    // `renewTime` is by the holder's clock, which may be slow.
+    let (holder, last) = (holding_pod(read, lease), spec.renew_time.max(lease.spec_written()));
+    let Some(renewed) = last.filter(|_| held) else {
+        let fact = format!("{} has no holder", lease.id);
+        return Ok(LeaseStatus { fresh: false, fact, renewed: last, holder });
     };
     let silence = between(renewed, read.now());
     let fresh = silence.as_secs() <= spec.lease_duration_seconds.unwrap_or(USUAL_SECONDS);
     let state = if fresh { "is fresh: renewed" } else { "has lapsed: last renewed" };
-    Ok(LeaseStatus { fresh, fact: format!("{} {state} {} ago", lease.id, brief(silence)) })
+    Ok(LeaseStatus {
+        fresh,
+        fact: format!("{} {state} {} ago", lease.id, brief(silence)),
+        renewed: last,
+        holder,
+    })
 }

@@ -5,18 +5,20 @@ pub mod controller_lookup;
 mod installed;
 mod lease;
 pub mod logs;
+mod observation;
 pub mod pods;
+mod rivals;
 mod workload;
 
-use std::rc::Rc;
+use jiff::Timestamp;
 
-pub use installed::{HOSTED_NAMESPACE_LABEL, Installed, find};
-use workload::Workload;
+pub use installed::{HOSTED_NAMESPACE_LABEL, Installed, find, find_in};
+pub use observation::assess;
+pub use workload::Workload;
 
-use crate::diagnosis::{Advice, Origin, Outlook, Proof, Withheld};
-use crate::model::{Obj, ObjectId};
-use crate::read::{Optional, Read, Reader};
-use lease::LeaseStatus;
+use crate::diagnosis::{Advice, Hold, Origin, Outlook, Premise, Proof, Withheld, sign_of_life};
+use crate::model::{Obj, Object, ObjectId};
+use crate::read::Optional;
 
 /// From the most alive to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,14 +40,17 @@ pub struct Liveness {
     /// As it reads in a sentence: "the agent provider".
     pub title: String,
     pub state: State,
-    /// Where it runs, or should.
+    /// Where it runs, or usually does. Never a guess.
     pub workload: Option<ObjectId>,
+    origin: Origin,
+    /// Its Lease's last renewal, or the deletion of its namespace.
+    last_alive: Option<Timestamp>,
     pub pods: Vec<Obj>,
     pub evidence: Vec<String>,
     /// Its namespace is terminating.
     namespace_terminating: bool,
     /// Something shows that it runs, or once ran, at this place.
-    was_seen: bool,
+    pub was_seen: bool,
     /// Every read behind it succeeded. Otherwise the state is the best guess, to be shown only.
     is_complete: bool,
 }
@@ -57,18 +62,57 @@ impl Optional for Liveness {
 }
 
 /// Proof that a controller runs, so that what it reports is about now.
-pub struct Running(());
+pub struct Running(Premise);
 
 /// Proof that nothing is left to do a controller's work.
-pub struct Gone(());
+pub struct Gone(Premise);
 
-impl Proof for Running {}
-impl Proof for Gone {}
+impl Proof for Running {
+    fn premise(self) -> Premise {
+        self.0
+    }
+}
+
+impl Proof for Gone {
+    fn premise(self) -> Premise {
+        self.0
+    }
+}
+
+impl Gone {
+    /// For a backend, whose outage the API server has stamped.
+    pub fn unavailable_since(self, outage: Option<Timestamp>) -> Self {
+        Self(Premise { began: self.0.began.max(outage), ..self.0 })
+    }
+}
+
+/// How the name of a workload is known.
+#[derive(Debug)]
+pub enum Naming {
+    /// It was seen, or whoever installs it gives it no other.
+    Fixed,
+    Usual,
+    /// From a Lease or a service account.
+    Guessed {
+        from: ObjectId,
+    },
+}
+
+impl Naming {
+    fn guessed_from(&self) -> Option<&ObjectId> {
+        match self {
+            Self::Guessed { from } => Some(from),
+            Self::Fixed | Self::Usual => None,
+        }
+    }
+}
 
 /// One place where a controller should be running.
+#[derive(Debug)]
 pub struct ControllerLocation<'a> {
     pub title: &'a str,
     pub workload: ObjectId,
+    pub naming: Naming,
     /// Labels that mark its Pods, any one of them, for when the workload is not there to ask.
     pub pod_labels: &'a [(&'a str, &'a str)],
     pub lease: Option<&'a str>,
@@ -76,9 +120,10 @@ pub struct ControllerLocation<'a> {
 
 impl Liveness {
     pub fn not_known(title: &str, evidence: Vec<String>) -> Self {
-        let title = title.to_owned();
         Self {
-            title,
+            title: title.to_owned(),
+            origin: Origin::Name(title.to_owned()),
+            last_alive: None,
             state: State::NotKnown,
             workload: None,
             pods: Vec::new(),
@@ -89,12 +134,34 @@ impl Liveness {
         }
     }
 
-    pub fn running(&self) -> Result<Running, Withheld> {
-        self.shown(self.is_running(), "is running").map(Running)
+    /// `premise` is the state in which it is stuck. A controller that has just started may yet get out of that.
+    pub fn running(&self, premise: Premise) -> Result<Running, Withheld> {
+        self.shown(self.is_running(), "is running")?;
+        Ok(Running(premise.not_before(pods::ready_since(&self.pods))))
     }
 
     pub fn gone(&self) -> Result<Gone, Withheld> {
-        self.shown(self.is_gone(), "is gone").map(Gone)
+        self.shown(self.is_gone(), "is gone")?;
+        Ok(Gone(Premise::absence(format!("{} has been gone", self.title), self.last_alive)))
+    }
+
+    /// No longer gone, or certain, with this as its first evidence.
+    pub fn doubted(&self, doubt: String) -> Self {
+        let evidence = [doubt].into_iter().chain(self.evidence.iter().cloned()).collect();
+        Self { state: State::NotKnown, evidence, ..self.clone() }
+    }
+
+    /// Not gone, if something still writes to an object that it holds.
+    pub fn holding(&self, object: &Object, hold: &Hold, now: Timestamp) -> Self {
+        match sign_of_life(object, hold, now).filter(|_| self.is_gone()) {
+            Some(sign) => self.doubted(format!("It may run elsewhere: {sign}")),
+            None => self.clone(),
+        }
+    }
+
+    /// Seen, whether or not it works.
+    pub fn exists(&self) -> bool {
+        self.state < State::Silent
     }
 
     fn shown(&self, holds: bool, state: &str) -> Result<(), Withheld> {
@@ -129,7 +196,7 @@ impl Liveness {
 
     /// Identifies the controller among causes.
     pub fn origin(&self) -> Origin {
-        self.workload.as_ref().map_or_else(|| Origin::Name(self.title.clone()), Origin::from)
+        self.origin.clone()
     }
 
     /// "The agent provider is crashing".
@@ -187,111 +254,5 @@ impl Liveness {
             State::Gone => (format!("Bring {title} back; it then finishes by itself."), None),
         };
         Advice { summary: crate::text::printable(&summary), kubectl }
-    }
-}
-
-/// The controller's state at one place. What cannot be read leaves it not known, never gone.
-pub fn assess(read: &Reader, location: &ControllerLocation) -> Rc<Liveness> {
-    let ControllerLocation { title, workload, pod_labels, lease } = location;
-    read.shared(&format!("{title} at {workload} with {pod_labels:?} by {lease:?}"), |read| {
-        read.optional(|read| Observation::gather(read, location).judge(read, location))
-    })
-}
-
-struct Observation {
-    workload: Read<Option<Workload>>,
-    /// Without those that have ended.
-    pods: Read<Vec<Obj>>,
-    renewal: Read<Option<LeaseStatus>>,
-    terminating: bool,
-}
-
-impl Observation {
-    fn gather(read: &Reader, location: &ControllerLocation) -> Self {
-        let namespace = &location.workload.namespace;
-        let workload = read.get(&location.workload);
-        let workload =
-            workload.and_then(|found| found.map(|it| Workload::of(read, &it)).transpose());
-        let pods = pods::alive_in(read, namespace, |pod| match &workload {
-            Ok(Some(workload)) if workload.has_selector() => workload.selects(pod),
-            _ => {
-                pods::is_named_after(pod.name(), &location.workload.name)
-                    || location.pod_labels.iter().any(|(key, value)| pod.label(key) == Some(value))
-            }
-        });
-        let terminating = read.is_terminating(namespace);
-        Self { renewal: lease::at(read, location), workload, pods, terminating }
-    }
-
-    fn judge(self, read: &Reader, location: &ControllerLocation) -> Liveness {
-        let (state, fact) = self.state(read, &location.workload);
-        let renewal = self.renewal.ok().flatten();
-        let pods = self.pods.unwrap_or_default();
-        let namespace_terminating = (self.terminating && state != State::Gone)
-            .then(|| format!("It is being deleted with namespace {}", location.workload.namespace));
-        Liveness {
-            title: location.title.to_owned(),
-            state,
-            workload: Some(location.workload.clone()),
-            was_seen: renewal.is_some() || !pods.is_empty() || matches!(self.workload, Ok(Some(_))),
-            evidence: fact
-                .into_iter()
-                .chain(renewal.map(|renewal| renewal.fact))
-                .chain(namespace_terminating)
-                .collect(),
-            namespace_terminating: self.terminating,
-            is_complete: true,
-            pods,
-        }
-    }
-
-    fn state(&self, read: &Reader, id: &ObjectId) -> (State, Option<String>) {
-        let pods = self.pods.as_deref().unwrap_or_default();
-        let renewal = self.renewal.as_ref().ok().and_then(Option::as_ref);
-        let workload = self.workload.as_ref().ok().and_then(Option::as_ref);
-        if let Some(pod) = pods.iter().find(|pod| pods::is_ready(pod)) {
-            return (State::Running, Some(format!("{} is ready", pod.id)));
-        }
-        if let Some(failure) = pods.iter().find_map(|pod| pods::container_failure(read, pod)) {
-            return (State::Crashing, Some(failure));
-        }
-        if renewal.is_some_and(|renewal| renewal.fresh) {
-            return (State::Running, None);
-        }
-        // Without the Lease, nothing is certain: a fresh one would override both proofs.
-        if self.pods.is_ok() && pods.is_empty() && self.renewal.is_ok() {
-            if matches!(self.workload, Ok(None)) {
-                return (State::Gone, Some(format!("{id} does not exist")));
-            }
-            if self.terminating {
-                let fact =
-                    format!("{id} has no Pods, and its terminating namespace admits no new one");
-                return (State::Gone, Some(fact));
-            }
-        }
-        match (workload, pods.first()) {
-            (Some(it), _) if it.wanted == 0 => {
-                (State::ScaledToZero, Some(format!("{id} has 0 replicas")))
-            }
-            (_, Some(pod)) => (State::Starting, Some(pods::not_ready(pod))),
-            (Some(it), None) if it.ready > 0 => {
-                (State::Running, Some(format!("{id} has a ready replica")))
-            }
-            (Some(it), None) => match &it.failure {
-                Some(failure) => {
-                    (State::Crashing, Some(format!("{id} cannot create Pods: {failure}")))
-                }
-                None => (State::Starting, Some(format!("{id} has no ready replica"))),
-            },
-            (None, None) if renewal.is_some() => (State::Silent, None),
-            (None, None) if matches!(self.workload, Ok(None)) => (
-                State::NotKnown,
-                Some(format!("{id} does not exist, but its Pods or Lease could not be read")),
-            ),
-            (None, None) if read.is_dump() => {
-                (State::NotKnown, Some(format!("{id} is not in the dump")))
-            }
-            (None, None) => (State::NotKnown, Some(format!("{id} could not be read"))),
-        }
     }
 }

@@ -68,3 +68,16 @@ pub fn not_ready(pod: &Object) -> String {
         None => format!("{} is not ready", pod.id),
     }
 }
+
+/// `WORKLOAD-HASH-SUFFIX`, as a Deployment names its Pods.
+pub fn is_generated(name: &str) -> bool {
+    let suffix = &name[workload_of(name).len()..];
+    suffix.matches('-').count() == 2
+        && suffix.rsplit('-').next().is_some_and(|last| last.len() == 5)
+}
+
+/// When the first of these that is ready became so.
+pub fn ready_since(pods: &[Obj]) -> Option<jiff::Timestamp> {
+    let ready = pods.iter().filter_map(|pod| pod.condition("Ready").filter(|it| it.is_true()));
+    ready.filter_map(|condition| condition.last_transition_time).min()
+}

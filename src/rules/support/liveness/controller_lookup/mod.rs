@@ -7,12 +7,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{ControllerLocation, Liveness, State, Workload, assess, lease, pods};
+use super::{ControllerLocation, Liveness, Naming, State, Workload, assess, lease, pods};
 use crate::diagnosis::Outlook;
 use crate::model::{Filter, ListQuery, Obj, Object, ObjectId, kinds};
 use crate::read::{Optional, Reader};
 use crate::text;
 use names::Names;
+pub use names::resemble;
+use rbac::Grantee;
 
 /// A signal of this weight would make a likely match by itself.
 const STRONG: u32 = 3;
@@ -33,6 +35,7 @@ pub struct Hints<'a> {
     pub leases: &'a [String],
 }
 
+#[derive(Clone)]
 pub struct Finding {
     pub liveness: Liveness,
     pub confidence: Confidence,
@@ -60,12 +63,20 @@ struct Candidate {
     weight: u32,
     signals: Vec<String>,
     lease: Option<String>,
-    /// A signal that only this controller could have left: its own Lease, or rights for an account that is gone.
+    /// A signal that only this controller could have left: its own Lease, or its own account's rights.
     conclusive: bool,
+    /// The Lease or account that it is named after, where no such workload was seen.
+    guessed_from: Option<ObjectId>,
 }
 
 #[derive(Default)]
 struct Candidates(BTreeMap<ObjectId, Candidate>);
+
+impl Hints<'_> {
+    fn is_usual(&self, workload: &str) -> bool {
+        self.workloads.iter().any(|pattern| text::matches(pattern, workload))
+    }
+}
 
 impl Candidates {
     fn add(&mut self, workload: ObjectId, weight: u32, signal: String) -> &mut Candidate {
@@ -82,7 +93,7 @@ pub fn find(read: &Reader, object: &Object, finalizer: &str, hints: &Hints) -> R
     let manager = object.manager_of(finalizer);
     let key = format!(
         "owner of {finalizer} by {manager:?} with {:?} on {:?} in {}",
-        hints.leases,
+        (hints.leases, hints.workloads),
         object.id.kind,
         object.namespace()
     );
@@ -90,7 +101,22 @@ pub fn find(read: &Reader, object: &Object, finalizer: &str, hints: &Hints) -> R
         let names = Names::new(object, finalizer, manager);
         read.optional(|read| {
             let candidates = gather(read, object, &names, hints);
-            judge(read, candidates, &names, hints, read.is_incomplete() || read.is_dump())
+            let found =
+                judge(read, candidates, &names, hints, read.is_incomplete() || read.is_dump());
+            let outsider =
+                rbac::grants(read, object).into_iter().find_map(|grant| match grant.grantee {
+                    Grantee::User(name) => {
+                        Some(format!("It may run outside the cluster: user {name} {}", grant.right))
+                    }
+                    Grantee::Account(_) => None,
+                });
+            match outsider.filter(|_| found.liveness.is_gone()) {
+                Some(doubt) => Finding {
+                    liveness: found.liveness.doubted(doubt),
+                    confidence: Confidence::Guess,
+                },
+                None => found,
+            }
         })
     })
 }
@@ -115,7 +141,7 @@ fn gather(read: &Reader, object: &Object, names: &Names, hints: &Hints) -> Candi
         .filtered(Filter::FieldIsNot("metadata.namespace", "kube-node-lease"));
     let leases = visible(read, not_nodes, object.namespace());
     for workload in &workloads {
-        if hints.workloads.iter().any(|pattern| text::matches(pattern, workload.name())) {
+        if hints.is_usual(workload.name()) {
             candidates.add(workload.id.clone(), STRONG + 1, "it has the usual name".to_owned());
         }
         for (weight, signal) in names.signals_in_workload(workload) {
@@ -137,11 +163,13 @@ fn gather(read: &Reader, object: &Object, names: &Names, hints: &Hints) -> Candi
         if candidates.0.get(&holder).is_none_or(|candidate| candidate.lease.is_none()) {
             let candidate = candidates.add(holder, weight, format!("it took {}", lease.id));
             candidate.lease = Some(lease.name().to_owned());
+            candidate.guessed_from = Some(lease.id.clone());
             candidate.conclusive |= is_usual;
         }
     }
     for grant in rbac::grants(read, object) {
-        let (account, signal) = (&grant.account, format!("{} {}", grant.account, grant.right));
+        let Grantee::Account(account) = &grant.grantee else { continue };
+        let signal = format!("{account} {}", grant.right);
         let Ok(mut users) = Workload::all_in(read, &account.namespace) else { continue };
         users.retain(|(_, workload)| workload.service_account == account.name);
         for (user, _) in &users {
@@ -158,7 +186,10 @@ fn gather(read: &Reader, object: &Object, names: &Names, hints: &Hints) -> Candi
                 .unwrap_or_else(|| kinds::DEPLOYMENT.id(&account.namespace, &account.name));
             let state = if is_deleted { "no longer exists" } else { "nothing uses it" };
             let candidate = candidates.add(id, grant.weight, format!("{signal}, and {state}"));
-            candidate.conclusive |= is_deleted && grant.weight >= STRONG;
+            // Anyone's account may have had such rights, so it must also have the controller's name.
+            candidate.conclusive |=
+                is_deleted && grant.weight >= STRONG && hints.is_usual(&account.name);
+            candidate.guessed_from.get_or_insert(account.clone());
         }
     }
     candidates
@@ -188,11 +219,17 @@ fn judge(
     let incomplete = incomplete || candidates.len() > MAX_CANDIDATES;
     let assessed: Vec<_> = (candidates.into_iter().take(MAX_CANDIDATES))
         .map(|(workload, candidate)| {
+            let naming = match candidate.guessed_from.clone() {
+                None => Naming::Fixed,
+                Some(_) if hints.is_usual(&workload.name) => Naming::Usual,
+                Some(from) => Naming::Guessed { from },
+            };
             let liveness = assess(
                 read,
                 &ControllerLocation {
                     title,
                     workload,
+                    naming,
                     pod_labels: &[],
                     lease: candidate.lease.as_deref(),
                 },
@@ -206,6 +243,7 @@ fn judge(
             candidate.weight >= STRONG && !liveness.is_gone(),
             candidate.weight,
             Reverse(liveness.state),
+            liveness.last_alive,
         )
     };
     let Some((candidate, liveness)) = assessed.iter().max_by_key(rank) else {
@@ -222,14 +260,15 @@ fn judge(
         _ => (Confidence::Likely, "Likely"),
     };
     let mut liveness = Liveness::clone(liveness);
-    liveness.evidence.insert(
-        0,
-        format!(
-            "{opening}: {title} is {}, since {}",
-            liveness.origin(),
-            candidate.signals.join("; ")
-        ),
-    );
+    let place = match (&liveness.workload, &candidate.guessed_from) {
+        (None, Some(trace)) => format!("in namespace {}", trace.namespace),
+        _ => liveness.origin().to_string(),
+    };
+    let verb = if liveness.is_gone() { "was" } else { "is" };
+    let signals = candidate.signals.join("; ");
+    liveness.evidence.insert(0, format!("{opening}: {title} {verb} {place}, since {signals}"));
+    // It may have moved, and left a trace in each place.
+    liveness.last_alive = assessed.iter().filter_map(|(_, other)| other.last_alive).max();
     if confidence == Confidence::Guess && liveness.is_gone() {
         liveness.state = State::NotKnown;
     }

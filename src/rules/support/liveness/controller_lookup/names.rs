@@ -105,6 +105,19 @@ impl Names {
     }
 }
 
+/// Whether a workload could be the one that somebody meant by another name.
+pub fn resemble(workload: &str, meant: &str) -> bool {
+    let telling = |name: &'_ str| -> Vec<String> {
+        name.split(['-', '.']).filter(|word| !COMMON.contains(word)).map(str::to_owned).collect()
+    };
+    let words = telling(workload);
+    let is_near =
+        |word: &String| crate::text::nearest(word, words.iter().map(String::as_str)).is_some();
+    words.is_empty()
+        || telling(meant).iter().any(is_near)
+        || strsim::damerau_levenshtein(workload, meant) <= 2
+}
+
 fn has_word(name: &str, word: &str) -> bool {
     format!("-{}-", name.replace('.', "-")).contains(&format!("-{word}-"))
 }

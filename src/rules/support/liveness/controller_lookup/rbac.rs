@@ -15,13 +15,19 @@ static ROLE_BINDING: Kind = Kind::of(GROUP, "RoleBinding");
 /// Roles for people, which gather the rights to every installed type.
 const FOR_PEOPLE: [&str; 3] = ["admin", "edit", "cluster-admin"];
 
+pub enum Grantee {
+    Account(ObjectId),
+    /// A controller outside the cluster signs in as one.
+    User(String),
+}
+
 pub struct Grant {
-    pub account: ObjectId,
+    pub grantee: Grantee,
     pub weight: u32,
     pub right: String,
 }
 
-/// The service accounts that are given this very type by name.
+/// The service accounts and users that are given this very type by name.
 pub fn grants(read: &Reader, object: &Object) -> Vec<Grant> {
     // Half the cluster may update Secrets, so for a built-in type this tells nothing.
     let Some(resource) = read.types().get(&object.id.kind).filter(|it| !it.kind.is_built_in())
@@ -54,18 +60,17 @@ pub fn grants(read: &Reader, object: &Object) -> Vec<Grant> {
                 continue;
             }
             let subjects: Vec<Subject> = read.view(binding, "/subjects").unwrap_or_default();
-            grants.extend(
-                subjects.into_iter().filter(|subject| subject.kind == "ServiceAccount").map(
-                    |subject| Grant {
-                        account: kinds::SERVICE_ACCOUNT.id(
-                            subject.namespace.as_deref().unwrap_or(binding.namespace()),
-                            &subject.name,
-                        ),
-                        weight,
-                        right: format!("may update {plural}"),
-                    },
-                ),
-            );
+            for subject in subjects {
+                let namespace = subject.namespace.as_deref().unwrap_or(binding.namespace());
+                let grantee = match subject.kind.as_str() {
+                    "ServiceAccount" => {
+                        Grantee::Account(kinds::SERVICE_ACCOUNT.id(namespace, &subject.name))
+                    }
+                    "User" if is_controller => Grantee::User(subject.name),
+                    _ => continue,
+                };
+                grants.push(Grant { grantee, weight, right: format!("may update {plural}") });
+            }
         }
     }
     grants

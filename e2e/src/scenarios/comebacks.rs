@@ -1,0 +1,211 @@
+//! Time passes, and what looked gone or broken comes back.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use futures::{FutureExt, StreamExt, TryStreamExt, stream};
+use serde_json::json;
+use tokio::time::sleep;
+
+use crate::api::condition;
+use crate::faults::overtaken;
+use crate::fixtures::{held, shop};
+use crate::kinds::{Ref, WIDGET};
+use crate::standins::{Deployed, Lease, kopf};
+use crate::world::World;
+
+scenarios! {
+    /// A reinstall, a leader handover and a repair, each while `--when-stuck` watches.
+    "comeback-when-stuck": DedicatedSmall => while_watching,
+    /// The same, each in the middle of a long run of writes.
+    "comeback-long-run": DedicatedSmall => while_writing,
+    /// The API server restarts while `--when-stuck` watches, and in a long run of writes.
+    "comeback-restart": DedicatedSmall => restart,
+    /// A real operator outside the cluster is known by its writes, until those stop.
+    "comeback-kopf": Shared => real_operator,
+}
+
+const STUCK_AFTER: Duration = Duration::from_secs(20);
+
+struct Shop<'a> {
+    world: &'a World<'a>,
+    operator: Deployed,
+    rules: String,
+}
+
+impl<'a> Shop<'a> {
+    async fn new(world: &'a World<'a>) -> Result<Self> {
+        let home = world.another_namespace("system", json!({})).await?;
+        let rules = shop::rules(world, shop::FINALIZER, &home)?;
+        Ok(Self { world, operator: shop::operator(world, &home).await?, rules })
+    }
+
+    fn abandon(&self, target: &Ref, flags: &str) -> String {
+        let target = target.arguments().join(" ");
+        format!("abandon {target} --yes --allow=orphan {} {flags}", self.rules)
+    }
+
+    fn watch(&self, target: &Ref) -> String {
+        let seconds = STUCK_AFTER.as_secs();
+        self.abandon(target, &format!("--when-stuck --stuck-after={seconds}s --timeout=150s"))
+    }
+
+    /// Its deletion is old enough for any remedy.
+    async fn old_widget(&self) -> Result<Ref> {
+        let at = shop::widget(self.world, WIDGET.at(self.world.name, "blue"), json!({})).await?;
+        self.world.api.delete(&at).await?;
+        sleep(STUCK_AFTER).await;
+        Ok(at)
+    }
+
+    /// Deletes the scenario's namespace, which this many Widgets then hold.
+    async fn terminate_with(&self, number: usize) -> Result<Ref> {
+        let world = self.world;
+        for index in 0..number {
+            shop::widget(world, WIDGET.at(world.name, &format!("w-{index}")), json!({})).await?;
+        }
+        world.api.delete(&world.namespace()).await?;
+        held::until_namespace_waits_for(world, &world.namespace(), shop::FINALIZER).await?;
+        Ok(world.namespace())
+    }
+
+    /// On every Widget, as the operator would.
+    async fn report(&self, reason: &str) -> Result<()> {
+        let api = &self.world.api;
+        let status = json!({"conditions": [condition("Ready", "False", reason, "said so")]});
+        stream::iter(api.list(&WIDGET, self.world.name).await?)
+            .map(async |widget| api.set_status(&widget.at, status.clone()).await)
+            .buffer_unordered(8)
+            .try_collect()
+            .await
+    }
+
+    /// A replica outside the cluster takes the Lease.
+    async fn hand_over(&self) -> Result<()> {
+        let lease = Lease { name: shop::LEASE.to_owned(), seconds: 60 };
+        lease.renew(&self.world.api, &self.operator.at.namespace, "laptop", "1").await
+    }
+}
+
+async fn while_watching(world: &World<'_>) -> Result<()> {
+    let shop = Shop::new(world).await?;
+    let widget = shop.old_widget().await?;
+    // Each uninstall also makes the Lease look older than `--stuck-after`.
+    let cues = vec![
+        ("controller/running", shop.operator.uninstall().boxed_local()),
+        ("controller/gone", shop.operator.reinstall().boxed_local()),
+        ("controller/running", shop.operator.uninstall().boxed_local()),
+        ("controller/gone", shop.hand_over().boxed_local()),
+        (
+            "controller/running",
+            async {
+                shop.operator.reinstall().await?;
+                shop.report("DeleteFailed").await
+            }
+            .boxed_local(),
+        ),
+        (
+            "catalog/failing",
+            async {
+                shop.report("Deleting").await?;
+                sleep(STUCK_AFTER + Duration::from_secs(2)).await;
+                held::finish(world, &widget).await
+            }
+            .boxed_local(),
+        ),
+    ];
+    world.plugin.run_through(&shop.watch(&widget), cues).await?.exits(0)?.wrote_nothing().map(drop)
+}
+
+async fn while_writing(world: &World<'_>) -> Result<()> {
+    let shop = Shop::new(world).await?;
+    let arguments =
+        shop.abandon(&shop.terminate_with(150).await?, "--stuck-after=0s --timeout=20s");
+    let stops = |run: crate::plugin::Run| {
+        let writes = run.writes().iter().filter(|it| it.starts_with("widgets/")).count();
+        ensure!((1..=50).contains(&writes), "{writes} writes landed:\n{run}");
+        run.exits(3).map(drop)
+    };
+
+    shop.operator.uninstall().await?;
+    stops(overtaken(world, &arguments, shop.operator.reinstall()).await?)?;
+
+    shop.operator.uninstall().await?;
+    stops(overtaken(world, &arguments, shop.hand_over()).await?)?;
+
+    shop.operator.reinstall().await?;
+    shop.report("DeleteFailed").await?;
+    stops(overtaken(world, &arguments, shop.report("Deleting")).await?)
+}
+
+async fn restart(world: &World<'_>) -> Result<()> {
+    let shop = Shop::new(world).await?;
+    let widget = shop.old_widget().await?;
+    let killed = std::cell::Cell::new(None);
+    let kill = async {
+        killed.set(Some(world.cluster.kill_api_server()?));
+        Ok(())
+    };
+    let start = async {
+        sleep(STUCK_AFTER).await;
+        killed.take().expect("the cues are played in order").await
+    };
+    let cues = vec![
+        ("controller/running", kill.boxed_local()),
+        ("cannot be read", start.boxed_local()),
+        ("controller/running", held::finish(world, &widget).boxed_local()),
+    ];
+    world.plugin.run_through(&shop.watch(&widget), cues).await?.exits(0)?.wrote_nothing()?;
+
+    let namespace = shop.terminate_with(60).await?;
+    shop.operator.uninstall().await?;
+    let arguments = shop.abandon(&namespace, "--when-stuck --stuck-after=0s --timeout=180s");
+    overtaken(world, &arguments, async { world.cluster.kill_api_server()?.await })
+        .await?
+        .exits(0)?;
+    let receipt = world.plugin.receipt()?;
+    let steps = receipt["steps"].as_array().into_iter().flatten();
+    let landed = steps.filter(|it| {
+        it["rule"] != "nudge" && (it["outcome"] == "done" || it["outcome"] == "unknown")
+    });
+    let names: std::collections::BTreeSet<_> =
+        landed.map(|it| it["object"]["name"].as_str()).collect();
+    ensure!(names.len() == 60, "the receipt has {} of the removals", names.len());
+    Ok(())
+}
+
+async fn real_operator(world: &World<'_>) -> Result<()> {
+    let (api, plugin) = (&world.api, &world.plugin);
+    let mut operator = kopf::start(world).await?;
+    let failing = async |name: &str| {
+        let at =
+            api.create(&WIDGET.at(world.name, name), json!({"spec": {"locked": true}})).await?.at;
+        let has =
+            |it: &crate::api::Object, text: &str| it.json["metadata"].to_string().contains(text);
+        api.until(&at, "is held", |it| it.is_some_and(|it| has(it, kopf::FINALIZER))).await?;
+        api.delete(&at).await?;
+        api.until(&at, "fails", |it| it.is_some_and(|it| has(it, kopf::ERROR))).await?;
+        world.stays_stuck(&at).await.map(|()| at)
+    };
+    let (repaired, left) = (failing("repaired").await?, failing("left").await?);
+
+    // The rule file expects a Deployment, and there is none.
+    let rules = shop::rules(world, kopf::FINALIZER, world.name)?;
+    let report = plugin.why_with(&left, &format!("{rules} --stuck-after=0s")).await?;
+    report
+        .only("controller/not-found", &left)?
+        .says("field manager kopf wrote")?
+        .costs("manual")?;
+    plugin.withholds(&left, &rules).await?;
+
+    let flags =
+        format!("{rules} --when-stuck --yes --allow=orphan --stuck-after=0s --timeout=150s");
+    let watch = |target: &Ref| format!("abandon {} {flags}", target.arguments().join(" "));
+    let cues =
+        vec![("Waiting", api.patch(&repaired, json!({"spec": {"locked": false}})).boxed_local())];
+    plugin.run_through(&watch(&repaired), cues).await?.exits(0)?.wrote_nothing()?;
+
+    let cues = vec![("Waiting", async { Ok(operator.kill().await?) }.boxed_local())];
+    let run = plugin.run_through(&watch(&left), cues).await?.exits(0)?;
+    run.wrote(&[&[format!("widgets/left -finalizer {}", kopf::FINALIZER)]]).map(drop)
+}

@@ -1,0 +1,76 @@
+//! The state that a remedy rests on, and for how long it has held.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::hold::Hold;
+use crate::model::Object;
+use crate::text::{self, duration};
+
+/// A write this recent shows a live controller. It is the usual duration of a Lease.
+const LATELY: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PremiseKind {
+    /// Something is gone or silent. Any sign of life starts its time again.
+    Absence,
+    /// A controller keeps failing. Its report may come and go with each try.
+    Failure,
+    /// Any other state, such as a pause.
+    Standing,
+}
+
+#[derive(Clone, Debug)]
+pub struct Premise {
+    pub kind: PremiseKind,
+    /// Reads well before "for 5m": "the agent provider has been gone".
+    pub claim: String,
+    /// By the server's stamps. With none, `abandon` first watches the state hold.
+    pub began: Option<Timestamp>,
+    /// Its time counts from here at the earliest, as after a restart or an edit.
+    pub not_before: Option<Timestamp>,
+}
+
+impl Premise {
+    pub fn new(kind: PremiseKind, claim: impl AsRef<str>, began: Option<Timestamp>) -> Self {
+        Self { kind, claim: text::printable(claim.as_ref()), began, not_before: None }
+    }
+
+    pub fn standing(claim: impl AsRef<str>, began: Option<Timestamp>) -> Self {
+        Self::new(PremiseKind::Standing, claim, began)
+    }
+
+    pub fn absence(claim: impl AsRef<str>, began: Option<Timestamp>) -> Self {
+        Self::new(PremiseKind::Absence, claim, began)
+    }
+
+    pub fn not_before(self, time: Option<Timestamp>) -> Self {
+        Self { not_before: self.not_before.max(time), ..self }
+    }
+
+    pub fn since(&self) -> Option<Timestamp> {
+        self.began.map(|began| self.not_before.map_or(began, |bound| began.max(bound)))
+    }
+
+    /// "The agent provider has been gone for 5m".
+    pub fn describe(&self, now: Timestamp) -> String {
+        let age = |since| duration::brief(duration::between(since, now));
+        match (self.since(), self.not_before) {
+            (Some(since), _) => format!("{} for {}", self.claim, age(since)),
+            (None, Some(bound)) => format!("{} for {} at most", self.claim, age(bound)),
+            (None, None) => format!("{}, and nothing shows since when", self.claim),
+        }
+    }
+}
+
+/// A write to the object that shows that this hold's controller runs, wherever that is.
+pub fn sign_of_life(object: &Object, hold: &Hold, now: Timestamp) -> Option<String> {
+    let Hold::Finalizer(name) = hold else { return None };
+    let write = object.write_for(name)?;
+    let age = duration::between(write.time, now);
+    (age <= LATELY).then(|| {
+        let (manager, age) = (text::printable(&write.manager), duration::brief(age));
+        format!("field manager {manager} wrote to the {} {age} ago", object.id.kind)
+    })
+}

@@ -1,0 +1,99 @@
+//! Who wrote what to an object, and when. The server stamps these, so no client's clock can skew them.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Object;
+
+/// A field manager's latest write. Recordings store it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Write {
+    pub manager: String,
+    pub time: Timestamp,
+    /// The manager owns fields there.
+    spec: bool,
+    status: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ManagedFields {
+    pub manager: String,
+    time: Option<Timestamp>,
+    #[serde(rename = "fieldsV1")]
+    fields: Value,
+}
+
+impl ManagedFields {
+    pub fn write(&self) -> Option<Write> {
+        let [spec, status] = ["f:spec", "f:status"].map(|part| self.fields.get(part).is_some());
+        Some(Write { manager: self.manager.clone(), time: self.time?, spec, status })
+    }
+}
+
+pub(super) fn managers_by_key(managed: &[ManagedFields]) -> BTreeMap<String, String> {
+    let mut managers = BTreeMap::new();
+    for entry in managed {
+        let keys = |field| {
+            let set = entry.fields["f:metadata"].get(field).and_then(Value::as_object);
+            set.into_iter().flat_map(|set| set.keys())
+        };
+        let finalizers =
+            keys("f:finalizers").filter_map(|key| key.strip_prefix("v:\"")?.strip_suffix('"'));
+        let annotations = keys("f:annotations").filter_map(|key| key.strip_prefix("f:"));
+        for key in finalizers.chain(annotations) {
+            managers.entry(key.to_owned()).or_insert_with(|| entry.manager.clone());
+        }
+    }
+    managers
+}
+
+impl Object {
+    /// The field manager that added this finalizer or annotation.
+    pub fn manager_of(&self, key: &str) -> Option<&str> {
+        self.managers.get(key).map(String::as_str)
+    }
+
+    /// Every field manager that has written to it.
+    pub fn writers(&self) -> &[String] {
+        &self.writers
+    }
+
+    fn latest(&self, keep: impl Fn(&Write) -> bool) -> Option<&Write> {
+        self.writes.iter().filter(|write| keep(write)).max_by_key(|write| write.time)
+    }
+
+    pub fn last_write(&self) -> Option<Timestamp> {
+        Some(self.latest(|_| true)?.time)
+    }
+
+    /// A manager that also owns status is left out: it may have changed only that.
+    pub fn spec_written(&self) -> Option<Timestamp> {
+        Some(self.latest(|write| write.spec && !write.status)?.time)
+    }
+
+    pub fn status_written(&self) -> Option<Timestamp> {
+        Some(self.latest(|write| write.status)?.time)
+    }
+
+    /// The annotation has been there since this time, or for longer.
+    pub fn annotated_since(&self, key: &str) -> Option<Timestamp> {
+        let manager = self.manager_of(key)?;
+        Some(self.latest(|write| write.manager == manager)?.time)
+    }
+
+    /// The latest write since its deletion that may be by this finalizer's controller.
+    pub fn write_for(&self, finalizer: &str) -> Option<&Write> {
+        let is_own = |write: &Write| self.manager_of(finalizer) == Some(&write.manager);
+        // Kubernetes writes the status of its own kinds.
+        let is_anothers = |write: &Write| {
+            self.id.kind.is_built_in()
+                || self.meta.finalizers.iter().any(|it| self.manager_of(it) == Some(&write.manager))
+        };
+        let since = self.deleting_since()?;
+        self.latest(|it| it.time > since && (is_own(it) || (it.status && !is_anothers(it))))
+    }
+}

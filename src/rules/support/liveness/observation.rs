@@ -1,0 +1,167 @@
+//! The state of a controller at one place, from its workload, its Pods and its Lease.
+
+use std::rc::Rc;
+
+use super::lease::{self, LeaseStatus};
+use super::{ControllerLocation, Liveness, Naming, State, Workload, pods, rivals};
+use crate::diagnosis::Origin;
+use crate::model::{Obj, ObjectId};
+use crate::read::{Read, Reader};
+
+/// What cannot be read leaves it not known, never gone.
+pub fn assess(read: &Reader, location: &ControllerLocation) -> Rc<Liveness> {
+    read.shared(&format!("{location:?}"), |read| {
+        read.optional(|read| Observation::gather(read, location).judge(read, location))
+    })
+}
+
+struct Observation {
+    /// Of the workload: the expected one, or the one that holds the Lease.
+    id: ObjectId,
+    workload: Read<Option<Workload>>,
+    /// Without those that have ended.
+    pods: Read<Vec<Obj>>,
+    renewal: Read<Option<LeaseStatus>>,
+    terminating: bool,
+}
+
+impl Observation {
+    fn gather(read: &Reader, location: &ControllerLocation) -> Self {
+        let (mut id, namespace) = (location.workload.clone(), &location.workload.namespace);
+        let renewal = lease::at(read, location);
+        let holder = renewal.as_ref().ok().and_then(|it| it.as_ref()?.holder.as_deref());
+        let mut workload =
+            read.get(&id).and_then(|it| it.map(|it| Workload::of(read, &it)).transpose());
+        let is_missing = matches!(workload, Ok(None)) || (workload.is_err() && read.is_dump());
+        match holder.filter(|_| is_missing).map(|holder| rivals::behind(read, namespace, holder)) {
+            Some(Ok(Some((object, found)))) => {
+                (id, workload) = (object.id.clone(), Ok(Some(found)))
+            }
+            Some(Err(unread)) => workload = Err(unread),
+            _ => {}
+        }
+        let pods = pods::alive_in(read, namespace, |pod| {
+            holder == Some(pod.name())
+                || match &workload {
+                    Ok(Some(workload)) if workload.has_selector() => workload.selects(pod),
+                    _ => {
+                        pods::is_named_after(pod.name(), &id.name)
+                            || location
+                                .pod_labels
+                                .iter()
+                                .any(|(key, value)| pod.label(key) == Some(value))
+                    }
+                }
+        });
+        Self { terminating: read.is_terminating(namespace), id, renewal, workload, pods }
+    }
+
+    fn judge(self, read: &Reader, location: &ControllerLocation) -> Liveness {
+        let (state, fact) = match self.state(read, location) {
+            (State::Gone, fact) => self
+                .doubt(read, location)
+                .map_or((State::Gone, fact), |it| (State::NotKnown, Some(it))),
+            other => other,
+        };
+        let (namespace, exists) = (&self.id.namespace, matches!(self.workload, Ok(Some(_))));
+        let guessed_from = location.naming.guessed_from().filter(|_| !exists);
+        let renewal = self.renewal.ok().flatten();
+        let pods = self.pods.unwrap_or_default();
+        let going = (self.terminating && state != State::Gone)
+            .then(|| format!("It is being deleted with namespace {namespace}"));
+        let deleted = self.terminating.then(|| read.namespace(namespace).ok()??.deleting_since());
+        Liveness {
+            title: location.title.to_owned(),
+            state,
+            origin: Origin::from(guessed_from.unwrap_or(&self.id)),
+            workload: guessed_from.is_none().then(|| self.id.clone()),
+            was_seen: renewal.is_some() || !pods.is_empty() || exists,
+            last_alive: renewal.as_ref().and_then(|it| it.renewed).max(deleted.flatten()),
+            evidence: fact
+                .into_iter()
+                .chain(renewal.map(|renewal| renewal.fact))
+                .chain(going)
+                .collect(),
+            namespace_terminating: self.terminating,
+            is_complete: true,
+            pods,
+        }
+    }
+
+    /// A name that is only usual, or only a guess, is the controller's if the Lease's holder agrees.
+    fn doubt(&self, read: &Reader, location: &ControllerLocation) -> Option<String> {
+        let renewal = self.renewal.as_ref().ok()?.as_ref()?;
+        let agrees =
+            renewal.holder.as_deref().is_some_and(|it| pods::is_named_after(it, &self.id.name));
+        let is_identified = match location.naming {
+            Naming::Fixed => true,
+            Naming::Usual => agrees,
+            Naming::Guessed { .. } => false,
+        };
+        if is_identified || matches!(self.workload, Ok(Some(_))) {
+            return None;
+        }
+        match rivals::of_lease(read, &self.id.namespace, renewal) {
+            Ok(rival) => rival.map(|it| {
+                format!("Its Lease does not tell which workload it is, and {it} may be it")
+            }),
+            Err(_) => {
+                Some(format!("What else runs in namespace {} could not be read", self.id.namespace))
+            }
+        }
+    }
+
+    fn state(&self, read: &Reader, location: &ControllerLocation) -> (State, Option<String>) {
+        let (id, pods) = (&self.id, self.pods.as_deref().unwrap_or_default());
+        let renewal = self.renewal.as_ref().ok().and_then(Option::as_ref);
+        let workload = self.workload.as_ref().ok().and_then(Option::as_ref);
+        let unseen = |finding: &str| match location.naming {
+            Naming::Guessed { .. } => {
+                format!("Its workload in namespace {} {finding}", id.namespace)
+            }
+            _ => format!("{id} {finding} (that is its usual name)"),
+        };
+        if let Some(pod) = pods.iter().find(|pod| pods::is_ready(pod)) {
+            return (State::Running, Some(format!("{} is ready", pod.id)));
+        }
+        if let Some(failure) = pods.iter().find_map(|pod| pods::container_failure(read, pod)) {
+            return (State::Crashing, Some(failure));
+        }
+        if renewal.is_some_and(|renewal| renewal.fresh) {
+            return (State::Running, None);
+        }
+        // Without the Lease, nothing is certain: a fresh one would override both proofs.
+        if self.pods.is_ok() && pods.is_empty() && self.renewal.is_ok() {
+            if matches!(self.workload, Ok(None)) {
+                return (State::Gone, Some(unseen("does not exist")));
+            }
+            if self.terminating {
+                let fact =
+                    format!("{id} has no Pods, and its terminating namespace admits no new one");
+                return (State::Gone, Some(fact));
+            }
+        }
+        match (workload, pods.first()) {
+            (Some(it), _) if it.wanted == 0 => {
+                (State::ScaledToZero, Some(format!("{id} has 0 replicas")))
+            }
+            (_, Some(pod)) => (State::Starting, Some(pods::not_ready(pod))),
+            (Some(it), None) if it.ready > 0 => {
+                (State::Running, Some(format!("{id} has a ready replica")))
+            }
+            (Some(it), None) => match &it.failure {
+                Some(failure) => {
+                    (State::Crashing, Some(format!("{id} cannot create Pods: {failure}")))
+                }
+                None => (State::Starting, Some(format!("{id} has no ready replica"))),
+            },
+            (None, None) if renewal.is_some() => (State::Silent, None),
+            (None, None) if matches!(self.workload, Ok(None)) => (
+                State::NotKnown,
+                Some(unseen("does not exist") + ", but its Pods or Lease could not be read"),
+            ),
+            (None, None) if read.is_dump() => (State::NotKnown, Some(unseen("is not in the dump"))),
+            (None, None) => (State::NotKnown, Some(unseen("could not be read"))),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+ask: VPC main
+objects:
+  Deployment crossplane-system/provider-aws-ec2: {state: running}
+  ClusterRole provider:
+    fields: {rules: [{apiGroups: [ec2.aws.upbound.io], resources: ["*"], verbs: [update]}]}
+  ClusterRoleBinding provider:
+    fields:
+      roleRef: {apiGroup: "", kind: ClusterRole, name: provider}
+      subjects: [{kind: ServiceAccount, namespace: crossplane-system, name: default}]
+  VPC main:
+    deleting: 1h
+    finalizers: [finalizer.managedresource.crossplane.io]
+    conditions: {Synced: "False ReconcileError: delete failed: DependencyViolation: the vpc has dependencies"}
+reactions:
+  - {when: VPC main, has: /spec/deletionPolicy, then: {VPC main: null}}
+causes: [catalog/failing]
+applies: [catalog/failing orphan]
+variants:
+  its subnets are still deleting:
+    objects:
+      Subnet a: {deleting: 1h, finalizers: [finalizer.managedresource.crossplane.io]}
+    causes: [controller/running]
+    withholds: [catalog/failing orphan]
+  the cloud is throttling:
+    objects:
+      VPC main: {conditions: {Synced: "False ReconcileError: delete failed: RequestLimitExceeded"}}
+    causes: [controller/running]
+    withholds: [catalog/failing orphan]
+  the error is from before the deletion:
+    objects:
+      VPC main: {conditions: {Synced: "False ReconcileError for 3h: update failed: AccessDenied"}}
+    causes: [controller/running]
+    withholds: [catalog/failing orphan]
+  the failure began a minute ago:
+    objects:
+      VPC main: {conditions: {Synced: "False ReconcileError for 1m: delete failed: AccessDenied"}}
+    causes: [catalog/failing]
+    withholds: [catalog/failing orphan]
+  its spec was edited a minute ago, which may be the fix:
+    objects:
+      VPC main: {written: {spec: 1m}}
+    causes: [catalog/failing]
+    withholds: [catalog/failing orphan]
+  its controller was restarted a minute ago:
+    objects:
+      Pod crossplane-system/provider-aws-ec2-5d9-x2k: {conditions: {Ready: "True for 1m"}}
+    causes: [catalog/failing]
+    withholds: [catalog/failing orphan]
+  only an Event shows it, and that has stopped:
+    objects:
+      VPC main:
+        conditions: {Synced: null}
+        warnings: ["CannotDeleteExternalResource for 40m: AccessDenied"]
+    causes: [controller/running]
+    withholds: [catalog/failing orphan]

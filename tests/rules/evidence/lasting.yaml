@@ -1,0 +1,32 @@
+uses: [keda]
+causes: [controller/gone]
+applies: [controller/gone orphan]
+variants:
+  it went half a minute ago, as in a reinstall:
+    objects:
+      Lease keda/operator.keda.sh: {spec: {renewTime: 30s ago}}
+    causes: [controller/gone]
+    withholds: [controller/gone orphan]
+  its clock is slow, and the server saw the renewal a minute ago:
+    objects:
+      Lease keda/operator.keda.sh: {written: {spec: 1m}}
+    causes: [controller/gone]
+    withholds: [controller/gone orphan]
+  its namespace began terminating a minute ago:
+    objects:
+      Namespace keda: {deleting: 1m}
+    causes: [controller/gone]
+    withholds: [controller/gone orphan]
+  the object's status was written two minutes ago:
+    objects:
+      ScaledObject shop/web: {written: {status: 2m}}
+    causes: [controller/gone]
+    withholds: [controller/gone orphan]
+  a hosted provider has just been deleted:
+    uses: [aws]
+    objects:
+      Deployment clusters-otter/capi-provider: null
+      Lease clusters-otter/controller-leader-elect-capa:
+        spec: {holderIdentity: capi-provider-5d9-x2k_1, renewTime: 20s ago}
+    causes: [controller/gone]
+    withholds: [controller/gone orphan]
