@@ -198,7 +198,9 @@ impl Api {
         let stamps = (0..object.items("/metadata/managedFields").len()).map(|index| {
 json!({"op": "add", "path": format!("/metadata/managedFields/{index}/time"), "value": ago(seconds)})
 });
-        self.patch(at, stamps.collect()).await
+        // The server ignores a write that changes only those stamps.
+        let change = json!({"op": "add", "path": "/metadata/annotations", "value": {"e2e.example.com/backdated": jiff::Timestamp::now()}});
+        self.managed_by("e2e-clock").patch(at, stamps.chain([change]).collect()).await
     }
 
     pub async fn delete(&self, at: &Ref) -> Result<()> {

@@ -52,6 +52,7 @@ pub static POD: Kind = kind("", "v1", "Pod", "pods");
 pub static CONFIG_MAP: Kind = kind("", "v1", "ConfigMap", "configmaps");
 pub static EVENT: Kind = kind("", "v1", "Event", "events");
 pub static DEPLOYMENT: Kind = kind("apps", "v1", "Deployment", "deployments");
+pub static REPLICA_SET: Kind = kind("apps", "v1", "ReplicaSet", "replicasets");
 pub static LEASE: Kind = kind("coordination.k8s.io", "v1", "Lease", "leases");
 pub static SECRET: Kind = kind("", "v1", "Secret", "secrets");
 pub static SERVICE: Kind = kind("", "v1", "Service", "services");
@@ -146,6 +147,7 @@ const OCM_ADD_ON: &str = "addon.open-cluster-management.io";
 pub static MANAGED_CLUSTER: Kind =
     kind(OCM_CLUSTER, "v1", "ManagedCluster", "managedclusters").cluster_scoped();
 pub static PLACEMENT: Kind = kind(OCM_CLUSTER, "v1beta1", "Placement", "placements");
+pub static DECISION: Kind = kind(OCM_CLUSTER, "v1beta1", "PlacementDecision", "placementdecisions");
 pub static WORK: Kind =
     kind("work.open-cluster-management.io", "v1", "ManifestWork", "manifestworks");
 pub static ADD_ON: Kind =
@@ -206,6 +208,7 @@ pub static CUSTOM: &[&Kind] = &[
     &CLUSTER_CLAIM,
     &MANAGED_CLUSTER,
     &PLACEMENT,
+    &DECISION,
     &WORK,
     &ADD_ON,
     &ADD_ON_DEFINITION,

@@ -77,6 +77,8 @@ pub struct Summary {
     /// Each step that has not worked, in words, and why.
     pub failures: IndexMap<StepId, (String, String)>,
     pub leftovers: Vec<Leftover>,
+    /// Why the target's deletion will not last, or has not.
+    pub comes_back: Option<String>,
     pub receipt: Option<std::path::PathBuf>,
     pub receipt_error: Option<anyhow::Error>,
 }

@@ -1,6 +1,6 @@
 //! Turns a diagnosis into ordered steps, and says which may run now.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::consent::Consent;
 use super::receipt::Receipt;
@@ -25,6 +25,8 @@ pub struct Plan {
     pub unanswered: Vec<Cause>,
     /// Part of the chain could not be read, so there may be more causes.
     pub is_partial: bool,
+    /// About the holds that were named.
+    pub warnings: BTreeSet<String>,
     pub now: Timestamp,
 }
 
@@ -76,7 +78,11 @@ impl Plan {
             .map(|(_, cause)| cause.clone())
             .collect();
         let is_partial = diagnosis.graph.nodes.iter().any(Node::may_hide_a_cause);
-        Self { steps: planner.steps, unanswered, is_partial, now: diagnosis.now }
+        let named = planner.steps.iter().filter(|planned| planned.rule == NAMED);
+        let warnings = named
+            .filter_map(|it| diagnosis.graph.nodes[it.node].causes[it.cause?].force_warning.clone())
+            .collect();
+        Self { steps: planner.steps, unanswered, is_partial, warnings, now: diagnosis.now }
     }
 
     /// Running it would get somewhere, and leave no cause standing.
@@ -246,9 +252,9 @@ impl Planner<'_> {
 }
 
 fn leftovers_if_forced(graph: &crate::diagnosis::Graph, node: &Node, hold: &Hold) -> Vec<Leftover> {
-    let known = node.leftovers_if_forced.iter().filter(|(forced, _)| forced == hold);
-    let mut leftovers: Vec<_> = known.map(|(_, leftover)| leftover.clone()).collect();
-    if leftovers.is_empty() {
+    let known = || node.leftovers_if_forced.iter().filter(|(forced, _)| forced == hold);
+    let mut leftovers: Vec<_> = known().filter_map(|(_, leftover)| leftover.clone()).collect();
+    if known().next().is_none() {
         let note = format!("Whatever {hold} guarded was not cleaned up.");
         leftovers.push(Leftover::new("cleanup", &node.object.id, &note));
     }

@@ -102,6 +102,10 @@ pub struct Cause {
     pub(super) withheld: Option<Withheld>,
     /// No rule vouches for removing the hold, but naming it is a sensible last resort.
     pub forceable: bool,
+    /// What forcing would do, beyond leaving something behind.
+    pub force_warning: Option<String>,
+    /// It says what will make the object again, once that has gone.
+    pub recreates: bool,
     /// Its controller was seen, working or not. If that goes, its absence counts from here.
     pub controller_exists: bool,
     /// It rests on reads of its own, so other gaps at its object do not withhold its remedy.
@@ -132,6 +136,8 @@ impl Cause {
             offers: Vec::new(),
             withheld: None,
             forceable: false,
+            force_warning: None,
+            recreates: false,
             controller_exists: false,
             independent: false,
         }
@@ -199,6 +205,20 @@ impl Cause {
 
     pub fn forceable_if(self, forceable: bool) -> Self {
         Self { forceable, ..self }
+    }
+
+    pub fn force_warning(self, warning: impl AsRef<str>) -> Self {
+        Self { force_warning: Some(text::excerpt(warning.as_ref())), ..self }
+    }
+
+    /// It holds nothing, but says that a deletion will not last.
+    pub fn recreates(self) -> Self {
+        Self { recreates: true, ..self.informational() }
+    }
+
+    /// For a state in which the usual advice is wrong.
+    pub fn without_advice(self) -> Self {
+        Self { advice: Vec::new(), ..self }
     }
 
     pub fn with_related(mut self, related: impl IntoIterator<Item = ObjectId>) -> Self {

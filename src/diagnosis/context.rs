@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Cause, Hold, Leftover, Withheld};
-use crate::model::{Obj, kinds};
+use crate::model::{Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::text;
 
@@ -41,8 +41,8 @@ pub(super) struct Finding {
     pub at_work: bool,
     /// Why nothing should be written to the object.
     pub obstacle: Option<Withheld>,
-    /// What forcing each hold would leave behind.
-    pub leftovers_if_forced: Vec<(Hold, Leftover)>,
+    /// What forcing each hold would leave behind. `None` where that is shown to be nothing.
+    pub leftovers_if_forced: Vec<(Hold, Option<Leftover>)>,
 }
 
 /// One object after all of its checks.
@@ -62,6 +62,8 @@ pub struct RuleContext<'a> {
     /// In a preflight: the objects that are taken to be about to be deleted.
     to_delete: &'a [Obj],
     claimed: Vec<Hold>,
+    /// The deletion would skip the object's cleanup, so what that needs does not matter.
+    pub skips_cleanup: bool,
     pub(super) finding: Finding,
 }
 
@@ -72,7 +74,15 @@ impl<'a> RuleContext<'a> {
         holds: &'a [Hold],
         to_delete: &'a [Obj],
     ) -> Self {
-        Self { read, object, holds, to_delete, claimed: Vec::new(), finding: Finding::default() }
+        Self {
+            read,
+            object,
+            holds,
+            to_delete,
+            claimed: Vec::new(),
+            skips_cleanup: false,
+            finding: Finding::default(),
+        }
     }
 
     /// The question is what would block a deletion that nobody has asked for yet.
@@ -82,7 +92,12 @@ impl<'a> RuleContext<'a> {
 
     /// The preflight is for the deletion of this namespace.
     pub fn would_delete(&self, namespace: &str) -> bool {
-        self.to_delete.iter().any(|it| it.is(&kinds::NAMESPACE) && it.name() == namespace)
+        self.would_delete_object(&kinds::NAMESPACE.id("", namespace))
+    }
+
+    /// The preflight is for the deletion of this very object.
+    pub fn would_delete_object(&self, id: &ObjectId) -> bool {
+        self.to_delete.iter().any(|it| it.id == *id)
     }
 
     /// Takes on explaining a hold, unless the object lacks it or an earlier rule has.
@@ -194,6 +209,10 @@ impl<'a> RuleContext<'a> {
     pub fn leaves_if_forced(&mut self, hold: &Hold, leftovers: impl IntoIterator<Item = Leftover>) {
         self.finding
             .leftovers_if_forced
-            .extend(leftovers.into_iter().map(|leftover| (hold.clone(), leftover)));
+            .extend(leftovers.into_iter().map(|leftover| (hold.clone(), Some(leftover))));
+    }
+
+    pub fn leaves_nothing_if_forced(&mut self, hold: &Hold) {
+        self.finding.leftovers_if_forced.push((hold.clone(), None));
     }
 }

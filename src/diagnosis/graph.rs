@@ -20,8 +20,8 @@ pub struct Node {
     pub holds: Vec<Hold>,
     pub edges: Vec<Edge>,
     pub causes: Vec<Cause>,
-    /// What forcing each hold would leave behind.
-    pub leftovers_if_forced: Vec<(Hold, Leftover)>,
+    /// What forcing each hold would leave behind. `None` where that is shown to be nothing.
+    pub leftovers_if_forced: Vec<(Hold, Option<Leftover>)>,
     /// A root waits for it now, rather than later.
     pub active: bool,
     /// And that rests on no failed read, so it may be written to.
@@ -183,6 +183,7 @@ impl Graph {
             node.causes.retain(|cause| {
                 cause.outlook == Outlook::Permanent
                     || cause.warn_before_delete
+                    || cause.recreates
                     || (is_overdue && cause.outlook == Outlook::Undetermined)
             });
             for cause in &mut node.causes {

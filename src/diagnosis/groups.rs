@@ -18,6 +18,7 @@ pub struct CauseGroup<'a> {
     pub roots: BTreeSet<&'a ObjectId>,
     pub holds: BTreeSet<Hold>,
     pub forceable: BTreeSet<Hold>,
+    pub force_warnings: BTreeSet<&'a str>,
     pub related: BTreeSet<&'a ObjectId>,
     pub evidence: Vec<&'a str>,
     pub advice: Vec<&'a Advice>,
@@ -105,6 +106,7 @@ impl<'a> CauseGroup<'a> {
             roots: BTreeSet::new(),
             holds: BTreeSet::new(),
             forceable: BTreeSet::new(),
+            force_warnings: BTreeSet::new(),
             related: BTreeSet::new(),
             evidence: Vec::new(),
             advice: Vec::new(),
@@ -124,6 +126,7 @@ impl<'a> CauseGroup<'a> {
         self.holds.extend(cause.hold.clone());
         self.forceable
             .extend(cause.hold.clone().filter(|_| cause.forceable && cause.remedy().is_none()));
+        self.force_warnings.extend(cause.force_warning.as_deref());
         self.related.extend(&cause.related);
         for advice in &cause.advice {
             if !self.advice.contains(&advice) {

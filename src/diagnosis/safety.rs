@@ -136,6 +136,10 @@ fn uncontradicted(
     else {
         return Ok(premise);
     };
+    // This cluster's own controllers write there too, so its rule must tell the agent's writes.
+    if matches!(cause.origin, Origin::Agent(_)) {
+        return Ok(premise);
+    }
     match sign_of_life(&node.object, hold, now) {
         Some(sign) => Err(Withheld::Contradicted(sign)),
         None => Ok(premise.not_before(node.object.write_for(name).map(|write| write.time))),

@@ -15,6 +15,8 @@ pub struct Target {
     pub presence: Presence,
     /// A group that could not be searched may hold the name as well.
     pub may_be_ambiguous: bool,
+    /// The object that was meant has gone, and another has its name.
+    pub has_namesake: bool,
     pub gaps: Vec<Gap>,
 }
 
@@ -32,7 +34,13 @@ pub enum Presence {
 impl Target {
     pub(super) fn deleting(object: &Obj) -> Self {
         let presence = Presence::Present { object: object.clone(), deletion: Some(object.clone()) };
-        Self { id: object.id.clone(), presence, may_be_ambiguous: false, gaps: Vec::new() }
+        Self {
+            id: object.id.clone(),
+            presence,
+            may_be_ambiguous: false,
+            has_namesake: false,
+            gaps: Vec::new(),
+        }
     }
 
     /// Where its chain starts.
@@ -88,6 +96,7 @@ pub fn locate(snapshot: &Snapshot, request: &Request, rules: &dyn RuleSet) -> Re
     Ok(Target {
         id: found.first().map_or_else(|| id_in(first, request), |object| object.id.clone()),
         may_be_ambiguous: unreadable && !found.is_empty(),
+        has_namesake: !namesakes.is_empty(),
         presence,
         gaps: read.finish().gaps,
     })
@@ -137,7 +146,13 @@ fn unknown_type(source: Source, request: &Request) -> Result<Target> {
     let id =
         Kind::new(group, kind).id(request.namespace.as_deref().unwrap_or_default(), &request.name);
     let gaps = vec![Gap::not_in_dump(&id)];
-    Ok(Target { id, presence: Presence::Unreadable, may_be_ambiguous: false, gaps })
+    Ok(Target {
+        id,
+        presence: Presence::Unreadable,
+        may_be_ambiguous: false,
+        has_namesake: false,
+        gaps,
+    })
 }
 
 /// A mistyped name or namespace must not pass for a finished deletion.

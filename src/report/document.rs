@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Commands, FORCE_ADVICE};
+use super::{Commands, force_advice};
 use crate::abandon::{self, Entry, Planned};
 use crate::diagnosis::{
     self, CauseGroup, Cost, Hold, Leftover, Outlook, Presence, Readiness, Timing, Verdict,
@@ -161,6 +161,9 @@ pub struct Abandonment {
     steps: Vec<Entry>,
     failures: Vec<Failure>,
     leftovers: Vec<Leftover>,
+    /// Why the target's deletion will not last, or has not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comes_back: Option<String>,
     /// The receipt's path, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     receipt: Option<String>,
@@ -288,7 +291,7 @@ impl Cause {
         });
         let force = (!cause.forceable.is_empty()).then(|| Remedy {
             dates: dates(&cause.force_forecast),
-            ..manual(FORCE_ADVICE, commands.to_force(cause))
+            ..manual(&force_advice(cause), commands.to_force(cause))
         });
         let held: BTreeSet<_> = cause.held().collect();
         let others = cause.related.difference(&held).copied();
@@ -337,6 +340,7 @@ impl Abandonment {
             steps: summary.steps.clone(),
             failures: failures.map(|(step, message)| Failure { step, message }).collect(),
             leftovers: summary.leftovers.clone(),
+            comes_back: summary.comes_back.clone(),
             receipt: summary.receipt.as_ref().map(|path| path.display().to_string()),
         }
     }

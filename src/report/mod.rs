@@ -23,8 +23,10 @@ pub use page::Page;
 use crate::model::ObjectId;
 use crate::text;
 
-const FORCE_ADVICE: &str =
-    "As a last resort, remove it by name. Whatever it guards is then left behind.";
+fn force_advice(cause: &crate::diagnosis::CauseGroup) -> String {
+    let advice = "As a last resort, remove it by name. Whatever it guards is then left behind.";
+    cause.force_warnings.iter().fold(advice.to_owned(), |all, warning| format!("{all} {warning}"))
+}
 
 /// "Widget shop/blue", "12 Machines" or "3 objects".
 fn counted<'a>(ids: impl IntoIterator<Item = &'a ObjectId>) -> String {

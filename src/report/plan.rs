@@ -56,6 +56,10 @@ pub fn write(page: &mut Page, plan: &Plan) {
         page.blank();
         page.line(&format!("It rests on this: {}.", text::some_of(&Vec::from_iter(premises), 3)));
     }
+    for warning in &plan.warnings {
+        page.blank();
+        page.styled(DOUBT, warning);
+    }
     let left = Leftover::distinct(granted.iter().flat_map(|planned| &planned.step.leftovers));
     leftovers(page, "It will leave behind:", &left);
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::page::{BOLD, DOUBT};
-use super::{Commands, FORCE_ADVICE, Page, counted, gaps, headline, plan, tree};
+use super::{Commands, Page, counted, force_advice, gaps, headline, plan, tree};
 use crate::diagnosis::{CauseGroup, Cost, Diagnosis};
 use crate::text::{self, duration};
 
@@ -141,7 +141,7 @@ impl Why<'_> {
             self.list_commands(page, &self.commands.to_remedy(cause));
         }
         if !cause.forceable.is_empty() {
-            page.field("Force", FORCE_ADVICE);
+            page.field("Force", &force_advice(cause));
             self.timing(page, cause.force_forecast.as_ref());
             self.list_commands(page, &self.commands.to_force(cause));
         }

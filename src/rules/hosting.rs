@@ -10,6 +10,7 @@ use crate::rules::support::liveness::{self, ControllerLocation, Liveness};
 pub const GROUP: &str = "hypershift.openshift.io";
 pub static HOSTED_CLUSTER: Kind = Kind::of(GROUP, "HostedCluster");
 pub static CONTROL_PLANE: Kind = Kind::of(GROUP, "HostedControlPlane");
+pub static NODE_POOL: Kind = Kind::of(GROUP, "NodePool");
 static CLUSTER: Kind = Kind::of("cluster.x-k8s.io", "Cluster");
 
 pub const CLUSTER_ANNOTATION: &str = "hypershift.openshift.io/cluster";
@@ -31,6 +32,16 @@ pub fn is_control_plane_namespace(namespace: &Object) -> bool {
 pub fn annotated(object: &Object, annotation: &str, kind: &Kind) -> Option<ObjectId> {
     let (namespace, name) = object.annotation(annotation)?.split_once('/')?;
     Some(kind.id(namespace, name))
+}
+
+/// The NodePool or HostedCluster for which the operator would pause this object again.
+pub fn keeper_of_pause(read: &Reader, paused: &Object) -> Read<Option<ObjectId>> {
+    let pool = annotated(paused, NODE_POOL_ANNOTATION, &NODE_POOL);
+    let Some(id) = pool.or_else(|| annotated(paused, CLUSTER_ANNOTATION, &HOSTED_CLUSTER)) else {
+        return Ok(None);
+    };
+    let keeper = read.if_saved(|read| read.get(&id))?;
+    Ok(keeper.filter(|it| !it.is_deleting() && it.field("/spec/pausedUntil").is_some()).map(|_| id))
 }
 
 /// The HostedCluster that the objects in a control-plane namespace say they belong to.

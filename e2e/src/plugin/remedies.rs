@@ -30,9 +30,10 @@ impl Plugin<'_> {
         for mode in ["client", "server"] {
             self.abandon(target, &format!("{consent} --dry-run={mode}")).await?.exits(0)?;
         }
+        let before = self.cluster.api.must_get(target).await?;
         let run = self.abandon(target, &format!("{consent} --timeout=150s")).await?.exits(0)?;
         ensure!(
-            self.cluster.api.get(target).await?.is_none(),
+            self.cluster.api.get(target).await?.is_none_or(|it| it.uid() != before.uid()),
             "abandon exited 0, but {target} is still there"
         );
         Ok(run)

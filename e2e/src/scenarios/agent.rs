@@ -5,10 +5,12 @@ use serde_json::json;
 
 use crate::api::eventually;
 use crate::fixtures::agent::writes::{release_cluster, release_machine, unbind, unhook};
-use crate::fixtures::agent::{AgentHosted, lent_to};
+use crate::fixtures::agent::{AgentHosted, grant_agents, lent_to};
 use crate::fixtures::hosted::until_machine_is;
-use crate::standins::agent::{HOOK, MACHINE_FINALIZER};
+use crate::kinds::REPLICA_SET;
+use crate::standins::agent::{CLUSTER_FINALIZER, HOOK, MACHINE_FINALIZER};
 use crate::standins::cluster_api::{Guest, PAUSED};
+use crate::standins::hypershift::COMPONENT_FINALIZER;
 use crate::world::World;
 
 scenarios! {
@@ -22,6 +24,12 @@ scenarios! {
     "agent-node-pool": Shared => node_pool,
     /// No host is unbound before its Node is drained.
     "agent-still-draining": Shared => still_draining,
+    /// A NodePool's AgentMachines are deleted at once, while their hosts still drain.
+    "agent-pool-draining": Shared => pool_draining,
+    /// A live provider is denied its Agents, and no reboot helps.
+    "agent-provider-denied": Shared => provider_denied,
+    /// The provider's Deployment is deleting, and is gone once it can get no Pod.
+    "agent-provider-deleted": Shared => provider_deleted,
     /// A live provider waits for hosts to reboot, and is left to it.
     "agent-reclaiming": Shared => reclaiming,
     /// Someone removed the hook, and so deadlocked a live provider.
@@ -179,6 +187,63 @@ async fn still_draining(world: &World<'_>) -> Result<()> {
     Ok(())
 }
 
+async fn pool_draining(world: &World<'_>) -> Result<()> {
+    let otter = AgentHosted::new(world).await?;
+    let hosted = &otter.hosted;
+    hosted.guest.set(Guest::BudgetBlocksEviction);
+    world.api.delete(&hosted.pool).await?;
+    hosted.until_machines_are(world, "DrainingNode").await?;
+    world.api.until_deleting(&otter.agent_machines[1]).await?;
+    let report = world.plugin.ask(&format!("-n {} --stuck-after=0s", hosted.inside)).await?;
+    report.only("capi/drain", &hosted.machines[0].at).map(drop)
+}
+
+async fn provider_denied(world: &World<'_>) -> Result<()> {
+    let otter = AgentHosted::new(world).await?;
+    let (hosted, plugin) = (&otter.hosted, &world.plugin);
+    let rights = crate::standins::agent::rights(&otter.agents[0].namespace, &hosted.inside);
+    world.api.delete(&rights).await?;
+    otter.delete_to_the_hook(world).await?;
+    reboot_hosts(world, &otter).await?;
+    world.stays_stuck(&hosted.at).await?;
+    plugin
+        .why(&hosted.at)
+        .await?
+        .only("agent/not-unbinding", &hosted.machines[0].at)?
+        .says("which gives it that right, does not exist")?;
+    plugin.withholds(&hosted.at, "").await?;
+
+    grant_agents(world, &rights).await?;
+    eventually("the provider finishes by itself", async || {
+        reboot_hosts(world, &otter).await?;
+        Ok(world.api.get(&hosted.at).await?.is_none())
+    })
+    .await
+}
+
+async fn provider_deleted(world: &World<'_>) -> Result<()> {
+    let otter = AgentHosted::new(world).await?;
+    let (hosted, api, plugin) = (&otter.hosted, &world.api, &world.plugin);
+    otter.provider.crash("out of memory").await?;
+    api.patch(&otter.provider.at, json!({"metadata": {"finalizers": [COMPONENT_FINALIZER]}}))
+        .await?;
+    api.delete(&otter.provider.at).await?;
+    otter.delete_to_the_hook(world).await?;
+    plugin.withholds(&hosted.at, "").await?;
+
+    let deployment = api.must_get(&otter.provider.at).await?;
+    let sets = api.list(&REPLICA_SET, &hosted.inside).await?;
+    api.delete_all(sets.into_iter().filter(|set| set.is_owned_by(&deployment))).await?;
+    otter.provider.until_stopped().await?;
+    plugin
+        .why(&hosted.at)
+        .await?
+        .only("capi/orphaned-hook", &hosted.machines[0].at)?
+        .says("can get no Pod")?;
+    plugin.frees(&hosted.at, "--allow=orphan").await?;
+    otter.returned_its_hosts(world).await
+}
+
 /// A live provider has unbound the Agents, and waits.
 async fn until_reclaiming(world: &World<'_>) -> Result<AgentHosted> {
     let otter = AgentHosted::new(world).await?;
@@ -289,11 +354,16 @@ async fn provider_down(world: &World<'_>) -> Result<()> {
 
     // Naming reaches only what is deleting, and does only what is named.
     plugin
-        .abandon(&hosted.at, &format!("--finalizer={MACHINE_FINALIZER}"))
+        .abandon(&hosted.at, &format!("--finalizer={CLUSTER_FINALIZER}"))
         .await?
         .exits(1)?
         .wrote_nothing()?;
-    plugin.abandon(machine, "--hook=agentmachine").await?.exits(3)?.wrote(&[&[unhook(0)]])?;
+    plugin
+        .abandon(machine, "--hook=agentmachine")
+        .await?
+        .exits(3)?
+        .says("fixing the provider no longer finishes the job")?
+        .wrote(&[&[unhook(0)]])?;
     plugin
         .frees(machine, &format!("--finalizer={MACHINE_FINALIZER}"))
         .await?
@@ -364,7 +434,7 @@ async fn provider_doubtful(world: &World<'_>) -> Result<()> {
 
     let lease = crate::kinds::LEASE.at(&hosted.inside, crate::standins::agent::LEASE);
     world.api.patch(&lease, json!({"spec": {"leaseDurationSeconds": 3600}})).await?;
-    plugin.why(&hosted.at).await?.only("agent/reclaiming", machine)?.says("is fresh")?;
+    plugin.why(&hosted.at).await?.only("agent/not-unbinding", machine)?.says("is fresh")?;
     plugin.withholds(&hosted.at, "").await
 }
 

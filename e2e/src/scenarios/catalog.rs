@@ -147,13 +147,13 @@ async fn deleting(world: &World<'_>, at: &Ref, finalizer: &str, mut body: Value)
 async fn switches(world: &World<'_>) -> Result<()> {
     for Switch { operator, spec, conditions, write } in all_switches() {
         let (at, finalizer) = (operator.kind.at(world.name, "stuck"), operator.finalizer);
-        let [healthy, failing] = conditions.map(|[name, status, reason]| json!({"conditions": [condition(name, status, reason, "said so")]}));
+        let [healthy, failing] = conditions.map(|[name, status, reason]| move || json!({"conditions": [condition(name, status, reason, "said so")]}));
         operator.install(world, world.name).await?;
-        deleting(world, &at, finalizer, json!({"spec": spec, "status": healthy})).await?;
+        deleting(world, &at, finalizer, json!({"spec": spec, "status": healthy()})).await?;
         world.plugin.why(&at).await?.only("controller/running", &at)?.says("It guards")?;
         world.plugin.withholds(&at, "").await?;
 
-        world.api.set_status(&at, failing).await?;
+        world.api.set_status(&at, failing()).await?;
         world
             .plugin
             .why(&at)

@@ -168,9 +168,13 @@ async fn restart(world: &World<'_>) -> Result<()> {
     let landed = steps.filter(|it| {
         it["rule"] != "nudge" && (it["outcome"] == "done" || it["outcome"] == "unknown")
     });
-    let names: std::collections::BTreeSet<_> =
-        landed.map(|it| it["object"]["name"].as_str()).collect();
-    ensure!(names.len() == 60, "the receipt has {} of the removals", names.len());
+    // While discovery is partial, Kubernetes may take the namespace for empty and strand the rest.
+    let stranded = world.api.list(&WIDGET, world.name).await?;
+    let names: std::collections::BTreeSet<_> = landed
+        .filter_map(|it| it["object"]["name"].as_str())
+        .chain(stranded.iter().map(|it| it.at.name.as_str()))
+        .collect();
+    ensure!(names.len() == 60, "{} Widgets went, and are not in the receipt", 60 - names.len());
     Ok(())
 }
 

@@ -97,7 +97,12 @@ async fn without_the_hosted_cluster(world: &World<'_>) -> Result<()> {
     let (hosted, plugin) = (&otter.hosted, &world.plugin);
     world.stays_stuck(&hosted.namespace()).await?;
     // While the Cluster is there, the Deployments are a symptom.
-    plugin.why(&hosted.namespace()).await?.has_rules(&["capi/orphaned-hook", "controller/gone"])?;
+    let rebuilt = "hypershift/namespace-rebuilt";
+    plugin.why(&hosted.namespace()).await?.has_rules(&[
+        "capi/orphaned-hook",
+        "controller/gone",
+        rebuilt,
+    ])?;
     plugin.abandon(&hosted.core.at, "").await?.exits(3)?.wrote_nothing()?;
 
     let waves = leaves_first();
@@ -107,11 +112,16 @@ async fn without_the_hosted_cluster(world: &World<'_>) -> Result<()> {
         .wrote(&waves.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
     let report = plugin.why(&hosted.namespace()).await?;
     report
-        .only("hypershift/component-finalizer", &hosted.core.at)?
+        .has_rules(&["hypershift/component-finalizer", rebuilt])?
+        .blames("hypershift/component-finalizer", &hosted.core.at)?
         .says("is not deleting")?
         .costs("none")?;
     let releases = ["cluster-api", "capi-provider"]
         .map(|name| format!("deployments/{name} -finalizer {COMPONENT_FINALIZER}"));
-    plugin.frees(&hosted.namespace(), "").await?.wrote(&[&releases])?;
+    plugin
+        .frees(&hosted.namespace(), "")
+        .await?
+        .says("is gone, but not for good")?
+        .wrote(&[&releases])?;
     Ok(())
 }

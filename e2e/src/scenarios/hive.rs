@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 
 use crate::PLANTED;
 use crate::api::{Object, eventually};
+use crate::fixtures::held;
 use crate::kinds::{
     API_SERVICE, CLUSTER_CLAIM, CLUSTER_DEPLOYMENT, CLUSTER_POOL, CRD, DEPROVISION, DNS_ZONE,
-    HIVE_CONFIG, NAMESPACE, POD, Ref, SECRET, SERVICE, VALIDATING,
+    HIVE_CONFIG, JOB, NAMESPACE, POD, Ref, SECRET, SERVICE, VALIDATING,
 };
 use crate::plugin::Run;
 use crate::standins::hive::{
@@ -24,13 +25,17 @@ scenarios! {
     "hive-proposed-build": Dedicated => proposed_build,
     /// The credentials Secret is gone, which holds the deprovision and the DNSZone.
     "hive-credentials": Shared => credentials,
+    /// The credentials are repaired, and Hive only needs waking.
+    "hive-credentials-repaired": Shared => credentials_repaired,
+    /// The first Job misses its deadline, and the second is left to run.
+    "hive-second-attempt": Shared => second_attempt,
     /// Pause, protection and relocation are left alone. Then incomplete metadata, which Hive never reports.
     "hive-on-purpose": Shared => paused,
     /// A private link that cannot be torn down is abandoned only after the deprovision.
     "hive-private-link": Shared => private_link,
     /// A pool waits for a claim, and the claim for its cluster.
     "hive-pool": Shared => pool,
-    /// Deprovisions disabled, a dead admission server, maintenance mode, and a controller that is gone.
+    /// Deprovisions disabled, a dead admission server, maintenance mode, and Hive gone while a Job runs.
     "hive-installation": Dedicated => installation,
 }
 
@@ -207,6 +212,53 @@ async fn credentials(world: &World<'_>) -> Result<()> {
     plugin.left_behind("ibex.example.com")
 }
 
+async fn credentials_repaired(world: &World<'_>) -> Result<()> {
+    let (api, plugin, secret) = (&world.api, &world.plugin, SECRET.at(world.name, CREDENTIALS));
+    install(world, Build::Released).await?;
+    api.annotate(&secret, hive::REFUSED, Some("")).await?;
+    let hare = deleted(world, "hare", |_| ()).await?;
+    let deprovision = deprovision_of(world, &hare).await?;
+    api.until(&deprovision, "is refused", |it| {
+        it.is_some_and(|it| !it.items("/status/conditions").is_empty())
+    })
+    .await?;
+    world.stays_stuck(&hare).await?;
+    plugin.why(&hare).await?.only("hive/credentials", &hare)?.costs("orphan")?;
+
+    api.patch(&secret, json!({"metadata": {"annotations": null}, "stringData": {"key": "new"}}))
+        .await?;
+    plugin
+        .why(&hare)
+        .await?
+        .only("hive/credentials", &hare)?
+        .says("kubectl annotate clusterdeprovision")?
+        .costs("manual")?;
+    plugin.withholds(&hare, "").await?;
+
+    api.annotate(&deprovision, "retry", Some("1")).await?;
+    finish_uninstall(world, &hare).await?;
+    api.until_gone(&hare).await
+}
+
+async fn second_attempt(world: &World<'_>) -> Result<()> {
+    let (api, job) = (&world.api, JOB.at(world.name, "marten-uninstall"));
+    install(world, Build::Released).await?;
+    let marten = deleted(world, "marten", |_| ()).await?;
+    uninstall_pod(world, &marten).await?;
+    let first = api.must_get(&job).await?;
+    api.patch(&job, json!({"spec": {"activeDeadlineSeconds": 1}})).await?;
+    api.until(&job, "is made again", |it| it.is_some_and(|it| it.uid() != first.uid())).await?;
+    world.plugin.why(&marten).await?.only("hive/deprovisioning", &marten)?;
+    world.plugin.withholds(&marten, "").await
+}
+
+async fn finish_uninstall(world: &World<'_>, deployment: &Ref) -> Result<()> {
+    world
+        .api
+        .set_status(&uninstall_pod(world, deployment).await?, json!({"phase": "Succeeded"}))
+        .await
+}
+
 async fn paused(world: &World<'_>) -> Result<()> {
     install(world, Build::Released).await?;
     let adopted =
@@ -296,6 +348,8 @@ async fn pool(world: &World<'_>) -> Result<()> {
 async fn installation(world: &World<'_>) -> Result<()> {
     let (controllers, api, plugin) =
         (install(world, Build::Released).await?, &world.api, &world.plugin);
+    let otter = deleted(world, "otter", |_| ()).await?;
+    uninstall_pod(world, &otter).await?;
     let config = api
         .create(&HIVE_CONFIG.named("hive"), json!({"spec": {"deprovisionsDisabled": true}}))
         .await?
@@ -328,11 +382,26 @@ async fn installation(world: &World<'_>) -> Result<()> {
     plugin.withholds(&ibex, "").await?;
 
     controllers.uninstall().await?;
+    held::outlast_last_write().await;
     plugin
         .frees(&ibex, "--allow=orphan")
         .await?
         .wrote(&[&[format!("clusterdeployments/ibex -finalizer {FINALIZER}")]])?;
-    plugin.left_behind("ibex-9f3kd")
+    plugin.left_behind("ibex-9f3kd")?;
+
+    plugin.why(&otter).await?.has_rules(&["hive/deprovisioning", "controller/gone"])?;
+    plugin.withholds(&otter, "").await?;
+    finish_uninstall(world, &otter).await?;
+    let is_complete =
+        |job: &Object| job.condition("/status/conditions", "Complete")["status"] == "True";
+    api.until(&JOB.at(world.name, "otter-uninstall"), "is complete", |it| {
+        it.is_some_and(is_complete)
+    })
+    .await?;
+    plugin.why(&otter).await?.only("hive/uninstalled", &otter)?.costs("none")?;
+    plugin.frees(&otter, "").await?;
+    ensure!(plugin.receipt()?["leftovers"] == json!([]), "a completed uninstall left something");
+    Ok(())
 }
 
 /// Hive's webhook is called through the API server, as an aggregated API.

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::api::{ago, condition};
+use crate::fixtures::held;
 use crate::fixtures::hosted::{Hosted, Platform};
 use crate::standins::Workload;
 use crate::standins::hypershift::{CLEANUP, FINALIZER, GRACE_PERIOD};
@@ -64,13 +65,20 @@ async fn guest_cleanup(world: &World<'_>) -> Result<()> {
     );
     remaining["lastTransitionTime"] = ago(60).into();
     api.annotate(&hosted.control_plane, CLEANUP, Some("true")).await?;
-    api.set_status(
-        &hosted.control_plane,
-        json!({"initialized": true, "ready": true, "conditions": [remaining]}),
-    )
-    .await?;
     api.delete(&hosted.at).await?;
     world.stays_stuck(&hosted.control_plane).await?;
+    api.until(&hosted.control_plane, "has a condition", |it| {
+        it.is_some_and(|it| !it.items("/status/conditions").is_empty())
+    })
+    .await?;
+    plugin
+        .why(&hosted.at)
+        .await?
+        .is("progressing")?
+        .blames("hypershift/guest-cleanup", &hosted.control_plane)?
+        .says("CVOScaledDown")?;
+
+    api.set_status(&hosted.control_plane, json!({"conditions": [remaining]})).await?;
     plugin
         .why(&hosted.at)
         .await?
@@ -87,6 +95,7 @@ async fn guest_cleanup(world: &World<'_>) -> Result<()> {
         .says("control-plane operator is crashing")?;
     plugin.withholds(&hosted.at, "").await?;
     hosted.control_plane_operator.uninstall().await?;
+    held::outlast_last_write().await;
     plugin
         .frees(&hosted.at, "--allow=orphan")
         .await?

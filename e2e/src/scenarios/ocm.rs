@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use crate::fixtures::spoke::Fleet;
-use crate::kinds::{CRD, MANAGED_CLUSTER, NAMESPACE, SPOKE, WORK};
+use crate::kinds::{CRD, MANAGED_CLUSTER, NAMESPACE, PLACEMENT, SPOKE, WORK};
 use crate::standins::fleetconfig::{
     Build, FORCE_DELETE, HUB_CLEANUP, NAME_LABEL, PREFLIGHT, SPOKE_CLEANUP, TERMINATING,
     WORKLOAD_CLEANUP,
@@ -20,7 +20,11 @@ scenarios! {
 
     /// Spokes with no ManagedCluster: those that never joined, and one that did.
     "ocm-never-joined": Shared => never_joined,
-    /// A bare ManagedCluster is left to its agent, until that stops answering.
+    /// A deleted cluster turns Unknown although its spoke is connected, and its slow hook is left to run.
+    "ocm-connected": Shared => connected,
+    /// An add-on that is released comes back, since its Placement tolerates a silent spoke.
+    "ocm-put-back": Shared => put_back,
+    /// A spoke that fell silent before its deletion is released.
     "ocm-unreachable": Shared => unreachable,
     /// The ManagedCluster was forced, and its namespace sticks.
     "ocm-forced-cluster": Shared => forced_cluster,
@@ -146,26 +150,56 @@ fn releases(world: &World, works: &[&str]) -> [Vec<String>; 2] {
     ]
 }
 
-async fn unreachable(world: &World<'_>) -> Result<()> {
+async fn connected(world: &World<'_>) -> Result<()> {
     let (fleet, plugin) = (Fleet::new(world, Build::Current).await?, &world.plugin);
     let (billing, add_on) =
         (fleet.work("billing", json!({})).await?.at, fleet.placed_add_on().await?);
     for held in [&billing, &add_on] {
         world.api.annotate(held, HELD_ON_SPOKE, Some("")).await?;
     }
-    world.api.delete(&fleet.cluster).await?;
     world.api.delete(&billing).await?;
-    world.stays_stuck(&add_on).await?;
-    plugin.why(&fleet.cluster).await?.only("ocm/pre-delete-hook", &add_on)?;
-    plugin.why(&billing).await?.only("ocm/work-deleting", &billing)?.says("Secret shop/billing")?;
+    world.stays_stuck(&billing).await?;
     // False means that the agent is there.
-    for available in ["True", "False"] {
-        fleet.report_available(available).await?;
-        plugin.withholds(&fleet.cluster, "").await?;
-        plugin.withholds(&billing, "").await?;
-    }
+    fleet.report_available("False").await?;
+    plugin.withholds(&billing, "").await?;
 
-    fleet.report_available("Unknown").await?;
+    world.api.delete(&fleet.cluster).await?;
+    fleet.until_unknown().await?;
+    plugin
+        .why(&fleet.cluster)
+        .await?
+        .only("ocm/pre-delete-hook", &add_on)?
+        .says("Job agent/cleanup")?;
+    plugin.why(&billing).await?.only("ocm/work-deleting", &billing)?.says("Secret shop/billing")?;
+    for held in [&fleet.cluster, &billing] {
+        plugin.withholds(held, "").await?;
+    }
+    for held in [&billing, &add_on] {
+        world.api.annotate(held, HELD_ON_SPOKE, None).await?;
+    }
+    world.api.until_gone(&fleet.cluster).await
+}
+
+async fn put_back(world: &World<'_>) -> Result<()> {
+    let (fleet, plugin) = (Fleet::new(world, Build::Current).await?, &world.plugin);
+    let (add_on, placement) =
+        (fleet.placed_add_on().await?, PLACEMENT.at(world.name, "monitoring"));
+    world.api.patch(&placement, json!({"spec": {"tolerations": [{"operator": "Exists"}]}})).await?;
+    fleet.disconnect().await?;
+    plugin.why(&add_on).await?.is("not-deleting")?.blames("ocm/put-back", &placement)?;
+    world.api.delete(&add_on).await?;
+    world.stays_stuck(&add_on).await?;
+    plugin.frees(&add_on, "--allow=orphan").await?.says("is gone, but not for good")?;
+    world.api.until(&add_on, "is back", |it| it.is_some()).await
+}
+
+async fn unreachable(world: &World<'_>) -> Result<()> {
+    let (fleet, plugin) = (Fleet::new(world, Build::Current).await?, &world.plugin);
+    fleet.work("billing", json!({})).await?;
+    let add_on = fleet.placed_add_on().await?;
+    fleet.disconnect().await?;
+    world.api.delete(&fleet.cluster).await?;
+    world.stays_stuck(&add_on).await?;
     plugin
         .why(&fleet.cluster)
         .await?
@@ -176,7 +210,7 @@ async fn unreachable(world: &World<'_>) -> Result<()> {
     plugin
         .frees(&fleet.cluster, "--allow=orphan")
         .await?
-        .says("comes back")?
+        .says("Importing a cluster of the same name")?
         .wrote(&[&hook, &works])?;
     plugin.left_behind("Secret shop/billing")
 }
@@ -184,8 +218,8 @@ async fn unreachable(world: &World<'_>) -> Result<()> {
 async fn forced_cluster(world: &World<'_>) -> Result<()> {
     let fleet = Fleet::new(world, Build::Current).await?;
     let (namespace, add_on) = (NAMESPACE.named(&fleet.cluster.name), fleet.placed_add_on().await?);
+    fleet.disconnect().await?;
     world.api.patch(&fleet.cluster, json!({"metadata": {"finalizers": null}})).await?;
-    fleet.report_available("Unknown").await?;
     world.api.delete(&fleet.cluster).await?;
     world.api.delete(&namespace).await?;
     crate::fixtures::held::until_namespace_waits_for(world, &namespace, HOOK_FINALIZER).await?;
@@ -207,7 +241,7 @@ async fn force_delete(world: &World<'_>, build: Build) -> Result<()> {
     world.stays_stuck(&fleet.spoke).await?;
     plugin.withholds(&fleet.spoke, "").await?;
 
-    fleet.report_available("Unknown").await?;
+    fleet.disconnect().await?;
     plugin
         .why(&fleet.spoke)
         .await?

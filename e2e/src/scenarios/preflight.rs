@@ -10,6 +10,7 @@ use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::{held, shop};
 use crate::kinds::{API_SERVICE, CONFIG_MAP, CRD, Ref, SECRET, SERVICE, VALIDATING, WIDGET};
 use crate::standins::Workload;
+use crate::standins::cluster_api::PAUSED;
 use crate::standins::hive::{Build, CREDENTIALS};
 use crate::world::World;
 
@@ -113,12 +114,32 @@ async fn hosted(world: &World<'_>) -> Result<()> {
     let (target, cluster) = (&otter.hosted.at, &otter.hosted.cluster.at);
     warns(world, target, &[]).await?;
     world.plugin.on("why", target, "").await?.says("Nothing is seen that would block")?;
-    warns(world, &otter.hosted.namespace(), &["order/controller-goes-first"]).await?;
-    world.api.patch(cluster, json!({"spec": {"paused": true}})).await?;
-    warns(world, target, &["capi/paused"]).await?;
-    world.api.patch(cluster, json!({"spec": {"paused": false}})).await?;
+    warns(
+        world,
+        &otter.hosted.namespace(),
+        &["order/controller-goes-first", "hypershift/namespace-rebuilt"],
+    )
+    .await?;
+
+    // The operator lifts its own pause on a delete, but not a NodePool's.
+    let (pause, workers) = (json!({"spec": {"pausedUntil": "true"}}), &otter.hosted.deployment);
+    world.api.patch(target, pause.clone()).await?;
+    world
+        .api
+        .until(cluster, "is paused", |it| it.is_some_and(|it| it.json["spec"]["paused"] == true))
+        .await?;
+    warns(world, target, &[]).await?;
+    world.api.patch(&otter.hosted.pool, pause).await?;
+    world
+        .api
+        .until(workers, "is paused", |it| it.is_some_and(|it| it.annotation(PAUSED).is_some()))
+        .await?;
+    warns(world, target, &["capi/paused"])
+        .await?
+        .blames("capi/paused", workers)?
+        .says("pausedUntil")?;
     otter.provider.scale_to_zero().await?;
-    warns(world, target, &["controller/down"])
+    warns(world, target, &["capi/paused", "controller/down"])
         .await?
         .blames("controller/down", &otter.agent_machines[0])
         .map(drop)
@@ -128,6 +149,7 @@ async fn protected(world: &World<'_>) -> Result<()> {
     hive::install(world, Build::Released).await?;
     let lynx = hive::cluster(world, "lynx", |_| ()).await?.at;
     warns(world, &lynx, &[]).await?;
+    warns(world, &world.namespace(), &["hive/namespace-leaks-cluster"]).await?;
     world.api.annotate(&lynx, "hive.openshift.io/protected-delete", Some("true")).await?;
     warns(world, &lynx, &["hive/protected"]).await?;
     world.api.delete(&SECRET.at(world.name, CREDENTIALS)).await?;

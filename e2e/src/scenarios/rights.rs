@@ -31,7 +31,11 @@ async fn shipped_roles(world: &World<'_>) -> Result<()> {
     let report = plugin.why_with(&hosted.at, &user).await?;
     report.only("capi/orphaned-hook", &hosted.machines[0].at)?.costs("orphan")?;
     ensure!(
-        report.has_gap("ask for patch on machines")?.gaps.len() == 1,
+        report
+            .has_gap("ask for patch on machines")?
+            .gaps
+            .iter()
+            .all(|it| it.message.contains("ask for patch")),
         "the reader role lacks a read: {report:#?}"
     );
     plugin

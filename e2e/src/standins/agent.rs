@@ -4,13 +4,18 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::api::{Api, Object};
-use crate::kinds::{AGENT, AGENT_CLUSTER, AGENT_MACHINE, MACHINE};
+use crate::kinds::{AGENT, AGENT_CLUSTER, AGENT_MACHINE, MACHINE, ROLE_BINDING, Ref};
 
 pub const HOOK: &str = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/agentmachine";
 pub const MACHINE_FINALIZER: &str = "agentmachine.agent-install.openshift.io/deprovision";
 pub const CLUSTER_FINALIZER: &str =
     "agentclustercapi-provider.agent-install.openshift.io/deprovision";
 pub const LEASE: &str = "7605f49b.agent-install.openshift.io";
+
+/// Without this it is denied the Agents, and fails on every pass.
+pub fn rights(pool: &str, control_plane: &str) -> Ref {
+    ROLE_BINDING.at(pool, &format!("cluster-api-agent-{control_plane}"))
+}
 
 pub async fn reconcile(api: &Api, namespace: &str) -> Result<()> {
     for cluster in api.list(&AGENT_CLUSTER, namespace).await?.iter().filter(|it| it.is_deleting()) {
@@ -39,6 +44,7 @@ async fn reclaim(api: &Api, agent_machine: &Object, machine: &Object) -> Result<
         agent_machine.text("/status/agentRef/namespace"),
         agent_machine.text("/status/agentRef/name"),
     );
+    api.must_get(&rights(&at.namespace, &machine.at.namespace)).await?;
     if let Some(agent) = api.get(&at).await? {
         if agent.label("agentMachineRef").is_some() {
             let unbound = json!({

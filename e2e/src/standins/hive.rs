@@ -1,4 +1,4 @@
-//! Hive's controllers, as far as deletion goes. The cloud never lets an uninstall finish.
+//! Hive's controllers, as far as deletion goes. An uninstall ends only when a scenario ends its Pod.
 
 use anyhow::Result;
 use serde_json::json;
@@ -18,6 +18,9 @@ pub const POOL_FINALIZER: &str = "hive.openshift.io/clusters";
 pub const ABANDON: &str = "hive.openshift.io/abandon-deprovision";
 pub const CREDENTIALS: &str = "aws-credentials";
 
+/// On the Secret, it stands for keys that the cloud refuses.
+pub const REFUSED: &str = "e2e.example.com/refused";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Build {
     Released,
@@ -31,7 +34,10 @@ pub fn workload() -> Workload {
 }
 
 pub async fn reconcile(api: &Api, namespace: &str, build: Build) -> Result<()> {
-    let has_credentials = api.get(&SECRET.at(namespace, CREDENTIALS)).await?.is_some();
+    let has_credentials = api
+        .get(&SECRET.at(namespace, CREDENTIALS))
+        .await?
+        .is_some_and(|it| it.annotation(REFUSED).is_none());
     for zone in api.list(&DNS_ZONE, namespace).await?.iter().filter(|it| it.is_deleting()) {
         match has_credentials {
             true => api.release(zone, ZONE_FINALIZER).await?,
@@ -151,8 +157,26 @@ async fn start_uninstall(api: &Api, deprovision: &Object, has_credentials: bool)
         .get(&HIVE_CONFIG.named("hive"))
         .await?
         .is_some_and(|it| it.json["spec"]["deprovisionsDisabled"] == true);
-    if is_disabled || api.get(&job).await?.is_some() {
+    if let Some(job) = api.get(&job).await? {
+        let has = |name| job.condition("/status/conditions", name)["status"] == "True";
+        if has("Complete") {
+            api.set_status(at, json!({"completed": true})).await?;
+        } else if has("Failed") {
+            // The condition stays while the next Job runs.
+            report(api, deprovision, "DeprovisionFailed", "AttemptDeadlineExceeded", "").await?;
+            api.delete_with(&job.at, json!({"propagationPolicy": "Background"})).await?;
+        }
         return Ok(());
+    }
+    // After a refusal it waits 1000 s and does not watch the Secret, but any annotation wakes it.
+    let was_refused =
+        deprovision.condition("/status/conditions", "AuthenticationFailure")["status"] == "True";
+    if is_disabled || (was_refused && deprovision.json["metadata"]["annotations"].is_null()) {
+        return Ok(());
+    }
+    if was_refused && has_credentials {
+        let recovered = condition("AuthenticationFailure", "False", "AuthenticationSucceeded", "");
+        api.set_status(at, json!({"conditions": [recovered]})).await?;
     }
     if !has_credentials {
         return report(
@@ -167,6 +191,7 @@ async fn start_uninstall(api: &Api, deprovision: &Object, has_credentials: bool)
     let labels = json!({"hive.openshift.io/uninstall": "true", "hive.openshift.io/cluster-deployment-name": at.name});
     let container = json!({"name": "deprovision", "image": "stand-in", "imagePullPolicy": "Never"});
     let pod = json!({"restartPolicy": "OnFailure", "terminationGracePeriodSeconds": 0, "containers": [container]});
-    let spec = json!({"template": {"metadata": {"labels": labels}, "spec": pod}});
+    let template = json!({"metadata": {"labels": labels}, "spec": pod});
+    let spec = json!({"backoffLimit": 123456, "activeDeadlineSeconds": 3600, "template": template});
     api.create(&job, json!({"metadata": {"labels": labels, "ownerReferences": deprovision.as_owner()}, "spec": spec})).await.map(drop)
 }

@@ -6,8 +6,8 @@ use serde_json::json;
 use super::Workload;
 use crate::api::{Api, Object, condition};
 use crate::kinds::{
-    AWS_ENDPOINT, CLUSTER, CONTROL_PLANE, DEPLOYMENT, HOSTED_CLUSTER, MACHINE, MACHINE_DEPLOYMENT,
-    NAMESPACE, NODE_POOL,
+    AGENT_MACHINE, AWS_ENDPOINT, CLUSTER, CONTROL_PLANE, DEPLOYMENT, HOSTED_CLUSTER, MACHINE,
+    MACHINE_DEPLOYMENT, NAMESPACE, NODE_POOL,
 };
 
 pub const FINALIZER: &str = "hypershift.openshift.io/finalizer";
@@ -44,7 +44,11 @@ pub fn provider_workload(lease: &'static str) -> Workload {
 /// Over the HostedClusters and NodePools in one namespace.
 pub async fn reconcile(api: &Api, namespace: &str) -> Result<()> {
     let pools = api.list(&NODE_POOL, namespace).await?;
-    for hosted in api.list(&HOSTED_CLUSTER, namespace).await?.iter().filter(|it| it.is_deleting()) {
+    for hosted in &api.list(&HOSTED_CLUSTER, namespace).await? {
+        if !hosted.is_deleting() {
+            maintain(api, hosted, &pools).await?;
+            continue;
+        }
         api.delete_all(
             pools.iter().filter(|pool| pool.text("/spec/clusterName") == hosted.at.name).cloned(),
         )
@@ -54,6 +58,8 @@ pub async fn reconcile(api: &Api, namespace: &str) -> Result<()> {
     for pool in pools.iter().filter(|it| it.is_deleting()) {
         let inside = format!("{namespace}-{}", pool.text("/spec/clusterName"));
         api.delete_all(api.get(&MACHINE_DEPLOYMENT.at(&inside, &pool.at.name)).await?).await?;
+        // Before any drain or hook, and even while the pool is paused.
+        api.delete_all(api.list(&AGENT_MACHINE, &inside).await?).await?;
         let mark = format!("{namespace}/{}", pool.at.name);
         if !api
             .list(&MACHINE, &inside)
@@ -63,6 +69,31 @@ pub async fn reconcile(api: &Api, namespace: &str) -> Result<()> {
         {
             api.release(pool, FINALIZER).await?;
         }
+    }
+    Ok(())
+}
+
+/// Makes a deleted namespace again, and keeps the pauses as the spec has them.
+async fn maintain(api: &Api, hosted: &Object, pools: &[Object]) -> Result<()> {
+    let inside = format!("{}-{}", hosted.at.namespace, hosted.at.name);
+    if api.get(&NAMESPACE.named(&inside)).await?.is_none() {
+        let labels = json!({"hypershift.openshift.io/hosted-control-plane": "true"});
+        api.create(&NAMESPACE.named(&inside), json!({"metadata": {"labels": labels}})).await?;
+    }
+    let is_paused = |object: &Object| !object.text("/spec/pausedUntil").is_empty();
+    let cluster = api.get(&CLUSTER.at(&inside, hosted.text("/spec/infraID"))).await?;
+    if let Some(cluster) =
+        cluster.filter(|it| (it.json["spec"]["paused"] == true) != is_paused(hosted))
+    {
+        api.patch(&cluster.at, json!({"spec": {"paused": is_paused(hosted)}})).await?;
+    }
+    for pool in pools.iter().filter(|pool| is_paused(pool) && !pool.is_deleting()) {
+        api.annotate(
+            &MACHINE_DEPLOYMENT.at(&inside, &pool.at.name),
+            super::cluster_api::PAUSED,
+            Some("true"),
+        )
+        .await?;
     }
     Ok(())
 }
@@ -111,8 +142,21 @@ pub async fn reconcile_control_plane(api: &Api, namespace: &str) -> Result<()> {
         api.list(&CONTROL_PLANE, namespace).await?.iter().filter(|it| it.is_deleting())
     {
         let cleanup = control_plane.condition("/status/conditions", "CloudResourcesDestroyed");
+        let scaled_down = control_plane.condition("/status/conditions", "CVOScaledDown");
+        if control_plane.annotation(CLEANUP) == Some("true")
+            && cleanup.is_null()
+            && scaled_down.is_null()
+        {
+            let conditions = [condition("CVOScaledDown", "True", "CVOScaledDown", "")];
+            api.set_status(
+                &control_plane.at,
+                json!({"initialized": true, "ready": true, "conditions": conditions}),
+            )
+            .await?;
+        }
         let since = cleanup["lastTransitionTime"]
             .as_str()
+            .or(scaled_down["lastTransitionTime"].as_str())
             .and_then(|at| at.parse::<jiff::Timestamp>().ok());
         let gave_up = since.is_some_and(|since| {
             since + jiff::SignedDuration::from_mins(10) < jiff::Timestamp::now()

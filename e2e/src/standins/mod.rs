@@ -6,6 +6,7 @@ pub mod cluster_api;
 pub mod fleetconfig;
 pub mod hive;
 pub mod hypershift;
+pub mod klusterlet;
 pub mod kopf;
 pub mod kubelet;
 mod lease;

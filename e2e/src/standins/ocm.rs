@@ -1,17 +1,21 @@
-//! Open Cluster Management's hub controllers, its taint webhook, and a spoke's agent.
+//! Open Cluster Management's hub controllers and its taint webhook.
 
 use anyhow::Result;
 use base64::Engine;
 use serde_json::{Value, json};
 
 use crate::api::{Api, Object, ago, condition};
-use crate::kinds::{ADD_ON, ADD_ON_DEFINITION, MANAGED_CLUSTER, PLACEMENT, ROLE_BINDING, WORK};
+use crate::kinds::{
+    ADD_ON, ADD_ON_DEFINITION, DECISION, LEASE, MANAGED_CLUSTER, PLACEMENT, ROLE_BINDING, WORK,
+};
 
 pub const DELETES: &str = "cluster.open-cluster-management.io/resource-cleanup";
 pub const WAITS: &str = "cluster.open-cluster-management.io/api-resource-cleanup";
 pub const WORK_FINALIZER: &str = "cluster.open-cluster-management.io/manifest-work-cleanup";
 pub const HOOK_FINALIZER: &str = "addon.open-cluster-management.io/addon-pre-delete";
 pub const PLACEMENT_LABEL: &str = "work.open-cluster-management.io/placementname";
+pub const AGENT_LEASE: &str = "managed-cluster-lease";
+pub const LEASE_SECONDS: i64 = 3;
 pub const AVAILABLE: &str = "ManagedClusterConditionAvailable";
 /// Stands for something on the spoke that keeps the agent from finishing.
 pub const HELD_ON_SPOKE: &str = "e2e.example.com/held-on-spoke";
@@ -28,23 +32,12 @@ pub async fn reconcile(api: &Api, name: &str, home: &str) -> Result<()> {
         api.release(binding, WORK_FINALIZER).await?;
     }
     let Some(cluster) = api.get(&MANAGED_CLUSTER.named(name)).await? else { return Ok(()) };
-    if cluster.condition("/status/conditions", AVAILABLE)["status"] == "True" {
-        act_as_agent(api, &works, &add_ons).await?;
+    watch_lease(api, &cluster).await?;
+    for add_on in add_ons.iter().filter(|it| it.is_deleting()) {
+        run_hook(api, add_on).await?;
     }
-    for placement in api.list(&PLACEMENT, home).await?.iter().filter(|it| !selects(it, &cluster)) {
-        let name = placement.at.name.as_str();
-        api.delete_all(
-            works.iter().filter(|work| work.label(PLACEMENT_LABEL) == Some(name)).cloned(),
-        )
-        .await?;
-        for add_on in &add_ons {
-            let definition = api.get(&ADD_ON_DEFINITION.named(&add_on.at.name)).await?;
-            if definition
-                .is_some_and(|it| it.text("/spec/installStrategy/placements/0/name") == name)
-            {
-                api.delete_all([add_on.clone()]).await?;
-            }
-        }
+    for placement in api.list(&PLACEMENT, home).await? {
+        place(api, &placement, &cluster, &works).await?;
     }
     if !cluster.is_deleting() {
         return Ok(());
@@ -60,24 +53,78 @@ pub async fn reconcile(api: &Api, name: &str, home: &str) -> Result<()> {
     Ok(())
 }
 
-async fn act_as_agent(api: &Api, works: &[Object], add_ons: &[Object]) -> Result<()> {
-    for (objects, finalizer) in [(works, WORK_FINALIZER), (add_ons, HOOK_FINALIZER)] {
-        for object in objects.iter().filter(|it| it.is_deleting()) {
-            let waiting = match finalizer {
-                WORK_FINALIZER => {
-                    condition("Deleting", "True", "WorkDeleting", "ManifestWork is being deleted")
-                }
-                _ => condition(
-                    "HookManifestCompleted",
-                    "False",
-                    "HookManifestIsNotCompleted",
-                    "the hook is not completed",
-                ),
-            };
-            match object.annotation(HELD_ON_SPOKE) {
-                Some(_) => api.set_status(&object.at, json!({"conditions": [waiting]})).await?,
-                None => api.release(object, finalizer).await?,
-            }
+async fn watch_lease(api: &Api, cluster: &Object) -> Result<()> {
+    let Some(lease) = api.get(&LEASE.at(&cluster.at.name, AGENT_LEASE)).await? else {
+        return Ok(());
+    };
+    let silence = jiff::Timestamp::now().duration_since(lease.text("/spec/renewTime").parse()?);
+    if silence.as_secs() <= 5 * LEASE_SECONDS
+        || cluster.condition("/status/conditions", AVAILABLE)["status"] == "Unknown"
+    {
+        return Ok(());
+    }
+    if !cluster.is_deleting() {
+        let taint =
+            json!({"key": "cluster.open-cluster-management.io/unreachable", "effect": "NoSelect"});
+        api.patch(&cluster.at, json!([{"op": "add", "path": "/spec/taints/-", "value": taint}]))
+            .await?;
+    }
+    let unknown = condition(AVAILABLE, "Unknown", "ManagedClusterLeaseUpdateStopped", "");
+    api.set_status(&cluster.at, json!({"conditions": [unknown]})).await
+}
+
+/// The add-on manager ships the hook as a work, and lets go once the agent has run it.
+async fn run_hook(api: &Api, add_on: &Object) -> Result<()> {
+    let at = WORK.at(&add_on.at.namespace, &format!("addon-{}-pre-delete", add_on.at.name));
+    let Some(work) = api.get(&at).await? else {
+        let job = json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "cleanup"}});
+        api.create(&at, json!({"metadata": {"ownerReferences": add_on.as_owner()}, "spec": {"workload": {"manifests": [job]}}})).await?;
+        let waiting = condition("HookManifestCompleted", "False", "HookManifestIsNotCompleted", "");
+        return api.set_status(&add_on.at, json!({"conditions": [waiting]})).await;
+    };
+    if !work.items("/metadata/finalizers").is_empty() && add_on.annotation(HELD_ON_SPOKE).is_none()
+    {
+        api.release(add_on, HOOK_FINALIZER).await?;
+    }
+    Ok(())
+}
+
+async fn place(api: &Api, placement: &Object, cluster: &Object, works: &[Object]) -> Result<()> {
+    let (name, is_selected) = (placement.at.name.as_str(), selects(placement, cluster));
+    let at = DECISION.at(&placement.at.namespace, name);
+    let decisions =
+        Vec::from_iter(is_selected.then(|| json!({"clusterName": cluster.at.name, "reason": ""})));
+    if api.get(&at).await?.is_none_or(|it| it.items("/status/decisions") != decisions) {
+        api.ensure(
+            &at,
+            json!({"metadata": {"labels": {"cluster.open-cluster-management.io/placement": name}}}),
+        )
+        .await?;
+        api.set_status(&at, json!({"decisions": decisions})).await?;
+    }
+    if !is_selected {
+        api.delete_all(
+            works.iter().filter(|work| work.label(PLACEMENT_LABEL) == Some(name)).cloned(),
+        )
+        .await?;
+    }
+    for definition in api.list(&ADD_ON_DEFINITION, "").await? {
+        let placed_by =
+            |field: &str| definition.text(&format!("/spec/installStrategy/placements/0/{field}"));
+        let add_on = ADD_ON.at(&cluster.at.name, &definition.at.name);
+        match (
+            PLACEMENT.at(placed_by("namespace"), placed_by("name")) == placement.at,
+            api.get(&add_on).await?,
+        ) {
+            (true, None) if is_selected => drop(
+                api.create(
+                    &add_on,
+                    json!({"metadata": {"finalizers": [HOOK_FINALIZER]}, "spec": {}}),
+                )
+                .await?,
+            ),
+            (true, found) if !is_selected => drop(api.delete_all(found).await?),
+            _ => {}
         }
     }
     Ok(())

@@ -88,14 +88,29 @@ pub async fn run(
 
     let mut abandon = Abandon { flags, session, live };
     let mut summary = Summary { dry_run: flags.dry_run != DryRun::None, ..Summary::default() };
-    let closing = match abandon.deleting_target(&diagnosis)? {
+    summary.comes_back = maker_of_target(&diagnosis);
+    let mut closing = match abandon.deleting_target(&diagnosis)? {
         Some(target) => abandon.plan_and_run(&target, &mut diagnosis, &mut summary).await?,
         None => Closing::new(diagnosis.verdict().into(), "Nothing was changed.").explained(),
     };
+    let target = &diagnosis.targets[0];
+    if target.has_namesake {
+        summary
+            .comes_back
+            .get_or_insert("Something has already made a new one of that name".to_owned());
+    }
+    if let Some(why) = summary.comes_back.as_ref().filter(|_| diagnosis.is_all_gone()) {
+        closing.sentence = format!("{} is gone, but not for good. {why}.", target.id);
+    }
     let reported = abandon.report(&diagnosis, &summary, &closing);
     // A full disk may have failed the report too, but the receipt is what needs attention.
     summary.receipt_error.map_or(reported, Err)?;
     Ok(closing.exit)
+}
+
+fn maker_of_target(diagnosis: &Diagnosis) -> Option<String> {
+    let node = &diagnosis.graph.nodes[diagnosis.graph.index_of(&diagnosis.targets[0].id)?];
+    Some(node.causes.iter().find(|cause| cause.recreates)?.summary.clone())
 }
 
 impl Abandon<'_> {

@@ -321,6 +321,28 @@ finalizers:
     waitsFor:
       - {kind: NodeClaim.karpenter.sh, where: {spec.nodeClassRef.name: '{metadata.name}'}}
     link: https://github.com/aws/karpenter-provider-aws/blob/HEAD/pkg/controllers/nodeclass/controller.go
+  - names: [hypershift.openshift.io/ec2-nodeclass-finalizer, hypershift.openshift.io/karpenter-kubelet-config-finalizer]
+    kinds: [OpenshiftEC2NodeClass]
+    controller: {name: HyperShift's Karpenter operator, external: true}
+    guards: Its EC2NodeClass, and its kubelet configuration in the management cluster.
+    ifForced: Those stay, with any instances of that class.
+    advice: The operator is Deployment karpenter-operator, in the control-plane namespace of the management cluster.
+    waitsFor:
+      - {kind: EC2NodeClass.karpenter.k8s.aws, name: '{metadata.name}'}
+    link: https://github.com/openshift/hypershift/tree/main/karpenter-operator/controllers
+  - names: [addons.cluster.x-k8s.io]
+    kinds: [ClusterResourceSet]
+    controller: {name: the Cluster API controller, workloads: [capi-controller-manager], leases: [controller-leader-election-capi]}
+    guards: Its entries in ClusterResourceSetBindings.
+    ifForced: Those entries probably stay. What it applied stays in any case.
+    link: https://cluster-api.sigs.k8s.io/tasks/cluster-resource-set
+  - names: [rosaroleconfigs.infrastructure.cluster.x-k8s.io, rosaocmroleconfigs.infrastructure.cluster.x-k8s.io, rosanetwork.infrastructure.cluster.x-k8s.io]
+    kinds: [ROSA*]
+    controller: {name: the AWS provider, workloads: [capa-controller-manager], leases: [controller-leader-elect-capa]}
+    guards: The IAM roles or the network that it made for ROSA.
+    ifForced: Those probably stay in AWS.
+    advice: Delete the ROSA clusters that use it first.
+    link: https://github.com/kubernetes-sigs/cluster-api-provider-aws/tree/main/exp/api/v1beta2
   - names: [machine.machine.openshift.io]
     kinds: [Machine.machine.openshift.io]
     controller: {name: the Machine API, workloads: [machine-api-controllers], leases: [cluster-api-provider-*-leader]}
@@ -681,7 +703,7 @@ finalizers:
     link: https://github.com/open-cluster-management-io/ocm/tree/main/pkg/work
   - names: [cluster.open-cluster-management.io/applied-manifest-work-cleanup]
     kinds: [AppliedManifestWork]
-    controller: {name: the work agent, workloads: [klusterlet-work-agent, klusterlet-agent], external: true}
+    controller: {name: the work agent, workloads: ['*-work-agent', klusterlet-agent], leases: [work-agent-lock, klusterlet-agent-lock], external: true}
     guards: The deletion of the resources in `status.appliedResources`.
     ifForced: Those that garbage collection misses stay.
     record: [status.appliedResources.name]

@@ -48,6 +48,21 @@ fn waits_for_owned(cx: &mut RuleContext, kind: &Kind) -> Read<()> {
     Ok(())
 }
 
+/// For a Machine that is not deleting: the MachineSet or MachineDeployment that has yet to delete it.
+pub fn deleting_above(read: &Reader, machine: &Obj) -> Read<Option<Obj>> {
+    let mut below = machine.clone();
+    for kind in [&MACHINE_SET, &MACHINE_DEPLOYMENT] {
+        let owner = below.meta.owner_references.iter().find(|it| it.kind() == *kind);
+        let Some(owner) = owner.filter(|_| !machine.is_deleting()) else { break };
+        match read.get(&kind.id(machine.namespace(), &owner.name))? {
+            Some(owner) if owner.is_deleting() => return Ok(Some(owner)),
+            Some(owner) => below = owner,
+            None => break,
+        }
+    }
+    Ok(None)
+}
+
 /// The workers that pass `keep`, without those that another of them stands for.
 pub fn workers(read: &Reader, namespace: &str, keep: impl Fn(&Object) -> bool) -> Vec<Obj> {
     let mut outermost = Vec::new();

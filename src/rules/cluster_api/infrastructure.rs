@@ -6,7 +6,7 @@ use crate::model::{Obj, Object};
 use crate::read::{Read, Reader};
 
 /// By kind: the provider's finalizer, and the cloud resources that it guards.
-const GUARDED: [(&str, &str, &str); 12] = [
+const GUARDED: [(&str, &str, &str); 15] = [
     (
         "AzureMachine",
         "azuremachine.infrastructure.cluster.x-k8s.io",
@@ -62,6 +62,21 @@ const GUARDED: [(&str, &str, &str); 12] = [
         "AWSManagedControlPlane",
         "awsmanagedcontrolplane.controlplane.cluster.x-k8s.io",
         "The EKS cluster and its control plane",
+    ),
+    (
+        "AWSFargateProfile",
+        "awsfargateprofile.infrastructure.cluster.x-k8s.io",
+        "The Fargate profile and its IAM role",
+    ),
+    (
+        "ROSAControlPlane",
+        "rosacontrolplane.controlplane.cluster.x-k8s.io",
+        "The ROSA cluster and its nodes",
+    ),
+    (
+        "ROSAMachinePool",
+        "rosamachinepools.infrastructure.cluster.x-k8s.io",
+        "The ROSA node pool and its nodes",
     ),
 ];
 

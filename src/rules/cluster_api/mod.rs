@@ -9,6 +9,7 @@ pub mod groups;
 mod hook;
 pub mod infrastructure;
 pub mod machine;
+mod node;
 mod paused;
 pub mod stranded;
 
@@ -26,6 +27,7 @@ pub static CHECKS: &[&Check] = &[
     &paused::CHECK,
     &stranded::CHECK,
     &drain::CHECK,
+    &node::CHECK,
     &etcd_hook::CHECK,
     &hook::CHECK,
     &core::CHECK,

@@ -3,6 +3,7 @@
 use super::{CLUSTER, ClusterSpec, GROUP, PAUSED_ANNOTATION, core, infrastructure, paused_by};
 use crate::diagnosis::{Cause, Cost, Edit, Origin, Premise, Remedy, Rule, RuleContext, Seen, Step};
 use crate::read::Read;
+use crate::rules::hosting;
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check =
@@ -31,7 +32,13 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if holds.is_empty() {
         return Ok(());
     }
-    let Some(paused) = paused_by(read, object)? else { return Ok(()) };
+    let Some(mut paused) = paused_by(read, object)? else { return Ok(()) };
+    // HyperShift resumes the Cluster when its HostedCluster is deleted.
+    let hosted = hosting::annotated(&paused, hosting::CLUSTER_ANNOTATION, &hosting::HOSTED_CLUSTER);
+    if paused.is(&CLUSTER) && hosted.as_ref().is_some_and(|id| cx.would_delete_object(id)) {
+        let Some(_) = object.annotation(PAUSED_ANNOTATION) else { return Ok(()) };
+        paused = object.clone();
+    }
     // Claimed, so that no other rule offers to remove them.
     if holds.iter().filter(|hold| cx.claim(hold)).count() == 0 {
         return Ok(());
@@ -42,8 +49,18 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .origin(Origin::Pause(id.clone()))
         .with_related([id.clone()])
         .permanent();
-    let caution = "Resume it, unless a move or a backup paused it: another cluster may manage its machines now.";
-    let cause = if paused.is(&CLUSTER) && read.spec::<ClusterSpec>(&paused)?.paused {
+    let caution = match object.is_deleting() {
+        true => {
+            "Resume it, unless a move or a backup paused it: another cluster may manage its machines now."
+        }
+        false => "Resume it first, unless a move or a backup paused it. Resuming deletes nothing.",
+    };
+    let cause = if let Some(keeper) = hosting::keeper_of_pause(read, &paused)? {
+        let resume = ["--type=merge", "-p", r#"{"spec":{"pausedUntil":null}}"#];
+        cause
+            .fact(format!("{keeper} has spec.pausedUntil, so HyperShift keeps {id} paused"))
+            .fix_with(caution, keeper.kubectl_with("patch", &resume))
+    } else if paused.is(&CLUSTER) && read.spec::<ClusterSpec>(&paused)?.paused {
         let resume = ["--type=merge", "-p", r#"{"spec":{"paused":false}}"#];
         cause
             .fact(format!("{id} has spec.paused: true"))

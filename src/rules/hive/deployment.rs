@@ -1,14 +1,16 @@
 //! A ClusterDeployment's deletion, in the controller's order.
 
+use super::deprovision::Uninstall;
 use super::switch::{ABANDON, Spec};
 use super::{
     CLUSTER_DEPLOYMENT, DEPLOYMENT_LABEL, DNS_ZONE, FINALIZER, GROUP, controllers, deprovision,
     is_set,
 };
-use crate::diagnosis::{Cause, Rule, RuleContext};
+use crate::diagnosis::{Cause, Cost, Hold, Remedy, Rule, RuleContext, Step};
 use crate::model::Kind;
 use crate::read::Read;
-use crate::rules::support::controller::OwnedFinalizer;
+use crate::rules::support::controller::{self, OwnedFinalizer};
+use crate::rules::support::liveness::{Gone, Liveness};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
@@ -16,6 +18,7 @@ pub static CHECK: Check = Check {
     phase: Phase::Specific,
     rules: &[
         &IGNORED,
+        &UNINSTALLED,
         &deprovision::RUNNING,
         &deprovision::FAILING,
         &deprovision::CREDENTIALS,
@@ -34,6 +37,20 @@ static IGNORED: Rule = Rule {
     remedies: &[],
     reference: "https://github.com/openshift/hive/pull/1017",
 };
+
+static UNINSTALLED: Rule = Rule {
+    id: "hive/uninstalled",
+    title: "The cluster has been destroyed, and Hive has not let go",
+    explanation: "The uninstall Job goes on without Hive. Once it has completed, the finalizer guards nothing in the cloud.",
+    fixes: &["Bring Hive back."],
+    remedies: &[&REMOVE.doc],
+    reference: super::DEPLOYMENT_SOURCE,
+};
+
+static REMOVE: Remedy<Gone> = Remedy::new(Cost::None, "Remove the finalizer, if Hive is gone.");
+
+const KILLS_THE_JOB: &str =
+    "Removing the finalizer deletes the uninstall Job, which is still there.";
 
 static PROVISION: Kind = Kind::of(GROUP, "ClusterProvision");
 
@@ -56,19 +73,54 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     };
     let provision = provision.filter(|it| it.is_deleting());
 
-    let is_deprovisioning = spec.is_deprovisioned()
-        && deployment.is_deleting()
-        && provision.is_none()
-        && !hive.is_shown_down();
+    let is_deprovisioning =
+        spec.is_deprovisioned() && deployment.is_deleting() && provision.is_none();
     cx.waits_for("its ClusterProvision", provision);
-    let outcome = if is_deprovisioning { deprovision::explain(cx, &spec, &hive) } else { Ok(()) };
+    let uninstall = if is_deprovisioning {
+        deprovision::explain(cx, &spec, &hive)
+    } else {
+        Ok(Uninstall::NotAtWork)
+    };
     cx.waits_for("its DNSZone", zones);
 
-    if is_deprovisioning && is_set(deployment, ABANDON) {
+    if is_deprovisioning && !hive.is_shown_down() && is_set(deployment, ABANDON) {
         let cause = Cause::new(&IGNORED)
             .fact(format!("{ABANDON} is true, and the finalizer is still there"));
         cx.report(cause.documented_fix().informational());
     }
-    OwnedFinalizer { hold, controller: &hive, leftovers: spec.leftovers(&[]) }.explain(cx);
-    outcome
+    let mut leftovers = spec.leftovers(&[]);
+    match uninstall.unwrap_or(Uninstall::NotAtWork) {
+        Uninstall::Completed(fact) => {
+            cx.leaves_nothing_if_forced(&hold);
+            leftovers.clear();
+            if !cx.has_waits() {
+                cx.report(uninstalled(cx, hold, &hive).fact_first(fact));
+                return Ok(());
+            }
+        }
+        Uninstall::AtWork if hive.is_down() => {
+            cx.leaves_if_forced(&hold, leftovers);
+            let fact = "No remedy until the uninstall Job has ended: removing the finalizer would delete it";
+            let cause = controller::cause(cx, &hold, &hive).fact_first(fact);
+            cx.report(cause.forceable_if(false));
+            return Ok(());
+        }
+        Uninstall::Failing if hive.is_down() => leftovers
+            .iter_mut()
+            .take(1)
+            .for_each(|it| it.note = format!("{KILLS_THE_JOB} {}", it.note)),
+        _ => {}
+    }
+    OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);
+    Ok(())
+}
+
+fn uninstalled(cx: &RuleContext, hold: Hold, hive: &Liveness) -> Cause {
+    let cause = controller::with_controller(Cause::new(&UNINSTALLED).fact(hive.sentence()), hive);
+    let cause = cause.held_by(hold.clone()).outlook(hive.outlook()).advise(hive.fix());
+    if !hive.is_gone() {
+        return cause.forceable_if(!hive.is_running());
+    }
+    let summary = "Removes the finalizer. Nothing is left in the cloud.";
+    cause.offer(&REMOVE, hive.gone(), summary, vec![Step::release(cx.object, hold)])
 }

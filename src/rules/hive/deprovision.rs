@@ -1,10 +1,11 @@
 //! Why a ClusterDeprovision has not completed, or has not even been made.
 
 use super::blocked::Blocked;
+use super::credentials::{self, reported};
 use super::switch::{self, Spec};
 use super::{DEPLOYMENT_SOURCE, DEPROVISION, FINALIZER, TROUBLESHOOTING, config, uninstall};
 use crate::diagnosis::{Cause, Cost, Hold, Outlook, Premise, Remedy, Rule, RuleContext};
-use crate::model::{Obj, kinds};
+use crate::model::Obj;
 use crate::read::{Read, Reader};
 use crate::rules::support::controller;
 use crate::rules::support::failure::{self, Failing, Failure, Report};
@@ -64,8 +65,6 @@ pub static METADATA: Rule = Rule {
     reference: DEPLOYMENT_SOURCE,
 };
 
-/// Hive does not watch the Secret, and tests it again 1000 s after a refusal.
-const RETEST: std::time::Duration = std::time::Duration::from_secs(1200);
 const SUPPORTED: [&str; 7] = ["aws", "azure", "gcp", "openstack", "vsphere", "ibmcloud", "nutanix"];
 const REQUIRED: [(&str, &str); 3] =
     [("aws", "hostedZoneRole"), ("azure", "resourceGroupName"), ("gcp", "networkProjectID")];
@@ -89,15 +88,47 @@ fn is_completed(read: &Reader, deprovision: &Obj) -> Read<bool> {
     read.view(deprovision, "/status/completed")
 }
 
-pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Liveness) -> Read<()> {
+/// How far the uninstall has come, which matters even while Hive is down.
+#[derive(PartialEq)]
+pub enum Uninstall {
+    /// With the evidence.
+    Completed(String),
+    /// Its Job runs, and nothing shows it failing.
+    AtWork,
+    /// Its Job exists, and fails.
+    Failing,
+    NotAtWork,
+}
+
+pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Liveness) -> Read<Uninstall> {
     let (read, deployment) = (cx.read, cx.object);
     let found = read.get(&DEPROVISION.id(deployment.namespace(), deployment.name()));
+    let mut uninstall = Uninstall::NotAtWork;
     let (cause, progress) = match found {
-        Ok(Some(deprovision)) if is_completed(read, &deprovision)? => return Ok(()),
-        Ok(Some(deprovision)) => {
-            cx.waits_for("its ClusterDeprovision", [deprovision.clone()]);
-            unfinished(read, deployment, spec, &deprovision)?
+        Ok(Some(deprovision)) if is_completed(read, &deprovision)? => {
+            return Ok(Uninstall::Completed(format!("{} has completed", deprovision.id)));
         }
+        Ok(Some(deprovision)) => {
+            let job = uninstall::job(read, &deprovision)?;
+            if let Some(job) = job.as_ref().filter(|job| uninstall::has_ended_as(job, "Complete")) {
+                return Ok(Uninstall::Completed(format!("{} has completed", job.id)));
+            }
+            let (cause, progress) = unfinished(read, deployment, spec, &deprovision)?;
+            if job.is_some_and(|job| !uninstall::has_ended_as(&job, "Failed")) {
+                uninstall = if matches!(progress, Progress::UnderWay) {
+                    Uninstall::AtWork
+                } else {
+                    Uninstall::Failing
+                };
+            }
+            // The Job goes on without Hive, but nothing else does.
+            if uninstall != Uninstall::AtWork && hive.is_shown_down() {
+                return Ok(uninstall);
+            }
+            cx.waits_for("its ClusterDeprovision", [deprovision]);
+            (cause, progress)
+        }
+        Ok(None) if hive.is_shown_down() => return Ok(uninstall),
         Err(unread) if !read.is_dump() => return Err(unread),
         _ => match never_started(deployment, spec, hive) {
             Some(cause) if read.is_dump() => (
@@ -108,10 +139,16 @@ pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Liveness) -> Read<()> {
                 cause.fact("It has no ClusterDeprovision"),
                 Progress::CannotStart(cannot_start(deployment)),
             ),
-            None => return Ok(()),
+            None => return Ok(uninstall),
         },
     };
     let cause = controller::with_controller(cause, hive).held_by(Hold::finalizer(FINALIZER));
+    let cause = match uninstall {
+        Uninstall::AtWork => cause.force_warning(
+            "That deletes the uninstall Job, which is still destroying the cluster.",
+        ),
+        _ => cause,
+    };
     cx.report(match progress {
         Progress::UnderWay => cause,
         Progress::Failing(failure, blocked) => switch::offer(
@@ -125,7 +162,7 @@ pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Liveness) -> Read<()> {
             switch::offer(cause, &SKIP, hive.running(premise), deployment, spec.leftovers(&[]))
         }
     });
-    Ok(())
+    Ok(uninstall)
 }
 
 fn never_started(deployment: &Obj, spec: &Spec, hive: &Liveness) -> Option<Cause> {
@@ -165,14 +202,17 @@ fn unfinished(
     let is_idle = pods.as_ref().is_ok_and(|pods| !pods.iter().any(|pod| pods::is_ready(pod)));
     let has_no_pod = pods.as_ref().is_ok_and(Vec::is_empty);
     let pods = pods.unwrap_or_default();
-    let reported = |object: &Obj, name| {
-        object.condition(name).filter(|it| it.is_true()).map(|it| Report::of_condition(object, &it))
-    };
     let judge =
         |reports| failure::judge(read, deployment, &Hold::finalizer(FINALIZER), reports).failure();
     // A Pod that is at work has its credentials, and is newer than any Job that failed.
-    if is_idle && let Some(found) = credentials(read, deployment, spec, deprovision) {
-        return Ok(found);
+    if is_idle
+        && let Some((cause, failure)) =
+            credentials::explain(read, &CREDENTIALS, (deployment, spec), deprovision)
+    {
+        return Ok((
+            cause,
+            failure.map_or(Progress::UnderWay, |it| Progress::Failing(it, Vec::new())),
+        ));
     }
     if has_no_pod && config(read).is_ok_and(|config| config.deprovisions_disabled) {
         let cause =
@@ -199,6 +239,7 @@ fn unfinished(
     reports.extend(blocked.persists.then(|| Report::seen_now(resisting, blocked.since)));
     // Hive keeps a missed deadline on record, though it says nothing about the next Job.
     reports.retain(|report| !report.is_wait());
+    let is_blocked = blocked.persists;
     let (rule, lines, progress) = match judge(reports) {
         Some(failure) => {
             (&FAILING, failure.lines.clone(), Progress::Failing(failure, blocked.resources))
@@ -209,67 +250,13 @@ fn unfinished(
     let cause = cause
         .fact(format!("{} has not completed", deprovision.id))
         .with_related([deprovision.id.clone()]);
+    let is_broken = matches!(progress, Progress::Failing(..)) && !is_blocked;
     let cause = match pods.first() {
         Some(pod) => cause.fix_with(
-            rule.fix(),
+            if is_broken { "Fix what the uninstall log reports." } else { rule.fix() },
             pod.id.kubectl_with("logs", &["-c", uninstall::CONTAINER, "--tail=100"]),
         ),
         None => cause.documented_fix(),
     };
     Ok((cause, progress))
-}
-
-fn credentials(
-    read: &Reader,
-    deployment: &Obj,
-    spec: &Spec,
-    deprovision: &Obj,
-) -> Option<(Cause, Progress)> {
-    let reported = |object: &Obj, name| {
-        object.condition(name).filter(|it| it.is_true()).map(|it| Report::of_condition(object, &it))
-    };
-    let rejected = reported(deprovision, "AuthenticationFailure")
-        .or(reported(deployment, "DeprovisionLaunchError"));
-    let name = spec.platform().map(|(_, platform)| &platform.credentials_secret_ref.name);
-    let id = name
-        .filter(|name| !name.is_empty())
-        .map(|name| kinds::SECRET.id(deployment.namespace(), name));
-    let is_missing = id.as_ref().is_some_and(|id| read.is_absent(id).unwrap_or(false));
-    let missing = id
-        .as_ref()
-        .filter(|_| is_missing)
-        .map(|id| Report::seen_now(format!("{id} does not exist"), None));
-    let secret = id.as_ref().and_then(|id| read.if_saved(|read| read.get(id)).ok()?);
-    let written = secret.and_then(|it| it.last_write().max(it.meta.creation_timestamp));
-    let is_newer = |written: &jiff::Timestamp| {
-        rejected.as_ref().and_then(Report::since).is_some_and(|it| *written > it)
-    };
-    let is_untested = written
-        .filter(is_newer)
-        .is_some_and(|it| crate::text::duration::between(it, read.now()) < RETEST);
-    let reports = missing.into_iter().chain(rejected).collect();
-    let failure =
-        failure::judge(read, deployment, &Hold::finalizer(FINALIZER), reports).failure()?;
-    if let Some(id) = id.as_ref().filter(|_| is_untested) {
-        let cause = Cause::variant(
-            &CREDENTIALS,
-            "changed",
-            "Hive's credentials have changed since they were refused",
-        );
-        let touch = format!("{}/retry={}", crate::PROGRAM, read.now().as_second());
-        let cause =
-            cause.facts(&failure.lines).fact(format!("{id} was written after that")).fix_with(
-                "Annotate the ClusterDeprovision, so that Hive tests them again at once.",
-                deprovision.id.kubectl_with("annotate", &["--overwrite", &touch]),
-            );
-        return Some((cause.forceable(), Progress::UnderWay));
-    }
-    let cause = match is_missing {
-        true => Cause::variant(&CREDENTIALS, "missing", "Hive's credentials Secret is missing"),
-        false => Cause::new(&CREDENTIALS),
-    };
-    let fix = id.map_or("Restore its credentials.".to_owned(), |id| {
-        format!("Put working credentials in {id}.")
-    });
-    Some((cause.facts(&failure.lines).permanent().fix(fix), Progress::Failing(failure, Vec::new())))
 }

@@ -1,9 +1,11 @@
 //! Hive: cluster deployments, their deprovisions, DNS zones, claims and pools.
 
 mod blocked;
+mod credentials;
 mod deployment;
 mod deprovision;
 mod dns_zone;
+mod namespace;
 mod paused;
 mod pool;
 mod private_link;
@@ -23,6 +25,7 @@ pub static CHECKS: &[&Check] = &[
     &uninstall::CHECK,
     &paused::CHECK,
     &deployment::CHECK,
+    &namespace::CHECK,
     &dns_zone::CHECK,
     &pool::CHECK,
     &private_link::CHECK,

@@ -51,6 +51,7 @@ static MAINTENANCE: Rule = Rule {
     reference: "https://github.com/openshift/hive/blob/master/apis/hive/v1/hiveconfig_types.go",
 };
 
+const BEFORE: &str = "Remove the annotation first. That alone destroys nothing.";
 const PAUSE: &str = "hive.openshift.io/reconcile-pause";
 const PROTECTION: &str = "hive.openshift.io/protected-delete";
 const RELOCATE: &str = "hive.openshift.io/relocate";
@@ -92,7 +93,10 @@ fn annotated(deployment: &Obj) -> Vec<Cause> {
     };
     let lifted = |rule: &'static Rule, key: &str, waits_for: &str| {
         let remove = id.kubectl_with("annotate", &[&format!("{key}-")]);
-        is_set(deployment, key).then(|| cause(rule, key, waits_for).fix_with(rule.fix(), remove))
+        is_set(deployment, key).then(|| {
+            cause(rule, key, waits_for)
+                .fix_with(if deployment.is_deleting() { rule.fix() } else { BEFORE }, remove)
+        })
     };
     let is_moving =
         deployment.annotation(RELOCATE).is_some_and(|value| !value.ends_with("/complete"));

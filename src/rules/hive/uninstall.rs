@@ -31,6 +31,15 @@ pub fn pods(read: &Reader, deployment: &Object) -> Read<Vec<Obj>> {
     Ok(pods)
 }
 
+/// The Job that the ClusterDeprovision has now.
+pub fn job(read: &Reader, deprovision: &Object) -> Read<Option<Obj>> {
+    Ok(read.list(&JOB.within(deprovision.namespace()), |it| it.is_owned_by(deprovision))?.pop())
+}
+
+pub fn has_ended_as(job: &Object, condition: &str) -> bool {
+    job.condition(condition).is_some_and(|it| it.is_true())
+}
+
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
     if object.is_deleting() || !(object.is(&DEPROVISION) || is_uninstaller(object)) {

@@ -6,6 +6,7 @@ use super::{
     CONTROL_PLANE, FINALIZER, HOSTED_CLUSTER, control_plane_namespace, controllers, private_link,
 };
 use crate::diagnosis::{Hold, Leftover, RuleContext};
+use crate::model::Kind;
 use crate::read::Read;
 use crate::rules::cluster_api;
 use crate::rules::support::controller::OwnedFinalizer;
@@ -13,6 +14,11 @@ use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&HOSTED_CLUSTER]), phase: Phase::Specific, rules: &[], run };
+
+const OPENSTACK: [Kind; 2] = [
+    Kind::of("openstack.k-orc.cloud", "Image"),
+    Kind::of(cluster_api::INFRASTRUCTURE_GROUP, "OpenStackServer"),
+];
 
 const KEEP_NAMESPACE: &str = "hypershift.openshift.io/skip-delete-hosted-controlplane-namespace";
 
@@ -84,6 +90,10 @@ fn record_waits(cx: &mut RuleContext, namespace: &str) -> Read<()> {
         _ => Ok(Vec::new()),
     };
     cx.then_waits_for("its private endpoints", endpoints.unwrap_or_default());
+    for kind in OPENSTACK.into_iter().filter(|_| spec.platform.name == "OpenStack") {
+        let left = read.list(&kind.within(namespace), |_| true).unwrap_or_default();
+        cx.then_waits_for(&crate::text::count(left.len(), &kind.name), left);
+    }
     let control_plane = read.get(&CONTROL_PLANE.id(namespace, hosted.name()));
     cx.then_waits_for("its control plane", control_plane.unwrap_or_default());
     if hosted.annotation(KEEP_NAMESPACE) != Some("true") {

@@ -9,12 +9,13 @@ mod hosted_cluster;
 mod karpenter;
 mod node_pool;
 mod private_link;
+mod rebuilt;
 
 use super::hosting::{
-    self, CLUSTER_ANNOTATION, CONTROL_PLANE, GROUP, HOSTED_CLUSTER, NODE_POOL_ANNOTATION,
-    OPERATOR_SOURCE, annotated, control_plane_namespace, hosted_cluster_in,
+    self, CLUSTER_ANNOTATION, CONTROL_PLANE, GROUP, HOSTED_CLUSTER, NODE_POOL,
+    NODE_POOL_ANNOTATION, OPERATOR_SOURCE, annotated, control_plane_namespace, hosted_cluster_in,
 };
-use crate::model::{Kind, Object, ObjectId, kinds};
+use crate::model::{Object, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::rules::support::Check;
 
@@ -27,9 +28,8 @@ pub static CHECKS: &[&Check] = &[
     &private_link::CHECK,
     &control_plane::CHECK,
     &component::CHECK,
+    &rebuilt::CHECK,
 ];
-
-static NODE_POOL: Kind = Kind::of(GROUP, "NodePool");
 
 /// On a HostedCluster, a HostedControlPlane and a NodePool.
 const FINALIZER: &str = "hypershift.openshift.io/finalizer";

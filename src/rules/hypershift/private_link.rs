@@ -37,7 +37,7 @@ static SIDES: [Side; 7] = [
         kind: &AWS,
         finalizer: "control-plane-operator-finalizer",
         is_customers: true,
-        ids: &["endpointID", "securityGroupID", "dnsZoneID"],
+        ids: &["endpointID", "securityGroupID"],
     },
     Side {
         kind: &AWS,
@@ -89,6 +89,11 @@ fn explain(cx: &mut RuleContext, side: &Side, hold: Hold) -> Read<()> {
     let note = "The endpoint, its DNS records or its service stay, and can keep the network from being deleted.";
     let mut leftovers: Vec<_> =
         ids.iter().map(|id| Leftover::new("private link", id, note)).collect();
+    if *side.kind == AWS && side.is_customers {
+        let names: Vec<String> = read.view(object, "/status/dnsNames")?;
+        let note = "Delete only this record: its hosted zone is in use.";
+        leftovers.extend(names.iter().map(|name| Leftover::new("DNS record", name, note)));
+    }
     let mut cause = None;
     if [&AZURE, &CONTROL_PLANE].contains(&side.kind) {
         let account = azure::account_in(read, object.namespace())?;

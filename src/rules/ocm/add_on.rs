@@ -1,10 +1,11 @@
 //! An add-on's pre-delete hooks, and its works on a hosting cluster.
 
-use super::{ADD_ON, WORK, reach, work};
+use super::{ADD_ON, ADD_ON_MANAGER, WORK, reach, work};
 use crate::diagnosis::{Cause, Hold, Leftover, Origin, Rule, RuleContext, Step};
-use crate::model::{Filter, Obj};
+use crate::model::{Filter, Obj, ObjectId};
 use crate::read::Read;
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::liveness::{self, Liveness};
+use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&ADD_ON]), phase: Phase::Specific, rules: &[&RULE], run };
@@ -62,33 +63,80 @@ fn hosted_works(cx: &RuleContext) -> Read<Vec<Obj>> {
     })
 }
 
+/// The Jobs and Pods of the hook, once its work exists. There are none until the agent has applied it.
+fn shipped(cx: &RuleContext, cluster: &str) -> Read<Option<Vec<ObjectId>>> {
+    let (read, add_on) = (cx.read, cx.object);
+    let name = format!("addon-{}-pre-delete", add_on.name());
+    let name = if cluster == add_on.namespace() {
+        name
+    } else {
+        format!("{name}-hosting-{}", add_on.namespace())
+    };
+    let work = read.list(&WORK.within(cluster), |it| it.name() == name)?.pop();
+    work.map(|work| Ok(work::resources(read, &work)?.unwrap_or_default())).transpose()
+}
+
+/// The hub's own manager runs the add-ons that come from a template. Any other brings its own.
+fn manager(cx: &RuleContext, hold: &Hold) -> Liveness {
+    let references = cx.object.field("/status/configReferences").and_then(|it| it.as_array());
+    if references.into_iter().flatten().any(|it| it["resource"] == "addontemplates") {
+        return Liveness::clone(&liveness::find(cx.read, &ADD_ON_MANAGER));
+    }
+    Liveness::not_known(
+        "the add-on's own manager",
+        vec![
+            "It is no template add-on, so it brings its own manager".to_owned(),
+            evidence::field_manager(cx.object, hold),
+        ],
+    )
+}
+
 fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
     let add_on = cx.object;
     cx.claim(hold);
-    let leftover = Leftover::new(
-        "add-on",
-        format!("{} on {cluster}", add_on.name()),
-        "Its pre-delete hook never ran.",
-    );
-    cx.leaves_if_forced(hold, [leftover.clone()]);
-    let reach = reach::of(cx.read, cluster)?;
-    let cause = if let Some(lost) = reach.lost {
-        let release = Step::release(add_on, hold.clone()).leaving([leftover]);
-        reach.cause(cluster).offer(
-            &reach::RELEASE,
-            Ok(lost),
-            "Releases its add-ons without their pre-delete hooks.",
-            vec![release],
-        )
-    } else {
-        let cause =
-            Cause::new(&RULE).origin(Origin::Name(cluster.to_owned())).facts(&reach.evidence);
-        cause
-            .forceable_if(reach.is_in_doubt)
-            .fix(format!("See on {cluster} why the hook's Job or Pod does not succeed."))
+    let (reach, shipped) = (reach::of(cx.read, cluster), shipped(cx, cluster));
+    let (reach, shipped) = (reach?, shipped?);
+    let jobs: Vec<_> = shipped.iter().flatten().map(ToString::to_string).collect();
+    let (what, note) = match jobs.join(", ") {
+        none if none.is_empty() => (
+            "its Job or Pod".to_owned(),
+            "Its pre-delete hook is not known to have run.".to_owned(),
+        ),
+        jobs => (
+            jobs.clone(),
+            format!("Its pre-delete hook, {jobs}, was started and has not succeeded."),
+        ),
     };
+    let leftover = Leftover::new("add-on", format!("{} on {cluster}", add_on.name()), &note);
+    cx.leaves_if_forced(hold, [leftover.clone()]);
+    let report = add_on.condition("HookManifestCompleted");
+    let is_on_the_spoke = report.as_ref().map_or(shipped.is_some(), |it| !it.is_true());
+    let cause =
+        if let Some(lost) = reach.lost {
+            let release = Step::release(add_on, hold.clone()).leaving([leftover]);
+            reach.cause(cluster).offer(
+                &reach::RELEASE,
+                Ok(lost),
+                "Releases its add-ons without waiting for their pre-delete hooks.",
+                vec![release],
+            )
+        } else {
+            let manager = manager(cx, hold);
+            if manager.is_down() || (add_on.is_deleting() && !is_on_the_spoke) {
+                let unsent = (add_on.is_deleting() && shipped.is_none() && report.is_none())
+                    .then_some("No pre-delete hook has been sent to the spoke");
+                cx.report(controller::cause(cx, hold, &manager).facts(unsent));
+                return Ok(());
+            }
+            Cause::new(&RULE).origin(Origin::Name(cluster.to_owned()))
+.facts(jobs.iter().map(|job| format!("The hook of {} is {job} on {cluster}", add_on.name())))
+.facts(&reach.evidence)
+.forceable_if(reach.is_in_doubt)
+.force_warning("If the spoke is connected, that deletes the hook while it runs.")
+.fix(format!("On {cluster}, see whether {what} still runs or has failed. The hub cannot tell."))
+        };
     let cause = cause
-        .facts(evidence::condition(add_on, "HookManifestCompleted"))
+        .facts(report.map(|it| evidence::describe(add_on, &it)))
         .fact(evidence::field_manager(add_on, hold));
     cx.report(cause.held_by(hold.clone()));
     Ok(())

@@ -1,11 +1,14 @@
 //! Open Cluster Management, and fleetconfig on top of it.
 
 mod add_on;
+mod applied_work;
+mod cluster_manager;
 mod drain;
 mod hub;
 mod managed_cluster;
 mod never_joined;
 mod placement;
+mod put_back;
 mod reach;
 mod spoke;
 mod work;
@@ -14,13 +17,22 @@ use crate::model::Kind;
 use crate::rules::support::Check;
 use crate::rules::support::liveness::Installed;
 
-pub static CHECKS: &[&Check] =
-    &[&hub::CHECK, &spoke::CHECK, &managed_cluster::CHECK, &add_on::CHECK, &work::CHECK];
+pub static CHECKS: &[&Check] = &[
+    &hub::CHECK,
+    &spoke::CHECK,
+    &managed_cluster::CHECK,
+    &add_on::CHECK,
+    &work::CHECK,
+    &put_back::CHECK,
+    &applied_work::CHECK,
+    &cluster_manager::CHECK,
+];
 
 const FLEETCONFIG_GROUP: &str = "fleetconfig.open-cluster-management.io";
 static SPOKE: Kind = Kind::of(FLEETCONFIG_GROUP, "Spoke");
 static MANAGED_CLUSTER: Kind = Kind::of("cluster.open-cluster-management.io", "ManagedCluster");
 static WORK: Kind = Kind::of("work.open-cluster-management.io", "ManifestWork");
+static REPLICA_SET: Kind = Kind::of("work.open-cluster-management.io", "ManifestWorkReplicaSet");
 static ADD_ON: Kind = Kind::of("addon.open-cluster-management.io", "ManagedClusterAddOn");
 
 /// On a Hub and on a Spoke.
@@ -47,6 +59,13 @@ static FLEETCONFIG: Installed = controller(
     "fleetconfig-controller-manager",
     None,
 );
+static ADD_ON_MANAGER: Installed = controller(
+    "the hub's add-on manager",
+    "open-cluster-management-hub",
+    "cluster-manager-addon-manager-controller",
+    None,
+);
+
 static REGISTRATION: Installed = controller(
     "the hub's registration controller",
     "open-cluster-management-hub",

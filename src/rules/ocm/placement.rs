@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::work::{self, WorkOrigin};
-use crate::model::{Kind, Obj, Object};
+use crate::model::{Kind, Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
 
 static PLACEMENT: Kind = Kind::of("cluster.open-cluster-management.io", "Placement");
@@ -49,7 +49,7 @@ struct Decision {
 pub fn behind(read: &Reader, object: &Object) -> Read<Vec<Obj>> {
     if object.is(&super::WORK) {
         return match work::origin(object) {
-            WorkOrigin::Placed { namespace, placement } if !placement.is_empty() => {
+            WorkOrigin::Placed { namespace, placement, .. } if !placement.is_empty() => {
                 Ok(read.get(&PLACEMENT.id(namespace, placement))?.into_iter().collect())
             }
             _ => Ok(Vec::new()),
@@ -66,17 +66,23 @@ pub fn behind(read: &Reader, object: &Object) -> Read<Vec<Obj>> {
     for Named { namespace, name } in
         strategy.placements.iter().filter(|_| strategy.name == "Placements")
     {
-        let decisions =
-            read.list(&DECISION.within(namespace), |it| it.label(DECISION_LABEL) == Some(name))?;
-        let decided: Read<Vec<Vec<Decision>>> =
-            decisions.iter().map(|it| read.view(it, "/status/decisions")).collect();
-        if decisions.is_empty()
-            || decided?.iter().flatten().any(|it| it.cluster_name == object.namespace())
-        {
-            selecting.extend(read.get(&PLACEMENT.id(namespace, name))?);
+        let id = PLACEMENT.id(namespace, name);
+        if selects(read, &id, object.namespace())? != Some(false) {
+            selecting.extend(read.get(&id)?);
         }
     }
     Ok(selecting)
+}
+
+/// `None` where no decision is seen.
+pub fn selects(read: &Reader, placement: &ObjectId, cluster: &str) -> Read<Option<bool>> {
+    let decisions = read.list(&DECISION.within(&placement.namespace), |it| {
+        it.label(DECISION_LABEL) == Some(&placement.name)
+    })?;
+    let decided: Read<Vec<Vec<Decision>>> =
+        decisions.iter().map(|it| read.view(it, "/status/decisions")).collect();
+    let is_chosen = decided?.iter().flatten().any(|it| it.cluster_name == cluster);
+    Ok((!decisions.is_empty()).then_some(is_chosen))
 }
 
 /// For good: a toleration that runs out only delays. fleetconfig's taints have no value.

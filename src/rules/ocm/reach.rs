@@ -17,8 +17,9 @@ pub static UNREACHABLE: Rule = Rule {
     title: "The spoke's agent does not answer",
     explanation: "Only the agent on the spoke releases a ManifestWork or runs an add-on's pre-delete hook, and \
         the hub waits for ever. Silence is all that is known: the spoke may still run its workloads. A deleted \
-        cluster's agent may no longer renew its Lease, so only a silence that began earlier counts. If the \
-        agent comes back, it removes what a released work had applied, after an hour by default.",
+        cluster's agent may no longer renew its Lease, so only a silence that began earlier counts. An agent that comes back removes what a \
+                  released work had applied, after an hour by default. Without its ManagedCluster it cannot, until a \
+                  cluster of the same name is imported.",
     fixes: &["Reconnect the spoke."],
     remedies: &[&RELEASE.doc],
     reference: WORK_SOURCE,
@@ -28,6 +29,11 @@ pub static RELEASE: Remedy<Lost> = Remedy::new(
     Cost::Orphan,
     "Release its deleting ManifestWorks and pre-delete hooks. The receipt lists what they had applied.",
 );
+
+pub const IF_IMPORTED: &str = "Importing a cluster of the same name again would delete it.";
+const IF_IT_RETURNS: &str = "If the agent comes back, it deletes it after an hour by default.";
+/// A work agent that wrote within this time is taken to be there.
+const LATELY: Duration = Duration::from_secs(3600);
 
 const LEASE: &str = "managed-cluster-lease";
 /// The hub gives an agent this many of its lease durations.
@@ -48,6 +54,8 @@ pub struct Reach {
     pub lost: Option<Lost>,
     /// It is silent, but the deletion would explain that.
     pub is_in_doubt: bool,
+    /// What may yet delete whatever a released work had applied.
+    pub hazard: &'static str,
     pub evidence: Vec<String>,
 }
 
@@ -92,6 +100,7 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     // By then, a live agent would have renewed again.
     let missed =
         renewed.and_then(|it| it.checked_add(interval * 2).ok()).into_iter().chain(given_up).min();
+    let stays = cluster.as_ref().is_some_and(|it| !it.is_deleting());
     let deleted = cluster.and_then(|it| it.deleting_since());
     let is_explained =
         is_silent && deleted.is_some_and(|deleted| missed.is_none_or(|it| it > deleted));
@@ -101,22 +110,35 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     let renewal = silence.map(|silence| format!("{lease} was last renewed {} ago", brief(silence)));
     Ok(Reach {
         lost: is_lost.then_some(Lost(renewed.max(given_up))),
-        is_in_doubt: is_silent && !is_lost,
-        evidence: at_work.into_iter().chain([report]).chain(explanation).chain(renewal).collect(),
+        is_in_doubt: is_silent && !is_lost && at_work.as_ref().is_none_or(|(age, _)| *age > LATELY),
+        hazard: if stays { IF_IT_RETURNS } else { IF_IMPORTED },
+        evidence: at_work
+            .map(|(_, sign)| sign)
+            .into_iter()
+            .chain([report])
+            .chain(explanation)
+            .chain(renewal)
+            .collect(),
     })
 }
 
 /// A sign that the work agent, which is another program than the one with the Lease, outlived the silence.
-fn work_since(read: &Reader, cluster: &str, silence: Option<Timestamp>) -> Read<Option<String>> {
+fn work_since(
+    read: &Reader,
+    cluster: &str,
+    silence: Option<Timestamp>,
+) -> Read<Option<(Duration, String)>> {
     let works = read.list(&super::WORK.within(cluster), |_| true)?;
-    Ok(works.iter().find_map(|work| {
+    let signs = works.iter().filter_map(|work| {
         let acknowledged = work.condition("Deleting").filter(|it| it.is_true());
         let written =
             work.status_written().max(acknowledged.and_then(|it| it.last_transition_time))?;
-        let age = brief(between(written, read.now()));
-        (written > silence.or(work.deleting_since())?)
-            .then(|| format!("The spoke's work agent wrote the status of {} {age} ago", work.id))
-    }))
+        let age = between(written, read.now());
+        let sign =
+            format!("The spoke's work agent wrote the status of {} {} ago", work.id, brief(age));
+        (written > silence.or(work.deleting_since())?).then_some((age, sign))
+    });
+    Ok(signs.min())
 }
 
 impl Reach {

@@ -127,7 +127,8 @@ fn before_the_unjoin(cx: &mut RuleContext, cluster: &Obj, klusterlet: &Leftover)
     let agent_must_unjoin = spoke.has_finalizer(SPOKE_CLEANUP)
         && spoke.condition("PivotComplete").is_some_and(|it| it.is_true());
     if let Some(lost) = reach.lost.filter(|_| agent_must_unjoin || !workloads.is_empty()) {
-        let applied: Read<Vec<_>> = works.iter().map(|it| work::applied(read, it)).collect();
+        let applied: Read<Vec<_>> =
+            works.iter().map(|it| work::applied(read, it, reach::IF_IMPORTED)).collect();
         let leftovers = applied?.concat().into_iter().chain([klusterlet.clone()]).collect();
         let cause = Cause::new(&LOST)
             .facts(&reach.evidence)

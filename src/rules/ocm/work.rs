@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{ADD_ON, DRAIN_PROPOSAL, REGISTRATION, WORK, WORK_SOURCE, reach};
 use crate::diagnosis::{Cause, Leftover, Origin, Rule, RuleContext, Step};
-use crate::model::{Kind, Obj, Object};
+use crate::model::{Kind, Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
 use crate::rules::support::controller::OwnedFinalizer;
 use crate::rules::support::{Check, Kinds, Phase, evidence, liveness};
@@ -48,6 +48,7 @@ pub enum WorkOrigin<'a> {
     /// By a ManifestWorkReplicaSet, through this Placement.
     Placed {
         namespace: &'a str,
+        set: &'a str,
         placement: &'a str,
     },
     Manual,
@@ -57,6 +58,15 @@ pub enum WorkOrigin<'a> {
 #[serde(default, rename_all = "camelCase")]
 struct Manifest {
     resource_meta: Applied,
+    conditions: Vec<Availability>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Availability {
+    #[serde(rename = "type")]
+    name: String,
+    status: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -74,8 +84,9 @@ pub fn origin(work: &Object) -> WorkOrigin<'_> {
         return WorkOrigin::AddOn;
     }
     match work.label(REPLICA_SET_LABEL).and_then(|set| set.split_once('.')) {
-        Some((namespace, _)) => WorkOrigin::Placed {
+        Some((namespace, set)) => WorkOrigin::Placed {
             namespace,
+            set,
             placement: work.label(PLACEMENT_LABEL).unwrap_or_default(),
         },
         None => WorkOrigin::Manual,
@@ -113,21 +124,35 @@ pub fn manual_work(object: &Object) -> Cause {
     .fix_with(MANUAL.fix(), object.id.kubectl("delete"))
 }
 
+/// What the agent last reported to be on the spoke. `None` if it never reported.
 /// From the status alone: the spec embeds whole manifests.
-pub fn applied(read: &Reader, work: &Object) -> Read<Vec<Leftover>> {
+pub fn resources(read: &Reader, work: &Object) -> Read<Option<Vec<ObjectId>>> {
     let manifests: Vec<Manifest> = read.view(work, "/status/resourceStatus/manifests")?;
-    let note = "It stays on the spoke, unless the agent comes back and removes it.";
-    let mut ids: Vec<_> = (manifests.into_iter().map(|manifest| manifest.resource_meta))
-        .map(|Applied { group, kind, namespace, name }| {
-            Kind::new(&group, &kind).id(&namespace, &name).to_string()
-        })
-        .collect();
-    if ids.is_empty() {
-        ids.push(format!("whatever {} applied", work.name()));
-    }
+    let is_left = |it: &&Manifest| {
+        !it.conditions.iter().any(|it| it.name == "Available" && it.status == "False")
+    };
+    let id = |Applied { group, kind, namespace, name }: &Applied| {
+        Kind::new(group, kind).id(namespace, name)
+    };
+    Ok((!manifests.is_empty())
+        .then(|| manifests.iter().filter(is_left).map(|it| id(&it.resource_meta)).collect()))
+}
+
+/// `hazard` says what may yet delete them.
+pub fn applied(read: &Reader, work: &Object, hazard: &str) -> Read<Vec<Leftover>> {
+    let note = match work.field("/spec/deleteOption/propagationPolicy") {
+        Some(policy) if policy == "Orphan" => {
+            "It stays on the spoke, as the work's deleteOption asks.".to_owned()
+        }
+        _ => format!("It stays on the spoke. {hazard}"),
+    };
+    let ids = resources(read, work)?
+        .map_or(vec![format!("whatever {} applied", work.name())], |left| {
+            left.iter().map(ToString::to_string).collect()
+        });
     Ok(ids
         .iter()
-        .map(|id| Leftover::new("applied resource", format!("{id} on {}", work.namespace()), note))
+        .map(|id| Leftover::new("applied resource", format!("{id} on {}", work.namespace()), &note))
         .collect())
 }
 
@@ -147,12 +172,14 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         return Ok(());
     }
 
-    let leftovers = applied(read, object)?;
-    cx.leaves_if_forced(&hold, leftovers.clone());
     let reach = reach::of(read, object.namespace())?;
+    let leftovers = applied(read, object, reach.hazard)?;
+    cx.leaves_if_forced(&hold, leftovers.clone());
     let cause = if let Some(lost) = reach.lost {
-        let summary = "Releases its ManifestWorks. What they applied stays on the spoke; if the agent comes back, \
-            it removes that after an hour by default.";
+        let summary = format!(
+            "Releases its ManifestWorks. What they applied stays on the spoke. {}",
+            reach.hazard
+        );
         reach.cause(object.namespace()).offer(
             &reach::RELEASE,
             Ok(lost),
@@ -160,15 +187,27 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             vec![Step::release(object, hold.clone()).leaving(leftovers)],
         )
     } else {
-        let cause = Cause::new(&ON_THE_SPOKE).facts(evidence::condition(object, "Deleting"));
-        let cause = cause
-            .facts(leftovers.iter().map(|it| format!("It applied {}", it.id)))
-            .facts(&reach.evidence);
-        cause
-            .origin(Origin::Name(object.namespace().to_owned()))
-            .documented_fix()
-            .forceable_if(reach.is_in_doubt)
+        let cause = on_the_spoke(read, object)?.facts(&reach.evidence);
+        cause.origin(Origin::Name(object.namespace().to_owned())).forceable_if(reach.is_in_doubt)
     };
     cx.report(cause.fact(evidence::field_manager(object, &hold)).held_by(hold));
     Ok(())
+}
+
+fn on_the_spoke(read: &Reader, work: &Object) -> Read<Cause> {
+    let cluster = work.namespace();
+    let Some(seen) = evidence::condition(work, "Deleting") else {
+        return Ok(Cause::variant(
+            &ON_THE_SPOKE,
+            "unseen",
+            "The spoke's work agent has not acknowledged the deletion",
+        )
+        .fact("ManifestWork has no condition Deleting, which a running agent sets unless it is old")
+        .fix(format!("On {cluster}, check the work agent, and run `why appliedmanifestworks`.")));
+    };
+    let left = resources(read, work)?.unwrap_or_default();
+    Ok(Cause::new(&ON_THE_SPOKE)
+        .facts(left.iter().map(|id| format!("Still on {cluster}: {id}")))
+        .fact(seen)
+        .fix(format!("On {cluster}, run `kubectl deprovision why appliedmanifestworks`.")))
 }

@@ -16,7 +16,7 @@ pub static CHECK: Check =
 fn provider(object: &Object) -> &'static Controller {
     match &object.id.kind.name {
         name if name.starts_with("Azure") => &controllers::AZURE,
-        name if name.starts_with("AWS") => &controllers::AWS,
+        name if name.starts_with("AWS") || name.starts_with("ROSA") => &controllers::AWS,
         _ => &controllers::OTHER_PROVIDER,
     }
 }

@@ -13,7 +13,7 @@ pub static RULES: &[&Rule] = &[&GONE, &DOWN, &NOT_FOUND, &WORKING, &GOES_FIRST];
 static GONE: Rule = Rule {
     id: "controller/gone",
     title: "The finalizer's controller is gone",
-    explanation: "Its workload is shown not to exist, or has no Pods in a terminating namespace, and no \
+    explanation: "Its workload is shown not to exist, or has no Pod and can get none, and no \
         fresh Lease says otherwise. Nothing is left to remove the finalizer. One that no rule or \
         catalog entry vouches for still comes off only when named.",
     fixes: &["Bring the controller back."],

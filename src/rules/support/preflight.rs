@@ -45,7 +45,11 @@ pub fn backend_goes_first(user: &ObjectId, service: &ObjectId) -> Cause {
 
 fn credentials(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
-    if !cx.is_preflight() || object.id.kind.is_built_in() || object.meta.finalizers.is_empty() {
+    if !cx.is_preflight()
+        || cx.skips_cleanup
+        || object.id.kind.is_built_in()
+        || object.meta.finalizers.is_empty()
+    {
         return Ok(());
     }
     for id in references::named_by(object) {

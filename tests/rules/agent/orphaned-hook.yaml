@@ -24,5 +24,31 @@ variants:
   the provider runs:
     objects:
       Deployment clusters-otter/capi-provider: {state: running}
-    causes: [agent/reclaiming]
+    causes: [agent/not-unbinding]
     withholds: [capi/orphaned-hook orphan]
+  the provider has unbound the Agent:
+    objects:
+      Deployment clusters-otter/capi-provider: {state: running}
+      Agent hosts/host-1: {labels: {agentMachineRef: null}, spec: {clusterDeploymentName: null}}
+    causes: [agent/reclaiming]
+  its Deployment is deleting, and has no ReplicaSet:
+    objects:
+      Deployment clusters-otter/capi-provider: {deleting: 1h, finalizers: [example.com/hold]}
+    causes: [capi/orphaned-hook]
+    applies: [capi/orphaned-hook orphan, agent/orphaned-machine orphan, agent/orphaned-cluster orphan]
+  its Deployment is deleting, but a ReplicaSet can make a Pod:
+    objects:
+      Deployment clusters-otter/capi-provider: {deleting: 1h, finalizers: [example.com/hold]}
+      ReplicaSet clusters-otter/capi-provider-5d9: {owners: [Deployment capi-provider]}
+    causes: [controller/down]
+    withholds: [capi/orphaned-hook orphan]
+  the AgentMachine was deleted early, and its host still drains:
+    ask: AgentMachine clusters-otter/worker
+    objects:
+      Deployment clusters-otter/capi-provider: {state: running}
+      Cluster clusters-otter/otter-m4x9z: {deleting: "no"}
+      AgentMachine clusters-otter/worker: {deleting: 1h}
+      Machine clusters-otter/worker:
+        conditions: {Deleting: "True DrainingNode: Pod shop/db-0: deletionTimestamp set"}
+        status: {nodeRef: {name: node-7}}
+    causes: [capi/drain]

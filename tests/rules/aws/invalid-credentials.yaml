@@ -11,7 +11,7 @@ variants:
       AWSEndpointService clusters-otter/private-router:
         deleting: 1h
         finalizers: [hypershift.openshift.io/control-plane-operator-finalizer]
-        status: {endpointID: vpce-0abc}
+        status: {endpointID: vpce-0abc, dnsZoneID: Z123, dnsNames: [api.otter.hypershift.local]}
     causes: [aws/invalid-credentials]
     applies: [aws/invalid-credentials orphan]
   unknown is not invalid:

@@ -31,5 +31,11 @@ variants:
         conditions: {VMRunning: "False Deleting for 2m: virtualmachine deleting"}
         status: {longRunningOperationStates: [{type: DELETE}]}
         warnings: ["Error deleting AzureMachine for 3m: RESPONSE 403: AuthorizationFailed"]
-    causes: [controller/running]
+    causes: [azure/deleting]
     withholds: [azure/deletion-failed orphan]
+  nothing is deleting, and the provider is refused already:
+    objects:
+      AzureMachine fleet/vm:
+        deleting: "no"
+        conditions: {Ready: "False Failed: interfaces failed: RESPONSE 403: AuthorizationFailed"}
+    causes: [azure/already-failing]

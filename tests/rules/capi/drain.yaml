@@ -26,3 +26,7 @@ variants:
       Machine fleet/worker:
         conditions: {Deleting: "True WaitingForVolumeDetach: Waiting for Node volumes to be detached"}
     causes: [capi/volume-detach]
+  the Node cannot be deleted:
+    objects:
+      Machine fleet/worker: {conditions: {Deleting: "True DeletingNode: Error deleting Node"}}
+    causes: [capi/node-deletion]

@@ -25,3 +25,18 @@ variants:
       HiveConfig hive: {spec: {maintenanceMode: true}}
     causes: [hive/maintenance]
     withholds: [controller/gone orphan]
+  its uninstall Job still runs:
+    uses: [uninstall]
+    objects:
+      Deployment hive/hive-controllers: null
+    causes: [controller/gone, hive/deprovisioning]
+    withholds: [controller/gone orphan]
+  its uninstall Job keeps failing:
+    uses: [uninstall]
+    objects:
+      Deployment hive/hive-controllers: null
+      Pod fleet/lynx-uninstall-x2k:
+        conditions: {Ready: "False"}
+        status: {containerStatuses: [{name: deprovision, state: {waiting: {reason: CrashLoopBackOff}}}]}
+    causes: [controller/gone]
+    applies: [controller/gone orphan]

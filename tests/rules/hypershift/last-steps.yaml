@@ -14,3 +14,10 @@ variants:
     objects:
       HostedCluster clusters/otter: {finalizers: [openshift.io/destroy-cluster], spec: {platform: {type: AWS}}}
     causes: [hypershift/destroy-cli]
+  an OpenStack image is left:
+    objects:
+      HostedCluster clusters/otter:
+        conditions: {HostedClusterDestroyed: null}
+        spec: {platform: {type: OpenStack}}
+      Image clusters-otter/rhcos: {deleting: 1h, finalizers: [openstack.k-orc.cloud/image]}
+    causes: [controller/not-found]

@@ -5,6 +5,7 @@ objects:
   ManagedClusterAddOn edge/backup:
     deleting: 1h
     finalizers: [addon.open-cluster-management.io/addon-pre-delete]
+    conditions: {HookManifestCompleted: "False HookManifestIsNotCompleted"}
   ManifestWork edge/billing:
     finalizers: [cluster.open-cluster-management.io/manifest-work-cleanup]
     status:
@@ -40,3 +41,12 @@ variants:
       ManifestWork edge/billing: {written: {status: 20m}}
     causes: [ocm/pre-delete-hook]
     withholds: [ocm/unreachable orphan]
+  the whole hub is being uninstalled:
+    ask: ClusterManager cluster-manager
+    objects:
+      Deployment open-cluster-management/cluster-manager: {state: running}
+      ClusterManager cluster-manager:
+        deleting: 1h
+        finalizers: [operator.open-cluster-management.io/cluster-manager-cleanup]
+    causes: [ocm/unreachable]
+    applies: [ocm/unreachable orphan]

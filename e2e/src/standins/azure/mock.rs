@@ -42,6 +42,8 @@ pub enum Treatment {
     EmptyToken,
     Denied,
     Locked,
+    /// A delete is accepted, and never ends.
+    Slow,
     Throttled,
     ServerError,
     Hang,
@@ -157,6 +159,7 @@ impl State {
             }
             Treatment::Denied => error(403, "AuthorizationFailed"),
             Treatment::Locked if is_delete => error(409, "ScopeLocked"),
+            Treatment::Slow if is_delete => ResponseTemplate::new(202),
             Treatment::Throttled => {
                 error(429, "SubscriptionRequestsThrottled").insert_header("retry-after", "1")
             }

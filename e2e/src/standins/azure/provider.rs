@@ -42,8 +42,10 @@ pub async fn reconcile(api: &Api, namespace: &str, azure: &Endpoint) -> Result<(
     )
     .await;
     if cluster.is_deleting() {
-        let Some(error) = delete(azure, &[group]).await? else {
-            return api.release(&cluster, CLUSTER_FINALIZER).await;
+        let error = match delete(azure, &[group]).await? {
+            Reply::Deleted => return api.release(&cluster, CLUSTER_FINALIZER).await,
+            Reply::Accepted => return Ok(()),
+            Reply::Failed(error) => error,
         };
         api.set_status(&cluster.at, json!({"conditions": [condition("NetworkInfrastructureReady", "False", "DeletionFailed", &error)]})).await?;
         record(api, &cluster, "ClusterReconcilerDeleteFailed", &error).await?;
@@ -76,8 +78,15 @@ async fn delete_machine(api: &Api, machine: &Object, group: &str, azure: &Endpoi
     };
     report("Deleting", "virtualmachine deleting").await?;
     tokio::time::sleep(AZURE_TAKES).await;
-    let Some(error) = delete(azure, &resources(group, &machine.at.name)).await? else {
-        return api.release(machine, MACHINE_FINALIZER).await;
+    let error = match delete(azure, &resources(group, &machine.at.name)).await? {
+        Reply::Deleted => return api.release(machine, MACHINE_FINALIZER).await,
+        Reply::Accepted => {
+            let operation = json!({"type": "DELETE", "serviceName": "virtualmachine", "name": machine.at.name, "data": ""});
+            return api
+                .set_status(&machine.at, json!({"longRunningOperationStates": [operation]}))
+                .await;
+        }
+        Reply::Failed(error) => error,
     };
     let error =
         format!("failed to delete resource {} (service: virtualmachine): {error}", machine.at.name);
@@ -85,15 +94,22 @@ async fn delete_machine(api: &Api, machine: &Object, group: &str, azure: &Endpoi
     record(api, machine, "Error deleting AzureMachine", &error).await
 }
 
-/// The error as the SDK frames it, if there is one. Any 404 counts as success.
-async fn delete(azure: &Endpoint, ids: &[String]) -> Result<Option<String>> {
+enum Reply {
+    /// Any 404 counts as this.
+    Deleted,
+    Accepted,
+    /// With the error as the SDK frames it.
+    Failed(String),
+}
+
+async fn delete(azure: &Endpoint, ids: &[String]) -> Result<Reply> {
     let rule = "-".repeat(80);
     let path = format!("/{TENANT}/oauth2/v2.0/token");
     let (status, body) = azure
         .call(Method::POST, &path, "", format!("client_id={CLIENT}&client_secret={}", PLANTED))
         .await?;
     if !status.is_success() {
-        return Ok(Some(format!(
+        return Ok(Reply::Failed(format!(
             "ClientSecretCredential authentication failed. \nPOST {path}\n{rule}\nRESPONSE {}: {status}\n{rule}\n{body}",
             status.as_u16()
         )));
@@ -104,18 +120,21 @@ async fn delete(azure: &Endpoint, ids: &[String]) -> Result<Option<String>> {
         .to_owned();
     for id in ids {
         let (status, body) = azure.call(Method::DELETE, id, &token, String::new()).await?;
+        if status == 202 {
+            return Ok(Reply::Accepted);
+        }
         if !status.is_success() && status != 404 {
             let code = serde_json::from_str::<Value>(&body)?["error"]["code"]
                 .as_str()
                 .unwrap_or_default()
                 .to_owned();
-            return Ok(Some(format!(
+            return Ok(Reply::Failed(format!(
                 "DELETE {id}\n{rule}\nRESPONSE {}: {status}\nERROR CODE: {code}\n{rule}\n{body}",
                 status.as_u16()
             )));
         }
     }
-    Ok(None)
+    Ok(Reply::Deleted)
 }
 
 /// One Event for each object, brought up to date, as the recorder combines them.

@@ -92,6 +92,11 @@ impl Host {
         Ok(Self { state: read.view(&agent, "/status/debugInfo/state")?, agent, bound, kept })
     }
 
+    /// A working provider unbinds it before it waits for anything.
+    pub fn awaits_unbinding(&self) -> bool {
+        self.bound && !self.kept
+    }
+
     pub fn has_returned(&self) -> bool {
         !self.bound && RETURNED.contains(&self.state.as_str())
     }

@@ -1,17 +1,17 @@
 //! The agent provider's pre-terminate hook on a Machine.
 
 use super::binding::Host;
-use super::{AGENT_MACHINE, HOOK, MACHINE_SOURCE};
+use super::{AGENT_MACHINE, HOOK, MACHINE_SOURCE, live};
 use crate::diagnosis::{Cause, Cost, Hold, Remedy, Rule, RuleContext, Step};
 use crate::read::Read;
 use crate::rules::cluster_api::{MACHINE, MachineSpec, controllers, core, machine};
-use crate::rules::support::liveness::{Gone, Liveness};
+use crate::rules::support::liveness::Gone;
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&MACHINE]),
     phase: Phase::Specific,
-    rules: &[&ORPHANED, &RECLAIMING],
+    rules: &[&ORPHANED, &live::RECLAIMING, &live::NOT_UNBINDING],
     run,
 };
 
@@ -31,15 +31,8 @@ static RELEASE: Remedy<Gone> = Remedy::new(
     "Unbind the Agent as the provider would have, then remove that one hook.",
 );
 
-static RECLAIMING: Rule = Rule {
-    id: "agent/reclaiming",
-    title: "The provider is waiting for hosts to reboot",
-    explanation: "A live provider unbinds the Agent, then waits with no timeout for its host to return \
-        to discovery. Removing the hook now would turn that wait into a deadlock.",
-    fixes: &["Wait, or boot the host from the discovery image."],
-    remedies: &[],
-    reference: MACHINE_SOURCE,
-};
+const IF_FORCED: &str = "Once the hook is off, fixing the provider no longer finishes the job: the \
+    AgentMachine's finalizer must then be removed too.";
 
 const SUMMARY: &str = "Unbinds this cluster's Agents, which another cluster may then claim, and removes \
     only what the provider put there. The hosts run their old node until they are rebooted into discovery.";
@@ -67,18 +60,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             .advise(provider.fix())
             .offer(&RELEASE, provider.gone(), SUMMARY, steps)
     } else {
-        match host.as_ref().filter(|host| provider.is_running() && !host.has_returned()) {
-            Some(host) => reclaiming(&provider, host).fact(evidence::field_manager(machine, &hook)),
-            None => controller::cause(cx, &hook, &provider),
-        }
+        live::cause(cx, &hook, &provider, host.as_ref())
     };
     let reached = machine::stands_at(read, machine, &hook).unwrap_or(true);
-    cx.report(cause.held_by(hook).upcoming_if(!reached));
+    cx.report(cause.held_by(hook).force_warning(IF_FORCED).upcoming_if(!reached));
     Ok(())
-}
-
-pub(super) fn reclaiming(provider: &Liveness, host: &Host) -> Cause {
-    controller::with_controller(Cause::new(&RECLAIMING), provider)
-        .fact(host.describe())
-        .fix("Wait, or boot the hosts from the discovery image. Leave the hook: removing it makes a deadlock.")
 }

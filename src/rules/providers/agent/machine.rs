@@ -1,12 +1,12 @@
 //! The agent provider's finalizer on an AgentMachine.
 
 use super::binding::Host;
-use super::{AGENT_MACHINE, HOOK, MACHINE_SOURCE, hook, is_paused};
+use super::{AGENT_MACHINE, HOOK, MACHINE_SOURCE, is_paused, live};
 use crate::diagnosis::{Cause, Cost, Premise, Remedy, Rule, RuleContext, Step};
 use crate::model::Obj;
 use crate::read::Read;
 use crate::rules::cluster_api::machine::{Stage, reported_stage, stage};
-use crate::rules::cluster_api::{controllers, owning_machine, paused_by};
+use crate::rules::cluster_api::{controllers, groups, owning_machine, paused_by};
 use crate::rules::support::liveness::{Gone, Running};
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
@@ -51,6 +51,9 @@ const FINALIZER: &str = "agentmachine.agent-install.openshift.io/deprovision";
 const SUMMARY: &str = "Unbinds any Agents that are still bound, and removes only the provider's \
     finalizer. The hosts run their old node until they are rebooted into discovery.";
 
+const PAST_REPAIR: &str = "The Machine's hook is off, so fixing the provider will not finish this by itself. Once the \
+    provider runs, or is gone, `abandon --allow=orphan` unbinds the Agents and removes the finalizer.";
+
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
     let (read, agent_machine) = (cx.read, cx.object);
@@ -61,6 +64,23 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         owning_machine(read, agent_machine).unwrap_or_default().and_then(|(_, machine)| machine);
     cx.leaves_if_forced(&hold, host.iter().flat_map(Host::if_forced));
 
+    // HyperShift deletes a NodePool's AgentMachines at once, long before their turn.
+    if let Some(machine) =
+        machine.as_ref().filter(|_| agent_machine.is_deleting() && !provider.is_down())
+    {
+        let is_draining = machine.is_deleting() && stage(read, machine)? < Stage::PreTerminateHooks;
+        let ahead = if is_draining {
+            Some(machine.clone())
+        } else {
+            groups::deleting_above(read, machine)?
+        };
+        if let Some(ahead) = ahead {
+            cx.waits_for(&format!("its {}", ahead.id.kind), [ahead]);
+            return Ok(());
+        }
+    }
+    let is_unhooked =
+        machine.as_ref().is_some_and(|it| it.is_deleting() && it.annotation(HOOK).is_none());
     let release =
         Step::release(agent_machine, hold.clone()).leaving(host.iter().flat_map(Host::if_released));
     let steps = host.iter().filter_map(Host::unbind).chain([release]).collect();
@@ -79,21 +99,22 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         }
         _ if provider.is_gone() => {
             let is_behind_hook = machine.as_ref().is_some_and(|it| !has_passed_hooks(cx, it));
-            stuck(&ORPHANED).offer(&RELEASE, provider.gone(), SUMMARY, steps).advise(provider.fix()).upcoming_if(is_behind_hook)
+            let cause = stuck(&ORPHANED).offer(&RELEASE, provider.gone(), SUMMARY, steps);
+let cause = if is_unhooked { cause } else { cause.advise(provider.fix()) };
+cause.upcoming_if(is_behind_hook)
         }
         Some(machine) if provider.is_running() && agent_machine.is_deleting() && !is_paused(agent_machine) => {
-            let is_deadlocked = machine.annotation(HOOK).is_none() && reported_stage(machine) != Stage::PreTerminateHooks;
-            match host.as_ref().filter(|host| !host.has_returned()) {
-                _ if is_deadlocked && has_passed_hooks(cx, machine) => {
-                    // Cluster API deletes the AgentMachine as soon as the hook has gone.
-let unhooked = Premise::standing("the hook has been gone", agent_machine.deleting_since());
+            let is_deadlocked = is_unhooked && reported_stage(machine) != Stage::PreTerminateHooks;
+if is_deadlocked && has_passed_hooks(cx, machine) {
+let passed = machine.condition("PreTerminateDeleteHookSucceeded").filter(|it| it.is_true());
+let unhooked = Premise::standing("the hook has been gone", passed.and_then(|it| it.last_transition_time));
 stuck(&DEADLOCK).offer(&BREAK_DEADLOCK, provider.running(unhooked), SUMMARY, steps).fact(format!("The Machine is deleting without its annotation {HOOK}"))
-                }
-                Some(host) => hook::reclaiming(&provider, host),
-                None => controller::cause(cx, &hold, &provider),
-            }
-        }
-        _ => controller::cause(cx, &hold, &provider),
+} else {
+live::cause(cx, &hold, &provider, host.as_ref())
+}
+}
+_ if is_unhooked && !provider.is_running() => controller::cause(cx, &hold, &provider).without_advice().fix(PAST_REPAIR).advise(provider.fix_only()),
+_ => controller::cause(cx, &hold, &provider),
     };
     cx.report(cause.held_by(hold));
     Ok(())

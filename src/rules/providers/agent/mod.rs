@@ -3,6 +3,7 @@
 mod binding;
 pub mod cluster;
 pub mod hook;
+mod live;
 pub mod machine;
 
 use crate::model::{Kind, Object};

@@ -11,7 +11,7 @@ use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&AZURE_MACHINE, &AZURE_CLUSTER]),
     phase: Phase::Specific,
-    rules: &[&FAILED, &THROTTLED],
+    rules: &[&FAILED, &THROTTLED, &DELETING, &AHEAD],
     run,
 };
 
@@ -36,6 +36,25 @@ static THROTTLED: Rule = Rule {
     explanation: "The provider reports a 429 as `DeletionFailed` too, but it passes by itself. It is no \
         ground to orphan anything.",
     fixes: &["Wait."],
+    remedies: &[],
+    reference: PROVIDER_SOURCE,
+};
+
+static DELETING: Rule = Rule {
+    id: "azure/deleting",
+    title: "Azure has accepted the delete, which is still running",
+    explanation: "The provider has a `DELETE` in `status.longRunningOperationStates`. The Events and conditions of an \
+                  earlier failure stay, and say nothing about now.",
+    fixes: &["Wait: the provider goes on once Azure has finished."],
+    remedies: &[],
+    reference: PROVIDER_SOURCE,
+};
+
+static AHEAD: Rule = Rule {
+    id: "azure/already-failing",
+    title: "The Azure provider is failing already",
+    explanation: "It cannot sign in, or is refused, so it could not delete either. Reported only before the deletion.",
+    fixes: &["Renew the credentials, restore the identity or grant the role first."],
     remedies: &[],
     reference: PROVIDER_SOURCE,
 };
@@ -107,12 +126,15 @@ pub fn judge(read: &Reader, object: &Obj, hold: &Hold, inventory: &Inventory) ->
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
-    let Some(hold) = infrastructure::finalizers_on(object)
-        .pop()
-        .filter(|it| object.is_deleting() && cx.unclaimed().contains(it))
+    let Some(hold) =
+        infrastructure::finalizers_on(object).pop().filter(|it| cx.unclaimed().contains(it))
     else {
         return Ok(());
     };
+    if !object.is_deleting() {
+        already_failing(cx).into_iter().for_each(|cause| cx.report(cause));
+        return Ok(());
+    }
     let Some(inventory) = Inventory::of(read, object)? else { return Ok(()) };
     let provider = controllers::AZURE.serving(read, object);
     // What a provider reported before it stopped says nothing about now.
@@ -122,17 +144,15 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let (reports, proof) = match judge(read, object, &hold, &inventory) {
         Judgement::Failing(failure) => (failure.lines.clone(), Some(failure.proof(&provider))),
         Judgement::Waiting(Wait::Throttled, lines) => (lines, None),
+        _ if inventory.is_deleting => (Vec::new(), None),
         _ => return Ok(()),
     };
     let leftovers = super::leftovers(read, object)?;
     cx.claim(&hold);
     cx.leaves_if_forced(&hold, leftovers.clone());
 
-    let says = |words: &[&str]| {
-        reports.iter().any(|report| words.iter().any(|word| report.contains(word)))
-    };
     let cause = if let Some(proof) = proof {
-        let cause = match MEANINGS.iter().find(|(words, ..)| says(words)) {
+        let cause = match meaning_of(&reports) {
             Some((words, meaning, fix)) => Cause::variant(
                 &FAILED,
                 words[0],
@@ -153,6 +173,10 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             summary,
             vec![Step::release(object, hold.clone()).leaving(leftovers)],
         )
+    } else if reports.is_empty() {
+        Cause::new(&DELETING)
+            .fact(format!("{} has a DELETE in status.longRunningOperationStates", object.id.kind))
+            .documented_fix()
     } else {
         Cause::new(&THROTTLED).fix("Wait: it finishes by itself once the throttling ends.")
     };
@@ -163,11 +187,29 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     Ok(())
 }
 
+fn meaning_of(
+    reports: &[String],
+) -> Option<&'static (&'static [&'static str], &'static str, &'static str)> {
+    MEANINGS.iter().find(|(words, ..)| {
+        reports.iter().any(|report| words.iter().any(|word| report.contains(word)))
+    })
+}
+
+/// Not every failure counts: a group that is gone, for one, lets a deletion finish.
+fn already_failing(cx: &RuleContext) -> Option<Cause> {
+    let failed = cx.object.condition("Ready").filter(|it| cx.is_preflight() && it.is_false())?;
+    let report = [evidence::describe(cx.object, &failed)];
+    let (words, meaning, fix) = meaning_of(&report)?;
+    let cause = Cause::variant(&AHEAD, words[0], format!("{}: {meaning}", AHEAD.title));
+    Some(cause.fact(gist(&report[0])).fix(fix).warn_before_delete())
+}
+
 /// The SDK's error runs to a screenful, and only its end says what is wrong.
 fn gist(report: &str) -> String {
     match (report.split_once(": "), report.find("RESPONSE ")) {
-        (Some((source, _)), Some(response)) if source.len() < response => {
-            let reason = if source.contains(" condition ") { ": DeletionFailed" } else { "" };
+        (Some((source, rest)), Some(response)) if source.len() < response => {
+            let reason = rest.split_once(": ").filter(|_| source.contains(" condition "));
+            let reason = reason.map(|(reason, _)| format!(": {reason}")).unwrap_or_default();
             format!("{source}{reason}: {}", &report[response..])
         }
         _ => report.to_owned(),

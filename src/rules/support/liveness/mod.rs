@@ -31,7 +31,7 @@ pub enum State {
     /// Its Lease has lapsed, and nothing shows why.
     Silent,
     NotKnown,
-    /// Its workload is shown not to exist, or has no Pods in a terminating namespace.
+    /// Its workload is shown not to exist, or has no Pod and can get none.
     Gone,
 }
 
@@ -49,6 +49,8 @@ pub struct Liveness {
     pub evidence: Vec<String>,
     /// Its namespace is terminating.
     namespace_terminating: bool,
+    /// Its workload is deleting, and makes no new Pod.
+    workload_deleting: bool,
     /// Something shows that it runs, or once ran, at this place.
     pub was_seen: bool,
     /// Every read behind it succeeded. Otherwise the state is the best guess, to be shown only.
@@ -129,6 +131,7 @@ impl Liveness {
             pods: Vec::new(),
             evidence,
             namespace_terminating: false,
+            workload_deleting: false,
             was_seen: false,
             is_complete: false,
         }
@@ -204,6 +207,7 @@ impl Liveness {
         let state = match self.state {
             State::Gone if self.namespace_terminating => "was deleted with its namespace",
             State::Starting if self.namespace_terminating => "is being deleted with its namespace",
+            State::Starting if self.workload_deleting => "is being deleted",
             State::Running => "is running",
             State::Starting => "is not ready",
             State::Crashing => "is crashing",
@@ -222,6 +226,15 @@ impl Liveness {
 
     /// How to get it working again, or to see what it is doing.
     pub fn fix(&self) -> Advice {
+        self.advice("; it then finishes by itself")
+    }
+
+    /// The same, where that alone would not end the wait.
+    pub fn fix_only(&self) -> Advice {
+        self.advice("")
+    }
+
+    fn advice(&self, outcome: &str) -> Advice {
         let title = &self.title;
         let command =
             |verb: &str, flags: &[&str]| Some(self.workload.as_ref()?.kubectl_with(verb, flags));
@@ -229,29 +242,24 @@ impl Liveness {
             State::Running => {
                 (format!("See what {title} is doing."), command("logs", &["--tail=100"]))
             }
-            State::Starting => {
+            State::Starting if !self.namespace_terminating && !self.workload_deleting => {
                 (format!("See why {title} has no ready Pod."), command("describe", &[]))
             }
-            State::Crashing => (
-                format!("Fix {title}; it then finishes by itself."),
-                command("logs", &["--previous"]),
-            ),
+            State::Crashing => (format!("Fix {title}{outcome}."), command("logs", &["--previous"])),
             State::ScaledToZero => (
-                format!(
-                    "Unless it was stopped on purpose, scale {title} up; it then finishes by itself."
-                ),
+                format!("Unless it was stopped on purpose, scale {title} up{outcome}."),
                 command("scale", &["--replicas=1"]),
             ),
             State::Silent | State::NotKnown => {
                 (format!("Make sure that {title} is running."), None)
             }
-            State::Gone if self.namespace_terminating => (
+            _ if self.namespace_terminating || self.workload_deleting => (
                 format!(
                     "Run {title} from another namespace, or outside the cluster, until it has finished."
                 ),
                 None,
             ),
-            State::Gone => (format!("Bring {title} back; it then finishes by itself."), None),
+            State::Starting | State::Gone => (format!("Bring {title} back{outcome}."), None),
         };
         Advice { summary: crate::text::printable(&summary), kubectl }
     }

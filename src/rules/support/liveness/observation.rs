@@ -23,6 +23,8 @@ struct Observation {
     pods: Read<Vec<Obj>>,
     renewal: Read<Option<LeaseStatus>>,
     terminating: bool,
+    /// When its workload was deleted, if that can get no Pod any more.
+    spent_since: Option<jiff::Timestamp>,
 }
 
 impl Observation {
@@ -53,7 +55,17 @@ impl Observation {
                     }
                 }
         });
-        Self { terminating: read.is_terminating(namespace), id, renewal, workload, pods }
+        let found = workload.as_ref().ok().and_then(Option::as_ref);
+        let spent = found.filter(|it| it.makes_no_pod(read, namespace).unwrap_or(false));
+        let spent_since = spent.and_then(|it| it.deleting_since);
+        Self {
+            terminating: read.is_terminating(namespace),
+            spent_since,
+            id,
+            renewal,
+            workload,
+            pods,
+        }
     }
 
     fn judge(self, read: &Reader, location: &ControllerLocation) -> Liveness {
@@ -76,7 +88,12 @@ impl Observation {
             origin: Origin::from(guessed_from.unwrap_or(&self.id)),
             workload: guessed_from.is_none().then(|| self.id.clone()),
             was_seen: renewal.is_some() || !pods.is_empty() || exists,
-            last_alive: renewal.as_ref().and_then(|it| it.renewed).max(deleted.flatten()),
+            last_alive: renewal
+                .as_ref()
+                .and_then(|it| it.renewed)
+                .max(deleted.flatten())
+                .max(self.spent_since),
+            workload_deleting: self.spent_since.is_some(),
             evidence: fact
                 .into_iter()
                 .chain(renewal.map(|renewal| renewal.fact))
@@ -140,12 +157,19 @@ impl Observation {
                     format!("{id} has no Pods, and its terminating namespace admits no new one");
                 return (State::Gone, Some(fact));
             }
+            if self.spent_since.is_some() {
+                return (State::Gone, Some(format!("{id} is deleting, and can get no Pod")));
+            }
         }
         match (workload, pods.first()) {
             (Some(it), _) if it.wanted == 0 => {
                 (State::ScaledToZero, Some(format!("{id} has 0 replicas")))
             }
             (_, Some(pod)) => (State::Starting, Some(pods::not_ready(pod))),
+            (Some(_), None) if self.spent_since.is_some() => (
+                State::Starting,
+                Some(format!("{id} is deleting, and has no Pod that can be seen")),
+            ),
             (Some(it), None) if it.ready > 0 => {
                 (State::Running, Some(format!("{id} has a ready replica")))
             }
