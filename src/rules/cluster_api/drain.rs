@@ -1,11 +1,17 @@
 //! A Machine that waits for its Node: for Pods to be evicted, or for volumes to detach.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
+
 use super::machine::{self, Stage};
 use super::{MACHINE, MACHINE_DELETION, controllers, core, node_name, paused_by};
-use crate::diagnosis::{Cause, Cost, Edit, Leftover, Remedy, Rule, RuleContext, Step};
-use crate::read::Read;
+use crate::diagnosis::{Cause, Cost, Edit, Leftover, Outlook, Remedy, Rule, RuleContext, Step};
+use crate::model::Object;
+use crate::read::{Read, Reader};
 use crate::rules::support::failure::{self, Failing, Report};
 use crate::rules::support::{Check, Kinds, Phase};
+use crate::text::duration;
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&MACHINE]),
@@ -43,6 +49,19 @@ const SKIP_DRAIN: &str = "machine.cluster.x-k8s.io/exclude-node-draining";
 const SKIP_VOLUMES: &str = "machine.cluster.x-k8s.io/exclude-wait-for-node-volume-detach";
 const REFUSALS: [&str; 2] = ["cannot evict", "failed to evict"];
 const BUDGET: &str = "disruption budget";
+
+/// Until the controller gives up on the drain, if it has a timeout that has yet to run out.
+fn time_left(read: &Reader, machine: &Object) -> Read<Option<Duration>> {
+    let seconds: Option<u64> = read.view(machine, "/spec/deletion/nodeDrainTimeoutSeconds")?;
+    let old_style: Option<String> = read.view(machine, "/spec/nodeDrainTimeout")?;
+    let timeout = seconds.map(Duration::from_secs).or_else(|| duration::parse(&old_style?).ok());
+    let started: Option<Timestamp> = read.view(machine, "/status/deletion/nodeDrainStartTime")?;
+    let drained = started.or(machine.deleting_since()).map(|it| duration::between(it, read.now()));
+    Ok(timeout
+        .zip(drained)
+        .and_then(|(timeout, drained)| timeout.checked_sub(drained))
+        .filter(|left| !left.is_zero()))
+}
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, machine) = (cx.read, cx.object);
@@ -85,6 +104,10 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         cause
             .fix("In the workload cluster, see why its VolumeAttachments stay.")
             .fix_with("Or skip the wait.", command)
+    } else if let Some(left) = time_left(read, machine)? {
+        let end =
+            format!("The Machine's drain timeout ends the drain in {}", duration::brief(left));
+        cause.fact(end).outlook(Outlook::Temporary).fix("Wait.")
     } else if let Some(refusal) = refusal {
         let killed = Leftover::new(
             "Pods",

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 use super::FINALIZER;
 use super::switch::Spec;
 use crate::diagnosis::{Cause, Hold, Rule};
-use crate::model::{Obj, Object, kinds};
+use crate::model::{Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
 use crate::rules::support::failure::{self, Failure, Report};
 use crate::text::duration::between;
@@ -18,6 +20,17 @@ pub fn reported(object: &Object, name: &str) -> Option<Report> {
     object.condition(name).filter(|it| it.is_true()).map(|it| Report::of_condition(object, &it))
 }
 
+fn secret_of(deployment: &Object, spec: &Spec) -> Option<ObjectId> {
+    let name = &spec.platform()?.1.credentials_secret_ref.name;
+    (!name.is_empty()).then(|| kinds::SECRET.id(deployment.namespace(), name))
+}
+
+pub fn last_changed(read: &Reader, deployment: &Object, spec: &Spec) -> Option<Timestamp> {
+    let id = secret_of(deployment, spec)?;
+    let secret = read.if_saved(|read| read.get(&id)).ok()??;
+    secret.last_write().max(secret.meta.creation_timestamp)
+}
+
 /// The failure is `None` where Hive has yet to test new credentials.
 pub fn explain(
     read: &Reader,
@@ -27,13 +40,9 @@ pub fn explain(
 ) -> Option<(Cause, Option<Failure>)> {
     let refusal = reported(deprovision, "AuthenticationFailure")
         .or(reported(deployment, "DeprovisionLaunchError"));
-    let name = spec.platform().map(|(_, platform)| &platform.credentials_secret_ref.name);
-    let id = name
-        .filter(|name| !name.is_empty())
-        .map(|name| kinds::SECRET.id(deployment.namespace(), name));
+    let id = secret_of(deployment, spec);
     let missing = id.as_ref().filter(|id| read.is_absent(id).unwrap_or(false));
-    let secret = id.as_ref().and_then(|id| read.if_saved(|read| read.get(id)).ok()?);
-    let written = secret.and_then(|it| it.last_write().max(it.meta.creation_timestamp));
+    let written = last_changed(read, deployment, spec);
     let refused = refusal.as_ref().and_then(Report::since);
     let is_untested = written.zip(refused).is_some_and(|(written, refused)| {
         written > refused && between(written, read.now()) < RETEST

@@ -199,7 +199,12 @@ fn unfinished(
     deprovision: &Obj,
 ) -> Read<(Cause, Progress)> {
     let pods = uninstall::pods(read, deployment);
-    let is_idle = pods.as_ref().is_ok_and(|pods| !pods.iter().any(|pod| pods::is_ready(pod)));
+    let job =
+        uninstall::job(read, deprovision)?.filter(|it| !uninstall::has_ended_as(it, "Failed"));
+    let has_ready_job =
+        job.as_ref().is_some_and(|it| it.field("/status/ready").is_some_and(|ready| ready != 0));
+    let is_idle = !has_ready_job
+        && pods.as_ref().is_ok_and(|pods| !pods.iter().any(|pod| pods::is_ready(pod)));
     let has_no_pod = pods.as_ref().is_ok_and(Vec::is_empty);
     let pods = pods.unwrap_or_default();
     let judge =
@@ -226,12 +231,17 @@ fn unfinished(
             pod.field("/status/phase").is_some_and(|it| it == "Failed" || it == "Succeeded");
         !has_ended && pods::container_failure(read, pod).is_none()
     });
+    let changed = credentials::last_changed(read, deployment, spec);
     let crashes = pods.iter().filter_map(|pod| {
-        // It is ready for a moment at each restart, so its own age is what dates the crashing.
-        Some(Report::seen_now(pods::container_failure(read, pod)?, pod.meta.creation_timestamp))
+        let (since, last) = pods::crash_times(read, pod);
+        Some(Report::seen_now(pods::container_failure(read, pod)?, since).last_at(last))
     });
-    let failed = reported(deprovision, "DeprovisionFailed").into_iter().chain(crashes);
-    let mut reports: Vec<_> = failed.filter(|_| !has_new_attempt).collect();
+    // That condition stays while the next Job runs.
+    let restarted = job.as_ref().and_then(|it| it.meta.creation_timestamp);
+    let failed = reported(deprovision, "DeprovisionFailed")
+        .filter(|it| restarted.is_none() || it.since() > restarted);
+    let mut reports: Vec<_> =
+        failed.into_iter().chain(crashes).filter(|_| !has_new_attempt).collect();
     let resisting = format!(
         "The uninstaller cannot delete {}",
         crate::text::count(blocked.resources.len(), "resource")
@@ -240,7 +250,8 @@ fn unfinished(
     // Hive keeps a missed deadline on record, though it says nothing about the next Job.
     reports.retain(|report| !report.is_wait());
     let is_blocked = blocked.persists;
-    let (rule, lines, progress) = match judge(reports) {
+    let failure = judge(reports).and_then(|it| it.despite(changed, read.now()));
+    let (rule, lines, progress) = match failure {
         Some(failure) => {
             (&FAILING, failure.lines.clone(), Progress::Failing(failure, blocked.resources))
         }

@@ -111,30 +111,33 @@ fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
     cx.leaves_if_forced(hold, [leftover.clone()]);
     let report = add_on.condition("HookManifestCompleted");
     let is_on_the_spoke = report.as_ref().map_or(shipped.is_some(), |it| !it.is_true());
-    let cause =
-        if let Some(lost) = reach.lost {
-            let release = Step::release(add_on, hold.clone()).leaving([leftover]);
-            reach.cause(cluster).offer(
-                &reach::RELEASE,
-                Ok(lost),
-                "Releases its add-ons without waiting for their pre-delete hooks.",
-                vec![release],
+    let cause = if let Some(lost) = reach.lost {
+        let release = Step::release(add_on, hold.clone()).leaving([leftover]);
+        reach.cause(cluster).offer(
+            &reach::RELEASE,
+            Ok(lost),
+            "Releases its add-ons without waiting for their pre-delete hooks.",
+            vec![release],
+        )
+    } else {
+        let manager = manager(cx, hold);
+        if manager.is_down() || (add_on.is_deleting() && !is_on_the_spoke) {
+            let unsent = (add_on.is_deleting() && shipped.is_none() && report.is_none())
+                .then_some("No pre-delete hook has been sent to the spoke");
+            cx.report(controller::cause(cx, hold, &manager).facts(unsent));
+            return Ok(());
+        }
+        Cause::new(&RULE)
+            .origin(Origin::Name(cluster.to_owned()))
+            .facts(
+                jobs.iter()
+                    .map(|job| format!("The hook of {} is {job} on {cluster}", add_on.name())),
             )
-        } else {
-            let manager = manager(cx, hold);
-            if manager.is_down() || (add_on.is_deleting() && !is_on_the_spoke) {
-                let unsent = (add_on.is_deleting() && shipped.is_none() && report.is_none())
-                    .then_some("No pre-delete hook has been sent to the spoke");
-                cx.report(controller::cause(cx, hold, &manager).facts(unsent));
-                return Ok(());
-            }
-            Cause::new(&RULE).origin(Origin::Name(cluster.to_owned()))
-.facts(jobs.iter().map(|job| format!("The hook of {} is {job} on {cluster}", add_on.name())))
-.facts(&reach.evidence)
-.forceable_if(reach.is_in_doubt)
-.force_warning("If the spoke is connected, that deletes the hook while it runs.")
-.fix(format!("On {cluster}, see whether {what} still runs or has failed. The hub cannot tell."))
-        };
+            .facts(&reach.evidence)
+            .forceable_if(reach.is_in_doubt)
+            .force_warning("If the spoke is connected, that deletes the running hook.")
+            .fix(format!("On {cluster}, see whether {what} still runs or has failed."))
+    };
     let cause = cause
         .facts(report.map(|it| evidence::describe(add_on, &it)))
         .fact(evidence::field_manager(add_on, hold));

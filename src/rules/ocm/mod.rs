@@ -36,6 +36,7 @@ static REPLICA_SET: Kind = Kind::of("work.open-cluster-management.io", "Manifest
 static ADD_ON: Kind = Kind::of("addon.open-cluster-management.io", "ManagedClusterAddOn");
 
 /// On a Hub and on a Spoke.
+const WORK_FINALIZER: &str = "cluster.open-cluster-management.io/manifest-work-cleanup";
 const HUB_CLEANUP: &str = "fleetconfig.open-cluster-management.io/hub-cleanup";
 const PREFLIGHT: &str = "fleetconfig.open-cluster-management.io/hub-cleanup-preflight";
 const SPOKE_CLEANUP: &str = "fleetconfig.open-cluster-management.io/spoke-cleanup";

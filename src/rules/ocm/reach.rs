@@ -104,7 +104,7 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     let deleted = cluster.and_then(|it| it.deleting_since());
     let is_explained =
         is_silent && deleted.is_some_and(|deleted| missed.is_none_or(|it| it > deleted));
-    let at_work = if is_silent { work_since(read, name, missed)? } else { None };
+    let at_work = if is_silent { work_since(read, name, missed, deleted)? } else { None };
     let is_lost = is_silent && !is_explained && at_work.is_none();
     let explanation = is_explained.then(|| "That silence proves nothing: the hub stops a deleting cluster's agent from renewing its Lease".to_owned());
     let renewal = silence.map(|silence| format!("{lease} was last renewed {} ago", brief(silence)));
@@ -127,15 +127,23 @@ fn work_since(
     read: &Reader,
     cluster: &str,
     silence: Option<Timestamp>,
+    deleted: Option<Timestamp>,
 ) -> Read<Option<(Duration, String)>> {
     let works = read.list(&super::WORK.within(cluster), |_| true)?;
     let signs = works.iter().filter_map(|work| {
         let acknowledged = work.condition("Deleting").filter(|it| it.is_true());
-        let written =
-            work.status_written().max(acknowledged.and_then(|it| it.last_transition_time))?;
+        // Only the agent adds its finalizer, and it can do that only once the work exists.
+        let is_new = work.meta.creation_timestamp > silence.max(deleted) && deleted.is_some();
+        let taken_up = work
+            .meta
+            .creation_timestamp
+            .filter(|_| is_new && work.has_finalizer(super::WORK_FINALIZER));
+        let written = work
+            .status_written()
+            .max(acknowledged.and_then(|it| it.last_transition_time))
+            .max(taken_up)?;
         let age = between(written, read.now());
-        let sign =
-            format!("The spoke's work agent wrote the status of {} {} ago", work.id, brief(age));
+        let sign = format!("The spoke's work agent wrote to {} {} ago", work.id, brief(age));
         (written > silence.or(work.deleting_since())?).then_some((age, sign))
     });
     Ok(signs.min())

@@ -37,7 +37,6 @@ static MANUAL: Rule = Rule {
     reference: DRAIN_PROPOSAL,
 };
 
-const FINALIZER: &str = "cluster.open-cluster-management.io/manifest-work-cleanup";
 const REPLICA_SET_LABEL: &str = "work.open-cluster-management.io/manifestworkreplicaset";
 const PLACEMENT_LABEL: &str = "work.open-cluster-management.io/placementname";
 static ROLE_BINDING: Kind = Kind::of("rbac.authorization.k8s.io", "RoleBinding");
@@ -158,7 +157,7 @@ pub fn applied(read: &Reader, work: &Object, hazard: &str) -> Read<Vec<Leftover>
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
-    let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
+    let Some(hold) = cx.claim_finalizer(super::WORK_FINALIZER) else { return Ok(()) };
     // The same string, but only a symptom: the hub keeps the agent's access until no work is left.
     if object.is(&ROLE_BINDING) {
         let works = read.list_complete(&WORK.within(object.namespace()), |_| true)?;

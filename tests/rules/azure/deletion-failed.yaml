@@ -39,3 +39,20 @@ variants:
         deleting: "no"
         conditions: {Ready: "False Failed: interfaces failed: RESPONSE 403: AuthorizationFailed"}
     causes: [azure/already-failing]
+  the VM has been deleted since the error:
+    objects:
+      AzureMachine fleet/vm:
+        conditions: {VMRunning: "False Deleted for 2m: virtualmachine successfully deleted"}
+        warnings: ["Error deleting AzureMachine for 3m: RESPONSE 403: AuthorizationFailed"]
+    causes: [controller/running]
+    withholds: [azure/deletion-failed orphan]
+  the identity's Secret has been restored since the error:
+    objects:
+      AzureMachine fleet/vm: {conditions: {VMRunning: null}}
+      AzureCluster fleet/heron:
+        spec: {identityRef: {name: heron}}
+        warnings: ["Error creating the cluster scope for 3m: Unable to fetch ClientSecret"]
+      AzureClusterIdentity fleet/heron: {spec: {clientSecret: {name: heron}}}
+      Secret fleet/heron: {metadata: {creationTimestamp: 1m ago}}
+    causes: [controller/running]
+    withholds: [azure/deletion-failed orphan]

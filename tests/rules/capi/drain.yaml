@@ -30,3 +30,10 @@ variants:
     objects:
       Machine fleet/worker: {conditions: {Deleting: "True DeletingNode: Error deleting Node"}}
     causes: [capi/node-deletion]
+  the drain has a timeout:
+    objects:
+      Machine fleet/worker:
+        spec: {deletion: {nodeDrainTimeoutSeconds: 720}}
+        status: {deletion: {nodeDrainStartTime: 11m ago}}
+    causes: [capi/drain]
+    withholds: [capi/drain disrupt]

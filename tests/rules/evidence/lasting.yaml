@@ -12,6 +12,12 @@ variants:
       Lease keda/operator.keda.sh: {written: {spec: 1m}}
     causes: [controller/gone]
     withholds: [controller/gone orphan]
+  it went on crashing until a minute ago:
+    objects:
+      Event keda/last:
+        fields: {involvedObject: {kind: Pod, name: keda-operator-5d9-x2k}, reason: Killing, lastTimestamp: 1m ago}
+    causes: [controller/gone]
+    withholds: [controller/gone orphan]
   its namespace began terminating a minute ago:
     objects:
       Namespace keda: {deleting: 1m}

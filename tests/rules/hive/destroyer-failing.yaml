@@ -25,3 +25,29 @@ variants:
       ClusterDeprovision fleet/lynx: {conditions: {DeprovisionFailed: "True AttemptDeadlineExceeded"}}
     causes: [hive/deprovisioning]
     withholds: [hive/destroyer-failing orphan]
+  a second Job has no Pod yet:
+    objects:
+      Pod fleet/lynx-uninstall-x2k: null
+      Job fleet/lynx-uninstall: {metadata: {creationTimestamp: 1s ago}}
+      ClusterDeprovision fleet/lynx: {conditions: {DeprovisionFailed: "True UnknownError"}}
+    causes: [hive/deprovisioning]
+    withholds: [hive/destroyer-failing orphan]
+  a long run has just crashed for the first time:
+    objects:
+      Pod fleet/lynx-uninstall-x2k: &crashed
+        log: ""
+        conditions: {Ready: "False"}
+        status:
+          containerStatuses:
+            - name: deprovision
+              restartCount: 1
+              state: {waiting: {reason: CrashLoopBackOff}}
+              lastState: {terminated: {exitCode: 1, startedAt: 50m ago, finishedAt: 3s ago}}
+    causes: [hive/destroyer-failing]
+    withholds: [hive/destroyer-failing orphan]
+  the credentials have changed since the last crash:
+    objects:
+      Pod fleet/lynx-uninstall-x2k: *crashed
+      Secret fleet/aws-creds: {metadata: {creationTimestamp: 1s ago}}
+    causes: [hive/deprovisioning]
+    withholds: [hive/destroyer-failing orphan]

@@ -41,6 +41,13 @@ variants:
       ManifestWork edge/billing: {written: {status: 20m}}
     causes: [ocm/pre-delete-hook]
     withholds: [ocm/unreachable orphan]
+  its work agent has just taken up the hook's work:
+    objects:
+      ManifestWork edge/addon-backup-pre-delete:
+        metadata: {creationTimestamp: 7s ago}
+        finalizers: [cluster.open-cluster-management.io/manifest-work-cleanup]
+    causes: [ocm/pre-delete-hook]
+    withholds: [ocm/unreachable orphan]
   the whole hub is being uninstalled:
     ask: ClusterManager cluster-manager
     objects:

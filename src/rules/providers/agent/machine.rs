@@ -54,6 +54,9 @@ const SUMMARY: &str = "Unbinds any Agents that are still bound, and removes only
 const PAST_REPAIR: &str = "The Machine's hook is off, so fixing the provider will not finish this by itself. Once the \
     provider runs, or is gone, `abandon --allow=orphan` unbinds the Agents and removes the finalizer.";
 
+const MACHINE_FIRST: &str =
+    "The provider lets go only when the Machine is deleted, which drains its Node first.";
+
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
     let (read, agent_machine) = (cx.read, cx.object);
@@ -92,29 +95,40 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let cause = match &machine {
         // Its host still carries a node that nobody has asked to drain.
         Some(machine) if !machine.is_deleting() && agent_machine.is_deleting() => {
-            controller::cause(cx, &hold, &provider).fix_with(
-                "The provider lets go only when the Machine is deleted, which drains its Node first.",
-                machine.id.kubectl("delete"),
-            )
+            controller::cause(cx, &hold, &provider)
+                .fix_with(MACHINE_FIRST, machine.id.kubectl("delete"))
         }
         _ if provider.is_gone() => {
             let is_behind_hook = machine.as_ref().is_some_and(|it| !has_passed_hooks(cx, it));
             let cause = stuck(&ORPHANED).offer(&RELEASE, provider.gone(), SUMMARY, steps);
-let cause = if is_unhooked { cause } else { cause.advise(provider.fix()) };
-cause.upcoming_if(is_behind_hook)
+            let cause = if is_unhooked { cause } else { cause.advise(provider.fix()) };
+            cause.upcoming_if(is_behind_hook)
         }
-        Some(machine) if provider.is_running() && agent_machine.is_deleting() && !is_paused(agent_machine) => {
+        Some(machine)
+            if provider.is_running()
+                && agent_machine.is_deleting()
+                && !is_paused(agent_machine) =>
+        {
             let is_deadlocked = is_unhooked && reported_stage(machine) != Stage::PreTerminateHooks;
-if is_deadlocked && has_passed_hooks(cx, machine) {
-let passed = machine.condition("PreTerminateDeleteHookSucceeded").filter(|it| it.is_true());
-let unhooked = Premise::standing("the hook has been gone", passed.and_then(|it| it.last_transition_time));
-stuck(&DEADLOCK).offer(&BREAK_DEADLOCK, provider.running(unhooked), SUMMARY, steps).fact(format!("The Machine is deleting without its annotation {HOOK}"))
-} else {
-live::cause(cx, &hold, &provider, host.as_ref())
-}
-}
-_ if is_unhooked && !provider.is_running() => controller::cause(cx, &hold, &provider).without_advice().fix(PAST_REPAIR).advise(provider.fix_only()),
-_ => controller::cause(cx, &hold, &provider),
+            if is_deadlocked && has_passed_hooks(cx, machine) {
+                let passed =
+                    machine.condition("PreTerminateDeleteHookSucceeded").filter(|it| it.is_true());
+                let unhooked = Premise::standing(
+                    "the hook has been gone",
+                    passed.and_then(|it| it.last_transition_time),
+                );
+                stuck(&DEADLOCK)
+                    .offer(&BREAK_DEADLOCK, provider.running(unhooked), SUMMARY, steps)
+                    .fact(format!("The Machine is deleting without its annotation {HOOK}"))
+            } else {
+                live::cause(cx, &hold, &provider, host.as_ref())
+            }
+        }
+        _ if is_unhooked && !provider.is_running() => controller::cause(cx, &hold, &provider)
+            .without_advice()
+            .fix(PAST_REPAIR)
+            .advise(provider.fix_only()),
+        _ => controller::cause(cx, &hold, &provider),
     };
     cx.report(cause.held_by(hold));
     Ok(())

@@ -1,6 +1,6 @@
 //! The provider keeps failing to delete. It shows that less than half the time, so all signs are read.
 
-use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, WITH_CREDENTIALS};
+use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, WITH_CREDENTIALS, identity};
 use crate::diagnosis::{Cause, Cost, Hold, Outlook, Remedy, Rule, RuleContext, Step};
 use crate::model::Obj;
 use crate::read::{Read, Reader};
@@ -120,6 +120,12 @@ pub fn judge(read: &Reader, object: &Obj, hold: &Hold, inventory: &Inventory) ->
     match failure::judge(read, object, hold, reports) {
         // Azure has accepted a delete since.
         Judgement::Failing(_) if inventory.is_deleting => Judgement::Over,
+        Judgement::Failing(failure) if is_about_signing_in(&failure.lines) => {
+            let cluster = inventory.azure_cluster.as_ref().unwrap_or(object);
+            let changed = read.if_saved(|read| identity::last_changed(read, cluster));
+            let failure = failure.despite(changed.unwrap_or_default(), read.now());
+            failure.map_or(Judgement::Over, Judgement::Failing)
+        }
         judgement => judgement,
     }
 }
@@ -185,6 +191,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .fact(evidence::field_manager(object, &hold));
     cx.report(controller::with_controller(cause, &provider).held_by(hold));
     Ok(())
+}
+
+fn is_about_signing_in(reports: &[String]) -> bool {
+    meaning_of(reports)
+        .is_some_and(|(words, ..)| !["AuthorizationFailed", "ScopeLocked"].contains(&words[0]))
 }
 
 fn meaning_of(

@@ -64,6 +64,10 @@ impl Report {
         Self { line, wait: None, first: since, last: None, sort: Sort::Ongoing }
     }
 
+    pub fn last_at(self, last: Option<Timestamp>) -> Self {
+        Self { last, ..self }
+    }
+
     /// For a condition that its controller keeps up to date, during a deletion too.
     pub fn ongoing(self) -> Self {
         Self { sort: Sort::Ongoing, ..self }
@@ -107,6 +111,7 @@ pub struct Failure {
     /// The conditions, then the newest Event.
     pub lines: Vec<String>,
     premise: Premise,
+    last: Option<Timestamp>,
 }
 
 /// Proof that a controller runs, and keeps failing at this deletion.
@@ -119,6 +124,13 @@ impl Proof for Failing {
 }
 
 impl Failure {
+    /// `None` while the controller has yet to try with what was `changed`, such as its credentials.
+    pub fn despite(self, changed: Option<Timestamp>, now: Timestamp) -> Option<Self> {
+        let is_untried =
+            changed.is_some_and(|it| Some(it) > self.last && between(it, now) < MAX_SILENCE);
+        (!is_untried).then(|| Self { premise: self.premise.not_before(changed), ..self })
+    }
+
     pub fn proof(&self, controller: &Liveness) -> Result<Failing, Withheld> {
         controller.running(self.premise.clone()).map(|running| Failing(running.premise()))
     }
@@ -178,7 +190,8 @@ pub fn judge(read: &Reader, object: &Object, hold: &Hold, mut reports: Vec<Repor
     // An edit may be the fix.
     let premise =
         premise.not_before(deleted).not_before(last_wait).not_before(object.spec_written());
-    Judgement::Failing(Failure { lines, premise })
+    let last = reports.iter().filter_map(|report| report.last).max();
+    Judgement::Failing(Failure { lines, premise, last })
 }
 
 fn have_events_stopped(read: &Reader, object: &Object, reports: &[Report]) -> bool {
@@ -188,7 +201,9 @@ fn have_events_stopped(read: &Reader, object: &Object, reports: &[Report]) -> bo
     let first = events().filter_map(|event| event.first).min().max(object.deleting_since());
     let allowed = between(first.unwrap_or(last), last).clamp(MIN_SILENCE, MAX_SILENCE);
     let is_a_later_success = |it: &Condition| {
-        HEALTH.contains(&it.name.as_str()) && it.is_true() && it.last_transition_time > Some(last)
+        let is_success =
+            (HEALTH.contains(&it.name.as_str()) && it.is_true()) || it.reason == "Deleted";
+        is_success && it.last_transition_time > Some(last)
     };
     between(last, read.now()) > allowed || object.conditions().iter().any(is_a_later_success)
 }

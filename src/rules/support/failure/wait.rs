@@ -23,11 +23,11 @@ const PATTERNS: [(Wait, &str); 5] = [
     (Wait::TimedOut, r"time ?out|timed[ -]?out|deadline[ _]?exceeded|context cancell?ed"),
     (
         Wait::Unavailable,
-        r"service ?unavailable|temporarily unavailable|server ?(?:is )?busy|internal ?(?:server ?)?(?:error|failure)|bad ?gateway|backend ?error|\bretryable ?error|connection reset|the object has been modified|(?:response|status ?code|status|code|error|http)\W{0,3}50[0234]\b",
+        r"service ?unavailable|temporarily unavailable|server ?(?:is )?busy|internal ?(?:server ?)?(?:error|failure)|bad ?gateway|backend ?error|\bretryable ?error|connection reset|code = unavailable|transport is closing|unexpected eof|the object has been modified|(?:response|status ?code|status|code|error|http)\W{0,3}50[0234]\b",
     ),
     (
         Wait::InProgress,
-        r"in[ _-]?progress|(?:already|still|currently|is) being (?:deleted|modified|updated)|(?:still|already) deleting|concurrent ?modification|operation ?not ?done|prior ?request ?not ?complete",
+        r"in[ _-]?progress|(?:already|still|currently|is) being (?:deleted|modified|updated)|(?:still|already) deleting|concurrent ?modification|operation ?not ?done|prior ?request ?not ?complete|resource ?(?:is )?not ?ready",
     ),
     (
         Wait::InUse,
@@ -69,6 +69,9 @@ fn waits_are_told_from_failures() {
         ("AttemptDeadlineExceeded", Some(Wait::TimedOut)),
         ("dial tcp 192.0.2.1:443: i/o timeout", Some(Wait::TimedOut)),
         ("https response error StatusCode: 503", Some(Wait::Unavailable)),
+        ("rpc error: code = Unavailable desc = transport is closing", Some(Wait::Unavailable)),
+        ("Delete \"https://example.com\": unexpected EOF", Some(Wait::Unavailable)),
+        ("googleapi: Error 400: resourceNotReady", Some(Wait::InProgress)),
         ("AnotherOperationInProgress", Some(Wait::InProgress)),
         ("DependencyViolation: The vpc has dependencies", Some(Wait::InUse)),
         ("InUseSubnetCannotBeDeleted", Some(Wait::InUse)),

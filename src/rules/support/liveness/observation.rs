@@ -82,6 +82,8 @@ impl Observation {
         let going = (self.terminating && state != State::Gone)
             .then(|| format!("It is being deleted with namespace {namespace}"));
         let deleted = self.terminating.then(|| read.namespace(namespace).ok()??.deleting_since());
+        let is_dated = state == State::Gone && renewal.is_some() && read.settled().is_ok();
+        let last_pod = is_dated.then(|| pods::last_trace(read, &self.id).ok()?).flatten();
         Liveness {
             title: location.title.to_owned(),
             state,
@@ -92,6 +94,7 @@ impl Observation {
                 .as_ref()
                 .and_then(|it| it.renewed)
                 .max(deleted.flatten())
+                .max(last_pod)
                 .max(self.spent_since),
             workload_deleting: self.spent_since.is_some(),
             evidence: fact

@@ -1,9 +1,13 @@
 //! What a Pod's status says about the program in it.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{ContainerStatus, PodStatus};
 
-use crate::model::{Obj, Object, kinds};
+use crate::model::{Filter, Obj, Object, ObjectId, kinds};
 use crate::read::{Read, Reader};
+use crate::text::duration::between;
 
 /// Reasons for which a container waits on its way up.
 const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
@@ -30,6 +34,23 @@ pub fn workload_of(pod: &str) -> &str {
     stems.into_iter().find(|stem| is_named_after(pod, stem)).unwrap_or(pod)
 }
 
+/// The latest Event about a Pod of this workload. A Lease dates only its last work, and it may
+/// have gone on crashing until a moment ago.
+pub fn last_trace(read: &Reader, workload: &ObjectId) -> Read<Option<Timestamp>> {
+    let about_pods = Filter::Field("involvedObject.kind", kinds::POD.to_string());
+    let is_its = |event: &Object| {
+        let pod = event.peek("/involvedObject/name").and_then(|name| name.as_str());
+        pod.is_some_and(|pod| is_named_after(pod, &workload.name))
+            && event.field("/involvedObject/name").is_some()
+    };
+    let events =
+        read.list(&kinds::EVENT.within(&workload.namespace).filtered(about_pods), is_its)?;
+    let seen = events
+        .iter()
+        .map(|it| read.view::<Option<Timestamp>>(it, "/lastTimestamp").unwrap_or_default());
+    Ok(seen.flatten().max())
+}
+
 pub fn is_ready(pod: &Object) -> bool {
     pod.condition("Ready").is_some_and(|ready| ready.is_true())
 }
@@ -42,6 +63,33 @@ pub fn container_failure(read: &Reader, pod: &Object) -> Option<String> {
     containers.into_iter().find_map(|container| {
         Some(format!("{}, container {}: {}", pod.id, container.name, failure(container)?))
     })
+}
+
+/// Since when its containers have been crashing at the least, and when one last did.
+pub fn crash_times(read: &Reader, pod: &Object) -> (Option<Timestamp>, Option<Timestamp>) {
+    /// A run this long resets the kubelet's back-off.
+    const STABLE: Duration = Duration::from_secs(600);
+    let status: PodStatus = read.status(pod).unwrap_or_default();
+    let containers =
+        status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
+    let times = containers.filter(|it| failure(it).is_some()).map(|container| {
+        let exit = [&container.state, &container.last_state]
+            .into_iter()
+            .find_map(|it| it.as_ref()?.terminated.as_ref());
+        let started = exit.and_then(|it| Some(it.started_at.as_ref()?.0));
+        let ended = exit.and_then(|it| Some(it.finished_at.as_ref()?.0));
+        if exit.is_none() {
+            return (pod.meta.creation_timestamp, None);
+        }
+        let was_stable =
+            started.zip(ended).is_some_and(|(started, ended)| between(started, ended) >= STABLE);
+        // Only the last crash is stamped. Each earlier one cost a back-off, which doubles up to 5m.
+        let earlier = if was_stable { 0 } else { container.restart_count.clamp(1, 1000) - 1 };
+        let backoff = (0..earlier).map(|crash| (10u64 << crash.min(5)).min(300)).sum();
+        let first = ended.unwrap_or(read.now()).checked_sub(Duration::from_secs(backoff)).ok();
+        (first.max(pod.meta.creation_timestamp), ended)
+    });
+    times.min().unwrap_or_default()
 }
 
 fn failure(container: &ContainerStatus) -> Option<String> {
@@ -77,7 +125,7 @@ pub fn is_generated(name: &str) -> bool {
 }
 
 /// When the first of these that is ready became so.
-pub fn ready_since(pods: &[Obj]) -> Option<jiff::Timestamp> {
+pub fn ready_since(pods: &[Obj]) -> Option<Timestamp> {
     let ready = pods.iter().filter_map(|pod| pod.condition("Ready").filter(|it| it.is_true()));
     ready.filter_map(|condition| condition.last_transition_time).min()
 }
