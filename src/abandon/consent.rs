@@ -27,7 +27,11 @@ impl Consent {
 
     /// Vouches for a hold on every deleting object in the chain that has it now.
     pub fn name(&mut self, diagnosis: &Diagnosis, wanted: &Hold) -> Result<()> {
-        let deleting = diagnosis.graph.nodes.iter().filter(|node| node.object.is_deleting());
+        let deleting = diagnosis
+            .graph
+            .nodes
+            .iter()
+            .filter(|node| node.object.is_deleting() && !node.is_inferred);
         let present: Vec<_> = deleting
             .flat_map(|node| {
                 node.holds.iter().map(|hold| (node.object.meta.uid.clone(), hold.clone()))
@@ -37,6 +41,17 @@ impl Consent {
         let is_wanted = |hold: &Hold| hold == wanted || hold.short_name() == wanted.key();
         if !present.iter().any(|(_, hold)| is_wanted(hold)) {
             let what = if matches!(wanted, Hold::Hook(_)) { "hook" } else { "finalizer" };
+            if let Some(node) = diagnosis
+                .graph
+                .nodes
+                .iter()
+                .find(|it| it.is_inferred && it.holds.iter().any(is_wanted))
+            {
+                bail!(
+                    "that {what} is on {}, to which only an inferred link leads; run abandon on that object",
+                    node.object.id
+                );
+            }
             let names: BTreeSet<_> = present.iter().map(|(_, hold)| hold.short_name()).collect();
             let hint = match Vec::from_iter(names).as_slice() {
                 [] => format!("drop --{what}"),

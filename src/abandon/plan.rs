@@ -73,7 +73,7 @@ impl Plan {
         }
         planner.add_nudges();
         let unanswered = (diagnosis.graph.nodes.iter())
-            .flat_map(|node| node.causes_to_answer().map(move |cause| (node, cause)))
+            .flat_map(|node| diagnosis.graph.causes_to_answer(node).map(move |cause| (node, cause)))
             .filter(|(node, cause)| !planner.answers(node, cause))
             .map(|(_, cause)| cause.clone())
             .collect();
@@ -113,6 +113,9 @@ impl Planner<'_> {
     /// A hook holds up what lies below its object, and a finalizer waits for it.
     fn plan_node(&mut self, index: usize, on_the_way_up: bool) {
         let node = &self.diagnosis.graph.nodes[index];
+        if node.is_inferred {
+            return;
+        }
         let is_due = |step: &Step| step.removes_finalizer() == on_the_way_up;
         for (place, cause) in node.causes.iter().enumerate() {
             let Some((offer, has_fallback)) = self.choose(cause) else { continue };
@@ -198,7 +201,7 @@ impl Planner<'_> {
         let is_in_doubt = |other: &usize| *other != index && graph.nodes[*other].may_lack_steps;
         graph.nodes[index].may_be_read_later
             || below.iter().any(is_in_doubt)
-            || (!graph.nodes[index].edges.is_empty() && has_steps())
+            || (graph.nodes[index].has_known_waits() && has_steps())
     }
 
     fn is_granted(&self, step: &Step) -> bool {
@@ -221,11 +224,15 @@ impl Planner<'_> {
         let has_work = self.steps.iter().any(Planned::is_granted) || self.receipt.has_changes();
         let is_idle = !self.steps.iter().any(|planned| planned.readiness == Readiness::Now);
         for (index, node) in self.diagnosis.graph.nodes.iter().enumerate() {
-            if has_work && node.object.is(&kinds::NAMESPACE) && node.object.is_deleting() {
+            if has_work
+                && !node.is_inferred
+                && node.object.is(&kinds::NAMESPACE)
+                && node.object.is_deleting()
+            {
                 let stamp =
                     Edit::set(Edit::annotation(NUDGE_ANNOTATION), self.diagnosis.now.to_string());
                 self.steps.push(Planned {
-                    step: Step::change(&node.object, "Nudge", &[], vec![stamp]),
+                    step: Step::change(&node.object, "Have Kubernetes recheck", &[], vec![stamp]),
                     rule: NUDGE,
                     origin: Origin::Rule(NUDGE),
                     cost: Cost::None,
@@ -259,7 +266,7 @@ fn leftovers_if_forced(graph: &crate::diagnosis::Graph, node: &Node, hold: &Hold
         leftovers.push(Leftover::new("cleanup", &node.object.id, &note));
     }
     let children =
-        node.edges.iter().flat_map(|edge| &edge.to).filter(|_| matches!(hold, Hold::Finalizer(_)));
+        node.known_edges().flat_map(|edge| &edge.to).filter(|_| matches!(hold, Hold::Finalizer(_)));
     let note = "It may be stranded, if it is still there when the finalizer comes off.";
     leftovers
         .extend(children.map(|it| Leftover::new("dependents", &graph.nodes[*it].object.id, note)));

@@ -49,7 +49,12 @@ impl Attempt {
 /// The write as a server-side dry run, which persists nothing. `Err` says why none was sent.
 pub async fn dry_run(live: &Live, step: &Step) -> Result<Attempt, String> {
     match live.is_aggregated(&step.object.id.kind, &step.object.version).await {
-        Ok(false) => Ok(send(live, step, true).await.unwrap_or_else(Attempt::failed)),
+        Ok(false) => match send(live, step, true).await {
+            Err(failure) if failure.refuses_dry_runs() => {
+                Err("not tried: a webhook does not support dry runs".to_owned())
+            }
+            sent => Ok(sent.unwrap_or_else(Attempt::failed)),
+        },
         Ok(true) => Err("not tried: an aggregated API may ignore dry runs".to_owned()),
         Err(gap) if gap.is_transient() => {
             Ok(Attempt::new(Outcome::Failed, Reason::Transient, gap.message))

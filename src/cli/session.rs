@@ -115,6 +115,6 @@ impl<'a> Session<'a> {
 
     pub fn commands<'s>(&self, source: Source<'s>) -> Commands<'s> {
         let (connection, settings) = (self.connection_words.clone(), self.settings_words.clone());
-        Commands { types: source.types(), connection, settings }
+        Commands { types: source.types(), connection, settings, files: Vec::new() }
     }
 }

@@ -12,7 +12,7 @@ use super::{Exit, objects, signals};
 use crate::client::ConnectionFlags;
 use crate::diagnosis::{Diagnosis, Presence, Query, Request, Verdict};
 use crate::report::why::Why;
-use crate::report::{Page, document, dot};
+use crate::report::{Commands, Page, document, dot};
 use crate::source::{Live, Saved, Source};
 use crate::wait::Poller;
 
@@ -114,7 +114,10 @@ impl WhyCommand<'_> {
     }
 
     fn print(&self, source: Source, diagnosis: &Diagnosis) -> Result<()> {
-        let (terminal, commands) = (self.session.terminal, &self.session.commands(source));
+        let files =
+            self.flags.files.iter().flat_map(|path| ["-f".to_owned(), path.display().to_string()]);
+        let commands = &Commands { files: files.collect(), ..self.session.commands(source) };
+        let terminal = self.session.terminal;
         let as_data =
             |format| terminal.print_data(format, &document::Diagnosis::new(diagnosis, commands));
         let on = |mut page: Page, wide| {

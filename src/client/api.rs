@@ -127,7 +127,7 @@ impl Api {
         }
         let mut status: Status = serde_json::from_slice(&body).unwrap_or_default();
         if status.message.is_empty() {
-            status.message = text::shorten(&text::excerpt(&String::from_utf8_lossy(&body)), 200);
+            status.message = text::abridge(&text::excerpt(&String::from_utf8_lossy(&body)), 200);
         }
         let retry_after = (head.headers.get(RETRY_AFTER))
             .and_then(|value| value.to_str().ok()?.parse::<u32>().ok())

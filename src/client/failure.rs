@@ -46,6 +46,10 @@ impl Failure {
         })
     }
 
+    pub fn refuses_dry_runs(&self) -> bool {
+        self.status().is_some_and(|status| status.message.contains("does not support dry run"))
+    }
+
     /// The same call may succeed a little later.
     pub fn is_transient(&self) -> bool {
         match self {

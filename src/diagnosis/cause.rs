@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Hold, Offer, Origin, Proof, Remedy, Rule, Step, Withheld};
+use super::{
+    Controller, Hold, Inconclusive, Offer, Origin, Proof, Remedy, ReportedError, Rule, Step,
+    Withheld,
+};
 use crate::model::ObjectId;
 use crate::read::Optional;
 use crate::text;
@@ -45,14 +48,9 @@ pub struct Advice {
 pub struct Evidence(pub(super) Vec<String>);
 
 impl Evidence {
-    pub fn and(mut self, more: Self) -> Self {
-        self.0.extend(more.0);
-        self
-    }
-
-    /// With this line if it has no other.
-    pub fn or(self, line: &str) -> Self {
-        if self.0.is_empty() { Self(vec![line.to_owned()]) } else { self }
+    /// For a headline.
+    pub fn lines(&self) -> &[String] {
+        &self.0
     }
 }
 
@@ -77,7 +75,7 @@ pub struct CauseId {
     variant: String,
 }
 
-/// The summary names no single object, so that it can speak for the same cause on its siblings.
+/// The summary speaks for the same cause on its siblings, so only a quoted error names an object.
 #[derive(Clone, Debug)]
 pub struct Cause {
     pub rule: &'static Rule,
@@ -94,7 +92,12 @@ pub struct Cause {
     pub waits_for: Option<String>,
     /// Objects at fault other than the one that is held.
     pub related: Vec<ObjectId>,
+    pub error: Option<ReportedError>,
+    pub controller: Option<Controller>,
     pub evidence: Vec<String>,
+    /// How the answer was worked out, and what repeats it. Only `-o wide` and JSON show these.
+    pub details: Vec<String>,
+    pub inconclusive: Option<Inconclusive>,
     pub advice: Vec<Advice>,
     /// The remedy, then those to try in turn where an older CRD drops the field that it sets.
     pub offers: Vec<Offer>,
@@ -102,6 +105,8 @@ pub struct Cause {
     pub(super) withheld: Option<Withheld>,
     /// No rule vouches for removing the hold, but naming it is a sensible last resort.
     pub forceable: bool,
+    /// What forcing would leave behind, where that is known.
+    pub if_forced: Option<String>,
     /// What forcing would do, beyond leaving something behind.
     pub force_warning: Option<String>,
     /// It says what will make the object again, once that has gone.
@@ -131,7 +136,12 @@ impl Cause {
             hold: None,
             waits_for: None,
             related: Vec::new(),
+            error: None,
+            controller: None,
             evidence: Vec::new(),
+            details: Vec::new(),
+            inconclusive: None,
+            if_forced: None,
             advice: Vec::new(),
             offers: Vec::new(),
             withheld: None,
@@ -236,6 +246,42 @@ impl Cause {
                 self.evidence.push(fact);
             }
         }
+        self
+    }
+
+    pub fn detail(self, detail: impl AsRef<str>) -> Self {
+        self.details([detail])
+    }
+
+    pub fn details(mut self, details: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.details.extend(details.into_iter().map(|detail| text::excerpt(detail.as_ref())));
+        self
+    }
+
+    /// The same cause under another headline. `key` is as for `variant`.
+    pub fn retitled(self, key: impl ToString, summary: impl AsRef<str>) -> Self {
+        Self { summary: text::excerpt(summary.as_ref()), variant: key.to_string(), ..self }
+    }
+
+    pub fn reporting(mut self, error: ReportedError) -> Self {
+        self.error = Some(error);
+        self
+    }
+
+    pub fn run_by(self, controller: Controller) -> Self {
+        Self { controller: Some(controller), ..self }
+    }
+
+    pub fn inconclusive(self, inconclusive: Option<Inconclusive>) -> Self {
+        Self { inconclusive, ..self }
+    }
+
+    pub fn if_forced(self, outcome: &str) -> Self {
+        Self { if_forced: Some(text::excerpt(outcome)), ..self }
+    }
+
+    pub fn fix_first(mut self, summary: impl AsRef<str>) -> Self {
+        self.advice.insert(0, Advice { summary: text::excerpt(summary.as_ref()), kubectl: None });
         self
     }
 

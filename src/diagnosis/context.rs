@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Cause, Hold, Leftover, Withheld};
+use super::{Cause, ControllerState, Hold, Leftover, Origin, Withheld};
 use crate::model::{Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::text;
@@ -26,11 +26,20 @@ pub(super) struct Wait {
     pub is_contents: bool,
     /// An earlier step could not be read, so it may not be their turn yet.
     pub is_presumed: bool,
+    /// No rule knows of it. It is shown, and changes no plan.
+    pub is_inferred: bool,
 }
 
 impl Wait {
     fn new(what: &str, timing: Timing, on: Vec<Obj>) -> Self {
-        Self { what: text::printable(what), timing, on, is_contents: false, is_presumed: false }
+        Self {
+            what: text::printable(what),
+            timing,
+            on,
+            is_contents: false,
+            is_presumed: false,
+            is_inferred: false,
+        }
     }
 }
 
@@ -38,6 +47,8 @@ impl Wait {
 pub(super) struct Finding {
     pub waits: Vec<Wait>,
     pub causes: Vec<Cause>,
+    /// Causes that an inferred wait has replaced.
+    pub set_aside: Vec<Cause>,
     pub at_work: bool,
     /// Why nothing should be written to the object.
     pub obstacle: Option<Withheld>,
@@ -65,6 +76,10 @@ pub struct RuleContext<'a> {
     /// The deletion would skip the object's cleanup, so what that needs does not matter.
     pub skips_cleanup: bool,
     pub(super) finding: Finding,
+}
+
+fn is_replaceable(cause: &Cause) -> bool {
+    cause.inconclusive.is_some() && cause.offers.is_empty() && cause.blocks()
 }
 
 impl<'a> RuleContext<'a> {
@@ -136,6 +151,26 @@ impl<'a> RuleContext<'a> {
         self.push_wait(Wait { is_contents: true, ..Wait::new(what, Timing::Now, objects) });
     }
 
+    /// Only for `Phase::Inferred`, by when every remedy has been decided.
+    pub fn probably_waits_for(&mut self, what: &str, objects: Vec<Obj>) {
+        self.push_wait(Wait { is_inferred: true, ..Wait::new(what, Timing::Now, objects) });
+    }
+
+    /// The causes for which a better one may be found.
+    pub fn inconclusive(&self) -> impl Iterator<Item = &Cause> {
+        self.finding.causes.iter().filter(|cause| is_replaceable(cause))
+    }
+
+    /// Replaces each of those. One for which `revise` gives nothing is no longer shown.
+    pub fn revise(&mut self, revise: impl Fn(Cause) -> Option<Cause>) {
+        for cause in std::mem::take(&mut self.finding.causes) {
+            match if is_replaceable(&cause) { revise(cause.clone()) } else { Some(cause.clone()) } {
+                Some(revised) => self.finding.causes.push(revised),
+                None => self.finding.set_aside.push(cause),
+            }
+        }
+    }
+
     /// It is not being deleted, but does the deletion's work, so its waits count now.
     pub fn mark_at_work(&mut self) {
         self.finding.at_work = true;
@@ -170,10 +205,13 @@ impl<'a> RuleContext<'a> {
         !self.finding.waits.is_empty()
     }
 
+    pub fn has_cause(&self) -> bool {
+        self.finding.causes.iter().any(Cause::blocks)
+    }
+
     /// The chain goes on below it, or has already been found to stop here.
     pub fn is_explained(&self) -> bool {
-        self.finding.causes.iter().any(Cause::blocks)
-            || self.awaited_now().any(|object| object.is_deleting())
+        self.has_cause() || self.awaited_now().any(|object| object.is_deleting())
     }
 
     pub fn report(&mut self, cause: Cause) {
@@ -196,8 +234,23 @@ impl<'a> RuleContext<'a> {
 
     /// Reports why no write to this object can succeed. The other causes follow from that.
     pub fn overrule(&mut self, cause: Cause, why: Withheld) {
+        // A controller that runs is held up by the same refusal.
+        let runs = |it: &Cause| {
+            it.controller.as_ref().is_some_and(|it| it.state == ControllerState::Running)
+        };
+        self.finding.causes.retain(|other| !(is_replaceable(other) && runs(other)));
         self.finding.obstacle = Some(why);
         self.finding.causes.insert(0, cause);
+    }
+
+    /// The same, where the reason is part of a cause with this origin. False if there is none.
+    pub fn obstructed_by(&mut self, origin: &Origin, fact: &str, why: Withheld) -> bool {
+        let Some(cause) = self.finding.causes.iter_mut().find(|it| it.origin == *origin) else {
+            return false;
+        };
+        *cause = cause.clone().fact(fact);
+        self.finding.obstacle = Some(why);
+        true
     }
 
     /// Whether a write to this object can succeed is not known.

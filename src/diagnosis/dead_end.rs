@@ -8,7 +8,10 @@ use crate::model::ObjectId;
 pub enum DeadEnd {
     Unreadable,
     /// Each waits for the next, and the last for the first.
-    Cycle(Vec<ObjectId>),
+    Cycle {
+        members: Vec<ObjectId>,
+        is_inferred: bool,
+    },
     /// Nothing is seen to hold it.
     Finishing,
 }
@@ -57,7 +60,10 @@ fn follow(graph: &Graph, start: usize) -> (usize, DeadEnd) {
         };
         if let (first, false) = path.insert_full(next) {
             let members = path[first..].iter().map(|index| graph.nodes[*index].object.id.clone());
-            return (last, DeadEnd::Cycle(members.collect()));
+            let is_inferred = path[first..]
+                .iter()
+                .any(|it| graph.nodes[*it].edges.iter().any(|edge| edge.is_inferred));
+            return (last, DeadEnd::Cycle { members: members.collect(), is_inferred });
         }
         last = next;
     }

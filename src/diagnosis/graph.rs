@@ -26,6 +26,10 @@ pub struct Node {
     pub active: bool,
     /// And that rests on no failed read, so it may be written to.
     pub is_due: bool,
+    /// Only an inferred wait leads to it, so it is no part of a plan for the roots.
+    pub is_inferred: bool,
+    /// Causes that an inferred wait has replaced.
+    pub set_aside: Vec<Cause>,
     /// A read that its checks needed has failed.
     pub(super) incomplete: bool,
     /// It might have a step, if everything could be read.
@@ -46,6 +50,7 @@ pub struct Edge {
     pub what: String,
     pub timing: Timing,
     pub to: Vec<usize>,
+    pub is_inferred: bool,
     is_presumed: bool,
 }
 
@@ -62,12 +67,10 @@ impl Node {
     /// It may wait for something that could not be read, and that no remedy here is about.
     pub fn may_hide_a_cause(&self) -> bool {
         let is_about_the_gap = |cause: &Cause| cause.independent && cause.remedy().is_some();
-        self.active && self.incomplete && !self.causes.iter().any(is_about_the_gap)
-    }
-
-    /// Those that hold it now, and those that will once its children have gone.
-    pub fn causes_to_answer(&self) -> impl Iterator<Item = &Cause> {
-        self.causes.iter().filter(|cause| cause.blocks() || self.comes_next(cause))
+        self.active
+            && !self.is_inferred
+            && self.incomplete
+            && !self.causes.iter().any(is_about_the_gap)
     }
 
     fn comes_next(&self, cause: &Cause) -> bool {
@@ -78,8 +81,17 @@ impl Node {
         self.object.is_deleting() || self.at_work
     }
 
+    /// The waits that a rule knows of. Only those bear on a plan.
+    pub fn known_edges(&self) -> impl Iterator<Item = &Edge> {
+        self.edges.iter().filter(|edge| !edge.is_inferred)
+    }
+
+    pub fn has_known_waits(&self) -> bool {
+        self.known_edges().next().is_some()
+    }
+
     fn children(&self) -> impl Iterator<Item = usize> {
-        self.edges.iter().flat_map(|edge| edge.to.iter().copied())
+        self.known_edges().flat_map(|edge| edge.to.iter().copied())
     }
 
     pub(super) fn current_children(&self) -> impl Iterator<Item = usize> {
@@ -192,6 +204,14 @@ impl Graph {
         }
     }
 
+    /// The node's causes that a plan must answer, those included that stand for what it cannot reach.
+    pub fn causes_to_answer<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Cause> {
+        let leads_out = node.current_children().any(|child| self.nodes[child].is_inferred);
+        let own = node.causes.iter().filter(|cause| cause.blocks() || node.comes_next(cause));
+        own.chain(node.set_aside.iter().filter(move |_| leads_out && node.active))
+            .filter(|_| !node.is_inferred)
+    }
+
     /// The roots, with those that no other leads to first.
     pub fn outermost_first(&self, roots: impl Iterator<Item = usize>) -> Vec<usize> {
         let awaited: HashSet<_> = self.nodes.iter().flat_map(Node::current_children).collect();
@@ -200,25 +220,35 @@ impl Graph {
         roots
     }
 
-    /// For each node, the first of the roots that leads to it.
+    /// For each node, the first of the roots that leads to it. An inferred wait starts a new root.
     pub fn roots_by_node(&self, roots: &[usize]) -> HashMap<usize, usize> {
         let mut seen = HashSet::new();
-        let reached = roots.iter().flat_map(|root| {
-            let below = self.reach([*root], &mut seen, |node| node.children().collect());
-            below.into_iter().map(|index| (index, *root))
+        let inferred = (0..self.nodes.len()).filter(|it| self.nodes[*it].is_inferred);
+        let reached = roots.iter().copied().chain(inferred).flat_map(|root| {
+            let below = self.reach([root], &mut seen, |node| node.children().collect());
+            below.into_iter().map(move |index| (index, root))
         });
         reached.collect()
     }
 
     pub(super) fn mark_active(&mut self, roots: &[Obj]) {
         let roots: Vec<_> = roots.iter().filter_map(|root| self.index_of(&root.id)).collect();
-        let for_certain = |node: &Node| {
-            let edges = node.current_edges().filter(|edge| !edge.is_presumed);
-            edges.flat_map(|edge| edge.to.iter().copied()).collect()
-        };
-        for index in self.reach(roots.clone(), &mut HashSet::new(), for_certain) {
-            self.nodes[index].is_due = true;
+        let mut known = HashSet::new();
+        self.reach(roots.clone(), &mut known, |node| node.children().collect());
+        for with_inferred in [false, true] {
+            let is_sure = |edge: &&Edge| !edge.is_presumed && (with_inferred || !edge.is_inferred);
+            let next = |node: &Node| {
+                node.current_edges().filter(is_sure).flat_map(|edge| edge.to.clone()).collect()
+            };
+            for index in self.reach(roots.clone(), &mut HashSet::new(), next) {
+                let node = &mut self.nodes[index];
+                node.is_due |= !(with_inferred && known.contains(&index));
+            }
         }
+        self.nodes
+            .iter_mut()
+            .enumerate()
+            .for_each(|(index, node)| node.is_inferred = !known.contains(&index));
         for index in self.waited_for(roots) {
             self.nodes[index].active = true;
             let since = self.nodes[index].since;
@@ -238,7 +268,8 @@ impl Graph {
             let mut causes = std::mem::take(&mut node.causes);
             causes.retain(|cause| {
                 let is_certain = cause.outlook == Outlook::Permanent || cause.remedy().is_some();
-                !cause.upcoming || is_certain || node.comes_next(cause)
+                let is_ahead = is_certain && (!node.is_inferred || node.object.is_deleting());
+                !cause.upcoming || is_ahead || node.comes_next(cause)
             });
             node.causes = causes;
         }
@@ -250,6 +281,7 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         what: wait.what.clone(),
         timing: wait.timing,
         is_presumed: wait.is_presumed,
+        is_inferred: wait.is_inferred,
         to: wait.on.iter().filter_map(|object| indexes.get(&object.id).copied()).collect(),
     });
     Node {
@@ -264,6 +296,8 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         leftovers_if_forced: visit.finding.leftovers_if_forced.clone(),
         active: false,
         is_due: false,
+        is_inferred: false,
+        set_aside: visit.finding.set_aside.clone(),
         at_work: visit.finding.at_work,
         has_gone: visit.has_gone,
         since: visit.object.deleting_since(),

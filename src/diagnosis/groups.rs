@@ -1,12 +1,14 @@
 //! What counts as one cause: those with the same ID, on however many objects.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::safety::{self, Clock, Decision};
 
-use super::{Advice, Cause, Cost, Diagnosis, Graph, Hold, Node, Offer, Outlook, Step};
+use super::{
+    Advice, Cause, Cost, Diagnosis, Graph, Hold, Node, Offer, Outlook, ReportedError, Step,
+};
 use crate::model::ObjectId;
 
 pub struct CauseGroup<'a> {
@@ -17,10 +19,15 @@ pub struct CauseGroup<'a> {
     /// What to abandon to reach them.
     pub roots: BTreeSet<&'a ObjectId>,
     pub holds: BTreeSet<Hold>,
-    pub forceable: BTreeSet<Hold>,
+    /// By root: the holds below it that may be named.
+    pub forceable: BTreeMap<&'a ObjectId, BTreeSet<Hold>>,
+    pub if_forced: BTreeSet<&'a str>,
     pub force_warnings: BTreeSet<&'a str>,
     pub related: BTreeSet<&'a ObjectId>,
-    pub evidence: Vec<&'a str>,
+    /// Each wording once.
+    pub errors: IndexMap<&'a str, &'a ReportedError>,
+    pub evidence: IndexSet<&'a str>,
+    pub details: IndexSet<&'a str>,
     pub advice: Vec<&'a Advice>,
     /// Alike ones together.
     pub remedies: Vec<Vec<&'a Offer>>,
@@ -36,7 +43,7 @@ pub struct CauseGroup<'a> {
 impl Diagnosis {
     /// Those nearest the leaves first, or in a scan the oldest.
     pub fn current_causes(&self) -> Vec<CauseGroup<'_>> {
-        let mut groups = gather(&self.graph, &self.roots(), false, self.clock());
+        let mut groups = gather(&self.graph, &self.roots(), false, self.clock_if_known());
         for upcoming in self.upcoming_causes() {
             let same_origin =
                 groups.iter_mut().find(|group| group.first.origin == upcoming.first.origin);
@@ -56,12 +63,16 @@ impl Diagnosis {
 
     /// Those that will bite once the current ones are over.
     pub fn upcoming_causes(&self) -> Vec<CauseGroup<'_>> {
-        gather(&self.graph, &self.roots(), true, self.clock())
+        gather(&self.graph, &self.roots(), true, self.clock_if_known())
     }
 
     /// What would block the targets that are not deleting.
     pub fn preflight_causes(&self) -> Vec<CauseGroup<'_>> {
-        gather(&self.preflight, &[], false, self.clock())
+        gather(&self.preflight, &[], false, self.clock_if_known())
+    }
+
+    fn clock_if_known(&self) -> Option<Clock> {
+        self.saved_by.is_none().then(|| self.clock())
     }
 
     /// Where the chains start. A scan finds whole chains, so their tops come first.
@@ -76,22 +87,25 @@ fn gather<'a>(
     graph: &'a Graph,
     roots: &[usize],
     upcoming: bool,
-    clock: Clock,
+    clock: Option<Clock>,
 ) -> Vec<CauseGroup<'a>> {
     let roots = graph.roots_by_node(roots);
     let mut groups = IndexMap::new();
-    let mut said = HashSet::new();
     for (index, _) in graph.depth_first().into_iter().filter(|(_, on_the_way_up)| *on_the_way_up) {
         let node = &graph.nodes[index];
         for cause in node.causes.iter().filter(|cause| cause.upcoming == upcoming) {
-            let entry = groups.entry(cause.id());
-            let (place, all) = (entry.index(), entry.or_insert_with(|| CauseGroup::new(cause)));
+            let all = groups.entry(cause.id()).or_insert_with(|| CauseGroup::new(cause));
             all.add(node, cause);
-            all.add_forecast(safety::forecast(cause, node, clock));
-            all.roots.extend(roots.get(&index).map(|root| &graph.nodes[*root].object.id));
-            all.evidence.extend(
-                cause.evidence.iter().map(String::as_str).filter(|it| said.insert((place, *it))),
-            );
+            all.add_forecast(clock.and_then(|clock| safety::forecast(cause, node, clock)));
+            let Some(root) = roots.get(&index).map(|root| &graph.nodes[*root].object.id) else {
+                continue;
+            };
+            all.roots.insert(root);
+            if let Some(hold) =
+                cause.hold.clone().filter(|_| cause.forceable && cause.remedy().is_none())
+            {
+                all.forceable.entry(root).or_default().insert(hold);
+            }
         }
     }
     groups.into_values().collect()
@@ -105,10 +119,13 @@ impl<'a> CauseGroup<'a> {
             nodes: Vec::new(),
             roots: BTreeSet::new(),
             holds: BTreeSet::new(),
-            forceable: BTreeSet::new(),
+            forceable: BTreeMap::new(),
             force_warnings: BTreeSet::new(),
             related: BTreeSet::new(),
-            evidence: Vec::new(),
+            if_forced: BTreeSet::new(),
+            errors: IndexMap::new(),
+            evidence: IndexSet::new(),
+            details: IndexSet::new(),
             advice: Vec::new(),
             remedies: Vec::new(),
             then: Vec::new(),
@@ -124,10 +141,12 @@ impl<'a> CauseGroup<'a> {
         }
         self.outlook = self.outlook.max(cause.outlook);
         self.holds.extend(cause.hold.clone());
-        self.forceable
-            .extend(cause.hold.clone().filter(|_| cause.forceable && cause.remedy().is_none()));
         self.force_warnings.extend(cause.force_warning.as_deref());
+        self.if_forced.extend(cause.if_forced.as_deref());
         self.related.extend(&cause.related);
+        self.errors.extend(cause.error.iter().map(|error| (error.message.as_str(), error)));
+        self.evidence.extend(cause.evidence.iter().map(String::as_str));
+        self.details.extend(cause.details.iter().map(String::as_str));
         for advice in &cause.advice {
             if !self.advice.contains(&advice) {
                 self.advice.push(advice);

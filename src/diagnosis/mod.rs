@@ -10,6 +10,7 @@ mod hold;
 mod origin;
 mod premise;
 mod query;
+mod reported;
 mod rule;
 pub mod safety;
 mod scan;
@@ -33,6 +34,7 @@ pub use hold::Hold;
 pub use origin::Origin;
 pub use premise::{Premise, PremiseKind, sign_of_life};
 pub use query::{Query, Request, Scan};
+pub use reported::{Confidence, Controller, ControllerState, Inconclusive, ReportedError, Reports};
 pub use rule::{Cost, Offer, Proof, Remedy, Rule, Seen, Withheld};
 pub use safety::Readiness;
 pub use scan::Coverage;
@@ -60,6 +62,9 @@ pub trait RuleSet {
 
 pub struct Diagnosis {
     pub now: Timestamp,
+    /// For a dump that does not show when it was saved: the latest that it can have been.
+    /// `now` is then only the earliest.
+    pub saved_by: Option<Timestamp>,
     pub stuck_after: Duration,
     /// The cluster or dump that was read.
     pub place: String,
@@ -105,7 +110,8 @@ pub async fn diagnose(
     gaps.extend(coverage.iter().flat_map(|coverage| coverage.gaps.clone()));
     gaps.extend(snapshot.source.flaws().iter().cloned());
     let (now, place, preflight) = (snapshot.now, snapshot.source.describe(), Graph::default());
-    Ok(Diagnosis { now, stuck_after, place, targets, coverage, graph, preflight, gaps })
+    let saved_by = snapshot.source.saved_by();
+    Ok(Diagnosis { now, saved_by, stuck_after, place, targets, coverage, graph, preflight, gaps })
 }
 
 impl Diagnosis {

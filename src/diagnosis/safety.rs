@@ -94,7 +94,7 @@ pub fn decide(
             let prepares = |other: &Step| !matches!(other.action, Action::Release(_));
             let is_queued = cause.upcoming
                 || (is_release && offer.steps.iter().any(prepares))
-                || (step.removes_finalizer() && !node.edges.is_empty());
+                || (step.removes_finalizer() && node.has_known_waits());
             (cause.origin.clone(), Some(premise), watched_since, is_queued)
         }
         Basis::Named { hold, has_work_below } => {
@@ -205,10 +205,10 @@ pub(super) fn withhold_unsafe(graph: &mut Graph, clock: Clock) {
         let refusals: Vec<_> = node.causes.iter().map(refusal).collect();
         let is_unwritable =
             node.obstacle.as_ref().is_some_and(|it| *it != Withheld::AdmissionUntested);
+        let waits = node.has_known_waits();
         for (cause, refusal) in node.causes.iter_mut().zip(refusals) {
             // A person can supply what no read could prove.
-            cause.forceable |=
-                matches!(refusal, Some(Withheld::Unproven(_))) && node.edges.is_empty();
+            cause.forceable |= matches!(refusal, Some(Withheld::Unproven(_))) && !waits;
             cause.forceable &= !is_unwritable;
             let reason = refusal.iter().map(|why| format!("Its remedy is withheld, because {why}"));
             cause.evidence.splice(..0, reason);

@@ -1,10 +1,10 @@
 //! Finds everything that is deleting in a namespace or a cluster.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::Scan;
 use super::target::refuse_unknown_type;
-use crate::model::{Filter, Gap, Obj, ResourceType, dedup_by_uid};
+use crate::model::{Filter, Gap, Kind, Obj, ResourceType, dedup_by_uid, kinds};
 use crate::read::{Optional, Read, Reader, Snapshot};
 
 /// What a survey covered.
@@ -13,6 +13,8 @@ pub struct Coverage {
     pub place: String,
     /// Signs of a typo.
     pub notes: Vec<String>,
+    /// For a dump: the usual types that it has none of.
+    pub lacks: Vec<&'static str>,
     /// What it missed. While there is any, finding nothing proves nothing.
     pub gaps: Vec<Gap>,
 }
@@ -25,6 +27,18 @@ impl Optional for Scope {
         self
     }
 }
+
+/// Built-in types on which no controller puts a finalizer. The stock roles leave some of them out.
+const NEVER_HELD: [&str; 8] = [
+    "controllerrevisions.apps",
+    "csistoragecapacities.storage.k8s.io",
+    "leasecandidates.coordination.k8s.io",
+    "limitranges",
+    "podcertificaterequests.certificates.k8s.io",
+    "podtemplates",
+    "resourceclaimtemplates.resource.k8s.io",
+    "resourcequotas",
+];
 
 /// Oldest first.
 pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverage)> {
@@ -64,8 +78,43 @@ pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverag
         true => format!("in namespace {namespace}"),
         false => if read.is_dump() { "in the dump" } else { "in the cluster" }.to_owned(),
     };
-    let gaps = [&read.finish().gaps, snapshot.source.flaws()].concat();
-    Ok((found, Coverage { place, notes, gaps }))
+    let lacks = if read.is_dump() && scan.types.is_empty() {
+        lacking(&read, namespace)
+    } else {
+        Vec::new()
+    };
+    let mut gaps = [&read.finish().gaps, snapshot.source.flaws()].concat();
+    let refused = |gap: &Gap| Some(gap.permission.as_ref()?.target());
+    let is_harmless = |gap: &mut Gap| {
+        scan.types.is_empty() && refused(gap).is_some_and(|it| NEVER_HELD.contains(&it.as_str()))
+    };
+    let harmless: Vec<_> =
+        gaps.extract_if(.., is_harmless).filter_map(|gap| refused(&gap)).collect();
+    if !harmless.is_empty() {
+        notes.push(format!(
+            "You may not list {}, which do not hold up deletions.",
+            harmless.join(", ")
+        ));
+    }
+    Ok((found, Coverage { place, notes, lacks, gaps }))
+}
+
+fn lacking(read: &Reader, namespace: &str) -> Vec<&'static str> {
+    let has = |kind: &Kind| {
+        let is_namespaced = read.types().get(kind).is_some_and(|it| it.namespaced);
+        let query = kind.within(if is_namespaced { namespace } else { "" }).metadata();
+        read.list(&query, |_| true).is_ok_and(|all| !all.is_empty())
+    };
+    let has_custom =
+        read.types().iter().any(|it| !it.kind.is_built_in() && !it.versions.is_empty());
+    let usual = [
+        ("namespaces", has(&kinds::NAMESPACE)),
+        ("Pods", has(&kinds::POD)),
+        ("Services", has(&kinds::SERVICE)),
+        ("PVCs", has(&kinds::PVC)),
+        ("custom resources", has_custom),
+    ];
+    usual.into_iter().filter(|(_, is_there)| !is_there).map(|(name, _)| name).collect()
 }
 
 fn chosen_types<'a>(
@@ -82,6 +131,9 @@ fn chosen_types<'a>(
     for typed in &scan.types {
         let matching = read.types().matching(typed);
         if matching.is_empty() {
+            if read.unreported(|read| Scope(read.namespace(typed))).0.is_ok_and(|it| it.is_some()) {
+                bail!("{typed:?} is a namespace, not a resource type; did you mean ns/{typed}?");
+            }
             refuse_unknown_type(snapshot.source, typed)?;
             read.record_gap(Gap::not_in_dump(typed));
         }

@@ -113,7 +113,11 @@ fn look_up(read: &Reader, resource: &ResourceType, request: &Request) -> Read<Ve
         return Ok(read.get(&id)?.into_iter().collect());
     }
     let found = read.list(&resource.kind.everywhere(), |object| object.name() == request.name)?;
-    if found.is_empty() { Err(read.record_gap(Gap::not_in_dump(id))) } else { Ok(found) }
+    if found.is_empty() {
+        Err(read.record_gap(Gap::not_in_dump(&id).of_type(&id.kind)))
+    } else {
+        Ok(found)
+    }
 }
 
 fn spelled_out(read: &Reader, id: &ObjectId) -> String {
@@ -134,7 +138,9 @@ pub(super) fn refuse_unknown_type(source: Source, typed: &str) -> Result<()> {
             [] => String::new(),
             stale => format!(" (no answer from {})", text::some_of(stale, 3)),
         };
-        bail!("{lacks} resource type {typed:?}{doubt}; `kubectl api-resources` lists those it has");
+        bail!(
+            "{lacks} resource type {typed:?}{doubt}; `kubectl api-resources` lists those it has, and a namespace is written ns/NAME"
+        );
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Diagnosis, Outlook, Presence, Target};
 use crate::model::Gap;
+use crate::text::duration::between;
 
 /// Of several objects, the last in this order counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -47,10 +48,16 @@ impl Diagnosis {
         let chain = self.chain_of(target);
         let old = chain.first().is_some_and(|root| self.age(root) >= self.stuck_after);
         let causes = chain.iter().flat_map(|node| node.current_causes());
+        let since = chain.first().and_then(|root| root.since);
+        let may_be_old = since
+            .zip(self.saved_by)
+            .is_some_and(|(since, by)| between(since, by) >= self.stuck_after);
         match causes.map(|cause| cause.outlook).max() {
             Some(Outlook::Permanent) => Verdict::Stuck,
+            Some(Outlook::Temporary) if may_be_old => Verdict::Unknown,
             Some(Outlook::Temporary) => Verdict::Progressing,
             _ if old => Verdict::Stuck,
+            _ if may_be_old => Verdict::Unknown,
             _ => Verdict::Progressing,
         }
     }

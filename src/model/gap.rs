@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Kind;
 use crate::text;
 
 /// Something that could not be read. It is never taken to be absent.
@@ -15,6 +16,9 @@ pub struct Gap {
     /// The permission that would close the gap.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub permission: Option<Box<Permission>>,
+    /// The type that a dump lacks, as `kubectl get` takes it.
+    #[serde(default, rename = "type", skip_serializing_if = "Option::is_none")]
+    pub lacking_type: Option<Box<str>>,
 }
 
 #[derive(
@@ -56,11 +60,15 @@ impl Permission {
 impl Gap {
     pub fn new(reason: GapReason, what: impl ToString, message: &str) -> Self {
         let what = text::printable(&what.to_string());
-        Self { reason, what, message: text::excerpt(message), permission: None }
+        Self { reason, what, message: text::excerpt(message), permission: None, lacking_type: None }
     }
 
     pub fn not_in_dump(what: impl ToString) -> Self {
         Self::new(GapReason::NotInDump, what, "not in the dump")
+    }
+
+    pub fn of_type(self, kind: &Kind) -> Self {
+        Self { lacking_type: Some(kind.argument().into()), ..self }
     }
 
     pub fn forbidden(what: impl ToString, permission: Permission) -> Self {

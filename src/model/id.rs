@@ -36,6 +36,11 @@ impl Kind {
         !self.group.contains('.') || BUILT_IN.split(' ').any(|known| Some(known) == prefix)
     }
 
+    /// The domain that a project's groups share.
+    pub fn family(&self) -> &str {
+        family_of(&self.group)
+    }
+
     /// The type as a kubectl argument that no other group can claim.
     pub fn argument(&self) -> String {
         let name = self.name.to_lowercase();
@@ -47,6 +52,15 @@ impl fmt::Display for Kind {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&self.name)
     }
+}
+
+/// `ec2.aws.example.com` gives `example.com`. Under a domain that many projects share, one more part counts.
+pub fn family_of(domain: &str) -> &str {
+    let is_shared = ["k8s.io", "openshift.io", "coreos.com", "google.com", "k8s.aws"]
+        .iter()
+        .any(|it| domain.ends_with(it));
+    let start = domain.rmatch_indices('.').nth(if is_shared { 2 } else { 1 });
+    start.map_or(domain, |(dot, _)| &domain[dot + 1..])
 }
 
 /// Group and version.

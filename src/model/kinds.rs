@@ -18,4 +18,6 @@ pub static STATEFUL_SET: Kind = Kind::of("apps", "StatefulSet");
 pub static DAEMON_SET: Kind = Kind::of("apps", "DaemonSet");
 pub static API_SERVICE: Kind = Kind::of("apiregistration.k8s.io", "APIService");
 
+pub static VOLUME_ATTACHMENT: Kind = Kind::of("storage.k8s.io", "VolumeAttachment");
+pub static RESOURCE_CLAIM: Kind = Kind::of("resource.k8s.io", "ResourceClaim");
 pub static WORKLOADS: [&Kind; 3] = [&DEPLOYMENT, &STATEFUL_SET, &DAEMON_SET];

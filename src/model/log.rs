@@ -29,6 +29,15 @@ impl Log {
         places.into_iter().map(|place| self.lines[place].as_str()).collect()
     }
 
+    /// For a search. What it finds must be passed to `take`, or it is not saved.
+    pub fn peek(&self) -> &[String] {
+        &self.lines
+    }
+
+    pub fn take(&self, places: std::ops::Range<usize>) {
+        self.taken.borrow_mut().extend(places);
+    }
+
     pub fn taken(&self) -> Vec<String> {
         self.taken.borrow().iter().map(|place| self.lines[*place].clone()).collect()
     }

@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
     ) -> Read<Vec<Obj>> {
         let kept = self.list(query, keep)?;
         if kept.is_empty() && self.is_dump() {
-            return Err(self.record_gap(Gap::not_in_dump(query)));
+            return Err(self.record_gap(Gap::not_in_dump(query).of_type(&query.kind)));
         }
         Ok(kept)
     }
@@ -174,6 +174,29 @@ impl<'a> Reader<'a> {
     /// Whether the object is shown not to exist. A dump never shows that.
     pub fn is_absent(&self, id: &ObjectId) -> Read<bool> {
         Ok(!self.is_dump() && self.get(id)?.is_none())
+    }
+
+    /// The same, or a dump has others of its kind and not this one. No write may rest on that.
+    pub fn seems_absent(&self, id: &ObjectId) -> Read<bool> {
+        if !self.is_dump() {
+            return self.is_absent(id);
+        }
+        let namespace = if self.types().get(&id.kind).is_some_and(|it| it.namespaced) {
+            &id.namespace
+        } else {
+            ""
+        };
+        let siblings = self.list(&id.kind.within(namespace).metadata(), |_| true)?;
+        Ok(!siblings.is_empty() && siblings.iter().all(|it| it.name() != id.name))
+    }
+
+    /// Whether the user was refused a read of one of these resources.
+    pub fn was_refused(&self, resources: &[&str]) -> bool {
+        let log = self.log.borrow();
+        log.gaps
+            .iter()
+            .filter_map(|gap| gap.permission.as_ref())
+            .any(|it| resources.contains(&it.resource.as_str()))
     }
 
     /// Shown to be so.

@@ -35,6 +35,7 @@ impl Snapshot<'_> {
             origin: Capture {
                 source: source.describe(),
                 observed_at: self.now,
+                saved_by: source.saved_by(),
                 is_dump: source.is_dump(),
                 has_cloud: self.has_cloud(),
                 flaws: source.flaws().to_vec(),

@@ -159,6 +159,16 @@ impl<'a> Snapshot<'a> {
             // The server would read them all again to select by label.
             return Ok(all.iter().filter(|object| query.filter.admits(object)).cloned().collect());
         }
+        if query.filter == Filter::Deleting(None)
+            && let Some(Ok(all)) =
+                self.lists.peek(&ListQuery { namespace: String::new(), ..query.clone() })
+        {
+            return Ok(all
+                .iter()
+                .filter(|object| object.namespace() == query.namespace)
+                .cloned()
+                .collect());
+        }
         let mut listing = self.source.list(query).await?;
         if let Some(occupied) = listing.occupied {
             self.non_empty_namespaces

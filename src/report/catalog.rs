@@ -29,7 +29,7 @@ pub fn explain(page: &mut Page, entry: &Entry) {
     entry.controller.name.iter().for_each(|name| page.field("Owner", name));
     page.field("Guards", &entry.guards);
     page.field("If forced", &entry.if_forced);
-    entry.advice.iter().for_each(|advice| page.field("Fix", advice));
+    entry.advice.iter().for_each(|advice| page.field("Fix", &advice.text));
     page.field("Abandon", &remedies(entry));
     entry.link.iter().for_each(|link| page.field("See", link));
 }

@@ -12,6 +12,8 @@ pub struct Commands<'a> {
     pub connection: Vec<String>,
     /// This plugin's flags that shaped the diagnosis.
     pub settings: Vec<String>,
+    /// The `-f` flags, which only `why` takes.
+    pub files: Vec<String>,
 }
 
 impl Commands<'_> {
@@ -26,6 +28,16 @@ impl Commands<'_> {
         format!("kubectl deprovision {}", text::command_line(words))
     }
 
+    pub fn why(&self, id: &ObjectId) -> String {
+        self.plugin("why", id, &self.files)
+    }
+
+    /// Saves these types as a dump.
+    pub fn save(&self, types: &str) -> String {
+        let words = ["get", types, "-A", "-o", "yaml", "--show-managed-fields"];
+        self.kubectl(&words.map(str::to_owned)) + " > more.yaml"
+    }
+
     /// One for each root that the cause holds.
     pub fn to_remedy(&self, cause: &CauseGroup) -> Vec<String> {
         cause.roots.iter().map(|root| self.abandon(root, &cause.costs, &BTreeSet::new())).collect()
@@ -33,9 +45,9 @@ impl Commands<'_> {
 
     pub fn to_force(&self, cause: &CauseGroup) -> Vec<String> {
         cause
-            .roots
+            .forceable
             .iter()
-            .map(|root| self.abandon(root, &BTreeSet::new(), &cause.forceable))
+            .map(|(root, holds)| self.abandon(root, &BTreeSet::new(), holds))
             .collect()
     }
 

@@ -9,7 +9,8 @@ use serde::Serialize;
 use super::{Commands, force_advice};
 use crate::abandon::{self, Entry, Planned};
 use crate::diagnosis::{
-    self, CauseGroup, Cost, Hold, Leftover, Outlook, Presence, Readiness, Timing, Verdict,
+    self, CauseGroup, Confidence, ControllerState, Cost, Hold, Leftover, Outlook, Presence,
+    Readiness, ReportedError, Timing, Verdict,
 };
 use crate::model::{Gap, ObjectId};
 
@@ -25,6 +26,9 @@ pub struct Diagnosis {
     source: String,
     /// The server's clock, or the time of capture.
     observed_at: Timestamp,
+    /// The dump does not show when it was saved, so `observedAt` is only the earliest time.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    undated: bool,
     /// Those named, or for a survey all that are deleting, oldest first.
     targets: Vec<Target>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -85,6 +89,31 @@ struct Wait {
     what: String,
     timing: Timing,
     objects: Vec<Reference>,
+    /// No rule knows of this wait. It changes no plan.
+    inferred: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Controller {
+    name: String,
+    state: ControllerState,
+    /// Only one that was seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    workload: Option<Reference>,
+    /// Only where it had to be searched for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confidence: Option<Confidence>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum RemedyType {
+    /// Something for a person to do.
+    Fix,
+    /// What `abandon` does on its evidence.
+    Abandon,
+    /// Naming the finalizer or hook to `abandon`, as a last resort.
+    Force,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -98,6 +127,11 @@ struct Cause {
     /// Those that are held, then any others that are at fault.
     objects: Vec<Reference>,
     holds: BTreeSet<Hold>,
+    /// The controller's own words, about the first of the objects that has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<ReportedError>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    controller: Option<Controller>,
     evidence: Vec<String>,
     /// In order of preference.
     remedies: Vec<Remedy>,
@@ -105,6 +139,8 @@ struct Cause {
 
 #[derive(Serialize, JsonSchema)]
 struct Remedy {
+    #[serde(rename = "type")]
+    sort: RemedyType,
     cost: Cost,
     summary: String,
     commands: Vec<String>,
@@ -230,6 +266,7 @@ impl Diagnosis {
             verdict: found.verdict(),
             source: found.place.clone(),
             observed_at: found.now,
+            undated: found.saved_by.is_some(),
             targets: found.targets.iter().map(target).collect(),
             chain: found.graph.nodes.iter().map(|node| Link::new(node, &found.graph)).collect(),
             survey,
@@ -244,6 +281,7 @@ impl Link {
     fn new(node: &diagnosis::Node, graph: &diagnosis::Graph) -> Self {
         let waits = node.edges.iter().map(|edge| Wait {
             what: edge.what.clone(),
+            inferred: edge.is_inferred,
             timing: if node.is_under_way() { edge.timing } else { Timing::Later },
             objects: edge
                 .to
@@ -270,6 +308,7 @@ impl Cause {
             })
         };
         let manual = |summary: &str, commands| Remedy {
+            sort: RemedyType::Fix,
             cost: Cost::Manual,
             summary: summary.to_owned(),
             commands,
@@ -283,6 +322,7 @@ impl Cause {
             )
         });
         let automatic = cause.remedies.iter().map(|alike| Remedy {
+            sort: RemedyType::Abandon,
             cost: alike[0].cost,
             summary: alike[0].summary.clone(),
             commands: commands.to_remedy(cause),
@@ -290,6 +330,7 @@ impl Cause {
             dates: dates(&cause.remedy_forecast),
         });
         let force = (!cause.forceable.is_empty()).then(|| Remedy {
+            sort: RemedyType::Force,
             dates: dates(&cause.force_forecast),
             ..manual(&force_advice(cause), commands.to_force(cause))
         });
@@ -302,7 +343,14 @@ impl Cause {
             if_deleted,
             objects: cause.held().chain(others).map(Reference::to).collect(),
             holds: cause.holds.clone(),
-            evidence: cause.evidence.iter().map(|fact| (*fact).to_owned()).collect(),
+            error: cause.errors.first().map(|(_, error)| (*error).clone()),
+            controller: cause.first.controller.as_ref().map(|it| Controller {
+                name: it.name.clone(),
+                state: it.state,
+                workload: it.workload.as_ref().map(Reference::to),
+                confidence: it.confidence,
+            }),
+            evidence: cause.evidence.union(&cause.details).map(|fact| (*fact).to_owned()).collect(),
             remedies: advice.chain(automatic).chain(force).collect(),
         }
     }

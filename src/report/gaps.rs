@@ -7,10 +7,7 @@ use super::page::DOUBT;
 use crate::model::{Gap, GapReason};
 use crate::text;
 
-const MAX_LINES: usize = 5;
-
-pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, wide: bool) {
-    let most = if wide { usize::MAX } else { MAX_LINES };
+pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, most: usize) {
     let mut uncollected = Vec::new();
     let mut wanted = BTreeMap::<_, BTreeSet<String>>::new();
     let mut lines = Vec::new();

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use anstyle::Style;
 
-use super::counted;
 use super::page::{BAD, BOLD, DOUBT, GOOD, PLAIN};
+use super::{counted, timing};
 use crate::diagnosis::{CauseGroup, Coverage, Diagnosis, Presence, Target, Verdict};
-use crate::text::{self, duration};
+use crate::text;
 
 /// One for a survey, or one for each target; each with its notes.
 pub(super) fn all(diagnosis: &Diagnosis, current: &[CauseGroup]) -> Vec<(Style, String)> {
@@ -42,11 +42,21 @@ fn of_scan(diagnosis: &Diagnosis, coverage: &Coverage, current: &[CauseGroup]) -
         .targets
         .iter()
         .for_each(|it| *tally.entry(diagnosis.verdict_of(it)).or_default() += 1);
-    let parts = [(Verdict::Stuck, "stuck"), (Verdict::Progressing, "progressing")]
-        .iter()
-        .filter_map(|(verdict, word)| Some(format!("{} {word}", tally.get(verdict)?)))
-        .collect::<Vec<_>>();
+    let parts = [
+        (Verdict::Stuck, "stuck"),
+        (Verdict::Progressing, "progressing"),
+        (Verdict::Unknown, "of unknown age"),
+    ]
+    .iter()
+    .filter_map(|(verdict, word)| Some(format!("{} {word}", tally.get(verdict)?)))
+    .collect::<Vec<_>>();
     match diagnosis.targets.len() {
+        0 if !coverage.lacks.is_empty() => {
+            format!(
+                "The dump has no {}. Nothing{seen} is deleting among what it has.",
+                text::in_words(&coverage.lacks, "or")
+            )
+        }
         0 => format!("Nothing{seen} is deleting {place}."),
         number => format!(
             "{} deleting {place}: {}; {}.",
@@ -61,7 +71,7 @@ fn of_target(diagnosis: &Diagnosis, target: &Target, current: &[CauseGroup]) -> 
     let id = &target.id;
     let chain = diagnosis.chain_of(target);
     let deleting = chain.first().map_or_else(String::new, |root| {
-        let age = duration::brief(diagnosis.age(root));
+        let age = timing::age(diagnosis, diagnosis.age(root));
         match root.object.id == *id {
             true => format!("deleting for {age}"),
             false => format!("queued behind {}, which has been deleting for {age}", root.object.id),
@@ -71,6 +81,10 @@ fn of_target(diagnosis: &Diagnosis, target: &Target, current: &[CauseGroup]) -> 
         Verdict::Gone => format!("{id} is gone."),
         Verdict::NotDeleting => format!("{id} is not deleting."),
         Verdict::Progressing => format!("{id} is progressing: {deleting}."),
+        Verdict::Unknown if let Some(since) = chain.first().and_then(|root| root.since) => format!(
+            "{id} has been deleting since {}. The dump does not show when it was saved, so the age is not known.",
+            since.strftime("%F %R UTC")
+        ),
         Verdict::Unknown => format!("{id} is unknown: too much could not be read to tell."),
         Verdict::Stuck => {
             let chain: HashSet<_> = chain.iter().map(|node| &node.object.id).collect();

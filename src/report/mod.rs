@@ -2,6 +2,7 @@
 
 pub mod catalog;
 
+mod cause;
 mod commands;
 pub mod document;
 pub mod dot;
@@ -10,6 +11,7 @@ mod gaps;
 mod generated;
 pub mod headline;
 pub mod leftovers;
+mod next;
 mod page;
 pub mod plan;
 pub mod rules;
@@ -24,8 +26,12 @@ use crate::model::ObjectId;
 use crate::text;
 
 fn force_advice(cause: &crate::diagnosis::CauseGroup) -> String {
-    let advice = "As a last resort, remove it by name. Whatever it guards is then left behind.";
-    cause.force_warnings.iter().fold(advice.to_owned(), |all, warning| format!("{all} {warning}"))
+    let outcome = match Vec::from_iter(&cause.if_forced)[..] {
+        [only] => only,
+        _ => "Its cleanup is then not done.",
+    };
+    let advice = format!("As a last resort, remove it by name. {outcome}");
+    cause.force_warnings.iter().fold(advice, |all, warning| format!("{all} {warning}"))
 }
 
 /// "Widget shop/blue", "12 Machines" or "3 objects".

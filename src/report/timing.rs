@@ -6,6 +6,11 @@ use crate::diagnosis::safety::Decision;
 use crate::diagnosis::{Diagnosis, Readiness};
 use crate::text::duration::{between, brief};
 
+/// In a dump that does not show when it was saved, an age is only the least that it can be.
+pub(super) fn age(diagnosis: &Diagnosis, age: std::time::Duration) -> String {
+    if diagnosis.saved_by.is_some() { format!("{} or more", brief(age)) } else { brief(age) }
+}
+
 /// `None` for a named hold that is old enough: there is nothing to say.
 pub(super) fn sentence(decision: &Decision, diagnosis: &Diagnosis) -> Option<String> {
     let Diagnosis { now, stuck_after, .. } = *diagnosis;

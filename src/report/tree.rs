@@ -3,12 +3,15 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Page;
-use crate::diagnosis::{Cause, CauseGroup, Diagnosis, Node};
+use super::cause::Room;
+use crate::diagnosis::{Cause, CauseGroup, Diagnosis, Hold, Node};
 use crate::model::{ObjectId, kinds};
 use crate::text::{self, duration};
 
 /// Deeper rows are not indented further.
 const MAX_DEPTH: usize = 12;
+
+const MAX_HOLD_WIDTH: usize = 24;
 
 pub struct Row {
     pub nodes: Vec<usize>,
@@ -28,32 +31,42 @@ pub struct Tree<'a> {
     pub rows: Vec<Row>,
 }
 
-pub fn draw(page: &mut Page, diagnosis: &Diagnosis, causes: &[CauseGroup], unfold: bool) {
-    let tree = Tree::new(diagnosis, causes, unfold);
-    // Leaves room for the other two columns. Wide output never cuts a name.
-    let widest =
-        page.width().filter(|_| !unfold).map_or(usize::MAX, |width| width.saturating_mul(11) / 20);
-    let cells = |row: &Row| {
+/// Returns what its last column says.
+pub fn draw(page: &mut Page, diagnosis: &Diagnosis, causes: &[CauseGroup], room: Room) -> String {
+    let tree = Tree::new(diagnosis, causes, room == Room::Wide);
+    let mut rows: Vec<_> = tree.rows.iter().map(|row| tree.cells(row)).collect();
+    // The ends of a long chain say what was asked and where it stops.
+    if room == Room::Least
+        && rows.len() > 4
+        && tree.rows.iter().all(|row| !row.rails.contains(&true))
+    {
+        let hidden = rows.len() - 2;
+        rows.splice(
+            1..=hidden,
+            [vec![format!("└─ {hidden} more; -o wide shows all"), String::new(), String::new()]],
+        );
+        rows[2][0] = format!("   {}", rows[2][0].trim_start());
+    }
+    let said = rows.iter().map(|row| row[2].as_str()).collect();
+    if !rows.is_empty() {
+        page.blank();
+        page.table(&["OBJECT", "DELETING", "WAITS FOR"], rows, 2);
+    }
+    said
+}
+
+impl<'a> Tree<'a> {
+    fn cells(&self, row: &Row) -> Vec<String> {
         let mut name = String::new();
         if let Some((more, above)) = row.rails.split_last() {
             name.extend(above.iter().map(|more| if *more { "│  " } else { "   " }));
             name.push_str(if *more { "├─ " } else { "└─ " });
         }
         let waits =
-            if row.repeats { "(see above)".to_owned() } else { tree.waits_for(row.nodes[0]) };
-        vec![
-            text::shorten(&(name + &tree.name(row)), widest),
-            tree.age(row).unwrap_or("no".to_owned()),
-            waits,
-        ]
-    };
-    if !tree.rows.is_empty() {
-        page.blank();
-        page.table(&["OBJECT", "DELETING", "WAITS FOR"], tree.rows.iter().map(cells).collect(), 2);
+            if row.repeats { "(see above)".to_owned() } else { self.waits_for(row.nodes[0]) };
+        vec![name + &self.name(row), self.age(row).unwrap_or("no".to_owned()), waits]
     }
-}
 
-impl<'a> Tree<'a> {
     pub fn new(diagnosis: &'a Diagnosis, causes: &[CauseGroup<'a>], unfold: bool) -> Self {
         let mut numbers = HashMap::<_, Vec<usize>>::new();
         for (cause, number) in causes.iter().zip(1..) {
@@ -137,7 +150,9 @@ impl<'a> Tree<'a> {
     /// `None` if it is not deleting.
     pub fn age(&self, row: &Row) -> Option<String> {
         let oldest = row.nodes.iter().map(|index| self.diagnosis.age(self.node(*index))).max();
-        oldest.filter(|_| self.node(row.nodes[0]).object.is_deleting()).map(duration::brief)
+        oldest.filter(|_| self.node(row.nodes[0]).object.is_deleting()).map(|age| {
+            duration::brief(age) + if self.diagnosis.saved_by.is_some() { "+" } else { "" }
+        })
     }
 
     /// The numbers of its causes.
@@ -145,18 +160,33 @@ impl<'a> Tree<'a> {
         self.numbers.get(&self.node(index).object.id).map_or(&[], Vec::as_slice)
     }
 
+    /// A long name would push the table off the screen, so it is left to the cause.
+    fn label(&self, hold: &Hold) -> String {
+        match hold {
+            Hold::Finalizer(name) if name.len() > MAX_HOLD_WIDTH && !self.unfold => {
+                "its finalizer".to_owned()
+            }
+            _ => hold.to_string(),
+        }
+    }
+
     fn waits_for(&self, index: usize) -> String {
         let node = self.node(index);
-        let mut parts: Vec<_> = node.current_edges().map(|edge| edge.what.clone()).collect();
+        let mut parts: Vec<_> = node
+            .current_edges()
+            .map(|edge| {
+                format!("{}{}", edge.what, if edge.is_inferred { " (inferred)" } else { "" })
+            })
+            .collect();
         if parts.is_empty() {
             let label = |cause: &Cause| {
-                cause.waits_for.clone().or_else(|| cause.hold.as_ref().map(ToString::to_string))
+                cause.waits_for.clone().or_else(|| cause.hold.as_ref().map(|hold| self.label(hold)))
             };
             parts.extend(node.current_causes().filter_map(label));
         }
         parts.dedup();
         if parts.is_empty() {
-            parts.push(if node.object.is_deleting() { "-" } else { "its turn" }.to_owned());
+            parts.push(if node.object.is_deleting() { "-" } else { "to be deleted" }.to_owned());
         }
         self.causes_of(index)
             .iter()

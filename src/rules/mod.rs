@@ -5,6 +5,7 @@ mod cluster_api;
 mod hive;
 mod hosting;
 mod hypershift;
+mod inferred;
 mod kubernetes;
 mod ocm;
 mod providers;

@@ -1,7 +1,8 @@
 //! Runs the checks that are for an object's kind, phase by phase.
 
 use super::{
-    Catalog, catalog, cluster_api, hive, hypershift, kubernetes, ocm, providers, unexplained,
+    Catalog, catalog, cluster_api, hive, hypershift, inferred, kubernetes, ocm, providers,
+    unexplained,
 };
 use crate::diagnosis::{Cause, DeadEnd, Hold, Node, Rule, RuleContext, RuleSet};
 use crate::model::{Object, ObjectId};
@@ -15,7 +16,7 @@ static FAMILIES: &[&[&Check]] = &[
     hive::CHECKS,
     ocm::CHECKS,
     kubernetes::CHECKS,
-    &[&preflight::CHECK, &unexplained::CHECK],
+    &[&preflight::CHECK, &inferred::CHECK, &unexplained::CHECK],
 ];
 
 pub struct Registry {

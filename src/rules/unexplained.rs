@@ -3,6 +3,7 @@
 use crate::diagnosis::{Cause, DeadEnd, Hold, Rule, RuleContext};
 use crate::model::Object;
 use crate::read::Read;
+use crate::rules::support::errors::Errors;
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
 pub static CHECK: Check = Check {
@@ -12,12 +13,12 @@ pub static CHECK: Check = Check {
     run,
 };
 
-static UNSEEN: Rule = Rule {
+pub static UNSEEN: Rule = Rule {
     id: "chain/unreadable",
     title: "What it waits for could not be read",
     explanation: "The chain goes on through something that is forbidden, failing or not in the dump. \
         That is never taken to be absent, so nothing is written here.",
-    fixes: &["Close the gaps that `why` lists, and ask again."],
+    fixes: &["Get the rights or the files that are missing, and ask again."],
     remedies: &[],
     reference: "https://kubernetes.io/docs/reference/access-authn-authz/rbac/",
 };
@@ -52,7 +53,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let dead_end = if cx.read.is_incomplete() { DeadEnd::Unreadable } else { DeadEnd::Finishing };
     let standing = cx.awaited_now().map(|child| format!("{} has not been deleted yet", child.id));
     let cause = cause(object, cx.holds, &dead_end).facts(standing);
-    cx.report(cause.showing(evidence::failure_reports(cx.read, object)));
+    cx.report(Errors::of(cx.read, object, None).explain_without_fix(cx.read, object, cause));
     Ok(())
 }
 
@@ -61,9 +62,13 @@ pub fn cause(object: &Object, holds: &[Hold], dead_end: &DeadEnd) -> Cause {
     let cause = match dead_end {
         DeadEnd::Unreadable => Cause::new(&UNSEEN).waiting_for("(not known)").fact(deleting),
         DeadEnd::Finishing => Cause::new(&FINISHING).waiting_for("Kubernetes").fact(deleting),
-        DeadEnd::Cycle(members) => {
+        DeadEnd::Cycle { members, is_inferred } => {
             let links = members.iter().zip(members.iter().cycle().skip(1));
-            let cause = Cause::new(&CYCLE)
+            let cause = match is_inferred {
+                true => Cause::variant(&CYCLE, "inferred", "They seem to wait for each other"),
+                false => Cause::new(&CYCLE),
+            };
+            let cause = cause
                 .origin(members.iter().min().unwrap_or(&object.id))
                 .facts(links.map(|(member, next)| format!("{member} waits for {next}")))
                 .with_related(members.clone());
@@ -73,5 +78,5 @@ pub fn cause(object: &Object, holds: &[Hold], dead_end: &DeadEnd) -> Cause {
             }
         }
     };
-    cause.facts(holds.iter().map(|hold| evidence::field_manager(object, hold))).documented_fix()
+    cause.details(holds.iter().map(|hold| evidence::field_manager(object, hold))).documented_fix()
 }

@@ -41,6 +41,15 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// For a dump that does not show when it was saved: the latest that it can have been.
+    pub fn saved_by(self) -> Option<Timestamp> {
+        match self {
+            Self::Live(_) => None,
+            Self::Dump(dump) => dump.saved_by,
+            Self::Recording(recording) => recording.origin.saved_by,
+        }
+    }
+
     /// It can show no absence. A recording of a cluster can.
     pub fn is_dump(self) -> bool {
         match self {

@@ -24,6 +24,11 @@ pub async fn check(case: &Case) -> String {
     let reported: BTreeSet<_> = reported.map(|group| group.first.rule.id.to_owned()).collect();
     assert_eq!(reported, case.expected().causes, "\n{transcript}");
     one_id_has_one_summary(&clean);
+    let causes = clean.current_causes().len() + clean.preflight_causes().len();
+    assert!(
+        causes > 1 || transcript.lines().count() <= 24,
+        "one cause overflows the screen:\n{transcript}"
+    );
     let recording = Recording::new(snapshot.save(&clean.checked().collect())).unwrap();
     let replayed = harness.why(&harness.snapshot(Source::Recording(&recording))).await;
     assert_eq!(why_text(&replayed, &live.types), transcript, "its recording reads differently");
@@ -59,8 +64,10 @@ pub async fn check(case: &Case) -> String {
 }
 
 fn why_text(diagnosis: &Diagnosis, types: &Discovery) -> String {
-    let (mut page, commands) =
-        (Page::new(Some(100)), &Commands { types, connection: Vec::new(), settings: Vec::new() });
+    let (mut page, commands) = (
+        Page::new(Some(80)),
+        &Commands { types, connection: Vec::new(), settings: Vec::new(), files: Vec::new() },
+    );
     Why { diagnosis, commands, wide: false }.write(&mut page);
     page.finish()
 }
@@ -86,10 +93,12 @@ async fn no_age_is_needed_at_zero(harness: &Harness, live: &Live) {
     }
 }
 
-/// The first of a group speaks for all.
+/// The first of a group speaks for all, but for the names in an error that it quotes.
 fn one_id_has_one_summary(diagnosis: &Diagnosis) {
     let mut summaries = HashMap::new();
-    for cause in diagnosis.graph.nodes.iter().flat_map(|node| &node.causes) {
+    for cause in
+        diagnosis.graph.nodes.iter().flat_map(|node| &node.causes).filter(|it| it.error.is_none())
+    {
         assert_eq!(*summaries.entry(cause.id()).or_insert(&cause.summary), &cause.summary);
     }
 }
@@ -140,7 +149,12 @@ async fn no_failed_read_makes_it_bolder(
     types: &Discovery,
     clean: &BTreeMap<StepId, Planned>,
 ) {
-    let calls = BTreeSet::from_iter(harness.server().calls.clone());
+    let mut calls = BTreeSet::from_iter(harness.server().calls.clone());
+    // One loop sweeps every type, so one of the empty ones in each namespace stands for the rest.
+    let mut swept = BTreeSet::new();
+    calls.retain(|call| {
+        !call.finds_no_metadata || call.group == "apps" || swept.insert(call.namespace.clone())
+    });
     let compare = async |harness: &Harness, live: &Live, fault: &str| {
         // Without its type, the target is a usage error.
         let Ok(diagnosis) = harness.diagnose(live, &harness.query).await else { return };

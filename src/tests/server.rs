@@ -19,6 +19,8 @@ pub struct Call {
     pub plural: String,
     pub namespace: String,
     pub name: String,
+    /// It lists only metadata, and there is nothing of that type.
+    pub finds_no_metadata: bool,
 }
 
 impl Call {
@@ -101,7 +103,21 @@ impl Server {
             [plural, rest @ ..] => ("", *plural, rest.first().copied().unwrap_or_default()),
         };
         let (method, uri) = (request.method().to_string(), request.uri().to_string());
+        let is_metadata = request
+            .headers()
+            .get("accept")
+            .is_some_and(|it| it.to_str().unwrap().contains("MetadataList"));
+        let is_empty = || {
+            let kind = self
+                .cluster
+                .types
+                .iter()
+                .find(|it| it.kind.group == group && it.plural == plural)
+                .map(|it| &it.kind);
+            self.cluster.objects.keys().all(|id| Some(&id.kind) != kind)
+        };
         let call = Call {
+            finds_no_metadata: is_metadata && !uri.contains("Selector") && is_empty(),
             method,
             uri,
             group: group.into(),

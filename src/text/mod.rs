@@ -2,6 +2,7 @@
 
 pub mod duration;
 mod file;
+pub mod log_line;
 mod redact;
 
 use std::fmt::Write;
@@ -33,13 +34,54 @@ pub fn excerpt(text: &str) -> String {
     let redacted = redact(text);
     let is_rule = |word: &&str| word.len() > 8 && word.bytes().all(|byte| byte == b'-');
     let words: Vec<_> = redacted.split_whitespace().filter(|word| !is_rule(word)).collect();
-    shorten(&printable(&words.join(" ")), MAX_LENGTH)
+    abridge(&printable(&words.join(" ")), MAX_LENGTH)
 }
 
-pub fn shorten(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
+/// Leaves out whole words from the middle, since an error ends in its cause.
+pub fn abridge(text: &str, characters: usize) -> String {
+    if text.chars().count() <= characters {
+        return text.to_owned();
+    }
+    // Of a long path, such as a cloud's resource ID, the last two parts tell the most.
+    let compact = |word: &str| match word.rmatch_indices('/').nth(1) {
+        Some((slash, _)) if word.len() > 60 && slash > 20 => format!("…{}", &word[slash..]),
+        _ => word.to_owned(),
+    };
+    let text = &text.split(' ').map(compact).collect::<Vec<_>>().join(" ");
+    let length = text.chars().count();
+    if length <= characters {
+        return text.to_owned();
+    }
+    let offset = |place| text.char_indices().nth(place).map_or(text.len(), |(offset, _)| offset);
+    let (head, tail) =
+        (&text[..offset(characters / 3)], &text[offset(length - characters * 2 / 3)..]);
+    let head = head.rsplit_once(' ').map_or(head, |(whole, _)| whole);
+    let tail = tail.split_once(' ').map_or(tail, |(_, whole)| whole);
+    format!("{head} … {tail}")
+}
+
+/// Every run of characters that could be an object's whole name.
+pub fn names_in(text: &str) -> impl Iterator<Item = &str> {
+    let runs = text.split(|it: char| !it.is_ascii_alphanumeric() && !matches!(it, '-' | '.'));
+    runs.map(|run| run.trim_matches('.')).filter(|run| !run.is_empty())
+}
+
+/// With a capital, unless it starts with a program's own name.
+pub fn as_subject(name: &str) -> String {
+    let mut subject = name.to_owned();
+    if name.starts_with("the ") || name.starts_with("its ") {
+        subject[..1].make_ascii_uppercase();
+    }
+    subject
+}
+
+/// "a", "a and b", "a, b and c".
+pub fn in_words<S: AsRef<str>>(items: &[S], conjunction: &str) -> String {
+    match items {
+        [rest @ .., last] if !rest.is_empty() => {
+            format!("{} {conjunction} {}", some_of(rest, usize::MAX), last.as_ref())
+        }
+        _ => some_of(items, 1),
     }
 }
 
@@ -115,6 +157,14 @@ mod tests {
     fn shell_words_are_quoted_only_where_needed() {
         let line = command_line(["get", "--allow=a,b", "$(x) y", "it's", ""]);
         assert_eq!(line, r"get --allow=a,b '$(x) y' 'it'\''s' ''");
+    }
+
+    #[test]
+    fn a_long_error_keeps_its_end_and_whole_words() {
+        let error =
+            "reconciling the widget: deleting its bucket: the request failed: access denied";
+        assert_eq!(abridge(error, 45), "reconciling … request failed: access denied");
+        assert_eq!(abridge(error, 80), error);
     }
 
     #[test]

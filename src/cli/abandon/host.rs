@@ -23,7 +23,7 @@ impl TerminalHost<'_> {
         let terminal = self.session.terminal;
         let mut page = terminal.page();
         let commands = self.session.commands(Source::Live(live));
-        Why { diagnosis, commands: &commands, wide: false }.write_findings(&mut page);
+        Why { diagnosis, commands: &commands, wide: false }.write_in_brief(&mut page);
         plan::write(&mut page, plan);
         if self.plans_to_stderr {
             terminal.print_to_stderr(&page.finish());

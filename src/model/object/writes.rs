@@ -57,6 +57,17 @@ impl Object {
         self.managers.get(key).map(String::as_str)
     }
 
+    /// It applied the object, and keeps no status. So it may have merely copied a finalizer from a manifest.
+    pub fn was_applied_by(&self, manager: &str) -> bool {
+        let own = || self.writes.iter().filter(|write| write.manager == manager);
+        own().any(|write| write.spec) && !own().any(|write| write.status)
+    }
+
+    /// The last field manager to write its status, and no spec.
+    pub fn status_writer(&self) -> Option<&str> {
+        Some(&self.latest(|write| write.status && !write.spec)?.manager)
+    }
+
     /// Every field manager that has written to it.
     pub fn writers(&self) -> &[String] {
         &self.writers

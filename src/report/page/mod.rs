@@ -122,8 +122,4 @@ impl Page {
             rows.iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
         self.blocks.push(Block::Table { header, rows, wrapped });
     }
-
-    pub(super) fn width(&self) -> Option<usize> {
-        self.width
-    }
 }

@@ -1,9 +1,10 @@
 //! A page as wrapped, coloured text.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use comfy_table::{ColumnConstraint, ContentArrangement, Table, Width, presets};
+use comfy_table::{Table, presets};
 
 use super::{BOLD, Block, DIM, PLAIN};
 
@@ -34,7 +35,12 @@ pub(super) fn render(blocks: &[Block], width: Option<usize>) -> String {
                 screen.hanging(&lead, TEXT_INDENT + 2, PLAIN, text);
             }
             Block::Command { in_field, command } => {
-                screen.line("", if *in_field { TEXT_INDENT } else { 2 }, COMMAND, command);
+                screen.line(
+                    "",
+                    if *in_field { TEXT_INDENT } else { LABEL_INDENT },
+                    COMMAND,
+                    command,
+                );
             }
             Block::Table { header, rows, wrapped } => {
                 for (number, line) in table(header, rows, *wrapped, width).iter().enumerate() {
@@ -54,28 +60,24 @@ impl Screen {
 
     fn hanging(&mut self, mut lead: &str, indent: usize, style: Style, text: &str) {
         let room = self.width.map_or(usize::MAX / 2, |width| width.min(MAX_PROSE_WIDTH) - indent);
-        // Names and IDs must stay whole to be copied.
-        let options = textwrap::Options::new(room)
-            .break_words(false)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        for line in textwrap::wrap(text, options) {
+        for line in wrap(text, room) {
             self.line(std::mem::take(&mut lead), indent, style, &line);
         }
     }
 
     /// With its tag at the right, or below it where they do not fit.
     fn heading(&mut self, lead: &str, title: &str, tag: &str) {
-        let used = lead.len() + textwrap::core::display_width(title) + 2 + tag.len();
-        let edge = self.width.map_or(used.max(80), |width| width.min(MAX_PROSE_WIDTH));
-        match edge.checked_sub(used) {
-            Some(spare) => {
-                self.line(&format!("{lead}{BOLD}{title}{BOLD:#}  {:spare$}", ""), 0, DIM, tag)
-            }
-            None => {
-                self.hanging(lead, lead.len(), BOLD, title);
-                self.hanging("", LABEL_INDENT, DIM, tag);
-            }
+        let breadth =
+            |title: &str| lead.len() + textwrap::core::display_width(title) + 2 + tag.len();
+        let edge = self.width.map_or(breadth(title).max(80), |width| width.min(MAX_PROSE_WIDTH));
+        let mut lines = wrap(title, edge - lead.len());
+        let last = lines.pop_if(|last| breadth(last) <= edge).unwrap_or_default();
+        let mut start = lead.to_owned();
+        for line in &lines {
+            self.line(&std::mem::replace(&mut start, " ".repeat(lead.len())), 0, BOLD, line);
         }
+        let spare = edge.saturating_sub(breadth(&last));
+        self.line(&format!("{start}{BOLD}{last}{BOLD:#}  {:spare$}", ""), 0, DIM, tag);
     }
 }
 
@@ -85,18 +87,40 @@ pub(super) fn table(
     wrapped: usize,
     width: Option<usize>,
 ) -> Vec<String> {
+    let breadth = |text: &String| textwrap::core::display_width(text);
+    // A name is never cut, so one that would crowd out the other columns gets a line to itself.
+    let is_too_long = |name: &String| width.is_some_and(|width| breadth(name) > width * 6 / 10);
+    let cell = |row: &[String], column: usize| {
+        if column == 0 && is_too_long(&row[0]) { String::new() } else { row[column].clone() }
+    };
+    let all = || rows.iter().map(Vec::as_slice).chain([header]);
+    let others = (0..header.len()).filter(|column| *column != wrapped);
+    let taken: usize = others
+        .map(|column| all().map(|row| breadth(&cell(row, column)) + 2).max().unwrap_or(0))
+        .sum();
+    let room = width.map_or(usize::MAX / 2, |width| width.saturating_sub(taken).max(16));
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
-    if let Some(width) = width {
-        table.set_content_arrangement(ContentArrangement::Dynamic);
-        table.set_width(u16::try_from(width.saturating_add(2)).unwrap_or(u16::MAX));
+    table.load_style(presets::NOTHING).set_header(header);
+    let (mut alone, mut place) = (Vec::new(), 1);
+    for row in rows {
+        let lines = wrap(&row[wrapped], room);
+        alone.extend(is_too_long(&row[0]).then(|| (place, row[0].clone())));
+        place += lines.len();
+        table
+            .add_row((0..row.len()).map(|column| {
+                if column == wrapped { lines.join("\n") } else { cell(row, column) }
+            }));
     }
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        column.set_constraint(match index == wrapped {
-            true => ColumnConstraint::LowerBoundary(Width::Fixed(16)),
-            false => ColumnConstraint::ContentWidth,
-        });
-    }
-    table.lines().map(|line| line.trim_end().to_owned()).collect()
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    let mut lines: Vec<_> = table.lines().map(|line| line.trim_end().to_owned()).collect();
+    alone.into_iter().rev().for_each(|(place, name)| lines.insert(place, name));
+    lines
+}
+
+/// Names and IDs must stay whole to be copied.
+fn wrap(text: &str, room: usize) -> Vec<Cow<'_, str>> {
+    let options = textwrap::Options::new(room)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options)
 }

@@ -1,10 +1,12 @@
 //! Any finalizer that no built-in rule has claimed, with or without a catalog entry.
 
 use super::format::{Entry, Removal};
-use super::{Catalog, locate, switch, waits};
-use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
+use super::{Catalog, advice, locate, pause, switch, waits};
+use crate::diagnosis::{Cause, Hold, Leftover, ReportedError, Rule, RuleContext};
 use crate::model::Obj;
 use crate::rules::support::controller::{self, OwnedFinalizer};
+use crate::rules::support::errors::Errors;
+use crate::rules::support::evidence;
 use crate::rules::support::failure::Judgement;
 use crate::rules::support::liveness::controller_lookup::{self, Confidence, Finding, Hints};
 
@@ -47,12 +49,20 @@ fn is_upcoming(cx: &RuleContext, found: &Finding) -> Option<bool> {
 fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
     let (read, object) = (cx.read, cx.object);
     waits::record(cx, &entry.waits_for);
+    waits::follow(cx, &entry.references);
     let found =
         holding(cx, &hold, &locate::controller(read, object, hold.key(), &entry.controller));
     let (liveness, leftovers) = (&found.liveness, leftovers(object, entry));
     cx.leaves_if_forced(&hold, leftovers.clone());
+    if !liveness.is_down()
+        && !liveness.is_missing
+        && let Some(cause) = pause::cause(object, entry, &liveness.title)
+    {
+        let cause = controller::with_controller(cause, liveness)
+            .detail(evidence::field_manager(object, &hold));
+        return cx.report(cause.held_by(hold));
+    }
     let Some(upcoming) = is_upcoming(cx, &found) else { return };
-
     let is_working =
         liveness.is_running() && found.confidence >= Confidence::Likely && object.is_deleting();
     let judgement =
@@ -60,16 +70,28 @@ fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
     let note = judgement.note();
     let cause = if let Some(failure) = judgement.failure() {
         let summary = format!("{}, and reports that its cleanup fails", liveness.sentence());
-        let cause = Cause::variant(&switch::RULE, &liveness.title, summary)
-            .held_by(hold)
-            .facts(&failure.lines);
-        let cause =
-            controller::with_controller(cause, liveness).showing(controller::errors(cx, liveness));
-        let cause = cause.documented_fix();
+        let cause = Cause::variant(&switch::RULE, &liveness.title, summary).held_by(hold);
+        let errors = Errors::of(read, object, Some(liveness));
+        let cause = match errors.failure() {
+            Some(_) => errors
+                .lead(read, object, cause, &liveness.title)
+                .forceable_if(false)
+                .details(&failure.lines),
+            None => cause.facts(&failure.lines),
+        };
+        let cause = controller::with_controller(cause, liveness);
+        let cause = if cause.advice.is_empty() { cause.documented_fix() } else { cause };
         if entry.removal == Removal::Manual {
             cause
         } else {
-            switch::offer(cause, object, entry, || failure.proof(liveness), &leftovers)
+            switch::offer(
+                cause,
+                object,
+                entry,
+                &failure.lines.join(" "),
+                || failure.proof(liveness),
+                &leftovers,
+            )
         }
     } else if liveness.is_gone()
         && found.confidence == Confidence::Certain
@@ -79,19 +101,38 @@ fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
     } else {
         let cause = controller::cause(cx, &hold, liveness).outlook(found.outlook());
         let forceable = cause.forceable && !cx.has_waits() && entry.removal != Removal::Manual;
+        let standing: Vec<_> = cx.awaited_now().filter(|it| !it.is_deleting()).cloned().collect();
+        let cause = if liveness.is_running() {
+            controller::kept_for(read, cause, &standing, true)
+        } else {
+            cause
+        };
+        let is_excepted = |it: &ReportedError| {
+            entry
+                .failure
+                .except_messages
+                .iter()
+                .any(|pattern| crate::text::matches(pattern, &it.message))
+        };
+        let cause = match cause.error.as_ref().filter(|it| is_excepted(it) && liveness.is_running())
+        {
+            Some(error) => controller::waiting(liveness, &error.message.clone(), cause),
+            None => cause,
+        };
+        let note = note.filter(|_| !entry.switches.is_empty());
         note.into_iter()
             .fold(cause, Cause::fact_first)
             .forceable_if(forceable)
             .upcoming_if(upcoming)
     };
-    let warning = if entry.removal == Removal::Manual { "It protects data. " } else { "" };
+    let warning = (entry.removal == Removal::Manual)
+        .then(|| format!("The finalizer protects data. Without it: {}", entry.if_forced));
     let cause = cause
-        .fact_first(format!("{warning}It guards: {} If forced: {}", entry.guards, entry.if_forced));
-    let awaited: Vec<_> =
-        cx.awaited_now().map(|child| format!("It waits for {}", child.id)).collect();
-    let advice =
-        entry.advice.iter().cloned().chain(entry.link.iter().map(|link| format!("See {link}")));
-    cx.report(advice.fold(cause.facts(awaited), Cause::fix));
+        .facts(warning)
+        .if_forced(&entry.if_forced)
+        .detail(format!("What the finalizer is for: {}", entry.guards));
+    let cause = cause.details(entry.link.iter().map(|link| format!("See {link}")));
+    cx.report(advice::add(cause, &entry.advice, object, liveness));
 }
 
 fn leftovers(object: &Obj, entry: &Entry) -> Vec<Leftover> {

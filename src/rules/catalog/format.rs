@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
+use super::advice::Advice;
 use super::path::{FieldPath, Template};
 use crate::model::Kind;
 use crate::text;
@@ -43,7 +44,13 @@ pub struct Entry {
     pub if_forced: String,
     #[serde(default)]
     pub removal: Removal,
-    pub advice: Option<String>,
+    #[serde(default, deserialize_with = "super::advice::text_or_list")]
+    pub advice: Vec<Advice>,
+    #[serde(default)]
+    pub pauses: Vec<Pause>,
+    /// Fields that name what it waits for.
+    #[serde(default)]
+    pub references: Vec<Reference>,
     #[serde(default)]
     pub waits_for: Vec<Wait>,
     /// How the controller reports that the deletion fails.
@@ -71,6 +78,38 @@ pub struct Controller {
     /// It may run where the cluster cannot show it, so it is never known to be gone.
     #[serde(default)]
     pub external: bool,
+    /// Each namespace has its own copy.
+    #[serde(default)]
+    pub local: bool,
+    /// Its workload belongs to whatever owns the object's CRD.
+    #[serde(default)]
+    pub from_crd_owner: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Pause {
+    pub field: FieldPath,
+    /// A pattern.
+    pub value: String,
+    /// Fields, and patterns for the values with which it no longer holds.
+    #[serde(default)]
+    pub unless: BTreeMap<FieldPath, String>,
+    /// What it is, as the subject of a sentence. By default, the field.
+    pub name: Option<String>,
+    /// How to lift it. By default, by removing the field.
+    pub fix: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Reference {
+    pub field: FieldPath,
+    /// `Kind.group`, for a field that holds only a name.
+    pub kind: Option<String>,
+    /// It waits for that to go, without deleting it.
+    #[serde(default)]
+    pub even_if_not_deleting: bool,
 }
 
 /// What `abandon` may do once the controller is certainly gone.
@@ -110,6 +149,9 @@ pub struct Failure {
     /// Patterns for the reason or the message of a Warning Event since the deletion began.
     #[serde(default)]
     pub events: Vec<String>,
+    /// Patterns for the keys of annotations that hold an error, and for their values.
+    #[serde(default)]
+    pub annotations: BTreeMap<String, String>,
     /// Patterns for the message of a condition or an Event that is no failure.
     #[serde(default)]
     pub except_messages: Vec<String>,
@@ -129,10 +171,15 @@ pub struct FailingCondition {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Switch {
     pub field: FieldPath,
     pub value: Value,
+    /// Patterns for the errors that it gets round. None means every error.
+    #[serde(default)]
+    pub errors: Vec<String>,
+    /// What it leaves behind, if that is less than forcing does.
+    pub leaves: Option<String>,
     /// Fields and values with which the controller would ignore it.
     #[serde(default)]
     pub unless: BTreeMap<FieldPath, String>,
@@ -203,8 +250,9 @@ impl Entry {
         let is_exact = workloads.len() == 1
             && leases.len() <= 1
             && !workloads.iter().chain(leases).any(|it| it.contains('*'));
-        let reports_failure =
-            !self.failure.conditions.is_empty() || !self.failure.events.is_empty();
+        let reports_failure = !self.failure.conditions.is_empty()
+            || !self.failure.events.is_empty()
+            || !self.failure.annotations.is_empty();
         let is_unbounded =
             |wait: &Wait| wait.name.is_none() && wait.matching.is_empty() && !wait.owned;
         if self.names.is_empty() || self.names.iter().any(|name| name.trim_matches('*').is_empty())
@@ -216,7 +264,7 @@ impl Entry {
             )
         } else if !self.switches.is_empty() && !reports_failure {
             Some(
-                "`switches` need a `failure`, with `conditions` or `events`, to say when they are justified",
+                "`switches` need a `failure`, with `conditions` or `events` or `annotations`, to justify them",
             )
         } else if self
             .switches

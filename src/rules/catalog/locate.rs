@@ -9,10 +9,6 @@ use crate::rules::support::liveness::{
     self, ControllerLocation, Liveness, Naming, State, Workload,
 };
 
-fn guess(liveness: Liveness) -> Finding {
-    Finding { liveness, confidence: Confidence::Guess }
-}
-
 pub fn controller(
     read: &Reader,
     object: &Obj,
@@ -20,14 +16,20 @@ pub fn controller(
     controller: &Controller,
 ) -> Finding {
     let Controller { name, workloads, leases, .. } = controller;
-    let hints = Hints { title: name.as_deref(), workloads, leases };
-    let title = hints.title.unwrap_or("its controller");
+    let hints = Hints {
+        title: name.as_deref(),
+        workloads,
+        leases,
+        is_local: controller.local,
+        comes_with_crd: controller.from_crd_owner,
+    };
+    let title = hints.title.unwrap_or(liveness::NAMELESS);
     let search =
         |read: &Reader| Finding::clone(&controller_lookup::find(read, object, finalizer, &hints));
     let found = match (&controller.namespace, workloads.first()) {
         (Some(namespace), Some(workload)) => {
             let Ok(namespace) = waits::fill(read, object, namespace) else {
-                return guess(Liveness::not_known(title, Vec::new()));
+                return Finding::guess(Liveness::not_known(title, Vec::new()));
             };
             let named = kinds::DEPLOYMENT.id(&namespace, workload);
             read.optional(|read| {
@@ -37,7 +39,9 @@ pub fn controller(
         _ => search(read),
     };
     if controller.external && matches!(found.liveness.state, State::Gone | State::NotKnown) {
-        return guess(found.liveness.doubted("It may run outside this cluster".to_owned()));
+        return Finding::guess(
+            found.liveness.doubted("It may run outside this cluster".to_owned()),
+        );
     }
     found
 }
@@ -70,7 +74,7 @@ fn at(
     let rival = elsewhere.or_else(|| similar(read, named, liveliest.was_seen).ok().flatten());
     let (namespace, name) = (&named.namespace, &named.name);
     match rival {
-        Some(rival) => guess(liveliest.doubted(format!(
+        Some(rival) => Finding::guess(liveliest.doubted(format!(
             "Warning: the rule file names the workload {namespace}/{name}, which is not there, while {rival} fits; correct the file if that is the controller"
         ))),
         None => found,

@@ -1,9 +1,11 @@
 //! Finalizers as data: the well-known ones in the binary, and a team's own from rule files.
 
+mod advice;
 pub mod check;
 mod format;
 mod locate;
 mod path;
+mod pause;
 mod switch;
 mod waits;
 

@@ -70,6 +70,17 @@ impl FieldPath {
         )
     }
 
+    /// The key, if it is an annotation.
+    pub fn annotation(&self) -> Option<&str> {
+        let [metadata, annotations, key] = &self.keys[..] else { return None };
+        (metadata == "metadata" && annotations == "annotations").then_some(key)
+    }
+
+    /// Whether any of its values fits a pattern.
+    pub fn matches(&self, object: &Object, pattern: &str) -> bool {
+        self.values_in(object).iter().any(|value| crate::text::matches(pattern, value))
+    }
+
     /// Its plain values, as text.
     pub fn values_in(&self, object: &Object) -> Vec<String> {
         let spread = |at: String| match object.peek(&at) {

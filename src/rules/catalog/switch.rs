@@ -1,5 +1,6 @@
 //! A project's own way to let go without cleaning up.
 
+use super::advice;
 use super::format::{Entry, Switch};
 use crate::diagnosis::{Cause, Cost, Edit, Hold, Leftover, Remedy, Rule, Step, Withheld};
 use crate::model::Obj;
@@ -47,6 +48,14 @@ pub fn judge(read: &Reader, object: &Obj, hold: &Hold, entry: &Entry) -> Judgeme
             (any(events, &it.reason) || any(events, &it.message)) && counts(&it.message)
         }));
     }
+    for (key, value) in &object.meta.annotations {
+        let fits = |(keys, values): (&String, &String)| {
+            text::matches(keys, key) && text::matches(values, value)
+        };
+        if entry.failure.annotations.iter().any(fits) && counts(value) {
+            reports.extend(Report::of_annotation(object, key));
+        }
+    }
     failure::judge(read, object, hold, reports)
 }
 
@@ -55,11 +64,13 @@ pub fn offer(
     cause: Cause,
     object: &Obj,
     entry: &Entry,
+    error: &str,
     proof: impl Fn() -> Result<Failing, Withheld>,
     leftovers: &[Leftover],
 ) -> Cause {
     let applies = |switch: &&Switch| {
-        !switch.unless.iter().any(|(path, value)| path.values_in(object).contains(value))
+        advice::fits_error(&switch.errors, error)
+            && !switch.unless.iter().any(|(path, value)| path.values_in(object).contains(value))
     };
     let usable: Vec<_> = entry.switches.iter().filter(applies).collect();
     if let Some(set) =
@@ -70,14 +81,21 @@ pub fn offer(
             set.field, set.value
         ));
     }
-    usable.into_iter().fold(cause, |cause, Switch { field, value, .. }| {
+    usable.into_iter().fold(cause, |cause, Switch { field, value, leaves, .. }| {
+        let note = |it: &Leftover| Leftover {
+            note: leaves.as_deref().map_or(it.note.clone(), text::excerpt),
+            ..it.clone()
+        };
         let edit = Edit::set(field.pointer(), value.clone());
         let step = Step::change(object, &format!("Set {field} to {value} on"), &[], vec![edit])
-            .leaving(leftovers.to_vec());
+            .leaving(leftovers.iter().map(note));
         cause.offer(
             &SET_SWITCH,
             proof(),
-            format!("Sets {field}, so that the controller lets go by itself. {}", entry.if_forced),
+            format!(
+                "Sets {field}, so that the controller can finish. {}",
+                leaves.as_ref().unwrap_or(&entry.if_forced)
+            ),
             vec![step],
         )
     })

@@ -1,10 +1,11 @@
 //! What a catalog entry says that its object waits for.
 
-use super::format::Wait;
+use super::format::{Reference, Wait};
 use super::path::Template;
 use crate::diagnosis::RuleContext;
 use crate::model::{Kind, Obj, Object};
 use crate::read::{Read, Reader};
+use crate::rules::support::references;
 use crate::text;
 
 pub fn record(cx: &mut RuleContext, waits: &[Wait]) {
@@ -17,6 +18,34 @@ pub fn record(cx: &mut RuleContext, waits: &[Wait]) {
             text::count(awaited.len(), kind)
         };
         cx.then_waits_for(&what, awaited);
+    }
+}
+
+/// A field that is not set names nothing.
+pub fn follow(cx: &mut RuleContext, references: &[Reference]) {
+    let (read, object) = (cx.read, cx.object);
+    for Reference { field, kind, even_if_not_deleting } in references {
+        let ids: Vec<_> = match kind.as_ref().map(|it| it.split_once('.').unwrap_or((it, ""))) {
+            Some((kind, group)) => {
+                let names = field.values_in(object).into_iter().filter(|name| !name.is_empty());
+                names.map(|name| Kind::new(group, kind).id(object.namespace(), &name)).collect()
+            }
+            None => {
+                let named = references::under(object, &field.pointer())
+                    .into_iter()
+                    .inspect(|it| it.keep(object));
+                named.filter_map(|it| it.resolve(read, object)).collect()
+            }
+        };
+        let found = ids.iter().filter_map(|id| read.get(id).ok().flatten());
+        let awaited: Vec<_> = found
+            .filter(|it| *even_if_not_deleting || it.is_deleting() || !object.is_deleting())
+            .collect();
+        let what = match &awaited[..] {
+            [only] => format!("its {}", only.id.kind),
+            several => text::count(several.len(), "object"),
+        };
+        cx.waits_for(&what, awaited);
     }
 }
 

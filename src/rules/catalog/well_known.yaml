@@ -14,15 +14,19 @@ finalizers:
     controller: &argocd {name: Argo CD, workloads: ['*argocd-application-controller', '*gitops-application-controller'], external: true}
     guards: The deletion of all that it deployed.
     ifForced: Its workloads keep running, unmanaged.
-    advice: Removing this finalizer is what `argocd app delete --cascade=false` does.
+    pauses:
+      - field: status.resources.requiresDeletionConfirmation
+        value: 'true'
+        unless: {'metadata.annotations[argocd.argoproj.io/deletion-approved]': '?*'}
+        name: A resource's Delete=confirm
+        fix: If those resources are meant to go, set the annotation argocd.argoproj.io/deletion-approved to the time now, as in 2026-01-31T12:00:00Z.
     record: [status.resources.name]
     link: https://github.com/argoproj/argo-cd/blob/HEAD/docs/user-guide/app_deletion.md
   - names: [resources-finalizer.argocd.argoproj.io]
     kinds: [AppProject]
     controller: *argocd
     guards: Applications that name this project.
-    ifForced: Those Applications cannot be deleted any more.
-    advice: Delete its Applications first.
+    ifForced: Its Applications cannot be deleted any more.
     waitsFor:
       - {kind: Application.argoproj.io, where: {spec.project: '{metadata.name}'}}
     link: https://github.com/argoproj/argo-cd/issues/23008
@@ -31,7 +35,9 @@ finalizers:
     controller: *argocd
     guards: Its deletion hooks.
     ifForced: The hooks do not run, and their objects stay.
-    advice: Fix the hook in Git, or delete the hook object that failed.
+    advice:
+      - text: Fix the hook in Git, or delete the hook object that failed.
+        controller: running
     link: https://github.com/argoproj/argo-cd/blob/HEAD/docs/user-guide/sync-waves.md
   - names: [argocd.argoproj.io/hook-finalizer]
     controller: *argocd
@@ -40,11 +46,14 @@ finalizers:
     link: https://github.com/argoproj/argo-cd/blob/HEAD/gitops-engine/pkg/sync/hook/hook.go
   - names: [finalizers.fluxcd.io]
     kinds: [Kustomization.kustomize.toolkit.fluxcd.io]
-    controller: {name: Flux's kustomize-controller, workloads: [kustomize-controller*], leases: [kustomize-controller*leader-election]}
+    controller: {name: Flux's kustomize-controller, workloads: [kustomize-controller*], leases: [kustomize-controller*leader-election*]}
     guards: The pruning of its inventory.
     ifForced: The objects in its inventory stay.
     removal: orphan
-    advice: '`spec.deletionPolicy: Orphan` or `spec.suspend: true` skips the pruning.'
+    advice:
+      - text: 'If its objects may stay, `spec.deletionPolicy: Orphan` skips the pruning.'
+        controller: running
+        unlessConditions: {Ready: 'False'}
     failure:
       conditions: [{type: Ready, status: 'False', reasons: [PruneFailed]}]
       events: ['*pruning for deleted resource failed*']
@@ -55,31 +64,38 @@ finalizers:
     link: https://github.com/fluxcd/kustomize-controller/blob/HEAD/docs/spec/v1/kustomizations.md
   - names: [finalizers.fluxcd.io]
     kinds: [HelmRelease.helm.toolkit.fluxcd.io]
-    controller: {name: Flux's helm-controller, workloads: [helm-controller*], leases: [helm-controller*leader-election]}
+    controller: {name: Flux's helm-controller, workloads: [helm-controller*], leases: [helm-controller*leader-election*]}
     guards: The Helm uninstall.
     ifForced: The release stays, with its objects, its storage Secrets and its HelmChart.
     removal: orphan
-    advice: '`spec.suspend: true` skips the uninstall.'
+    advice:
+      - text: 'Fix the chart''s delete hook, or set `spec.uninstall.disableHooks: true`, which still uninstalls the release.'
+        errors: &hooks ['*hook*', '*job * failed*', '*pre-delete*', '*post-delete*']
     failure:
       conditions: [{type: Ready, status: 'False', reasons: [UninstallFailed, ConfigFactoryErr]}, {type: Released, status: 'False', reasons: [UninstallFailed]}]
       events: [UninstallFailed]
     switches:
+      - field: spec.uninstall.disableHooks
+        value: true
+        errors: *hooks
+        leaves: The release is uninstalled, but whatever its delete hooks would have done is not done.
       - {field: spec.suspend, value: true}
     record: [status.history.name, status.helmChart]
     link: https://github.com/fluxcd/helm-controller/blob/HEAD/docs/spec/v2/helmreleases.md
   - names: [finalizers.fluxcd.io]
     kinds: ['*.source.toolkit.fluxcd.io']
-    controller: {name: Flux's source-controller, workloads: [source-controller*], leases: [source-controller*leader-election]}
+    controller: {name: Flux's source-controller, workloads: [source-controller*], leases: [source-controller*leader-election*]}
     guards: The removal of its cached artifacts.
     ifForced: Probably only cache files stay.
-    advice: '`flux uninstall` removes every Flux finalizer.'
+    advice:
+      - text: '`flux uninstall` removes every Flux finalizer.'
+        controller: down
     link: https://github.com/fluxcd/source-controller/blob/HEAD/api/v1/condition_types.go
   - names: [fleet.cattle.io/gitrepo-finalizer, fleet.cattle.io/bundle-finalizer, fleet.cattle.io/bundle-deployment-finalizer]
     kinds: ['*.fleet.cattle.io']
     controller: {name: Fleet, workloads: [fleet-controller, gitjob], leases: [fleet-controller-leader-election-shard*, fleet-gitops-leader-election-shard*]}
     guards: The removal of the layer below it.
     ifForced: Bundles and downstream workloads probably stay.
-    advice: '`spec.keepResources: true` is the way to keep the workloads.'
     link: https://github.com/rancher/fleet/blob/HEAD/pkg/apis/fleet.cattle.io/v1alpha1/gitrepo_types.go
   - names: [finalizers.kapp-ctrl.k14s.io/delete]
     kinds: [App]
@@ -87,7 +103,10 @@ finalizers:
     guards: The deletion of what it deployed.
     ifForced: What it deployed stays.
     removal: orphan
-    advice: '`spec.noopDelete: true` skips the deletion. Set it on the PackageInstall, if there is one.'
+    advice:
+      - text: '`spec.noopDelete: true` skips the deletion. Set it on the PackageInstall, if there is one.'
+        where: {metadata.ownerReferences.kind: PackageInstall}
+        controller: running
     failure:
       conditions: [{type: DeleteFailed, status: 'True'}]
     switches:
@@ -100,7 +119,6 @@ finalizers:
     guards: The deletion of its App.
     ifForced: What it deployed stays.
     removal: orphan
-    advice: '`spec.noopDelete: true` skips the deletion.'
     failure:
       conditions: [{type: DeleteFailed, status: 'True'}]
     switches:
@@ -109,11 +127,11 @@ finalizers:
 
   # Cloud resources
   - names: [finalizer.managedresource.crossplane.io]
-    controller: &provider {name: the Crossplane provider}
+    controller: &provider {name: the Crossplane provider, fromCrdOwner: true}
     guards: The deletion of the external resource.
     ifForced: The external resource stays, and is still billed.
     removal: orphan
-    advice: While it has the annotation crossplane.io/paused, it cannot finish.
+    pauses: &paused [{field: 'metadata.annotations[crossplane.io/paused]', value: 'true'}]
     failure:
       conditions: [{type: Synced, status: 'False', reasons: [ReconcileError]}, {type: LastAsyncOperation, status: 'False', reasons: [AsyncDeleteFailure, DestroyFailure]}]
       events: [CannotDeleteExternalResource, CannotObserveExternalResource, CannotConnectToProvider]
@@ -126,27 +144,29 @@ finalizers:
     kinds: [ProviderConfig, ClusterProviderConfig]
     controller: *provider
     guards: The credentials of the managed resources that use it.
-    ifForced: Those resources lose their credentials, and stick.
-    advice: Delete its users first; `status.users` counts them.
+    ifForced: The resources that use it lose their credentials, and can no longer be deleted.
     link: https://github.com/crossplane/provider-template/pull/171
   - names: [usage.apiextensions.crossplane.io]
     kinds: [Usage, ClusterUsage]
     controller: &crossplane {name: Crossplane, workloads: [crossplane], leases: [crossplane-leader-election-core]}
-    guards: 'The order of deletion: it waits for the object in `spec.by`.'
+    guards: Keeping the used object until the one in `spec.by` has gone.
     ifForced: The used object may go before its user.
     removal: orphan
-    advice: Delete the object in `spec.by`.
+    pauses: *paused
+    references: [{field: spec.by, evenIfNotDeleting: true}]
     link: https://github.com/crossplane/docs/blob/HEAD/content/master/managed-resources/usages.md
   - names: [composite.apiextensions.crossplane.io]
     controller: *crossplane
     guards: The teardown of the composite resource.
-    ifForced: Probably little, since composed objects are garbage-collected.
+    ifForced: Its composed objects are probably still garbage-collected.
+    pauses: *paused
     link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
   - names: [finalizer.apiextensions.crossplane.io]
     controller: *crossplane
     guards: The deletion of the claim's composite resource.
     ifForced: The composite and its cloud resources probably stay.
-    advice: Free the composite resource first.
+    pauses: *paused
+    references: [{field: spec.resourceRef}]
     link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
   - names: [defined.apiextensions.crossplane.io, offered.apiextensions.crossplane.io]
     kinds: [CompositeResourceDefinition]
@@ -160,14 +180,15 @@ finalizers:
     controller: *crossplane
     guards: Its entry in the package Lock.
     ifForced: A stale entry probably stays in the Lock.
-    advice: Remove providers last.
     link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
   - names: [finalizers.*.services.k8s.aws/*]
     kinds: ['*.services.k8s.aws']
     controller: {name: the ACK controller, external: true}
     guards: The deletion of the AWS resource.
     ifForced: The AWS resource stays, and is still billed.
-    advice: 'The annotation `services.k8s.aws/deletion-policy: retain` keeps the resource, from the next retry on.'
+    advice:
+      - text: 'The annotation `services.k8s.aws/deletion-policy: retain` keeps the resource, from the next retry on.'
+        controller: running
     record: [status.ackResourceMetadata.arn]
     link: https://aws-controllers-k8s.github.io/docs/guides/deletion-policy
   - names: [serviceoperator.azure.com/finalizer]
@@ -176,11 +197,14 @@ finalizers:
     guards: The deletion of the Azure resource.
     ifForced: The Azure resource stays, with all that is in it.
     removal: orphan
-    advice: 'The annotation `serviceoperator.azure.com/reconcile-policy: detach-on-delete` keeps the resource, from the next retry on.'
+    advice:
+      - text: 'If the Azure resource may stay, the annotation `serviceoperator.azure.com/reconcile-policy: skip` lets it go.'
+        controller: running
     failure:
       conditions: [{type: Ready, status: 'False', exceptReasons: [Deleting, Reconciling, WaitingForOwner, '*Throttled', TooManyRequests]}]
+    # A change to detach-on-delete starts no reconcile.
     switches:
-      - {field: 'metadata.annotations[serviceoperator.azure.com/reconcile-policy]', value: detach-on-delete}
+      - {field: 'metadata.annotations[serviceoperator.azure.com/reconcile-policy]', value: skip}
     record: ['metadata.annotations[serviceoperator.azure.com/resource-id]']
     link: https://azure.github.io/azure-service-operator/guide/annotations/
   - names: [cnrm.cloud.google.com/finalizer]
@@ -189,7 +213,10 @@ finalizers:
     guards: The deletion of the Google Cloud resource.
     ifForced: The Google Cloud resource stays, and is still billed.
     removal: orphan
-    advice: 'The annotation `cnrm.cloud.google.com/deletion-policy: abandon` keeps the resource, from the next retry on.'
+    advice:
+      - text: 'The annotation `cnrm.cloud.google.com/deletion-policy: abandon` keeps the resource, from the next retry on.'
+        controller: running
+        unlessConditions: {Ready: 'False'}
     failure:
       conditions: [{type: Ready, status: 'False', reasons: [DeleteFailed]}]
       events: [DeleteFailed]
@@ -211,9 +238,16 @@ finalizers:
     kinds: [Ingress]
     controller: &lbc {name: the AWS Load Balancer Controller, workloads: ['*aws-load-balancer-controller'], leases: [aws-load-balancer-controller-leader]}
     guards: The deletion of the ALB, its target groups and its security groups.
-    ifForced: They stay, are billed, and can keep the VPC from being deleted.
+    ifForced: The ALB and its groups stay, are billed, and can keep the VPC from being deleted.
     removal: orphan
-    advice: Turn off the ALB's deletion protection, check the credentials, and drop other references to its security group.
+    pauses: &protected
+      - field: 'metadata.annotations[alb.ingress.kubernetes.io/load-balancer-attributes]'
+        value: '*deletion_protection.enabled=true*'
+        name: Deletion protection
+        fix: If the load balancer is meant to go, set deletion_protection.enabled=false in the annotation alb.ingress.kubernetes.io/load-balancer-attributes.
+    advice:
+      - text: Remove the rules and network interfaces that refer to its security group.
+        errors: ['*securityGroup*', '*security group*']
     record: [status.loadBalancer.ingress.hostname]
     link: https://github.com/kubernetes-sigs/aws-load-balancer-controller/blob/HEAD/docs/guide/ingress/annotations.md
   - names: [group.ingress.k8s.aws/*]
@@ -221,15 +255,23 @@ finalizers:
     controller: *lbc
     guards: Its rules in a shared ALB, or that ALB if it is the last member.
     ifForced: Stale rules stay, or the whole ALB.
+    pauses: *protected
     removal: orphan
-    advice: Look for a broken Ingress in the same group.
+    advice:
+      - text: Look for a broken Ingress in the same group.
+        controller: running
     record: [status.loadBalancer.ingress.hostname]
     link: https://github.com/kubernetes-sigs/aws-load-balancer-controller/blob/HEAD/docs/guide/ingress/annotations.md
   - names: [service.k8s.aws/resources]
     kinds: [Service]
     controller: *lbc
     guards: The deletion of the NLB and its target groups.
-    ifForced: They stay, and are billed.
+    ifForced: The NLB and its target groups stay, and are billed.
+    pauses:
+      - field: 'metadata.annotations[service.beta.kubernetes.io/aws-load-balancer-attributes]'
+        value: '*deletion_protection.enabled=true*'
+        name: Deletion protection
+        fix: If the load balancer is meant to go, set deletion_protection.enabled=false in the annotation service.beta.kubernetes.io/aws-load-balancer-attributes.
     removal: orphan
     record: [status.loadBalancer.ingress.hostname]
     link: https://github.com/kubernetes-sigs/aws-load-balancer-controller/blob/HEAD/pkg/shared_constants/finalizers.go
@@ -244,8 +286,16 @@ finalizers:
     kinds: [Gateway]
     controller: *lbc
     guards: The deletion of the load balancer.
-    ifForced: It probably stays, and is billed.
+    ifForced: The load balancer probably stays, and is billed.
     link: https://github.com/kubernetes-sigs/aws-load-balancer-controller/blob/HEAD/pkg/shared_constants/finalizers.go
+  - names: ['*.eks.amazonaws.com/resources']
+    kinds: [Service, Ingress, TargetGroupBinding]
+    controller: &auto {name: EKS Auto Mode, external: true}
+    guards: The deletion of the load balancer, or of its targets.
+    ifForced: The load balancer probably stays, and is billed.
+    advice: AWS runs this controller, so check the Events and the cluster's IAM role.
+    record: [status.loadBalancer.ingress.hostname]
+    link: https://docs.aws.amazon.com/eks/latest/userguide/automode.html
   - names: [networking.gke.io/ingress-finalizer, networking.gke.io/ingress-finalizer-V2]
     kinds: [Ingress]
     controller: &gke {name: GKE's load-balancer controller, leases: [ingress-gce-lock, l4-lb-controller-gce-lock], external: true}
@@ -256,8 +306,10 @@ finalizers:
     kinds: [ServiceNetworkEndpointGroup]
     controller: *gke
     guards: The deletion of its endpoint groups.
-    ifForced: They stay.
-    advice: Look for backend services that still use them.
+    ifForced: The endpoint groups stay.
+    advice:
+      - text: Look for backend services that still use them.
+        controller: running
     link: https://github.com/kubernetes/ingress-gce/blob/HEAD/pkg/utils/common/finalizer.go
   - names: [gke.networking.io/l4-ilb-v*, gke.networking.io/l4-netlb-v*]
     kinds: [Service]
@@ -268,8 +320,7 @@ finalizers:
   - names: [gateway-exists-finalizer.gateway.networking.k8s.io]
     kinds: [GatewayClass]
     guards: Gateways of this class.
-    ifForced: Those Gateways are left with no class.
-    advice: Delete its Gateways first.
+    ifForced: Its Gateways are left with no class.
     waitsFor:
       - {kind: Gateway.gateway.networking.k8s.io, namespace: '*', where: {spec.gatewayClassName: '{metadata.name}'}}
     link: https://github.com/kubernetes-sigs/gateway-api/blob/HEAD/apis/v1/gatewayclass_types.go
@@ -279,14 +330,18 @@ finalizers:
     guards: The removal of what the operator installed.
     ifForced: The control plane stays, its cluster-scoped objects too.
     removal: orphan
-    advice: Delete this object before the operator.
+    advice:
+      - text: Next time, delete this object before the operator.
+        controller: down
     link: https://github.com/istio/istio/issues/18815
   - names: [tigera.io/operator-cleanup, operator.tigera.io/installation-controller, operator.tigera.io/apiserver-controller]
     kinds: [Installation]
     controller: &tigera {name: the Tigera operator, workloads: [tigera-operator]}
     guards: The CNI, until Calico's own Pods have gone.
     ifForced: The network of the remaining Pods cannot be torn down.
-    advice: Delete the operator's other objects, such as the APIServer, while it still runs.
+    advice:
+      - text: Delete the operator's other objects, such as the APIServer, while it still runs.
+        controller: running
     link: https://github.com/tigera/operator/blob/HEAD/pkg/render/finalizers.go
   - names: [tigera.io/cni-protector]
     kinds: [ServiceAccount, ClusterRole, ClusterRoleBinding]
@@ -300,7 +355,9 @@ finalizers:
     controller: {name: the OpenShift ingress operator, workloads: [ingress-operator], external: true}
     guards: Its router Pods, load balancer and DNS records.
     ifForced: The load balancer and the records probably stay.
-    advice: Look for a router Pod that is stuck.
+    advice:
+      - text: Look for a router Pod that is stuck.
+        controller: running
     link: https://github.com/openshift/hypershift/issues/1692
 
   # Nodes and machines
@@ -309,23 +366,30 @@ finalizers:
     controller: &karpenter {name: Karpenter, workloads: [karpenter], leases: [karpenter-leader-election], external: true}
     guards: The drain, and then the termination of the instance.
     ifForced: The instance keeps running, with no Node.
-    advice: Relax the disruption budget, or take the annotation karpenter.sh/do-not-disrupt off its Pods.
+    references: [{field: status.nodeName, kind: Node}]
     record: [spec.providerID, status.providerID]
     link: https://github.com/aws/karpenter-provider-aws/blob/HEAD/website/content/en/docs/concepts/disruption.md
   - names: [karpenter.k8s.aws/termination]
     kinds: [EC2NodeClass]
     controller: *karpenter
     guards: Its NodeClaims, then its instance profiles and launch templates.
-    ifForced: Those stay, and a profile keeps its IAM role from being deleted.
-    advice: Free its NodeClaims, and grant any IAM action that is refused.
+    ifForced: Its instance profiles and launch templates stay, and a profile keeps its IAM role from being deleted.
     waitsFor:
       - {kind: NodeClaim.karpenter.sh, where: {spec.nodeClassRef.name: '{metadata.name}'}}
     link: https://github.com/aws/karpenter-provider-aws/blob/HEAD/pkg/controllers/nodeclass/controller.go
+  - names: [eks.amazonaws.com/termination]
+    kinds: [NodeClass]
+    controller: *auto
+    guards: Its NodeClaims, and the access of their nodes.
+    ifForced: Its nodes keep running, with no class.
+    waitsFor:
+      - {kind: NodeClaim.karpenter.sh, where: {spec.nodeClassRef.name: '{metadata.name}', spec.nodeClassRef.kind: NodeClass}}
+    link: https://docs.aws.amazon.com/eks/latest/userguide/automode.html
   - names: [hypershift.openshift.io/ec2-nodeclass-finalizer, hypershift.openshift.io/karpenter-kubelet-config-finalizer]
     kinds: [OpenshiftEC2NodeClass]
     controller: {name: HyperShift's Karpenter operator, external: true}
     guards: Its EC2NodeClass, and its kubelet configuration in the management cluster.
-    ifForced: Those stay, with any instances of that class.
+    ifForced: Its EC2NodeClass and kubelet configuration stay, with any instances of that class.
     advice: The operator is Deployment karpenter-operator, in the control-plane namespace of the management cluster.
     waitsFor:
       - {kind: EC2NodeClass.karpenter.k8s.aws, name: '{metadata.name}'}
@@ -334,21 +398,25 @@ finalizers:
     kinds: [ClusterResourceSet]
     controller: {name: the Cluster API controller, workloads: [capi-controller-manager], leases: [controller-leader-election-capi]}
     guards: Its entries in ClusterResourceSetBindings.
-    ifForced: Those entries probably stay. What it applied stays in any case.
+    ifForced: Its entries in bindings probably stay. What it applied stays in any case.
     link: https://cluster-api.sigs.k8s.io/tasks/cluster-resource-set
   - names: [rosaroleconfigs.infrastructure.cluster.x-k8s.io, rosaocmroleconfigs.infrastructure.cluster.x-k8s.io, rosanetwork.infrastructure.cluster.x-k8s.io]
     kinds: [ROSA*]
     controller: {name: the AWS provider, workloads: [capa-controller-manager], leases: [controller-leader-elect-capa]}
     guards: The IAM roles or the network that it made for ROSA.
-    ifForced: Those probably stay in AWS.
-    advice: Delete the ROSA clusters that use it first.
+    ifForced: Its IAM roles or its network probably stay in AWS.
+    advice:
+      - text: Delete the ROSA clusters that use it first.
+        controller: running
     link: https://github.com/kubernetes-sigs/cluster-api-provider-aws/tree/main/exp/api/v1beta2
   - names: [machine.machine.openshift.io]
     kinds: [Machine.machine.openshift.io]
     controller: {name: the Machine API, workloads: [machine-api-controllers], leases: [cluster-api-provider-*-leader]}
     guards: The drain, the instance and the Node.
     ifForced: The instance and the Node stay.
-    advice: The annotation machine.openshift.io/exclude-node-draining skips the drain. Check `spec.lifecycleHooks` too.
+    advice:
+      - text: The annotation machine.openshift.io/exclude-node-draining skips the drain. Check `spec.lifecycleHooks` too.
+        controller: running
     record: [spec.providerID]
     link: https://github.com/openshift/machine-api-operator/blob/HEAD/FAQ.md
   - names: [baremetalhost.metal3.io]
@@ -357,7 +425,9 @@ finalizers:
     guards: Deprovisioning, disk cleaning and removal from Ironic.
     ifForced: The disks keep their data, and Ironic keeps the host, so it cannot be enrolled again.
     removal: manual
-    advice: '`spec.automatedCleaningMode: disabled` skips cleaning, and the annotation baremetalhost.metal3.io/detached skips deprovisioning.'
+    advice:
+      - text: '`spec.automatedCleaningMode: disabled` skips cleaning, and the annotation baremetalhost.metal3.io/detached skips deprovisioning.'
+        controller: running
     link: https://github.com/metal3-io/metal3-docs/blob/HEAD/docs/user-guide/src/troubleshooting.md
   - names: [baremetalhost.metal3.io/secret]
     kinds: [Secret]
@@ -370,9 +440,12 @@ finalizers:
     kinds: [Agent]
     controller: &assisted {name: assisted-service, workloads: [assisted-service]}
     guards: The removal of the host's Node from the installed cluster.
-    ifForced: That Node and its related objects stay.
+    ifForced: The host's Node and its related objects stay.
     removal: orphan
-    advice: 'The annotation `agent.agent-install.openshift.io/skip-spoke-cleanup: "true"` skips that.'
+    advice:
+      - text: 'The annotation `agent.agent-install.openshift.io/skip-spoke-cleanup: "true"` skips that.'
+        controller: running
+        unlessConditions: {Cleanup: 'False'}
     failure:
       conditions: [{type: Cleanup, status: 'False', reasons: [CleanupFailed]}]
     switches:
@@ -396,7 +469,9 @@ finalizers:
     controller: {name: the KubeVirt operator, workloads: [virt-operator]}
     guards: The uninstall of KubeVirt's components.
     ifForced: Its APIServices and webhook configurations stay, and then hold other namespaces.
-    advice: Delete this object before the operator.
+    advice:
+      - text: Next time, delete this object before the operator.
+        controller: down
     link: https://github.com/kubevirt/user-guide/blob/HEAD/docs/cluster_admin/updating_and_deletion.md
   - names: [kubevirt.io/virtualMachineControllerFinalize, kubevirt.io/foregroundDeleteVirtualMachine, foregroundDeleteVirtualMachine]
     kinds: [VirtualMachine, VirtualMachineInstance]
@@ -404,7 +479,9 @@ finalizers:
     guards: The guest and its launcher Pod.
     ifForced: The guest may go on writing to its disks.
     removal: manual
-    advice: Free the launcher Pod, or its Node.
+    advice:
+      - text: Free the launcher Pod, or its Node.
+        controller: running
     link: https://github.com/kubevirt/kubevirt/blob/HEAD/staging/src/kubevirt.io/api/core/v1/types.go
 
   # Storage and backup. The CSI attacher's and provisioner's own finalizers have built-in rules.
@@ -429,7 +506,6 @@ finalizers:
     controller: &snapshot {name: the snapshot controller, workloads: ['*snapshot-controller'], leases: [snapshot-controller-leader], external: true}
     guards: Its VolumeSnapshotContent.
     ifForced: The content and the stored snapshot may stay.
-    advice: Free the content first.
     waitsFor:
       - {kind: VolumeSnapshotContent.snapshot.storage.k8s.io, namespace: '*', where: {spec.volumeSnapshotRef.uid: '{metadata.uid}', spec.deletionPolicy: Delete}}
     link: https://github.com/kubernetes-csi/external-snapshotter/blob/HEAD/pkg/utils/util.go
@@ -446,7 +522,9 @@ finalizers:
     controller: {name: the CSI snapshotter, leases: [external-snapshotter-leader*], external: true}
     guards: The deletion of the stored snapshot.
     ifForced: The snapshot stays, and is still billed.
-    advice: Restore the Secret that its deletion-secret annotations name.
+    advice:
+      - text: Restore the Secret that its deletion-secret annotations name.
+        errors: ['*secret*']
     record: [status.snapshotHandle]
     link: https://github.com/kubernetes-csi/external-snapshotter/blob/HEAD/pkg/utils/util.go
   - names: [snapshot.storage.kubernetes.io/pvc-as-source-protection]
@@ -463,7 +541,9 @@ finalizers:
     guards: Volumes and Ceph objects that depend on it.
     ifForced: Storage that is in use goes down.
     removal: manual
-    advice: Delete its dependents first. `spec.cleanupPolicy` wipes the disks, and is no gentle way out.
+    advice:
+      - text: Delete its dependents first. `spec.cleanupPolicy` wipes the disks, and is no gentle way out.
+        controller: running
     link: https://github.com/rook/rook/blob/HEAD/Documentation/Storage-Configuration/ceph-teardown.md
   - names: [ceph*.ceph.rook.io]
     kinds: ['*.ceph.rook.io']
@@ -471,7 +551,9 @@ finalizers:
     guards: The data in it.
     ifForced: It stays in Ceph, unmanaged.
     removal: manual
-    advice: Empty it. The annotation rook.io/force-deletion destroys the data.
+    advice:
+      - text: Empty it. The annotation rook.io/force-deletion destroys the data.
+        controller: running
     link: https://github.com/rook/rook/blob/HEAD/Documentation/Storage-Configuration/ceph-teardown.md
   - names: [ceph.rook.io/disaster-protection]
     kinds: [Secret, ConfigMap]
@@ -493,9 +575,11 @@ finalizers:
     kinds: [Restore]
     controller: {name: Velero, workloads: [velero]}
     guards: The restore's files in object storage.
-    ifForced: Those files stay. Restored workloads are not affected.
+    ifForced: The restore's files stay in object storage. Restored workloads are not affected.
     removal: orphan
-    advice: Make its BackupStorageLocation available.
+    advice:
+      - text: Make its BackupStorageLocation available.
+        controller: running
     link: https://github.com/vmware-tanzu/velero/blob/HEAD/site/content/docs/main/uninstalling.md
   - names: [velero.io/data-upload-download-finalizer, velero.io/pod-volume-finalizer]
     kinds: ['*.velero.io']
@@ -511,7 +595,6 @@ finalizers:
     guards: The solver's cleanup.
     ifForced: A DNS TXT record stays, or the objects of the HTTP solver.
     removal: orphan
-    advice: If cert-manager was uninstalled, its two webhook configurations must go first.
     record: [spec.dnsName]
     link: https://github.com/cert-manager/website/blob/HEAD/content/docs/installation/kubectl.md
   - names: [pushsecret.externalsecrets.io/finalizer]
@@ -532,7 +615,7 @@ finalizers:
     kinds: [SecretStore, ClusterSecretStore]
     controller: *eso
     guards: PushSecrets that need it to clean up.
-    ifForced: Those cannot clean up.
+    ifForced: Its PushSecrets cannot clean up.
     advice: Delete its PushSecrets first.
     link: https://github.com/external-secrets/external-secrets/blob/HEAD/pkg/controllers/secretstore/common.go
   - names: [vaultdynamicsecret.secrets.hashicorp.com/finalizer, vaultstaticsecret.secrets.hashicorp.com/finalizer, vaultpkisecrets.secrets.hashicorp.com/finalizer, vaultauth.secrets.hashicorp.com/finalizer, vaultconnection.secrets.hashicorp.com/finalizer]
@@ -549,19 +632,23 @@ finalizers:
     controller: &rancher {name: Rancher, workloads: [rancher, cattle-cluster-agent], external: true}
     guards: Rancher's access records.
     ifForced: Stale RBAC probably stays.
-    advice: Leftover rancher.cattle.io webhook configurations block the patch. The rancher-cleanup Job removes all of Rancher.
+    advice:
+      - text: If Rancher was uninstalled, its rancher-cleanup Job removes all that is left of it.
+        controller: down
     link: https://github.com/rancher/rancher-cleanup/blob/HEAD/README.md
   - names: [wrangler.cattle.io/*]
     controller: *rancher
     guards: The removal step of the handler that it names.
-    ifForced: That varies; for a cluster, its machines probably stay.
+    ifForced: Rancher's cleanup is not done, so a cluster's machines probably stay.
     link: https://github.com/rancher/wrangler/blob/HEAD/pkg/generic/remove.go
   - names: [operators.coreos.com/csv-cleanup]
     kinds: [ClusterServiceVersion]
     controller: {name: OLM, workloads: [olm-operator], external: true}
     guards: The operator's cluster roles, bindings and webhook configurations.
-    ifForced: Those stay, and a dead webhook can block other deletions.
-    advice: Remove operators before OLM.
+    ifForced: The operator's roles and webhook configurations stay, and a dead webhook can block other deletions.
+    advice:
+      - text: Next time, remove operators before OLM.
+        controller: down
     link: https://github.com/operator-framework/operator-lifecycle-manager/blob/HEAD/pkg/controller/operators/olm/operator.go
   - names: [olm.operatorframework.io/cleanup-unpack-cache, olm.operatorframework.io/cleanup-contentmanager-cache]
     kinds: [ClusterExtension]
@@ -574,25 +661,26 @@ finalizers:
     ifForced: Release objects that have no owner probably stay.
   - names: [kopf.zalando.org/KopfFinalizerMarker]
     guards: The deletion handlers of some Kopf operator.
-    ifForced: That varies with the operator.
-    advice: Restart that operator.
+    ifForced: The operator's deletion handlers do not run.
     link: https://github.com/nolar/kopf/blob/HEAD/docs/troubleshooting.rst
 
   # Workloads and data services
   - names: [finalizer.keda.sh]
     kinds: ['*.keda.sh']
     controller: {name: KEDA, workloads: [keda-operator], leases: [operator.keda.sh]}
-    guards: The end of scaling, and any return to the original size.
+    guards: Stopping the autoscaling, and restoring the original number of replicas if that was asked for.
     ifForced: The workload stays at its present size, which may be zero.
     removal: orphan
     link: https://github.com/kedacore/keda-docs/blob/HEAD/content/docs/2.19/deploy.md
   - names: [strimzi.io/topic-operator]
     kinds: [KafkaTopic]
-    controller: {name: Strimzi's topic operator, workloads: ['*-entity-operator']}
+    controller: {name: Strimzi's topic operator, workloads: ['*-entity-operator', '*topic-operator'], local: true}
     guards: The deletion of the Kafka topic.
     ifForced: The topic and its data stay, if Kafka does.
     removal: orphan
-    advice: 'The annotation `strimzi.io/managed: "false"` keeps the topic.'
+    advice:
+      - text: 'The annotation `strimzi.io/managed: "false"` keeps the topic.'
+        controller: running
     link: https://github.com/strimzi/strimzi-kafka-operator/blob/HEAD/documentation/modules/operators/proc-converting-managed-topics.adoc
   - names: [deletion.finalizers.rabbitmqclusters.rabbitmq.com]
     kinds: [RabbitmqCluster]
@@ -612,8 +700,18 @@ finalizers:
     controller: &kueue {name: Kueue, workloads: [kueue-controller-manager], leases: [c1f6bfd2.kueue.x-k8s.io]}
     guards: Quota that is still in use.
     ifForced: Quota accounting is lost.
-    advice: '`spec.stopPolicy: HoldAndDrain` releases the quota.'
+    advice:
+      - text: '`spec.stopPolicy: HoldAndDrain` releases the quota.'
+        controller: running
     link: https://github.com/kubernetes-sigs/kueue/blob/HEAD/site/content/en/docs/tasks/troubleshooting/troubleshooting_delete_clusterqueue.md
+  - names: [scheduling.k8s.io/podgroup-protection]
+    kinds: [PodGroup.scheduling.k8s.io]
+    controller: {name: kube-controller-manager, leases: [kube-controller-manager], external: true}
+    guards: Keeping the group until its Pods have ended.
+    ifForced: Its Pods are left without their group.
+    waitsFor:
+      - {kind: Pod, where: {spec.schedulingGroup.podGroupName: '{metadata.name}'}}
+    link: https://github.com/kubernetes/kubernetes/tree/master/pkg/controller
   - names: [kueue.x-k8s.io/managed]
     kinds: [Pod]
     controller: *kueue
@@ -625,15 +723,17 @@ finalizers:
     kinds: [Workflow]
     controller: &workflows {name: Argo Workflows, workloads: ['*workflow-controller'], leases: [workflow-controller*]}
     guards: The deletion of its artifacts.
-    ifForced: They stay in storage.
+    ifForced: The artifacts stay in storage.
     removal: orphan
-    advice: '`spec.artifactGC.forceFinalizerRemoval: true` gives up after a failure.'
+    advice:
+      - text: '`spec.artifactGC.forceFinalizerRemoval: true` gives up after a failure.'
+        controller: running
     link: https://github.com/argoproj/argo-workflows/blob/HEAD/docs/walk-through/artifacts.md
   - names: [workflows.argoproj.io/status]
     kinds: [Pod]
     controller: *workflows
     guards: The recording of the step's result.
-    ifForced: That result is lost.
+    ifForced: The step's result is lost.
     removal: orphan
     link: https://github.com/argoproj/argo-workflows/blob/HEAD/docs/environment-variables.md
   - names: [ephemeralrunner.actions.github.com/finalizer, ephemeralrunner.actions.github.com/runner-registration-finalizer]
@@ -646,7 +746,9 @@ finalizers:
     controller: *arc
     guards: The removal of the scale set from GitHub.
     ifForced: A stale scale set probably stays.
-    advice: Remove scale sets before their controller.
+    advice:
+      - text: Next time, remove scale sets before their controller.
+        controller: down
   - names: [runner.actions.summerwind.dev, actions.summerwind.dev/runner-pod]
     kinds: [Runner, Pod]
     controller: {name: Actions Runner Controller, workloads: [actions-runner-controller], leases: [actions-runner-controller]}
@@ -657,9 +759,11 @@ finalizers:
     kinds: [RayCluster]
     controller: {name: KubeRay, workloads: [kuberay-operator], leases: [ray-operator-leader]}
     guards: The clearing of the cluster's data from Redis.
-    ifForced: That data stays in Redis.
+    ifForced: The cluster's data stays in Redis.
     removal: orphan
-    advice: The annotation ray.io/gcs-ft-deletion-timeout bounds the wait.
+    advice:
+      - text: The annotation ray.io/gcs-ft-deletion-timeout bounds the wait.
+        controller: running
     link: https://github.com/ray-project/kuberay/blob/HEAD/ray-operator/controllers/ray/raycluster_controller.go
   - names: [chains.tekton.dev, chains.tekton.dev/taskrun, chains.tekton.dev/pipelinerun]
     kinds: [TaskRun, PipelineRun]
@@ -673,15 +777,17 @@ finalizers:
     kinds: [ClusterDeployment.hive.openshift.io]
     controller: &hive {name: Hive, workloads: [hive-controllers], leases: [hive-controllers-leader]}
     guards: The deletion of the cluster's Secret in Argo CD's namespace.
-    ifForced: That Secret stays, with the cluster's credentials.
+    ifForced: A Secret with the cluster's credentials stays in Argo CD's namespace.
     removal: orphan
-    advice: It sticks when `status.apiURL` is empty.
+    advice:
+      - text: It sticks when `status.apiURL` is empty.
+        controller: running
     link: https://github.com/openshift/hive/tree/master/pkg/controller
   - names: [hive.openshift.io/remotemachineset]
     kinds: [MachinePool.hive.openshift.io]
     controller: {name: Hive's machine-pool controller, workloads: [hive-machinepool]}
     guards: The deletion of its MachineSets in the remote cluster.
-    ifForced: Those MachineSets stay, with their machines.
+    ifForced: Its MachineSets stay in the remote cluster, with their machines.
     advice: Hive lets go by itself once the ClusterDeployment is deleting, unless that is paused or relocating.
     link: https://github.com/openshift/hive/tree/master/pkg/controller
   - names: [hive.openshift.io/*]
@@ -705,7 +811,7 @@ finalizers:
     kinds: [AppliedManifestWork]
     controller: {name: the work agent, workloads: ['*-work-agent', klusterlet-agent], leases: [work-agent-lock, klusterlet-agent-lock], external: true}
     guards: The deletion of the resources in `status.appliedResources`.
-    ifForced: Those that garbage collection misses stay.
+    ifForced: Applied resources that garbage collection misses stay.
     record: [status.appliedResources.name]
     link: https://github.com/open-cluster-management-io/ocm/tree/main/pkg/work
   - names: [operator.open-cluster-management.io/*-cleanup]

@@ -34,9 +34,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if is_last && machine::stands_at(read, machine, &hook)? {
         let owner = controllers::KUBEADM_CONTROL_PLANE.serving(read, machine);
         let cause = controller::with_controller(Cause::new(&RULE).fact(owner.sentence()), &owner);
-        let cause = cause
-            .fact(evidence::field_manager(machine, &hook))
-            .showing(controller::errors(cx, &owner));
+        let cause = controller::with_errors(cause, cx, &owner)
+            .detail(evidence::field_manager(machine, &hook));
         cx.report(cause.held_by(hook).outlook(owner.outlook()).advise(owner.fix()));
     }
     Ok(())

@@ -32,7 +32,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let reported = (machine::reported_stage(machine) == Stage::of_hook(&hook))
             .then(|| evidence::condition(machine, "Deleting"));
         let cause = Cause::variant(&RULE, "", format!("The owner of {hook} has not removed it"))
-            .fact(evidence::field_manager(machine, &hook))
+            .detail(evidence::field_manager(machine, &hook))
             .facts(
                 owner
                     .map(|owner| format!("Its value, which usually names the owner, is {owner:?}")),

@@ -45,7 +45,7 @@ static MACHINE_POOL: Kind = Kind::of(GROUP, "MachinePool");
 static KUBEADM_CONTROL_PLANE: Kind =
     Kind::of("controlplane.cluster.x-k8s.io", "KubeadmControlPlane");
 
-const CLUSTER_LABEL: &str = "cluster.x-k8s.io/cluster-name";
+pub const CLUSTER_LABEL: &str = "cluster.x-k8s.io/cluster-name";
 const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
 const HOOK_PREFIXES: [&str; 2] = [
     "pre-drain.delete.hook.machine.cluster.x-k8s.io",

@@ -11,7 +11,7 @@ use crate::rules::support::{Check, Kinds, Phase};
 pub static CHECK: Check =
     Check { kinds: Kinds::InGroups(&[GROUP]), phase: Phase::Stranded, rules: &[&RULE], run };
 
-static RULE: Rule = Rule {
+pub static RULE: Rule = Rule {
     id: "capi/stranded",
     title: "Its parent was forced, so its controller fails before it starts",
     explanation: "The controllers load the Cluster first, and a provider also the Machine and the \

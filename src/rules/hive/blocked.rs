@@ -11,6 +11,7 @@ use crate::model::{LogQuery, Obj};
 use crate::read::{Optional, Read, Reader};
 use crate::rules::support::failure::Wait;
 use crate::text::duration::{between, brief};
+use crate::text::log_line::pairs;
 
 /// The uninstaller warns about a resource once it has failed for this long.
 const PERSISTENT: Duration = Duration::from_secs(300);
@@ -88,7 +89,7 @@ impl Blocked {
         }
         let mut failures = BTreeMap::<String, Failure>::new();
         let (mut fatal, mut last_removal) = (None, None);
-        for fields in lines.map(fields) {
+        for fields in lines.map(pairs) {
             let field = |key| fields.get(key).map_or("", String::as_str);
             let (level, message, time) = (field("level"), field("msg"), field("time").parse().ok());
             let resource = resource_in(&fields);
@@ -151,7 +152,7 @@ impl Blocked {
 }
 
 /// AWS names a resource in a field, and GCP in the message.
-fn resource_in<'a>(fields: &'a BTreeMap<&str, String>) -> Option<&'a str> {
+fn resource_in<'a>(fields: &'a BTreeMap<String, String>) -> Option<&'a str> {
     let in_message =
         || Some(fields.get("msg")?.strip_prefix("failed to delete ")?.split_once(": ")?.0);
     fields.get("arn").map(String::as_str).filter(|arn| !arn.is_empty()).or_else(in_message)
@@ -162,7 +163,7 @@ fn is_removal(message: &str) -> bool {
 }
 
 fn matters(line: &str) -> bool {
-    let fields = fields(line);
+    let fields = pairs(line);
     resource_in(&fields).is_some()
         || fields.get("level").is_some_and(|level| level == "fatal")
         || fields.get("msg").is_some_and(|message| is_removal(message))
@@ -178,29 +179,6 @@ fn backoff(age: Duration) -> Duration {
         end += TRY + wait;
     }
     wait
-}
-
-/// logrus's text format: `key=value` or `key="quoted \"value\""`.
-fn fields(line: &str) -> BTreeMap<&str, String> {
-    let mut fields = BTreeMap::new();
-    let mut rest = line.trim_start();
-    while let Some((key, tail)) = rest.split_once('=') {
-        let is_quoted = tail.starts_with('"');
-        let (mut value, mut characters) = (String::new(), tail[usize::from(is_quoted)..].chars());
-        while let Some(character) = characters.next() {
-            match character {
-                '\\' if is_quoted => value.extend(
-                    characters.next().map(|it| if matches!(it, 'n' | 't') { ' ' } else { it }),
-                ),
-                '"' if is_quoted => break,
-                ' ' if !is_quoted => break,
-                other => value.push(other),
-            }
-        }
-        fields.insert(key, value);
-        rest = characters.as_str().trim_start();
-    }
-    fields
 }
 
 #[cfg(test)]

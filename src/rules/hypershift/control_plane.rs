@@ -73,10 +73,12 @@ fn cleanup(cx: &RuleContext, operator: &Liveness) -> Option<Cause> {
         Some(left) => cause
             .fact(format!("The operator gives up in {}", duration::brief(left)))
             .outlook(Outlook::Temporary),
-        None => cause
-            .fact("The operator should have given up by now")
-            .showing(controller::errors(cx, operator))
-            .advise(operator.fix()),
+        None => controller::with_errors(
+            cause.fact("The operator should have given up by now"),
+            cx,
+            operator,
+        )
+        .advise(operator.fix()),
     };
     Some(cause.documented_fix())
 }
@@ -109,5 +111,5 @@ fn preparation(cx: &RuleContext, operator: &Liveness) -> Option<Cause> {
     let cause = cause
         .waiting_for("its default security group")
         .fact(evidence::describe(control_plane, &group));
-    Some(cause.showing(operator.log_lines(read, control_plane)).advise(operator.fix()))
+    Some(controller::with_errors(cause, cx, operator).advise(operator.fix()))
 }

@@ -46,7 +46,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         hosted.namespace(),
     ]);
     let cause =
-        Cause::new(&RULE).fact(evidence::field_manager(hosted, &hold)).held_by(hold).forceable();
+        Cause::new(&RULE).detail(evidence::field_manager(hosted, &hold)).held_by(hold).forceable();
     let cause =
         cause.fix(format!("Unless it still runs, run `{command}` again with its credentials."));
     cx.report(match platform.as_str() {

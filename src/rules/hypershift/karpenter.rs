@@ -83,7 +83,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         return Ok(());
     };
     cx.leaves_if_forced(&hold, leftovers.clone());
-    let cause = Cause::new(&RULE).fact(outage).fact(evidence::field_manager(control_plane, &hold));
+    let cause =
+        Cause::new(&RULE).fact(outage).detail(evidence::field_manager(control_plane, &hold));
     let release = Step::release(control_plane, hold.clone()).leaving(leftovers);
     let cause = cause.held_by(hold).fix_with(RULE.fix(), guest.kubectl("describe"));
     cx.report(cause.offer(

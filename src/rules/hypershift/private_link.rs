@@ -115,7 +115,7 @@ fn explain(cx: &mut RuleContext, side: &Side, hold: Hold) -> Read<()> {
             cx.leaves_if_forced(&hold, leftovers);
             cx.report(
                 controller::with_controller(cause, &owner)
-                    .fact(evidence::field_manager(object, &hold))
+                    .detail(evidence::field_manager(object, &hold))
                     .held_by(hold),
             );
         }

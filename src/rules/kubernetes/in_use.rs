@@ -15,7 +15,7 @@ pub static CHECK: Check = Check {
         &kinds::PVC,
         &kinds::PV,
         &ATTRIBUTES_CLASS,
-        &RESOURCE_CLAIM,
+        &kinds::RESOURCE_CLAIM,
         &SERVICE_CIDR,
     ]),
     phase: Phase::Specific,
@@ -35,7 +35,6 @@ static RULE: Rule = Rule {
 };
 
 static ATTRIBUTES_CLASS: Kind = Kind::of("storage.k8s.io", "VolumeAttributesClass");
-static RESOURCE_CLAIM: Kind = Kind::of("resource.k8s.io", "ResourceClaim");
 static SERVICE_CIDR: Kind = Kind::of("networking.k8s.io", "ServiceCIDR");
 
 struct Protection {
@@ -65,7 +64,7 @@ static PROTECTIONS: [Protection; 5] = [
         if_forced: "Claims name a class that does not exist.",
     },
     Protection {
-        kind: &RESOURCE_CLAIM,
+        kind: &kinds::RESOURCE_CLAIM,
         finalizer: "resource.kubernetes.io/delete-protection",
         users: pods_of_resource_claim,
         if_forced: "Its devices may be handed out while they are in use.",

@@ -5,6 +5,7 @@ use k8s_openapi::api::core::v1::LoadBalancerIngress;
 use crate::diagnosis::{Cause, Leftover, Rule, RuleContext};
 use crate::model::kinds;
 use crate::read::Read;
+use crate::rules::support::errors::Errors;
 use crate::rules::support::{Check, Kinds, Phase, evidence};
 
 pub static CHECK: Check =
@@ -38,11 +39,19 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if !service.is_deleting() {
         return Ok(());
     }
-    let silence = "No Warning Event is seen: the cloud controller may not be running";
+    let errors = Errors::of(read, service, None);
+    let silence = errors.best().is_none().then(|| match read.is_terminating(service.namespace()) {
+        true => "A terminating namespace admits no Events, so only the cloud controller's log can show an error",
+        false => "No Warning Event is seen: the cloud controller may not be running",
+    });
     let cause = Cause::new(&RULE)
-        .fact(evidence::field_manager(service, &hold))
-        .facts(addresses.iter().map(|address| format!("{} has the address {address}", service.id)))
-        .showing(evidence::failure_reports(read, service).or(silence));
-    cx.report(cause.held_by(hold).documented_fix().forceable());
+        .detail(evidence::field_manager(service, &hold))
+        .facts(silence)
+        .facts(addresses.iter().map(|address| format!("{} has the address {address}", service.id)));
+    let cause = errors
+        .lead(read, service, cause, "the cloud controller")
+        .if_forced("The load balancer then stays, and is still billed.");
+    let cause = if cause.advice.is_empty() { cause.documented_fix() } else { cause };
+    cx.report(cause.held_by(hold).forceable());
     Ok(())
 }

@@ -4,7 +4,8 @@ mod admission;
 mod api_service;
 mod conversion;
 mod crd;
-mod cycle;
+pub mod cycle;
+mod driver;
 mod forced_namespace;
 mod in_use;
 mod load_balancer;
@@ -34,6 +35,7 @@ pub static CHECKS: &[&Check] = &[
     &forced_namespace::CHECK,
     &admission::CHECK,
     &admission::preflight::CHECK,
+    &admission::dump::CHECK,
 ];
 
 const FOREGROUND: &str = "foregroundDeletion";

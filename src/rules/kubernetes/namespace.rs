@@ -4,6 +4,8 @@ use crate::diagnosis::{Cause, Hold, Rule, RuleContext};
 use crate::model::{Gap, Obj, Object, kinds};
 use crate::read::Read;
 use crate::rules::support::{Check, Kinds, Phase};
+use crate::rules::unexplained;
+use crate::text;
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&kinds::NAMESPACE]),
@@ -58,6 +60,45 @@ pub fn reported_error(namespace: &Object, condition: &str) -> String {
         .unwrap_or_default()
 }
 
+/// Where its contents cannot be listed, its own conditions still count them.
+fn unseen_contents(cx: &RuleContext, contents: &[Obj]) -> Option<Cause> {
+    let (read, namespace) = (cx.read, cx.object);
+    let remaining = reported_error(namespace, "NamespaceContentRemaining");
+    let counts = remaining.split_once(": ")?.1.split(", ").filter_map(|part| {
+        let (resource, rest) = part.split_once(" has ")?;
+        Some((resource.trim_end_matches('.'), rest.split(' ').next()?))
+    });
+    let is_unseen = |(resource, _): &(&str, &str)| match read.types().matching(resource).first() {
+        Some(known) if contents.iter().any(|it| it.is(&known.kind)) => false,
+        Some(known) => {
+            read.is_dump()
+                || read.list(&known.kind.within(namespace.name()).metadata(), |_| true).is_err()
+        }
+        None => read.is_dump(),
+    };
+    let unseen: Vec<_> = counts.filter(is_unseen).collect();
+    for (resource, _) in unseen.iter().filter(|_| read.is_dump()) {
+        let gap = Gap::not_in_dump(format!("the {resource} in {}", namespace.name()));
+        read.record_gap(Gap { lacking_type: Some((*resource).into()), ..gap });
+    }
+    let counted: Vec<_> =
+        unseen.iter().map(|(resource, number)| format!("{number} {resource}")).collect();
+    let what = Some(text::some_of(&counted, 4)).filter(|it| !it.is_empty())?;
+    let reason = if read.is_dump() { "the dump lacks" } else { "could not be read" };
+    let finalizers = reported_error(namespace, "NamespaceFinalizersRemaining");
+    let cause = Cause::variant(
+        &unexplained::UNSEEN,
+        &what,
+        format!("It is held by {what}, which {reason}"),
+    )
+    .waiting_for(&what);
+    Some(
+        cause
+            .facts([finalizers, remaining.clone()].into_iter().filter(|it| !it.is_empty()))
+            .documented_fix(),
+    )
+}
+
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, namespace) = (cx.read, cx.object);
     if !is_terminating(namespace) && !would_be_emptied(cx) {
@@ -74,7 +115,12 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             cx.report(cause.held_by(hold).documented_fix().forceable());
         }
     }
-    if read.is_dump() && !cx.has_waits() && is_being_emptied(cx) {
+    if is_being_emptied(cx)
+        && (read.is_dump() || read.is_incomplete())
+        && let Some(cause) = unseen_contents(cx, &contents)
+    {
+        cx.report(cause);
+    } else if read.is_dump() && !cx.has_waits() && is_being_emptied(cx) {
         return Err(
             read.record_gap(Gap::not_in_dump(format!("what is left in {}", namespace.name())))
         );

@@ -1,15 +1,17 @@
 //! A Pod can stick with no finalizer at all: its kubelet must confirm that it has stopped.
 
+use super::driver;
 use crate::diagnosis::{Cause, Outlook, Rule, RuleContext};
 use crate::model::{Object, ObjectId, kinds};
 use crate::read::{Read, Reader};
+use crate::rules::support::errors::Errors;
 use crate::rules::support::{Check, Kinds, Phase, evidence};
 use crate::text::duration;
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&kinds::POD]),
     phase: Phase::Veto,
-    rules: &[&GRACE, &NODE_DOWN, &NODE_GONE, &KUBELET],
+    rules: &[&GRACE, &NODE_DOWN, &NODE_GONE, &KUBELET, &driver::RULE],
     run,
 };
 
@@ -100,13 +102,22 @@ fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
                     taint.map(str::to_owned).into(),
                 )
                 .fix_with(
-                    "Or force-delete the Pod, which does not stop it.",
+                    "Or, if its process can do no harm, force-delete the Pod. That does not stop it.",
                     pod.id.kubectl_with("delete", &["--grace-period=0", "--force"]),
                 )
         }
-        _ => Cause::new(&KUBELET)
-            .fact(late)
-            .showing(evidence::latest_warnings(read, pod))
-            .documented_fix(),
+        _ => {
+            let errors = Errors::of(read, pod, None);
+            if let Some(cause) = read.unreported(|read| driver::missing(read, pod, id)) {
+                return errors.explain_without_fix(read, pod, cause).detail(late);
+            }
+            let cause = Cause::new(&KUBELET).fact(late);
+            let cause = if errors.failure().is_some() {
+                errors.lead(read, pod, cause, "the kubelet")
+            } else {
+                cause
+            };
+            cause.forceable_if(false).documented_fix()
+        }
     }
 }

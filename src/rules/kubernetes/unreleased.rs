@@ -3,6 +3,7 @@
 use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
 use crate::model::kinds;
 use crate::read::Read;
+use crate::rules::support::errors::Errors;
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
 pub static CHECK: Check =
@@ -46,8 +47,8 @@ pub fn report(cx: &mut RuleContext, hold: Hold) {
         hold.key(),
         format!("Kubernetes has not removed {hold}, though nothing is seen to need it"),
     )
-    .fact(evidence::field_manager(object, &hold))
-    .showing(evidence::latest_warnings(cx.read, object))
+    .detail(evidence::field_manager(object, &hold))
     .fix_with(RULE.fix(), touch);
+    let cause = Errors::of(cx.read, object, None).explain_without_fix(cx.read, object, cause);
     cx.report(cause.held_by(hold));
 }

@@ -1,14 +1,16 @@
 //! A volume that its driver has not detached or deleted.
 
 use super::in_use;
-use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
-use crate::model::{Kind, Obj, kinds};
+use crate::diagnosis::{Cause, Evidence, Hold, Leftover, Rule, RuleContext};
+use crate::model::{Obj, kinds};
 use crate::read::Read;
+use crate::rules::support::errors::Errors;
+use crate::rules::support::liveness::State;
 use crate::rules::support::liveness::controller_lookup::{self, Hints};
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
 pub static CHECK: Check = Check {
-    kinds: Kinds::Only(&[&kinds::PV, &ATTACHMENT]),
+    kinds: Kinds::Only(&[&kinds::PV, &kinds::VOLUME_ATTACHMENT]),
     phase: Phase::Controller,
     rules: &[&ATTACHED, &NOT_DELETED],
     run,
@@ -34,8 +36,6 @@ static NOT_DELETED: Rule = Rule {
     reference: "https://github.com/kubernetes-csi/external-provisioner/blob/HEAD/README.md",
 };
 
-static ATTACHMENT: Kind = Kind::of("storage.k8s.io", "VolumeAttachment");
-
 const ATTACHER: &str = "external-attacher/";
 const PROVISIONERS: [&str; 2] =
     ["external-provisioner.volume.kubernetes.io/finalizer", "kubernetes.io/pv-controller"];
@@ -50,7 +50,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             &hold,
             [Leftover::new("attachment", &object.id, "The disk may stay attached to its Node.")],
         );
-        if object.is(&ATTACHMENT) { not_detached(cx, hold)? } else { attached(cx, hold)? }
+        if object.is(&kinds::VOLUME_ATTACHMENT) {
+            not_detached(cx, hold)?
+        } else {
+            attached(cx, hold)?
+        }
     }
     for hold in PROVISIONERS.map(Hold::finalizer) {
         if cx.claim(&hold) {
@@ -62,7 +66,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
 
 fn attached(cx: &mut RuleContext, hold: Hold) -> Read<()> {
     let (read, volume) = (cx.read, cx.object);
-    let attachments = read.list_complete(&ATTACHMENT.everywhere(), |it| {
+    let attachments = read.list_complete(&kinds::VOLUME_ATTACHMENT.everywhere(), |it| {
         it.field("/spec/source/persistentVolumeName").is_some_and(|name| name == volume.name())
     })?;
     let (leaving, staying): (Vec<Obj>, Vec<Obj>) =
@@ -88,10 +92,26 @@ fn attached(cx: &mut RuleContext, hold: Hold) -> Read<()> {
 }
 
 fn not_detached(cx: &mut RuleContext, hold: Hold) -> Read<()> {
-    let error: Option<String> = cx.read.view(cx.object, "/status/detachError/message")?;
-    let cause = Cause::variant(&ATTACHED, "undetached", "The driver has not detached the volume");
-    let cause = cause.facts(error.map(|error| format!("Detaching fails: {error}")));
-    cx.report(with_driver(cx, cause, &hold).forceable());
+    let cause = with_driver(
+        cx,
+        Cause::variant(&ATTACHED, "undetached", "The driver has not detached the volume"),
+        &hold,
+    );
+    let node = kinds::NODE.id("", &cx.read.view::<String>(cx.object, "/spec/nodeName")?);
+    let absence = cx.read.unreported(|read| {
+        let is_gone = !node.name.is_empty() && read.seems_absent(&node).unwrap_or(false);
+        let verb = if read.is_dump() { "is not among the dump's Nodes" } else { "does not exist" };
+        Evidence::from_iter(is_gone.then(|| format!("{node} {verb}")))
+    });
+    let cause = match absence.lines().first() {
+        Some(fact) if cause.controller.as_ref().is_some_and(|it| it.state == State::Running || it.state == State::NotKnown) => cause
+            .retitled(&node, format!("{node} is gone, so the driver cannot detach the volume from it"))
+            .fact_first(fact)
+            .without_advice()
+            .fix("Check in your cloud or storage system that the disk is detached; only then remove the finalizer."),
+        _ => cause.showing(absence),
+    };
+    cx.report(cause.if_forced("The disk may then stay attached.").forceable());
     Ok(())
 }
 
@@ -113,14 +133,12 @@ fn not_deleted(cx: &mut RuleContext, hold: Hold) -> Read<()> {
 /// Adds what the object's Events and its CSI sidecar's Lease show.
 fn with_driver(cx: &RuleContext, cause: Cause, hold: &Hold) -> Cause {
     let (read, object) = (cx.read, cx.object);
-    let cause = cause
-        .held_by(hold.clone())
-        .showing(evidence::failure_reports(read, object))
-        .fact(evidence::field_manager(object, hold));
+    let cause = cause.held_by(hold.clone()).detail(evidence::field_manager(object, hold));
     let named = ["/spec/csi/driver", "/spec/attacher"]
         .iter()
         .find_map(|place| object.field(place)?.as_str());
     let Some(driver) = named else {
+        let cause = Errors::of(read, object, None).lead(read, object, cause, "the volume plugin");
         return cause.fix("Check kube-controller-manager and the volume's Events.");
     };
     let prefix = if hold.key().starts_with(ATTACHER) { "external-attacher-leader-" } else { "" };
@@ -130,8 +148,27 @@ fn with_driver(cx: &RuleContext, cause: Cause, hold: &Hold) -> Cause {
         read,
         object,
         hold.key(),
-        &Hints { title: Some(&title), workloads: &[], leases: &leases },
+        &Hints { title: Some(&title), leases: &leases, ..Hints::default() },
     );
+    let errors = Errors::of(read, object, Some(&found.liveness));
+    let cause = match errors.failure() {
+        // A driver that reports errors is at work, wherever it runs.
+        Some(_) if !found.liveness.is_running() => {
+            let cause =
+                errors.lead(read, object, cause, &title).run_by(found.liveness.as_reported());
+            return if cause.advice.is_empty() { cause.documented_fix() } else { cause };
+        }
+        Some(_) => errors.lead(read, object, cause, &title),
+        None if found.liveness.is_down() || found.liveness.is_missing => {
+            let summary = format!(
+                "{}: {}",
+                cause.summary,
+                found.liveness.sentence().replacen("The", "the", 1)
+            );
+            controller::with_errors(cause.retitled(&summary, &summary), cx, &found.liveness)
+        }
+        None => errors.explain_without_fix(read, object, cause),
+    };
     controller::with_controller(cause, &found.liveness)
         .outlook(found.outlook())
         .advise(found.liveness.fix())

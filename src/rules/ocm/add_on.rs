@@ -140,7 +140,7 @@ fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
     };
     let cause = cause
         .facts(report.map(|it| evidence::describe(add_on, &it)))
-        .fact(evidence::field_manager(add_on, hold));
+        .detail(evidence::field_manager(add_on, hold));
     cx.report(cause.held_by(hold.clone()));
     Ok(())
 }

@@ -101,9 +101,10 @@ fn managed_cluster(read: &Reader, spoke: &Object) -> Read<Option<Obj>> {
         }
     };
     if found.is_none() && read.is_dump() {
-        return Err(
-            read.record_gap(Gap::not_in_dump(format!("the ManagedCluster of {}", spoke.id)))
-        );
+        return Err(read.record_gap(
+            Gap::not_in_dump(format!("the ManagedCluster of {}", spoke.id))
+                .of_type(&MANAGED_CLUSTER),
+        ));
     }
     Ok(found.cloned())
 }

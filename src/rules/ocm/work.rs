@@ -189,7 +189,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let cause = on_the_spoke(read, object)?.facts(&reach.evidence);
         cause.origin(Origin::Name(object.namespace().to_owned())).forceable_if(reach.is_in_doubt)
     };
-    cx.report(cause.fact(evidence::field_manager(object, &hold)).held_by(hold));
+    cx.report(cause.detail(evidence::field_manager(object, &hold)).held_by(hold));
     Ok(())
 }
 

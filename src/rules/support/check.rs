@@ -57,6 +57,8 @@ pub enum Phase {
     Catalog,
     /// Whether the object can be written to at all.
     Admission,
+    /// Where the answer is only that a controller has not finished: what it may be waiting for.
+    Inferred,
     /// A deleting object for which nothing was found.
     Unexplained,
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::diagnosis::{Evidence, Hold};
+use crate::diagnosis::Hold;
 use crate::model::{Condition, Filter, Obj, Object, kinds};
 use crate::read::{Read, Reader};
 
@@ -48,6 +48,29 @@ struct Series {
     last_observed_time: Option<Timestamp>,
 }
 
+/// How kopf records, in an annotation, a handler that has not succeeded.
+#[derive(Deserialize)]
+pub struct Progress {
+    started: Option<String>,
+    #[serde(default)]
+    success: bool,
+    #[serde(default)]
+    pub retries: u64,
+    pub message: String,
+}
+
+impl Progress {
+    pub fn parse(annotation: &str) -> Option<Self> {
+        serde_json::from_str(annotation).ok().filter(|it: &Self| !it.success)
+    }
+
+    /// Older releases leave out the offset, and mean UTC.
+    pub fn since(&self) -> Option<Timestamp> {
+        let started = self.started.as_ref()?;
+        started.parse().or_else(|_| format!("{started}Z").parse()).ok()
+    }
+}
+
 pub fn describe(object: &Object, condition: &Condition) -> String {
     let Condition { name, status, reason, message, .. } = condition;
     let details: Vec<_> =
@@ -70,21 +93,47 @@ pub fn is_failing(condition: &Condition) -> bool {
     !condition.is_true() && (reason_is_bad || (condition.is_false() && mentions(&BAD_WHEN_FALSE)))
 }
 
+/// A condition has since shown a pass that succeeded, or a part that was deleted.
+pub fn has_succeeded_since(object: &Object, error: Option<Timestamp>) -> bool {
+    const HEALTH: [&str; 4] = ["Ready", "Synced", "Reconciled", "LastAsyncOperation"];
+    let is_success = |it: &Condition| {
+        (HEALTH.contains(&it.name.as_str()) && it.is_true()) || it.reason == "Deleted"
+    };
+    object.conditions().iter().any(|it| is_success(it) && it.last_transition_time > error)
+}
+
+pub fn is_healthy(condition: &Condition) -> bool {
+    let mentions = |parts: &[&str]| parts.iter().any(|part| condition.name.contains(part));
+    if mentions(&BAD_WHEN_TRUE) || condition.name.contains("Paused") {
+        return !condition.is_true();
+    }
+    condition.is_true() && mentions(&BAD_WHEN_FALSE)
+}
+
 /// Warning Events about this very object, newest first.
 pub fn warnings(read: &Reader, object: &Object) -> Read<Vec<Warning>> {
+    events(read, object, Filter::Field("type", "Warning".into()), "Warning")
+}
+
+/// Its Normal Events, in which some controllers say what they wait for.
+pub fn notices(read: &Reader, object: &Object) -> Read<Vec<Warning>> {
+    events(read, object, Filter::Field("involvedObject.kind", object.id.kind.to_string()), "Normal")
+}
+
+fn events(read: &Reader, object: &Object, filter: Filter, sort: &str) -> Read<Vec<Warning>> {
     // Events about cluster-scoped objects are kept in `default`.
     let namespace = if object.namespace().is_empty() { "default" } else { object.namespace() };
-    let by_object = read.shared(&format!("warnings in {namespace}"), |read| -> Read<_> {
-        let query =
-            kinds::EVENT.within(namespace).filtered(Filter::Field("type", "Warning".into()));
-        let mut by_object = HashMap::<(String, String), Vec<(String, Obj)>>::new();
-        for event in read.list(&query, |_| true)? {
-            let Involved { kind, name, uid } =
-                read.view(&event, "/involvedObject").unwrap_or_default();
-            by_object.entry((kind, name)).or_default().push((uid, event));
-        }
-        Ok(by_object)
-    });
+    let by_object =
+        read.shared(&format!("events in {namespace} by {filter:?}"), |read| -> Read<_> {
+            let query = kinds::EVENT.within(namespace).filtered(filter.clone());
+            let mut by_object = HashMap::<(String, String), Vec<(String, Obj)>>::new();
+            for event in read.list(&query, |it| it.field("/type").is_none_or(|it| it == sort))? {
+                let Involved { kind, name, uid } =
+                    read.view(&event, "/involvedObject").unwrap_or_default();
+                by_object.entry((kind, name)).or_default().push((uid, event));
+            }
+            Ok(by_object)
+        });
     let by_object = by_object.as_ref().as_ref().map_err(|unread| *unread)?;
     let events = by_object.get(&(object.id.kind.to_string(), object.name().to_owned()));
     let same_uid =
@@ -105,33 +154,10 @@ pub fn warnings(read: &Reader, object: &Object) -> Read<Vec<Warning>> {
     Ok(warnings)
 }
 
-pub fn latest_warnings(read: &Reader, object: &Object) -> Evidence {
-    read.optional(|read| {
-        let warnings = warnings(read, object).unwrap_or_default();
-        warnings.iter().take(3).map(|warning| warning.describe(object)).collect()
-    })
-}
-
 impl Warning {
     pub fn describe(&self, object: &Object) -> String {
         format!("{} event {}: {}", object.id.kind, self.reason, self.message)
     }
-}
-
-/// Its failing conditions and latest Warning Events.
-pub fn failure_reports(read: &Reader, object: &Object) -> Evidence {
-    let conditions = object.conditions();
-    let failing = conditions
-        .iter()
-        .filter(|it| is_failing(it) && !restates_deletion(it))
-        .map(|it| describe(object, it));
-    failing.collect::<Evidence>().and(latest_warnings(read, object))
-}
-
-fn restates_deletion(condition: &Condition) -> bool {
-    let is_bare =
-        condition.message.is_empty() && matches!(&*condition.reason, "NotReady" | "Deleting");
-    is_bare || condition.message.contains("eletion in progress")
 }
 
 /// Names the hold in full, and who added it.

@@ -2,6 +2,7 @@
 
 mod check;
 pub mod controller;
+pub mod errors;
 pub mod evidence;
 pub mod failure;
 pub mod liveness;

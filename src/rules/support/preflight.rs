@@ -52,10 +52,12 @@ fn credentials(cx: &mut RuleContext) -> Read<()> {
     {
         return Ok(());
     }
-    for id in references::named_by(object) {
+    for id in references::credentials_under(object, "") {
         let fate = match read.get(&id) {
             // Many Secrets are named only for installing, or are yet to be made.
-            Ok(None) if !references::named_under(object, "credential").contains(&id) => continue,
+            Ok(None) if !references::credentials_under(object, "credential").contains(&id) => {
+                continue;
+            }
             Ok(None) => "does not exist",
             Ok(Some(found)) if !found.meta.finalizers.is_empty() => continue,
             _ if cx.would_delete(&id.namespace) => "goes with the namespace",

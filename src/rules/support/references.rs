@@ -1,58 +1,226 @@
-//! Secrets and service accounts that an object names, but that no longer exist.
-
-use std::collections::BTreeSet;
+//! The objects that an object names in its spec or status, by the usual spellings.
 
 use serde_json::Value;
 
 use crate::diagnosis::Evidence;
-use crate::model::{Object, ObjectId, kinds, pointer};
+use crate::model::{Kind, Object, ObjectId, kinds, pointer, split_api_version};
 use crate::read::Reader;
 
 const MAX_LOOKED_UP: usize = 6;
+/// What stands under these is the workload's concern, and not the cleanup's.
+const FOR_PODS: [&str; 5] = ["template", "containers", "volumes", "env", "imagepullsecrets"];
 
-/// A controller often needs one of these to clean up, and a namespace's deletion takes it first.
-pub fn missing(read: &Reader, object: &Object) -> Evidence {
-    read.optional(|read| {
-        let missing = named_by(object).into_iter().filter(|id| read.is_absent(id).unwrap_or(false));
-        missing.map(|id| format!("Its spec names {id}, which does not exist")).collect()
-    })
+#[derive(Clone)]
+pub struct Reference {
+    /// In lower case, without `Ref` or `Name`: `secretRef: {name}` has the stem `secret`.
+    pub stem: String,
+    pub name: String,
+    /// As a JSON Pointer.
+    pub at: String,
+    kind: Option<String>,
+    group: Option<String>,
+    namespace: Option<String>,
 }
 
-/// By the usual spellings: `secretRef: {name}`, `credentialsSecretName`, `serviceAccountName`.
-pub fn named_by(object: &Object) -> Vec<ObjectId> {
-    named_under(object, "")
-}
-
-/// Those under a key that holds this word.
-pub fn named_under(object: &Object, word: &str) -> Vec<ObjectId> {
-    let mut named = BTreeSet::new();
-    let mut open: Vec<(&str, String, &Value)> =
-        object.peek("/spec").map(|spec| ("", "/spec".to_owned(), spec)).into_iter().collect();
+/// Under `part`, such as `/spec`.
+pub fn under(object: &Object, part: &str) -> Vec<Reference> {
+    let key = part.rsplit('/').next().unwrap_or_default();
+    let mut open = Vec::from_iter(object.peek(part).map(|value| (key, part.to_owned(), value)));
+    let mut found = Vec::new();
     while let Some((key, at, value)) = open.pop() {
-        let lower = key.to_lowercase();
-        named.extend(lower.contains(word).then(|| reference(object, &lower, &at)).flatten());
+        found.extend(Reference::parse(&key.to_lowercase(), &at, value));
         match value {
-            Value::Object(fields) => open.extend(fields.iter().map(|(key, value)| {
+            Value::Object(fields) => open.extend(fields.iter().rev().map(|(key, value)| {
                 (key.as_str(), format!("{at}{}", pointer([key.as_str()])), value)
             })),
             Value::Array(items) => open.extend(
-                items.iter().enumerate().map(|(index, item)| (key, format!("{at}/{index}"), item)),
+                items
+                    .iter()
+                    .enumerate()
+                    .rev()
+                    .map(|(index, item)| (key, format!("{at}/{index}"), item)),
             ),
             _ => {}
         }
     }
-    named.into_iter().take(MAX_LOOKED_UP).collect()
+    found
 }
 
-fn reference(object: &Object, key: &str, at: &str) -> Option<ObjectId> {
-    let stem = ["name", "refs", "ref"].iter().find_map(|end| key.strip_suffix(end)).unwrap_or(key);
-    let (_, kind) = [("secret", &kinds::SECRET), ("serviceaccount", &kinds::SERVICE_ACCOUNT)]
-        .into_iter()
-        .find(|(word, _)| stem.ends_with(word))?;
-    let text = |at: &str| object.peek(at)?.as_str().and_then(|_| object.field(at)?.as_str());
-    // A bare string under `clientSecret` may be the secret itself, not a name.
-    let bare = key.ends_with("name").then(|| text(at)).flatten();
-    let name = bare.or_else(|| text(&format!("{at}/name")))?;
-    let namespace = text(&format!("{at}/namespace")).unwrap_or(object.namespace());
-    (!name.is_empty() && !namespace.is_empty()).then(|| kind.id(namespace, name))
+/// A label such as `example.com/cluster: blue` names an object too.
+pub fn in_labels(object: &Object) -> impl Iterator<Item = Reference> {
+    object.meta.labels.iter().filter_map(|(key, value)| {
+        let stem = key.split_once('/')?.1.trim_end_matches("-name").replace('-', "").to_lowercase();
+        let at = pointer(["metadata", "labels", key]);
+        Some(Reference { stem, name: value.clone(), at, kind: None, group: None, namespace: None })
+    })
+}
+
+fn ends_with_ignoring_case(text: &str, end: &str) -> bool {
+    text.len()
+        .checked_sub(end.len())
+        .and_then(|at| text.get(at..))
+        .is_some_and(|it| it.eq_ignore_ascii_case(end))
+}
+
+impl Reference {
+    fn parse(key: &str, at: &str, value: &Value) -> Option<Self> {
+        let ends = ["names", "name", "references", "reference", "refs", "ref"];
+        let stem = ends.iter().find_map(|end| key.strip_suffix(end));
+        let text = |pointer: &str| {
+            value.pointer(pointer)?.as_str().filter(|it| !it.is_empty()).map(str::to_owned)
+        };
+        let (mut kind, mut namespace) = (text("/kind"), text("/namespace"));
+        let mut group = text("/apiVersion")
+            .map(|it| split_api_version(&it).0.to_owned())
+            .or(text("/apiGroup"))
+            .or(text("/group"));
+        let name = match (value.as_str(), text("/id")) {
+            // A bare string under `clientSecret` may be the secret itself, not a name.
+            (Some(bare), _) if stem.is_some_and(|it| !it.is_empty()) || key == "cluster" => {
+                // Rancher writes NAMESPACE:NAME.
+                let parts = bare.split_once([':', '/']);
+                namespace = parts.map(|(namespace, _)| namespace.to_owned());
+                parts.map_or(bare, |(_, name)| name).to_owned()
+            }
+            // Flux's inventory has NAMESPACE_NAME_GROUP_KIND.
+            (None, Some(id)) if id.split('_').count() == 4 => {
+                let parts: Vec<_> = id.split('_').map(str::to_owned).collect();
+                (namespace, group, kind) =
+                    (Some(parts[0].clone()), Some(parts[2].clone()), Some(parts[3].clone()));
+                parts[1].clone()
+            }
+            _ => text("/name").or(kind.as_ref().and(text("/resourceRef/name")))?,
+        };
+        let is_a_name = !name.is_empty() && !name.contains(['/', ':', ' ', '%']);
+        is_a_name.then(|| Self {
+            stem: stem.unwrap_or(key).to_owned(),
+            name,
+            at: at.to_owned(),
+            kind,
+            group,
+            namespace,
+        })
+    }
+
+    /// Has a recording keep it. Most of what looks like a reference is never used, and may be private.
+    pub fn keep(&self, object: &Object) {
+        let parts = [
+            "",
+            "/name",
+            "/namespace",
+            "/kind",
+            "/apiVersion",
+            "/apiGroup",
+            "/group",
+            "/id",
+            "/resourceRef/name",
+        ];
+        let places = parts.map(|part| format!("{}{part}", self.at));
+        places
+            .iter()
+            .filter(|at| object.peek(at).is_some_and(Value::is_string))
+            .for_each(|at| _ = object.field(at));
+    }
+
+    /// By the kind that it gives, or else the one that its key ends in.
+    pub fn resolve(&self, read: &Reader, from: &Object) -> Option<ObjectId> {
+        let is_near = |kind: &Kind| kind.is_built_in() || kind.family() == from.id.kind.family();
+        let fits = |kind: &Kind| match (&self.kind, &self.group) {
+            (Some(name), Some(group)) => *name == kind.name && *group == kind.group,
+            (Some(name), None) => *name == kind.name,
+            (None, _) => ends_with_ignoring_case(&self.stem, &kind.name) && is_near(kind),
+        };
+        let types = read.types().iter().filter(|it| it.stored && fits(&it.kind));
+        let resource = types.max_by_key(|it| {
+            (it.kind.name.len(), it.kind.group == from.id.kind.group, is_near(&it.kind))
+        })?;
+        let namespace = if resource.namespaced {
+            self.namespace.as_deref().unwrap_or(from.namespace())
+        } else {
+            ""
+        };
+        (resource.namespaced != namespace.is_empty())
+            .then(|| resource.kind.id(namespace, &self.name))
+    }
+
+    /// Also where its key has only the kind's last word, as `clusterRef` has of CephCluster.
+    pub fn may_mean(&self, from: &Object, id: &ObjectId) -> bool {
+        let kind = &id.kind;
+        let is_its_kind = match &self.kind {
+            Some(name) => *name == kind.name,
+            None => {
+                let is_short =
+                    self.stem.len() > 3 && ends_with_ignoring_case(&kind.name, &self.stem);
+                ends_with_ignoring_case(&self.stem, &kind.name)
+                    || is_short && kind.family() == from.id.kind.family()
+            }
+        };
+        let namespace = self.namespace.as_deref().unwrap_or(from.namespace());
+        self.name == id.name
+            && is_its_kind
+            && (id.namespace.is_empty() || id.namespace == namespace)
+    }
+
+    /// It names what the object made or waits for, rather than what it needs.
+    pub fn leads_down(&self) -> bool {
+        self.at.starts_with("/status")
+            || matches!(self.stem.as_str(), "resource" | "by")
+            || self.stem.starts_with("write")
+    }
+}
+
+/// What its spec names and is gone. A controller often needs that to clean up.
+pub fn missing(read: &Reader, object: &Object) -> Evidence {
+    read.unreported(|read| {
+        let is_needed = |it: &Reference| {
+            let is_for_pods = it
+                .at
+                .split('/')
+                .any(|key| FOR_PODS.iter().any(|end| ends_with_ignoring_case(key, end)));
+            !it.leads_down() && !is_for_pods && !it.stem.contains("target") && it.stem != "claim"
+        };
+        let needed = under(object, "/spec").into_iter().filter(is_needed);
+        let named = needed.filter_map(|it| Some((it.resolve(read, object)?, it)));
+        // Of the built-in kinds, only these hold credentials or settings.
+        let is_setting = |kind: &Kind| {
+            kind.name.ends_with("Class")
+                || ["Secret", "ServiceAccount", "ConfigMap"].contains(&&*kind.name)
+        };
+        // A bare `dnsName` need not be the name of a DNS object, and a list of names is mostly of users.
+        let is_sure = |id: &ObjectId, it: &Reference| match object
+            .peek(&it.at)
+            .is_some_and(Value::is_string)
+        {
+            true => is_setting(&id.kind) && !it.at.ends_with(|last: char| last.is_ascii_digit()),
+            false => {
+                is_setting(&id.kind)
+                    || !id.kind.is_built_in() && (it.kind.is_some() || it.at.ends_with("Ref"))
+            }
+        };
+        let named = named
+            .filter(|(id, it)| is_sure(id, it))
+            .take(MAX_LOOKED_UP)
+            .inspect(|(_, it)| it.keep(object));
+        let missing = named.filter(|(id, _)| read.seems_absent(id).unwrap_or(false));
+        missing
+            .map(|(id, _)| id.to_string())
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .collect()
+    })
+}
+
+/// The Secrets and service accounts that its spec names under a key that holds this word.
+pub fn credentials_under(object: &Object, word: &str) -> Vec<ObjectId> {
+    let id = |it: &Reference| {
+        let kind = [&kinds::SECRET, &kinds::SERVICE_ACCOUNT]
+            .into_iter()
+            .find(|kind| ends_with_ignoring_case(&it.stem, &kind.name))?;
+        let namespace = it.namespace.as_deref().unwrap_or(object.namespace());
+        it.keep(object);
+        (!namespace.is_empty()).then(|| kind.id(namespace, &it.name))
+    };
+    let named: std::collections::BTreeSet<_> =
+        under(object, "/spec").iter().filter(|it| it.stem.contains(word)).filter_map(id).collect();
+    named.into_iter().take(MAX_LOOKED_UP).collect()
 }

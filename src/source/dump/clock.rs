@@ -30,3 +30,10 @@ pub fn newest_in(object: &Object) -> Option<Timestamp> {
     let written = [object.meta.creation_timestamp, object.deleting_since(), object.last_write()];
     stamped.chain(changed).chain(written).flatten().max()
 }
+
+/// A Lease is renewed all the time, so one that is as new as anything else shows the time of capture.
+pub fn beats_at(object: &Object, newest: Timestamp) -> bool {
+    let renewed = || object.peek("/spec/renewTime")?.as_str()?.parse().ok();
+    object.is(&kinds::LEASE)
+        && renewed().is_some_and(|it| crate::text::duration::between(it, newest).as_secs() <= 60)
+}

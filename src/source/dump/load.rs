@@ -62,7 +62,10 @@ impl Saved {
         }
         let (types, captured_at) =
             (known_types::of(objects.values()), stamped.or(newest).unwrap_or_default());
-        Ok(Self::Dump(Box::new(Dump { types, captured_at, gaps, objects, logs })))
+        let is_dated =
+            stamped.is_some() || objects.values().any(|it| clock::beats_at(it, captured_at));
+        let saved_by = (!is_dated).then(Timestamp::now);
+        Ok(Self::Dump(Box::new(Dump { types, captured_at, saved_by, gaps, objects, logs })))
     }
 }
 

@@ -30,12 +30,17 @@ enum Stored {
 pub fn key_of(name: &str) -> Option<Key> {
     let parts: Vec<_> = name.split(['/', '\\']).collect();
     let [.., namespace, "pods", pod, _, container, "logs", file] = parts[..] else { return None };
-    let previous = ["current.log", "previous.log"].iter().position(|known| *known == file)? == 1;
+    // `oc` writes the insecure one where the kubelet's certificate fails.
+    let run = file.strip_suffix(".insecure.log").or(file.strip_suffix(".log"))?;
+    let previous = ["current", "previous"].iter().position(|known| *known == run)? == 1;
     Some((kinds::POD.id(namespace, pod), container.to_owned(), previous))
 }
 
 impl Logs {
     pub fn add(&mut self, key: Key, member: Member) -> io::Result<()> {
+        if member.size == Some(0) && self.0.contains_key(&key) {
+            return Ok(());
+        }
         let stored = match member.on_disk {
             Some(path) => Stored::OnDisk(path.to_owned()),
             None => {

@@ -18,6 +18,8 @@ use crate::model::{Discovery, Gap, ListQuery, Log, LogQuery, Obj, ObjectId};
 pub struct Dump {
     pub types: Discovery,
     pub captured_at: Timestamp,
+    /// Set where nothing shows when it was saved, so that `captured_at` is only the earliest time.
+    pub saved_by: Option<Timestamp>,
     pub gaps: Vec<Gap>,
     objects: BTreeMap<ObjectId, Obj>,
     logs: logs::Logs,
@@ -29,7 +31,7 @@ impl Dump {
     }
 
     pub fn get(&self, id: &ObjectId) -> Result<Obj, Gap> {
-        self.objects.get(id).cloned().ok_or_else(|| Gap::not_in_dump(id))
+        self.objects.get(id).cloned().ok_or_else(|| Gap::not_in_dump(id).of_type(&id.kind))
     }
 
     pub fn list(&self, query: &ListQuery) -> Vec<Obj> {

@@ -47,6 +47,8 @@ impl Live {
             .await;
         match reply.and_then(|json| parse(resource, version, json, false)) {
             Ok(stored) => Ok(Reply::Accepted(Some(stored))),
+            // A webhook with side effects refuses every dry run, and may admit the real thing.
+            Err(failure) if failure.refuses_dry_runs() => Ok(Reply::Accepted(None)),
             Err(failure) if failure.is_from_admission() => Ok(Reply::Refused(text::excerpt(
                 failure.status().map_or("", |status| &status.message),
             ))),

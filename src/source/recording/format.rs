@@ -27,6 +27,8 @@ pub struct Reads {
 pub struct Capture {
     pub source: String,
     pub observed_at: Timestamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saved_by: Option<Timestamp>,
     pub is_dump: bool,
     #[serde(rename = "hasAzure")]
     pub has_cloud: bool,

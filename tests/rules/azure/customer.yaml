@@ -9,4 +9,4 @@ objects:
       platform:
         type: Azure
         azure: {vnetID: /subscriptions/s/resourceGroups/network/providers/Microsoft.Network/virtualNetworks/v}
-causes: [azure/customer-resource-missing, azure/kms, controller/running]
+causes: [azure/customer-resource-missing, azure/kms, controller/failing]

@@ -17,7 +17,7 @@ variants:
         deleting: 1h
         finalizers: [azurecluster.infrastructure.cluster.x-k8s.io]
         spec: {networkSpec: {vnet: {peerings: [{resourceGroup: hub}]}}}
-    causes: [controller/running]
+    causes: [azure/group-gone]
     withholds: [azure/group-gone none]
   its private DNS zone is in another group:
     ask: AzureCluster fleet/heron
@@ -26,5 +26,5 @@ variants:
         deleting: 1h
         finalizers: [azurecluster.infrastructure.cluster.x-k8s.io]
         spec: {networkSpec: {privateDNSZoneResourceGroup: dns}}
-    causes: [controller/running]
+    causes: [azure/group-gone]
     withholds: [azure/group-gone none]

@@ -19,7 +19,7 @@ variants:
   its subnets are still deleting:
     objects:
       Subnet a: {deleting: 1h, finalizers: [finalizer.managedresource.crossplane.io]}
-    causes: [controller/running]
+    causes: [controller/failing]
     withholds: [catalog/failing orphan]
   the cloud is throttling:
     objects:

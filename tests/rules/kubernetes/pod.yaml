@@ -20,3 +20,22 @@ variants:
     objects:
       Node node-1: null
     causes: [pod/node-gone]
+  its device's driver does not run on the Node:
+    objects:
+      Pod shop/web: &claiming {warnings: [], spec: {resourceClaims: [{name: gpu, resourceClaimName: gpu}]}}
+      ResourceClaim shop/gpu: &claim {status: {allocation: {devices: {results: [{driver: gpu.example.com}]}}}}
+      ResourceSlice elsewhere: {spec: {driver: gpu.example.com, nodeName: node-2}}
+    causes: [pod/driver-missing]
+  its device's driver runs:
+    objects:
+      Pod shop/web: *claiming
+      ResourceClaim shop/gpu: *claim
+      ResourceSlice here: {spec: {driver: gpu.example.com, nodeName: node-1}}
+    causes: [pod/not-stopped]
+  its volume's driver does not run on the Node:
+    objects:
+      Pod shop/web: {warnings: [], spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}}
+      PersistentVolumeClaim shop/data: {spec: {volumeName: data}}
+      PersistentVolume data: {spec: {csi: {driver: disk.example.com}}}
+      CSINode node-1: {spec: {drivers: []}}
+    causes: [pod/driver-missing]

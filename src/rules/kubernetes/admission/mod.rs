@@ -1,5 +1,6 @@
 //! Webhooks, policies and schemas that refuse the update or delete that would finish the job.
 
+pub mod dump;
 pub mod preflight;
 mod refusal;
 mod webhook;
@@ -82,7 +83,7 @@ fn try_release(read: &Reader, object: &Obj, hold: Option<&Hold>) -> Admission {
     };
     let refusal = match (probe_update(read, object, remove), hold) {
         (Err(_), _) => return Admission::Untested,
-        (Ok(Reply::Refused(message)), _) => refusal::of_update(read, &message),
+        (Ok(Reply::Refused(message)), _) => refusal::of_update(read, object, &message),
         (Ok(Reply::Accepted(Some(after))), Some(hold)) if is_back(&after, hold) => {
             Some(refusal::of_undoing(read, object, hold))
         }
@@ -102,9 +103,8 @@ fn probe_update(read: &Reader, object: &Obj, remove: Option<String>) -> Read<Rep
 /// Why the field at this JSON Pointer cannot be removed from another object, if it cannot.
 pub fn refused_removal(read: &Reader, object: &Obj, pointer: String) -> Option<Cause> {
     match probe_update(read, object, Some(pointer)).ok()? {
-        Reply::Refused(message) => {
-            refusal::of_update(read, &message).map(|cause| cause.with_related([object.id.clone()]))
-        }
+        Reply::Refused(message) => refusal::of_update(read, object, &message)
+            .map(|cause| cause.with_related([object.id.clone()])),
         Reply::Accepted(_) => None,
     }
 }

@@ -50,7 +50,7 @@ fn refused_update(cx: &mut RuleContext) -> bool {
     let Some(Ok(Reply::Refused(message))) = reply.map(|it| probe_update(read, &it, None)) else {
         return false;
     };
-    if let Some(cause) = refusal::of_update(read, &message) {
+    if let Some(cause) = refusal::of_update(read, cx.object, &message) {
         cx.report(cause.warn_before_delete());
     }
     true

@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::webhook::{self, BACKEND, GROUP, MUTATING, VALIDATING, Webhook};
-use crate::diagnosis::{Cause, Hold, Origin, Rule};
+use crate::diagnosis::{Cause, Hold, Origin, ReportedError, Rule};
 use crate::model::{Kind, Object, ObjectId};
 use crate::read::Reader;
-use crate::rules::support::liveness::backend;
+use crate::rules::support::errors::{Errors, Meaning};
+use crate::rules::support::liveness::{State, backend};
 
 const WEBHOOKS: &str =
     "https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/";
@@ -56,12 +57,20 @@ static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is fixed and covered by tests")
 });
 
-pub fn of_update(read: &Reader, message: &str) -> Option<Cause> {
+pub fn of_update(read: &Reader, object: &Object, message: &str) -> Option<Cause> {
     let cause = match REFUSAL.captures(message) {
         Some(refusal) => named(read, &refusal, "updates")?,
         None => Cause::new(&INVALID).waiting_for("a valid spec").documented_fix().permanent(),
     };
-    Some(cause.fact_first(format!("A dry-run patch is refused: {message}")))
+    let errors = Errors::quoting(message, "a dry-run patch");
+    let is_for_a_missing_object =
+        errors.best().is_some_and(|it| matches!(it.meaning, Some(Meaning::Missing { .. })));
+    Some(match cause.rule.id == DENIED.id {
+        true if is_for_a_missing_object => {
+            errors.lead(read, object, cause.without_advice(), "admission")
+        }
+        _ => errors.explain_without_fix(read, object, cause),
+    })
 }
 
 pub fn of_deletes(read: &Reader, last_error: &str) -> Vec<Cause> {
@@ -71,7 +80,9 @@ pub fn of_deletes(read: &Reader, last_error: &str) -> Vec<Cause> {
     let causes = refusals.filter_map(|refusal| named(read, &refusal, "deletes"));
     causes
         .map(|cause| {
-            cause.fact_first(format!("The namespace controller reports: {last_error}")).permanent()
+            let (message, sources) =
+                (crate::text::excerpt(last_error), vec!["the namespace's conditions".to_owned()]);
+            cause.reporting(ReportedError { message, sources, last_seen: None }).permanent()
         })
         .collect()
 }
@@ -126,9 +137,12 @@ pub fn of_outage(
     );
     let mut cause = configured_in(cause, name, found);
     for (configuration, webhook) in found {
-        if let Some(service) = webhook.service(read) {
-            let backend = backend::of(read, BACKEND, &service);
+        let backend = webhook.service(read).map(|service| backend::of(read, BACKEND, &service));
+        if let Some(backend) = backend.filter(|it| !read.is_dump() || it.state != State::NotKnown) {
             cause = cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.fix());
+            if matches!(backend.state, State::Crashing) {
+                continue;
+            }
         }
         let advice = "If its project was uninstalled, delete the configuration. That lifts its checks for the whole cluster.";
         cause = cause.fix_with(advice, configuration.kubectl("delete"));

@@ -43,7 +43,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         return Ok(());
     }
     let cause = controller::with_controller(Cause::new(&RULE), &provider)
-        .fact(evidence::field_manager(cluster, &hold))
+        .detail(evidence::field_manager(cluster, &hold))
         .held_by(hold.clone())
         .permanent()
         .advise(provider.fix());

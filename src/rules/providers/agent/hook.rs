@@ -55,7 +55,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             Step::release(machine, hook.clone()).leaving(host.iter().flat_map(Host::if_released));
         let steps = host.iter().filter_map(Host::unbind).chain([release]).collect();
         controller::with_controller(Cause::new(&ORPHANED), &provider)
-            .fact(evidence::field_manager(machine, &hook))
+            .detail(evidence::field_manager(machine, &hook))
             .permanent()
             .advise(provider.fix())
             .offer(&RELEASE, provider.gone(), SUMMARY, steps)

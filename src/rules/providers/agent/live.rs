@@ -42,9 +42,9 @@ pub fn cause(cx: &RuleContext, hold: &Hold, provider: &Liveness, host: Option<&H
             let fact = format!("{binding}, which gives it that right, does not exist");
             Evidence::from_iter(is_missing.then_some(fact))
         });
-        Cause::new(&NOT_UNBINDING)
+        controller::with_errors(Cause::new(&NOT_UNBINDING), cx, provider)
             .fact(host.describe())
-            .showing(missing.and(controller::errors(cx, provider)))
+            .showing(missing)
             .fix_with(
                 "Check that it may update Agents, and restore this RoleBinding if it is gone.",
                 binding.kubectl("get"),
@@ -55,5 +55,5 @@ pub fn cause(cx: &RuleContext, hold: &Hold, provider: &Liveness, host: Option<&H
             "Wait, or boot the hosts from the discovery image. Leave the hook: removing it makes a deadlock.",
         )
     };
-    controller::with_controller(cause, provider).fact(evidence::field_manager(cx.object, hold))
+    controller::with_controller(cause, provider).detail(evidence::field_manager(cx.object, hold))
 }

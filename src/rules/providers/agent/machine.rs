@@ -89,7 +89,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let steps = host.iter().filter_map(Host::unbind).chain([release]).collect();
     let stuck = |rule: &'static Rule| {
         controller::with_controller(Cause::new(rule), &provider)
-            .fact(evidence::field_manager(agent_machine, &hold))
+            .detail(evidence::field_manager(agent_machine, &hold))
             .permanent()
     };
     let cause = match &machine {

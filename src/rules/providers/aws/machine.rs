@@ -4,6 +4,7 @@ use super::{AWS_MACHINE, credentials};
 use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Step};
 use crate::read::Read;
 use crate::rules::cluster_api::{controllers, infrastructure};
+use crate::rules::support::errors::Errors;
 use crate::rules::support::failure::{self, Failing, Judgement, Report, Wait};
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
@@ -63,7 +64,15 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         (Judgement::Failing(failure), Some(cause)) => cause.facts(failure.lines),
         (_, Some(cause)) => cause,
         (Judgement::Failing(failure), None) => {
-            Cause::new(&RULE).facts(&failure.lines).documented_fix().offer(
+            let errors = Errors::of(read, machine, Some(&provider));
+            let cause = match errors.failure() {
+                Some(_) => errors
+                    .lead(read, machine, Cause::new(&RULE), &provider.title)
+                    .details(&failure.lines),
+                None => Cause::new(&RULE).facts(&failure.lines),
+            };
+            let cause = if cause.advice.is_empty() { cause.documented_fix() } else { cause };
+            cause.forceable_if(false).offer(
                 &REMOVE,
                 failure.proof(&provider),
                 "Removes only the provider's finalizer. The instances keep running.",
@@ -76,7 +85,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     cx.leaves_if_forced(&hold, leftovers);
     cx.report(
         controller::with_controller(cause, &provider)
-            .fact(evidence::field_manager(machine, &hold))
+            .detail(evidence::field_manager(machine, &hold))
             .held_by(hold),
     );
     Ok(())

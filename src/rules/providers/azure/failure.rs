@@ -1,7 +1,9 @@
 //! The provider keeps failing to delete. It shows that less than half the time, so all signs are read.
 
 use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, WITH_CREDENTIALS, identity};
-use crate::diagnosis::{Cause, Cost, Hold, Outlook, Remedy, Rule, RuleContext, Step};
+use crate::diagnosis::{
+    Cause, Cost, Hold, Outlook, Remedy, ReportedError, Rule, RuleContext, Step,
+};
 use crate::model::Obj;
 use crate::read::{Read, Reader};
 use crate::rules::cluster_api::{controllers, infrastructure};
@@ -186,9 +188,21 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     } else {
         Cause::new(&THROTTLED).fix("Wait: it finishes by itself once the throttling ends.")
     };
-    let cause = cause
-        .facts(reports.iter().map(|report| gist(report)))
-        .fact(evidence::field_manager(object, &hold));
+    let quoted =
+        reports.first().and_then(|report| report.split_once(": ")).map(|(source, message)| {
+            ReportedError {
+                message: crate::text::excerpt(
+                    message.find("RESPONSE ").map_or(message, |at| &message[at..]),
+                ),
+                sources: vec![crate::text::excerpt(source)],
+                last_seen: None,
+            }
+        });
+    let cause = quoted
+        .into_iter()
+        .fold(cause, Cause::reporting)
+        .details(reports.iter().map(|report| gist(report)))
+        .detail(evidence::field_manager(object, &hold));
     cx.report(controller::with_controller(cause, &provider).held_by(hold));
     Ok(())
 }

@@ -111,7 +111,7 @@ fn cause(
     Cause::new(rule)
         .held_by(hold.clone())
         .facts(answers)
-        .fact(evidence::field_manager(object, hold))
+        .detail(evidence::field_manager(object, hold))
         .offer(
             remedy,
             Ok(Seen(Premise::standing("they have been gone from Azure", None))),

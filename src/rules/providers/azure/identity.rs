@@ -72,8 +72,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             &hold,
             users.iter().map(|user| Leftover::new("cluster", &user.id, note)),
         );
-        let cause =
-            Cause::new(&RULE).held_by(hold.clone()).fact(evidence::field_manager(identity, &hold));
+        let cause = Cause::new(&RULE)
+            .held_by(hold.clone())
+            .detail(evidence::field_manager(identity, &hold));
         cx.report(match staying.is_empty() {
             true => cause
                 .fact("No cluster that is staying names it")

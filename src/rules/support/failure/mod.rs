@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 pub use wait::Wait;
 
-use super::evidence::{self, Warning};
+use super::evidence::{self, Progress, Warning};
 use super::liveness::Liveness;
 use crate::diagnosis::{Hold, Premise, PremiseKind, Proof, Withheld};
 use crate::model::{Condition, Filter, Object};
@@ -19,8 +19,6 @@ use crate::text::duration::between;
 const MIN_SILENCE: Duration = Duration::from_secs(6 * 60);
 /// A controller's backoff stops growing at under 17 minutes.
 const MAX_SILENCE: Duration = Duration::from_secs(20 * 60);
-/// True means that a pass has succeeded.
-const HEALTH: [&str; 4] = ["Ready", "Synced", "Reconciled", "LastAsyncOperation"];
 
 /// An error, as a controller reported it.
 #[derive(Clone)]
@@ -57,6 +55,22 @@ impl Report {
             last: first.or(object.status_written()),
             sort: if is_observed { Sort::Ongoing } else { Sort::Condition },
         }
+    }
+
+    /// It is dated by kopf's record of when the handler started, or else by the server.
+    pub fn of_annotation(object: &Object, key: &str) -> Option<Self> {
+        let value = object.annotation(key)?;
+        let progress = Progress::parse(value);
+        let message = progress.as_ref().map_or(value, |it| &it.message);
+        let first = progress.as_ref().and_then(Progress::since).or(object.annotated_since(key));
+        let line = format!("{} annotation {key}: {message}", object.id.kind);
+        Some(Self {
+            line,
+            wait: Wait::in_words(message),
+            first,
+            last: first,
+            sort: Sort::Condition,
+        })
     }
 
     /// For a state that is seen now, such as a container that crashes.
@@ -147,8 +161,11 @@ impl Judgement {
     /// Why an error that the reader can see justifies nothing.
     pub fn note(&self) -> Option<String> {
         match self {
-            Self::Over => Some("Its error is not counted as a failure: it is from before the deletion, or has not been repeated".to_owned()),
-            Self::Waiting(wait, _) => Some(format!("Its error is not counted as a failure: {}", wait.meaning())),
+            Self::Over => Some(
+                "There is no remedy: the error is from before the deletion, or has stopped"
+                    .to_owned(),
+            ),
+            Self::Waiting(wait, _) => Some(format!("There is no remedy: {}", wait.meaning())),
             Self::NoReport | Self::Failing(_) => None,
         }
     }
@@ -200,12 +217,7 @@ fn have_events_stopped(read: &Reader, object: &Object, reports: &[Report]) -> bo
     // With a backoff that doubles, the next try comes within the time that all earlier ones took.
     let first = events().filter_map(|event| event.first).min().max(object.deleting_since());
     let allowed = between(first.unwrap_or(last), last).clamp(MIN_SILENCE, MAX_SILENCE);
-    let is_a_later_success = |it: &Condition| {
-        let is_success =
-            (HEALTH.contains(&it.name.as_str()) && it.is_true()) || it.reason == "Deleted";
-        is_success && it.last_transition_time > Some(last)
-    };
-    between(last, read.now()) > allowed || object.conditions().iter().any(is_a_later_success)
+    between(last, read.now()) > allowed || evidence::has_succeeded_since(object, Some(last))
 }
 
 /// Whether the same controller is deleting anything else that is not in use itself.

@@ -33,20 +33,29 @@ pub fn at(read: &Reader, location: &ControllerLocation) -> Read<Option<LeaseStat
         holding_pod(read, lease)
             .is_some_and(|pod| pods::is_named_after(&pod, &location.workload.name))
     };
-    let namespace = &location.workload.namespace;
-    let is_its = |lease: &Object| location.lease == Some(lease.name()) || taken_by_its_pod(lease);
+    let elsewhere = location.lease.and_then(|it| it.split_once('/'));
+    let namespace =
+        elsewhere.map_or(location.workload.namespace.as_str(), |(namespace, _)| namespace);
+    let name = elsewhere.map(|(_, name)| name).or(location.lease);
+    let is_its = |lease: &Object| name == Some(lease.name()) || taken_by_its_pod(lease);
     let leases = read.list(&kinds::LEASE.within(namespace), is_its)?;
     if leases.is_empty() && read.is_dump() {
-        return Err(read.record_gap(Gap::not_in_dump(format!("the Lease of {}", location.title))));
+        return Err(read.record_gap(
+            Gap::not_in_dump(format!("the Lease of {}", location.title)).of_type(&kinds::LEASE),
+        ));
     }
     let statuses: Read<Vec<_>> = leases.iter().map(|lease| status(read, lease)).collect();
     Ok(statuses?.into_iter().max_by_key(|renewal| (renewal.fresh, renewal.renewed)))
 }
 
-/// Holders are usually named `POD_UUID`.
+/// Holders are usually named `POD_UUID`. Some put other words after the Pod's name.
 pub fn holding_pod(read: &Reader, lease: &Object) -> Option<String> {
     let holder = read.spec::<Spec>(lease).ok()?.holder_identity?;
-    holder.split('_').next().filter(|pod| !pod.is_empty()).map(str::to_owned)
+    let whole = holder.split('_').next().filter(|pod| !pod.is_empty())?;
+    let mut starts = whole.match_indices('-').map(|(end, _)| &whole[..end]);
+    let pod =
+        if pods::is_generated(whole) { None } else { starts.find(|it| pods::is_generated(it)) };
+    Some(pod.unwrap_or(whole).to_owned())
 }
 
 pub fn status(read: &Reader, lease: &Object) -> Read<LeaseStatus> {

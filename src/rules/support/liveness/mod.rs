@@ -4,7 +4,6 @@ pub mod backend;
 pub mod controller_lookup;
 mod installed;
 mod lease;
-pub mod logs;
 mod observation;
 pub mod pods;
 mod rivals;
@@ -16,24 +15,15 @@ pub use installed::{HOSTED_NAMESPACE_LABEL, Installed, find, find_in};
 pub use observation::assess;
 pub use workload::Workload;
 
-use crate::diagnosis::{Advice, Hold, Origin, Outlook, Premise, Proof, Withheld, sign_of_life};
+pub use crate::diagnosis::ControllerState as State;
+use crate::diagnosis::{
+    Advice, Confidence, Controller, Hold, Origin, Outlook, Premise, Proof, Withheld, sign_of_life,
+};
 use crate::model::{Obj, Object, ObjectId};
 use crate::read::Optional;
 
-/// From the most alive to the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum State {
-    Running,
-    /// Its Pods exist or are wanted, and show no error yet.
-    Starting,
-    Crashing,
-    ScaledToZero,
-    /// Its Lease has lapsed, and nothing shows why.
-    Silent,
-    NotKnown,
-    /// Its workload is shown not to exist, or has no Pod and can get none.
-    Gone,
-}
+/// For a controller that no rule names and that was not found.
+pub const NAMELESS: &str = "its controller";
 
 #[derive(Clone, Debug)]
 pub struct Liveness {
@@ -47,6 +37,11 @@ pub struct Liveness {
     last_alive: Option<Timestamp>,
     pub pods: Vec<Obj>,
     pub evidence: Vec<String>,
+    /// Where it had to be searched for: how sure that is, and why.
+    pub confidence: Option<Confidence>,
+    signals: Option<String>,
+    /// It is not where it should be, though that falls short of proof that it is gone.
+    pub is_missing: bool,
     /// Its namespace is terminating.
     namespace_terminating: bool,
     /// Its workload is deleting, and makes no new Pod.
@@ -117,6 +112,7 @@ pub struct ControllerLocation<'a> {
     pub naming: Naming,
     /// Labels that mark its Pods, any one of them, for when the workload is not there to ask.
     pub pod_labels: &'a [(&'a str, &'a str)],
+    /// Its name, or `NAMESPACE/NAME` for one that is kept in another namespace.
     pub lease: Option<&'a str>,
 }
 
@@ -130,6 +126,9 @@ impl Liveness {
             workload: None,
             pods: Vec::new(),
             evidence,
+            confidence: None,
+            signals: None,
+            is_missing: false,
             namespace_terminating: false,
             workload_deleting: false,
             was_seen: false,
@@ -151,12 +150,38 @@ impl Liveness {
     /// No longer gone, or certain, with this as its first evidence.
     pub fn doubted(&self, doubt: String) -> Self {
         let evidence = [doubt].into_iter().chain(self.evidence.iter().cloned()).collect();
-        Self { state: State::NotKnown, evidence, ..self.clone() }
+        let confidence = self.confidence.map(|_| Confidence::Guess);
+        Self { state: State::NotKnown, evidence, confidence, is_missing: false, ..self.clone() }
+    }
+
+    pub fn is_nameless(&self) -> bool {
+        self.title == NAMELESS
+    }
+
+    pub fn as_reported(&self) -> Controller {
+        let workload = self.workload.clone().filter(|_| self.exists());
+        Controller {
+            name: self.title.clone(),
+            state: self.state,
+            workload,
+            confidence: self.confidence,
+        }
+    }
+
+    /// How it was told from other controllers. Only a workload that was seen is certain.
+    pub fn identification(&self) -> Option<String> {
+        let opening = match self.confidence? {
+            Confidence::Certain if self.exists() => "Certain",
+            Confidence::Certain => "By its traces",
+            Confidence::Likely => "Likely",
+            Confidence::Guess => "A guess",
+        };
+        Some(format!("{opening}: {}", self.signals.as_ref()?))
     }
 
     /// Not gone, if something still writes to an object that it holds.
     pub fn holding(&self, object: &Object, hold: &Hold, now: Timestamp) -> Self {
-        match sign_of_life(object, hold, now).filter(|_| self.is_gone()) {
+        match sign_of_life(object, hold, now).filter(|_| self.is_gone() || self.is_missing) {
             Some(sign) => self.doubted(format!("It may run elsewhere: {sign}")),
             None => self.clone(),
         }
@@ -208,6 +233,15 @@ impl Liveness {
             State::Gone if self.namespace_terminating => "was deleted with its namespace",
             State::Starting if self.namespace_terminating => "is being deleted with its namespace",
             State::Starting if self.workload_deleting => "is being deleted",
+            State::Silent | State::NotKnown if self.is_missing && self.namespace_terminating => {
+                "is probably gone, deleted with its namespace"
+            }
+            State::NotKnown if self.is_missing && self.is_nameless() => {
+                "was not found, and may have been uninstalled"
+            }
+            State::Silent | State::NotKnown if self.is_missing => {
+                "was not found, and is probably gone"
+            }
             State::Running => "is running",
             State::Starting => "is not ready",
             State::Crashing => "is crashing",
@@ -216,12 +250,7 @@ impl Liveness {
             State::NotKnown => "could not be found for certain",
             State::Gone => "is gone",
         };
-        let mut sentence = format!("{} {state}", self.title);
-        // A program's own name keeps its case.
-        if sentence.starts_with("the ") || sentence.starts_with("its ") {
-            sentence[..1].make_ascii_uppercase();
-        }
-        sentence
+        format!("{} {state}", crate::text::as_subject(&self.title))
     }
 
     /// How to get it working again, or to see what it is doing.
@@ -250,7 +279,7 @@ impl Liveness {
                 format!("Unless it was stopped on purpose, scale {title} up{outcome}."),
                 command("scale", &["--replicas=1"]),
             ),
-            State::Silent | State::NotKnown => {
+            State::Silent | State::NotKnown if !self.is_missing => {
                 (format!("Make sure that {title} is running."), None)
             }
             _ if self.namespace_terminating || self.workload_deleting => (
@@ -259,6 +288,9 @@ impl Liveness {
                 ),
                 None,
             ),
+            State::Silent | State::NotKnown => {
+                (format!("If {title} was uninstalled, install it again{outcome}."), None)
+            }
             State::Starting | State::Gone => (format!("Bring {title} back{outcome}."), None),
         };
         Advice { summary: crate::text::printable(&summary), kubectl }

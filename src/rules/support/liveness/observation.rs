@@ -5,13 +5,16 @@ use std::rc::Rc;
 use super::lease::{self, LeaseStatus};
 use super::{ControllerLocation, Liveness, Naming, State, Workload, pods, rivals};
 use crate::diagnosis::Origin;
-use crate::model::{Obj, ObjectId};
+use crate::model::{Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
 
 /// What cannot be read leaves it not known, never gone.
 pub fn assess(read: &Reader, location: &ControllerLocation) -> Rc<Liveness> {
     read.shared(&format!("{location:?}"), |read| {
-        read.optional(|read| Observation::gather(read, location).judge(read, location))
+        let observe = |read: &Reader| Observation::gather(read, location).judge(read, location);
+        // Once a dump shows it running, what else that lacks does not matter.
+        let running = read.is_dump().then(|| read.unreported(observe)).filter(Liveness::is_running);
+        running.unwrap_or_else(|| read.optional(observe))
     })
 }
 
@@ -78,8 +81,18 @@ impl Observation {
         let (namespace, exists) = (&self.id.namespace, matches!(self.workload, Ok(Some(_))));
         let guessed_from = location.naming.guessed_from().filter(|_| !exists);
         let renewal = self.renewal.ok().flatten();
-        let pods = self.pods.unwrap_or_default();
-        let going = (self.terminating && state != State::Gone)
+        let mut pods = self.pods.unwrap_or_default();
+        // Only the leader's log has anything to say.
+        pods.sort_by_key(|pod| {
+            renewal.as_ref().and_then(|it| it.holder.as_deref()) != Some(pod.name())
+        });
+        let has_workloads = || {
+            read.list(&kinds::DEPLOYMENT.within(namespace).metadata(), |_| true)
+                .is_ok_and(|it| !it.is_empty())
+        };
+        let is_missing =
+            read.is_dump() && state == State::Silent && (self.terminating || has_workloads());
+        let going = (self.terminating && state != State::Gone && !is_missing)
             .then(|| format!("It is being deleted with namespace {namespace}"));
         let deleted = self.terminating.then(|| read.namespace(namespace).ok()??.deleting_since());
         let is_dated = state == State::Gone && renewal.is_some() && read.settled().is_ok();
@@ -103,6 +116,9 @@ impl Observation {
                 .chain(going)
                 .collect(),
             namespace_terminating: self.terminating,
+            confidence: None,
+            signals: None,
+            is_missing,
             is_complete: true,
             pods,
         }

@@ -1,7 +1,13 @@
 //! Signals in names: the field manager, the finalizer's domain and the API group.
 
-use super::STRONG;
 use crate::model::Object;
+
+/// A signal of this weight would make a likely match by itself.
+pub const STRONG: u32 = 3;
+
+/// They apply other people's manifests, with whatever finalizers those have.
+const DEPLOYERS: [&str; 8] =
+    ["argocd", "kustomize-controller", "helm", "terraform", "hashicorp", "pulumi", "kapp", "fleet"];
 
 /// Names that many programs go by, and so identify none.
 const COMMON: &[&str] = &[
@@ -34,6 +40,7 @@ const COMMON: &[&str] = &[
     "openshift",
     "operator",
     "org",
+    "provider",
     "server",
     "system",
     "unknown",
@@ -43,6 +50,7 @@ const COMMON: &[&str] = &[
 const NAME_LABELS: [&str; 4] =
     ["app", "app.kubernetes.io/name", "app.kubernetes.io/part-of", "app.kubernetes.io/instance"];
 
+#[derive(Debug)]
 pub struct Names {
     manager: Option<String>,
     /// The finalizer's domain, and the API group if it is a custom one.
@@ -50,7 +58,15 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn new(object: &Object, finalizer: &str, manager: Option<&str>) -> Self {
+    pub fn new(object: &Object, finalizer: &str) -> Self {
+        // Whoever applied the object may have added the finalizer, and will not be the one to remove it.
+        let status_writer = object.status_writer().filter(|_| !object.id.kind.is_built_in());
+        let manager = object.manager_of(finalizer).and_then(|adder| {
+            let is_a_deployer = DEPLOYERS.iter().any(|it| adder.to_lowercase().starts_with(it));
+            let is_foreign =
+                object.was_applied_by(adder) && (is_a_deployer || status_writer.is_some());
+            if is_foreign { status_writer } else { Some(adder) }
+        });
         let is_telling =
             |name: &String| !COMMON.contains(&name.as_str()) && !name.starts_with("kubectl");
         let domain = finalizer.split('/').next().unwrap_or_default().to_lowercase();
@@ -58,6 +74,11 @@ impl Names {
         let mut domains: Vec<_> = [domain].into_iter().chain(group).collect();
         domains.dedup();
         Self { manager: manager.map(str::to_lowercase).filter(is_telling), domains }
+    }
+
+    /// The field manager, if its name tells which program it is.
+    pub fn manager(&self) -> Option<&str> {
+        self.manager.as_deref()
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {
@@ -70,7 +91,12 @@ impl Names {
         let names: Vec<_> = labels.chain([workload.name()]).collect();
         let is_called = |word: &str| names.iter().any(|name| has_word(name, word));
         let by_manager = self.manager.iter().filter(|manager| is_called(manager));
-        let by_word = self.words().find(|word| is_called(word));
+        let by_word = self
+            .words()
+            .filter(|word| is_called(word))
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .take(2);
         (by_manager.map(|manager| (STRONG, format!("it is named like field manager {manager}"))))
             .chain(by_word.map(|word| (1, format!("its name or labels have {word:?}"))))
             .collect()
@@ -98,10 +124,7 @@ impl Names {
         let manager = self.manager.iter().map(|manager| format!("field manager {manager}"));
         let sought: Vec<_> = manager.chain(self.domains.clone()).collect();
         let seen = if incomplete { " that could be seen" } else { "" };
-        format!(
-            "No workload, Lease or role{seen} points to {}: it may have been uninstalled, or run elsewhere",
-            sought.join(" or ")
-        )
+        format!("No workload, Lease or role{seen} points to {}", sought.join(" or "))
     }
 }
 
@@ -118,6 +141,9 @@ pub fn resemble(workload: &str, meant: &str) -> bool {
         || strsim::damerau_levenshtein(workload, meant) <= 2
 }
 
+/// A domain has no hyphens between its words, so `imageregistry` is in `image-registry-operator`.
 fn has_word(name: &str, word: &str) -> bool {
-    format!("-{}-", name.replace('.', "-")).contains(&format!("-{word}-"))
+    let parts: Vec<_> = name.split(['-', '.']).collect();
+    format!("-{}-", parts.join("-")).contains(&format!("-{word}-"))
+        || (2..=3).flat_map(|size| parts.windows(size)).any(|it| it.concat() == word)
 }

@@ -2,9 +2,10 @@
 
 use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
 
-use super::{STRONG, pods};
+use super::names::STRONG;
 use crate::model::{Kind, Object, ObjectId, kinds};
 use crate::read::Reader;
+use crate::rules::support::liveness::pods;
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 static CLUSTER_ROLE: Kind = Kind::of(GROUP, "ClusterRole");

@@ -1,14 +1,20 @@
 //! What the state of its controller means for a finalizer or hook. Every project's rules end here.
 
-use super::{evidence, references};
-use crate::diagnosis::{Cause, Cost, Evidence, Hold, Leftover, Remedy, Rule, RuleContext, Step};
+mod at_work;
+
+pub use at_work::{FAILING, PAUSED, kept_for, paused, waiting};
+
+use super::errors::{self, Errors};
+use super::evidence;
+use crate::diagnosis::{Cause, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Step};
 use crate::model::Obj;
-use crate::rules::support::liveness::{Gone, Liveness, State};
+use crate::rules::support::liveness::{Gone, Liveness};
 
 pub const FINALIZERS: &str =
     "https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/";
 
-pub static RULES: &[&Rule] = &[&GONE, &DOWN, &NOT_FOUND, &WORKING, &GOES_FIRST];
+pub static RULES: &[&Rule] =
+    &[&GONE, &DOWN, &at_work::NOT_FOUND, &at_work::WORKING, &FAILING, &PAUSED, &GOES_FIRST];
 
 static GONE: Rule = Rule {
     id: "controller/gone",
@@ -32,26 +38,6 @@ static DOWN: Rule = Rule {
     explanation: "It is crashing, scaled to zero or not ready, or its Lease has lapsed. It can come \
         back and finish properly, so its finalizer or hook comes off only when named.",
     fixes: &["Fix the controller, or scale it up."],
-    remedies: &[],
-    reference: FINALIZERS,
-};
-
-static NOT_FOUND: Rule = Rule {
-    id: "controller/not-found",
-    title: "The controller could not be found for certain",
-    explanation: "Its workload or Lease could not be read, is not in the dump, or is not where it \
-        usually is. It may run elsewhere, so its finalizer or hook comes off only when named.",
-    fixes: &["Find out whether it runs, and close the gaps that `why` lists."],
-    remedies: &[],
-    reference: FINALIZERS,
-};
-
-static WORKING: Rule = Rule {
-    id: "controller/running",
-    title: "The controller runs, and has not finished",
-    explanation: "It may be slow, or failing at something that the object's conditions and Events \
-        show. Age alone justifies nothing, so its finalizer is left to it.",
-    fixes: &["Wait, or repair what it reports."],
     remedies: &[],
     reference: FINALIZERS,
 };
@@ -82,6 +68,11 @@ impl OwnedFinalizer<'_> {
 
     fn report(self, cx: &mut RuleContext) {
         cx.leaves_if_forced(&self.hold, self.leftovers.clone());
+        let if_forced = self
+            .leftovers
+            .first()
+            .filter(|it| it.kind == "infrastructure")
+            .map(|it| it.note.clone());
         if self.controller.is_gone() {
             let cause = self.cause_when_gone(cx);
             cx.report(cause);
@@ -92,7 +83,12 @@ impl OwnedFinalizer<'_> {
             let cause = cause(cx, &self.hold, self.controller);
             // Forcing a parent strands its children.
             let forceable = cause.forceable && !cx.has_waits();
-            cx.report(cause.forceable_if(forceable));
+            cx.report(
+                if_forced
+                    .iter()
+                    .fold(cause, |cause, note| cause.if_forced(note))
+                    .forceable_if(forceable),
+            );
         }
     }
 
@@ -106,8 +102,10 @@ impl OwnedFinalizer<'_> {
                 "No remedy: only that controller would delete the {} that a {} waits for",
                 child.id.kind, cx.object.id.kind
             )),
-            None => cause.offer(&REMOVE, self.controller.gone(),
-                "Removes its finalizers, children first. The cleanup that they stand for is not done.",
+            None => cause.offer(
+                &REMOVE,
+                self.controller.gone(),
+                "Removes its finalizers, so its cleanup is not done.",
                 vec![Step::release(cx.object, self.hold).leaving(self.leftovers)],
             ),
         }
@@ -119,27 +117,27 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
     if let Some(cause) = goes_first(cx, hold, controller) {
         return cause;
     }
-    let title = &controller.title;
-    let cause = match controller.state {
-        State::Gone => Cause::variant(&GONE, title, controller.sentence()),
-        State::Running => {
-            let summary = format!("{}, and has not removed {hold}", controller.sentence());
-            Cause::variant(&WORKING, hold.key(), summary)
-        }
-        State::NotKnown => {
-            let summary = format!("Nothing shows that {title} runs to remove {hold}");
-            Cause::variant(&NOT_FOUND, hold.key(), summary)
-        }
-        _ => Cause::variant(&DOWN, title, controller.sentence()),
+    let cause = if controller.is_down() {
+        stopped(cx, controller)
+    } else {
+        at_work::cause(cx, hold, controller)
     };
-    let cause = with_controller(cause, controller)
+    with_controller(cause, controller)
         .held_by(hold.clone())
-        .fact(evidence::field_manager(cx.object, hold));
-    let cause = cause
-        .showing(errors(cx, controller))
-        .outlook(controller.outlook())
-        .advise(controller.fix());
-    if controller.is_running() { cause } else { cause.forceable().warn_before_delete() }
+        .detail(evidence::field_manager(cx.object, hold))
+}
+
+fn stopped(cx: &RuleContext, controller: &Liveness) -> Cause {
+    let words = if cx.object.is_deleting() {
+        errors::last_words(cx.read, controller)
+    } else {
+        Errors::default()
+    };
+    let why = words.failure().map(|it| format!(": {}", errors::gist(&it.text))).unwrap_or_default();
+    let rule = if controller.is_gone() { &GONE } else { &DOWN };
+    let cause = Cause::variant(rule, &controller.title, controller.sentence() + &why);
+    let cause = words.explain(cx.read, cx.object, cause);
+    cause.outlook(controller.outlook()).advise(controller.fix()).forceable().warn_before_delete()
 }
 
 fn goes_first(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Option<Cause> {
@@ -149,34 +147,31 @@ fn goes_first(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Option<Ca
         let cause = Cause::variant(&GOES_FIRST, &controller.title, summary)
             .fact(format!("{workload} is in the namespace"));
         with_controller(cause, controller)
-            .fact(evidence::field_manager(cx.object, hold))
+            .detail(evidence::field_manager(cx.object, hold))
             .held_by(hold.clone())
             .warn_before_delete()
             .documented_fix()
     })
 }
 
-/// Signs of what the controller is failing at.
-pub fn errors(cx: &RuleContext, controller: &Liveness) -> Evidence {
-    let (read, object) = (cx.read, cx.object);
-    let mut errors = Evidence::default();
-    if !object.is_deleting() {
-        return errors;
-    }
-    // What a controller wrote on the object before it stopped says nothing about now.
-    if !controller.is_down() {
-        errors = evidence::failure_reports(read, object);
-    }
-    if controller.is_running() {
-        errors = errors.and(references::missing(read, object));
-    }
-    errors.and(controller.log_lines(read, object))
+/// Adds what the controller reports, or the last words of one that crashes.
+pub fn with_errors(cause: Cause, cx: &RuleContext, controller: &Liveness) -> Cause {
+    let errors = match controller.is_down() {
+        true => errors::last_words(cx.read, controller),
+        false => Errors::of(cx.read, cx.object, Some(controller)),
+    };
+    errors.explain(cx.read, cx.object, cause)
 }
 
 /// Makes the controller the cause's origin, and shows the signs of its state.
 pub fn with_controller(cause: Cause, controller: &Liveness) -> Cause {
-    cause
+    let cause = cause
         .origin(controller.origin())
         .controller_exists(controller.exists())
-        .facts(&controller.evidence)
+        .run_by(controller.as_reported());
+    let cause = match controller.is_running() {
+        true => cause.details(&controller.evidence),
+        false => cause.facts(&controller.evidence),
+    };
+    cause.details(controller.identification())
 }

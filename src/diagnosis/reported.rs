@@ -1,0 +1,73 @@
+//! What a cause says about its controller: who it is, and the error that it reports.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::model::ObjectId;
+
+/// The controller's own words.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ReportedError {
+    pub message: String,
+    /// Such as `condition Ready`, `an Event` and `the log`.
+    pub sources: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_seen: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Controller {
+    /// As it reads in a sentence.
+    pub name: String,
+    pub state: ControllerState,
+    pub workload: Option<ObjectId>,
+    /// Only where it had to be searched for.
+    pub confidence: Option<Confidence>,
+}
+
+/// From the most alive to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ControllerState {
+    Running,
+    /// Its Pods exist or are wanted, and show no error yet.
+    Starting,
+    Crashing,
+    ScaledToZero,
+    /// Its Lease has lapsed, and nothing shows why.
+    Silent,
+    NotKnown,
+    /// Its workload is shown not to exist, or has no Pod and can get none.
+    Gone,
+}
+
+/// That the right controller was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    Guess,
+    Likely,
+    /// Enough for a write to rest on.
+    Certain,
+}
+
+/// A cause that says only that its controller has not finished. The real one may lie further down.
+#[derive(Clone, Debug, Default)]
+pub struct Inconclusive {
+    /// All that the controller says about the object.
+    pub statements: Vec<String>,
+    pub reports: Reports,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Reports {
+    #[default]
+    Nothing,
+    AWait,
+    /// Something cannot go while it has users.
+    InUse,
+    /// An error that no wait would explain.
+    AFailure,
+}

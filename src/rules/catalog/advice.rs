@@ -1,0 +1,91 @@
+//! An entry's advice, and the states in which it holds.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+
+use super::path::FieldPath;
+use crate::diagnosis::Cause;
+use crate::model::Object;
+use crate::rules::support::liveness::Liveness;
+use crate::text;
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Advice {
+    pub text: String,
+    controller: Option<ControllerIs>,
+    /// Patterns, one of which its error must match.
+    #[serde(default)]
+    errors: Vec<String>,
+    /// Fields, and patterns that their values must match.
+    #[serde(default, rename = "where")]
+    matching: BTreeMap<FieldPath, String>,
+    /// Conditions, and the status with which it no longer holds.
+    #[serde(default)]
+    unless_conditions: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum ControllerIs {
+    /// Or not seen to be down.
+    Running,
+    Down,
+}
+
+pub fn text_or_list<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Advice>, D::Error> {
+    struct Either;
+    impl<'de> Visitor<'de> for Either {
+        type Value = Vec<Advice>;
+
+        fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+            out.write_str("a sentence, or a list whose items have `text`")
+        }
+
+        fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {
+            Ok(Vec::new())
+        }
+
+        fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+            Ok(vec![Advice { text: text.to_owned(), ..Advice::default() }])
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
+            Vec::deserialize(SeqAccessDeserializer::new(items))
+        }
+    }
+    input.deserialize_any(Either)
+}
+
+/// In any case, since controllers reword their errors.
+pub fn fits_error(patterns: &[String], error: &str) -> bool {
+    patterns.is_empty()
+        || patterns.iter().any(|it| text::matches(&it.to_lowercase(), &error.to_lowercase()))
+}
+
+impl Advice {
+    fn holds(&self, object: &Object, controller: &Liveness, cause: &Cause) -> bool {
+        let is_down = controller.is_down() || controller.is_missing;
+        let has = |(name, status): (&String, &String)| {
+            object.condition(name).is_some_and(|it| it.status.eq_ignore_ascii_case(status))
+        };
+        self.controller.is_none_or(|wanted| matches!(wanted, ControllerIs::Down) == is_down)
+            && fits_error(&self.errors, cause.error.as_ref().map_or("", |it| &it.message))
+            && self.matching.iter().all(|(path, pattern)| path.matches(object, pattern))
+            && !self.unless_conditions.iter().any(has)
+    }
+}
+
+/// Advice for this very error or state comes before the general kind.
+pub fn add(cause: Cause, advice: &[Advice], object: &Object, controller: &Liveness) -> Cause {
+    let holding: Vec<_> = advice.iter().filter(|it| it.holds(object, controller, &cause)).collect();
+    let (specific, general): (Vec<&Advice>, Vec<_>) =
+        holding.into_iter().partition(|it| !it.errors.is_empty() || !it.matching.is_empty());
+    let mut cause = cause;
+    cause.advice.retain(|it| specific.is_empty() || it.summary != cause.rule.fix());
+    let cause = specific.iter().rev().fold(cause, |cause, it| cause.fix_first(&it.text));
+    general.iter().fold(cause, |cause, it| cause.fix(&it.text))
+}

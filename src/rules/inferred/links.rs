@@ -1,0 +1,284 @@
+//! The links along which one deletion tends to wait for another.
+
+use std::collections::BTreeSet;
+
+use super::deleting::{self, Deleting, Users};
+use super::{Awaited, cluster_label};
+use crate::diagnosis::{Inconclusive, Reports};
+use crate::model::{Obj, Object, ResourceType, family_of};
+use crate::read::Reader;
+use crate::rules::support::references::{self, Reference};
+use crate::text;
+
+/// Words in the name of a finalizer that keeps an object for its users.
+const FOR_USERS: [&str; 7] =
+    ["in-use", "inuse", "protect", "usage", "exists", "reference", "dependen"];
+const MAX_TYPES: usize = 60;
+const MAX_LOOKED_UP: usize = 4;
+
+pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Awaited {
+    let nearby = deleting::within(read, object.namespace());
+    let statements: Vec<_> =
+        said.iter().flat_map(|it| &it.statements).map(String::as_str).collect();
+    let is_waiting = said.iter().any(|it| matches!(it.reports, Reports::AWait | Reports::InUse));
+    let owned = nearby
+        .by_owner
+        .get(object.name())
+        .into_iter()
+        .flatten()
+        .filter(|it| it.is_owned_by(object))
+        .cloned();
+    let (mut found, mut standing): (Vec<_>, Vec<_>) =
+        named_in(read, object, &nearby, &statements, is_waiting)
+            .into_iter()
+            .partition(|it| it.is_deleting());
+    found.extend(owned.chain(referred_to(read, object)).chain(users(read, object, &nearby.users)));
+    found.extend(cluster_label::members(object, &nearby));
+    let is_kept = is_waiting
+        || object
+            .meta
+            .finalizers
+            .iter()
+            .any(|it| FOR_USERS.iter().any(|word| it.to_lowercase().contains(word)));
+    if found.is_empty() && is_kept && read.settled().is_ok() {
+        let (leaving, staying): (Vec<_>, Vec<_>) =
+            relatives_that_use(read, object).into_iter().partition(|it| it.is_deleting());
+        found.extend(leaving);
+        standing.extend(staying);
+    }
+    if found.is_empty() && standing.is_empty() {
+        found.extend(of_the_same_project(object, &nearby));
+        let in_use =
+            said.iter().filter(|it| it.reports == Reports::InUse && read.settled().is_ok());
+        found.extend(
+            in_use
+                .filter_map(|it| it.statements.first())
+                .flat_map(|text| named_anywhere(read, object, text)),
+        );
+    }
+    // An owner waits for its dependents, unless they say otherwise.
+    let is_above = |it: &Obj| {
+        object.is_owned_by(it)
+            && !(is_waiting && statements.iter().any(|text| tells_of(text, it, object.name())))
+    };
+    let distinct = |all: Vec<Obj>| {
+        let mut seen = BTreeSet::from([object.id.clone()]);
+        all.into_iter().filter(|it| !is_above(it) && seen.insert(it.id.clone())).collect()
+    };
+    Awaited { deleting: distinct(found), standing: distinct(standing) }
+}
+
+fn has_kind(text: &str, kind: &str) -> bool {
+    let plural = text::plural(kind);
+    text::names_in(text)
+        .filter_map(|word| word.split('.').next())
+        .any(|word| word.eq_ignore_ascii_case(kind) || word.eq_ignore_ascii_case(&plural))
+}
+
+/// By its name. A plain word, or the speaker's own name, counts only beside its kind.
+pub fn tells_of(text: &str, other: &Object, speaker: &str) -> bool {
+    let is_distinctive =
+        other.name() != speaker && other.name().contains(|it: char| !it.is_ascii_alphabetic());
+    text::names_in(text).any(|name| name == other.name())
+        && (is_distinctive || has_kind(text, &other.id.kind.name))
+}
+
+/// The objects that the controller's messages name; and, in a wait, those whose kind they name.
+fn named_in(
+    read: &Reader,
+    object: &Object,
+    nearby: &Deleting,
+    statements: &[&str],
+    is_waiting: bool,
+) -> Vec<Obj> {
+    let mut found = Vec::new();
+    for text in statements {
+        let by_name = text::names_in(text).filter_map(|name| nearby.by_name.get(name)).flatten();
+        found.extend(by_name.filter(|it| tells_of(text, it, object.name())).cloned());
+        let words: BTreeSet<_> = text::names_in(text)
+            .filter_map(|it| it.split('.').next())
+            .map(str::to_lowercase)
+            .collect();
+        let is_named = |it: &&ResourceType| {
+            it.kind != object.id.kind
+                && (words.contains(&it.singular) || words.contains(&it.plural))
+        };
+        for resource in read.types().listable().filter(is_named).take(MAX_LOOKED_UP) {
+            let is_elsewhere =
+                !resource.namespaced || text.contains('/') || words.contains("namespace");
+            let namespace = if is_elsewhere { "" } else { object.namespace() };
+            // What is not deleting counts only where the controller says that it waits.
+            let candidates = match is_waiting {
+                true => read
+                    .list(&resource.kind.within(namespace).metadata(), |_| true)
+                    .unwrap_or_default(),
+                false => deleting::of_kind(read, &resource.kind, namespace),
+            };
+            let is_own_place =
+                |it: &Obj| it.name() == object.namespace() && it.namespace().is_empty();
+            let is_there = |it: &Obj| {
+                it.namespace().is_empty()
+                    || it.namespace() == object.namespace()
+                    || object.namespace().is_empty()
+                    || text.contains(it.namespace())
+            };
+            let named: Vec<_> = candidates
+                .iter()
+                .filter(|it| tells_of(text, it, object.name()) && is_there(it) && !is_own_place(it))
+                .cloned()
+                .collect();
+            let is_counted = named.is_empty()
+                && is_waiting
+                && words.contains(&resource.plural)
+                && resource.namespaced;
+            found.extend(
+                nearby
+                    .all
+                    .iter()
+                    .filter(|it| is_counted && it.is(&resource.kind))
+                    .cloned()
+                    .chain(named),
+            );
+        }
+    }
+    found
+}
+
+/// A user may be in any namespace, and may be known by the name of what it made.
+fn named_anywhere(read: &Reader, object: &Object, text: &str) -> Vec<Obj> {
+    let everywhere = deleting::within(read, "");
+    let names = text::names_in(text)
+        .filter(|it| it.contains('-') && ![object.name(), object.namespace()].contains(it));
+    let find = |name: &str| {
+        let makers =
+            everywhere.users.0.get(name).into_iter().flatten().filter(|(_, it)| !is_upward(it));
+        let makers =
+            makers.inspect(|(maker, reference)| reference.keep(maker)).map(|(maker, _)| maker);
+        makers
+            .chain(everywhere.by_name.get(name).into_iter().flatten())
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    names.flat_map(find).collect()
+}
+
+/// An object needs what its spec names, unless it was the one to delete that.
+fn goes_after(read: &Reader, object: &Object, other: &Object) -> bool {
+    other.deleting_since() >= object.deleting_since()
+        && object.is_deleting()
+        && !read.is_terminating(other.namespace())
+        && !other.meta.finalizers.iter().any(|it| {
+            FOR_USERS.iter().any(|word| it.contains(word)) && !other.id.kind.is_built_in()
+        })
+}
+
+/// The deleting objects in its references and inventories.
+fn referred_to(read: &Reader, object: &Object) -> Vec<Obj> {
+    let follow = |reference: Reference| {
+        let id = reference.resolve(read, object).filter(|it| {
+            it.kind != crate::model::kinds::NAMESPACE || it.name != object.namespace()
+        })?;
+        let key = format!("deleting {:?} in {}", id.kind, id.namespace);
+        let deleting = read.shared(&key, |read| deleting::of_kind(read, &id.kind, &id.namespace));
+        let found = deleting.iter().find(|it| it.id == id)?;
+        let leads_down =
+            reference.leads_down() || goes_after(read, object, found) && !is_upward(&reference);
+        leads_down.then(|| found.clone()).inspect(|_| reference.keep(object))
+    };
+    ["/spec", "/status"]
+        .into_iter()
+        .flat_map(|part| references::under(object, part))
+        .filter_map(follow)
+        .collect()
+}
+
+/// By its key, it names a parent or a setting.
+fn is_upward(reference: &Reference) -> bool {
+    const ENDS: [&str; 12] = [
+        "claim", "cluster", "config", "class", "secret", "parent", "owner", "source", "store",
+        "issuer", "account", "of",
+    ];
+    ENDS.iter().any(|end| reference.stem.ends_with(end))
+}
+
+fn users(read: &Reader, object: &Object, users: &Users) -> Vec<Obj> {
+    let uses = |(user, reference): &&(Obj, Reference)| {
+        reference.may_mean(user, &object.id)
+            && (is_upward(reference) || !goes_after(read, user, object))
+            && !object.is_owned_by(user)
+    };
+    let found = users.0.get(object.name()).into_iter().flatten().filter(uses);
+    found.inspect(|(user, reference)| reference.keep(user)).map(|(user, _)| user.clone()).collect()
+}
+
+fn families(object: &Object) -> BTreeSet<String> {
+    // Kubernetes' own projects use the long domain in finalizers, and the short one in groups.
+    let domains = object
+        .meta
+        .finalizers
+        .iter()
+        .filter_map(|it| it.split('/').next())
+        .map(|it| it.replace("kubernetes.io", "k8s.io"));
+    let domains = domains.chain([object.id.kind.group.to_string()]);
+    domains.map(|it| family_of(&it).to_owned()).filter(|it| it.contains('.')).collect()
+}
+
+/// Its users among its own project's objects, deleting or not.
+fn relatives_that_use(read: &Reader, object: &Object) -> Vec<Obj> {
+    let (families, group) = (families(object), &object.id.kind.group);
+    let relatives = read.shared(
+        &format!("users among {families:?} of {group} in {}", object.namespace()),
+        |read| {
+            let mut types: Vec<_> = read
+                .types()
+                .listable()
+                .filter(|it| !it.kind.is_built_in() && families.contains(it.kind.family()))
+                .collect();
+            types.retain(|it| it.namespaced || object.namespace().is_empty());
+            types.sort_by_key(|it| it.kind.group != *group);
+            let listed = types.iter().take(MAX_TYPES).flat_map(|it| {
+                read.list(&it.kind.within(object.namespace()), |_| true).unwrap_or_default()
+            });
+            Users::among(listed)
+        },
+    );
+    // A record of a use stands for its owner.
+    let stands_for = |user: Obj| {
+        let owner = user
+            .meta
+            .owner_references
+            .first()
+            .filter(|_| user.id.kind.name.ends_with("Usage") && !user.is_deleting());
+        owner
+            .and_then(|it| read.get(&it.kind().id(user.namespace(), &it.name)).ok()?)
+            .unwrap_or(user)
+    };
+    users(read, object, &relatives)
+        .into_iter()
+        .filter(|it| !it.is_owned_by(object))
+        .map(stands_for)
+        .collect()
+}
+
+/// A Secret or a RoleBinding has nothing to clean up. A project holds one for its own objects' sake.
+fn of_the_same_project(object: &Object, nearby: &Deleting) -> Vec<Obj> {
+    const PASSIVE: [&str; 7] = [
+        "Secret",
+        "ConfigMap",
+        "ServiceAccount",
+        "Role",
+        "RoleBinding",
+        "ClusterRole",
+        "ClusterRoleBinding",
+    ];
+    if !object.id.kind.is_built_in() || !PASSIVE.contains(&&*object.id.kind.name) {
+        return Vec::new();
+    }
+    let families = families(object);
+    nearby
+        .all
+        .iter()
+        .filter(|it| !it.id.kind.is_built_in() && families.contains(it.id.kind.family()))
+        .cloned()
+        .collect()
+}

@@ -1,0 +1,251 @@
+//! A controller that is not seen to be down, and has not finished: what it says, or what stops it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::diagnosis::{Cause, Confidence, Hold, Inconclusive, Reports, Rule, RuleContext};
+use crate::model::{Obj, Object};
+use crate::read::Reader;
+use crate::rules::support::errors::{self, Errors, Meaning};
+use crate::rules::support::liveness::Liveness;
+use crate::rules::support::references;
+use crate::text;
+
+use super::FINALIZERS;
+
+pub static NOT_FOUND: Rule = Rule {
+    id: "controller/not-found",
+    title: "The controller could not be found for certain",
+    explanation: "Its workload or Lease could not be read, is not in the dump, or is not where it \
+        usually is. It may run elsewhere, so its finalizer or hook comes off only when named.",
+    fixes: &["Find out whether it runs, and close the gaps that `why` lists."],
+    remedies: &[],
+    reference: FINALIZERS,
+};
+
+pub static WORKING: Rule = Rule {
+    id: "controller/running",
+    title: "The controller runs, and has not finished",
+    explanation: "It reports a wait, an error that has stopped, or nothing at all. Age alone \
+        justifies nothing, so its finalizer is left to it.",
+    fixes: &["Wait, or read its log."],
+    remedies: &[],
+    reference: FINALIZERS,
+};
+
+pub static FAILING: Rule = Rule {
+    id: "controller/failing",
+    title: "The controller reports an error",
+    explanation: "The error is the one that best explains the wait, among the object's conditions, \
+        status, annotations and Events and the controller's log. It is read by its words alone, so \
+        the finalizer comes off only when named.",
+    fixes: &["Fix what the error names."],
+    remedies: &[],
+    reference: FINALIZERS,
+};
+
+pub static PAUSED: Rule = Rule {
+    id: "controller/paused",
+    title: "A pause or a protection stops the controller",
+    explanation: "A field or an annotation tells the controller to leave the object alone. The \
+        catalog knows some for certain, and others are told by their names. Lifting one lets the \
+        controller delete whatever the object stands for, so that is left to you.",
+    fixes: &["Lift it, once you know why it was set."],
+    remedies: &[],
+    reference: FINALIZERS,
+};
+
+/// Matched against `KEY=VALUE`, for an annotation or a field at the top of the spec.
+static PAUSE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(concat!(
+        r"(?i-u)(?:^|[/.-])(?:paused?(?:-?reconcil[a-z]*)?|(?:skip|disable|stop)-?reconcil[a-z]*|reconcil[a-z]*-?(?:paused|disabled)",
+        r"|delet(?:e|ion)[_-]?protect[a-z_-]*|prevent-?delet[a-z]*)=(?:true|enabled|yes|)$",
+        r"|reconcil[a-z]*=(?:disabled|paused|false)$|^managementState=Unmanaged$|^terminationPolicy=DoNotTerminate$",
+    ))
+    .expect("the pattern is fixed and covered by tests")
+});
+
+pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
+    let (read, object, title) = (cx.read, cx.object, &controller.title);
+    let errors = Errors::of(read, object, Some(controller));
+    let is_hidden =
+        !controller.is_running() && read.was_refused(&["deployments", "pods", "leases"]);
+    // Only a recent error outweighs the signs that the controller has gone.
+    let is_missing = controller.is_missing && !is_hidden && !errors.is_recent;
+    if object.is_deleting()
+        && !is_missing
+        && !errors.is_recent_failure()
+        && let Some(cause) = probably_paused(object, title, &errors)
+    {
+        return errors.explain_without_fix(read, object, cause);
+    }
+    let speaks = errors.failure().is_some() || errors.best().is_some() && controller.is_running();
+    let cause = if speaks && !is_missing {
+        let rule = if errors.failure().is_some() { &FAILING } else { &WORKING };
+        let cause = errors.lead(read, object, Cause::new(rule), title);
+        let cause = if cause.advice.is_empty() && errors.failure().is_some() {
+            cause.documented_fix()
+        } else {
+            cause
+        };
+        let missing = references::missing(read, object);
+        cause.facts(missing.lines().iter().map(|id| format!("Its spec names {id}, which is gone")))
+    } else if controller.is_running() {
+        quiet(cx, hold, controller)
+    } else {
+        return unseen(&errors, cx, hold, controller, is_hidden);
+    };
+    let is_guess = controller.confidence == Some(Confidence::Guess) && controller.is_running();
+    let guess = controller
+        .workload
+        .as_ref()
+        .filter(|_| is_guess)
+        .map(|it| format!("That {it} is its controller is a guess"));
+    let cause = cause.facts(guess).inconclusive(Some(errors.inconclusive()));
+    let look = controller.fix();
+    if cause.advice.is_empty() || look.kubectl.is_some() { cause.advise(look) } else { cause }
+}
+
+fn quiet(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
+    let running = controller.sentence();
+    let missing = if cx.object.is_deleting() {
+        references::missing(cx.read, cx.object)
+    } else {
+        <_>::default()
+    };
+    match missing.lines().first() {
+        Some(id) => Cause::variant(
+            &WORKING,
+            id,
+            format!("{running}, but {id} is gone, which its cleanup may need"),
+        )
+        .facts(
+            missing.lines().iter().map(|id| format!("Its spec names {id}, which does not exist")),
+        )
+        .fix("Restore what the spec names, if the log shows that the controller needs it."),
+        None => Cause::variant(
+            &WORKING,
+            hold.key(),
+            format!("{running}, but no reason for the wait could be found"),
+        ),
+    }
+}
+
+fn unseen(
+    errors: &Errors,
+    cx: &RuleContext,
+    hold: &Hold,
+    controller: &Liveness,
+    is_hidden: bool,
+) -> Cause {
+    let (subject, object) = (text::as_subject(&controller.title), cx.object);
+    let key = if controller.is_nameless() { hold.key() } else { &controller.title };
+    let cause = match is_hidden {
+        true => Cause::variant(
+            &NOT_FOUND,
+            format!("hidden {key}"),
+            format!("{subject} cannot be seen with your permissions"),
+        )
+        .fix("Ask an administrator to run the same command."),
+        false => Cause::variant(
+            &NOT_FOUND,
+            format!("{} {key}", controller.is_missing),
+            controller.sentence(),
+        )
+        .advise(controller.fix())
+        .forceable()
+        .warn_before_delete(),
+    };
+    // A finalizer on a built-in object mostly keeps it for the sake of another.
+    let stands = controller.is_missing && !is_hidden && !object.id.kind.is_built_in();
+    let said = errors.inconclusive();
+    let said = if stands { Inconclusive { reports: Reports::AFailure, ..said } } else { said };
+    errors.explain_without_fix(cx.read, object, cause).inconclusive(Some(said))
+}
+
+/// For words that read as an error, and that a rule file says are none.
+pub fn waiting(controller: &Liveness, words: &str, cause: Cause) -> Cause {
+    let summary =
+        format!("{} reports: {}", text::as_subject(&controller.title), errors::gist(words));
+    let mut cause = cause.retitled("excepted", summary).without_advice().advise(controller.fix());
+    cause.rule = &WORKING;
+    cause
+}
+
+/// For a controller that waits for objects which nobody has deleted.
+pub fn kept_for(read: &Reader, cause: Cause, users: &[Obj], is_certain: bool) -> Cause {
+    let Some(first) = users.first() else { return cause };
+    let names: Vec<_> = users.iter().map(|user| user.id.to_string()).collect();
+    let verb = if is_certain { "waits" } else { "probably waits" };
+    let cause = cause.fact_first(format!(
+        "It {verb} for {}, which nobody has deleted",
+        text::some_of(&names, 3)
+    ));
+    // One that is broken may never let go.
+    let errors = users.iter().take(3).filter_map(|user| {
+        Some(format!("{} reports: {}", user.id, Errors::of_standing(read, user).failure()?.text))
+    });
+    let cause = cause.facts(errors).with_related(users.iter().map(|user| user.id.clone()));
+    let reports = cause.inconclusive.as_ref().map(|it| it.reports);
+    if reports.is_none_or(|it| it == Reports::AFailure) {
+        return cause;
+    }
+    let cause = match cause.error {
+        Some(_) => cause,
+        None => {
+            let kind = text::plural(&first.id.kind.name);
+            cause.retitled(
+                format!("{verb} {kind}"),
+                format!("It {verb} for {kind} that still use it"),
+            )
+        }
+    };
+    let look = first.id.kubectl("describe");
+    cause
+        .without_advice()
+        .fix_with("See what uses it, and delete that or point it elsewhere.", look)
+}
+
+/// `setting` reads as in "annotation X" or "spec.paused".
+pub fn paused(title: &str, setting: &str, is_certain: bool) -> Cause {
+    let verb = if is_certain { "stops" } else { "probably stops" };
+    let summary = format!("{setting} {verb} {title} from finishing");
+    Cause::variant(&PAUSED, setting, summary).waiting_for(setting.replacen(
+        "Annotation",
+        "annotation",
+        1,
+    ))
+}
+
+fn probably_paused(object: &Object, title: &str, errors: &Errors) -> Option<Cause> {
+    const CAUTION: &str =
+        "If it is really meant to go, lift that; the controller then does its cleanup.";
+    // Most controllers let a suspended object go, so that counts only where nothing else is said.
+    let may_be_suspended = errors.best().is_none_or(|it| it.meaning == Some(Meaning::Paused));
+    let is_pause = |key: &str, value: &str| {
+        PAUSE.is_match(&format!("{key}={value}"))
+            || may_be_suspended && (key, value) == ("suspend", "true")
+    };
+    if let Some((key, _)) =
+        object.meta.annotations.iter().find(|(key, value)| value.len() < 10 && is_pause(key, value))
+    {
+        object.annotation(key);
+        let lift = object.id.kubectl_with("annotate", &[&format!("{key}-")]);
+        return Some(paused(title, &format!("Annotation {key}"), false).fix_with(CAUTION, lift));
+    }
+    let as_text = |value: &serde_json::Value| {
+        value.as_str().map(str::to_owned).or(value.as_bool().map(|it| it.to_string()))
+    };
+    let mut fields = object
+        .peek("/spec")?
+        .as_object()?
+        .iter()
+        .filter_map(|(key, value)| Some((key, as_text(value)?)));
+    let (key, value) = fields.find(|(key, value)| !value.is_empty() && is_pause(key, value))?;
+    object.field(&crate::model::pointer(["spec", key]));
+    Some(
+        paused(title, &format!("spec.{key}: {value}"), false)
+            .fix_with(CAUTION, object.id.kubectl("edit")),
+    )
+}

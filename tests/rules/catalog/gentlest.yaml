@@ -1,0 +1,24 @@
+ask: HelmRelease shop/web
+objects:
+  Deployment flux-system/helm-controller: {state: running}
+  HelmRelease shop/web:
+    deleting: 1h
+    finalizers: [finalizers.fluxcd.io]
+    conditions: {Ready: "False UninstallFailed: Helm uninstall failed: job web-drain failed: BackoffLimitExceeded"}
+reactions:
+  - {when: HelmRelease shop/web, has: /spec/uninstall/disableHooks, then: {HelmRelease shop/web: null}}
+  - {when: HelmRelease shop/web, has: /spec/suspend, then: {HelmRelease shop/web: null}}
+causes: [catalog/failing]
+applies: [catalog/failing orphan]
+variants:
+  the hooks are off already:
+    objects:
+      HelmRelease shop/web: {spec: {uninstall: {disableHooks: true}}}
+    causes: [catalog/failing]
+    withholds: [catalog/failing orphan]
+  the error is not a hook's:
+    objects:
+      HelmRelease shop/web:
+        conditions: {Ready: "False UninstallFailed: Helm uninstall failed: unable to build kubernetes objects"}
+    causes: [catalog/failing]
+    applies: [catalog/failing orphan]
