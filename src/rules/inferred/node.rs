@@ -97,7 +97,7 @@ fn undrained(pods: &[Obj]) -> Cause {
                     .into(),
             ),
     };
-    cause.fact(format!("Still running: {}", text::some_of(&names, 3)))
+    cause.fact(format!("Still on the Node: {}", text::some_of(&names, 3)))
 }
 
 fn attached(read: &Reader, attachments: &[Obj]) -> Cause {
