@@ -47,7 +47,13 @@ impl Failure {
     }
 
     pub fn refuses_dry_runs(&self) -> bool {
-        self.status().is_some_and(|status| status.message.contains("does not support dry run"))
+        let message = self
+            .status()
+            .map(|it| it.message.to_lowercase().replace([' ', '-'], ""))
+            .unwrap_or_default();
+        // An object's own name stands in quotes, and may have those words too.
+        self.is_from_admission()
+            && message.split('"').step_by(2).any(|words| words.contains("dryrun"))
     }
 
     /// The same call may succeed a little later.

@@ -11,6 +11,9 @@ use crate::model::ObjectId;
 #[serde(rename_all = "camelCase")]
 pub struct ReportedError {
     pub message: String,
+    /// It tells what the controller waits for, and of no failure.
+    #[serde(rename = "wait")]
+    pub is_wait: bool,
     /// Such as `condition Ready`, `an Event` and `the log`.
     pub sources: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,6 +62,8 @@ pub struct Inconclusive {
     /// All that the controller says about the object.
     pub statements: Vec<String>,
     pub reports: Reports,
+    /// It was not found, so its cause stands whatever else is, and is worth no wide search.
+    pub is_missing: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

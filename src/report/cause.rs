@@ -97,7 +97,10 @@ impl Block<'_> {
             if self.cause.first.summary.contains(error.message.trim_end_matches('.')) {
                 page.field("Seen in", &format!("{sources}{age}{others}"));
             } else {
-                page.field("Error", &text::abridge(&error.message, self.room.pick(180, 240, 420)));
+                page.field(
+                    if error.is_wait { "Reports" } else { "Error" },
+                    &text::abridge(&error.message, self.room.pick(180, 240, 420)),
+                );
                 page.field("", &format!("({sources}{age}{others})"));
             }
         }
@@ -131,7 +134,8 @@ impl Block<'_> {
     fn evidence(&self, page: &mut Page) {
         let details = self.cause.details.iter().filter(|_| self.room == Room::Wide);
         let facts: IndexSet<_> = self.cause.evidence.iter().chain(details).collect();
-        let shown = facts.len().min(self.room.pick(1, 3, 5));
+        let shown =
+            facts.len().min(self.room.pick(if self.cause.errors.is_empty() { 2 } else { 1 }, 3, 5));
         let mut lines: Vec<_> = facts
             .iter()
             .take(shown)

@@ -27,6 +27,7 @@ pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, most: usize) {
             text::some_of(&Vec::from_iter(targets), most)
         ));
     }
+    uncollected.dedup();
     if !uncollected.is_empty() {
         page.blank();
         page.line(&format!(

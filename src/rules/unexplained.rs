@@ -18,7 +18,7 @@ pub static UNSEEN: Rule = Rule {
     title: "What it waits for could not be read",
     explanation: "The chain goes on through something that is forbidden, failing or not in the dump. \
         That is never taken to be absent, so nothing is written here.",
-    fixes: &["Get the rights or the files that are missing, and ask again."],
+    fixes: &["Ask again once what is listed below can be read."],
     remedies: &[],
     reference: "https://kubernetes.io/docs/reference/access-authn-authz/rbac/",
 };

@@ -268,6 +268,12 @@ impl Server {
             return Err(not_found("namespaces", &id.namespace));
         }
         let behaviour = self.cluster.behaviours.get(id).cloned().unwrap_or_default();
+        if behaviour.refuses_dry_runs && request.uri().to_string().contains("dryRun") {
+            return Err(refusal(
+                400,
+                "admission webhook \"guard.example.com\" does not support dry run",
+            ));
+        }
         if let Some(message) = &behaviour.refuses {
             return Err((
                 422,

@@ -56,6 +56,8 @@ pub enum WorkloadState {
 pub struct Behaviour {
     /// Admission's answer to any update.
     pub refuses: Option<String>,
+    /// A webhook with side effects covers it.
+    pub refuses_dry_runs: bool,
     /// JSON Pointers at which an update has no effect, as under a mutating webhook or an older schema.
     pub ignores: Vec<String>,
     /// On a CRD: the error for a read in any version but the stored one.

@@ -25,5 +25,7 @@ fn many_copies_of_one_lease_do_not_outweigh_the_real_controller() {
         object("coordination.k8s.io/v1", "Lease", &format!("hosted-{number}"), name, holder)
     });
     let dump = as_list(leases.chain(workloads).chain([agent]).collect());
-    why("agent/a", dump).exits(3).prints("assisted-service is Deployment mce/assisted-service");
+    why("agent/a -o wide", dump)
+        .exits(3)
+        .prints("assisted-service is Deployment mce/assisted-service");
 }

@@ -8,6 +8,7 @@ mod controller_lookup;
 mod dumps;
 mod must_gather;
 mod output;
+mod partial_dumps;
 mod recordings;
 mod rule_files;
 mod server;

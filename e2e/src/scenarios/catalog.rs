@@ -102,10 +102,7 @@ fn all_switches() -> Vec<Switch> {
                 "azureserviceoperator-controller-manager",
                 &RESOURCE_GROUP,
                 "serviceoperator.azure.com/finalizer",
-                |it| {
-                    it.annotation("serviceoperator.azure.com/reconcile-policy")
-                        == Some("detach-on-delete")
-                },
+                |it| it.annotation("serviceoperator.azure.com/reconcile-policy") == Some("skip"),
             ),
             json!({}),
             [deleting, ["Ready", "False", "ScopeLocked"]],
@@ -150,7 +147,12 @@ async fn switches(world: &World<'_>) -> Result<()> {
         let [healthy, failing] = conditions.map(|[name, status, reason]| move || json!({"conditions": [condition(name, status, reason, "said so")]}));
         operator.install(world, world.name).await?;
         deleting(world, &at, finalizer, json!({"spec": spec, "status": healthy()})).await?;
-        world.plugin.why(&at).await?.only("controller/running", &at)?.says("It guards")?;
+        world
+            .plugin
+            .why(&at)
+            .await?
+            .only("controller/running", &at)?
+            .says("What the finalizer is for")?;
         world.plugin.withholds(&at, "").await?;
 
         world.api.set_status(&at, failing()).await?;
@@ -219,7 +221,7 @@ async fn flux(world: &World<'_>) -> Result<()> {
         .why(&orphan)
         .await?
         .only("controller/gone", &orphan)?
-        .says("Certain")?
+        .says("By its traces")?
         .costs("orphan")?;
     plugin
         .frees(&orphan, "--allow=orphan")
@@ -240,7 +242,7 @@ async fn protects_data(world: &World<'_>) -> Result<()> {
     let report = world.plugin.why(&at).await?;
     let cause = report
         .only("controller/gone", &at)?
-        .says("Certain")?
+        .says("By its traces")?
         .says("It protects data")?
         .costs("manual")?;
     ensure!(cause.says("--finalizer").is_err(), "forcing it is suggested: {cause:#?}");

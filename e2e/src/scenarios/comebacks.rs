@@ -196,10 +196,7 @@ async fn real_operator(world: &World<'_>) -> Result<()> {
     // The rule file expects a Deployment, and there is none.
     let rules = shop::rules(world, kopf::FINALIZER, world.name)?;
     let report = plugin.why_with(&left, &format!("{rules} --stuck-after=0s")).await?;
-    report
-        .only("controller/not-found", &left)?
-        .says("field manager kopf wrote")?
-        .costs("manual")?;
+    report.only("controller/failing", &left)?.says("field manager kopf wrote")?.costs("manual")?;
     plugin.withholds(&left, &rules).await?;
 
     let flags =

@@ -41,7 +41,7 @@ async fn states(world: &World<'_>) -> Result<()> {
 
     let report = plugin.why(&widget).await?;
     let cause = report
-        .only("controller/running", &widget)?
+        .only("controller/failing", &widget)?
         .says("Likely: its controller is Deployment")?
         .says("may update widgets")?;
     for words in [

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::held;
-use crate::kinds::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CONFIG_MAP, ROLE_BINDING, WIDGET};
+use crate::kinds::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CONFIG_MAP, CRD, ROLE_BINDING, WIDGET};
 use crate::world::World;
 
 scenarios! {
@@ -13,6 +13,8 @@ scenarios! {
     "rights-shipped-roles": Shared => shipped_roles,
     /// An admin of one namespace gets all that can be seen, and the permissions that would close each gap.
     "rights-one-namespace": Shared => one_namespace,
+    /// The stock `admin` role leaves out a few types, and none of them holds up a deletion.
+    "rights-healthy-namespace": Dedicated => healthy_namespace,
 }
 
 async fn shipped_roles(world: &World<'_>) -> Result<()> {
@@ -53,6 +55,31 @@ async fn shipped_roles(world: &World<'_>) -> Result<()> {
         .frees(&hosted.at, &format!("--allow=orphan {}", world.user_with(rules.into()).await?))
         .await?;
     otter.returned_its_hosts(world).await
+}
+
+async fn healthy_namespace(world: &World<'_>) -> Result<()> {
+    let kept = held::create(world, &CONFIG_MAP.at(world.name, "kept"), json!({})).await?.at;
+    // Every operator lets admins see its types, through a role that is gathered into theirs.
+    let groups: Vec<_> = world
+        .api
+        .list(&CRD, "")
+        .await?
+        .iter()
+        .map(|crd| crd.json["spec"]["group"].clone())
+        .collect();
+    let labels = json!({"rbac.authorization.k8s.io/aggregate-to-admin": "true"});
+    let rules = json!([{"apiGroups": groups, "resources": ["*"], "verbs": ["get", "list"]}]);
+    world
+        .api
+        .create(
+            &CLUSTER_ROLE.named(world.name),
+            json!({"metadata": {"labels": labels}, "rules": rules}),
+        )
+        .await?;
+    let user = world.user_bound_by(&ROLE_BINDING, "admin").await?;
+    let scan = world.plugin.run(&format!("why -n {} {user}", world.name)).await?;
+    scan.exits(0)?.says("csistoragecapacities")?;
+    world.plugin.why_with(&kept, &user).await?.is("not-deleting")?.has_rules(&[]).map(drop)
 }
 
 async fn one_namespace(world: &World<'_>) -> Result<()> {

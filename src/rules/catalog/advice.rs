@@ -9,6 +9,7 @@ use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 use super::path::FieldPath;
 use crate::diagnosis::Cause;
 use crate::model::Object;
+use crate::rules::support::controller;
 use crate::rules::support::liveness::Liveness;
 use crate::text;
 
@@ -84,8 +85,9 @@ pub fn add(cause: Cause, advice: &[Advice], object: &Object, controller: &Livene
     let holding: Vec<_> = advice.iter().filter(|it| it.holds(object, controller, &cause)).collect();
     let (specific, general): (Vec<&Advice>, Vec<_>) =
         holding.into_iter().partition(|it| !it.errors.is_empty() || !it.matching.is_empty());
+    let general_fixes = [cause.rule.fix(), controller::FAILING.fix()];
     let mut cause = cause;
-    cause.advice.retain(|it| specific.is_empty() || it.summary != cause.rule.fix());
+    cause.advice.retain(|it| specific.is_empty() || !general_fixes.contains(&it.summary.as_str()));
     let cause = specific.iter().rev().fold(cause, |cause, it| cause.fix_first(&it.text));
     general.iter().fold(cause, |cause, it| cause.fix(&it.text))
 }

@@ -73,10 +73,13 @@ fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
         let cause = Cause::variant(&switch::RULE, &liveness.title, summary).held_by(hold);
         let errors = Errors::of(read, object, Some(liveness));
         let cause = match errors.failure() {
-            Some(_) => errors
-                .lead(read, object, cause, &liveness.title)
-                .forceable_if(false)
-                .details(&failure.lines),
+            Some(_) => controller::with_missing_referents(
+                cx,
+                errors.lead(read, object, cause, &liveness.title),
+                &errors,
+            )
+            .forceable_if(false)
+            .details(&failure.lines),
             None => cause.facts(&failure.lines),
         };
         let cause = controller::with_controller(cause, liveness);

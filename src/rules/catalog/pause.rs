@@ -15,13 +15,13 @@ pub fn cause(object: &Object, entry: &Entry, title: &str) -> Option<Cause> {
     let name = name
         .clone()
         .or(annotation.map(|key| format!("Annotation {key}")))
-        .unwrap_or(field.to_string());
+        .unwrap_or_else(|| format!("{field}: {}", field.values_in(object).join(", ")));
     let cause = controller::paused(title, &name, true).permanent();
     let caution = match object.is_deleting() {
         true => format!(
-            "If it is really meant to go, lift that; {title} then deletes the resources behind it."
+            "If it is really meant to go, remove that setting; {title} then does its cleanup."
         ),
-        false => "Lift that first, unless it was set on purpose.".to_owned(),
+        false => "Remove that setting first, unless it was set on purpose.".to_owned(),
     };
     Some(match (fix, annotation) {
         (Some(fix), _) => cause.fix_with(fix, object.id.kubectl("edit")),

@@ -82,6 +82,8 @@ pub fn offer(
         ));
     }
     usable.into_iter().fold(cause, |cause, Switch { field, value, leaves, .. }| {
+        let shown =
+            field.annotation().map_or(field.to_string(), |key| format!("the annotation {key}"));
         let note = |it: &Leftover| Leftover {
             note: leaves.as_deref().map_or(it.note.clone(), text::excerpt),
             ..it.clone()
@@ -93,7 +95,7 @@ pub fn offer(
             &SET_SWITCH,
             proof(),
             format!(
-                "Sets {field}, so that the controller can finish. {}",
+                "Sets {shown}, so that the controller can finish. {}",
                 leaves.as_ref().unwrap_or(&entry.if_forced)
             ),
             vec![step],

@@ -10,12 +10,12 @@ use crate::text;
 
 pub fn record(cx: &mut RuleContext, waits: &[Wait]) {
     for wait in waits {
-        let (kind, group) = wait.kind.split_once('.').unwrap_or((&wait.kind, ""));
-        let awaited = find(cx.read, cx.object, wait, &Kind::new(group, kind)).unwrap_or_default();
+        let Ok(kind) = served(cx.read, cx.object, &wait.kind) else { continue };
+        let awaited = find(cx.read, cx.object, wait, &kind).unwrap_or_default();
         let what = if wait.name.is_some() {
             format!("its {kind}")
         } else {
-            text::count(awaited.len(), kind)
+            text::count(awaited.len(), &kind.name)
         };
         cx.then_waits_for(&what, awaited);
     }
@@ -25,10 +25,11 @@ pub fn record(cx: &mut RuleContext, waits: &[Wait]) {
 pub fn follow(cx: &mut RuleContext, references: &[Reference]) {
     let (read, object) = (cx.read, cx.object);
     for Reference { field, kind, even_if_not_deleting } in references {
-        let ids: Vec<_> = match kind.as_ref().map(|it| it.split_once('.').unwrap_or((it, ""))) {
-            Some((kind, group)) => {
+        let ids: Vec<_> = match kind.as_ref().map(|it| served(read, object, it)) {
+            Some(Err(_)) => continue,
+            Some(Ok(kind)) => {
                 let names = field.values_in(object).into_iter().filter(|name| !name.is_empty());
-                names.map(|name| Kind::new(group, kind).id(object.namespace(), &name)).collect()
+                names.map(|name| kind.id(object.namespace(), &name)).collect()
             }
             None => {
                 let named = references::under(object, &field.pointer())
@@ -56,16 +57,22 @@ pub fn fill(read: &Reader, object: &Object, template: &Template) -> Read<String>
     })
 }
 
-fn find(read: &Reader, object: &Obj, wait: &Wait, kind: &Kind) -> Read<Vec<Obj>> {
-    if read.types().get(kind).is_none()
-        && let Some(near) = read.types().nearest(&kind.name)
-    {
-        let problem = format!(
-            "a rule file has it wait for {}, which is not served; did you mean {near}, as Kind.group?",
-            wait.kind
-        );
-        return Err(read.malformed(object, &problem));
+/// A kind that is nearly one that is served is a mistake, and no sign that there is nothing to wait for.
+fn served(read: &Reader, object: &Object, written: &str) -> Read<Kind> {
+    let (name, group) = written.split_once('.').unwrap_or((written, ""));
+    let kind = Kind::new(group, name);
+    match read.types().nearest(name).filter(|_| read.types().get(&kind).is_none()) {
+        Some(near) => {
+            let problem = format!(
+                "a rule file has it wait for {written}, which is not served; did you mean {near}, as Kind.group?"
+            );
+            Err(read.malformed(object, &problem))
+        }
+        None => Ok(kind),
     }
+}
+
+fn find(read: &Reader, object: &Obj, wait: &Wait, kind: &Kind) -> Read<Vec<Obj>> {
     let namespace = wait
         .namespace
         .as_ref()

@@ -569,7 +569,9 @@ finalizers:
     guards: Its engines and the data of its replicas.
     ifForced: Data directories probably stay on the Nodes.
     removal: manual
-    advice: Longhorn's uninstall Job removes these, and destroys the volumes.
+    advice:
+      - text: If Longhorn is meant to go, its uninstall Job removes these. That destroys every volume.
+        controller: down
     link: https://github.com/longhorn/longhorn-manager/blob/HEAD/README.md
   - names: [restores.velero.io/external-resources-finalizer]
     kinds: [Restore]

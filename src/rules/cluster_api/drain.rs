@@ -6,12 +6,14 @@ use jiff::Timestamp;
 
 use super::machine::{self, Stage};
 use super::{MACHINE, MACHINE_DELETION, controllers, core, node_name, paused_by};
-use crate::diagnosis::{Cause, Cost, Edit, Leftover, Outlook, Remedy, Rule, RuleContext, Step};
+use crate::diagnosis::{
+    Cause, Cost, Edit, Leftover, Outlook, Remedy, ReportedError, Rule, RuleContext, Step,
+};
 use crate::model::Object;
 use crate::read::{Read, Reader};
 use crate::rules::support::failure::{self, Failing, Report};
 use crate::rules::support::{Check, Kinds, Phase};
-use crate::text::duration;
+use crate::text::{self, duration};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&MACHINE]),
@@ -95,9 +97,17 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let refusal = failure::judge(read, machine, &hold, Vec::from_iter(refusal)).failure();
     let report = report.map(|condition| condition.message).unwrap_or_default();
     let node = node_name(read, machine)?.unwrap_or_default();
-    let lines =
-        report.lines().map(|line| format!("Node {node}: {}", line.trim_start_matches("* ")));
-    let cause = Cause::new(rule).facts(lines).fact(format!("{} waits for Node {node}", machine.id));
+    let quoted = (!report.is_empty()).then(|| ReportedError {
+        message: text::excerpt(report.split_once("):").map_or(&report, |(_, pods)| pods)),
+        is_wait: refusal.is_none(),
+        sources: vec![format!("the condition of the Machine on Node {node}")],
+        last_seen: None,
+    });
+    let cause = quoted
+        .into_iter()
+        .fold(Cause::new(rule), Cause::reporting)
+        .detail(format!("Node {node}: {report}"));
+    let cause = cause.detail(format!("{} waits for Node {node}", machine.id));
 
     cx.report(if skip == SKIP_VOLUMES {
         let command = machine.id.kubectl_with("annotate", &[&format!("{skip}=true")]);

@@ -33,7 +33,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let node = node_name(read, machine)?.unwrap_or_default();
     let cause = Cause::new(&RULE)
         .waiting_for(format!("Node {node}"))
-        .detail(evidence::describe(machine, &report));
+        .fact(evidence::describe(machine, &report));
     let cause = controller::with_errors(cause, cx, &core);
     cx.report(controller::with_controller(cause, &core).held_by(hold).documented_fix().forceable());
     Ok(())

@@ -31,8 +31,7 @@ impl Users {
             let named = ["/spec", "/providerConfigRef"]
                 .into_iter()
                 .flat_map(|part| references::under(&user, part));
-            for reference in named.chain(references::in_labels(&user)).filter(|it| !it.leads_down())
-            {
+            for reference in named.chain(references::loose(&user)).filter(|it| !it.leads_down()) {
                 users.entry(reference.name.clone()).or_default().push((user.clone(), reference));
             }
         }

@@ -7,6 +7,7 @@ use super::{Awaited, cluster_label};
 use crate::diagnosis::{Inconclusive, Reports};
 use crate::model::{Obj, Object, ResourceType, family_of};
 use crate::read::Reader;
+use crate::rules::support::errors::Errors;
 use crate::rules::support::references::{self, Reference};
 use crate::text;
 
@@ -17,7 +18,11 @@ const MAX_TYPES: usize = 60;
 const MAX_LOOKED_UP: usize = 4;
 
 pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Awaited {
-    let nearby = deleting::within(read, object.namespace());
+    let is_worth_a_sweep = read.is_dump()
+        || said.iter().any(|it| !it.is_missing)
+        || read.is_terminating(object.namespace());
+    let nearby =
+        if is_worth_a_sweep { deleting::within(read, object.namespace()) } else { <_>::default() };
     let statements: Vec<_> =
         said.iter().flat_map(|it| &it.statements).map(String::as_str).collect();
     let is_waiting = said.iter().any(|it| matches!(it.reports, Reports::AWait | Reports::InUse));
@@ -34,7 +39,9 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Awaited {
             .partition(|it| it.is_deleting());
     found.extend(owned.chain(referred_to(read, object)).chain(users(read, object, &nearby.users)));
     found.extend(cluster_label::members(object, &nearby));
+    let is_quiet = said.iter().any(|it| it.reports == Reports::Nothing && !it.is_missing);
     let is_kept = is_waiting
+        || is_quiet
         || object
             .meta
             .finalizers
@@ -150,8 +157,13 @@ fn named_anywhere(read: &Reader, object: &Object, text: &str) -> Vec<Obj> {
     let names = text::names_in(text)
         .filter(|it| it.contains('-') && ![object.name(), object.namespace()].contains(it));
     let find = |name: &str| {
-        let makers =
-            everywhere.users.0.get(name).into_iter().flatten().filter(|(_, it)| !is_upward(it));
+        let makers = everywhere
+            .users
+            .0
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter(|(_, it)| !is_upward(it) && it.at.ends_with("Name"));
         let makers =
             makers.inspect(|(maker, reference)| reference.keep(maker)).map(|(maker, _)| maker);
         makers
@@ -162,14 +174,17 @@ fn named_anywhere(read: &Reader, object: &Object, text: &str) -> Vec<Obj> {
     names.flat_map(find).collect()
 }
 
-/// An object needs what its spec names, unless it was the one to delete that.
-fn goes_after(read: &Reader, object: &Object, other: &Object) -> bool {
-    other.deleting_since() >= object.deleting_since()
-        && object.is_deleting()
-        && !read.is_terminating(other.namespace())
-        && !other.meta.finalizers.iter().any(|it| {
-            FOR_USERS.iter().any(|word| it.contains(word)) && !other.id.kind.is_built_in()
-        })
+/// An object needs what its spec names, and that waits for it. Not so what fails by itself, or is
+/// another project's and was deleted after it.
+fn goes_after(read: &Reader, object: &Object, other: &Obj) -> bool {
+    let is_foreign =
+        other.id.kind.family() != object.id.kind.family() && !other.id.kind.is_built_in();
+    let was_deleted_by_it = other.deleting_since() >= object.deleting_since()
+        && !read.is_terminating(other.namespace());
+    let is_for_users =
+        other.meta.finalizers.iter().any(|it| FOR_USERS.iter().any(|word| it.contains(word)));
+    let fails = || Errors::of_standing(read, other).inconclusive().reports == Reports::AFailure;
+    object.is_deleting() && !is_for_users && (is_foreign && was_deleted_by_it || fails())
 }
 
 /// The deleting objects in its references and inventories.
@@ -201,7 +216,7 @@ fn is_upward(reference: &Reference) -> bool {
     ENDS.iter().any(|end| reference.stem.ends_with(end))
 }
 
-fn users(read: &Reader, object: &Object, users: &Users) -> Vec<Obj> {
+fn users(read: &Reader, object: &Obj, users: &Users) -> Vec<Obj> {
     let uses = |(user, reference): &&(Obj, Reference)| {
         reference.may_mean(user, &object.id)
             && (is_upward(reference) || !goes_after(read, user, object))
@@ -224,7 +239,7 @@ fn families(object: &Object) -> BTreeSet<String> {
 }
 
 /// Its users among its own project's objects, deleting or not.
-fn relatives_that_use(read: &Reader, object: &Object) -> Vec<Obj> {
+fn relatives_that_use(read: &Reader, object: &Obj) -> Vec<Obj> {
     let (families, group) = (families(object), &object.id.kind.group);
     let relatives = read.shared(
         &format!("users among {families:?} of {group} in {}", object.namespace()),

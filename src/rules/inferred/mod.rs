@@ -50,10 +50,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     }
     cycle::through_an_owner(cx);
     let said: Vec<_> = cx.inconclusive().filter_map(|cause| cause.inconclusive.clone()).collect();
-    if said.is_empty()
-        || cx.awaited_now().any(|child| child.is_deleting())
-        || cluster_label::explains(cx)
-    {
+    if said.is_empty() || cx.has_waits() || cluster_label::explains(cx) {
         return Ok(());
     }
     read.settled()?;
@@ -63,7 +60,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let Awaited { deleting, standing } = read.unreported(|read| links::find(read, object, &said));
     if !deleting.is_empty() {
         wait_for(cx, deleting);
-    } else if !standing.is_empty() && !cx.has_waits() {
+    } else if !standing.is_empty() {
         cx.revise(|cause| Some(controller::kept_for(read, cause, &standing, false)));
     }
     Ok(())

@@ -82,14 +82,14 @@ fn unseen_contents(cx: &RuleContext, contents: &[Obj]) -> Option<Cause> {
         read.record_gap(Gap { lacking_type: Some((*resource).into()), ..gap });
     }
     let counted: Vec<_> =
-        unseen.iter().map(|(resource, number)| format!("{number} {resource}")).collect();
+        unseen.iter().map(|(resource, number)| format!("{number} of type {resource}")).collect();
     let what = Some(text::some_of(&counted, 4)).filter(|it| !it.is_empty())?;
     let reason = if read.is_dump() { "the dump lacks" } else { "could not be read" };
     let finalizers = reported_error(namespace, "NamespaceFinalizersRemaining");
     let cause = Cause::variant(
         &unexplained::UNSEEN,
         &what,
-        format!("It is held by {what}, which {reason}"),
+        format!("It is held by objects that {reason}: {what}"),
     )
     .waiting_for(&what);
     Some(

@@ -165,6 +165,7 @@ fn with_driver(cx: &RuleContext, cause: Cause, hold: &Hold) -> Cause {
                 cause.summary,
                 found.liveness.sentence().replacen("The", "the", 1)
             );
+            let cause = Errors::of(read, object, None).explain_without_fix(read, object, cause);
             controller::with_errors(cause.retitled(&summary, &summary), cx, &found.liveness)
         }
         None => errors.explain_without_fix(read, object, cause),

@@ -46,12 +46,22 @@ pub fn under(object: &Object, part: &str) -> Vec<Reference> {
     found
 }
 
-/// A label such as `example.com/cluster: blue` names an object too.
-pub fn in_labels(object: &Object) -> impl Iterator<Item = Reference> {
-    object.meta.labels.iter().filter_map(|(key, value)| {
-        let stem = key.split_once('/')?.1.trim_end_matches("-name").replace('-', "").to_lowercase();
-        let at = pointer(["metadata", "labels", key]);
-        Some(Reference { stem, name: value.clone(), at, kind: None, group: None, namespace: None })
+/// A label such as `example.com/cluster: blue`, or a field such as `spec.subnet: blue`, may name an object too.
+pub fn loose(object: &Object) -> impl Iterator<Item = Reference> {
+    let labels = object.meta.labels.iter().filter_map(|(key, value)| {
+        let stem = key.split_once('/')?.1.trim_end_matches("-name").replace('-', "");
+        Some((stem, value.as_str(), pointer(["metadata", "labels", key])))
+    });
+    let fields = object.peek("/spec").and_then(Value::as_object).into_iter().flatten();
+    let fields = fields
+        .filter_map(|(key, value)| Some((key.clone(), value.as_str()?, pointer(["spec", key]))));
+    labels.chain(fields).map(|(stem, name, at)| Reference {
+        stem: stem.to_lowercase(),
+        name: name.to_owned(),
+        at,
+        kind: None,
+        group: None,
+        namespace: None,
     })
 }
 
@@ -133,7 +143,20 @@ impl Reference {
         let types = read.types().iter().filter(|it| it.stored && fits(&it.kind));
         let resource = types.max_by_key(|it| {
             (it.kind.name.len(), it.kind.group == from.id.kind.group, is_near(&it.kind))
-        })?;
+        });
+        // `bucketRef` means StorageBucket, where its group has no other such kind.
+        let by_last_word = || {
+            let is_meant = |it: &Kind| {
+                it.group == from.id.kind.group && ends_with_ignoring_case(&it.name, &self.stem)
+            };
+            let meant: Vec<_> = read.types().iter().filter(|it| is_meant(&it.kind)).collect();
+            (meant.len() == 1
+                && self.kind.is_none()
+                && self.stem.len() > 3
+                && self.at.ends_with("Ref"))
+            .then(|| meant[0])
+        };
+        let resource = resource.or_else(by_last_word)?;
         let namespace = if resource.namespaced {
             self.namespace.as_deref().unwrap_or(from.namespace())
         } else {
@@ -201,7 +224,12 @@ pub fn missing(read: &Reader, object: &Object) -> Evidence {
             .filter(|(id, it)| is_sure(id, it))
             .take(MAX_LOOKED_UP)
             .inspect(|(_, it)| it.keep(object));
-        let missing = named.filter(|(id, _)| read.seems_absent(id).unwrap_or(false));
+        // A dump with this object most likely has the rest of its API group.
+        let is_left_out = |id: &ObjectId| {
+            read.is_dump() && id.kind.group == object.id.kind.group && read.get(id).is_err()
+        };
+        let missing =
+            named.filter(|(id, _)| read.seems_absent(id).unwrap_or(false) || is_left_out(id));
         missing
             .map(|(id, _)| id.to_string())
             .collect::<indexmap::IndexSet<_>>()

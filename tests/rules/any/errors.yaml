@@ -87,3 +87,18 @@ variants:
     objects:
       Widget shop/blue: {deleting: "no"}
     causes: []
+  only a line at info level says why:
+    objects:
+      Widget shop/blue: *quiet
+      Deployment operators/shop-operator:
+        log: |
+          {"level":"info","msg":"provisioner is not ready","widget":"shop/blue"}
+          {"level":"info","msg":"done","widget":"shop/blue"}
+    causes: [controller/running]
+  the error says little, and what the spec names is gone:
+    objects:
+      Widget shop/blue:
+        <<: *quiet
+        spec: {classRef: {name: large}}
+        status: {lastError: "unexpected value <nil> in the stored state"}
+    causes: [controller/failing]

@@ -66,3 +66,8 @@ variants:
       Cluster shop/other: {}
       Widget shop/blue: {labels: {cluster.x-k8s.io/cluster-name: otter}}
     causes: [capi/stranded]
+  a user names it in a plain field:
+    objects:
+      ScaledObject shop/web: null
+      Sprocket shop/left: {spec: {widget: blue}}
+    causes: [controller/running]

@@ -61,3 +61,17 @@ variants:
       Lease kube-system/cert-manager-controller:
         spec: {holderIdentity: cert-manager-6d8d6b5dbb-x4k9s-external-cert-manager-controller, renewTime: 2h ago}
     causes: [controller/down]
+  nothing tells two operators apart, and one of them runs:
+    ask: Widget shop/blue
+    objects:
+      Widget shop/blue: {deleting: 1h, finalizers: [example.com/cleanup]}
+      Deployment east/east: {state: scaled-to-zero}
+      Deployment west/west: {state: running}
+      ClusterRole flux:
+        fields: {rules: [{apiGroups: [example.com], resources: ["*"], verbs: ["*"]}]}
+      ClusterRoleBinding flux:
+        fields:
+          subjects:
+            - {kind: ServiceAccount, namespace: east, name: default}
+            - {kind: ServiceAccount, namespace: west, name: default}
+    causes: [controller/down]

@@ -36,3 +36,8 @@ variants:
         spec: {holderIdentity: capi-provider-5d9-x2k_1, renewTime: 20s ago}
     causes: [controller/gone]
     withholds: [controller/gone orphan]
+  a webhook refuses only dry runs:
+    objects:
+      ScaledObject shop/web: {server: {refusesDryRuns: true}}
+    causes: [controller/gone]
+    applies: [controller/gone orphan]

@@ -82,7 +82,9 @@ pub fn of_deletes(read: &Reader, last_error: &str) -> Vec<Cause> {
         .map(|cause| {
             let (message, sources) =
                 (crate::text::excerpt(last_error), vec!["the namespace's conditions".to_owned()]);
-            cause.reporting(ReportedError { message, sources, last_seen: None }).permanent()
+            cause
+                .reporting(ReportedError { is_wait: false, message, sources, last_seen: None })
+                .permanent()
         })
         .collect()
 }

@@ -195,6 +195,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
                     message.find("RESPONSE ").map_or(message, |at| &message[at..]),
                 ),
                 sources: vec![crate::text::excerpt(source)],
+                is_wait: false,
                 last_seen: None,
             }
         });

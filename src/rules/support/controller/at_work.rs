@@ -40,7 +40,7 @@ pub static FAILING: Rule = Rule {
     explanation: "The error is the one that best explains the wait, among the object's conditions, \
         status, annotations and Events and the controller's log. It is read by its words alone, so \
         the finalizer comes off only when named.",
-    fixes: &["Fix what the error names."],
+    fixes: &["Fix what the error names; the controller keeps trying."],
     remedies: &[],
     reference: FINALIZERS,
 };
@@ -71,8 +71,10 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
     let errors = Errors::of(read, object, Some(controller));
     let is_hidden =
         !controller.is_running() && read.was_refused(&["deployments", "pods", "leases"]);
-    // Only a recent error outweighs the signs that the controller has gone.
-    let is_missing = controller.is_missing && !is_hidden && !errors.is_recent;
+    // Only an error that has gone on for a while, and still does, outweighs the signs that it has gone.
+    let age = object.deleting_since().map(|it| text::duration::between(it, read.now()));
+    let persists = errors.is_recent && age.is_some_and(|it| it.as_secs() > 30 * 60);
+    let is_missing = controller.is_missing && !is_hidden && !persists;
     if object.is_deleting()
         && !is_missing
         && !errors.is_recent_failure()
@@ -84,13 +86,8 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
     let cause = if speaks && !is_missing {
         let rule = if errors.failure().is_some() { &FAILING } else { &WORKING };
         let cause = errors.lead(read, object, Cause::new(rule), title);
-        let cause = if cause.advice.is_empty() && errors.failure().is_some() {
-            cause.documented_fix()
-        } else {
-            cause
-        };
-        let missing = references::missing(read, object);
-        cause.facts(missing.lines().iter().map(|id| format!("Its spec names {id}, which is gone")))
+        let forceable = cause.forceable || !controller.is_running() && !is_hidden;
+        with_missing_referents(cx, cause, &errors).forceable_if(forceable)
     } else if controller.is_running() {
         quiet(cx, hold, controller)
     } else {
@@ -103,8 +100,32 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
         .filter(|_| is_guess)
         .map(|it| format!("That {it} is its controller is a guess"));
     let cause = cause.facts(guess).inconclusive(Some(errors.inconclusive()));
-    let look = controller.fix();
+    let mut look = controller.fix();
+    // Given a workload, kubectl picks any one of its Pods.
+    if let Some(pod) = errors.logged_by().filter(|_| controller.pods.len() > 1) {
+        look.kubectl = Some(pod.kubectl_with("logs", &["--all-containers", "--tail=100"]));
+    }
     if cause.advice.is_empty() || look.kubectl.is_some() { cause.advise(look) } else { cause }
+}
+
+/// An error that says little is often about something that was deleted first.
+pub fn with_missing_referents(cx: &RuleContext, cause: Cause, errors: &Errors) -> Cause {
+    let missing = references::missing(cx.read, cx.object);
+    let cause = cause.facts(
+        missing.lines().iter().map(|id| format!("Its spec names {id}, which was not found")),
+    );
+    match missing.lines().first().filter(|_| cause.advice.is_empty()) {
+        Some(id) => {
+            let summary = format!("{id} seems to have gone first. {}", cause.summary);
+            let key =
+                format!("{id} {}", errors::shape(&cause.summary.replace(cx.object.name(), "")));
+            cause
+                .retitled(key, summary)
+                .fix(format!("Restore {id}; the controller then tries again."))
+        }
+        None if cause.advice.is_empty() && errors.failure().is_some() => cause.fix(FAILING.fix()),
+        None => cause,
+    }
 }
 
 fn quiet(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
@@ -115,15 +136,16 @@ fn quiet(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
         <_>::default()
     };
     match missing.lines().first() {
-        Some(id) => Cause::variant(
-            &WORKING,
-            id,
-            format!("{running}, but {id} is gone, which its cleanup may need"),
-        )
-        .facts(
-            missing.lines().iter().map(|id| format!("Its spec names {id}, which does not exist")),
-        )
-        .fix("Restore what the spec names, if the log shows that the controller needs it."),
+        Some(id) => {
+            Cause::variant(&WORKING, id, format!("{running}, but {id} seems to have gone first"))
+                .facts(
+                    missing
+                        .lines()
+                        .iter()
+                        .map(|id| format!("Its spec names {id}, which was not found")),
+                )
+                .fix("Restore what the spec names, if the log shows that the controller needs it.")
+        }
         None => Cause::variant(
             &WORKING,
             hold.key(),
@@ -158,10 +180,20 @@ fn unseen(
         .warn_before_delete(),
     };
     // A finalizer on a built-in object mostly keeps it for the sake of another.
-    let stands = controller.is_missing && !is_hidden && !object.id.kind.is_built_in();
-    let said = errors.inconclusive();
-    let said = if stands { Inconclusive { reports: Reports::AFailure, ..said } } else { said };
-    errors.explain_without_fix(cx.read, object, cause).inconclusive(Some(said))
+    let is_missing = controller.is_missing && !is_hidden;
+    let reports = if is_missing && !object.id.kind.is_built_in() {
+        Reports::AFailure
+    } else {
+        errors.inconclusive().reports
+    };
+    let said = Inconclusive { reports, is_missing, ..errors.inconclusive() };
+    let forceable = cause.forceable;
+    let cause = if errors.is_recent {
+        errors.explain(cx.read, object, cause)
+    } else {
+        errors.explain_without_fix(cx.read, object, cause)
+    };
+    cause.forceable_if(forceable).inconclusive(Some(said))
 }
 
 /// For words that read as an error, and that a rule file says are none.

@@ -2,11 +2,11 @@
 
 mod at_work;
 
-pub use at_work::{FAILING, PAUSED, kept_for, paused, waiting};
+pub use at_work::{FAILING, PAUSED, kept_for, paused, waiting, with_missing_referents};
 
 use super::errors::{self, Errors};
 use super::evidence;
-use crate::diagnosis::{Cause, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Step};
+use crate::diagnosis::{Cause, Confidence, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Step};
 use crate::model::Obj;
 use crate::rules::support::liveness::{Gone, Liveness};
 
@@ -135,9 +135,23 @@ fn stopped(cx: &RuleContext, controller: &Liveness) -> Cause {
     };
     let why = words.failure().map(|it| format!(": {}", errors::gist(&it.text))).unwrap_or_default();
     let rule = if controller.is_gone() { &GONE } else { &DOWN };
-    let cause = Cause::variant(rule, &controller.title, controller.sentence() + &why);
+    let guess =
+        controller.workload.as_ref().filter(|_| controller.confidence == Some(Confidence::Guess));
+    let sentence = match guess {
+        Some(id) => format!("{id} may be its controller, and {}", controller.predicate()),
+        None => controller.sentence(),
+    };
+    let cause = Cause::variant(
+        rule,
+        format!("{} {}", controller.title, controller.predicate()),
+        sentence + &why,
+    );
     let cause = words.explain(cx.read, cx.object, cause);
-    cause.outlook(controller.outlook()).advise(controller.fix()).forceable().warn_before_delete()
+    cause
+        .outlook(controller.outlook())
+        .advise(controller.fix())
+        .forceable_if(!controller.has_running_rival)
+        .warn_before_delete()
 }
 
 fn goes_first(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Option<Cause> {
@@ -160,7 +174,12 @@ pub fn with_errors(cause: Cause, cx: &RuleContext, controller: &Liveness) -> Cau
         true => errors::last_words(cx.read, controller),
         false => Errors::of(cx.read, cx.object, Some(controller)),
     };
-    errors.explain(cx.read, cx.object, cause)
+    // The cause itself says what is waited for.
+    if errors.best().is_some_and(|it| it.is_error) || controller.is_down() {
+        errors.explain(cx.read, cx.object, cause)
+    } else {
+        cause
+    }
 }
 
 /// Makes the controller the cause's origin, and shows the signs of its state.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use serde::Deserialize;
 
 use super::{Errors, Meaning, Statement, When, wording};
-use crate::model::{Log, LogQuery, Object};
+use crate::model::{Log, LogQuery, Object, ObjectId};
 use crate::read::Reader;
 use crate::rules::support::liveness::{Liveness, State};
 use crate::text::log_line::{Level, LogLine};
@@ -47,11 +47,15 @@ struct Parsed {
 }
 
 impl Record {
-    fn statement(&self, pod: &str) -> Option<Statement> {
+    fn statement(&self, pod: &ObjectId) -> Option<Statement> {
         let is_marked = self.line.level >= Some(Level::Warning) || self.line.has_error;
         let found =
             Statement::new(&self.line.text, SOURCE, is_marked, When::LastSeen(self.line.time))?;
-        Some(Statement { line: format!("Log of {pod}: {}", found.text), ..found })
+        Some(Statement {
+            line: format!("Log of {}: {}", pod.name, found.text),
+            pod: Some(pod.clone()),
+            ..found
+        })
     }
 
     /// Its fields may show that it is about a namesake.
@@ -103,13 +107,17 @@ fn parse(read: &Reader, query: &LogQuery) -> Option<Parsed> {
         ) && !is_about_one
     };
     let general = candidates
-        .filter_map(|(place, it)| Some((place, it.statement(&query.pod.name).filter(stops_all)?)));
+        .filter_map(|(place, it)| Some((place, it.statement(&query.pod).filter(stops_all)?)));
     let general = general.take(2).collect();
     Some(Parsed { log, records, by_name, general })
 }
 
 /// One for each container. A Pod that no Node has taken has no log.
-fn logs(read: &Reader, controller: &Liveness, previous: bool) -> Vec<(String, Rc<Option<Parsed>>)> {
+fn logs(
+    read: &Reader,
+    controller: &Liveness,
+    previous: bool,
+) -> Vec<(ObjectId, Rc<Option<Parsed>>)> {
     let queries = controller.pods.iter().flat_map(|pod| {
         let spec: PodSpec = read.spec(pod).unwrap_or_default();
         let containers = spec.containers.into_iter().filter(move |_| spec.node_name.is_some());
@@ -124,7 +132,7 @@ fn logs(read: &Reader, controller: &Liveness, previous: bool) -> Vec<(String, Rc
     let queries = queries.take(MAX_LOGS).filter(|_| read.settled().is_ok());
     queries
         .map(|query| {
-            (query.pod.name.clone(), read.shared(&format!("{query:?}"), |read| parse(read, &query)))
+            (query.pod.clone(), read.shared(&format!("{query:?}"), |read| parse(read, &query)))
         })
         .collect()
 }
@@ -203,6 +211,7 @@ pub fn last_words(read: &Reader, controller: &Liveness) -> Errors {
                 meaning: Meaning::of(&text).filter(|it| is_error && it.is_failure()),
                 when: When::StandsSince(None),
                 is_about_it: false,
+                pod: None,
                 is_error,
                 text,
             })

@@ -11,12 +11,12 @@ use std::time::Duration;
 use jiff::Timestamp;
 pub use logs::last_words;
 pub use meaning::Meaning;
-pub use wording::gist;
+pub use wording::{gist, shape};
 
 use super::evidence;
 use super::liveness::Liveness;
 use crate::diagnosis::{Cause, Inconclusive, ReportedError, Reports};
-use crate::model::{Obj, Object};
+use crate::model::{Obj, Object, ObjectId};
 use crate::read::{Optional, Reader};
 use crate::text::{self, duration};
 
@@ -37,6 +37,8 @@ pub struct Statement {
     when: When,
     /// Otherwise it is a line of the log that names no object.
     is_about_it: bool,
+    /// Whose log has it.
+    pod: Option<ObjectId>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,6 +62,7 @@ impl Statement {
             sources: vec![source.to_owned()],
             is_error: is_error || meaning.as_ref().is_some_and(Meaning::is_failure),
             is_about_it: true,
+            pod: None,
             text,
             meaning,
             when,
@@ -128,6 +131,7 @@ impl Statement {
         }
         self.is_error |= other.is_error;
         self.is_about_it |= other.is_about_it;
+        self.pod = self.pod.take().or(other.pod.clone());
         true
     }
 }
@@ -201,6 +205,11 @@ impl Errors {
         self.best().filter(|it| it.is_error && !self.is_old && !passes(it))
     }
 
+    /// The Pod whose log has the best.
+    pub fn logged_by(&self) -> Option<&ObjectId> {
+        self.best()?.pod.as_ref()
+    }
+
     pub fn is_recent_failure(&self) -> bool {
         let is_about_a_setting =
             |it: &Statement| matches!(it.meaning, Some(Meaning::Paused | Meaning::Protected));
@@ -219,6 +228,7 @@ impl Errors {
     pub fn explain_without_fix(&self, read: &Reader, object: &Object, cause: Cause) -> Cause {
         let Some(best) = self.best() else { return cause };
         let error = ReportedError {
+            is_wait: !best.is_error,
             message: best.text.clone(),
             sources: best.sources.clone(),
             last_seen: best.last_seen(),
@@ -263,6 +273,7 @@ impl Errors {
         Inconclusive {
             statements: own.take(MAX_OTHERS).map(|it| it.text.clone()).collect(),
             reports,
+            is_missing: false,
         }
     }
 }

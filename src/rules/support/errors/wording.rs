@@ -21,7 +21,7 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
 });
 static WAIT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"waiting|wait for|remain|blocked|blocking|\bstill\b|pending|\buntil\b|postpon|not yet|skipping|will not|won't|dependents",
+        r"waiting|wait for|remain|blocked|blocking|\bstill\b|pending|\buntil\b|postpon|\bnot\b|n't\b|\bno\b|\bskip|\bignor|missing|without|dependents",
     )
 });
 static ONLY_WAITS: LazyLock<Regex> =

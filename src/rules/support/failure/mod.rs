@@ -140,8 +140,9 @@ impl Proof for Failing {
 impl Failure {
     /// `None` while the controller has yet to try with what was `changed`, such as its credentials.
     pub fn despite(self, changed: Option<Timestamp>, now: Timestamp) -> Option<Self> {
-        let is_untried =
-            changed.is_some_and(|it| Some(it) > self.last && between(it, now) < MAX_SILENCE);
+        let is_untried = changed
+            .zip(self.last)
+            .is_some_and(|(it, last)| it > last && between(it, now) < MAX_SILENCE);
         (!is_untried).then(|| Self { premise: self.premise.not_before(changed), ..self })
     }
 

@@ -42,6 +42,8 @@ pub struct Liveness {
     signals: Option<String>,
     /// It is not where it should be, though that falls short of proof that it is gone.
     pub is_missing: bool,
+    /// Nothing tells it from another workload, which runs.
+    pub has_running_rival: bool,
     /// Its namespace is terminating.
     namespace_terminating: bool,
     /// Its workload is deleting, and makes no new Pod.
@@ -129,6 +131,7 @@ impl Liveness {
             confidence: None,
             signals: None,
             is_missing: false,
+            has_running_rival: false,
             namespace_terminating: false,
             workload_deleting: false,
             was_seen: false,
@@ -229,7 +232,11 @@ impl Liveness {
 
     /// "The agent provider is crashing".
     pub fn sentence(&self) -> String {
-        let state = match self.state {
+        format!("{} {}", crate::text::as_subject(&self.title), self.predicate())
+    }
+
+    pub fn predicate(&self) -> &'static str {
+        match self.state {
             State::Gone if self.namespace_terminating => "was deleted with its namespace",
             State::Starting if self.namespace_terminating => "is being deleted with its namespace",
             State::Starting if self.workload_deleting => "is being deleted",
@@ -248,9 +255,11 @@ impl Liveness {
             State::ScaledToZero => "is scaled to zero",
             State::Silent => "has stopped renewing its Lease",
             State::NotKnown => "could not be found for certain",
+            State::Gone if self.confidence.is_some_and(|it| it < Confidence::Certain) => {
+                "is probably gone"
+            }
             State::Gone => "is gone",
-        };
-        format!("{} {state}", crate::text::as_subject(&self.title))
+        }
     }
 
     /// How to get it working again, or to see what it is doing.

@@ -118,6 +118,7 @@ impl Observation {
             namespace_terminating: self.terminating,
             confidence: None,
             signals: None,
+            has_running_rival: false,
             is_missing,
             is_complete: true,
             pods,

@@ -17,7 +17,7 @@ use rbac::Grantee;
 use super::{ControllerLocation, Liveness, NAMELESS, Naming, State, assess};
 pub use crate::diagnosis::Confidence;
 use crate::diagnosis::Outlook;
-use crate::model::{Object, ObjectId};
+use crate::model::{Gap, Object, ObjectId, kinds};
 use crate::read::{Optional, Reader};
 
 const MAX_CANDIDATES: usize = 6;
@@ -139,6 +139,11 @@ fn judge(read: &Reader, candidates: Candidates, names: &Names, hints: &Hints) ->
             }
             None => names.nothing_found(incomplete),
         };
+        if read.is_dump() && !sees_the_cluster {
+            for kind in [&kinds::DEPLOYMENT, &kinds::STATEFUL_SET, &kinds::POD, &kinds::LEASE] {
+                read.record_gap(Gap::not_in_dump("its controller").of_type(kind));
+            }
+        }
         let unseen = Liveness::not_known(title, [fact].into_iter().chain(sibling).collect());
         return Finding::guess(Liveness { is_missing: sees_the_cluster, ..unseen });
     };
@@ -159,21 +164,20 @@ fn judge(read: &Reader, candidates: Candidates, names: &Names, hints: &Hints) ->
     liveness.signals =
         Some(format!("{title} {verb} {place}, since {}", candidate.signals.join("; ")));
     liveness.confidence = Some(confidence);
-    if let Some(workload) = liveness
-        .workload
-        .as_ref()
-        .filter(|_| hints.title.is_none() && confidence > Confidence::Guess)
-    {
-        liveness.title = workload.name.clone();
+    if let Some(workload) = liveness.workload.as_ref().filter(|_| hints.title.is_none()) {
+        liveness.title =
+            if confidence > Confidence::Guess { &workload.name } else { NAMELESS }.to_owned();
     }
     // It may have moved, and left a trace in each place.
     liveness.last_alive = assessed.iter().filter_map(|(_, other)| other.last_alive).max();
-    if confidence == Confidence::Guess && liveness.is_running() {
+    let equals = assessed.iter().filter(|(other, it)| {
+        other.weight == candidate.weight && it.is_running() && !Rc::ptr_eq(it, best)
+    });
+    for (_, other) in equals.filter(|_| confidence == Confidence::Guess) {
+        liveness.evidence.push(format!("{} fits as well, and is running", other.origin()));
+        liveness.has_running_rival = true;
         // The log of whichever is the right one will name the object.
-        let others = assessed
-            .iter()
-            .filter(|(other, it)| other.weight == candidate.weight && !Rc::ptr_eq(it, best));
-        liveness.pods.extend(others.flat_map(|(_, other)| other.pods.clone()));
+        liveness.pods.extend(other.pods.iter().filter(|_| best.is_running()).cloned());
     }
     if let Some(doubt) = sibling.filter(|_| liveness.is_gone()) {
         return Finding::guess(Liveness { is_missing: true, ..liveness.doubted(doubt) });

@@ -25,6 +25,7 @@ const COMMON: &[&str] = &[
     "curl",
     "dev",
     "example",
+    "fabric8-kubernetes-client",
     "finalizer",
     "finalizers",
     "go-http-client",
@@ -37,10 +38,14 @@ const COMMON: &[&str] = &[
     "main",
     "manager",
     "net",
+    "node-fetch",
+    "okhttp",
+    "openapi-generator",
     "openshift",
     "operator",
     "org",
     "provider",
+    "python-requests",
     "server",
     "system",
     "unknown",
@@ -67,8 +72,9 @@ impl Names {
                 object.was_applied_by(adder) && (is_a_deployer || status_writer.is_some());
             if is_foreign { status_writer } else { Some(adder) }
         });
-        let is_telling =
-            |name: &String| !COMMON.contains(&name.as_str()) && !name.starts_with("kubectl");
+        let is_telling = |name: &String| {
+            !COMMON.contains(&name.as_str()) && !name.starts_with("kubectl") && !name.contains(' ')
+        };
         let domain = finalizer.split('/').next().unwrap_or_default().to_lowercase();
         let group = (!object.id.kind.is_built_in()).then(|| object.id.kind.group.to_string());
         let mut domains: Vec<_> = [domain].into_iter().chain(group).collect();
