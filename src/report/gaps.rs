@@ -39,6 +39,8 @@ pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, most: usize) {
         page.blank();
         page.styled(DOUBT, "Could not be read:");
     }
+    // "And 1 more" would take as much room as the line itself.
+    let most = if lines.len() == most.saturating_add(1) { lines.len() } else { most };
     lines.iter().take(most).for_each(|line| page.item(line));
     if lines.len() > most {
         page.item(&format!("and {} more; -o wide shows all", lines.len() - most));

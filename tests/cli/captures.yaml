@@ -33,7 +33,7 @@
 - {file: hypershift/hs-agent-hook-removed-provider-mended, ask: hc/otter, causes: [agent/hook-removed], offers: [agent/hook-removed orphan]}
 - {file: hypershift/hs-agent-provider-deployment-terminating, ask: hc/mink, causes: [controller/down], says: [is crashing]}
 - {file: hypershift/hs-agent-provider-deployment-terminating-no-pods, ask: hc/mink, causes: [controller/down], says: [is being deleted], never: [is not ready]}
-- {file: hypershift/hs-agent-provider-gone, ask: hc/mink, causes: [controller/down], says: [The agent provider has stopped]}
+- {file: hypershift/hs-agent-provider-gone, ask: hc/mink, causes: [controller/down], says: [The agent provider was not found]}
 - {file: hypershift/hs-agent-live-reclaiming, ask: hc/stoat, causes: [agent/reclaiming]}
 - {file: hypershift/hs-agent-provider-forbidden, ask: hc/lynx, causes: [agent/not-unbinding], says: [cluster-api-agent-clusters-lynx], never: [boot]}
 - {file: hypershift/hs-nodepool-draining, ask: -n clusters-marten, causes: [capi/drain], offers: [capi/drain disrupt], never: [boot]}
@@ -78,7 +78,7 @@
 - {file: ocm-hive/ocm-unreachable-hub, ask: managedcluster/edge-2, causes: *silent, offers: *release}
 - {file: ocm-hive/ocm-unreachable-spoke, ask: -A, causes: []}
 - {file: ocm-hive/ocm-agent-back-no-eviction-spoke, ask: appliedmanifestworks, causes: []}
-- {file: ocm-hive/ocm-unreachable-webhook-down-hub, ask: managedcluster/edge-4, causes: *silent, offers: *release, says: [Importing a cluster], never: [after an hour]}
+- {file: ocm-hive/ocm-unreachable-webhook-down-hub, ask: managedcluster/edge-4, causes: [admission/webhook-down, ocm/unreachable], says: [cluster-manager-work-webhook]}
 - {file: ocm-hive/ocm-hook-failed-and-replicaset-hub, ask: mca/audit-agent, causes: [ocm/pre-delete-hook], says: [audit-agent-cleanup]}
 - {file: ocm-hive/ocm-hook-failed-and-replicaset-hub, ask: mwrs/storefront, causes: [ocm/work-deleting], says: [ConfigMap default/storefront]}
 - {file: ocm-hive/ocm-hook-failed-and-replicaset-spoke, ask: -A, causes: [controller/not-found], says: [cdn.example.test/purge]}

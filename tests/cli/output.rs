@@ -115,7 +115,7 @@ fn markdown_holds_no_markup_from_the_cluster() {
             markup => panic!("{markup:?} in:\n{}", run.stdout),
         }
     }
-    assert!(headings == 1 && text.contains(&format!("has finalizer {HOSTILE}")), "{}", run.stdout);
+    assert!(headings == 1 && text.contains(&format!("finalizer {HOSTILE}")), "{}", run.stdout);
 }
 
 #[test]

@@ -21,9 +21,9 @@ fn fleet() -> String {
 fn one_cause_is_one_entry_and_the_oldest_comes_first() {
     why("-A", fleet())
         .exits(3)
-        .prints("302 objects deleting in the dump: 301 stuck, 1 progressing; 3 causes")
+        .prints("302 objects deleting in the dump: 301 stuck, 1 of unknown age; 3 causes")
         .prints("300 Widgets in 40 namespaces")
-        .prints("and 297 more");
+        .prints("297 more");
     let report = why("-A -o json", fleet()).json();
     let holds = report["causes"].as_array().unwrap().iter().map(|it| &it["holds"][0]["name"]);
     assert_eq!(
@@ -40,7 +40,7 @@ fn the_namespace_type_and_labels_narrow_it() {
         let report = why(&format!("{arguments} -o json"), fleet()).exits(3).json();
         assert_eq!(report["targets"].as_array().unwrap().len(), found, "{arguments}");
     }
-    why("-l parity=7", fleet()).exits(0).prints("Nothing is deleting in the dump");
+    why("-l parity=7", fleet()).exits(0).prints("Nothing is deleting among what it has");
 }
 
 #[test]

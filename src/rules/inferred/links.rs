@@ -39,9 +39,13 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Awaited {
             .partition(|it| it.is_deleting());
     found.extend(owned.chain(referred_to(read, object)).chain(users(read, object, &nearby.users)));
     found.extend(cluster_label::members(object, &nearby));
+    // An error mostly names the object itself.
+    found.retain(|it| it.id != object.id);
+    standing.retain(|it| it.id != object.id);
     let is_quiet = said.iter().any(|it| it.reports == Reports::Nothing && !it.is_missing);
-    let is_kept = is_waiting
-        || is_quiet
+    // An error may be about its users in words that are not known for that.
+    let fails = said.iter().any(|it| it.reports == Reports::AFailure && !it.is_missing);
+    let is_kept = is_waiting || is_quiet || fails && statements.iter().any(|it| speaks_of_use(it))
         || object
             .meta
             .finalizers
@@ -73,6 +77,11 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Awaited {
         all.into_iter().filter(|it| !is_above(it) && seen.insert(it.id.clone())).collect()
     };
     Awaited { deleting: distinct(found), standing: distinct(standing) }
+}
+
+fn speaks_of_use(text: &str) -> bool {
+    const WORDS: [&str; 7] = ["use", "used", "using", "inuse", "allocated", "attached", "bound"];
+    text.split(|it: char| !it.is_ascii_alphabetic()).any(|it| WORDS.contains(&&*it.to_lowercase()))
 }
 
 fn has_kind(text: &str, kind: &str) -> bool {

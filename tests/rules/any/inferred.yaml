@@ -71,3 +71,10 @@ variants:
       ScaledObject shop/web: null
       Sprocket shop/left: {spec: {widget: blue}}
     causes: [controller/running]
+  it fails while a user that nobody has deleted is left:
+    objects:
+      ScaledObject shop/web: null
+      Sprocket shop/left: {spec: {widget: blue}}
+      Widget shop/blue:
+        conditions: {Ready: "False DeleteFailed: failed to delete widget blue: has 1 using ips"}
+    causes: [controller/failing]
