@@ -15,9 +15,42 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// With mode 0600. A kill leaves the old file or the new one, never a part.
 pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    draft(path, content)?.persist(path)?;
+    Ok(())
+}
+
+/// The same, but it fails where the file exists.
+pub fn create(path: &Path, content: &[u8]) -> io::Result<()> {
+    draft(path, content)?.persist_noclobber(path)?;
+    Ok(())
+}
+
+fn draft(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let mut draft = tempfile::Builder::new().prefix(".draft").tempfile_in(folder_of(path))?;
     draft.write_all(content)?;
     draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+    Ok(draft)
+}
+
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// A file name that every file system takes, from parts that come from a cluster.
+pub fn name_from(parts: &[&str]) -> String {
+    let safe = |part: &&str| -> String {
+        part.chars().take(60).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect()
+    };
+    Vec::from_iter(parts.iter().filter(|part| !part.is_empty()).map(safe)).join("_")
+}
+
+/// Why a write failed, without the name of the draft.
+pub fn why_unwritable(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::AlreadyExists => "a file is in its folder's place".to_owned(),
+        kind => kind.to_string(),
+    }
 }

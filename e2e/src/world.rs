@@ -129,7 +129,7 @@ impl<'a> World<'a> {
 
 pub async fn bind(api: &Api, binding: &Ref, role: &str, subject: Value) -> Result<()> {
     let role = json!({"apiGroup": CLUSTER_ROLE.group, "kind": "ClusterRole", "name": role});
-    api.create(binding, json!({"roleRef": role, "subjects": [subject]})).await.map(drop)
+    api.ensure(binding, json!({"roleRef": role, "subjects": [subject]})).await.map(drop)
 }
 
 /// Records a Warning Event about an object.

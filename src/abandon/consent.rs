@@ -1,38 +1,73 @@
 //! What the user has agreed to.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
+use indexmap::IndexMap;
 
-use super::step::Planned;
-use crate::diagnosis::{Cost, Diagnosis, Hold, Node, StepId};
+use super::step::{Exclusion, Planned, subject_of_vouching};
+use crate::diagnosis::{Cause, Cost, Diagnosis, Hold, Node, Origin, StepId};
+use crate::model::WorkloadName;
 use crate::text;
 
+#[derive(Default)]
 pub struct Consent {
     allowed: BTreeSet<Cost>,
     /// Holds named with `--finalizer` or `--hook`, pinned to the objects that had them at the start.
-    named: BTreeSet<(String, Hold)>,
+    pub(super) named: BTreeSet<(String, Hold)>,
+    pub assumed_gone: BTreeSet<WorkloadName>,
+    /// With none, every rule is chosen.
+    pub rules: BTreeSet<String>,
+    pub max_objects: Option<usize>,
+    pub(super) reviewed: Option<Reviewed>,
     /// The steps confirmed at a prompt. `None` under `--yes`.
     confirmed: Option<BTreeSet<(StepId, Cost)>>,
+    /// Each cause gets its own question, those that need vouching for included.
+    asks_by_cause: bool,
+    /// Assumed gone only so that the user can be shown what that would do.
+    proposed: BTreeSet<WorkloadName>,
+    skipped: BTreeSet<Origin>,
+}
+
+/// What `--plan` permits.
+#[derive(Default)]
+pub(super) struct Reviewed {
+    /// With its cost, and whether its controller was running.
+    pub steps: BTreeMap<StepId, (Cost, bool)>,
+    /// By UID, since a nudge writes the time.
+    pub nudged: BTreeSet<String>,
+}
+
+/// Steps that get one answer.
+pub struct Question<'a> {
+    pub steps: Vec<&'a Planned>,
+    /// What the user would vouch for by agreeing, where no flag has done so.
+    pub vouches_for: Option<String>,
+    /// From 1.
+    pub number: usize,
+    pub out_of: usize,
 }
 
 impl Consent {
     pub fn new(allowed: impl IntoIterator<Item = Cost>, yes: bool) -> Self {
         Self {
             allowed: allowed.into_iter().chain([Cost::None]).collect(),
-            named: BTreeSet::new(),
             confirmed: (!yes).then(BTreeSet::new),
+            ..Self::default()
         }
     }
 
-    /// Vouches for a hold on every deleting object in the chain that has it now.
+    /// For a terminal and no flags: the answers grant what is shown.
+    pub fn cause_by_cause() -> Self {
+        Self {
+            asks_by_cause: true,
+            ..Self::new([Cost::Orphan, Cost::Disrupt, Cost::Webhook], false)
+        }
+    }
+
+    /// Vouches for a hold on every object in the chain that has it now, deleting or not yet.
     pub fn name(&mut self, diagnosis: &Diagnosis, wanted: &Hold) -> Result<()> {
-        let deleting = diagnosis
-            .graph
-            .nodes
-            .iter()
-            .filter(|node| node.object.is_deleting() && !node.is_inferred);
-        let present: Vec<_> = deleting
+        let present: Vec<_> = (diagnosis.graph.nodes.iter().filter(|node| !node.is_inferred))
             .flat_map(|node| {
                 node.holds.iter().map(|hold| (node.object.meta.uid.clone(), hold.clone()))
             })
@@ -41,12 +76,8 @@ impl Consent {
         let is_wanted = |hold: &Hold| hold == wanted || hold.short_name() == wanted.key();
         if !present.iter().any(|(_, hold)| is_wanted(hold)) {
             let what = if matches!(wanted, Hold::Hook(_)) { "hook" } else { "finalizer" };
-            if let Some(node) = diagnosis
-                .graph
-                .nodes
-                .iter()
-                .find(|it| it.is_inferred && it.holds.iter().any(is_wanted))
-            {
+            let has_it = |node: &&Node| node.is_inferred && node.holds.iter().any(is_wanted);
+            if let Some(node) = diagnosis.graph.nodes.iter().find(has_it) {
                 bail!(
                     "that {what} is on {}, to which only an inferred link leads; run abandon on that object",
                     node.object.id
@@ -57,14 +88,71 @@ impl Consent {
                 [] => format!("drop --{what}"),
                 names => format!("they have {}", text::some_of(names, 8)),
             };
-            bail!("no deleting object in the chain has the {what} {:?}; {hint}", wanted.key());
+            bail!("no object in the chain has the {what} {:?}; {hint}", wanted.key());
         }
         self.named.extend(present.into_iter().filter(|(_, hold)| is_wanted(hold)));
         Ok(())
     }
 
+    /// The controllers that a diagnosis is to take as gone.
+    pub fn assumptions(&self) -> BTreeSet<WorkloadName> {
+        &self.assumed_gone | &self.proposed
+    }
+
+    /// Takes up the last resorts, to ask about them. True if there is a new one.
+    pub(super) fn propose(&mut self, diagnosis: &Diagnosis, even_if_running: bool) -> bool {
+        let mut is_new = false;
+        for node in diagnosis.graph.nodes.iter().filter(|it| self.asks_by_cause && !it.is_inferred)
+        {
+            for cause in node.current_causes().filter(|it| it.forceable && it.remedy().is_none()) {
+                match (&cause.vouching, &cause.hold) {
+                    (Some(grant), _) => {
+                        let is_open =
+                            |it: &&WorkloadName| !self.skipped.contains(&subject_of_vouching(it));
+                        for workload in grant.assumed_gone.iter().filter(is_open) {
+                            is_new |= self.proposed.insert(workload.clone());
+                        }
+                    }
+                    (None, Some(hold))
+                        if even_if_running || node.running_controller(hold).is_none() =>
+                    {
+                        is_new |= self.named.insert((node.object.meta.uid.clone(), hold.clone()));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        is_new
+    }
+
+    /// True if a diagnosis may have rested on one that the user has not accepted.
+    pub(super) fn withdraw_proposals(&mut self) -> bool {
+        !std::mem::take(&mut self.proposed).is_subset(&self.assumed_gone)
+    }
+
     pub(super) fn allows(&self, cost: Cost) -> bool {
         self.allowed.contains(&cost)
+    }
+
+    pub(super) fn excludes(&self, planned: &Planned, cause: Option<&Cause>) -> Option<Exclusion> {
+        let is_reviewed = |reviewed: &Reviewed| match reviewed.steps.get(&planned.step.id()) {
+            _ if planned.is_nudge() => reviewed.nudged.contains(planned.uid()),
+            Some((cost, controller_ran)) => {
+                [Cost::None, *cost].contains(&planned.cost)
+                    && (*controller_ran || !planned.controller_runs)
+            }
+            None => false,
+        };
+        let is_chosen = self.rules.is_empty()
+            || planned.is_nudge()
+            || cause.is_some_and(|it| it.is_chosen_by(&self.rules));
+        if !self.reviewed.as_ref().is_none_or(is_reviewed) {
+            Some(Exclusion::NotInPlan)
+        } else if !is_chosen {
+            Some(Exclusion::OtherRule)
+        } else {
+            self.skipped.contains(&planned.subject()).then_some(Exclusion::Skipped)
+        }
     }
 
     pub(super) fn named_on(&self, node: &Node) -> Vec<Hold> {
@@ -73,15 +161,44 @@ impl Consent {
         holds
     }
 
-    pub fn confirm<'a>(&mut self, shown: impl Iterator<Item = &'a Planned>) {
+    pub(super) fn questions<'a>(
+        &self,
+        granted: impl Iterator<Item = &'a Planned>,
+    ) -> Vec<Question<'a>> {
+        let mut by_subject = IndexMap::<_, Vec<_>>::new();
+        for planned in granted.filter(|it| !(self.asks_by_cause && self.has_confirmed(it))) {
+            by_subject
+                .entry(self.asks_by_cause.then(|| planned.subject()))
+                .or_default()
+                .push(planned);
+        }
+        let out_of = by_subject.len();
+        let question = |(steps, number): (Vec<&'a Planned>, usize)| {
+            let vouches_for = match (steps[0].vouched(), &steps[0].origin) {
+                _ if !self.asks_by_cause => None,
+                (Some(workload), _) => Some(workload.to_string()),
+                (None, Origin::Named(hold)) => Some(text::printable(hold.short_name())),
+                (None, _) => None,
+            };
+            Question { steps, vouches_for, number, out_of }
+        };
+        by_subject.into_values().zip(1..).map(question).collect()
+    }
+
+    pub(super) fn confirm(&mut self, question: &Question) {
+        self.assumed_gone.extend(question.steps.iter().filter_map(|it| it.vouched().cloned()));
         if let Some(confirmed) = &mut self.confirmed {
-            confirmed.extend(shown.map(|planned| (planned.step.id(), planned.cost)));
+            confirmed
+                .extend(question.steps.iter().map(|planned| (planned.step.id(), planned.cost)));
         }
     }
 
-    pub fn has_confirmed(&self, planned: &Planned) -> bool {
-        self.confirmed
-            .as_ref()
-            .is_none_or(|shown| shown.contains(&(planned.step.id(), planned.cost)))
+    pub(super) fn skip(&mut self, question: &Question) {
+        self.skipped.extend(question.steps.iter().map(|planned| planned.subject()));
+    }
+
+    pub(super) fn has_confirmed(&self, planned: &Planned) -> bool {
+        let is_shown = |shown: &BTreeSet<_>| shown.contains(&(planned.step.id(), planned.cost));
+        planned.is_nudge() || self.confirmed.as_ref().is_none_or(is_shown)
     }
 }

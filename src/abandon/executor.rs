@@ -1,18 +1,21 @@
-//! Writes a wave, diagnoses again, and repeats until the object is gone or nothing more can be done.
+//! Writes a wave, diagnoses again, and repeats until the targets are gone or nothing more can be done.
 
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use anyhow::Result;
-use indexmap::IndexMap;
 use tokio::time::Instant;
 
+use super::backup::Backup;
 use super::consent::Consent;
+use super::host::{Activity, Answer, Host};
 use super::plan::Plan;
-use super::receipt::{Entry, Outcome, Reason, Receipt};
+use super::receipt::Receipt;
 use super::receipt_file::ReceiptFile;
 use super::step::Planned;
+use super::summary::{Ending, Summary};
 use super::wave::{Waves, Written};
-use crate::diagnosis::{Diagnosis, History, Leftover, Outlook, Query, Request, Step, StepId};
+use crate::diagnosis::{Diagnosis, History, Outlook, Presence, Query, Request};
 use crate::model::Obj;
 use crate::source::Live;
 use crate::text::duration;
@@ -20,30 +23,6 @@ use crate::wait::{Interrupt, Poller};
 
 /// How long a chain that cannot end must stand still before waiting is given up.
 const DEAD_END_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// What the executor needs from the program around it.
-pub trait Host {
-    async fn diagnose(&self, live: &Live, query: &Query) -> Result<Diagnosis>;
-    /// Whether the user agrees to the plan. Unless it `is_new`, they have it before them.
-    async fn confirm(
-        &self,
-        live: &Live,
-        diagnosis: &Diagnosis,
-        plan: &Plan,
-        is_new: bool,
-    ) -> Result<bool>;
-    /// Shows the activity until the result is dropped.
-    fn busy(&self, activity: Activity) -> impl Sized;
-    /// `wait` is the time until a step that only lacks time is ready.
-    fn waiting_on(&self, diagnosis: &Diagnosis, wait: Option<Duration>);
-    fn wrote(&self, wave: &[Planned], entries: &[Entry]);
-}
-
-pub enum Activity<'a> {
-    Writing(&'a [Planned]),
-    /// With the time that is left.
-    Waiting(Duration),
-}
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -53,62 +32,27 @@ pub struct Limits {
     pub when_stuck: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ending {
-    Gone,
-    Interrupted,
-    Declined {
-        has_started: bool,
-    },
-    TimedOut,
-    /// What is left needs more than this run may do.
-    DeadEnd,
-    /// The receipt could not be written. `Summary::receipt_error` says why.
-    NoReceipt,
-}
-
-/// What one run planned and did.
-#[derive(Default)]
-pub struct Summary {
-    pub dry_run: bool,
-    pub plan: Vec<Planned>,
-    pub planned_at: jiff::Timestamp,
-    pub steps: Vec<Entry>,
-    /// Each step that has not worked, in words, and why.
-    pub failures: IndexMap<StepId, (String, String)>,
-    pub leftovers: Vec<Leftover>,
-    /// Why the target's deletion will not last, or has not.
-    pub comes_back: Option<String>,
-    pub receipt: Option<std::path::PathBuf>,
-    pub receipt_error: Option<anyhow::Error>,
-}
-
-impl Summary {
-    pub fn fail(&mut self, step: &Step, why: String) {
-        self.failures.insert(step.id(), (step.describe(), why));
-    }
-
-    fn record(&mut self, planned: &Planned, entry: Entry) {
-        let falls_back = entry.reason == Some(Reason::Undone) && planned.has_fallback;
-        if entry.took_effect() {
-            self.failures.shift_remove(&planned.step.id());
-        } else if entry.outcome != Outcome::Skipped && !falls_back && !planned.is_nudge() {
-            self.fail(&planned.step, entry.message.clone().unwrap_or_default());
-        }
-        self.steps.push(entry);
-    }
-}
-
 pub struct Executor<'a, H> {
     pub host: &'a H,
     pub live: &'a mut Live,
-    pub target: &'a Obj,
+    /// All deleting. No other object joins them later.
+    pub targets: &'a [Obj],
     pub consent: &'a mut Consent,
+    pub backup: Option<&'a mut Backup>,
     pub limits: Limits,
     pub interrupt: &'a Interrupt,
-    /// Always the latest.
+    /// Always the latest of all the targets.
     pub diagnosis: &'a mut Diagnosis,
     pub history: History,
+}
+
+/// What lasts from one wave to the next.
+struct Run<'a> {
+    file: &'a mut ReceiptFile,
+    summary: &'a mut Summary,
+    waves: Waves,
+    poller: Poller,
+    started: Option<Instant>,
 }
 
 impl<H: Host> Executor<'_, H> {
@@ -117,10 +61,27 @@ impl<H: Host> Executor<'_, H> {
         Plan::new(self.diagnosis, self.consent, receipt, &self.history)
     }
 
+    /// Adds the last resorts to the plan, where the user is to be asked about each cause.
+    pub async fn propose(&mut self) -> Result<()> {
+        if self.consent.propose(self.diagnosis, true) && !self.consent.assumptions().is_empty() {
+            self.diagnose_again(&mut Poller::new(self.live)).await?;
+        }
+        Ok(())
+    }
+
+    /// So that the closing report assumes nothing that the user has not said.
+    pub async fn withdraw_proposals(&mut self) -> Result<()> {
+        if self.consent.withdraw_proposals() {
+            self.diagnose_again(&mut Poller::new(self.live)).await?;
+        }
+        Ok(())
+    }
+
     /// Writes nothing. `None` once a step may run, or the timeout after one could have been expected to.
     pub async fn wait_until_actionable(&mut self, receipt: &Receipt) -> Result<Option<Ending>> {
         let now = self.diagnosis.now;
-        let age = duration::between(self.target.deleting_since().unwrap_or(now), now);
+        let youngest = self.targets.iter().filter_map(|target| target.deleting_since()).max();
+        let age = duration::between(youngest.unwrap_or(now), now);
         let expected = self.plan(receipt).shortest_wait().unwrap_or_default();
         let expected = expected.max(self.diagnosis.stuck_after.saturating_sub(age));
         let end = Instant::now() + expected + self.limits.timeout;
@@ -144,73 +105,162 @@ impl<H: Host> Executor<'_, H> {
 
     pub async fn run(&mut self, file: &mut ReceiptFile, summary: &mut Summary) -> Result<Ending> {
         file.lock()?;
-        let (mut waves, mut poller) = (Waves::new(self.limits.when_stuck), Poller::new(self.live));
-        let mut started: Option<Instant> = None;
+        let (waves, poller) = (Waves::new(self.limits.when_stuck), Poller::new(self.live));
+        let mut run = Run { file, summary, waves, poller, started: None };
         loop {
             if self.diagnosis.is_all_gone() {
-                summary.receipt_error = file.record_gone(self.diagnosis.now).err();
+                run.summary.disk_error = run.file.record_gone(self.diagnosis.now).err();
                 return Ok(Ending::Gone);
             }
-            let plan = self.plan(&file.receipt);
-            let wave = waves.next(&plan);
-            let remaining = self
-                .limits
-                .timeout
-                .saturating_sub(started.map_or(Duration::ZERO, |at| at.elapsed()));
-            if started.is_some() && remaining.is_zero() {
-                note_exhausted(&plan, &waves, summary);
-                return Ok(Ending::TimedOut);
+            if let Some(ending) = self.advance(&mut run).await? {
+                return Ok(ending);
             }
-            let watched = || plan.steps.iter().filter(|planned| planned.is_watched());
-            if wave
-                .iter()
-                .chain(watched())
-                .any(|planned| !planned.is_nudge() && !self.consent.has_confirmed(planned))
-            {
-                let asking = self.host.confirm(self.live, self.diagnosis, &plan, started.is_some());
-                if self.interrupt.or(asking).await.transpose()? != Some(true) {
-                    return Ok(Ending::Declined { has_started: started.is_some() });
-                }
-                // Diagnosed again before any write: the cluster may have changed while the prompt stood.
-                self.consent.confirm(plan.granted());
-            } else if !wave.is_empty() {
-                started.get_or_insert_with(Instant::now);
-                let busy = self.host.busy(Activity::Writing(&wave));
-                let stop = || self.interrupt.happened();
-                let Written { entries, receipt_error } =
-                    waves.run(self.live, self.diagnosis, &wave, file, stop).await;
-                waves.learn(&plan, &wave, &entries);
-                drop(busy);
-                self.host.wrote(&wave, &entries);
-                wave.iter()
-                    .zip(entries)
-                    .for_each(|(planned, entry)| summary.record(planned, entry));
-                if receipt_error.is_some() {
-                    summary.receipt_error = receipt_error;
-                    return Ok(Ending::NoReceipt);
-                }
-                poller.expect_change();
-            } else if let (None, Some(watch)) =
-                (started, watched().find_map(|it| it.readiness.wait()))
-            {
-                // The timeout runs from the first write, so it does not cut the watch short.
-                self.note(&mut poller, &plan);
-                self.rest(&mut poller, watch).await;
-            } else {
-                started.get_or_insert_with(Instant::now);
-                self.note(&mut poller, &plan);
-                if poller.unchanged_for() >= DEAD_END_TIMEOUT
-                    && self.is_at_a_dead_end(&plan, &waves, remaining)
-                {
-                    note_exhausted(&plan, &waves, summary);
-                    return Ok(Ending::DeadEnd);
-                }
-                self.rest(&mut poller, remaining).await;
-            }
-            if !self.diagnose_again(&mut poller).await? {
+            if !self.diagnose_again(&mut run.poller).await? {
                 return Ok(Ending::Interrupted);
             }
         }
+    }
+
+    /// Asks, backs up, writes or waits: only one of them, so that a write follows a fresh diagnosis.
+    async fn advance(&mut self, run: &mut Run<'_>) -> Result<Option<Ending>> {
+        let plan = self.plan(&run.file.receipt);
+        let wave = run.waves.next(&plan);
+        if run.started.is_some() && self.remaining(run).is_zero() {
+            note_exhausted(&plan, run);
+            return Ok(Some(Ending::TimedOut));
+        }
+        if let Some(objects) = run.summary.excess(&plan, self.consent.max_objects) {
+            return Ok(Some(Ending::TooMany(objects)));
+        }
+        let watched = plan.steps.iter().filter(|planned| planned.is_watched());
+        if wave.iter().chain(watched).any(|planned| !self.consent.has_confirmed(planned)) {
+            return self.ask(&plan, run.started.is_some()).await;
+        }
+        if wave.is_empty() {
+            return Ok(self.wait(&plan, run).await);
+        }
+        if self.consent.withdraw_proposals() {
+            return Ok(None);
+        }
+        if let Some(backup) =
+            self.backup.as_mut().filter(|it| wave.iter().any(|step| it.lacks(step)))
+        {
+            run.summary.disk_error = backup.save(self.live, plan.granted()).await.err();
+            return Ok(run.summary.disk_error.is_some().then_some(Ending::NoBackup));
+        }
+        run.started.get_or_insert_with(Instant::now);
+        let backlog = run.waves.backlog(&plan, &wave);
+        match self.write(self.diagnosis, &plan, &wave, run).await {
+            None => self.work_off(backlog, run).await,
+            ending => Ok(ending),
+        }
+    }
+
+    async fn ask(&mut self, plan: &Plan, has_started: bool) -> Result<Option<Ending>> {
+        if has_started {
+            self.host.show_plan(self.live, self.diagnosis, plan)?;
+        }
+        let mut agrees = false;
+        for question in self.consent.questions(plan.granted()) {
+            match self.interrupt.or(self.host.ask(self.diagnosis, &question)).await {
+                Some(Answer::Yes) => {
+                    self.consent.confirm(&question);
+                    agrees = true;
+                }
+                Some(Answer::Skip) => self.consent.skip(&question),
+                Some(Answer::Stop) | None => return Ok(Some(Ending::Declined { has_started })),
+            }
+        }
+        self.consent.withdraw_proposals();
+        let has_work = agrees || has_started;
+        Ok((!has_work).then_some(Ending::Declined { has_started }))
+    }
+
+    async fn wait(&mut self, plan: &Plan, run: &mut Run<'_>) -> Option<Ending> {
+        self.note(&mut run.poller, plan);
+        let watch =
+            plan.steps.iter().filter(|it| it.is_watched()).find_map(|it| it.readiness.wait());
+        if let (None, Some(watch)) = (run.started, watch) {
+            // The timeout runs from the first write, so it does not cut the watch short.
+            self.rest(&mut run.poller, watch).await;
+            return None;
+        }
+        run.started.get_or_insert_with(Instant::now);
+        let remaining = self.remaining(run);
+        if run.poller.unchanged_for() >= DEAD_END_TIMEOUT {
+            if self.consent.propose(self.diagnosis, false) {
+                return None;
+            }
+            if self.is_at_a_dead_end(plan, run) {
+                note_exhausted(plan, run);
+                return Some(Ending::DeadEnd);
+            }
+        }
+        self.rest(&mut run.poller, remaining).await;
+        None
+    }
+
+    async fn write(
+        &self,
+        diagnosis: &Diagnosis,
+        plan: &Plan,
+        wave: &[Planned],
+        run: &mut Run<'_>,
+    ) -> Option<Ending> {
+        let busy = self.host.busy(Activity::Writing(wave));
+        let stop = || self.interrupt.happened();
+        let Written { entries, disk_error } =
+            run.waves.run(self.live, diagnosis, wave, run.file, stop).await;
+        run.waves.learn(plan, wave, &entries);
+        drop(busy);
+        self.host.wrote(wave, &entries);
+        wave.iter().zip(entries).for_each(|(planned, entry)| run.summary.record(planned, entry));
+        run.poller.expect_change();
+        run.summary.disk_error = disk_error;
+        run.summary.disk_error.is_some().then_some(Ending::NoReceipt)
+    }
+
+    /// Diagnoses only the targets of each wave, so that requests grow with the steps and not with their square.
+    async fn work_off(
+        &mut self,
+        backlog: Vec<Vec<String>>,
+        run: &mut Run<'_>,
+    ) -> Result<Option<Ending>> {
+        let mut by_root = HashMap::<_, Vec<_>>::new();
+        for target in self.targets {
+            if let Some(index) = self.diagnosis.graph.index_of(&target.id) {
+                let root = self.diagnosis.target_of(&self.diagnosis.graph.nodes[index]);
+                by_root.entry(root.to_owned()).or_default().push(target.clone());
+            }
+        }
+        for roots in backlog {
+            let targets: Vec<_> =
+                roots.iter().filter_map(|root| by_root.remove(root)).flatten().collect();
+            let Some(part) = self.diagnose(&targets, &mut run.poller).await? else { break };
+            if self.remaining(run).is_zero() {
+                break;
+            }
+            self.history.record_part(&part);
+            let plan = Plan::new(&part, self.consent, &run.file.receipt, &self.history);
+            if run.summary.excess(&plan, self.consent.max_objects).is_some() {
+                break;
+            }
+            let mut wave = run.waves.next(&plan);
+            wave.retain(|it| {
+                self.consent.has_confirmed(it)
+                    && !self.backup.as_ref().is_some_and(|backup| backup.lacks(it))
+            });
+            if !wave.is_empty()
+                && let Some(ending) = self.write(&part, &plan, &wave, run).await
+            {
+                return Ok(Some(ending));
+            }
+        }
+        Ok(None)
+    }
+
+    fn remaining(&self, run: &Run) -> Duration {
+        self.limits.timeout.saturating_sub(run.started.map_or(Duration::ZERO, |at| at.elapsed()))
     }
 
     fn note(&self, poller: &mut Poller, plan: &Plan) {
@@ -224,35 +274,53 @@ impl<H: Host> Executor<'_, H> {
         self.interrupt.or(poller.rest(self.live, remaining)).await;
     }
 
-    /// False if it was interrupted.
-    async fn diagnose_again(&mut self, poller: &mut Poller) -> Result<bool> {
-        let query = Query::Objects(vec![Request::for_this_one(self.target)]);
+    /// `None` if it was interrupted.
+    async fn diagnose(
+        &mut self,
+        targets: &[Obj],
+        poller: &mut Poller,
+    ) -> Result<Option<Diagnosis>> {
+        let query = Query::Objects(targets.iter().map(|it| Request::for_this_one(it)).collect());
         let fresh = self.interrupt.or(async {
             poller.prepare(self.live).await;
-            self.host.diagnose(self.live, &query).await
+            self.host.diagnose(self.live, &query, self.consent.assumptions()).await
         });
-        let Some(fresh) = fresh.await else { return Ok(false) };
-        *self.diagnosis = fresh?;
+        fresh.await.transpose()
+    }
+
+    /// False if it was interrupted.
+    async fn diagnose_again(&mut self, poller: &mut Poller) -> Result<bool> {
+        let Some(fresh) = self.diagnose(self.targets, poller).await? else { return Ok(false) };
+        *self.diagnosis = fresh;
         Ok(true)
     }
 
-    fn is_at_a_dead_end(&self, plan: &Plan, waves: &Waves, remaining: Duration) -> bool {
-        let becomes_ready = |it: &Planned| it.readiness.wait().is_some_and(|wait| wait < remaining);
-        let retries: Vec<_> =
-            plan.ready().filter_map(|planned| waves.will_retry(planned)).collect();
-        let is_permanent = plan.unanswered.iter().any(|cause| cause.outlook == Outlook::Permanent);
-        !self.limits.when_stuck
-            && !plan.steps.iter().any(becomes_ready)
-            && !retries.contains(&true)
-            && (is_permanent || retries.contains(&false))
+    /// Every target that this run has taken on is held by something that will not pass.
+    fn is_at_a_dead_end(&self, plan: &Plan, run: &Run) -> bool {
+        let becomes_ready =
+            |it: &Planned| it.readiness.wait().is_some_and(|wait| wait < self.remaining(run));
+        let is_unread =
+            self.diagnosis.targets.iter().any(|it| matches!(it.presence, Presence::Unreadable));
+        let is_retried = plan.ready().any(|it| run.waves.will_retry(it) == Some(true));
+        if self.limits.when_stuck || is_unread || is_retried || plan.steps.iter().any(becomes_ready)
+        {
+            return false;
+        }
+        let exhausted = plan.ready().filter(|it| run.waves.will_retry(it) == Some(false));
+        let permanent = plan.unanswered.iter().filter(|(_, it)| it.outlook == Outlook::Permanent);
+        let held: BTreeSet<_> = exhausted
+            .flat_map(|it| &it.targets)
+            .chain(permanent.map(|(target, _)| target))
+            .collect();
+        plan.engaged.iter().all(|target| held.contains(target))
     }
 }
 
 /// Reports steps that are called for again although they did not fail.
-fn note_exhausted(plan: &Plan, waves: &Waves, summary: &mut Summary) {
-    for planned in plan.ready().filter(|planned| waves.will_retry(planned) == Some(false)) {
-        if !summary.failures.contains_key(&planned.step.id()) {
-            summary
+fn note_exhausted(plan: &Plan, run: &mut Run) {
+    for planned in plan.ready().filter(|planned| run.waves.will_retry(planned) == Some(false)) {
+        if !run.summary.failures.contains_key(&planned.step.id()) {
+            run.summary
                 .fail(&planned.step, "something keeps changing it or putting it back".to_owned());
         }
     }

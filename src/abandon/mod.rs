@@ -1,20 +1,30 @@
 //! Plan, consent, guarded writes and the receipt: the only code that changes a cluster.
 
+mod backup;
 mod consent;
 mod executor;
+mod host;
+mod manifest;
 mod patch;
 mod plan;
 mod receipt;
 mod receipt_file;
 mod removal_lock;
+mod saved_plan;
 mod step;
+mod stored;
+mod summary;
 mod wave;
 mod write;
 
-pub use consent::Consent;
-pub use executor::{Activity, Ending, Executor, Host, Limits, Summary};
+pub use backup::Backup;
+pub use consent::{Consent, Question};
+pub use executor::{Executor, Limits};
+pub use host::{Activity, Answer, Host};
 pub use plan::Plan;
 pub use receipt::{Entry, Identity, Outcome, Reason, Receipt};
 pub use receipt_file::ReceiptFile;
-pub use step::Planned;
+pub use saved_plan::{Cluster, SavedPlan};
+pub use step::{Exclusion, Planned};
+pub use summary::{Ending, Summary};
 pub use wave::{DryRun, dry_run};

@@ -65,7 +65,7 @@ fn first_missing<'a>(object: &Object, pointer: &'a str) -> (&'a str, Vec<&'a str
 fn relied_on(step: &Step) -> Vec<String> {
     let more = match &step.action {
         Action::Change { relies_on, .. } => relies_on.as_slice(),
-        Action::Release(_) | Action::Delete { .. } => &[],
+        Action::Release(_) | Action::RemoveWebhook(_) | Action::Delete { .. } => &[],
     };
     ["/metadata/uid".to_owned()].into_iter().chain(more.iter().cloned()).collect()
 }
@@ -96,8 +96,17 @@ fn edits(step: &Step) -> Vec<Edit> {
                 |edit: &&Edit| edit.value.is_some() || step.object.field(&edit.pointer).is_some();
             edits.iter().filter(does_something).cloned().collect()
         }
+        Action::RemoveWebhook(name) => {
+            webhook(&step.object, name).map(Edit::remove).into_iter().collect()
+        }
         Action::Delete { .. } => Vec::new(),
     }
+}
+
+/// The JSON Pointer to the entry of this name.
+fn webhook(configuration: &Object, name: &str) -> Option<String> {
+    let entries = configuration.field("/webhooks")?.as_array()?;
+    Some(format!("/webhooks/{}", entries.iter().position(|entry| entry["name"] == name)?))
 }
 
 /// Whether the object, as the server now has it, shows the step's effect.
@@ -107,6 +116,7 @@ pub fn took_effect(step: &Step, after: &Object) -> bool {
             !after.has_finalizer(name)
         }
         Action::Release(Hold::Finalizer(name)) => !Hold::in_namespace_spec(after).contains(name),
+        Action::RemoveWebhook(name) => webhook(after, name).is_none(),
         Action::Delete { .. } => after.is_deleting(),
         _ => edits(step).iter().all(|edit| match (after.field(&edit.pointer), &edit.value) {
             (Some(now), Some(wanted)) => includes(now, wanted),
@@ -143,9 +153,16 @@ pub fn fields(step: &Step) -> (Vec<Field>, Vec<Field>) {
     (relied.collect(), changed.collect())
 }
 
-/// What `kubectl create` needs to make the object again, where the step asks for that to be kept.
+/// What is needed to put back a removed webhook, or an object that the step asks to be kept.
 pub fn manifest(step: &Step) -> Option<Value> {
     let object = &step.object;
+    if let Action::RemoveWebhook(name) = &step.action {
+        let (metadata, entry) =
+            (json!({"name": object.name()}), object.field(&webhook(object, name)?));
+        return Some(
+            json!({"apiVersion": object.api_version(), "kind": object.id.kind.name, "metadata": metadata, "webhooks": [entry]}),
+        );
+    }
     matches!(step.action, Action::Delete { keep_manifest: true }).then(|| {
         let annotations = without_secrets(json!(object.meta.annotations));
         let metadata = json!({"name": object.name(), "labels": object.meta.labels, "annotations": annotations});

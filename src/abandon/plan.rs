@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::consent::Consent;
-use super::receipt::Receipt;
-use super::step::{NUDGE, Planned};
+use super::receipt::{Entry, Receipt};
+use super::step::{NAMED, NUDGE, Planned};
 use crate::diagnosis::safety::{self, Basis, Decision, Terms};
 use crate::diagnosis::{
     Cause, Cost, Diagnosis, Edit, History, Hold, Leftover, Node, Offer, Origin, Readiness, Step,
@@ -13,16 +13,15 @@ use crate::diagnosis::{
 use crate::model::kinds;
 use jiff::Timestamp;
 
-/// In place of a rule, for a step that the user vouches for.
-const NAMED: &str = "named";
-
 const NUDGE_ANNOTATION: &str = "kubectl-deprovision/nudged-at";
 
 pub struct Plan {
     /// Leaves first.
     pub steps: Vec<Planned>,
-    /// The current causes that no granted step answers.
-    pub unanswered: Vec<Cause>,
+    /// The current causes that no granted step answers, each with its target's UID.
+    pub unanswered: Vec<(String, Cause)>,
+    /// The targets that are still there, and have a granted step or have had a write.
+    pub(super) engaged: BTreeSet<String>,
     /// Part of the chain could not be read, so there may be more causes.
     pub is_partial: bool,
     /// About the holds that were named.
@@ -35,6 +34,8 @@ struct Planner<'a> {
     consent: &'a Consent,
     receipt: &'a Receipt,
     history: &'a History,
+    /// By target: the writes that may have landed, in order.
+    changes: HashMap<&'a str, Vec<&'a Entry>>,
     steps: Vec<Planned>,
     places: HashMap<StepId, usize>,
 }
@@ -44,8 +45,13 @@ impl Terms for Planner<'_> {
         self.consent.allows(cost)
     }
 
-    fn first_acted_on(&self, origin: &Origin) -> Option<Timestamp> {
-        self.receipt.first_acted_on(origin)
+    fn first_acted_on(&self, node: &Node, origin: Option<&Origin>) -> Option<Timestamp> {
+        // Once a webhook is removed, anything that it kept from being deleted begins to be.
+        let counts = |it: &&&Entry| {
+            it.cost == Cost::Webhook || origin.is_none_or(|origin| it.has_origin(origin))
+        };
+        let changes = self.changes.get(self.diagnosis.target_of(node))?;
+        changes.iter().filter(|it| it.rule != NUDGE).find(counts).map(|it| it.started_at)
     }
 
     fn history(&self) -> &History {
@@ -65,24 +71,26 @@ impl Plan {
             consent,
             receipt,
             history,
+            changes: receipt.changes_by_target(),
             steps: Vec::new(),
             places: HashMap::new(),
         };
         for (index, on_the_way_up) in diagnosis.graph.depth_first() {
             planner.plan_node(index, on_the_way_up);
         }
-        planner.add_nudges();
+        let engaged = planner.engaged();
+        planner.add_nudges(&engaged);
         let unanswered = (diagnosis.graph.nodes.iter())
             .flat_map(|node| diagnosis.graph.causes_to_answer(node).map(move |cause| (node, cause)))
             .filter(|(node, cause)| !planner.answers(node, cause))
-            .map(|(_, cause)| cause.clone())
+            .map(|(node, cause)| (diagnosis.target_of(node).to_owned(), cause.clone()))
             .collect();
         let is_partial = diagnosis.graph.nodes.iter().any(Node::may_hide_a_cause);
         let named = planner.steps.iter().filter(|planned| planned.rule == NAMED);
         let warnings = named
             .filter_map(|it| diagnosis.graph.nodes[it.node].causes[it.cause?].force_warning.clone())
             .collect();
-        Self { steps: planner.steps, unanswered, is_partial, warnings, now: diagnosis.now }
+        Self { steps: planner.steps, unanswered, engaged, is_partial, warnings, now: diagnosis.now }
     }
 
     /// Running it would get somewhere, and leave no cause standing.
@@ -130,9 +138,13 @@ impl Planner<'_> {
                     step,
                     rule,
                     origin,
+                    purpose: cause.summary.clone(),
                     cost: offer.cost,
                     readiness,
+                    excluded: None,
                     has_fallback,
+                    controller_runs: false,
+                    targets: self.targets_of(node),
                     premise,
                     node: index,
                     cause: Some(place),
@@ -174,17 +186,22 @@ impl Planner<'_> {
         let basis = Basis::Named { hold, has_work_below: self.has_work_below(index) };
         let node = &self.diagnosis.graph.nodes[index];
         if let Some(Decision { readiness, premise }) = self.decide(&step, basis, node) {
-            let (origin, cost) = (Origin::Named(hold.clone()), Cost::Orphan);
+            let cause = node.causes.iter().position(|cause| cause.hold.as_ref() == Some(hold));
+            let unexplained = || format!("You named {hold}");
             self.add(Planned {
                 step,
                 rule: NAMED,
-                origin,
-                cost,
+                origin: Origin::Named(hold.clone()),
+                purpose: cause.map_or_else(unexplained, |it| node.causes[it].summary.clone()),
+                cost: Cost::Orphan,
                 readiness,
+                excluded: None,
                 has_fallback: false,
+                controller_runs: node.running_controller(hold).is_some(),
                 premise,
+                targets: self.targets_of(node),
                 node: index,
-                cause: node.causes.iter().position(|cause| cause.hold.as_ref() == Some(hold)),
+                cause,
             });
         }
     }
@@ -208,44 +225,69 @@ impl Planner<'_> {
         self.places.get(&step.id()).is_some_and(|place| self.steps[*place].is_granted())
     }
 
+    fn targets_of(&self, node: &Node) -> BTreeSet<String> {
+        [self.diagnosis.target_of(node).to_owned()].into()
+    }
+
     /// Two causes can call for the same step. The readier call counts.
-    fn add(&mut self, planned: Planned) {
+    fn add(&mut self, mut planned: Planned) {
+        let cause = planned.cause.map(|it| &self.diagnosis.graph.nodes[planned.node].causes[it]);
+        planned.excluded = self.consent.excludes(&planned, cause);
+        if planned.excluded.is_some() {
+            planned.readiness = Readiness::NotAllowed;
+        }
         let next = self.steps.len();
         let place = *self.places.entry(planned.step.id()).or_insert(next);
-        match self.steps.get_mut(place) {
-            Some(known) if planned.readiness < known.readiness => *known = planned,
-            Some(_) => {}
-            None => self.steps.push(planned),
+        let Some(known) = self.steps.get_mut(place) else { return self.steps.push(planned) };
+        if planned.readiness < known.readiness {
+            std::mem::swap(known, &mut planned);
+        }
+        // A target that is too young must not count this write as made for it.
+        if planned.is_granted() {
+            known.targets.extend(planned.targets);
         }
     }
 
+    fn engaged(&self) -> BTreeSet<String> {
+        let present = self.diagnosis.graph.nodes.iter().map(|node| self.diagnosis.target_of(node));
+        let changed = present.filter(|target| self.changes.contains_key(target)).map(str::to_owned);
+        let granted = self.steps.iter().filter(|planned| planned.is_granted());
+        granted.flat_map(|planned| planned.targets.clone()).chain(changed).collect()
+    }
+
     /// The namespace controller backs off for up to a minute; any change brings it back in 5 s.
-    fn add_nudges(&mut self) {
-        let has_work = self.steps.iter().any(Planned::is_granted) || self.receipt.has_changes();
-        let is_idle = !self.steps.iter().any(|planned| planned.readiness == Readiness::Now);
+    fn add_nudges(&mut self, engaged: &BTreeSet<String>) {
+        let ready = self.steps.iter().filter(|planned| planned.readiness == Readiness::Now);
+        let busy: HashSet<_> = ready.flat_map(|planned| planned.targets.clone()).collect();
         for (index, node) in self.diagnosis.graph.nodes.iter().enumerate() {
-            if has_work
-                && !node.is_inferred
-                && node.object.is(&kinds::NAMESPACE)
-                && node.object.is_deleting()
+            let (object, target) = (&node.object, self.diagnosis.target_of(node));
+            if node.is_inferred
+                || !object.is(&kinds::NAMESPACE)
+                || !object.is_deleting()
+                || !engaged.contains(target)
             {
-                let stamp =
-                    Edit::set(Edit::annotation(NUDGE_ANNOTATION), self.diagnosis.now.to_string());
-                self.steps.push(Planned {
-                    step: Step::change(&node.object, "Have Kubernetes recheck", &[], vec![stamp]),
-                    rule: NUDGE,
-                    origin: Origin::Rule(NUDGE),
-                    cost: Cost::None,
-                    readiness: if is_idle && self.receipt.has_changes() {
-                        Readiness::Now
-                    } else {
-                        Readiness::Later
-                    },
-                    has_fallback: false,
-                    premise: None,
-                    node: index,
-                    cause: None,
-                });
+                continue;
+            }
+            let stamp =
+                Edit::set(Edit::annotation(NUDGE_ANNOTATION), self.diagnosis.now.to_string());
+            let is_due = !busy.contains(target) && self.changes.contains_key(target);
+            let nudge = Planned {
+                step: Step::change(object, "Have Kubernetes recheck", &[], vec![stamp]),
+                rule: NUDGE,
+                origin: Origin::Rule(NUDGE),
+                purpose: "Kubernetes is slow to look at a namespace again".to_owned(),
+                cost: Cost::None,
+                readiness: if is_due { Readiness::Now } else { Readiness::Later },
+                excluded: None,
+                has_fallback: false,
+                controller_runs: false,
+                premise: None,
+                targets: self.targets_of(node),
+                node: index,
+                cause: None,
+            };
+            if self.consent.excludes(&nudge, None).is_none() {
+                self.steps.push(nudge);
             }
         }
     }
@@ -262,8 +304,7 @@ fn leftovers_if_forced(graph: &crate::diagnosis::Graph, node: &Node, hold: &Hold
     let known = || node.leftovers_if_forced.iter().filter(|(forced, _)| forced == hold);
     let mut leftovers: Vec<_> = known().filter_map(|(_, leftover)| leftover.clone()).collect();
     if known().next().is_none() {
-        let note = format!("Whatever {hold} guarded was not cleaned up.");
-        leftovers.push(Leftover::new("cleanup", &node.object.id, &note));
+        leftovers.push(Leftover::of_skipped_cleanup(&node.object, hold));
     }
     let children =
         node.known_edges().flat_map(|edge| &edge.to).filter(|_| matches!(hold, Hold::Finalizer(_)));

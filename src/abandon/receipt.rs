@@ -1,5 +1,7 @@
 //! The record of an abandon. Every later release must be able to read it.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -7,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::patch::{self, Field};
 use super::step::Planned;
 use crate::diagnosis::{Cost, Diagnosis, Leftover, Origin, Step};
-use crate::model::Object;
+use crate::model::{Obj, Object};
 
 /// In a receipt that has no `reason`, this message stands for `undone`.
 const UNDONE_WITHOUT_A_REASON: &str =
@@ -23,11 +25,15 @@ pub struct Receipt {
     pub server: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
+    /// Of several, the first.
     pub target: Identity,
+    /// All of them, where there are several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<Identity>,
     /// When the target's deletion was requested.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleting_since: Option<Timestamp>,
-    /// When the target was seen to be gone.
+    /// When every target was seen to be gone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gone_at: Option<Timestamp>,
     /// In order, over every run against this target.
@@ -51,6 +57,9 @@ pub struct Identity {
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
     pub object: Identity,
+    /// The UIDs of the targets that it was for. With none, it was for `target`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<String>,
     pub summary: String,
     /// The rule's ID; `named` for `--finalizer` and `--hook`; `nudge` for a namespace.
     pub rule: String,
@@ -68,7 +77,8 @@ pub struct Entry {
     pub evidence: Vec<String>,
     pub relied_on: Vec<Field>,
     pub changed: Vec<Field>,
-    /// Of a deleted APIService: what `kubectl create` needs to make it again.
+    /// Of a deleted APIService, what `kubectl create` needs to make it again. Of a removed webhook,
+    /// what `kubectl patch` needs to put it back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub manifest: Option<serde_json::Value>,
     /// By the server's clock.
@@ -136,13 +146,17 @@ impl Entry {
         now: Timestamp,
     ) -> Self {
         let cause = planned.cause.map(|place| &diagnosis.graph.nodes[planned.node].causes[place]);
-        let vouched =
-            matches!(planned.origin, Origin::Named(_)).then(|| format!("{user} named it"));
+        let vouched = match (planned.vouched(), &planned.origin) {
+            (Some(workload), _) => Some(format!("{user} vouched that {workload} is gone")),
+            (None, Origin::Named(_)) => Some(format!("{user} named it")),
+            (None, _) => None,
+        };
         let lasted = planned.premise.as_ref().map(|premise| premise.describe(diagnosis.now));
         let found = cause.into_iter().flat_map(|it| [&it.summary].into_iter().chain(&it.evidence));
         let (relied_on, changed) = patch::fields(&planned.step);
         Self {
             object: Identity::of(&planned.step.object),
+            targets: Vec::new(),
             summary: planned.step.describe(),
             rule: planned.rule.to_owned(),
             origin: planned.origin.to_string(),
@@ -163,7 +177,7 @@ impl Entry {
         }
     }
 
-    fn has_origin(&self, origin: &Origin) -> bool {
+    pub(super) fn has_origin(&self, origin: &Origin) -> bool {
         self.origin_key
             .as_ref()
             .map_or_else(|| self.origin == origin.to_string(), |key| *key == origin.key())
@@ -173,7 +187,7 @@ impl Entry {
         self.outcome == Outcome::Done || self.reason == Some(Reason::Unconfirmed)
     }
 
-    fn may_have_landed(&self) -> bool {
+    pub(super) fn may_have_landed(&self) -> bool {
         !matches!(self.outcome, Outcome::Skipped | Outcome::Failed)
     }
 }
@@ -181,8 +195,10 @@ impl Entry {
 impl Receipt {
     pub(super) const KIND: &str = "Receipt";
 
-    pub fn new(server: &str, context: Option<String>, target: &Object) -> Self {
+    pub fn new(server: &str, context: Option<String>, target: &Obj, others: &[Obj]) -> Self {
+        let all = [target].into_iter().chain(others).filter(|_| !others.is_empty());
         Self {
+            targets: all.map(|it| Identity::of(it)).collect(),
             api_version: crate::API_VERSION.to_owned(),
             kind: Self::KIND.to_owned(),
             server: server.to_owned(),
@@ -193,6 +209,28 @@ impl Receipt {
             steps: Vec::new(),
             leftovers: Vec::new(),
         }
+    }
+
+    pub fn all_targets(&self) -> &[Identity] {
+        if self.targets.is_empty() { std::slice::from_ref(&self.target) } else { &self.targets }
+    }
+
+    /// The earlier receipt, carried on for this one's targets. `None` if they have none in common.
+    pub(super) fn carrying_on(&self, mut earlier: Self) -> Option<Self> {
+        let mut all: indexmap::IndexSet<_> =
+            earlier.all_targets().iter().map(|it| it.uid.clone()).collect();
+        let new: Vec<_> =
+            self.all_targets().iter().filter(|it| all.insert(it.uid.clone())).cloned().collect();
+        if new.len() == self.all_targets().len() {
+            return None;
+        }
+        if !new.is_empty() {
+            earlier.targets = [earlier.all_targets(), &new].concat();
+        }
+        if earlier.target.uid == self.target.uid {
+            earlier.deleting_since = self.deleting_since;
+        }
+        Some(earlier)
     }
 
     pub fn has_changes(&self) -> bool {
@@ -220,10 +258,15 @@ impl Receipt {
         })
     }
 
-    pub(super) fn first_acted_on(&self, origin: &Origin) -> Option<Timestamp> {
-        let first =
-            self.steps.iter().find(|entry| entry.has_origin(origin) && entry.may_have_landed());
-        first.map(|entry| entry.started_at)
+    pub(super) fn changes_by_target(&self) -> HashMap<&str, Vec<&Entry>> {
+        let mut changes = HashMap::<_, Vec<_>>::new();
+        for entry in self.steps.iter().filter(|entry| entry.may_have_landed()) {
+            let only = entry.targets.is_empty().then_some(&self.target.uid);
+            for target in entry.targets.iter().chain(only) {
+                changes.entry(target.as_str()).or_default().push(entry);
+            }
+        }
+        changes
     }
 
     pub(super) fn gather_leftovers(&mut self) {

@@ -1,13 +1,14 @@
 //! Keeps the receipt on disk: private, whole at every moment, and never overwritten by another's.
 
 use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::receipt::Receipt;
-use crate::{files, text};
+use super::stored;
+use crate::files;
 
 pub struct ReceiptFile {
     pub path: PathBuf,
@@ -16,12 +17,13 @@ pub struct ReceiptFile {
 }
 
 impl ReceiptFile {
-    /// Carries on an earlier run's receipt for the same object. Writes nothing yet.
-    pub fn open(chosen: Option<&Path>, fresh: Receipt) -> Result<Self> {
+    /// Carries on an earlier run's receipt for any of the same objects. Writes nothing yet.
+    /// `selection` is how the user chose them, unless that was by one name.
+    pub fn open(chosen: Option<&Path>, selection: Option<&str>, fresh: Receipt) -> Result<Self> {
         let path = match chosen {
             // Saving replaces the file, and must not replace a link to it.
             Some(path) => fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
-            None => default_path(&fresh)?,
+            None => default_path(&fresh, selection)?,
         };
         let mut file = Self { path, receipt: fresh, lock: None };
         file.resume()?;
@@ -40,38 +42,31 @@ impl ReceiptFile {
         let earlier = Self::read(&self.path).map_err(|error| {
             anyhow!("{error:#}; it is left as it is, so name another file with --receipt")
         })?;
-        if earlier.target.uid != self.receipt.target.uid {
-            bail!("{shown} is the receipt of another object; name another file with --receipt");
-        }
-        self.receipt = Receipt { deleting_since: self.receipt.deleting_since, ..earlier };
+        self.receipt = self.receipt.carrying_on(earlier).with_context(|| {
+            format!("{shown} is the receipt of another object; name another file with --receipt")
+        })?;
         Ok(())
     }
 
     pub fn read(path: &Path) -> Result<Receipt> {
-        #[derive(serde::Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Header {
-            api_version: String,
-            kind: String,
-        }
-        let shown = path.display();
-        let text = text::read(path).with_context(|| format!("cannot read {shown}"))?;
-        match serde_json::from_str::<Header>(&text) {
-            Ok(header)
-                if header.kind == Receipt::KIND && header.api_version == crate::API_VERSION =>
+        stored::read(path, Receipt::KIND).map(Receipt::migrate)
+    }
+
+    /// By name. Other documents in the folder are passed over, but a damaged receipt is an error.
+    pub fn read_folder(folder: &Path) -> Result<Vec<Receipt>> {
+        let mut receipts = Vec::new();
+        for entry in walkdir::WalkDir::new(folder).max_depth(1).sort_by_file_name() {
+            let path =
+                entry.with_context(|| format!("cannot read {}", folder.display()))?.into_path();
+            if path.is_file() && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
             {
-                serde_json::from_str(&text)
-                    .map(Receipt::migrate)
-                    .with_context(|| format!("the receipt {shown} is damaged"))
+                match Self::read(&path) {
+                    Err(error) if error.is::<stored::Foreign>() => {}
+                    read => receipts.push(read?),
+                }
             }
-            Ok(header) if header.kind == Receipt::KIND => {
-                bail!("{shown} is a {} receipt, which needs a later release", header.api_version)
-            }
-            Err(error) if !error.is_data() && text.contains(Receipt::KIND) => {
-                bail!("the receipt {shown} is damaged at line {}", error.line())
-            }
-            _ => bail!("{shown} is not a receipt that `abandon` wrote"),
         }
+        Ok(receipts)
     }
 
     pub fn is_on_disk(&self) -> bool {
@@ -83,7 +78,7 @@ impl ReceiptFile {
         let mut name = std::ffi::OsString::from(".");
         name.extend([self.path.file_name().unwrap_or_default(), ".lock".as_ref()]);
         let lock_path = self.path.with_file_name(name);
-        let created = create_private_folder(files::folder_of(&self.path))
+        let created = files::create_private_folder(files::folder_of(&self.path))
             .and_then(|()| File::create(&lock_path));
         let lock = created.map_err(|error| self.unwritable(&error))?;
         // A file system without locks is no reason to refuse.
@@ -110,10 +105,7 @@ impl ReceiptFile {
     }
 
     fn unwritable(&self, error: &std::io::Error) -> anyhow::Error {
-        let cause = match error.kind() {
-            ErrorKind::AlreadyExists => "a file is in its folder's place".to_owned(),
-            kind => kind.to_string(),
-        };
+        let cause = files::why_unwritable(error);
         anyhow!(
             "cannot write the receipt {}: {cause}; no write is made without it, so name another file with --receipt",
             self.path.display()
@@ -129,22 +121,24 @@ impl Drop for ReceiptFile {
     }
 }
 
-fn create_private_folder(folder: &Path) -> std::io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
-}
-
-/// One file for each object, so that a rerun finds it.
-fn default_path(receipt: &Receipt) -> Result<PathBuf> {
+/// One file for each object or selection, so that a rerun finds it.
+fn default_path(receipt: &Receipt, selection: Option<&str>) -> Result<PathBuf> {
     let state = files::own_folder("XDG_STATE_HOME", ".local/state")
         .context("there is no home folder for the receipt; name a file with --receipt")?;
-    let target = &receipt.target;
-    let safe = |part: &str| -> String {
-        part.chars().take(60).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect()
+    let Some(selection) = selection else {
+        let target = &receipt.target;
+        let name = files::name_from(&[&target.kind.to_lowercase(), &target.name, &target.uid]);
+        return Ok(state.join(format!("{name}.json")));
     };
-    let name =
-        [&target.kind.to_lowercase(), &target.name, &target.uid].map(|part| safe(part)).join("_");
-    Ok(state.join(format!("{name}.json")))
+    let hash = ring::digest::digest(
+        &ring::digest::SHA256,
+        format!("{} {selection}", receipt.server).as_bytes(),
+    );
+    let hash: String = hash.as_ref()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+    // The same selection chooses other objects on another day.
+    let is_ours = |path: &PathBuf| {
+        !path.exists() || ReceiptFile::read(path).is_ok_and(|it| receipt.carrying_on(it).is_some())
+    };
+    let mut paths = (1..).map(|number| state.join(format!("several_{hash}_{number}.json")));
+    paths.find(is_ours).context("there is no free name for the receipt; name a file with --receipt")
 }

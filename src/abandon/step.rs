@@ -1,22 +1,46 @@
 //! One step of a plan.
 
-use crate::diagnosis::{Cost, Origin, Readiness, Step};
+use std::collections::BTreeSet;
+
+use crate::diagnosis::{Cost, Origin, Premise, Readiness, Step};
+use crate::model::WorkloadName;
 
 pub(super) const NUDGE: &str = "nudge";
+/// In place of a rule, for a step that the user vouches for.
+pub(super) const NAMED: &str = "named";
 
 #[derive(Clone)]
 pub struct Planned {
     pub step: Step,
     pub rule: &'static str,
     pub origin: Origin,
+    /// What it is for, as a heading.
+    pub purpose: String,
     pub cost: Cost,
     pub readiness: Readiness,
+    /// Why it is not allowed, where more than its cost is the reason.
+    pub excluded: Option<Exclusion>,
     /// Another remedy stands behind this one.
     pub has_fallback: bool,
-    pub premise: Option<crate::diagnosis::Premise>,
+    /// It removes a named hold from under a controller that runs.
+    pub controller_runs: bool,
+    pub premise: Option<Premise>,
+    /// The UIDs of the targets that call for it.
+    pub(super) targets: BTreeSet<String>,
     pub(super) node: usize,
     /// Among that node's. `None` for a nudge, and for a named hold that no cause is about.
     pub(super) cause: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Exclusion {
+    /// `--plan` does not have it, or has it on milder terms.
+    NotInPlan,
+    /// `--rule` does not choose it.
+    OtherRule,
+    /// It was skipped at the prompt.
+    Skipped,
 }
 
 impl Planned {
@@ -31,4 +55,21 @@ impl Planned {
     pub fn is_nudge(&self) -> bool {
         self.rule == NUDGE
     }
+
+    pub fn uid(&self) -> &str {
+        &self.step.object.meta.uid
+    }
+
+    pub fn vouched(&self) -> Option<&WorkloadName> {
+        self.premise.as_ref()?.vouched.as_ref()
+    }
+
+    /// Steps with one subject are shown together, and get one answer at a prompt.
+    pub fn subject(&self) -> Origin {
+        self.vouched().map_or_else(|| self.origin.clone(), subject_of_vouching)
+    }
+}
+
+pub(super) fn subject_of_vouching(workload: &WorkloadName) -> Origin {
+    Origin::Name(workload.to_string())
 }

@@ -13,7 +13,7 @@ use super::receipt_file::ReceiptFile;
 use super::removal_lock::RemovalLock;
 use super::step::Planned;
 use super::write::{self, Attempt};
-use crate::diagnosis::{Diagnosis, StepId};
+use crate::diagnosis::{Cost, Diagnosis, StepId};
 use crate::source::Live;
 
 /// The evidence is read again after this many, so no more can land once a controller is back.
@@ -31,13 +31,15 @@ pub struct Waves {
     tried: HashMap<StepId, Tried>,
     /// Namespaces, by UID, that were terminating at the last fix and have not been nudged since.
     to_nudge: HashSet<String>,
+    /// The API server goes on calling a removed webhook for a moment.
+    has_removed_a_webhook: bool,
     user: Option<String>,
 }
 
 pub struct Written {
     /// One for each step of the wave; or none, if the receipt could not be written first.
     pub entries: Vec<Entry>,
-    pub receipt_error: Option<anyhow::Error>,
+    pub disk_error: Option<anyhow::Error>,
 }
 
 struct Tried {
@@ -51,20 +53,40 @@ impl Waves {
         Self { keeps_trying, ..Self::default() }
     }
 
-    /// The ready steps that are worth trying now, at most one for each object.
     pub fn next(&self, plan: &Plan) -> Vec<Planned> {
+        self.due(plan).take(MAX_BATCH).cloned().collect()
+    }
+
+    /// The targets that have steps due and none in this wave, in groups that each fill a wave.
+    pub fn backlog(&self, plan: &Plan, wave: &[Planned]) -> Vec<Vec<String>> {
+        let served: HashSet<_> = wave.iter().flat_map(|planned| &planned.targets).collect();
+        let mut steps = indexmap::IndexMap::<_, usize>::new();
+        for target in self.due(plan).filter_map(|planned| planned.targets.first()) {
+            *steps.entry(target).or_default() += 1;
+        }
+        let (mut groups, mut room) = (Vec::<Vec<String>>::new(), 0);
+        for (target, steps) in steps.into_iter().filter(|(target, _)| !served.contains(target)) {
+            match groups.last_mut() {
+                Some(group) if steps <= room => group.push(target.clone()),
+                _ => {
+                    groups.push(vec![target.clone()]);
+                    room = MAX_BATCH;
+                }
+            }
+            room = room.saturating_sub(steps);
+        }
+        groups
+    }
+
+    /// The ready steps that are worth trying now, at most one for each object.
+    fn due<'a>(&self, plan: &'a Plan) -> impl Iterator<Item = &'a Planned> {
         let is_due = |planned: &&Planned| match self.tried.get(&planned.step.id()) {
             _ if planned.is_nudge() => self.to_nudge.contains(&planned.step.object.meta.uid),
             Some(tried) => tried.again_at.is_some_and(|at| at <= Instant::now()),
             None => true,
         };
         let mut objects = HashSet::new();
-        plan.ready()
-            .filter(is_due)
-            .filter(|it| objects.insert(&it.step.object.meta.uid))
-            .take(MAX_BATCH)
-            .cloned()
-            .collect()
+        plan.ready().filter(is_due).filter(move |it| objects.insert(&it.step.object.meta.uid))
     }
 
     /// Whether it will be tried again, if it has been tried.
@@ -91,6 +113,9 @@ impl Waves {
         let mut to_send = Vec::new();
         for (planned, dry_run) in wave.iter().zip(dry_runs) {
             let mut entry = Entry::pending(planned, diagnosis, user, live.api.now());
+            if !file.receipt.targets.is_empty() {
+                entry.targets = planned.targets.iter().cloned().collect();
+            }
             // Where a dry run might be taken for the write, the write goes without one.
             match dry_run.ok().filter(|tried| tried.outcome != Outcome::Done) {
                 Some(refused) => refused.record_in(&mut entry),
@@ -105,7 +130,7 @@ impl Waves {
         if let Err(error) = file.save() {
             file.receipt.steps.truncate(first);
             file.receipt.gather_leftovers();
-            return Written { entries: Vec::new(), receipt_error: Some(error) };
+            return Written { entries: Vec::new(), disk_error: Some(error) };
         }
         let sending = to_send
             .into_iter()
@@ -113,29 +138,33 @@ impl Waves {
         for (place, attempt) in join_all(sending).await {
             attempt.record_in(&mut file.receipt.steps[place]);
         }
-        Written { receipt_error: file.save().err(), entries: file.receipt.steps[first..].to_vec() }
+        Written { disk_error: file.save().err(), entries: file.receipt.steps[first..].to_vec() }
     }
 
     /// Notes what is to be tried again, and which namespaces are to be nudged.
     pub fn learn(&mut self, plan: &Plan, wave: &[Planned], entries: &[Entry]) {
-        let mut has_fixed = false;
+        let mut fixed = HashSet::new();
         for (planned, entry) in wave.iter().zip(entries) {
             if planned.is_nudge() {
                 self.to_nudge.remove(&planned.step.object.meta.uid);
             } else {
                 self.count(planned.step.id(), entry.reason);
-                has_fixed |= entry.took_effect();
+                fixed.extend(planned.targets.iter().filter(|_| entry.took_effect()));
+                self.has_removed_a_webhook |= planned.cost == Cost::Webhook && entry.took_effect();
             }
         }
-        let nudges = plan.steps.iter().filter(|planned| has_fixed && planned.is_nudge());
+        let is_fixed = |planned: &Planned| planned.targets.iter().any(|it| fixed.contains(it));
+        let nudges = plan.steps.iter().filter(|planned| planned.is_nudge() && is_fixed(planned));
         self.to_nudge.extend(nudges.map(|nudge| nudge.step.object.meta.uid.clone()));
     }
 
     fn count(&mut self, step: StepId, reason: Option<Reason>) {
         let times = self.tried.get(&step).map_or(0, |tried| tried.times) + 1;
+        let backoff = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(times - 1)).min(MAX_BACKOFF);
         let pause = match reason {
-            Some(Reason::Transient) if times < MAX_TRIES || self.keeps_trying => {
-                Some(FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(times - 1)).min(MAX_BACKOFF))
+            Some(Reason::Transient) if times < MAX_TRIES || self.keeps_trying => Some(backoff),
+            Some(Reason::Refused) if times < MAX_TRIES && self.has_removed_a_webhook => {
+                Some(backoff)
             }
             Some(Reason::Changed | Reason::AlreadyGone | Reason::Interrupted)
                 if times < MAX_TRIES =>

@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::client::ConnectionFlags;
 use crate::cloud::Azure;
-use crate::model::Selector;
+use crate::model::{Selector, WorkloadName};
 use crate::text::duration;
 
 /// Explains why a deletion is stuck, and abandons it safely.
@@ -62,6 +62,11 @@ Examples:
   kubectl deprovision abandon hc/otter --allow=orphan --dry-run=server
   kubectl deprovision abandon hc/otter --allow=orphan
   kubectl deprovision abandon hc/otter --allow=orphan --when-stuck --yes
+  kubectl deprovision abandon ns/shop                # on a terminal: asks about each cause
+  kubectl deprovision abandon ns/shop --assume-gone=keda/keda-operator --allow=orphan
+  kubectl deprovision abandon namespaces --all --rule=controller/gone --allow=orphan
+  kubectl deprovision abandon ns/shop --allow=orphan --save-plan=plan.json -o markdown
+  kubectl deprovision abandon --plan=plan.json --yes
 
 Exit codes: 0 gone, or a dry run whose plan answers every cause; 3 still there;
 4 unknown; 1 error, or not deleting; 2 bad usage.";
@@ -105,8 +110,9 @@ impl AzureFlags {
 
 #[derive(Args)]
 pub struct LeftoversFlags {
-    /// The receipt that abandon wrote
-    pub receipt: PathBuf,
+    /// Receipts that abandon wrote, or folders of them
+    #[arg(value_name = "RECEIPT", required = true)]
+    pub receipts: Vec<PathBuf>,
     /// Output format
     #[arg(short, long, value_name = "FORMAT")]
     pub output: Option<DataFormat>,
@@ -153,9 +159,29 @@ pub struct WhyFlags {
 
 #[derive(Args)]
 pub struct AbandonFlags {
-    /// TYPE/NAME or TYPE NAME
-    #[arg(value_name = "OBJECT", required = true)]
-    pub object: Vec<String>,
+    /// TYPE/NAME... or TYPE NAME...; with --all or -l, a TYPE alone or nothing
+    #[arg(value_name = "OBJECT", required_unless_present_any = ["all", "selector", "plan", "all_namespaces"])]
+    pub objects: Vec<String>,
+
+    /// Cover all that is deleting in the namespace, or with -A in the cluster
+    #[arg(long, conflicts_with = "selector")]
+    pub all: bool,
+
+    /// Cover all that is deleting and has these labels
+    #[arg(short = 'l', long, value_parser = Selector::parse)]
+    pub selector: Option<Selector>,
+
+    /// With --all or -l, cover the whole cluster
+    #[arg(short = 'A', long)]
+    pub all_namespaces: bool,
+
+    /// Act only on causes under this rule; repeatable
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    pub rule: Vec<String>,
+
+    /// Refuse a plan that changes more objects than this
+    #[arg(long, value_name = "N")]
+    pub max_objects: Option<usize>,
     /// Print the plan and change nothing; `server` also has the API server check each write
     #[arg(long, value_name = "MODE", default_value = "none", hide_default_value = true)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "client")]
@@ -163,10 +189,14 @@ pub struct AbandonFlags {
     /// Do not ask
     #[arg(short, long)]
     pub yes: bool,
-    /// Permit steps that leave something behind (orphan), or that touch something alive or shared (disrupt)
+    /// Permit steps that leave something behind (orphan), touch something alive or shared (disrupt), or remove a webhook whose backend is gone (webhook)
     #[arg(long, value_name = "COST", value_delimiter = ',', hide_possible_values = true)]
     pub allow: Vec<Allow>,
-    /// Remove this finalizer from the deleting objects in the chain, though no rule vouches for it
+    /// Vouch that this controller, which is crashing, scaled to zero or not found, will not come back
+    #[arg(long, value_name = "NAMESPACE/WORKLOAD", value_delimiter = ',', value_parser = WorkloadName::parse)]
+    pub assume_gone: Vec<WorkloadName>,
+
+    /// Remove this finalizer from the objects in the chain, though no rule vouches for it
     #[arg(long, value_name = "NAME")]
     pub finalizer: Vec<String>,
     /// The same for a Cluster API deletion hook, by its annotation or the part after the slash
@@ -175,15 +205,28 @@ pub struct AbandonFlags {
     /// Watch, and act only if and when a remedy becomes justified
     #[arg(long)]
     pub when_stuck: bool,
-    /// How long to wait for the object to go, from the first write
+    /// Write the plan to this file for review, and change nothing
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["plan", "when_stuck"])]
+    pub save_plan: Option<PathBuf>,
+
+    /// Run only those steps of a saved plan that are still justified
+    #[arg(long, value_name = "FILE")]
+    pub plan: Option<PathBuf>,
+
+    /// Save each object's manifest in this folder before its first write
+    #[arg(long, value_name = "DIR")]
+    pub backup: Option<PathBuf>,
+
+    /// How long to wait for the objects to go, from the first write
     #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = duration::parse)]
     pub timeout: Duration,
     /// Where to keep the receipt [default: under $XDG_STATE_HOME]
     #[arg(long, value_name = "FILE")]
     pub receipt: Option<PathBuf>,
+
     /// Output format
     #[arg(short, long, value_name = "FORMAT")]
-    pub output: Option<DataFormat>,
+    pub output: Option<Format>,
     #[command(flatten)]
     pub settings: Settings,
 }
@@ -194,7 +237,7 @@ pub struct RulesFlags {
     pub id: Option<String>,
     /// Output format
     #[arg(short, long, value_name = "FORMAT")]
-    pub output: Option<RulesFormat>,
+    pub output: Option<Format>,
     #[command(flatten)]
     pub catalog: RuleFiles,
 }
@@ -206,6 +249,7 @@ pub enum WhyFormat {
     Yaml,
     Markdown,
     Dot,
+    Name,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -214,8 +258,8 @@ pub enum DataFormat {
     Yaml,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum RulesFormat {
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
     Json,
     Yaml,
     Markdown,
@@ -232,4 +276,5 @@ pub enum DryRun {
 pub enum Allow {
     Orphan,
     Disrupt,
+    Webhook,
 }

@@ -1,12 +1,12 @@
 //! `leftovers`.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use futures::{StreamExt, stream};
 
 use super::Exit;
 use super::args::LeftoversFlags;
 use super::terminal::Terminal;
-use crate::abandon::ReceiptFile;
+use crate::abandon::{Receipt, ReceiptFile};
 use crate::client::ConnectionFlags;
 use crate::cloud::{Azure, Cloud, Existence, Resource};
 use crate::diagnosis::Leftover;
@@ -19,10 +19,11 @@ pub async fn run(
     connection: &ConnectionFlags,
     terminal: &Terminal,
 ) -> Result<Exit> {
-    let receipt = ReceiptFile::read(&flags.receipt)?;
+    let receipts = read(&flags.receipts)?;
+    let leftovers = Leftover::distinct(receipts.iter().flat_map(|receipt| &receipt.leftovers));
     let azure = flags.azure.configured(connection)?;
     let spinner = terminal.spinner("Asking Azure");
-    let checks = stream::iter(&receipt.leftovers).map(|leftover| check(azure.as_ref(), leftover));
+    let checks = stream::iter(&leftovers).map(|leftover| check(azure.as_ref(), leftover));
     let checked: Vec<_> = checks.buffered(MAX_IN_FLIGHT).collect().await;
     drop(spinner);
 
@@ -32,7 +33,7 @@ pub async fn run(
         (false, true) => Exit::Unknown,
         (false, false) => Exit::Fine,
     };
-    let document = Document::new(&receipt, checked);
+    let document = Document::new(&receipts, checked);
     match flags.output {
         Some(format) => terminal.print_data(format, &document)?,
         None => {
@@ -42,6 +43,26 @@ pub async fn run(
         }
     }
     Ok(exit)
+}
+
+/// At least one.
+fn read(paths: &[std::path::PathBuf]) -> Result<Vec<Receipt>> {
+    let mut receipts = Vec::new();
+    for path in paths {
+        let found = if path.is_dir() {
+            ReceiptFile::read_folder(path)?
+        } else {
+            vec![ReceiptFile::read(path)?]
+        };
+        if found.is_empty() {
+            bail!(
+                "{} holds no receipt; abandon prints the path of the one that it writes",
+                path.display()
+            );
+        }
+        receipts.extend(found);
+    }
+    Ok(receipts)
 }
 
 async fn check(azure: Option<&Azure>, leftover: &Leftover) -> Checked {

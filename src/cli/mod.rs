@@ -32,6 +32,13 @@ enum Exit {
     Unknown = 4,
 }
 
+impl Exit {
+    /// The first that is not fine.
+    fn or(self, other: Self) -> Self {
+        if self == Self::Fine { other } else { self }
+    }
+}
+
 impl From<Verdict> for Exit {
     fn from(verdict: Verdict) -> Self {
         match verdict {

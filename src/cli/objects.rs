@@ -1,15 +1,39 @@
 //! `TYPE/NAME...` and `TYPE NAME...`, as kubectl reads them.
 
 use super::Usage;
-use super::args::WhyFlags;
+use super::args::AbandonFlags;
 use crate::client::ConnectionFlags;
 use crate::diagnosis::{Query, Request, Scan};
+use crate::model::Selector;
 
-pub fn question(flags: &WhyFlags, connection: &ConnectionFlags) -> Result<Query, Usage> {
-    let types = match flags.objects.as_slice() {
+/// As for `why`, but more than named objects must be asked for in so many words.
+pub fn to_abandon(flags: &AbandonFlags, connection: &ConnectionFlags) -> Result<Query, Usage> {
+    let usage = |message: &str| Err(Usage(message.to_owned()));
+    if !flags.all && flags.selector.is_none() {
+        if flags.all_namespaces {
+            return usage("-A needs --all or -l, to say which objects are meant");
+        }
+        return requests(&flags.objects, connection).map(Query::Objects);
+    }
+    if flags.selector.as_ref().is_some_and(|it| it.as_str().trim().is_empty()) {
+        return usage("the selector is empty; write --all to mean every object");
+    }
+    match question(&flags.objects, flags.all_namespaces, flags.selector.as_ref(), connection)? {
+        Query::Objects(_) => usage("--all chooses among objects, so give a type alone, or no name"),
+        scan => Ok(scan),
+    }
+}
+
+pub fn question(
+    words: &[String],
+    all_namespaces: bool,
+    selector: Option<&Selector>,
+    connection: &ConnectionFlags,
+) -> Result<Query, Usage> {
+    let types = match words {
         [] => Vec::new(),
         [lone] if !lone.contains('/') => lone.split(',').map(str::to_owned).collect(),
-        _ if flags.all_namespaces || flags.selector.is_some() => {
+        _ if all_namespaces || selector.is_some() => {
             return Err(Usage(
                 "-A and -l choose among objects, so give a type alone, or no name".to_owned(),
             ));
@@ -19,8 +43,8 @@ pub fn question(flags: &WhyFlags, connection: &ConnectionFlags) -> Result<Query,
     if types.iter().any(String::is_empty) {
         return Err(Usage("a type is empty; write TYPE or TYPE,TYPE".to_owned()));
     }
-    let namespace = if flags.all_namespaces { Some(String::new()) } else { namespace(connection)? };
-    Ok(Query::Scan(Scan { types, namespace, selector: flags.selector.clone() }))
+    let namespace = if all_namespaces { Some(String::new()) } else { namespace(connection)? };
+    Ok(Query::Scan(Scan { types, namespace, selector: selector.cloned() }))
 }
 
 fn namespace(connection: &ConnectionFlags) -> Result<Option<String>, Usage> {
@@ -32,7 +56,7 @@ fn namespace(connection: &ConnectionFlags) -> Result<Option<String>, Usage> {
     }
 }
 
-pub fn requests(words: &[String], connection: &ConnectionFlags) -> Result<Vec<Request>, Usage> {
+fn requests(words: &[String], connection: &ConnectionFlags) -> Result<Vec<Request>, Usage> {
     let pairs: Vec<(&str, &str)> = match words {
         [] => return Err(Usage("name an object, as TYPE/NAME or TYPE NAME".to_owned())),
         [lone] if !lone.contains('/') => {

@@ -2,13 +2,27 @@
 
 use anyhow::{Result, bail};
 
-use super::args::{DataFormat, RulesFlags, RulesFormat};
+use super::args::{DataFormat, Format, RulesFlags};
 use super::terminal::Terminal;
 use super::{Exit, Usage};
 use crate::report::catalog;
 use crate::report::rules::{self as report, Document};
 use crate::rules::{self, Catalog};
 use crate::text;
+
+pub fn check_id(id: &str) -> Result<()> {
+    let rules = rules::documented();
+    let ids = || rules.iter().map(|rule| rule.id);
+    if ids().any(|known| known == id) {
+        return Ok(());
+    }
+    match text::nearest(id, ids())
+        .or_else(|| ids().find(|known| !id.is_empty() && known.ends_with(id)))
+    {
+        Some(near) => bail!("there is no rule {id:?}; did you mean {near:?}?"),
+        None => bail!("there is no rule {id:?}; `kubectl deprovision rules` lists them"),
+    }
+}
 
 pub fn run(flags: &RulesFlags, terminal: &Terminal) -> Result<Exit> {
     let mut rules = rules::documented();
@@ -24,24 +38,16 @@ pub fn run(flags: &RulesFlags, terminal: &Terminal) -> Result<Exit> {
             entries.into_iter().for_each(|entry| catalog::explain(&mut page, entry));
             return terminal.print(&page.finish()).map(|()| Exit::Fine);
         }
-        if !rules.iter().any(|rule| rule.id == id) {
-            let ids = || rules.iter().map(|rule| rule.id);
-            match text::nearest(id, ids())
-                .or_else(|| ids().find(|known| known.ends_with(id.as_str())))
-            {
-                Some(near) => bail!("there is no rule {id:?}; did you mean {near:?}?"),
-                None => bail!("there is no rule {id:?}; `kubectl deprovision rules` lists them"),
-            }
-        }
+        check_id(id)?;
         rules.retain(|rule| rule.id == id);
     }
     match flags.output {
-        Some(RulesFormat::Json) => terminal.print_data(DataFormat::Json, &Document::new(&rules))?,
-        Some(RulesFormat::Yaml) => terminal.print_data(DataFormat::Yaml, &Document::new(&rules))?,
-        Some(RulesFormat::Markdown) if flags.id.is_some() => {
+        Some(Format::Json) => terminal.print_data(DataFormat::Json, &Document::new(&rules))?,
+        Some(Format::Yaml) => terminal.print_data(DataFormat::Yaml, &Document::new(&rules))?,
+        Some(Format::Markdown) if flags.id.is_some() => {
             terminal.print(&report::markdown(&rules))?
         }
-        Some(RulesFormat::Markdown) => {
+        Some(Format::Markdown) => {
             terminal.print(&(report::markdown(&rules) + &catalog::markdown(catalog.entries())))?
         }
         None => {

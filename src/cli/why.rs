@@ -33,7 +33,12 @@ pub async fn run(
 ) -> Result<Exit> {
     let mut command = WhyCommand {
         flags,
-        question: objects::question(flags, connection)?,
+        question: objects::question(
+            &flags.objects,
+            flags.all_namespaces,
+            flags.selector.as_ref(),
+            connection,
+        )?,
         session: Session::new(&flags.settings, connection, terminal)?,
         destination: flags
             .save
@@ -129,6 +134,15 @@ impl WhyCommand<'_> {
             Some(WhyFormat::Wide) => terminal.print(&on(terminal.page(), true).finish()),
             Some(WhyFormat::Markdown) => {
                 terminal.print(&on(Page::new(None), false).finish_as_markdown())
+            }
+            Some(WhyFormat::Name) => {
+                if let Some(gap) = diagnosis.gaps.first() {
+                    terminal.progress(&format!(
+                        "warning: this may not be all, since {} cannot be read: {}",
+                        gap.what, gap.message
+                    ));
+                }
+                terminal.print(&crate::report::why::names(diagnosis))
             }
             Some(WhyFormat::Dot) => terminal.print(&dot::draw(diagnosis)),
             Some(WhyFormat::Json) => as_data(DataFormat::Json),

@@ -105,6 +105,8 @@ pub struct Cause {
     pub(super) withheld: Option<Withheld>,
     /// No rule vouches for removing the hold, but naming it is a sensible last resort.
     pub forceable: bool,
+    /// Vouching that this controller is gone is the narrower last resort, at these costs.
+    pub vouching: Option<super::Grant>,
     /// What forcing would leave behind, where that is known.
     pub if_forced: Option<String>,
     /// What forcing would do, beyond leaving something behind.
@@ -146,6 +148,7 @@ impl Cause {
             offers: Vec::new(),
             withheld: None,
             forceable: false,
+            vouching: None,
             force_warning: None,
             recreates: false,
             controller_exists: false,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Cause, ControllerState, Hold, Leftover, Origin, Withheld};
+use super::{Cause, Controller, ControllerState, Hold, Leftover, Origin, Withheld};
 use crate::model::{Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::text;
@@ -52,6 +52,10 @@ pub(super) struct Finding {
     pub at_work: bool,
     /// Why nothing should be written to the object.
     pub obstacle: Option<Withheld>,
+    /// That is a webhook which a remedy can remove.
+    pub is_behind_webhook: bool,
+    /// Also of the holds that are no cause.
+    pub controllers: Vec<(Hold, Controller)>,
     /// What forcing each hold would leave behind. `None` where that is shown to be nothing.
     pub leftovers_if_forced: Vec<(Hold, Option<Leftover>)>,
 }
@@ -220,10 +224,18 @@ impl<'a> RuleContext<'a> {
 
     /// Reports a cause that lies outside the object, and stands whatever else could not be read.
     pub fn report_isolated(&mut self, find: impl FnOnce(&Reader) -> Read<Option<Cause>>) {
-        if let Some(mut cause) = self.read.optional(|read| find(read).ok().flatten()) {
+        self.report_all_isolated(|read| find(read).ok().flatten().into_iter().collect());
+    }
+
+    pub fn report_all_isolated(&mut self, find: impl FnOnce(&Reader) -> Vec<Cause>) {
+        for mut cause in self.read.optional(find) {
             cause.independent = true;
             self.report(cause);
         }
+    }
+
+    pub fn note_controller(&mut self, hold: &Hold, controller: Controller) {
+        self.finding.controllers.push((hold.clone(), controller));
     }
 
     /// Adds to the cause that was reported last.
@@ -233,7 +245,10 @@ impl<'a> RuleContext<'a> {
     }
 
     /// Reports why no write to this object can succeed. The other causes follow from that.
-    pub fn overrule(&mut self, cause: Cause, why: Withheld) {
+    pub fn overrule(&mut self, mut cause: Cause, why: Withheld) {
+        cause.independent = !cause.offers.is_empty();
+        self.finding.is_behind_webhook =
+            self.finding.obstacle.is_none() && cause.offers.iter().any(|it| it.proof.is_ok());
         // A controller that runs is held up by the same refusal.
         let runs = |it: &Cause| {
             it.controller.as_ref().is_some_and(|it| it.state == ControllerState::Running)

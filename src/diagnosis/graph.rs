@@ -6,7 +6,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use super::context::Visit;
-use super::{Cause, Hold, Leftover, Outlook, Timing, Withheld};
+use super::{Cause, Controller, ControllerState, Hold, Leftover, Outlook, Timing, Withheld};
 use crate::model::{Obj, ObjectId};
 
 #[derive(Default)]
@@ -38,6 +38,12 @@ pub struct Node {
     pub may_be_read_later: bool,
     /// Why nothing should be written to it.
     pub(super) obstacle: Option<Withheld>,
+    /// That is a webhook which a remedy can remove, so its other steps are only predicted.
+    pub is_behind_webhook: bool,
+    /// Of each hold, where that is known.
+    pub controllers: Vec<(Hold, Controller)>,
+    /// The outermost root that leads to it.
+    pub root: Option<usize>,
     /// It is not being deleted, but does the deletion's work.
     pub at_work: bool,
     /// It went between being listed and being read.
@@ -75,6 +81,11 @@ impl Node {
 
     fn comes_next(&self, cause: &Cause) -> bool {
         self.active && self.object.is_deleting() && cause.warn_before_delete
+    }
+
+    pub fn running_controller(&self, hold: &Hold) -> Option<&Controller> {
+        let own = self.controllers.iter().filter(|(held, _)| held == hold);
+        own.map(|(_, controller)| controller).find(|it| it.state == ControllerState::Running)
     }
 
     pub fn is_under_way(&self) -> bool {
@@ -214,14 +225,16 @@ impl Graph {
 
     /// The roots, with those that no other leads to first.
     pub fn outermost_first(&self, roots: impl Iterator<Item = usize>) -> Vec<usize> {
-        let awaited: HashSet<_> = self.nodes.iter().flat_map(Node::current_children).collect();
+        let under_way = self.nodes.iter().filter(|node| node.is_under_way());
+        let awaited: HashSet<_> =
+            under_way.flat_map(|node| &node.edges).flat_map(|edge| &edge.to).collect();
         let mut roots: Vec<_> = roots.collect();
         roots.sort_by_key(|root| awaited.contains(root));
         roots
     }
 
     /// For each node, the first of the roots that leads to it. An inferred wait starts a new root.
-    pub fn roots_by_node(&self, roots: &[usize]) -> HashMap<usize, usize> {
+    fn roots_by_node(&self, roots: &[usize]) -> HashMap<usize, usize> {
         let mut seen = HashSet::new();
         let inferred = (0..self.nodes.len()).filter(|it| self.nodes[*it].is_inferred);
         let reached = roots.iter().copied().chain(inferred).flat_map(|root| {
@@ -233,6 +246,7 @@ impl Graph {
 
     pub(super) fn mark_active(&mut self, roots: &[Obj]) {
         let roots: Vec<_> = roots.iter().filter_map(|root| self.index_of(&root.id)).collect();
+
         let mut known = HashSet::new();
         self.reach(roots.clone(), &mut known, |node| node.children().collect());
         for with_inferred in [false, true] {
@@ -249,6 +263,9 @@ impl Graph {
             .iter_mut()
             .enumerate()
             .for_each(|(index, node)| node.is_inferred = !known.contains(&index));
+        for (index, root) in self.roots_by_node(&self.outermost_first(roots.iter().copied())) {
+            self.nodes[index].root = Some(root);
+        }
         for index in self.waited_for(roots) {
             self.nodes[index].active = true;
             let since = self.nodes[index].since;
@@ -284,8 +301,13 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         is_inferred: wait.is_inferred,
         to: wait.on.iter().filter_map(|object| indexes.get(&object.id).copied()).collect(),
     });
+    let reported =
+        visit.finding.causes.iter().filter_map(|it| it.hold.clone().zip(it.controller.clone()));
     Node {
         holds: visit.holds.clone(),
+        root: None,
+        is_behind_webhook: visit.finding.is_behind_webhook,
+        controllers: reported.chain(visit.finding.controllers.clone()).collect(),
         incomplete: visit.log.incomplete,
         may_lack_steps: visit.log.incomplete || visit.log.degraded,
         may_be_read_later: visit.log.transient,

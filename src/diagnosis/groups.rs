@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::safety::{self, Clock, Decision};
 
 use super::{
-    Advice, Cause, Cost, Diagnosis, Graph, Hold, Node, Offer, Outlook, ReportedError, Step,
+    Advice, Cause, Cost, Diagnosis, Grant, Graph, Hold, Node, Offer, Outlook, ReportedError, Step,
 };
 use crate::model::ObjectId;
 
@@ -19,8 +19,10 @@ pub struct CauseGroup<'a> {
     /// What to abandon to reach them.
     pub roots: BTreeSet<&'a ObjectId>,
     pub holds: BTreeSet<Hold>,
-    /// By root: the holds below it that may be named.
-    pub forceable: BTreeMap<&'a ObjectId, BTreeSet<Hold>>,
+    /// By root: what the user would vouch for, as a last resort.
+    pub forceable: BTreeMap<&'a ObjectId, Grant>,
+    /// What its remedies need, the removal of a webhook in their way included.
+    pub grant: Grant,
     pub if_forced: BTreeSet<&'a str>,
     pub force_warnings: BTreeSet<&'a str>,
     pub related: BTreeSet<&'a ObjectId>,
@@ -43,7 +45,7 @@ pub struct CauseGroup<'a> {
 impl Diagnosis {
     /// Those nearest the leaves first, or in a scan the oldest.
     pub fn current_causes(&self) -> Vec<CauseGroup<'_>> {
-        let mut groups = gather(&self.graph, &self.roots(), false, self.clock_if_known());
+        let mut groups = gather(&self.graph, false, self.clock_if_known());
         for upcoming in self.upcoming_causes() {
             let same_origin =
                 groups.iter_mut().find(|group| group.first.origin == upcoming.first.origin);
@@ -52,9 +54,10 @@ impl Diagnosis {
                     .then
                     .extend(upcoming.remedies.iter().flatten().flat_map(|offer| &offer.steps));
                 group.costs.extend(upcoming.costs);
+                group.grant.add(&upcoming.grant);
             }
         }
-        if self.coverage.is_some() {
+        if self.is_an_overview() {
             groups
                 .sort_by_cached_key(|group| group.nodes.iter().filter_map(|node| node.since).min());
         }
@@ -63,12 +66,12 @@ impl Diagnosis {
 
     /// Those that will bite once the current ones are over.
     pub fn upcoming_causes(&self) -> Vec<CauseGroup<'_>> {
-        gather(&self.graph, &self.roots(), true, self.clock_if_known())
+        gather(&self.graph, true, self.clock_if_known())
     }
 
     /// What would block the targets that are not deleting.
     pub fn preflight_causes(&self) -> Vec<CauseGroup<'_>> {
-        gather(&self.preflight, &[], false, self.clock_if_known())
+        gather(&self.preflight, false, self.clock_if_known())
     }
 
     fn clock_if_known(&self) -> Option<Clock> {
@@ -79,17 +82,11 @@ impl Diagnosis {
     pub fn roots(&self) -> Vec<usize> {
         let roots =
             self.targets.iter().filter_map(|target| self.graph.index_of(&target.root()?.id));
-        if self.coverage.is_some() { self.graph.outermost_first(roots) } else { roots.collect() }
+        if self.is_an_overview() { self.graph.outermost_first(roots) } else { roots.collect() }
     }
 }
 
-fn gather<'a>(
-    graph: &'a Graph,
-    roots: &[usize],
-    upcoming: bool,
-    clock: Option<Clock>,
-) -> Vec<CauseGroup<'a>> {
-    let roots = graph.roots_by_node(roots);
+fn gather<'a>(graph: &'a Graph, upcoming: bool, clock: Option<Clock>) -> Vec<CauseGroup<'a>> {
     let mut groups = IndexMap::new();
     for (index, _) in graph.depth_first().into_iter().filter(|(_, on_the_way_up)| *on_the_way_up) {
         let node = &graph.nodes[index];
@@ -97,18 +94,31 @@ fn gather<'a>(
             let all = groups.entry(cause.id()).or_insert_with(|| CauseGroup::new(cause));
             all.add(node, cause);
             all.add_forecast(clock.and_then(|clock| safety::forecast(cause, node, clock)));
-            let Some(root) = roots.get(&index).map(|root| &graph.nodes[*root].object.id) else {
+            let Some(root) = node.root.map(|root| &graph.nodes[root].object.id) else {
                 continue;
             };
             all.roots.insert(root);
             if let Some(hold) =
                 cause.hold.clone().filter(|_| cause.forceable && cause.remedy().is_none())
             {
-                all.forceable.entry(root).or_default().insert(hold);
+                let by_name = || Grant {
+                    named: [hold].into(),
+                    rules: [cause.rule.id.to_owned()].into(),
+                    ..Grant::default()
+                };
+                let grant = all.forceable.entry(root).or_default();
+                grant.add(&cause.vouching.clone().unwrap_or_else(by_name));
+                grant.add(&in_the_way(node));
             }
         }
     }
     groups.into_values().collect()
+}
+
+/// What it takes to remove the webhook that refuses every write to the object.
+fn in_the_way(node: &Node) -> Grant {
+    let webhook = node.causes.first().filter(|_| node.is_behind_webhook);
+    webhook.map(|it| Grant::of_remedy(it.rule.id, Cost::Webhook)).unwrap_or_default()
 }
 
 impl<'a> CauseGroup<'a> {
@@ -120,6 +130,7 @@ impl<'a> CauseGroup<'a> {
             roots: BTreeSet::new(),
             holds: BTreeSet::new(),
             forceable: BTreeMap::new(),
+            grant: Grant::default(),
             force_warnings: BTreeSet::new(),
             related: BTreeSet::new(),
             if_forced: BTreeSet::new(),
@@ -141,7 +152,8 @@ impl<'a> CauseGroup<'a> {
         }
         self.outlook = self.outlook.max(cause.outlook);
         self.holds.extend(cause.hold.clone());
-        self.force_warnings.extend(cause.force_warning.as_deref());
+        self.force_warnings
+            .extend(cause.force_warning.as_deref().filter(|_| cause.vouching.is_none()));
         self.if_forced.extend(cause.if_forced.as_deref());
         self.related.extend(&cause.related);
         self.errors.extend(cause.error.iter().map(|error| (error.message.as_str(), error)));
@@ -154,6 +166,9 @@ impl<'a> CauseGroup<'a> {
         }
         let Some(remedy) = cause.remedy() else { return };
         self.costs.insert(remedy.cost);
+        self.grant.add(&Grant::of_remedy(cause.rule.id, remedy.cost));
+        self.grant.add(&in_the_way(node));
+        self.grant.assumed_gone.extend(remedy.premise().and_then(|it| it.vouched.clone()));
         let alike = |known: &&mut Vec<&Offer>| {
             (known[0].cost, &known[0].summary) == (remedy.cost, &remedy.summary)
         };

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{Cause, Diagnosis, Hold, Node, Origin, Premise, PremiseKind, Verdict};
+use super::{Cause, ControllerState, Diagnosis, Hold, Node, Origin, Premise, PremiseKind, Verdict};
 use crate::text::duration::between;
 
 /// A failure that is reported again within this time has not ended.
@@ -19,6 +19,8 @@ pub struct History {
     present: HashMap<Subject, Timestamp>,
     /// Those that the last diagnosis with an answer showed.
     present_last: Vec<Subject>,
+    /// When each was last seen to run or to start, which outweighs the user's word that it is gone.
+    alive: HashMap<Subject, Timestamp>,
     had_outage: bool,
 }
 
@@ -46,6 +48,21 @@ fn key(node: &Node, cause: &Cause, premise: &Premise) -> (Subject, PremiseKind) 
 }
 
 impl History {
+    /// For a diagnosis of only some targets, which says nothing about the causes that it does not meet.
+    pub fn record_part(&mut self, diagnosis: &Diagnosis) {
+        let nodes = diagnosis.graph.nodes.iter();
+        let met: std::collections::HashSet<_> =
+            nodes.flat_map(|node| node.causes.iter().flat_map(|it| subjects(node, it))).collect();
+        let others: Vec<_> =
+            self.held.extract_if(|(subject, _), _| !met.contains(subject)).collect();
+        let present = self.present_last.clone();
+        self.record(diagnosis);
+        if diagnosis.verdict() != Verdict::Unknown {
+            self.held.extend(others);
+            self.present_last.extend(present.into_iter().filter(|it| !met.contains(it)));
+        }
+    }
+
     pub fn record(&mut self, diagnosis: &Diagnosis) {
         let now = diagnosis.now;
         if diagnosis.verdict() == Verdict::Unknown {
@@ -60,6 +77,10 @@ impl History {
             for cause in &node.causes {
                 if cause.controller_exists {
                     self.present_last.extend(subjects(node, cause));
+                }
+                if cause.controller.as_ref().is_some_and(|it| it.state <= ControllerState::Starting)
+                {
+                    self.alive.extend(subjects(node, cause).map(|it| (it, now)));
                 }
                 // An absence is a fact already. Any other state of a predicted step is yet to come.
                 let holds = |it: &&Premise| !cause.upcoming || it.kind == PremiseKind::Absence;
@@ -88,6 +109,10 @@ impl History {
         let first_seen = self.held.get(&key(node, cause, premise)).map(|(first, _)| *first);
         let mut premise = premise.clone();
         match premise.kind {
+            _ if premise.vouched.is_some() => {
+                premise.not_before =
+                    subjects(node, cause).filter_map(|it| self.alive.get(&it).copied()).max();
+            }
             PremiseKind::Absence => {
                 let present = subjects(node, cause).filter_map(|it| self.present.get(&it).copied());
                 premise.not_before = present.chain(premise.began).chain(premise.not_before).max();

@@ -3,6 +3,7 @@
 mod cause;
 mod context;
 mod dead_end;
+mod grant;
 mod graph;
 mod groups;
 mod history;
@@ -17,6 +18,7 @@ mod scan;
 mod step;
 mod target;
 mod verdict;
+mod vouching;
 mod walk;
 
 use std::collections::BTreeSet;
@@ -27,6 +29,7 @@ use jiff::Timestamp;
 pub use cause::{Advice, Cause, CauseId, Evidence, Outlook};
 pub use context::{RuleContext, Timing};
 pub use dead_end::DeadEnd;
+pub use grant::Grant;
 pub use graph::{Graph, Node};
 pub use groups::CauseGroup;
 pub use history::History;
@@ -38,7 +41,7 @@ pub use reported::{Confidence, Controller, ControllerState, Inconclusive, Report
 pub use rule::{Cost, Offer, Proof, Remedy, Rule, Seen, Withheld};
 pub use safety::Readiness;
 pub use scan::Coverage;
-pub use step::{Action, Edit, Leftover, Step, StepId};
+pub use step::{Action, Edit, Effect, Leftover, Step, StepId};
 pub use target::{Presence, Target};
 pub use verdict::Verdict;
 
@@ -99,9 +102,11 @@ pub async fn diagnose(
     let roots: Vec<_> = targets.iter().filter_map(Target::root).cloned().collect();
     let (mut graph, mut gaps) = walk::walk(snapshot, &roots, &[], rules).await;
     graph.mark_active(&roots);
-    safety::withhold_unsafe(&mut graph, safety::Clock { now: snapshot.now, stuck_after });
+    let clock = safety::Clock { now: snapshot.now, stuck_after };
+    safety::withhold_unsafe(&mut graph, clock);
     graph.drop_unforeseeable();
     dead_end::explain_all(&mut graph, rules);
+    vouching::mark(&mut graph, snapshot, &roots, rules, clock).await;
     if coverage.is_some() {
         targets
             .retain(|it| graph.index_of(&it.id).is_some_and(|index| !graph.nodes[index].has_gone));
@@ -124,6 +129,16 @@ impl Diagnosis {
             .keep_warnings(|node| node.object.is_deleting() && self.age(node) >= self.stuck_after);
         self.preflight = preflight;
         self.gaps.extend(gaps);
+    }
+
+    /// It has too many targets to draw each one's tree.
+    pub fn is_an_overview(&self) -> bool {
+        self.coverage.is_some() || self.targets.len() > 8
+    }
+
+    /// The UID of the outermost target whose chain has this node.
+    pub fn target_of(&self, node: &Node) -> &str {
+        node.root.map_or("", |root| &self.graph.nodes[root].object.meta.uid)
     }
 
     pub fn clock(&self) -> safety::Clock {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::hold::Hold;
-use crate::model::Object;
+use crate::model::{Object, WorkloadName};
 use crate::text::{self, duration};
 
 /// A write this recent shows a live controller. It is the usual duration of a Lease.
@@ -30,11 +30,19 @@ pub struct Premise {
     pub began: Option<Timestamp>,
     /// Its time counts from here at the earliest, as after a restart or an edit.
     pub not_before: Option<Timestamp>,
+    /// The user vouches that this controller is gone, which stands in for dating its absence.
+    pub vouched: Option<WorkloadName>,
 }
 
 impl Premise {
     pub fn new(kind: PremiseKind, claim: impl AsRef<str>, began: Option<Timestamp>) -> Self {
-        Self { kind, claim: text::printable(claim.as_ref()), began, not_before: None }
+        Self {
+            kind,
+            claim: text::printable(claim.as_ref()),
+            began,
+            not_before: None,
+            vouched: None,
+        }
     }
 
     pub fn standing(claim: impl AsRef<str>, began: Option<Timestamp>) -> Self {
@@ -57,6 +65,10 @@ impl Premise {
     pub fn describe(&self, now: Timestamp) -> String {
         let age = |since| duration::brief(duration::between(since, now));
         match (self.since(), self.not_before) {
+            (_, None) if self.vouched.is_some() => self.claim.clone(),
+            (_, Some(seen)) if self.vouched.is_some() => {
+                format!("{}, but it was seen to run {} ago", self.claim, age(seen))
+            }
             (Some(since), _) => format!("{} for {}", self.claim, age(since)),
             (None, Some(bound)) => format!("{} for {} at most", self.claim, age(bound)),
             (None, None) => format!("{}, and nothing shows since when", self.claim),

@@ -64,6 +64,20 @@ impl Query {
     }
 }
 
+impl Scan {
+    /// As `abandon` takes them.
+    pub fn arguments(&self, is_namespaced: bool) -> Vec<String> {
+        let types = (!self.types.is_empty()).then(|| self.types.join(","));
+        let chosen = self.selector.as_ref().map_or(vec!["--all"], |it| vec!["-l", it.as_str()]);
+        let place = match self.namespace.as_deref() {
+            _ if !is_namespaced => Vec::new(),
+            None | Some("") => vec!["-A"],
+            Some(namespace) => vec!["-n", namespace],
+        };
+        types.into_iter().chain(chosen.into_iter().chain(place).map(str::to_owned)).collect()
+    }
+}
+
 impl Request {
     pub fn for_this_one(object: &Object) -> Self {
         Self {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::ObjectId;
+use crate::model::{ObjectId, WorkloadName};
 
 /// The controller's own words.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -28,6 +28,10 @@ pub struct Controller {
     pub workload: Option<ObjectId>,
     /// Only where it had to be searched for.
     pub confidence: Option<Confidence>,
+    /// What `--assume-gone` could call it, if that is more than a guess and it is not seen to work.
+    pub vouchable_as: Option<WorkloadName>,
+    /// The name by which the user has vouched that it is gone.
+    pub assumed_gone: Option<WorkloadName>,
 }
 
 /// From the most alive to the least.

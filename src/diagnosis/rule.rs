@@ -47,6 +47,8 @@ pub enum Cost {
     Orphan,
     /// Deletes, evicts or resumes something alive, or changes something shared.
     Disrupt,
+    /// Removes an admission webhook whose backend is gone. It may have enforced a policy.
+    Webhook,
     /// Advice. The plugin never does it.
     Manual,
 }
@@ -57,6 +59,7 @@ impl fmt::Display for Cost {
             Self::None => "none",
             Self::Orphan => "orphan",
             Self::Disrupt => "disrupt",
+            Self::Webhook => "webhook",
             Self::Manual => "manual",
         })
     }

@@ -45,7 +45,8 @@ pub struct Clock {
 /// What the user has agreed to, and what earlier steps have done.
 pub trait Terms {
     fn allows(&self, cost: Cost) -> bool;
-    fn first_acted_on(&self, origin: &Origin) -> Option<Timestamp>;
+    /// The first write for this node's target that dealt with this origin, or with any.
+    fn first_acted_on(&self, node: &Node, origin: Option<&Origin>) -> Option<Timestamp>;
     fn history(&self) -> &History;
 }
 
@@ -93,24 +94,30 @@ pub fn decide(
             }
             let prepares = |other: &Step| !matches!(other.action, Action::Release(_));
             let is_queued = cause.upcoming
+                || (node.is_behind_webhook && !cause.independent)
                 || (is_release && offer.steps.iter().any(prepares))
                 || (step.removes_finalizer() && node.has_known_waits());
-            (cause.origin.clone(), Some(premise), watched_since, is_queued)
+            let origin = premise.vouched.is_none().then(|| cause.origin.clone());
+            (origin, Some(premise), watched_since, is_queued)
         }
-        Basis::Named { hold, has_work_below } => {
-            (Origin::Named(hold.clone()), None, None, has_work_below && step.removes_finalizer())
+        Basis::Named { has_work_below, .. } => {
+            let is_blocked = node.is_behind_webhook && terms.allows(Cost::Webhook);
+            (None, None, None, is_blocked || has_work_below && step.removes_finalizer())
         }
     };
 
     // What began deleting because of our own write is a later step for the same cause.
-    let acted = terms.first_acted_on(&origin);
+    // But a controller that runs gets its usual time.
+    let has_live_owner =
+        matches!(basis, Basis::Named { hold, .. } if node.running_controller(hold).is_some());
+    let acted = terms.first_acted_on(node, origin.as_ref()).filter(|_| !has_live_owner);
     let deleting_since = node.since.filter(|since| acted.is_none_or(|acted| acted > *since));
     let left = |of: Duration, since: Option<Timestamp>| {
         since.map_or(Duration::ZERO, |since| of.saturating_sub(between(since, clock.now)))
     };
     let lasted_since = premise.as_ref().and_then(|it| it.began.max(it.not_before));
     let to_wait = left(clock.stuck_after, deleting_since.max(lasted_since));
-    let is_undated = premise.as_ref().is_some_and(|it| it.began.is_none());
+    let is_undated = premise.as_ref().is_some_and(|it| it.began.is_none() && it.vouched.is_none());
     let watched_since = is_undated.then(|| watched_since.unwrap_or(clock.now));
     let to_watch = left(WATCH.min(clock.stuck_after), watched_since);
     let readiness = if !to_wait.is_zero() {
@@ -148,7 +155,7 @@ fn uncontradicted(
 
 fn proof(cause: &Cause, offer: &Offer, node: &Node) -> Result<Premise, Withheld> {
     // An independent cause lies outside the object, and writes elsewhere.
-    let obstacle = node.obstacle.clone().filter(|_| !cause.independent);
+    let obstacle = node.obstacle.clone().filter(|_| !cause.independent && !node.is_behind_webhook);
     match (&cause.withheld, obstacle) {
         (Some(why), _) => Err(why.clone()),
         (_, Some(why)) if why != Withheld::AdmissionUntested => Err(why),
@@ -168,7 +175,7 @@ impl Terms for Unrestricted {
         true
     }
 
-    fn first_acted_on(&self, _: &Origin) -> Option<Timestamp> {
+    fn first_acted_on(&self, _: &Node, _: Option<&Origin>) -> Option<Timestamp> {
         None
     }
 
@@ -203,8 +210,8 @@ pub(super) fn withhold_unsafe(graph: &mut Graph, clock: Clock) {
             })
         };
         let refusals: Vec<_> = node.causes.iter().map(refusal).collect();
-        let is_unwritable =
-            node.obstacle.as_ref().is_some_and(|it| *it != Withheld::AdmissionUntested);
+        let is_unwritable = !node.is_behind_webhook
+            && node.obstacle.as_ref().is_some_and(|it| *it != Withheld::AdmissionUntested);
         let waits = node.has_known_waits();
         for (cause, refusal) in node.causes.iter_mut().zip(refusals) {
             // A person can supply what no read could prove.

@@ -11,6 +11,8 @@ use crate::read::{Optional, Read, Reader, Snapshot};
 pub struct Coverage {
     /// "in namespace shop".
     pub place: String,
+    /// The arguments with which `abandon` covers the same.
+    pub arguments: Vec<String>,
     /// Signs of a typo.
     pub notes: Vec<String>,
     /// For a dump: the usual types that it has none of.
@@ -96,7 +98,8 @@ pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverag
             harmless.join(", ")
         ));
     }
-    Ok((found, Coverage { place, notes, lacks, gaps }))
+    let arguments = scan.arguments(types.iter().any(|it| it.namespaced));
+    Ok((found, Coverage { place, arguments, notes, lacks, gaps }))
 }
 
 fn lacking(read: &Reader, namespace: &str) -> Vec<&'static str> {

@@ -28,6 +28,8 @@ pub enum Action {
         relies_on: Vec<String>,
         edits: Vec<Edit>,
     },
+    /// Takes the entry of this name out of a configuration's `webhooks`.
+    RemoveWebhook(String),
     Delete {
         /// The receipt keeps its manifest, so that it can be made again.
         keep_manifest: bool,
@@ -38,14 +40,28 @@ pub enum Action {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StepId {
     pub uid: String,
-    effect: Effect,
+    pub effect: Effect,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Effect {
-    Release(Hold),
-    /// Each JSON Pointer, with its new value as JSON.
-    Change(Vec<(String, Option<String>)>),
+/// What a step does. A saved plan has it, so every later release must be able to read it.
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub enum Effect {
+    RemoveFinalizer {
+        name: String,
+    },
+    RemoveHook {
+        name: String,
+    },
+    RemoveWebhook {
+        name: String,
+    },
+    Edit {
+        /// By JSON Pointer: the new value as JSON text, or null to remove the field.
+        fields: std::collections::BTreeMap<String, Option<String>>,
+    },
     Delete,
 }
 
@@ -75,6 +91,11 @@ impl Leftover {
     pub fn new(kind: &str, id: impl ToString, note: &str) -> Self {
         let [kind, id, note] = [kind, &id.to_string(), note].map(text::excerpt);
         Self { kind, id, note, cleanup: None, location: <_>::default() }
+    }
+
+    /// Where nothing says what the hold was for.
+    pub fn of_skipped_cleanup(object: &Obj, hold: &Hold) -> Self {
+        Self::new("cleanup", &object.id, &format!("Whatever {hold} guarded was not cleaned up."))
     }
 
     /// Each once, in the order in which they should be removed.
@@ -116,6 +137,10 @@ impl Step {
         Self::new(object, Action::Change { verb: text::printable(verb), relies_on, edits })
     }
 
+    pub fn remove_webhook(configuration: &Obj, name: &str) -> Self {
+        Self::new(configuration, Action::RemoveWebhook(name.to_owned()))
+    }
+
     pub fn delete(object: &Obj) -> Self {
         Self::new(object, Action::Delete { keep_manifest: false })
     }
@@ -128,8 +153,14 @@ impl Step {
         let new_value =
             |edit: &Edit| (edit.pointer.clone(), edit.value.as_ref().map(Value::to_string));
         let effect = match &self.action {
-            Action::Release(hold) => Effect::Release(hold.clone()),
-            Action::Change { edits, .. } => Effect::Change(edits.iter().map(new_value).collect()),
+            Action::Release(Hold::Finalizer(name)) => {
+                Effect::RemoveFinalizer { name: name.clone() }
+            }
+            Action::Release(Hold::Hook(name)) => Effect::RemoveHook { name: name.clone() },
+            Action::RemoveWebhook(name) => Effect::RemoveWebhook { name: name.clone() },
+            Action::Change { edits, .. } => {
+                Effect::Edit { fields: edits.iter().map(new_value).collect() }
+            }
             Action::Delete { .. } => Effect::Delete,
         };
         StepId { uid: self.object.meta.uid.clone(), effect }
@@ -158,6 +189,7 @@ impl Step {
         match &self.action {
             Action::Release(hold) => format!("Remove {hold} from"),
             Action::Change { verb, .. } => verb.clone(),
+            Action::RemoveWebhook(name) => format!("Remove webhook {name} from"),
             Action::Delete { .. } => "Delete".to_owned(),
         }
     }

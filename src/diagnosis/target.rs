@@ -17,6 +17,8 @@ pub struct Target {
     pub may_be_ambiguous: bool,
     /// The object that was meant has gone, and another has its name.
     pub has_namesake: bool,
+    /// It was seen before, so its absence is no typo.
+    pub is_pinned: bool,
     pub gaps: Vec<Gap>,
 }
 
@@ -39,6 +41,7 @@ impl Target {
             presence,
             may_be_ambiguous: false,
             has_namesake: false,
+            is_pinned: true,
             gaps: Vec::new(),
         }
     }
@@ -62,7 +65,9 @@ impl Target {
 pub fn locate(snapshot: &Snapshot, request: &Request, rules: &dyn RuleSet) -> Result<Target> {
     let read = snapshot.reader();
     let candidates = read.types().matching(&request.type_name);
-    let Some(first) = candidates.first() else { return unknown_type(snapshot.source, request) };
+    let Some(first) = candidates.first() else {
+        return unknown_type(read, snapshot.source, request);
+    };
     let lookups: Vec<_> =
         candidates.iter().map(|resource| look_up(&read, resource, request)).collect();
     let unreadable = lookups.iter().any(Result::is_err);
@@ -97,6 +102,7 @@ pub fn locate(snapshot: &Snapshot, request: &Request, rules: &dyn RuleSet) -> Re
         id: found.first().map_or_else(|| id_in(first, request), |object| object.id.clone()),
         may_be_ambiguous: unreadable && !found.is_empty(),
         has_namesake: !namesakes.is_empty(),
+        is_pinned: request.uid.is_some(),
         presence,
         gaps: read.finish().gaps,
     })
@@ -145,18 +151,26 @@ pub(super) fn refuse_unknown_type(source: Source, typed: &str) -> Result<()> {
     Ok(())
 }
 
-fn unknown_type(source: Source, request: &Request) -> Result<Target> {
+fn unknown_type(read: Reader, source: Source, request: &Request) -> Result<Target> {
     let typed = &request.type_name;
-    refuse_unknown_type(source, typed)?;
+    // The type of an object that was seen before may have gone with it.
+    if request.uid.is_none() {
+        refuse_unknown_type(source, typed)?;
+    }
     let (kind, group) = typed.split_once('.').unwrap_or((typed, ""));
     let id =
         Kind::new(group, kind).id(request.namespace.as_deref().unwrap_or_default(), &request.name);
-    let gaps = vec![Gap::not_in_dump(&id)];
+    let (presence, gaps) = match request.uid.as_ref().map(|_| read.get(&id)) {
+        Some(Ok(_)) => (Presence::Absent(Vec::new()), Vec::new()),
+        Some(Err(_)) => (Presence::Unreadable, read.finish().gaps),
+        None => (Presence::Unreadable, vec![Gap::not_in_dump(&id)]),
+    };
     Ok(Target {
         id,
-        presence: Presence::Unreadable,
+        presence,
         may_be_ambiguous: false,
         has_namesake: false,
+        is_pinned: request.uid.is_some(),
         gaps,
     })
 }

@@ -102,3 +102,46 @@ impl fmt::Display for ObjectId {
         }
     }
 }
+
+/// A Deployment, StatefulSet or DaemonSet, as `--assume-gone` names it.
+#[derive(
+    Clone,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
+pub struct WorkloadName {
+    pub namespace: String,
+    pub name: String,
+}
+
+impl WorkloadName {
+    pub fn of(id: &ObjectId) -> Self {
+        Self { namespace: id.namespace.clone(), name: id.name.clone() }
+    }
+
+    pub fn parse(written: &str) -> Result<Self, String> {
+        let is_name = |part: &str| {
+            part.starts_with(|it: char| it.is_ascii_alphanumeric())
+                && part.chars().all(|it| it.is_ascii_alphanumeric() || "-.".contains(it))
+        };
+        match written.split_once('/').filter(|(first, second)| is_name(first) && is_name(second)) {
+            Some((namespace, name)) => {
+                Ok(Self { namespace: namespace.to_owned(), name: name.to_owned() })
+            }
+            None => Err("write NAMESPACE/WORKLOAD, such as keda/keda-operator".to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for WorkloadName {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}/{}", self.namespace, self.name)
+    }
+}

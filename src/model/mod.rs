@@ -11,7 +11,7 @@ mod selector;
 
 pub use discovery::{Discovery, ResourceType, group_path};
 pub use gap::{Gap, GapReason, Permission};
-pub use id::{Kind, ObjectId, family_of, split_api_version};
+pub use id::{Kind, ObjectId, WorkloadName, family_of, split_api_version};
 pub use log::Log;
 pub use object::{Condition, Obj, Object, Opaque, SavedObject, dedup_by_uid, drop_nulls, pointer};
 pub use query::{Filter, ListQuery, Listing, LogQuery, Probe, Reply};

@@ -1,6 +1,7 @@
 //! How rules read: in batches, from any source, with every failure on record.
 
 mod log;
+mod merge;
 mod reader;
 mod save;
 mod snapshot;

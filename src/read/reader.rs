@@ -151,6 +151,11 @@ impl<'a> Reader<'a> {
         self.record(self.snapshot.probes.ask(probe))
     }
 
+    /// The controllers that the user vouches will not come back.
+    pub fn assumed_gone(&self) -> Vec<crate::model::WorkloadName> {
+        self.snapshot.assumed_gone.borrow().iter().cloned().collect()
+    }
+
     pub fn has_cloud(&self) -> bool {
         self.snapshot.has_cloud()
     }

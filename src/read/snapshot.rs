@@ -5,7 +5,7 @@
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,7 +18,8 @@ use jiff::Timestamp;
 use super::ReadLog;
 use crate::cloud::{Cloud, Existence, Resource};
 use crate::model::{
-    Filter, Gap, GapReason, Kind, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply, kinds,
+    Filter, Gap, GapReason, Kind, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply,
+    WorkloadName,
 };
 use crate::source::Source;
 
@@ -40,6 +41,10 @@ pub struct Snapshot<'a> {
     pub(super) representatives: RefCell<HashMap<String, Vec<Obj>>>,
     /// By kind and the namespace that was scanned: the namespaces that have any such object.
     non_empty_namespaces: RefCell<HashMap<(Kind, String), HashSet<String>>>,
+    /// Lists of the whole cluster that failed, so that each namespace is asked by itself.
+    pub(super) failed_sweeps: RefCell<HashSet<ListQuery>>,
+    /// The controllers that the user vouches will not come back.
+    pub(super) assumed_gone: RefCell<BTreeSet<WorkloadName>>,
 }
 
 /// How many reads have been asked for and answered, for another thread to show.
@@ -54,7 +59,7 @@ pub(super) type SharedResult = (Rc<dyn Any>, ReadLog);
 /// Answers of one sort, and the questions still open.
 pub(super) struct Answers<Q, A> {
     pub(super) known: RefCell<HashMap<Q, Result<A, Gap>>>,
-    open: RefCell<BTreeSet<Q>>,
+    pub(super) open: RefCell<BTreeSet<Q>>,
 }
 
 impl<Q: Clone + Ord + Hash, A: Clone> Answers<Q, A> {
@@ -103,8 +108,16 @@ impl<'a> Snapshot<'a> {
             shared: RefCell::default(),
             representatives: RefCell::default(),
             non_empty_namespaces: RefCell::default(),
+            failed_sweeps: RefCell::default(),
+            assumed_gone: RefCell::default(),
             progress: Arc::default(),
         }
+    }
+
+    /// Returns what was assumed until now. The reads are kept, and all that was worked out from them is not.
+    pub fn assume_gone(&self, workloads: BTreeSet<WorkloadName>) -> BTreeSet<WorkloadName> {
+        self.shared.borrow_mut().clear();
+        self.assumed_gone.replace(workloads)
     }
 
     pub(super) fn has_cloud(&self) -> bool {
@@ -120,7 +133,10 @@ impl<'a> Snapshot<'a> {
             let result = work();
             self.list_siblings();
             let source = self.source;
-            let fetches: Vec<_> = (self.objects.fetches(async move |id| source.get(id).await))
+            let fetches: Vec<_> = self
+                .sweeps()
+                .into_iter()
+                .chain(self.objects.fetches(async move |id| source.get(id).await))
                 .chain(self.lists.fetches(async |query| self.list(query).await))
                 .chain(self.probes.fetches(async move |probe| source.probe(probe).await))
                 .chain(self.logs.fetches(async move |query| source.log(query).await))
@@ -139,7 +155,7 @@ impl<'a> Snapshot<'a> {
         }
     }
 
-    async fn list(&self, query: &ListQuery) -> Result<Rc<[Obj]>, Gap> {
+    pub(super) async fn list(&self, query: &ListQuery) -> Result<Rc<[Obj]>, Gap> {
         let scanned_as_empty = [&query.namespace, ""].into_iter().any(|scanned| {
             let non_empty_namespaces = self.non_empty_namespaces.borrow();
             non_empty_namespaces.get(&(query.kind.clone(), scanned.to_owned())).is_some_and(
@@ -198,25 +214,5 @@ impl<'a> Snapshot<'a> {
             return Some(Ok(place.ok().map(|index| siblings[index].clone())));
         }
         self.objects.ask(id)
-    }
-
-    /// Replaces reads of siblings by one list. If that fails they are asked for again, one by one.
-    fn list_siblings(&self) {
-        if self.source.is_dump() {
-            return;
-        }
-        let mut siblings = BTreeMap::<ListQuery, usize>::new();
-        for id in self.objects.open.borrow().iter() {
-            *siblings.entry(id.kind.within(&id.namespace)).or_default() += 1;
-        }
-        siblings.retain(|list, wanted| {
-            // A list of CRDs is huge, and one of Secrets is more than we need to see.
-            let listable = list.kind != kinds::CRD && list.kind != kinds::SECRET;
-            let enough = if list.namespace.is_empty() { 8 } else { 2 };
-            let listed_anyway = self.lists.open.borrow().contains(list);
-            listable && (listed_anyway || *wanted >= enough) && self.lists.ask(list).is_none()
-        });
-        let is_listed = |id: &ObjectId| siblings.contains_key(&id.kind.within(&id.namespace));
-        self.objects.open.borrow_mut().retain(|id| !is_listed(id));
     }
 }

@@ -44,7 +44,7 @@ impl Block<'_> {
     pub fn write(&self, page: &mut Page, number: usize, named: &str) {
         self.heading(page, number);
         self.error(page);
-        if self.diagnosis.coverage.is_some() {
+        if self.diagnosis.is_an_overview() {
             self.extent(page);
         }
         let holds: Vec<_> = self

@@ -1,10 +1,8 @@
 //! Commands to paste, which keep the context and flags that the user gave.
 
-use std::collections::BTreeSet;
-
-use crate::diagnosis::{CauseGroup, Cost, Hold};
 use crate::model::{Discovery, ObjectId};
 use crate::text;
+use std::collections::BTreeMap;
 
 pub struct Commands<'a> {
     pub types: &'a Discovery,
@@ -22,10 +20,34 @@ impl Commands<'_> {
     }
 
     pub fn plugin(&self, verb: &str, id: &ObjectId, flags: &[String]) -> String {
-        let mut words = id.kubectl(verb);
-        words[1] = format!("{}/{}", self.types.argument_for(&id.kind), id.name);
-        let words = words.iter().chain(&self.connection).chain(&self.settings).chain(flags);
-        format!("kubectl deprovision {}", text::command_line(words))
+        self.with_settings(verb, &self.arguments([id]).concat(), flags)
+    }
+
+    pub fn abandon(&self, arguments: &[String], flags: &[String]) -> String {
+        self.with_settings("abandon", arguments, flags)
+    }
+
+    fn with_settings(&self, verb: &str, arguments: &[String], flags: &[String]) -> String {
+        let words = arguments.iter().chain(&self.connection).chain(&self.settings).chain(flags);
+        format!("kubectl deprovision {verb} {}", text::command_line(words))
+    }
+
+    /// The arguments that name these objects. Each namespace needs a command of its own.
+    pub fn arguments<'a>(&self, ids: impl IntoIterator<Item = &'a ObjectId>) -> Vec<Vec<String>> {
+        let mut by_namespace = BTreeMap::<&str, Vec<String>>::new();
+        for id in ids {
+            let argument = format!("{}/{}", self.types.argument_for(&id.kind), id.name);
+            by_namespace.entry(&id.namespace).or_default().push(argument);
+        }
+        let mut anywhere = by_namespace.remove("").unwrap_or_default();
+        if by_namespace.is_empty() {
+            return vec![anywhere];
+        }
+        let within = |(namespace, names): (&str, Vec<String>)| {
+            [std::mem::take(&mut anywhere), names, vec!["-n".to_owned(), namespace.to_owned()]]
+                .concat()
+        };
+        by_namespace.into_iter().map(within).collect()
     }
 
     pub fn why(&self, id: &ObjectId) -> String {
@@ -36,29 +58,5 @@ impl Commands<'_> {
     pub fn save(&self, types: &str) -> String {
         let words = ["get", types, "-A", "-o", "yaml", "--show-managed-fields"];
         self.kubectl(&words.map(str::to_owned)) + " > more.yaml"
-    }
-
-    /// One for each root that the cause holds.
-    pub fn to_remedy(&self, cause: &CauseGroup) -> Vec<String> {
-        cause.roots.iter().map(|root| self.abandon(root, &cause.costs, &BTreeSet::new())).collect()
-    }
-
-    pub fn to_force(&self, cause: &CauseGroup) -> Vec<String> {
-        cause
-            .forceable
-            .iter()
-            .map(|(root, holds)| self.abandon(root, &BTreeSet::new(), holds))
-            .collect()
-    }
-
-    pub fn abandon(&self, id: &ObjectId, costs: &BTreeSet<Cost>, named: &BTreeSet<Hold>) -> String {
-        let costs: Vec<_> =
-            costs.iter().filter(|cost| **cost != Cost::None).map(Cost::to_string).collect();
-        let allow = (!costs.is_empty()).then(|| format!("--allow={}", costs.join(",")));
-        let named = named.iter().map(|hold| match hold {
-            Hold::Finalizer(name) => format!("--finalizer={name}"),
-            Hold::Hook(key) => format!("--hook={key}"),
-        });
-        self.plugin("abandon", id, &allow.into_iter().chain(named).collect::<Vec<_>>())
     }
 }

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::abandon_commands::AbandonCommands;
 use super::{Commands, force_advice};
 use crate::abandon::{self, Entry, Planned};
 use crate::diagnosis::{
@@ -103,6 +104,9 @@ struct Controller {
     /// Only where it had to be searched for.
     #[serde(skip_serializing_if = "Option::is_none")]
     confidence: Option<Confidence>,
+    /// It is `gone` on the user's word, as NAMESPACE/WORKLOAD.
+    #[serde(rename = "assumedGone", skip_serializing_if = "Option::is_none")]
+    assumed_gone: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -112,7 +116,7 @@ enum RemedyType {
     Fix,
     /// What `abandon` does on its evidence.
     Abandon,
-    /// Naming the finalizer or hook to `abandon`, as a last resort.
+    /// Vouching that the controller is gone, or naming the finalizer or hook, as a last resort.
     Force,
 }
 
@@ -200,6 +204,9 @@ pub struct Abandonment {
     /// Why the target's deletion will not last, or has not.
     #[serde(skip_serializing_if = "Option::is_none")]
     comes_back: Option<String>,
+    /// Named objects and reviewed steps that were left alone, each with why.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    passed_over: Vec<String>,
     /// The receipt's path, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     receipt: Option<String>,
@@ -212,6 +219,12 @@ struct PlannedStep {
     rule: &'static str,
     cost: Cost,
     status: Status,
+    /// Why it is `not-allowed`, where more than its cost is the reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    excluded: Option<abandon::Exclusion>,
+    /// It removes a named hold from under a controller that runs.
+    #[serde(rename = "controllerRunning", skip_serializing_if = "std::ops::Not::not")]
+    controller_running: bool,
     #[serde(flatten)]
     dates: Dates,
 }
@@ -254,7 +267,9 @@ impl Diagnosis {
             },
         };
         let causes = |all: Vec<CauseGroup>, if_deleted| {
-            all.iter().map(|it| Cause::new(it, if_deleted, commands, found.now)).collect::<Vec<_>>()
+            let abandon =
+                AbandonCommands { diagnosis: found, commands, causes: &Vec::from_iter(&all) };
+            all.iter().map(|it| Cause::new(it, if_deleted, &abandon)).collect::<Vec<_>>()
         };
         let mut current = causes(found.current_causes(), false);
         current.extend(causes(found.preflight_causes(), true));
@@ -301,7 +316,8 @@ impl Link {
 }
 
 impl Cause {
-    fn new(cause: &CauseGroup, if_deleted: bool, commands: &Commands, now: Timestamp) -> Self {
+    fn new(cause: &CauseGroup, if_deleted: bool, abandon: &AbandonCommands) -> Self {
+        let (commands, now) = (abandon.commands, abandon.diagnosis.now);
         let dates = |forecast: &Option<diagnosis::safety::Decision>| {
             forecast.as_ref().map_or_else(Dates::default, |it| {
                 Dates::new(it.readiness, it.premise.as_ref(), now)
@@ -325,14 +341,14 @@ impl Cause {
             sort: RemedyType::Abandon,
             cost: alike[0].cost,
             summary: alike[0].summary.clone(),
-            commands: commands.to_remedy(cause),
+            commands: abandon.to_remedy(cause),
             steps: alike.iter().flat_map(|remedy| &remedy.steps).map(Step::new).collect(),
             dates: dates(&cause.remedy_forecast),
         });
         let force = (!cause.forceable.is_empty()).then(|| Remedy {
             sort: RemedyType::Force,
             dates: dates(&cause.force_forecast),
-            ..manual(&force_advice(cause), commands.to_force(cause))
+            ..manual(&force_advice(cause), abandon.to_force(cause))
         });
         let held: BTreeSet<_> = cause.held().collect();
         let others = cause.related.difference(&held).copied();
@@ -349,6 +365,7 @@ impl Cause {
                 state: it.state,
                 workload: it.workload.as_ref().map(Reference::to),
                 confidence: it.confidence,
+                assumed_gone: it.assumed_gone.as_ref().map(ToString::to_string),
             }),
             evidence: cause.evidence.union(&cause.details).map(|fact| (*fact).to_owned()).collect(),
             remedies: advice.chain(automatic).chain(force).collect(),
@@ -372,6 +389,8 @@ impl Abandonment {
             step: Step::new(&planned.step),
             rule: planned.rule,
             cost: planned.cost,
+            excluded: planned.excluded,
+            controller_running: planned.controller_runs,
             dates: Dates::new(planned.readiness, planned.premise.as_ref(), summary.planned_at),
             status: match planned.readiness {
                 Readiness::Now => Status::Ready,
@@ -389,6 +408,7 @@ impl Abandonment {
             failures: failures.map(|(step, message)| Failure { step, message }).collect(),
             leftovers: summary.leftovers.clone(),
             comes_back: summary.comes_back.clone(),
+            passed_over: summary.passed_over.clone(),
             receipt: summary.receipt.as_ref().map(|path| path.display().to_string()),
         }
     }

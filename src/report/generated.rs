@@ -24,6 +24,7 @@ fn generated_docs_are_current() {
         ("schemas/diagnosis.json", schema::<Diagnosis>()),
         ("schemas/abandonment.json", schema::<Abandonment>()),
         ("schemas/leftovers.json", schema::<super::leftovers::Document>()),
+        ("schemas/plan.json", schema::<crate::abandon::SavedPlan>()),
         ("schemas/receipt.json", schema::<Receipt>()),
     ] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name);

@@ -27,6 +27,20 @@ pub(super) fn all(diagnosis: &Diagnosis, current: &[CauseGroup]) -> Vec<(Style, 
             &coverage.notes,
         );
     }
+    if diagnosis.is_an_overview() {
+        // A mistyped name must not be lost among many.
+        let is_odd = |it: &&Target| {
+            it.root().is_none() && !matches!(&it.presence, Presence::Absent(_) if it.is_pinned)
+        };
+        let odd =
+            diagnosis.targets.iter().filter(is_odd).map(|it| of_target(diagnosis, it, current));
+        let line = format!(
+            "{}: {}",
+            text::count(diagnosis.targets.len(), "object"),
+            tally(diagnosis, current)
+        );
+        return with_notes((diagnosis.verdict(), line), &Vec::from_iter(odd));
+    }
     let lines = diagnosis.targets.iter().flat_map(|target| {
         let notes = if let Presence::Absent(notes) = &target.presence { &notes[..] } else { &[] };
         with_notes((diagnosis.verdict_of(target), of_target(diagnosis, target, current)), notes)
@@ -37,19 +51,6 @@ pub(super) fn all(diagnosis: &Diagnosis, current: &[CauseGroup]) -> Vec<(Style, 
 fn of_scan(diagnosis: &Diagnosis, coverage: &Coverage, current: &[CauseGroup]) -> String {
     let place = &coverage.place;
     let seen = if coverage.gaps.is_empty() { "" } else { " that could be read" };
-    let mut tally = BTreeMap::<_, usize>::new();
-    diagnosis
-        .targets
-        .iter()
-        .for_each(|it| *tally.entry(diagnosis.verdict_of(it)).or_default() += 1);
-    let parts = [
-        (Verdict::Stuck, "stuck"),
-        (Verdict::Progressing, "progressing"),
-        (Verdict::Unknown, "of unknown age"),
-    ]
-    .iter()
-    .filter_map(|(verdict, word)| Some(format!("{} {word}", tally.get(verdict)?)))
-    .collect::<Vec<_>>();
     match diagnosis.targets.len() {
         0 if !coverage.lacks.is_empty() => {
             format!(
@@ -59,12 +60,29 @@ fn of_scan(diagnosis: &Diagnosis, coverage: &Coverage, current: &[CauseGroup]) -
         }
         0 => format!("Nothing{seen} is deleting {place}."),
         number => format!(
-            "{} deleting {place}: {}; {}.",
+            "{} deleting {place}: {}",
             text::count(number, "object"),
-            parts.join(", "),
-            text::count(current.len(), "cause")
+            tally(diagnosis, current)
         ),
     }
+}
+
+fn tally(diagnosis: &Diagnosis, current: &[CauseGroup]) -> String {
+    let mut tally = BTreeMap::<_, usize>::new();
+    diagnosis
+        .targets
+        .iter()
+        .for_each(|it| *tally.entry(diagnosis.verdict_of(it)).or_default() += 1);
+    let words = [
+        (Verdict::Stuck, "stuck"),
+        (Verdict::Progressing, "progressing"),
+        (Verdict::Unknown, if diagnosis.saved_by.is_some() { "of unknown age" } else { "unknown" }),
+        (Verdict::NotDeleting, "not deleting"),
+        (Verdict::Gone, "gone"),
+    ];
+    let parts =
+        words.iter().filter_map(|(verdict, word)| Some(format!("{} {word}", tally.get(verdict)?)));
+    format!("{}; {}.", Vec::from_iter(parts).join(", "), text::count(current.len(), "cause"))
 }
 
 fn of_target(diagnosis: &Diagnosis, target: &Target, current: &[CauseGroup]) -> String {

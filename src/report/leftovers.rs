@@ -15,7 +15,10 @@ use crate::text;
 pub struct Document {
     api_version: &'static str,
     kind: &'static str,
+    /// The first of `targets`.
     target: Identity,
+    /// Those of every receipt.
+    targets: Vec<Identity>,
     leftovers: Vec<Checked>,
 }
 
@@ -40,17 +43,24 @@ pub enum State {
 }
 
 impl Document {
-    pub fn new(receipt: &Receipt, leftovers: Vec<Checked>) -> Self {
+    /// There must be a receipt.
+    pub fn new(receipts: &[Receipt], leftovers: Vec<Checked>) -> Self {
+        let mut seen = std::collections::HashSet::new();
+        let targets =
+            receipts.iter().flat_map(Receipt::all_targets).filter(|it| seen.insert(&it.uid));
         Self {
             api_version: crate::API_VERSION,
             kind: "Leftovers",
-            target: receipt.target.clone(),
+            target: receipts[0].target.clone(),
+            targets: targets.cloned().collect(),
             leftovers,
         }
     }
 
     pub fn write(&self, page: &mut Page) {
-        let Identity { kind, name, .. } = &self.target;
+        let names: Vec<_> =
+            self.targets.iter().map(|it| format!("{} {}", it.kind, it.name)).collect();
+        let abandoned = text::some_of(&names, 3);
         let states = [
             (State::Exists, "Exists"),
             (State::Unknown, "Unknown"),
@@ -64,7 +74,7 @@ impl Document {
         let left = text::count(self.leftovers.len(), "thing");
         page.styled(
             BOLD,
-            &format!("Abandoning {kind} {name} left {left} behind{}.", tally.collect::<String>()),
+            &format!("Abandoning {abandoned} left {left} behind{}.", tally.collect::<String>()),
         );
         for Checked { leftover, state, message } in &self.leftovers {
             page.blank();

@@ -2,6 +2,7 @@
 
 pub mod catalog;
 
+mod abandon_commands;
 mod cause;
 mod commands;
 pub mod document;
@@ -30,12 +31,17 @@ fn force_advice(cause: &crate::diagnosis::CauseGroup) -> String {
         [only] => only,
         _ => "Its cleanup is then not done.",
     };
-    let advice = format!("As a last resort, remove it by name. {outcome}");
+    let advice = match cause.forceable.values().flat_map(|grant| &grant.assumed_gone).next() {
+        Some(workload) => {
+            format!("As a last resort, vouch that {workload} will not come back. {outcome}")
+        }
+        None => format!("As a last resort, remove it by name. {outcome}"),
+    };
     cause.force_warnings.iter().fold(advice, |all, warning| format!("{all} {warning}"))
 }
 
 /// "Widget shop/blue", "12 Machines" or "3 objects".
-fn counted<'a>(ids: impl IntoIterator<Item = &'a ObjectId>) -> String {
+pub fn counted<'a>(ids: impl IntoIterator<Item = &'a ObjectId>) -> String {
     let ids: Vec<_> = ids.into_iter().collect();
     match ids.as_slice() {
         [only] => only.to_string(),

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use regex::Regex;
 
+use super::abandon_commands::AbandonCommands;
 use super::page::BOLD;
 use super::{Commands, Page};
 use crate::diagnosis::{Advice, CauseGroup, Diagnosis};
@@ -35,10 +36,10 @@ pub fn write(
     causes: &[&CauseGroup],
     wide: bool,
 ) {
-    let mut list = IndexMap::<String, String>::new();
+    // By command: the causes that it is for, and its note.
+    let mut list = IndexMap::<String, (BTreeSet<usize>, String)>::new();
+    let abandon = AbandonCommands { diagnosis, commands, causes };
     let mut add = |number: usize, note: &str, alike: Vec<String>| {
-        let tag =
-            if causes.len() > 1 && number > 0 { format!("[{number}] ") } else { String::new() };
         let shown = if wide { alike.len() } else { alike.len().min(MAX_ALIKE) };
         for (command, place) in alike.iter().take(shown).zip(1..) {
             let hidden = alike.len() - shown;
@@ -47,11 +48,13 @@ pub fn write(
             } else {
                 String::new()
             };
-            list.entry(command.clone()).or_insert(format!("{tag}{note}{more}"));
+            let (numbers, _) =
+                list.entry(command.clone()).or_insert((BTreeSet::new(), format!("{note}{more}")));
+            numbers.extend((causes.len() > 1 && number > 0).then_some(number));
         }
     };
     for (cause, number) in causes.iter().zip(1..) {
-        if diagnosis.coverage.is_some() {
+        if diagnosis.is_an_overview() {
             let root = cause
                 .roots
                 .iter()
@@ -80,15 +83,22 @@ pub fn write(
         add(
             number,
             if cause.advice.is_empty() { "the remedy" } else { "if it cannot be fixed" },
-            commands.to_remedy(cause),
+            abandon.to_remedy(cause),
         );
     }
+    add(0, "every remedy", abandon.for_all(false));
     for (cause, number) in causes.iter().zip(1..).filter(|(cause, _)| !cause.forceable.is_empty()) {
-        add(number, "last resort", commands.to_force(cause));
+        add(number, "last resort", abandon.to_force(cause));
     }
+    add(0, "every remedy and last resort", abandon.for_all(true));
     if !list.is_empty() {
         page.blank();
         page.styled(BOLD, "Next:");
     }
-    list.iter().for_each(|(command, note)| page.bare_command(&format!("{command}  # {note}")));
+    for (command, (numbers, note)) in list {
+        let numbers: Vec<_> = numbers.iter().map(usize::to_string).collect();
+        let tag =
+            if numbers.is_empty() { String::new() } else { format!("[{}] ", numbers.join(",")) };
+        page.bare_command(&format!("{command}  # {tag}{note}"));
+    }
 }

@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 
 use super::Page;
 use super::page::{BAD, BOLD, DOUBT, PLAIN};
-use crate::abandon::{Plan, Planned};
-use crate::diagnosis::{Leftover, Readiness, Step};
+use crate::abandon::{Backup, Exclusion, Outcome, Plan, Planned, Question, Summary};
+use crate::diagnosis::{Diagnosis, Leftover, Origin, Readiness, Step};
 use crate::text::{self, duration};
 
 const MAX_LEFTOVERS: usize = 4;
@@ -50,12 +50,7 @@ pub fn write(page: &mut Page, plan: &Plan) {
     let (granted, withheld): (Vec<_>, Vec<_>) = plan.steps.iter().partition(|it| it.is_granted());
     list(page, "Plan:", &granted);
     list(page, "Withheld:", &withheld);
-    let premises = plan.steps.iter().filter_map(|it| it.premise.as_ref());
-    let premises: indexmap::IndexSet<_> = premises.map(|it| it.describe(plan.now)).collect();
-    if !premises.is_empty() {
-        page.blank();
-        page.line(&format!("It rests on this: {}.", text::some_of(&Vec::from_iter(premises), 3)));
-    }
+    premises(page, plan.steps.iter().filter(|it| it.excluded.is_none()), plan.now);
     for warning in &plan.warnings {
         page.blank();
         page.styled(DOUBT, warning);
@@ -63,7 +58,7 @@ pub fn write(page: &mut Page, plan: &Plan) {
     let left = Leftover::distinct(granted.iter().flat_map(|planned| &planned.step.leftovers));
     leftovers(page, "It will leave behind:", &left);
 
-    let beyond: BTreeSet<_> = (plan.unanswered.iter())
+    let beyond: BTreeSet<_> = (plan.unanswered.iter().map(|(_, cause)| cause))
         .filter(|cause| cause.offers.is_empty() || cause.is_withheld())
         .map(|cause| format!("{} ({})", cause.summary, cause.rule.id))
         .collect();
@@ -74,51 +69,121 @@ pub fn write(page: &mut Page, plan: &Plan) {
     }
 }
 
+fn premises<'a>(page: &mut Page, steps: impl Iterator<Item = &'a Planned>, now: jiff::Timestamp) {
+    let premises = steps.filter_map(|it| it.premise.as_ref());
+    let premises: indexmap::IndexSet<_> = premises.map(|it| it.describe(now)).collect();
+    if !premises.is_empty() {
+        page.blank();
+        page.line(&format!("It rests on this: {}.", text::some_of(&Vec::from_iter(premises), 6)));
+    }
+}
+
+/// What a reviewer cannot tell from the steps.
+pub fn terms(page: &mut Page, diagnosis: &Diagnosis) {
+    let (time, stuck_after) =
+        (diagnosis.now.strftime("%F %R UTC"), duration::brief(diagnosis.stuck_after));
+    page.blank();
+    page.line(&format!(
+        "Planned for {} at {time}, with --stuck-after={stuck_after}.",
+        diagnosis.place
+    ));
+}
+
+/// What one answer at a prompt is about, where that is less than the plan above it, or more.
+pub fn question(page: &mut Page, question: &Question, now: jiff::Timestamp) {
+    let first = question.steps[0];
+    if question.out_of > 1 {
+        page.heading(
+            &format!("Cause {} of {}: ", question.number, question.out_of),
+            &first.purpose,
+            first.rule,
+        );
+        numbered(page, &question.steps, &mut (1..));
+        premises(page, question.steps.iter().copied(), now);
+        let left = Leftover::distinct(question.steps.iter().flat_map(|it| &it.step.leftovers));
+        leftovers(page, "It will leave behind:", &left);
+    }
+    match (&question.vouches_for, &first.origin) {
+        (Some(_), Origin::Named(hold)) => {
+            page.styled(DOUBT, &format!("No evidence shows that {hold} may be removed."))
+        }
+        (Some(workload), _) => {
+            page.styled(DOUBT, &format!("No evidence shows that {workload} will not come back."))
+        }
+        (None, _) => {}
+    }
+}
+
 fn list(page: &mut Page, title: &str, steps: &[&Planned]) {
     if steps.is_empty() {
         return;
     }
     page.blank();
     page.styled(BOLD, title);
-    let alike = |it: &&&Planned| {
-        (
-            it.step.verb(),
-            it.step.object.id.kind.clone(),
-            it.cost,
-            std::mem::discriminant(&it.readiness),
-        )
+    let by_cause = in_groups(steps.iter().copied(), |it| it.subject());
+    if by_cause.iter().filter(|steps| !steps[0].is_nudge()).count() < 2 {
+        return numbered(page, steps, &mut (1..));
+    }
+    let numbers = &mut (1..);
+    for steps in by_cause {
+        page.hanging("  ", 0, BOLD, &steps[0].purpose);
+        numbered(page, &steps, numbers);
+    }
+}
+
+fn numbered(page: &mut Page, steps: &[&Planned], numbers: &mut std::ops::RangeFrom<usize>) {
+    let alike = |it: &&Planned| {
+        let terms =
+            (it.cost, std::mem::discriminant(&it.readiness), it.excluded, it.controller_runs);
+        (it.step.verb(), it.step.object.id.kind.clone(), terms)
     };
-    for (group, number) in in_groups(steps.iter(), alike).iter().zip(1..) {
-        let first = group[0];
-        let when = match group.iter().map(|planned| planned.readiness).max() {
-            Some(Readiness::Later) => format!("cost {}, once it is reached", first.cost),
-            Some(Readiness::Watching(watch)) => {
-                format!("cost {}, after watching for {}", first.cost, duration::brief(watch))
-            }
-            Some(Readiness::TooYoung(wait)) => {
-                format!("too young for another {}; --when-stuck waits", duration::brief(wait))
-            }
-            Some(Readiness::NotAllowed) => format!("needs --allow={}", first.cost),
-            _ => format!("cost {}", first.cost),
+    for (group, number) in in_groups(steps.iter().copied(), alike).iter().zip(numbers) {
+        let (style, mark) = if group[0].controller_runs {
+            (DOUBT, "; its controller is running")
+        } else {
+            (PLAIN, "")
         };
-        let line = format!("{} ({when})", counted(&first.step, group.len()));
-        page.hanging(&format!("{number:3}. "), 5, PLAIN, &line);
+        let line = format!("{} ({}{mark})", counted(&group[0].step, group.len()), when(group));
+        page.hanging(&format!("{number:3}. "), 5, style, &line);
         if group.len() > 1 {
             // Consent is for these very objects, so all of them are named.
             let mut by_namespace = BTreeMap::<_, Vec<_>>::new();
             for object in group.iter().map(|planned| &planned.step.object) {
                 by_namespace.entry(object.namespace()).or_default().push(object.name());
             }
-            for (namespace, names) in by_namespace {
-                let place =
-                    if namespace.is_empty() { String::new() } else { format!("in {namespace}: ") };
-                page.hanging("", 7, super::page::DIM, &(place + &names.join(", ")));
+            for alike in in_groups(by_namespace.iter(), |(_, names)| names.join(", ")) {
+                let namespaces =
+                    Vec::from_iter(alike.iter().map(|(namespace, _)| **namespace)).join(", ");
+                let place = match alike.len() {
+                    _ if namespaces.is_empty() => String::new(),
+                    1 => format!("in {namespaces}: "),
+                    _ => format!("in each of {namespaces}: "),
+                };
+                page.hanging("", 7, super::page::DIM, &(place + &alike[0].1.join(", ")));
             }
         }
     }
 }
 
-pub fn leftovers(page: &mut Page, title: &str, leftovers: &[Leftover]) {
+fn when(alike: &[&Planned]) -> String {
+    let cost = alike[0].cost;
+    match (alike.iter().map(|planned| planned.readiness).max(), alike[0].excluded) {
+        (_, Some(Exclusion::NotInPlan)) => "not in the saved plan".to_owned(),
+        (_, Some(Exclusion::OtherRule)) => "not chosen by --rule".to_owned(),
+        (_, Some(Exclusion::Skipped)) => "skipped".to_owned(),
+        (Some(Readiness::Later), _) => format!("cost {cost}, once it is reached"),
+        (Some(Readiness::Watching(watch)), _) => {
+            format!("cost {cost}, after watching for {}", duration::brief(watch))
+        }
+        (Some(Readiness::TooYoung(wait)), _) => {
+            format!("too young for another {}; --when-stuck waits", duration::brief(wait))
+        }
+        (Some(Readiness::NotAllowed), _) => format!("needs --allow={cost}"),
+        _ => format!("cost {cost}"),
+    }
+}
+
+fn leftovers(page: &mut Page, title: &str, leftovers: &[Leftover]) {
     if leftovers.is_empty() {
         return;
     }
@@ -147,17 +212,38 @@ pub fn done(page: &mut Page, entries: &[crate::abandon::Entry]) {
     done.iter().for_each(|entry| page.item(&entry.summary));
 }
 
-/// Steps that did not work, each with why.
-pub fn failures<'a>(
-    page: &mut Page,
-    failures: impl ExactSizeIterator<Item = &'a (String, String)>,
-) {
-    if failures.len() > 0 {
+/// What failed, what was left alone, and what was left behind.
+pub fn outcome(page: &mut Page, summary: &Summary) {
+    if !summary.failures.is_empty() {
         page.blank();
-        page.styled(BAD, &format!("{} failed:", text::count(failures.len(), "step")));
+        page.styled(BAD, &format!("{} failed:", text::count(summary.failures.len(), "step")));
     }
-    for (step, why) in failures {
-        page.item(&format!("{step}: {why}"));
+    summary.failures.values().for_each(|(step, why)| page.item(&format!("{step}: {why}")));
+    if !summary.passed_over.is_empty() {
+        page.blank();
+        page.styled(DOUBT, "Passed over:");
+    }
+    summary.passed_over.iter().for_each(|why| page.item(why));
+    let is_in_doubt = summary.steps.iter().any(|it| it.outcome == Outcome::Unknown)
+        && !summary.failures.is_empty();
+    let title =
+        if is_in_doubt { "Left behind, by the writes that landed:" } else { "Left behind:" };
+    leftovers(page, title, &summary.leftovers);
+}
+
+pub fn backup(page: &mut Page, backup: &Backup) {
+    if backup.saved > 0 {
+        page.unwrapped(&format!(
+            "Backup: {} in {}",
+            text::count(backup.saved, "manifest"),
+            backup.folder.display()
+        ));
+    }
+    if !backup.listed.is_empty() {
+        page.line(&format!(
+            "A Secret is never saved, so the backup lacks {}.",
+            text::some_of(&backup.listed, 8)
+        ));
     }
 }
 

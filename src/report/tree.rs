@@ -74,9 +74,9 @@ impl<'a> Tree<'a> {
         }
         let mut tree = Self { diagnosis, numbers, unfold, shown: HashSet::new(), rows: Vec::new() };
         let roots = diagnosis.roots();
-        let groups = match diagnosis.coverage {
-            Some(_) => tree.fold(roots.into_iter()),
-            None => roots.into_iter().map(|root| vec![root]).collect(),
+        let groups = match diagnosis.is_an_overview() {
+            true => tree.fold(roots.into_iter()),
+            false => roots.into_iter().map(|root| vec![root]).collect(),
         };
         for mut nodes in groups {
             nodes.retain(|root| tree.shown.insert(*root));
@@ -138,7 +138,7 @@ impl<'a> Tree<'a> {
         let implied = match row.parent.map(|parent| &self.node(self.rows[parent].nodes[0]).object) {
             Some(above) if above.is(&kinds::NAMESPACE) => above.name(),
             Some(above) => above.namespace(),
-            None if self.diagnosis.coverage.is_some() => "",
+            None if self.diagnosis.is_an_overview() => "",
             None => object.namespace(),
         };
         match object.namespace() {

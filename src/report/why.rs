@@ -3,7 +3,7 @@
 use super::cause::{Block, Room};
 use super::page::{BOLD, DOUBT};
 use super::{Commands, Page, counted, gaps, headline, next, tree};
-use crate::diagnosis::{CauseGroup, Diagnosis};
+use crate::diagnosis::{CauseGroup, Diagnosis, Verdict};
 
 /// One cause has to fit a screen of this size.
 const COLUMNS: usize = 80;
@@ -14,6 +14,16 @@ pub struct Why<'a> {
     pub commands: &'a Commands<'a>,
     /// Unfold groups and show all evidence.
     pub wide: bool,
+}
+
+/// The targets that are stuck, as `kubectl get -o name` writes them.
+pub fn names(diagnosis: &Diagnosis) -> String {
+    let stuck = diagnosis.targets.iter().filter(|it| diagnosis.verdict_of(it) == Verdict::Stuck);
+    stuck
+        .map(|it| {
+            crate::text::printable(&format!("{}/{}", it.id.kind.argument(), it.id.name)) + "\n"
+        })
+        .collect()
 }
 
 impl Why<'_> {
@@ -49,7 +59,7 @@ impl Why<'_> {
         headline::all(diagnosis, current)
             .iter()
             .for_each(|(style, line)| page.styled(*style, line));
-        let has_tree = wide || diagnosis.coverage.is_none();
+        let has_tree = wide || !diagnosis.is_an_overview();
         let named =
             if has_tree { tree::draw(page, diagnosis, current, room) } else { String::new() };
         for (cause, number) in current.iter().zip(1..) {

@@ -109,7 +109,8 @@ impl Component {
             pod_labels: &[self.pod_label, (COMPONENT_LABEL, self.deployment)],
             lease: self.lease,
         };
-        liveness::assess(read, &location)
+        let found = liveness::assess(read, &location);
+        if read.assumed_gone().is_empty() { found } else { Rc::new(found.assuming(read)) }
     }
 
     /// For Cluster API and its provider, which HyperShift can be told not to run.

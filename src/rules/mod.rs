@@ -15,3 +15,4 @@ mod unexplained;
 
 pub use catalog::{Catalog, Entry, Removal};
 pub use registry::{Registry, documented};
+pub use support::liveness::alive_as;

@@ -90,7 +90,7 @@ fn a_named_finalizer_waits_while_a_read_below_it_may_succeed_later() {
 fn nothing_is_written_after_a_no_or_an_interrupt() {
     block_on(async {
         let mut harness = inline(WIDGET);
-        harness.prompt = Box::new(|_| false);
+        harness.prompt = Box::new(|_, _| crate::abandon::Answer::Stop);
         let declined = harness.abandon(Consent::new([], false), &[FINALIZER], BRIEFLY).await;
         assert_eq!(declined.ending, Ending::Declined { has_started: false });
         harness.interrupt.raise();

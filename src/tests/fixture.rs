@@ -26,6 +26,8 @@ pub struct Fixture {
     pub rule_file: Option<serde_json::Value>,
     /// Gives Azure credentials, and the error code for each ID that is gone.
     pub azure: Option<BTreeMap<String, String>>,
+    /// As for `--assume-gone`. A variant does not inherit it.
+    pub assume_gone: Vec<String>,
     /// The ID of every rule that must be reported.
     pub causes: BTreeSet<String>,
     /// As `RULE COST`: every remedy that `abandon` must carry out.

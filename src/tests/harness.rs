@@ -1,6 +1,6 @@
 //! One case, connected: `why` and `abandon` without the command line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -12,12 +12,13 @@ use futures::future::LocalBoxFuture;
 use super::fixture::Case;
 use super::server::Server;
 use crate::abandon::{
-    Activity, Consent, Ending, Entry, Executor, Host, Limits, Plan, Planned, Receipt, ReceiptFile,
-    Summary,
+    Activity, Answer, Backup, Consent, Ending, Entry, Executor, Host, Limits, Plan, Planned,
+    Question, Receipt, ReceiptFile, Summary,
 };
 use crate::client::Api;
 use crate::cloud::{Cloud, Existence, Resource};
 use crate::diagnosis::{Cost, Diagnosis, History, Hold, Query};
+use crate::model::WorkloadName;
 use crate::read::Snapshot;
 use crate::rules::{Catalog, Registry};
 use crate::source::{Live, Source};
@@ -25,13 +26,18 @@ use crate::wait::Interrupt;
 
 pub const STUCK_AFTER: Duration = Duration::from_secs(600);
 
+type Prompt = Box<dyn Fn(&mut Server, &Question) -> Answer>;
+
 pub struct Harness {
     server: Arc<Mutex<Server>>,
     pub rules: Registry,
     pub cloud: Option<FakeAzure>,
     pub query: Query,
     /// What the user does at a prompt.
-    pub prompt: Box<dyn Fn(&mut Server) -> bool>,
+    pub prompt: Prompt,
+    /// For `--assume-gone`.
+    pub assumed_gone: BTreeSet<WorkloadName>,
+    pub backup: Option<std::path::PathBuf>,
     pub interrupt: Interrupt,
     home: tempfile::TempDir,
 }
@@ -67,16 +73,16 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> T {
 }
 
 pub fn full_consent() -> Consent {
-    Consent::new([Cost::Orphan, Cost::Disrupt], true)
+    Consent::new([Cost::Orphan, Cost::Disrupt, Cost::Webhook], true)
 }
 
-/// What `abandon --allow=orphan,disrupt` would plan.
+/// What `abandon --allow=orphan,disrupt,webhook` would plan.
 pub fn plan(diagnosis: &Diagnosis) -> Option<Plan> {
     let target = diagnosis.targets[0].object()?;
     Some(Plan::new(
         diagnosis,
         &full_consent(),
-        &Receipt::new("", None, target),
+        &Receipt::new("", None, target, &[]),
         &History::default(),
     ))
 }
@@ -99,7 +105,14 @@ impl Harness {
                 .setting(|fixture| fixture.azure.clone())
                 .map(|gone| FakeAzure { gone, is_down: false }),
             query: case.query(),
-            prompt: Box::new(|_| panic!("nothing was to be asked")),
+            prompt: Box::new(|_, _| panic!("nothing was to be asked")),
+            assumed_gone: case
+                .expected()
+                .assume_gone
+                .iter()
+                .map(|it| WorkloadName::parse(it).unwrap())
+                .collect(),
+            backup: None,
             interrupt: Interrupt::default(),
             home: tempfile::tempdir().unwrap(),
         }
@@ -135,7 +148,13 @@ impl Harness {
     }
 
     pub fn snapshot<'a>(&'a self, source: Source<'a>) -> Snapshot<'a> {
-        Snapshot::new(source, self.cloud.as_ref().map(|cloud| cloud as &dyn Cloud))
+        let snapshot = Snapshot::new(source, self.cloud.as_ref().map(|cloud| cloud as &dyn Cloud));
+        snapshot.assume_gone(self.assumed_gone.clone());
+        snapshot
+    }
+
+    pub async fn look(&self, live: &Live) -> Result<Diagnosis> {
+        self.diagnose(live, &self.query, self.assumed_gone.clone()).await
     }
 
     pub async fn why(&self, snapshot: &Snapshot<'_>) -> Diagnosis {
@@ -154,20 +173,25 @@ impl Harness {
     /// `named` stands for `--finalizer` and `--hook`.
     pub async fn abandon(&self, mut consent: Consent, named: &[&str], limits: Limits) -> Abandoned {
         let mut live = self.connect().await;
-        let mut last = self.diagnose(&live, &self.query).await.unwrap();
+        consent.assumed_gone.extend(self.assumed_gone.iter().cloned());
+        let mut last = self.diagnose(&live, &self.query, consent.assumptions()).await.unwrap();
         for name in named.iter().map(|name| (*name).to_owned()) {
             let hold =
                 if name.contains(".hook.") { Hold::Hook(name) } else { Hold::Finalizer(name) };
             consent.name(&last, &hold).unwrap();
         }
-        let target = last.targets[0].object().unwrap().clone();
-        let fresh = Receipt::new("memory", None, &target);
-        let (mut file, mut summary) =
-            (ReceiptFile::open(Some(&self.receipt_path()), fresh).unwrap(), Summary::default());
+        let targets: Vec<_> = last.targets.iter().filter_map(|it| it.object().cloned()).collect();
+        let fresh = Receipt::new("memory", None, &targets[0], &targets[1..]);
+        let mut backup = self.backup.as_deref().map(Backup::new);
+        let (mut file, mut summary) = (
+            ReceiptFile::open(Some(&self.receipt_path()), None, fresh).unwrap(),
+            Summary::default(),
+        );
         let mut executor = Executor {
             host: self,
             live: &mut live,
-            target: &target,
+            targets: &targets,
+            backup: backup.as_mut(),
             consent: &mut consent,
             limits,
             interrupt: &self.interrupt,
@@ -179,6 +203,7 @@ impl Harness {
         } else {
             None
         };
+        executor.propose().await.unwrap();
         let ending = match waited {
             Some(ending) => ending,
             None => executor.run(&mut file, &mut summary).await.unwrap(),
@@ -188,18 +213,23 @@ impl Harness {
 }
 
 impl Host for Harness {
-    async fn diagnose(&self, live: &Live, query: &Query) -> Result<Diagnosis> {
-        crate::diagnosis::diagnose(
-            &self.snapshot(Source::Live(live)),
-            query,
-            &self.rules,
-            STUCK_AFTER,
-        )
-        .await
+    async fn diagnose(
+        &self,
+        live: &Live,
+        query: &Query,
+        assumed_gone: BTreeSet<WorkloadName>,
+    ) -> Result<Diagnosis> {
+        let snapshot = self.snapshot(Source::Live(live));
+        snapshot.assume_gone(assumed_gone);
+        crate::diagnosis::diagnose(&snapshot, query, &self.rules, STUCK_AFTER).await
     }
 
-    async fn confirm(&self, _: &Live, _: &Diagnosis, _: &Plan, _: bool) -> Result<bool> {
-        Ok((self.prompt)(&mut self.server()))
+    fn show_plan(&self, _: &Live, _: &Diagnosis, _: &Plan) -> Result<()> {
+        Ok(())
+    }
+
+    async fn ask(&self, _: &Diagnosis, question: &Question<'_>) -> Answer {
+        (self.prompt)(&mut self.server(), question)
     }
 
     fn busy(&self, _: Activity) -> impl Sized {}

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::fixture::Case;
 use super::harness::{self, Harness};
 use super::server::{Call, Fault};
-use crate::abandon::{Host, Limits, Outcome, Planned};
+use crate::abandon::{Limits, Outcome, Planned};
 use crate::diagnosis::{Cause, Cost, Diagnosis, Readiness, StepId, Verdict};
 use crate::model::Discovery;
 use crate::report::why::Why;
@@ -40,7 +40,7 @@ pub async fn check(case: &Case) -> String {
     }
     no_age_is_needed_at_zero(&harness, &live).await;
     harness.rules = harness::registry(case).reordered();
-    let reordered = steps(&harness.diagnose(&live, &harness.query).await.unwrap());
+    let reordered = steps(&harness.look(&live).await.unwrap());
     assert_eq!(outline(&reordered), outline(&planned), "the order of the checks changes the plan");
     harness.rules = harness::registry(case);
 
@@ -157,7 +157,7 @@ async fn no_failed_read_makes_it_bolder(
     });
     let compare = async |harness: &Harness, live: &Live, fault: &str| {
         // Without its type, the target is a usage error.
-        let Ok(diagnosis) = harness.diagnose(live, &harness.query).await else { return };
+        let Ok(diagnosis) = harness.look(live).await else { return };
         assert_no_bolder(&diagnosis, clean, fault);
     };
     for (name, fault) in faults(&calls) {

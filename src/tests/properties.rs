@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::cluster::type_of;
 use super::harness::{self, Harness};
 use super::{fixture, promises, random_cluster};
-use crate::abandon::{Consent, Host, Plan, Planned, Receipt};
+use crate::abandon::{Consent, Plan, Planned, Receipt};
 use crate::diagnosis::{Cost, Diagnosis, Readiness};
 
 const UNREADABLE_IN_EACH: usize = 4;
@@ -32,10 +32,10 @@ async fn check(seed: u64) -> bool {
     let objects = random_cluster::generate(&mut random);
     let ids: Vec<_> = objects.iter().map(|it| harness.server().cluster.insert(it)).collect();
     let live = harness.connect().await;
-    let clean = harness.diagnose(&live, &harness.query).await.unwrap();
+    let clean = harness.look(&live).await.unwrap();
     assert_children_go_first(&clean, seed);
-    let receipt = Receipt::new("", None, clean.targets[0].object().unwrap());
-    for allowed in [Cost::Orphan, Cost::Disrupt] {
+    let receipt = Receipt::new("", None, clean.targets[0].object().unwrap(), &[]);
+    for allowed in [Cost::Orphan, Cost::Disrupt, Cost::Webhook] {
         let plan = Plan::new(&clean, &Consent::new([allowed], true), &receipt, &Default::default());
         assert!(plan.granted().all(|it| [Cost::None, allowed].contains(&it.cost)), "seed {seed}");
     }
@@ -49,7 +49,7 @@ async fn check(seed: u64) -> bool {
                 && ["", &id.name].contains(&&*call.name);
             would_return_it.then_some(code)
         });
-        let faulted = harness.diagnose(&live, &harness.query).await.unwrap();
+        let faulted = harness.look(&live).await.unwrap();
         assert_children_go_first(&faulted, seed);
         promises::assert_no_bolder(&faulted, &planned, &fault);
     }

@@ -73,7 +73,7 @@ fn a_receipt_that_cannot_be_saved_stops_the_run_with_what_was_done() {
         let run = harness.abandon(full_consent(), &[], BRIEFLY).await;
         assert_eq!((run.ending, writes(&harness)), (Ending::NoReceipt, 40));
         assert_eq!(outcomes(&run), [(Outcome::Done, None); 40]);
-        assert!(run.summary.receipt_error.is_some());
+        assert!(run.summary.disk_error.is_some());
     });
 }
 

@@ -34,6 +34,12 @@ pub fn writes(harness: &Harness) -> usize {
     harness.server().calls.iter().filter(|call| call.is_write()).count()
 }
 
+/// The names of the objects that were written to, nudges aside.
+pub fn written(run: &Abandoned) -> Vec<String> {
+    let done = run.summary.steps.iter().filter(|it| it.took_effect() && it.rule != "nudge");
+    done.map(|it| format!("{}/{}", it.object.namespace, it.object.name)).collect()
+}
+
 pub fn outcomes(run: &Abandoned) -> Vec<(Outcome, Option<Reason>)> {
     run.summary.steps.iter().map(|entry| (entry.outcome, entry.reason)).collect()
 }

@@ -108,9 +108,9 @@ fn the_timeout_and_an_interrupt_are_honoured_between_batches() {
 fn a_controller_that_comes_back_during_the_prompt_is_left_to_work() {
     block_on(async {
         let mut harness = stored("agent/orphaned-hook.yaml", "");
-        harness.prompt = Box::new(|server| {
+        harness.prompt = Box::new(|server, _| {
             change(server, "Deployment clusters-otter/capi-provider: {state: running}");
-            true
+            crate::abandon::Answer::Yes
         });
         harness.abandon(Consent::new([Cost::Orphan], false), &[], BRIEFLY).await;
         assert_eq!(writes(&harness), 0);

@@ -103,8 +103,8 @@ fn commands_flags_and_values_need_no_cluster() {
         ("why -o=j", "json :4"),
         ("abandon -yo y", "yaml :4"),
         ("abandon --dry-run=", "client none server :4"),
-        ("abandon --allow ", "disrupt orphan :4"),
-        ("abandon --allow=orphan,", "orphan,disrupt :4"),
+        ("abandon --allow ", "disrupt orphan webhook :4"),
+        ("abandon --allow=orphan,", "orphan,disrupt orphan,webhook :4"),
         ("abandon --timeout ", ":4"),
         ("why -f ", ":0"),
         ("why --client-key=", ":0"),
@@ -153,8 +153,8 @@ async fn types_and_terminating_objects_are_offered_by_reading_alone() {
         ("why configmap/old c", "configmap/ :6"),
         ("why configmap/old configmap/", "configmap/settings :4"),
         ("abandon --dry-run configmap --yes ", "old settings :4"),
-        ("abandon configmap old ", ":4"),
-        ("abandon configmap/old ", ":4"),
+        ("abandon configmap old ", "settings :4"),
+        ("abandon configmap/old ", "configmap/ :6"),
         ("why nonsense/", ":4"),
     ]);
     let requests = server.mock.received_requests().await.unwrap();

@@ -12,13 +12,18 @@ fn bad_usage_exits_2() {
         ("why pod a -l x=y", "give a type alone"),
         ("why pod,", "a type is empty"),
         ("abandon pod", "name an object"),
-        ("abandon pod a b", "one object at a time"),
+        ("abandon -A", "needs --all or -l"),
+        ("abandon pod a --all", "give a type alone"),
+        ("abandon pod/a -l x=y", "give a type alone"),
     ] {
         Sandbox::new().run(arguments).fails(2, message);
     }
     for arguments in [
         "",
         "why pod/a --stuck-after 10",
+        "abandon",
+        "abandon pod/a --assume-gone=keda",
+        "abandon pod/a --plan=a --save-plan=b",
         "abandon pod/a -f dump",
         "abandon pod/a --allow=all",
         "why -l a=(",

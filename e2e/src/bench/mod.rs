@@ -14,12 +14,14 @@ use crate::backend::Needs;
 use crate::backend::{Backend, programs};
 use crate::crds::Crds;
 use crate::fixtures::agent::AgentHosted;
+use crate::fixtures::{held, shop};
 use crate::kinds::Ref;
 use crate::say;
 use crate::world::World;
 
 /// Objects, and Machines.
 const SIZES: [(usize, usize); 2] = [(3_000, 50), (30_000, 500)];
+const NAMESPACES: [usize; 2] = [30, 300];
 /// For the controllers and caches to catch up with the seeding.
 const SETTLING: Duration = Duration::from_secs(30);
 const CHAIN: &str = "hostedclusters,nodepools,hostedcontrolplanes,clusters.cluster.x-k8s.io,machinedeployments,\
@@ -35,6 +37,12 @@ pub async fn run(backend: &Backend, crds: &Crds, binary: &Path) -> Result<()> {
         let world = World::new("bench", &cluster, binary.to_owned()).await?;
         plain_kubernetes(&world, objects).await?;
         hosted_cluster(&world, machines).await?;
+    }
+    for namespaces in NAMESPACES {
+        say(&format!("Seeding {namespaces} namespaces"));
+        let cluster = backend.start(crds, Needs::DedicatedSmall).await?;
+        many_namespaces(&World::new("bench", &cluster, binary.to_owned()).await?, namespaces)
+            .await?;
     }
     Ok(())
 }
@@ -65,8 +73,20 @@ async fn hosted_cluster(world: &World<'_>, machines: usize) -> Result<()> {
     let get = measure::command(world, &programs::kubectl()?, &format!("get {CHAIN} -A"));
     compare(world, "A HostedCluster", &size, &target.arguments().join(" "), get).await?;
 
-    let started = Instant::now();
-    let run = world.plugin.abandon(target, "--allow=orphan").await?.exits(0)?;
+    abandon(world, &size, &target.arguments().join(" ")).await
+}
+
+async fn many_namespaces(world: &World<'_>, number: usize) -> Result<()> {
+    shop::stuck_namespaces(world, number).await?;
+    held::outlast_last_write().await;
+    let rules = shop::rules(world, shop::FINALIZER, world.name)?;
+    abandon(world, &format!("{number} namespaces"), &format!("namespaces --all {rules}")).await
+}
+
+async fn abandon(world: &World<'_>, size: &str, arguments: &str) -> Result<()> {
+    let (started, arguments) =
+        (Instant::now(), format!("abandon {arguments} --stuck-after=0s --yes --allow=orphan"));
+    let run = world.plugin.run(&arguments).await?.exits(0)?;
     let (took, requests, writes) =
         (started.elapsed().as_secs(), run.requests.len(), run.writes().len());
     println!("| `abandon`, {writes} steps | {size} | {took} s | | | {requests} | |");

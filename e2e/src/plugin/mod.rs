@@ -5,6 +5,7 @@ mod build;
 mod output;
 mod promises;
 mod remedies;
+mod terminal;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -183,6 +184,30 @@ impl<'a> Plugin<'a> {
         command.env_clear().args(["why", "-f", "saved.json"]).args(flags.split_whitespace());
         let output = command.output().await?;
         Ok(String::from_utf8([output.stdout, output.stderr].concat())?)
+    }
+
+    /// Runs the real kubectl as the administrator, and returns what it printed.
+    pub async fn kubectl(&self, arguments: &str) -> Result<String> {
+        let mut command = self.command(&crate::backend::programs::kubectl()?);
+        let kubeconfig = self.file(
+            "admin",
+            &self
+                .cluster
+                .access
+                .kubeconfig(json!({"token": self.cluster.access.token}))
+                .to_string(),
+        )?;
+        let output = command
+            .env("KUBECONFIG", kubeconfig)
+            .args(arguments.split_whitespace())
+            .output()
+            .await?;
+        ensure!(
+            output.status.success(),
+            "kubectl {arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(String::from_utf8(output.stdout)?)
     }
 
     /// Starts it without waiting. `observe` its `wait_with_output`.

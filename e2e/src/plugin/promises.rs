@@ -38,7 +38,9 @@ pub fn check(run: &Run, home: &Path) -> Result<Vec<String>> {
             serde_json::from_str::<Value>(&text)?["steps"].as_array().cloned().unwrap_or_default(),
         );
     }
-    let may_write = run.arguments.starts_with("abandon") && !run.arguments.contains("--dry-run");
+    let may_write = run.arguments.starts_with("abandon")
+        && !run.arguments.contains("--dry-run")
+        && !run.arguments.contains("--save-plan");
     for (place, write) in run.requests.iter().enumerate().filter(|(_, it)| it.is_real_write()) {
         let what = write.describe();
         ensure!(may_write, "a command that persists nothing sent {what}");

@@ -39,7 +39,24 @@ impl Plugin<'_> {
         Ok(run)
     }
 
-    /// Shows that no consent short of naming a hold leads to a write.
+    /// The whole job in two commands: `why`, then the `abandon` that it prints with this note.
+    pub async fn why_then_abandon(&self, arguments: &str, note: &str) -> Result<Run> {
+        let before = self.runs();
+        let why = self.run(&format!("why {arguments} --stuck-after=0s")).await?.exits(3)?;
+        let printed = why.stdout.lines().filter_map(|line| {
+            let (command, said) =
+                line.trim().strip_prefix("kubectl deprovision ")?.split_once("  # ")?;
+            (command.starts_with("abandon") && said.ends_with(note)).then_some(command)
+        });
+        let [command] = Vec::from_iter(printed)[..] else {
+            anyhow::bail!("expected one abandon noted {note:?} from:\n{why}");
+        };
+        let run = self.run(&format!("{command} --yes --timeout=150s")).await?.exits(0)?;
+        ensure!(self.runs() - before == 2, "it took more than two commands");
+        Ok(run)
+    }
+
+    /// Shows that no consent short of naming a hold, or allowing a webhook's removal, leads to a write.
     pub async fn withholds(&self, target: &Ref, flags: &str) -> Result<()> {
         let flags = format!("--allow=orphan,disrupt --timeout=1s {flags}");
         self.abandon(target, &flags).await?.exits(3)?.wrote_nothing().map(drop)

@@ -18,6 +18,8 @@ scenarios! {
     "admission-update-down": Shared => update_down,
     /// One webhook denies the update, and another puts the finalizer back.
     "admission-update-denied": Shared => update_denied,
+    /// Only the dead webhook is removed, only with its own consent, and the receipt can put it back.
+    "admission-remove-webhook": Shared => remove_webhook,
     /// A policy refuses the update of one object among several.
     "admission-update-policy": Shared => update_policy,
     /// A webhook and a policy refuse the namespace controller's deletes.
@@ -144,6 +146,52 @@ async fn update_down(world: &World<'_>) -> Result<()> {
     world.api.delete(&configuration).await?;
     until_refused(world, &widget, "UPDATE", false).await?;
     plugin.frees(&namespace, &held::named()).await.map(drop)
+}
+
+async fn remove_webhook(world: &World<'_>) -> Result<()> {
+    let (api, plugin, namespace) = (&world.api, &world.plugin, world.namespace());
+    let widget = held::create(world, &WIDGET.at(world.name, "blue"), json!({})).await?.at;
+    let service = |name: &str| json!({"service": {"namespace": format!("{}-gone", world.name), "name": name}});
+    let entry = |name: &str, kind: &Kind, operation: &str| {
+        json!({
+            "name": format!("{name}.{}.example.com", world.name), "admissionReviewVersions": ["v1"], "sideEffects": "None",
+            "namespaceSelector": own_namespace(world), "rules": covering(kind, operation), "clientConfig": service(name),
+        })
+    };
+    let entries = [
+        entry("pods", &POD, "CREATE"),
+        entry("deletes", &WIDGET, "DELETE"),
+        entry("updates", &WIDGET, "UPDATE"),
+    ];
+    let configuration =
+        api.create(&VALIDATING.named(world.name), json!({"webhooks": entries})).await?;
+    until_refused(world, &widget, "DELETE", true).await?;
+    api.delete(&namespace).await?;
+    until_namespace_reports(world, &namespace, "NamespaceDeletionContentFailure", "deletes.")
+        .await?;
+
+    plugin.withholds(&namespace, "").await?;
+    let run = plugin
+        .why_then_abandon(&format!("namespace/{}", world.name), "every remedy and last resort")
+        .await?;
+    let after = api.must_get(&configuration.at).await?;
+    let before = configuration.items("/webhooks");
+    anyhow::ensure!(
+        after.items("/webhooks") == &before[..1],
+        "the wrong webhooks were removed: {run}"
+    );
+
+    let receipt = plugin.receipt()?;
+    for manifest in
+        receipt["steps"].as_array().into_iter().flatten().filter_map(|it| it.get("manifest"))
+    {
+        let patch = plugin.file("webhook.json", &manifest.to_string())?;
+        plugin.kubectl(&format!("patch -f {patch} --patch-file {patch}")).await?;
+    }
+    let restored = api.must_get(&configuration.at).await?;
+    let is_back = |entry| restored.items("/webhooks").contains(entry);
+    anyhow::ensure!(before.iter().all(is_back), "they did not come back whole: {}", restored.json);
+    Ok(())
 }
 
 async fn update_denied(world: &World<'_>) -> Result<()> {

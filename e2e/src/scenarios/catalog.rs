@@ -75,7 +75,7 @@ fn all_switches() -> Vec<Switch> {
             "+spec.deletionPolicy",
         ),
         switch(
-            crossplane("provider-s3-next"),
+            crossplane("provider-s3"),
             json!({"managementPolicies": ["Observe", "Delete"]}),
             synced,
             "+spec.managementPolicies",
@@ -243,7 +243,7 @@ async fn protects_data(world: &World<'_>) -> Result<()> {
     let cause = report
         .only("controller/gone", &at)?
         .says("By its traces")?
-        .says("It protects data")?
+        .says("finalizer protects data")?
         .costs("manual")?;
     ensure!(cause.says("--finalizer").is_err(), "forcing it is suggested: {cause:#?}");
     world.plugin.withholds(&at, "").await

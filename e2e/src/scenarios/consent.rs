@@ -1,17 +1,13 @@
 //! Age, the prompt, the receipt and interruptions, on the Agent deadlock.
 
-use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::json;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::api::eventually;
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::agent::writes::{release_cluster, release_machine, unbind, unhook};
-use crate::kinds::Ref;
-use crate::plugin::Run;
 use crate::standins::agent::HOOK;
 use crate::world::World;
 
@@ -24,69 +20,26 @@ scenarios! {
     "consent-failures": Shared => failures,
 }
 
-/// Runs `abandon` on a pseudo-terminal. At the first prompt `meanwhile` happens; each prompt gets one answer.
-async fn at_a_terminal(
-    world: &World<'_>,
-    target: &Ref,
-    meanwhile: impl Future<Output = Result<()>>,
-    answers: &[&str],
-) -> Result<Run> {
-    let arguments =
-        format!("abandon {} --stuck-after=0s --timeout=90s", target.arguments().join(" "));
-    let (mut screen, terminal) = pty_process::open()?;
-    screen.resize(pty_process::Size::new(40, 80))?;
-    let attach =
-        || anyhow::Ok(Stdio::from(std::os::fd::AsFd::as_fd(&terminal).try_clone_to_owned()?));
-    let mut command = world.plugin.command(&world.plugin.binary);
-    command
-        .args(arguments.split(' '))
-        .env("TERM", "xterm")
-        .stdin(attach()?)
-        .stdout(attach()?)
-        .stderr(attach()?);
-    let running = async move {
-        let mut child = command.spawn()?;
-        drop((command, terminal));
-        let (mut shown, mut chunk) = (Vec::new(), [0; 4096]);
-        let (mut meanwhile, mut answered) = (Some(meanwhile), 0);
-        // Reading fails once the program has closed the terminal.
-        while let Ok(length @ 1..) = screen.read(&mut chunk).await {
-            shown.extend(&chunk[..length]);
-            if String::from_utf8_lossy(&shown).matches("or no to stop: ").count() > answered {
-                if let Some(meanwhile) = meanwhile.take() {
-                    meanwhile.await?;
-                }
-                let answer = answers.get(answered).context("it asked once too often")?;
-                screen.write_all(format!("{answer}\n").as_bytes()).await?;
-                answered += 1;
-            }
-        }
-        ensure!(
-            answered == answers.len(),
-            "it asked too seldom: {}",
-            String::from_utf8_lossy(&shown)
-        );
-        Ok(std::process::Output { status: child.wait().await?, stdout: shown, stderr: Vec::new() })
-    };
-    world.plugin.observe(&arguments, running).await
-}
-
 async fn prompt(world: &World<'_>) -> Result<()> {
     let otter = AgentHosted::deadlocked(world).await?;
     let target = &otter.hosted.at;
     let nothing = async || Ok(());
-    let refused = at_a_terminal(world, target, nothing(), &["yes", "", "no"])
+    let refused = world
+        .plugin
+        .abandon_at_a_terminal(target, nothing(), &["yes", "", "no"])
         .await?
         .exits(3)?
         .wrote_nothing()?;
     refused.says("\x1b[")?.says("once it is reached")?;
     world.plugin.set("NO_COLOR", "1");
-    let plain = at_a_terminal(world, target, nothing(), &["no"]).await?;
+    let plain = world.plugin.abandon_at_a_terminal(target, nothing(), &["no"]).await?;
     ensure!(!plain.stdout.contains("\x1b[1m"), "NO_COLOR is ignored");
 
     // The second host is claimed by another cluster while the prompt stands.
     let claim = json!({"metadata": {"annotations": {"agentMachineRefNamespace": "elsewhere"}}});
-    let run = at_a_terminal(world, target, world.api.patch(&otter.agents[1], claim), &["otter"])
+    let run = world
+        .plugin
+        .abandon_at_a_terminal(target, world.api.patch(&otter.agents[1], claim), &["otter"])
         .await?
         .exits(0)?;
     ensure!(run.writes().contains(&unbind(0)) && !run.writes().contains(&unbind(1)), "{run}");

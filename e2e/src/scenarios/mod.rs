@@ -28,6 +28,7 @@ mod control_plane_namespace;
 mod faults;
 mod hive;
 mod hypershift;
+mod jobs;
 mod machines;
 mod namespaces;
 mod ocm;
@@ -37,6 +38,7 @@ mod pods;
 mod preflight;
 mod races;
 mod real_node;
+mod reviewed;
 mod rights;
 mod storage;
 mod survey;
@@ -45,6 +47,8 @@ mod waiting;
 pub fn all() -> Vec<&'static Scenario> {
     let families = [
         comebacks::SCENARIOS,
+        jobs::SCENARIOS,
+        reviewed::SCENARIOS,
         agent::SCENARIOS,
         control_plane_namespace::SCENARIOS,
         cluster_api::SCENARIOS,

@@ -47,7 +47,7 @@ async fn states(world: &World<'_>) -> Result<()> {
     for words in [
         "access denied",
         "the bucket is locked",
-        "cloud-login, which does not exist",
+        "cloud-login, which was not found",
         "janitor, which does not exist",
         "error=\"403\"",
     ] {

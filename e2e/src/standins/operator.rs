@@ -25,7 +25,7 @@ impl Operator {
         let resources = ["", "/status", "/finalizers"].map(|part| format!("{}{part}", kind.plural));
         let rule = json!({"apiGroups": [kind.group], "resources": resources, "verbs": ["get", "list", "watch", "update"]});
         world.api.ensure(&SERVICE_ACCOUNT.at(namespace, name), json!({})).await?;
-        world.api.create(&CLUSTER_ROLE.named(&role), json!({"rules": [rule]})).await?;
+        world.api.ensure(&CLUSTER_ROLE.named(&role), json!({"rules": [rule]})).await?;
         let account = json!({"kind": "ServiceAccount", "namespace": namespace, "name": name});
         bind(&world.api, &CLUSTER_ROLE_BINDING.named(&role), &role, account).await?;
         let workload = Workload {

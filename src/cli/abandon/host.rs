@@ -1,54 +1,58 @@
 //! The executor's way to the terminal and to the rules.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::prompt;
-use crate::abandon::{Activity, Entry, Host, Plan, Planned, Reason};
+use crate::abandon::{Activity, Answer, Entry, Host, Plan, Planned, Question, Reason};
 use crate::cli::session::Session;
 use crate::diagnosis::{Diagnosis, Query};
-use crate::model::ObjectId;
-use crate::report::plan;
+use crate::model::{Obj, WorkloadName};
 use crate::report::why::Why;
+use crate::report::{Page, plan};
 use crate::source::{Live, Source};
 
 pub struct TerminalHost<'a> {
     pub session: &'a Session<'a>,
-    pub target: &'a ObjectId,
+    pub targets: &'a [Obj],
     /// The plan belongs with the prompt, and never among data.
     pub plans_to_stderr: bool,
 }
 
 impl TerminalHost<'_> {
-    pub fn show_plan(&self, live: &Live, diagnosis: &Diagnosis, plan: &Plan) -> Result<()> {
+    pub fn write_plan(&self, page: &mut Page, live: &Live, diagnosis: &Diagnosis, plan: &Plan) {
+        let commands = self.session.commands(Source::Live(live));
+        Why { diagnosis, commands: &commands, wide: false }.write_in_brief(page);
+        plan::write(page, plan);
+    }
+}
+
+impl Host for TerminalHost<'_> {
+    async fn diagnose(
+        &self,
+        live: &Live,
+        query: &Query,
+        assumed_gone: BTreeSet<WorkloadName>,
+    ) -> Result<Diagnosis> {
+        let snapshot = self.session.snapshot(Source::Live(live));
+        snapshot.assume_gone(assumed_gone);
+        self.session.diagnose(&snapshot, query).await
+    }
+
+    fn show_plan(&self, live: &Live, diagnosis: &Diagnosis, plan: &Plan) -> Result<()> {
         let terminal = self.session.terminal;
         let mut page = terminal.page();
-        let commands = self.session.commands(Source::Live(live));
-        Why { diagnosis, commands: &commands, wide: false }.write_in_brief(&mut page);
-        plan::write(&mut page, plan);
+        self.write_plan(&mut page, live, diagnosis, plan);
         if self.plans_to_stderr {
             terminal.print_to_stderr(&page.finish());
             return Ok(());
         }
         terminal.print(&page.finish())
     }
-}
 
-impl Host for TerminalHost<'_> {
-    async fn diagnose(&self, live: &Live, query: &Query) -> Result<Diagnosis> {
-        self.session.diagnose(&self.session.snapshot(Source::Live(live)), query).await
-    }
-
-    async fn confirm(
-        &self,
-        live: &Live,
-        diagnosis: &Diagnosis,
-        plan: &Plan,
-        is_new: bool,
-    ) -> Result<bool> {
-        if is_new {
-            self.show_plan(live, diagnosis, plan)?;
-        }
-        Ok(prompt::confirms(self.session.terminal, plan, self.target, &diagnosis.place).await)
+    async fn ask(&self, diagnosis: &Diagnosis, question: &Question<'_>) -> Answer {
+        prompt::ask(self.session.terminal, diagnosis, question, self.targets).await
     }
 
     fn busy(&self, activity: Activity) -> impl Sized {

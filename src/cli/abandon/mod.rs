@@ -1,75 +1,46 @@
 //! `abandon`: from the first diagnosis to the closing report.
 
+mod closing;
 mod host;
+mod next;
 mod prompt;
+mod targets;
+mod terms;
 
-use std::collections::BTreeSet;
+use anyhow::{Result, anyhow, bail};
 
-use anyhow::{Result, bail};
-
-use super::args::{AbandonFlags, Allow, DryRun};
+use super::args::{AbandonFlags, DataFormat, DryRun, Format};
 use super::session::Session;
 use super::terminal::Terminal;
-use super::{Exit, Usage, objects, signals};
+use super::{Exit, objects, rules, signals};
 use crate::abandon::{
-    self, Consent, Ending, Executor, Limits, Plan, Receipt, ReceiptFile, Summary,
+    self, Backup, Cluster, Consent, Ending, Exclusion, Executor, Host, Limits, Plan, Receipt,
+    ReceiptFile, SavedPlan, Summary,
 };
 use crate::client::ConnectionFlags;
-use crate::diagnosis::{Cost, Diagnosis, History, Hold, Query, Readiness, Verdict};
-use crate::model::Obj;
+use crate::diagnosis::{Diagnosis, History, Query, Readiness, Request, Verdict};
 use crate::report::why::Why;
 use crate::report::{Page, document, plan};
 use crate::source::{Live, Source};
 use crate::text;
 use crate::wait::Interrupt;
+use closing::Closing;
 use host::TerminalHost;
+use next::Next;
+use targets::Targets;
 
 struct Abandon<'a> {
     flags: &'a AbandonFlags,
     session: Session<'a>,
     live: Live,
-}
-
-/// The last lines of the output.
-struct Closing {
-    exit: Exit,
-    sentence: String,
-    /// The command that would get further.
-    next: Option<String>,
-    /// The last diagnosis is worth showing in full.
-    explain: bool,
-}
-
-impl Closing {
-    fn new(exit: Exit, sentence: impl Into<String>) -> Self {
-        Self { exit, sentence: sentence.into(), next: None, explain: false }
-    }
-
-    fn after(ending: Ending, target: &Obj, timeout: std::time::Duration) -> Self {
-        let still_there = |sentence: &str| Self::new(Exit::StillThere, sentence);
-        match ending {
-            Ending::Gone => Self::new(Exit::Fine, format!("{} is gone.", target.id)),
-            Ending::Interrupted => still_there("Interrupted. Run it again to carry on."),
-            Ending::Declined { has_started: true } => still_there("Stopped."),
-            Ending::Declined { has_started: false } => still_there("Nothing was changed."),
-            Ending::NoReceipt => {
-                Self::new(Exit::Error, "Stopped, because the receipt cannot be written.")
-            }
-            Ending::TimedOut => {
-                let waited = text::duration::brief(timeout);
-                still_there(&format!("Still there after {waited}. Run it again to carry on."))
-                    .explained()
-            }
-            Ending::DeadEnd => {
-                still_there("Still there: what is left needs more than this run may do.")
-                    .explained()
-            }
-        }
-    }
-
-    fn explained(self) -> Self {
-        Self { explain: true, ..self }
-    }
+    targets: Targets,
+    consent: Consent,
+    backup: Option<Backup>,
+    /// Always the latest.
+    diagnosis: Diagnosis,
+    summary: Summary,
+    /// All of the output, for `-o markdown`.
+    markdown: Page,
 }
 
 pub async fn run(
@@ -77,146 +48,187 @@ pub async fn run(
     connection: &ConnectionFlags,
     terminal: &Terminal,
 ) -> Result<Exit> {
-    let requests = objects::requests(&flags.object, connection)?;
-    if requests.len() > 1 {
-        bail!(Usage("abandon takes one object at a time".to_owned()));
-    }
-    let session = Session::new(&flags.settings, connection, terminal)?;
-    let mut question = Query::Objects(requests);
-    let live = session.connect(&mut question).await?;
-    let mut diagnosis = session.diagnose(&session.snapshot(Source::Live(&live)), &question).await?;
-
-    let mut abandon = Abandon { flags, session, live };
-    let mut summary = Summary { dry_run: flags.dry_run != DryRun::None, ..Summary::default() };
-    summary.comes_back = maker_of_target(&diagnosis);
-    let mut closing = match abandon.deleting_target(&diagnosis)? {
-        Some(target) => abandon.plan_and_run(&target, &mut diagnosis, &mut summary).await?,
-        None => Closing::new(diagnosis.verdict().into(), "Nothing was changed.").explained(),
+    let chooses =
+        !flags.objects.is_empty() || flags.all || flags.selector.is_some() || flags.all_namespaces;
+    let reviewed = flags.plan.as_deref().map(SavedPlan::read).transpose()?;
+    let mut query = match &reviewed {
+        Some(plan) if !chooses => plan.query(),
+        _ => objects::to_abandon(flags, connection)?,
     };
-    let target = &diagnosis.targets[0];
-    if target.has_namesake {
-        summary
-            .comes_back
-            .get_or_insert("Something has already made a new one of that name".to_owned());
+    flags.rule.iter().try_for_each(|id| rules::check_id(id))?;
+    let mut session = Session::new(&flags.settings, connection, terminal)?;
+    let live = session.connect(&mut query).await?;
+    if let Some(plan) = &reviewed {
+        adopt(plan, flags, &mut session, &live).await?;
     }
-    if let Some(why) = summary.comes_back.as_ref().filter(|_| diagnosis.is_all_gone()) {
-        closing.sentence = format!("{} is gone, but not for good. {why}.", target.id);
+    let dry_run = flags.dry_run != DryRun::None || flags.save_plan.is_some();
+    let consent =
+        terms::consent(flags, reviewed.as_ref(), !flags.yes && !dry_run && terminal.can_ask());
+    let snapshot = session.snapshot(Source::Live(&live));
+    terms::refuse_the_living(&snapshot, &flags.assume_gone).await?;
+    snapshot.assume_gone(consent.assumptions());
+    let mut diagnosis = session.diagnose(&snapshot, &query).await?;
+    let mut targets = targets::choose(
+        &query,
+        &diagnosis,
+        &consent.rules,
+        &session.commands(Source::Live(&live)),
+    )?;
+    if !chooses {
+        targets.arguments.clear();
     }
-    let reported = abandon.report(&diagnosis, &summary, &closing);
-    // A full disk may have failed the report too, but the receipt is what needs attention.
-    summary.receipt_error.map_or(reported, Err)?;
-    Ok(closing.exit)
+    if (1..diagnosis.targets.len()).contains(&targets.deleting.len()) {
+        // What is passed over must add nothing to the plan.
+        let chosen = targets.deleting.iter().map(|it| Request::for_this_one(it));
+        diagnosis = session.diagnose(&snapshot, &Query::Objects(chosen.collect())).await?;
+    }
+    drop(snapshot);
+
+    let passed_over = std::mem::take(&mut targets.passed_over);
+    let summary = Summary {
+        dry_run,
+        comes_back: maker_of_a_target(&diagnosis),
+        passed_over,
+        ..Summary::default()
+    };
+    let (backup, markdown) = (flags.backup.as_deref().map(Backup::new), Page::new(None));
+    let mut abandon =
+        Abandon { flags, session, live, targets, consent, backup, diagnosis, summary, markdown };
+    let closing = match abandon.targets.deleting.is_empty() {
+        true => abandon.with_nothing_to_do(),
+        false => abandon.plan_and_run().await?,
+    };
+    abandon.finish(closing, reviewed.as_ref()).await
 }
 
-fn maker_of_target(diagnosis: &Diagnosis) -> Option<String> {
-    let node = &diagnosis.graph.nodes[diagnosis.graph.index_of(&diagnosis.targets[0].id)?];
-    Some(node.causes.iter().find(|cause| cause.recreates)?.summary.clone())
+async fn adopt(
+    plan: &SavedPlan,
+    flags: &AbandonFlags,
+    session: &mut Session<'_>,
+    live: &Live,
+) -> Result<()> {
+    if !plan.cluster.is(&Cluster::of(live).await) {
+        bail!(
+            "the plan was made for another cluster, at {}, than the one that now answers at {}; nothing was changed, so check --context",
+            plan.cluster.server,
+            live.api.server
+        );
+    }
+    if flags.settings.stuck_after.is_none() {
+        session.stuck_after = text::duration::parse(&plan.stuck_after).map_err(|error| {
+            anyhow!("the plan's stuckAfter is damaged ({error}); make a plan with --save-plan")
+        })?;
+    }
+    Ok(())
+}
+
+fn maker_of_a_target(diagnosis: &Diagnosis) -> Option<String> {
+    let nodes = diagnosis.targets.iter().filter_map(|target| diagnosis.graph.index_of(&target.id));
+    let maker =
+        nodes.flat_map(|it| &diagnosis.graph.nodes[it].causes).find(|cause| cause.recreates);
+    maker.map(|cause| cause.summary.clone())
 }
 
 impl Abandon<'_> {
-    /// `None` if it is gone or cannot be read.
-    fn deleting_target(&self, diagnosis: &Diagnosis) -> Result<Option<Obj>> {
-        let target = &diagnosis.targets[0];
-        let Some(object) = target.object() else { return Ok(None) };
-        let id = &target.id;
-        let commands = self.session.commands(Source::Live(&self.live));
-        if target.may_be_ambiguous {
-            bail!(
-                "another API group that could not be read may hold this name too; to mean this one, run: {}",
-                commands.plugin("abandon", id, &[])
-            );
-        }
-        match target.root() {
-            Some(_) if object.is_deleting() => Ok(Some(object.clone())),
-            Some(root) => bail!(
-                "{id} is not deleting yet, and abandon never starts a deletion; it is queued behind {}, so run: {}",
-                root.id,
-                commands.plugin("why", &root.id, &[])
-            ),
-            None => bail!(
-                "{id} is not deleting, and abandon never starts a deletion; delete it with kubectl first"
-            ),
+    fn with_nothing_to_do(&self) -> Closing {
+        match self.flags.rule.as_slice() {
+            rules @ [_, ..] if self.diagnosis.coverage.is_some() => {
+                let rules = text::in_words(rules, "or");
+                Closing::new(
+                    Exit::Fine,
+                    format!("Nothing was changed: no deletion is held under {rules}."),
+                )
+            }
+            _ => Closing::new(Exit::Fine, "Nothing was changed.").explained(),
         }
     }
 
-    fn consent(&self, diagnosis: &Diagnosis) -> Result<Consent> {
-        let flags = self.flags;
-        let mut allowed = self.allowed();
-        // At a prompt, typing the name grants what is shown. --allow narrows that.
-        if allowed.is_empty() && self.will_ask() && self.named().is_empty() {
-            allowed.extend([Cost::Orphan, Cost::Disrupt]);
-        }
-        let mut consent = Consent::new(allowed, flags.yes);
-        self.named().iter().try_for_each(|hold| consent.name(diagnosis, hold))?;
-        Ok(consent)
+    fn open_receipt(&self) -> Result<ReceiptFile> {
+        let Targets { deleting, arguments, are_several, .. } = &self.targets;
+        let fresh = Receipt::new(
+            &self.live.api.server,
+            self.live.context.clone(),
+            &deleting[0],
+            &deleting[1..],
+        );
+        ReceiptFile::open(
+            self.flags.receipt.as_deref(),
+            are_several.then(|| arguments.join(" ")).as_deref(),
+            fresh,
+        )
     }
 
-    fn allowed(&self) -> BTreeSet<Cost> {
-        let cost = |allow: &Allow| match allow {
-            Allow::Orphan => Cost::Orphan,
-            Allow::Disrupt => Cost::Disrupt,
+    fn next(&self, plan: &Plan, add_yes: bool) -> Option<String> {
+        let commands = &self.session.commands(Source::Live(&self.live));
+        Next { flags: self.flags, commands, arguments: &self.targets.arguments }
+            .with_more_consent(plan, add_yes)
+    }
+
+    async fn plan_and_run(&mut self) -> Result<Closing> {
+        let (flags, terminal, is_dry) = (self.flags, self.session.terminal, self.summary.dry_run);
+        if flags.plan.is_none() {
+            terms::grant(flags)
+                .named
+                .iter()
+                .try_for_each(|hold| self.consent.name(&self.diagnosis, hold))?;
+        }
+        let mut file = self.open_receipt()?;
+        if flags.plan.is_none() && !flags.when_stuck && !file.receipt.has_changes() {
+            terms::refuse_strangers(&self.diagnosis, &flags.assume_gone)?;
+        }
+        let will_ask = !flags.yes && !is_dry && terminal.can_ask();
+        let may_write = !is_dry && (flags.yes || will_ask);
+        if flags.when_stuck && !may_write && !is_dry {
+            terminal.progress("Without --yes, this will only print a plan.");
+        }
+        let targets = &self.targets.deleting;
+        let host = TerminalHost {
+            session: &self.session,
+            targets,
+            plans_to_stderr: flags.output.is_some() || will_ask,
         };
-        self.flags.allow.iter().map(cost).collect()
-    }
-
-    fn named(&self) -> BTreeSet<Hold> {
-        let finalizers = self.flags.finalizer.iter().cloned().map(Hold::Finalizer);
-        finalizers.chain(self.flags.hook.iter().cloned().map(Hold::Hook)).collect()
-    }
-
-    fn will_ask(&self) -> bool {
-        !self.flags.yes && self.flags.dry_run == DryRun::None && self.session.terminal.can_ask()
-    }
-
-    async fn plan_and_run(
-        &mut self,
-        target: &Obj,
-        diagnosis: &mut Diagnosis,
-        summary: &mut Summary,
-    ) -> Result<Closing> {
-        let (flags, will_ask) = (self.flags, self.will_ask());
-        let mut consent = self.consent(diagnosis)?;
-        let fresh = Receipt::new(&self.live.api.server, self.live.context.clone(), target);
-        let mut file = ReceiptFile::open(flags.receipt.as_deref(), fresh)?;
-        let plans_to_stderr = flags.output.is_some() || will_ask;
-        let host = TerminalHost { session: &self.session, target: &target.id, plans_to_stderr };
-        let may_write = !summary.dry_run && (flags.yes || will_ask);
-        if flags.when_stuck && !may_write && !summary.dry_run {
-            self.session.terminal.progress("Without --yes, this will only print a plan.");
-        }
         let mut executor = Executor {
             host: &host,
             live: &mut self.live,
-            target,
-            consent: &mut consent,
+            targets,
+            consent: &mut self.consent,
+            backup: self.backup.as_mut(),
             limits: Limits { timeout: flags.timeout, when_stuck: flags.when_stuck },
             interrupt: &if may_write || flags.when_stuck {
                 signals::listen()
             } else {
                 Interrupt::default()
             },
-            diagnosis,
+            diagnosis: &mut self.diagnosis,
             history: History::default(),
         };
         if flags.when_stuck
             && let Some(ending) = executor.wait_until_actionable(&file.receipt).await?
         {
-            return Ok(Closing::after(ending, target, flags.timeout));
+            return Ok(self.after(ending));
         }
+        executor.propose().await?;
         let plan = executor.plan(&file.receipt);
-        (summary.plan, summary.planned_at) = (plan.steps.clone(), plan.now);
+        (self.summary.plan, self.summary.planned_at) = (plan.steps.clone(), plan.now);
         // After an interrupted run there may be nothing to do but wait.
-        let can_start = plan.can_start() || (file.receipt.has_changes() && !summary.dry_run);
+        let can_start = plan.can_start() || (file.receipt.has_changes() && !is_dry);
         if plan.steps.is_empty() && !can_start {
-            return Ok(Closing::new(
-                Exit::StillThere,
-                "No remedy is justified. Nothing was changed.",
-            )
-            .explained());
+            return Ok(
+                Closing::still_there("No remedy is justified. Nothing was changed.").explained()
+            );
         }
-        host.show_plan(executor.live, executor.diagnosis, &plan)?;
-        if summary.dry_run {
-            return Ok(self.dry_run(target, &plan, summary).await);
+        if flags.output == Some(Format::Markdown) {
+            host.write_plan(&mut self.markdown, executor.live, executor.diagnosis, &plan);
+            plan::terms(&mut self.markdown, executor.diagnosis);
+        }
+        if flags.output != Some(Format::Markdown) || will_ask {
+            host.show_plan(executor.live, executor.diagnosis, &plan)?;
+        }
+        if let Some(objects) = self.summary.excess(&plan, flags.max_objects) {
+            return Ok(self.after(Ending::TooMany(objects)));
+        }
+        if is_dry {
+            return Ok(self.dry_run(&plan).await);
         }
         if !can_start || !may_write {
             let why = if can_start {
@@ -224,33 +236,39 @@ impl Abandon<'_> {
             } else {
                 "no step may run yet"
             };
-            let closing = Closing::new(Exit::StillThere, format!("Nothing was changed: {why}."));
-            return Ok(Closing { next: self.next_command(target, &plan, can_start), ..closing });
+            let closing = Closing::still_there(format!("Nothing was changed: {why}."));
+            return Ok(Closing { next: self.next(&plan, can_start), ..closing });
         }
-        let ending = executor.run(&mut file, summary).await;
+
+        let ending = executor.run(&mut file, &mut self.summary).await?;
+        executor.withdraw_proposals().await?;
+        let last = executor.plan(&file.receipt);
         if file.is_on_disk() {
-            summary.receipt = Some(file.path.clone());
-            summary.leftovers = file.receipt.leftovers.clone();
+            self.summary.receipt = Some(file.path.clone());
+            self.summary.leftovers = file.receipt.leftovers.clone();
         }
-        let ending = ending?;
-        let mut closing = Closing::after(ending, target, flags.timeout);
-        if ending == Ending::DeadEnd && !summary.failures.is_empty() {
-            closing.sentence =
-                "Still there. Once what made those steps fail is fixed, run it again.".to_owned();
-        }
-        if closing.exit != Exit::Fine && !will_ask {
-            let plan = Plan::new(
-                diagnosis,
-                &Consent::new(self.allowed(), true),
-                &file.receipt,
-                &History::default(),
-            );
-            closing.next = self.next_command(target, &plan, false);
-        }
-        Ok(closing)
+        let unreviewed = last.steps.iter().filter(|it| it.excluded == Some(Exclusion::NotInPlan));
+        self.summary
+            .passed_over
+            .extend(unreviewed.map(|it| format!("{}: it is not in the plan", it.step.describe())));
+        let closing = self.after(ending);
+        Ok(Closing {
+            next: self.next(&last, false).filter(|_| closing.exit != Exit::Fine && !will_ask),
+            ..closing
+        })
     }
 
-    async fn dry_run(&self, target: &Obj, plan: &Plan, summary: &mut Summary) -> Closing {
+    fn after(&self, ending: Ending) -> Closing {
+        Closing::after(
+            ending,
+            &self.targets.deleting,
+            &self.diagnosis,
+            &self.summary,
+            self.flags.timeout,
+        )
+    }
+
+    async fn dry_run(&mut self, plan: &Plan) -> Closing {
         if self.flags.dry_run == DryRun::Server {
             let terminal = self.session.terminal;
             let spinner = terminal.spinner("Trying each write as a dry run");
@@ -259,75 +277,104 @@ impl Abandon<'_> {
             for (planned, result) in tried {
                 match result {
                     abandon::DryRun::Passed => {}
-                    abandon::DryRun::Failed(why) => summary.fail(&planned.step, why),
+                    abandon::DryRun::Failed(why) => self.summary.fail(&planned.step, why),
                     abandon::DryRun::Inconclusive(why) => {
                         terminal.progress(&format!("{}: {why}", planned.step.describe()))
                     }
                 }
             }
         }
-        let (exit, verdict) = match summary.failures.is_empty() {
-            false => (Exit::StillThere, "The server would refuse part of the plan."),
-            true if plan.answers_every_cause() => (Exit::Fine, "The plan answers every cause."),
-            true if plan.is_partial => (
-                Exit::StillThere,
-                "Part of the chain could not be read, so the plan may not answer every cause.",
-            ),
-            true if plan.unanswered.is_empty() => {
-                (Exit::StillThere, "No step of the plan can run yet.")
-            }
-            true => (Exit::StillThere, "The plan does not answer every cause."),
+        let lead = if self.flags.save_plan.is_some() {
+            "Nothing was changed."
+        } else {
+            "Dry run: nothing was changed."
         };
-        let closing = Closing::new(exit, format!("Dry run: nothing was changed. {verdict}"));
-        Closing { next: self.next_command(target, plan, false), ..closing }
+        Closing {
+            next: self.next(plan, false),
+            ..Closing::after_dry_run(lead, plan, &self.summary)
+        }
     }
 
-    /// The command with the consent that this one lacked, if it lacked any.
-    fn next_command(&self, target: &Obj, plan: &Plan, add_yes: bool) -> Option<String> {
-        let withheld =
-            plan.steps.iter().filter(|planned| planned.readiness == Readiness::NotAllowed);
-        let costs: BTreeSet<_> =
-            withheld.map(|planned| planned.cost).chain(self.allowed()).collect();
-        let commands = self.session.commands(Source::Live(&self.live));
-        let command = commands.abandon(&target.id, &costs, &self.named());
-        match (add_yes, self.flags.yes, self.flags.dry_run) {
-            (true, ..) => Some(command + " --yes"),
-            _ if costs == self.allowed() => {
-                let is_too_young = !plan.can_start() && plan.shortest_wait().is_some();
-                let yes = if self.flags.yes { " --yes" } else { "" };
-                (is_too_young && self.flags.dry_run == DryRun::None)
-                    .then(|| format!("{command} --when-stuck{yes}"))
+    /// Saves even a plan with no steps, so that an older one cannot pass for this one.
+    async fn save_plan(&self, path: &std::path::Path, closing: &mut Closing) -> Result<()> {
+        let is_refused =
+            self.consent.max_objects.is_some_and(|limit| self.summary.planned_objects() > limit);
+        let steps = if is_refused { &[] } else { self.summary.plan.as_slice() };
+        let cluster = Cluster::of(&self.live).await;
+        SavedPlan::new(cluster, &self.diagnosis, &self.targets.deleting, &self.consent, steps)
+            .write(path)?;
+        let number = steps.iter().filter(|it| it.readiness != Readiness::NotAllowed).count();
+        closing.sentence +=
+            &format!(" Saved {} in {}.", text::count(number, "step"), path.display());
+        if closing.next.is_none() && number > 0 {
+            let commands = &self.session.commands(Source::Live(&self.live));
+            closing.next =
+                Some(Next { flags: self.flags, commands, arguments: &[] }.to_run_saved_plan());
+        }
+        Ok(())
+    }
+
+    async fn finish(mut self, mut closing: Closing, reviewed: Option<&SavedPlan>) -> Result<Exit> {
+        if let Some(path) = &self.flags.save_plan {
+            self.save_plan(path, &mut closing).await?;
+        }
+        let (diagnosis, summary) = (&self.diagnosis, &mut self.summary);
+        if let Some(plan) = reviewed {
+            summary.passed_over.extend(plan.no_longer_called_for(&summary.plan, &summary.steps));
+        }
+        if diagnosis.targets.iter().any(|target| target.has_namesake) {
+            summary
+                .comes_back
+                .get_or_insert("Something has already made a new one of that name".to_owned());
+        }
+        match (
+            summary.comes_back.as_ref().filter(|_| diagnosis.is_all_gone()),
+            diagnosis.targets.as_slice(),
+        ) {
+            (Some(why), [only]) => {
+                closing.sentence = format!("{} is gone, but not for good. {why}.", only.id)
             }
-            (_, _, DryRun::Client) => Some(command + " --dry-run=client"),
-            (_, _, DryRun::Server) => Some(command + " --dry-run=server"),
-            _ => Some(command),
+            (Some(why), _) => closing.sentence += &format!(" Not all are gone for good. {why}."),
+            (None, _) => {}
         }
+        let (disk_error, exit) = (summary.disk_error.take(), closing.exit.or(self.targets.at_best));
+        let reported = self.report(&closing, disk_error.is_some());
+        // A full disk may have failed the report too, but the receipt is what needs attention.
+        disk_error.map_or(reported, Err)?;
+        Ok(exit)
     }
 
-    fn report(&self, diagnosis: &Diagnosis, summary: &Summary, closing: &Closing) -> Result<()> {
-        let terminal = self.session.terminal;
-        let commands = self.session.commands(Source::Live(&self.live));
-        if let Some(format) = self.flags.output {
+    fn report(self, closing: &Closing, has_disk_error: bool) -> Result<()> {
+        let (diagnosis, summary) = (&self.diagnosis, &self.summary);
+        let (terminal, commands) =
+            (self.session.terminal, &self.session.commands(Source::Live(&self.live)));
+        let as_data = |format| {
             terminal.progress(&closing.sentence);
-            let diagnosis = document::Diagnosis::new(diagnosis, &commands);
-            return terminal.print_data(format, &document::Abandonment::new(diagnosis, summary));
-        }
-        let mut page: Page = terminal.page();
+            terminal.print_data(
+                format,
+                &document::Abandonment::new(document::Diagnosis::new(diagnosis, commands), summary),
+            )
+        };
+        let mut page = match self.flags.output {
+            Some(Format::Json) => return as_data(DataFormat::Json),
+            Some(Format::Yaml) => return as_data(DataFormat::Yaml),
+            Some(Format::Markdown) => self.markdown,
+            None => terminal.page(),
+        };
         if closing.explain {
-            Why { diagnosis, commands: &commands, wide: false }.write(&mut page);
+            Why { diagnosis, commands, wide: false }.write(&mut page);
         }
-        if summary.receipt_error.is_some() {
+        if has_disk_error {
             plan::done(&mut page, &summary.steps);
         }
-        plan::failures(&mut page, summary.failures.values());
-        let is_in_doubt = summary.steps.iter().any(|it| it.outcome == abandon::Outcome::Unknown)
-            && !summary.failures.is_empty();
-        let title =
-            if is_in_doubt { "Left behind, by the writes that landed:" } else { "Left behind:" };
-        plan::leftovers(&mut page, title, &summary.leftovers);
+        plan::outcome(&mut page, summary);
         plan::closing(&mut page, &closing.sentence, closing.next.clone());
         if let Some(path) = &summary.receipt {
             page.unwrapped(&format!("Receipt: {}", path.display()));
+        }
+        self.backup.iter().for_each(|backup| plan::backup(&mut page, backup));
+        if self.flags.output.is_some() {
+            return terminal.print(&page.finish_as_markdown());
         }
         let follows_plan = !summary.plan.is_empty() && diagnosis.verdict() != Verdict::NotDeleting;
         terminal.print(&format!("{}{}", if follows_plan { "\n" } else { "" }, page.finish()))

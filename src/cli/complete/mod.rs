@@ -70,7 +70,7 @@ fn flags(line: &Line) -> Vec<Candidate> {
 fn values(line: &Line, argument: &Arg, typed: &str) -> Result<Reply> {
     let placeholder = argument.get_value_names().and_then(<[_]>::first).map(|name| name.as_str());
     let names = match (argument.get_id().as_str(), placeholder, argument.get_value_hint()) {
-        (_, Some("OBJECT"), _) => return objects::offer(line, argument, typed),
+        (_, Some("OBJECT"), _) => return objects::offer(line, typed),
         (_, Some("DIR"), _) | (.., ValueHint::DirPath) => return Ok(Reply::Folders),
         (_, Some("FILE"), _) | (.., ValueHint::AnyPath | ValueHint::FilePath) => {
             return Ok(Reply::Files);
@@ -85,7 +85,7 @@ fn values(line: &Line, argument: &Arg, typed: &str) -> Result<Reply> {
         ("user", ..) => {
             lookup::kubeconfig(line)?.auth_infos.into_iter().map(|it| it.name).collect()
         }
-        ("id", ..) if line.command.get_name() == "rules" => {
+        ("id" | "rule", ..) => {
             crate::rules::documented().iter().map(|rule| rule.id.to_owned()).collect()
         }
         _ => return Ok(Reply::offering(choices(argument, typed), typed)),

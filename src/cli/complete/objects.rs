@@ -1,7 +1,7 @@
 //! Completes `TYPE/NAME...` and `TYPE NAME...`.
 
 use anyhow::Result;
-use clap::Arg;
+
 use futures::future::join_all;
 
 use super::line::Line;
@@ -10,15 +10,10 @@ use super::reply::{Candidate, Reply};
 use crate::model::{Discovery, Filter};
 use crate::source::Source;
 
-/// The ID of the argument that takes one object only, though in up to two words.
-const SINGLE: &str = "object";
-
-pub fn offer(line: &Line, argument: &Arg, typed: &str) -> Result<Reply> {
+pub fn offer(line: &Line, typed: &str) -> Result<Reply> {
     let lone_type = line.operands.first().copied().filter(|first| !first.contains('/'));
     let named = &line.operands[usize::from(lone_type.is_some())..];
-    if argument.get_id() == SINGLE && !named.is_empty() {
-        return Ok(Reply::default());
-    }
+
     let words = lookup::with_source(line, async |source, namespace| {
         match (lone_type, typed.split_once('/')) {
             (Some(type_name), _) => terminating(source, type_name, namespace).await,

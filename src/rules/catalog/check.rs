@@ -27,6 +27,12 @@ pub fn run(cx: &mut RuleContext, catalog: &Catalog) {
 fn unknown(cx: &mut RuleContext, hold: Hold, warning: Option<String>) {
     let found = controller_lookup::find(cx.read, cx.object, hold.key(), &Hints::default());
     let found = holding(cx, &hold, &found);
+    if found.liveness.is_assumed_gone() {
+        let leftovers = vec![Leftover::of_skipped_cleanup(cx.object, &hold)];
+        let cause =
+            OwnedFinalizer { hold, controller: &found.liveness, leftovers }.cause_when_gone(cx);
+        return cx.report(cause);
+    }
     let Some(upcoming) = is_upcoming(cx, &found) else { return };
     let cause = controller::cause(cx, &hold, &found.liveness).outlook(found.outlook());
     let forceable = cause.forceable && !cx.has_waits();
@@ -34,8 +40,10 @@ fn unknown(cx: &mut RuleContext, hold: Hold, warning: Option<String>) {
     cx.report(cause.forceable_if(forceable).upcoming_if(upcoming));
 }
 
-fn holding(cx: &RuleContext, hold: &Hold, found: &Finding) -> Finding {
-    Finding { liveness: found.liveness.holding(cx.object, hold, cx.read.now()), ..*found }
+fn holding(cx: &mut RuleContext, hold: &Hold, found: &Finding) -> Finding {
+    let liveness = found.liveness.assuming(cx.read).holding(cx.object, hold, cx.read.now());
+    cx.note_controller(hold, liveness.as_reported());
+    Finding { liveness, ..*found }
 }
 
 /// While children are deleting, a controller that is not seen to be down may be waiting for them.
@@ -99,6 +107,7 @@ fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
     } else if liveness.is_gone()
         && found.confidence == Confidence::Certain
         && entry.removal == Removal::Orphan
+        || liveness.is_assumed_gone() && entry.removal != Removal::Manual
     {
         OwnedFinalizer { hold, controller: liveness, leftovers }.cause_when_gone(cx)
     } else {

@@ -40,7 +40,7 @@ pub fn controller(
     };
     if controller.external && matches!(found.liveness.state, State::Gone | State::NotKnown) {
         return Finding::guess(
-            found.liveness.doubted("It may run outside this cluster".to_owned()),
+            found.liveness.may_run_elsewhere("It may run outside this cluster".to_owned()),
         );
     }
     found

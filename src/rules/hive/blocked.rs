@@ -152,7 +152,7 @@ impl Blocked {
 }
 
 /// AWS names a resource in a field, and GCP in the message.
-fn resource_in<'a>(fields: &'a BTreeMap<String, String>) -> Option<&'a str> {
+fn resource_in(fields: &BTreeMap<String, String>) -> Option<&str> {
     let in_message =
         || Some(fields.get("msg")?.strip_prefix("failed to delete ")?.split_once(": ")?.0);
     fields.get("arn").map(String::as_str).filter(|arn| !arn.is_empty()).or_else(in_message)

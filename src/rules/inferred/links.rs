@@ -45,7 +45,9 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Awaited {
     let is_quiet = said.iter().any(|it| it.reports == Reports::Nothing && !it.is_missing);
     // An error may be about its users in words that are not known for that.
     let fails = said.iter().any(|it| it.reports == Reports::AFailure && !it.is_missing);
-    let is_kept = is_waiting || is_quiet || fails && statements.iter().any(|it| speaks_of_use(it))
+    let is_kept = is_waiting
+        || is_quiet
+        || fails && statements.iter().any(|it| speaks_of_use(it))
         || object
             .meta
             .finalizers

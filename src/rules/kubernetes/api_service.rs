@@ -93,7 +93,8 @@ fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
     else {
         return Ok(Some(cause.fix("It is served by kube-apiserver itself, so check that.")));
     };
-    let backend = backend::of(read, "its backend", &service.id());
+    let backend = backend::of(read, "its backend", &service.id()).assuming(read);
+    let cause = if backend.is_assumed_gone() { cause.run_by(backend.as_reported()) } else { cause };
     let cause = cause
         .controller_exists(backend.exists())
         .facts(&backend.evidence)

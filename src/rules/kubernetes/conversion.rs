@@ -105,12 +105,8 @@ fn explain(
     let versions: Vec<Version> = read.view(&crd, "/spec/versions")?;
     let is_writable =
         |object: &&Obj| versions.iter().any(|it| it.storage && it.name == object.version);
-    let steps: Vec<_> = left
-        .iter()
-        .filter(|it| !it.is_deleting())
-        .filter(is_writable)
-        .map(|it| Step::delete(it))
-        .collect();
+    let steps: Vec<_> =
+        left.iter().filter(|it| !it.is_deleting()).filter(is_writable).map(Step::delete).collect();
     Ok(Some(match backend.is_gone() && !steps.is_empty() {
         true => cause.offer(
             &DELETE,

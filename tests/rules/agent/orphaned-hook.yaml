@@ -21,6 +21,12 @@ variants:
       Deployment clusters-otter/capi-provider: {state: crashing, log: "panic: out of memory"}
     causes: [controller/down]
     withholds: [capi/orphaned-hook orphan, agent/orphaned-machine orphan, agent/orphaned-cluster orphan]
+  the user vouches that the crashing provider is gone:
+    objects:
+      Deployment clusters-otter/capi-provider: {state: crashing}
+    assumeGone: [clusters-otter/capi-provider]
+    causes: [capi/orphaned-hook]
+    applies: [capi/orphaned-hook orphan, agent/orphaned-machine orphan, agent/orphaned-cluster orphan]
   the provider runs:
     objects:
       Deployment clusters-otter/capi-provider: {state: running}

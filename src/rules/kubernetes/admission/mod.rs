@@ -3,7 +3,10 @@
 pub mod dump;
 pub mod preflight;
 mod refusal;
+mod removal;
 mod webhook;
+
+use removal::Blocked;
 
 use super::namespace;
 use crate::diagnosis::{Cause, Edit, Hold, RuleContext, Withheld};
@@ -45,7 +48,13 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     match answer {
         Admission::Admits => {}
         Admission::Untested => cx.mark_admission_untested(),
-        Admission::Refuses(cause) => cx.overrule(*cause, Withheld::AdmissionRefuses),
+        Admission::Refuses(cause) => {
+            let blocked = Blocked { is_delete: false, objects: std::slice::from_ref(object) };
+            cx.report_all_isolated(|read| {
+                refusal::next_in_line(read, std::slice::from_ref(&cause), blocked)
+            });
+            cx.overrule(*cause, Withheld::AdmissionRefuses);
+        }
     }
     Ok(())
 }
@@ -58,7 +67,10 @@ enum Admission {
 
 impl Optional for Admission {
     fn after_failed_read(self) -> Self {
-        if matches!(self, Self::Admits) { Self::Untested } else { self }
+        match self {
+            Self::Admits | Self::Untested => Self::Untested,
+            Self::Refuses(cause) => Self::Refuses(Box::new(cause.after_failed_read())),
+        }
     }
 }
 
@@ -113,15 +125,23 @@ pub fn refused_removal(read: &Reader, object: &Obj, pointer: String) -> Option<C
 fn refused_deletes(cx: &mut RuleContext) {
     let read = cx.read;
     let last_error = namespace::reported_error(cx.object, "NamespaceDeletionContentFailure");
+    let undeleted = namespace::undeleted(cx);
+    let blocked = Blocked { is_delete: true, objects: &undeleted };
     let standing: Vec<ObjectId> =
-        namespace::undeleted(cx).iter().take(MAX_NAMED).map(|it| it.id.clone()).collect();
+        undeleted.iter().take(MAX_NAMED).map(|it| it.id.clone()).collect();
     if standing.is_empty() && !read.is_incomplete() {
         return;
     }
     let names: Vec<_> = standing.iter().map(|id| format!("{}/{}", id.kind, id.name)).collect();
     let fact =
         (!names.is_empty()).then(|| format!("Not deleted: {}", crate::text::some_of(&names, 5)));
-    for cause in read.optional(|read| refusal::of_deletes(read, &last_error)) {
-        cx.report(cause.with_related(standing.clone()).facts(&fact));
-    }
+    cx.report_all_isolated(|read| {
+        let named = refusal::of_deletes(read, &last_error, blocked);
+        let next = refusal::next_in_line(read, &named, blocked);
+        named
+            .into_iter()
+            .chain(next)
+            .map(|it| it.with_related(standing.clone()).facts(&fact))
+            .collect()
+    });
 }

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::removal::{self, Blocked};
 use super::webhook::{self, BACKEND, GROUP, MUTATING, VALIDATING, Webhook};
 use crate::diagnosis::{Cause, Hold, Origin, ReportedError, Rule};
-use crate::model::{Kind, Object, ObjectId};
+use crate::model::{Kind, Obj, Object, ObjectId};
 use crate::read::Reader;
 use crate::rules::support::errors::{Errors, Meaning};
 use crate::rules::support::liveness::{State, backend};
@@ -22,7 +23,7 @@ pub static DOWN: Rule = Rule {
         covers are refused for everyone, controllers included. Updates are tested with a dry-run \
         patch; refused deletes are read from the namespace's conditions.",
     fixes: &["Fix its backend, or delete the configuration if its project was uninstalled."],
-    remedies: &[],
+    remedies: &[&removal::REMOVE.doc],
     reference: WEBHOOKS,
 };
 
@@ -57,9 +58,13 @@ static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is fixed and covered by tests")
 });
 
-pub fn of_update(read: &Reader, object: &Object, message: &str) -> Option<Cause> {
+pub fn of_update(read: &Reader, object: &Obj, message: &str) -> Option<Cause> {
     let cause = match REFUSAL.captures(message) {
-        Some(refusal) => named(read, &refusal, "updates")?,
+        Some(refusal) => named(
+            read,
+            &refusal,
+            Blocked { is_delete: false, objects: std::slice::from_ref(object) },
+        )?,
         None => Cause::new(&INVALID).waiting_for("a valid spec").documented_fix().permanent(),
     };
     let errors = Errors::quoting(message, "a dry-run patch");
@@ -73,11 +78,11 @@ pub fn of_update(read: &Reader, object: &Object, message: &str) -> Option<Cause>
     })
 }
 
-pub fn of_deletes(read: &Reader, last_error: &str) -> Vec<Cause> {
+pub fn of_deletes(read: &Reader, last_error: &str, blocked: Blocked) -> Vec<Cause> {
     let mut seen = BTreeSet::new();
     let refusals =
         REFUSAL.captures_iter(last_error).filter(|refusal| seen.insert(refusal[0].to_owned()));
-    let causes = refusals.filter_map(|refusal| named(read, &refusal, "deletes"));
+    let causes = refusals.filter_map(|refusal| named(read, &refusal, blocked));
     causes
         .map(|cause| {
             let (message, sources) =
@@ -90,7 +95,8 @@ pub fn of_deletes(read: &Reader, last_error: &str) -> Vec<Cause> {
 }
 
 /// `None` where the configuration is shown to be gone, and the error is stale.
-fn named(read: &Reader, refusal: &regex::Captures, requests: &str) -> Option<Cause> {
+fn named(read: &Reader, refusal: &regex::Captures, blocked: Blocked) -> Option<Cause> {
+    let requests = blocked.requests();
     if let (Some(policy), Some(binding)) = (refusal.name("policy"), refusal.name("binding")) {
         let (policy, binding) = (POLICY.id("", policy.as_str()), BINDING.id("", binding.as_str()));
         if read.is_absent(&binding).unwrap_or(false) {
@@ -114,7 +120,7 @@ fn named(read: &Reader, refusal: &regex::Captures, requests: &str) -> Option<Cau
     }
     let found = found.unwrap_or_default();
     Some(match down {
-        Some(_) => of_outage(read, name, requests, &found),
+        Some(_) => removal::offer(read, of_outage(read, name, requests, &found), &found, blocked),
         None => {
             let cause = Cause::variant(
                 &DENIED,
@@ -139,9 +145,17 @@ pub fn of_outage(
     );
     let mut cause = configured_in(cause, name, found);
     for (configuration, webhook) in found {
+        if webhook.is_down_on_purpose(configuration) {
+            cause = cause.fact_first("HyperShift added it with no backend on purpose, while it cleans up this cluster").fix("Leave it in place; it goes with the cluster.");
+            continue;
+        }
         let backend = webhook.service(read).map(|service| backend::of(read, BACKEND, &service));
         if let Some(backend) = backend.filter(|it| !read.is_dump() || it.state != State::NotKnown) {
-            cause = cause.facts(&backend.evidence).outlook(backend.outlook()).advise(backend.fix());
+            cause = cause
+                .facts(&backend.evidence)
+                .controller_exists(backend.exists())
+                .outlook(backend.outlook())
+                .advise(backend.fix());
             if matches!(backend.state, State::Crashing) {
                 continue;
             }
@@ -173,4 +187,26 @@ pub fn of_undoing(read: &Reader, object: &Object, hold: &Hold) -> Cause {
         }))
         .with_related(candidates.into_iter().map(|(configuration, _)| configuration))
         .fix("Have its owner leave deleting objects alone.")
+}
+
+/// The API server names only the first webhook that fails. These would be next.
+pub fn next_in_line(read: &Reader, named: &[Cause], blocked: Blocked) -> Vec<Cause> {
+    if named.iter().all(|cause| cause.offers.is_empty()) {
+        return Vec::new();
+    }
+    let others = webhook::all(read, &[&MUTATING, &VALIDATING], |it| blocked.by(read, it))
+        .unwrap_or_default();
+    let causes = others.iter().map(|found| {
+        let alone = std::slice::from_ref(found);
+        removal::offer(
+            read,
+            of_outage(read, &found.1.name, blocked.requests(), alone),
+            alone,
+            blocked,
+        )
+    });
+    let step = |cause: &Cause| Some(cause.offers.first()?.steps.first()?.id());
+    let is_new =
+        |cause: &Cause| step(cause).is_some() && named.iter().all(|it| step(it) != step(cause));
+    causes.filter(is_new).map(|cause| cause.upcoming_if(true)).collect()
 }

@@ -44,6 +44,13 @@ impl Webhook {
         self.client_config.service.as_ref().map(|service| service.final_destination(read))
     }
 
+    /// HyperShift keeps anything new from being made in a guest that it is cleaning, by calling a Service that never exists.
+    pub fn is_down_on_purpose(&self, configuration: &ObjectId) -> bool {
+        let service = self.client_config.service.as_ref().map(ServiceReference::id);
+        configuration.name == "hosted-cluster-resource-cleanup"
+            || service.is_some_and(|it| it.name == "xxx-invalid-service-xxx")
+    }
+
     pub fn fails_closed(&self) -> bool {
         self.failure_policy != "Ignore"
     }

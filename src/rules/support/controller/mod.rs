@@ -68,6 +68,7 @@ impl OwnedFinalizer<'_> {
 
     fn report(self, cx: &mut RuleContext) {
         cx.leaves_if_forced(&self.hold, self.leftovers.clone());
+        cx.note_controller(&self.hold, self.controller.as_reported());
         let if_forced = self
             .leftovers
             .first()
@@ -135,8 +136,9 @@ fn stopped(cx: &RuleContext, controller: &Liveness) -> Cause {
     };
     let why = words.failure().map(|it| format!(": {}", errors::gist(&it.text))).unwrap_or_default();
     let rule = if controller.is_gone() { &GONE } else { &DOWN };
-    let guess =
-        controller.workload.as_ref().filter(|_| controller.confidence == Some(Confidence::Guess));
+    let guess = controller.workload.as_ref().filter(|_| {
+        controller.confidence == Some(Confidence::Guess) && !controller.is_assumed_gone()
+    });
     let sentence = match guess {
         Some(id) => format!("{id} may be its controller, and {}", controller.predicate()),
         None => controller.sentence(),

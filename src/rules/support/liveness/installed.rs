@@ -30,7 +30,9 @@ pub fn find(read: &Reader, controller: &Installed) -> Rc<Liveness> {
 /// The same, where a setting says which namespace it should be in. It may not have moved there yet.
 pub fn find_in(read: &Reader, controller: &Installed, namespace: &str) -> Rc<Liveness> {
     let key = format!("search for {} from {namespace}", controller.title);
-    read.shared(&key, |read| read.optional(|read| search(read, controller, namespace)))
+    read.shared(&key, |read| {
+        read.optional(|read| search(read, controller, namespace)).assuming(read)
+    })
 }
 
 fn search(read: &Reader, controller: &Installed, namespace: &str) -> Liveness {
@@ -66,12 +68,14 @@ fn search(read: &Reader, controller: &Installed, namespace: &str) -> Liveness {
             Liveness { state: State::Silent, ..Liveness::clone(&best) }
         }
         Some(best) => Liveness::clone(&best),
-        None => Liveness::not_known(
-            title,
-            vec![format!(
+        None => {
+            let fact = format!(
                 "Neither its usual workload, {usual}, nor a trace of it elsewhere was seen"
-            )],
-        ),
+            );
+            let elsewhere = super::assumed::unseen_name(read, |it| it.name == deployment);
+            let name = elsewhere.or(Some(crate::model::WorkloadName::of(&usual)));
+            Liveness { name, is_complete: true, ..Liveness::not_known(title, vec![fact]) }
+        }
     }
 }
 

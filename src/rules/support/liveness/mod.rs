@@ -1,5 +1,6 @@
 //! Whether a controller is there to do its work, from its workload, its Pods and its Lease.
 
+mod assumed;
 pub mod backend;
 pub mod controller_lookup;
 mod installed;
@@ -11,6 +12,7 @@ mod workload;
 
 use jiff::Timestamp;
 
+pub use assumed::alive_as;
 pub use installed::{HOSTED_NAMESPACE_LABEL, Installed, find, find_in};
 pub use observation::assess;
 pub use workload::Workload;
@@ -19,7 +21,7 @@ pub use crate::diagnosis::ControllerState as State;
 use crate::diagnosis::{
     Advice, Confidence, Controller, Hold, Origin, Outlook, Premise, Proof, Withheld, sign_of_life,
 };
-use crate::model::{Obj, Object, ObjectId};
+use crate::model::{Obj, Object, ObjectId, WorkloadName};
 use crate::read::Optional;
 
 /// For a controller that no rule names and that was not found.
@@ -33,6 +35,9 @@ pub struct Liveness {
     /// Where it runs, or usually does. Never a guess.
     pub workload: Option<ObjectId>,
     origin: Origin,
+    /// What `--assume-gone` knows it by.
+    name: Option<WorkloadName>,
+    assumption: Option<assumed::Assumption>,
     /// Its Lease's last renewal, or the deletion of its namespace.
     last_alive: Option<Timestamp>,
     pub pods: Vec<Obj>,
@@ -81,7 +86,10 @@ impl Proof for Gone {
 impl Gone {
     /// For a backend, whose outage the API server has stamped.
     pub fn unavailable_since(self, outage: Option<Timestamp>) -> Self {
-        Self(Premise { began: self.0.began.max(outage), ..self.0 })
+        Self(Premise {
+            began: self.0.began.max(outage.filter(|_| self.0.vouched.is_none())),
+            ..self.0
+        })
     }
 }
 
@@ -123,6 +131,8 @@ impl Liveness {
         Self {
             title: title.to_owned(),
             origin: Origin::Name(title.to_owned()),
+            name: None,
+            assumption: None,
             last_alive: None,
             state: State::NotKnown,
             workload: None,
@@ -147,11 +157,17 @@ impl Liveness {
 
     pub fn gone(&self) -> Result<Gone, Withheld> {
         self.shown(self.is_gone(), "is gone")?;
-        Ok(Gone(Premise::absence(format!("{} has been gone", self.title), self.last_alive)))
+        let seen = || Premise::absence(format!("{} has been gone", self.title), self.last_alive);
+        Ok(Gone(self.vouched_premise().unwrap_or_else(seen)))
     }
 
     /// No longer gone, or certain, with this as its first evidence.
     pub fn doubted(&self, doubt: String) -> Self {
+        Self { name: None, assumption: None, ..self.may_run_elsewhere(doubt) }
+    }
+
+    /// The same, for a doubt that the user can settle with `--assume-gone`.
+    pub fn may_run_elsewhere(&self, doubt: String) -> Self {
         let evidence = [doubt].into_iter().chain(self.evidence.iter().cloned()).collect();
         let confidence = self.confidence.map(|_| Confidence::Guess);
         Self { state: State::NotKnown, evidence, confidence, is_missing: false, ..self.clone() }
@@ -168,6 +184,8 @@ impl Liveness {
             state: self.state,
             workload,
             confidence: self.confidence,
+            vouchable_as: self.vouchable_as(),
+            assumed_gone: self.assumption.as_ref().map(|it| it.name.clone()),
         }
     }
 
@@ -237,6 +255,7 @@ impl Liveness {
 
     pub fn predicate(&self) -> &'static str {
         match self.state {
+            _ if self.is_assumed_gone() => "is assumed gone",
             State::Gone if self.namespace_terminating => "was deleted with its namespace",
             State::Starting if self.namespace_terminating => "is being deleted with its namespace",
             State::Starting if self.workload_deleting => "is being deleted",

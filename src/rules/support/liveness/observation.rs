@@ -102,6 +102,8 @@ impl Observation {
             state,
             origin: Origin::from(guessed_from.unwrap_or(&self.id)),
             workload: guessed_from.is_none().then(|| self.id.clone()),
+            name: Some(crate::model::WorkloadName::of(&self.id)),
+            assumption: None,
             was_seen: renewal.is_some() || !pods.is_empty() || exists,
             last_alive: renewal
                 .as_ref()

@@ -14,6 +14,7 @@ pub use names::resemble;
 use names::{Names, STRONG};
 use rbac::Grantee;
 
+use super::assumed::unseen_name;
 use super::{ControllerLocation, Liveness, NAMELESS, Naming, State, assess};
 pub use crate::diagnosis::Confidence;
 use crate::diagnosis::Outlook;
@@ -67,7 +68,7 @@ pub fn find(read: &Reader, object: &Object, finalizer: &str, hints: &Hints) -> R
                     Grantee::Account(_) => None,
                 });
             match outsider.filter(|_| found.liveness.is_gone() || found.liveness.is_missing) {
-                Some(doubt) => Finding::guess(found.liveness.doubted(doubt)),
+                Some(doubt) => Finding::guess(found.liveness.may_run_elsewhere(doubt)),
                 None => found,
             }
         })
@@ -145,7 +146,13 @@ fn judge(read: &Reader, candidates: Candidates, names: &Names, hints: &Hints) ->
             }
         }
         let unseen = Liveness::not_known(title, [fact].into_iter().chain(sibling).collect());
-        return Finding::guess(Liveness { is_missing: sees_the_cluster, ..unseen });
+        let name = unseen_name(read, |it| hints.is_usual(&it.name) || names.fit(it));
+        return Finding::guess(Liveness {
+            is_missing: sees_the_cluster,
+            name,
+            is_complete: true,
+            ..unseen
+        });
     };
     let unrivalled =
         !incomplete && !has_outsiders && assessed.iter().all(|(_, other)| other.is_gone());
@@ -164,6 +171,17 @@ fn judge(read: &Reader, candidates: Candidates, names: &Names, hints: &Hints) ->
     liveness.signals =
         Some(format!("{title} {verb} {place}, since {}", candidate.signals.join("; ")));
     liveness.confidence = Some(confidence);
+    if let Some(trace) = &candidate.guessed_from {
+        let fits = |it: &crate::model::WorkloadName| {
+            it.namespace == trace.namespace && (hints.is_usual(&it.name) || names.fit(it))
+        };
+        liveness.name = unseen_name(read, fits).or(liveness.name);
+    }
+    // Vouching that a workload is gone does not make it this finalizer's controller.
+    let is_owner =
+        confidence > Confidence::Guess && (hints.title.is_some() || !names.is_third_party);
+    liveness.name =
+        liveness.name.filter(|it| is_owner || hints.is_usual(&it.name) || names.fit(it));
     if let Some(workload) = liveness.workload.as_ref().filter(|_| hints.title.is_none()) {
         liveness.title =
             if confidence > Confidence::Guess { &workload.name } else { NAMELESS }.to_owned();
@@ -180,7 +198,7 @@ fn judge(read: &Reader, candidates: Candidates, names: &Names, hints: &Hints) ->
         liveness.pods.extend(other.pods.iter().filter(|_| best.is_running()).cloned());
     }
     if let Some(doubt) = sibling.filter(|_| liveness.is_gone()) {
-        return Finding::guess(Liveness { is_missing: true, ..liveness.doubted(doubt) });
+        return Finding::guess(Liveness { is_missing: true, ..liveness.may_run_elsewhere(doubt) });
     }
     if confidence == Confidence::Guess && liveness.is_gone() {
         liveness.state = State::NotKnown;

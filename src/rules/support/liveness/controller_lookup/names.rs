@@ -1,6 +1,6 @@
 //! Signals in names: the field manager, the finalizer's domain and the API group.
 
-use crate::model::Object;
+use crate::model::{Object, WorkloadName, family_of};
 
 /// A signal of this weight would make a likely match by itself.
 pub const STRONG: u32 = 3;
@@ -60,6 +60,8 @@ pub struct Names {
     manager: Option<String>,
     /// The finalizer's domain, and the API group if it is a custom one.
     domains: Vec<String>,
+    /// The finalizer's domain is not the project's that defines the kind.
+    pub is_third_party: bool,
 }
 
 impl Names {
@@ -77,9 +79,12 @@ impl Names {
         };
         let domain = finalizer.split('/').next().unwrap_or_default().to_lowercase();
         let group = (!object.id.kind.is_built_in()).then(|| object.id.kind.group.to_string());
+        let is_third_party = group.is_some()
+            && domain.contains('.')
+            && family_of(&domain) != object.id.kind.family();
         let mut domains: Vec<_> = [domain].into_iter().chain(group).collect();
         domains.dedup();
-        Self { manager: manager.map(str::to_lowercase).filter(is_telling), domains }
+        Self { manager: manager.map(str::to_lowercase).filter(is_telling), domains, is_third_party }
     }
 
     /// The field manager, if its name tells which program it is.
@@ -90,6 +95,15 @@ impl Names {
     fn words(&self) -> impl Iterator<Item = &str> {
         let parts = self.domains.iter().flat_map(|domain| domain.split('.'));
         parts.filter(|part| part.len() > 2 && !COMMON.contains(part))
+    }
+
+    /// Named after the field manager, or after the most telling word of the finalizer's domain.
+    pub fn fit(&self, workload: &WorkloadName) -> bool {
+        let says_nothing = workload.name.split('-').all(|word| COMMON.contains(&word));
+        let name = if says_nothing { &workload.namespace } else { &workload.name };
+        let word =
+            self.words().next().filter(|it| !self.is_third_party || self.domains[0].contains(it));
+        self.manager().into_iter().chain(word).any(|word| has_word(name, word))
     }
 
     pub fn signals_in_workload(&self, workload: &Object) -> Vec<(u32, String)> {

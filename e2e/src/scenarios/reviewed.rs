@@ -1,0 +1,116 @@
+//! Saved plans and backups.
+
+use std::os::unix::fs::PermissionsExt;
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+
+use crate::PLANTED;
+use crate::fixtures::held;
+use crate::kinds::{CONFIG_MAP, SECRET};
+use crate::world::World;
+
+scenarios! {
+    /// A saved plan runs only its own steps, on the same cluster and the same objects.
+    "reviewed-plan": Shared => plan,
+    /// A backup comes before any write, holds no Secret, and real kubectl applies it.
+    "reviewed-backup": Shared => backup,
+}
+
+async fn plan(world: &World<'_>) -> Result<()> {
+    let (api, plugin) = (&world.api, &world.plugin);
+    let (kept, replaced) =
+        (held::stuck(world, "kept").await?, held::stuck(world, "replaced").await?);
+    let all = format!("configmaps --all -n {} --stuck-after=0s", world.name);
+    let saving = plugin
+        .run(&format!("abandon {all} {} --yes --save-plan=plan.json -o markdown", held::named()))
+        .await?;
+    saving
+        .exits(0)?
+        .says("**Plan:**")?
+        .says("abandon --stuck-after=0s --plan=plan.json")?
+        .wrote_nothing()?;
+
+    let saved = std::fs::read_to_string(plugin.home().join("plan.json"))?;
+    let mut elsewhere: Value = serde_json::from_str(&saved)?;
+    elsewhere["cluster"]["uid"] = "another".into();
+    for (content, complaint) in [
+        (elsewhere.to_string(), "another cluster"),
+        (saved[..saved.len() / 2].to_owned(), "is damaged"),
+        ("{}".to_owned(), "is not a plan"),
+    ] {
+        let file = plugin.file("other.json", &content)?;
+        plugin
+            .run(&format!("abandon --plan={file} --yes"))
+            .await?
+            .exits(1)?
+            .says(complaint)?
+            .wrote_nothing()?;
+    }
+    plugin
+        .run(&format!("abandon {all} --save-plan=other.json"))
+        .await?
+        .exits(1)?
+        .says("left as it is")?;
+
+    held::finish(world, &replaced).await?;
+    api.until_gone(&replaced).await?;
+    held::stuck(world, "replaced").await?;
+    held::stuck(world, "new").await?;
+    plugin.run("abandon --plan=plan.json").await?.exits(3)?.says("no --yes")?.wrote_nothing()?;
+    let run = plugin.run("abandon --plan=plan.json --yes").await?.exits(0)?;
+    run.says("nothing justifies it now")?.wrote(&[&[held::release(&kept)]]).map(drop)
+}
+
+async fn backup(world: &World<'_>) -> Result<()> {
+    let (api, plugin, namespace) = (&world.api, &world.plugin, world.namespace());
+    // Each of these is something other than a string in some dialect of YAML.
+    let tricky = [
+        "on",
+        "y",
+        "No",
+        "~",
+        "0e262421",
+        "1_000",
+        "0o17",
+        "017",
+        "0x1f",
+        "1:30",
+        "2026-01-01",
+        "=",
+        "<<",
+        " a\n\tb \n",
+        "",
+    ];
+    let data: Value = tricky
+        .iter()
+        .zip(0..)
+        .map(|(value, place)| (format!("key{place}"), *value))
+        .chain([("on".to_owned(), "key")])
+        .collect();
+    let settings =
+        held::create(world, &CONFIG_MAP.at(world.name, "settings"), json!({"data": data}))
+            .await?
+            .at;
+    held::create(world, &SECRET.at(world.name, "login"), json!({"stringData": {"key": PLANTED}}))
+        .await?;
+    api.delete(&namespace).await?;
+    held::until_namespace_waits_for(world, &namespace, held::FINALIZER).await?;
+
+    let blocked = plugin.file("notes.txt", "mine")?;
+    let refused =
+        plugin.abandon(&namespace, &format!("{} --backup={blocked}", held::named())).await?;
+    refused.exits(1)?.says("cannot write the backup")?.wrote_nothing()?;
+    let run = plugin.abandon(&namespace, &format!("{} --backup=saved", held::named())).await?;
+    run.exits(0)?.says("Backup: 2 manifests")?.says("lacks Secret")?;
+    for file in std::fs::read_dir(plugin.home().join("saved"))? {
+        let path = file?.path();
+        ensure!(path.metadata()?.permissions().mode() & 0o777 == 0o600, "others can read {path:?}");
+        ensure!(!std::fs::read_to_string(&path)?.contains(PLANTED), "{path:?} holds a secret");
+    }
+
+    plugin.kubectl("apply -f saved").await?;
+    let restored = api.must_get(&settings).await?;
+    ensure!(restored.json["data"] == data && !restored.is_deleting(), "{}", restored.json);
+    Ok(())
+}

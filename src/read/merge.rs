@@ -1,0 +1,74 @@
+//! Replaces many like reads by one. If that one fails, they are asked for again one by one.
+
+use std::collections::{BTreeMap, HashMap};
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+
+use super::Snapshot;
+use crate::model::{Kind, ListQuery, Obj, ObjectId, kinds};
+use crate::source::Source;
+
+/// From this many namespaces on, one list of the whole cluster is cheaper.
+const MANY: usize = 8;
+
+impl Snapshot<'_> {
+    /// Lists the siblings that are wanted, in place of reading each.
+    pub(super) fn list_siblings(&self) {
+        if self.source.is_dump() {
+            return;
+        }
+        let mut siblings = BTreeMap::<ListQuery, usize>::new();
+        for id in self.objects.open.borrow().iter() {
+            *siblings.entry(id.kind.within(&id.namespace)).or_default() += 1;
+        }
+        let mut spread = HashMap::<Kind, usize>::new();
+        siblings.keys().for_each(|list| *spread.entry(list.kind.clone()).or_default() += 1);
+        siblings.retain(|list, wanted| {
+            // A list of CRDs is huge, and one of Secrets is more than we need to see.
+            let listable = list.kind != kinds::CRD && list.kind != kinds::SECRET;
+            let enough = if list.namespace.is_empty() { MANY } else { 2 };
+            let listed_anyway = self.lists.open.borrow().contains(list)
+                || is_light(list) && spread[&list.kind] >= MANY;
+            listable && (listed_anyway || *wanted >= enough) && self.lists.ask(list).is_none()
+        });
+        let is_listed = |id: &ObjectId| siblings.contains_key(&id.kind.within(&id.namespace));
+        self.objects.open.borrow_mut().retain(|id| !is_listed(id));
+    }
+
+    /// Takes the open lists that many namespaces ask for, and lists the cluster for each.
+    pub(super) fn sweeps(&self) -> Vec<LocalBoxFuture<'_, ()>> {
+        if !matches!(self.source, Source::Live(_)) {
+            return Vec::new();
+        }
+        let mut open = self.lists.open.borrow_mut();
+        let mut alike = BTreeMap::<ListQuery, Vec<ListQuery>>::new();
+        for query in open.iter().filter(|it| !it.namespace.is_empty() && is_light(it)) {
+            let wide = ListQuery { namespace: String::new(), ..query.clone() };
+            alike.entry(wide).or_default().push(query.clone());
+        }
+        alike.retain(|wide, parts| {
+            parts.len() >= MANY && !self.failed_sweeps.borrow().contains(wide)
+        });
+        alike.values().flatten().for_each(|part| _ = open.remove(part));
+        alike.into_iter().map(|(wide, parts)| self.sweep(wide, parts).boxed_local()).collect()
+    }
+
+    async fn sweep(&self, wide: ListQuery, parts: Vec<ListQuery>) {
+        let Ok(all) = self.list(&wide).await else {
+            self.failed_sweeps.borrow_mut().insert(wide);
+            return;
+        };
+        let mut by_namespace = HashMap::<&str, Vec<Obj>>::new();
+        all.iter().for_each(|it| by_namespace.entry(it.namespace()).or_default().push(it.clone()));
+        for part in parts {
+            let own = by_namespace.remove(part.namespace.as_str()).unwrap_or_default();
+            self.lists.known.borrow_mut().insert(part, Ok(own.into()));
+        }
+    }
+}
+
+/// A cluster's Pods or Events, whole, are too many to read for the sake of some namespaces.
+fn is_light(query: &ListQuery) -> bool {
+    query.metadata_only || !query.kind.is_built_in()
+}

@@ -1,0 +1,102 @@
+//! The `abandon` that answers one cause and no other, and the one that answers them all.
+
+use std::collections::BTreeSet;
+
+use super::Commands;
+use crate::diagnosis::{CauseGroup, ControllerState, Diagnosis, Grant};
+use crate::model::ObjectId;
+
+pub struct AbandonCommands<'a> {
+    pub diagnosis: &'a Diagnosis,
+    pub commands: &'a Commands<'a>,
+    /// All that are reported.
+    pub causes: &'a [&'a CauseGroup<'a>],
+}
+
+type Roots<'a> = BTreeSet<&'a ObjectId>;
+
+fn last_resort(cause: &CauseGroup) -> Grant {
+    let mut all = Grant::default();
+    cause.forceable.values().for_each(|grant| all.add(grant));
+    all
+}
+
+/// Its hold may be named, but no command for all causes does that from under a controller that runs.
+fn has_live_owner(cause: &CauseGroup) -> bool {
+    cause.first.controller.as_ref().is_some_and(|it| it.state <= ControllerState::Starting)
+}
+
+impl AbandonCommands<'_> {
+    pub fn to_remedy(&self, cause: &CauseGroup) -> Vec<String> {
+        let is_narrowed =
+            self.diagnosis.is_an_overview() && self.would_reach_another(cause, &cause.grant);
+        self.for_roots(&cause.roots, cause.grant.clone(), is_narrowed, &[cause])
+    }
+
+    pub fn to_force(&self, cause: &CauseGroup) -> Vec<String> {
+        let grant = last_resort(cause);
+        let is_narrowed = !grant.assumed_gone.is_empty() && self.would_reach_another(cause, &grant);
+        self.for_roots(&cause.forceable.keys().copied().collect(), grant, is_narrowed, &[cause])
+    }
+
+    /// For every remedy, and `with_last_resorts` for those too. None where that is only one cause.
+    pub fn for_all(&self, with_last_resorts: bool) -> Vec<String> {
+        let (mut grant, mut roots, mut answered) = (Grant::default(), Roots::new(), Vec::new());
+        for &cause in self.causes {
+            let is_forced =
+                with_last_resorts && !cause.forceable.is_empty() && !has_live_owner(cause);
+            if is_forced {
+                grant.add(&last_resort(cause));
+            }
+            if is_forced || !cause.remedies.is_empty() {
+                grant.add(&cause.grant);
+                roots.extend(&cause.roots);
+                answered.push(cause);
+            }
+        }
+        let is_forcing = with_last_resorts && answered.iter().any(|it| !it.forceable.is_empty());
+        let reaches =
+            |other: &&CauseGroup| has_live_owner(other) && !other.holds.is_disjoint(&grant.named);
+        if answered.len() < 2 || is_forcing != with_last_resorts || self.causes.iter().any(reaches)
+        {
+            return Vec::new();
+        }
+        if grant.named.is_empty() {
+            grant.rules.clear();
+        }
+        self.for_roots(&roots, grant, false, &answered)
+    }
+
+    /// Whether, without `--rule`, the command would also carry out another cause's remedy.
+    fn would_reach_another(&self, cause: &CauseGroup, grant: &Grant) -> bool {
+        self.causes.iter().any(|other| {
+            !other.roots.is_disjoint(&cause.roots)
+                && !other.grant.costs.is_disjoint(&grant.costs)
+                && !other.grant.rules.is_subset(&grant.rules)
+        })
+    }
+
+    fn for_roots(
+        &self,
+        roots: &Roots,
+        mut grant: Grant,
+        is_narrowed: bool,
+        own: &[&CauseGroup],
+    ) -> Vec<String> {
+        // Over a whole scan, a name must not reach the same hold under another cause.
+        let shares_a_name = |other: &&CauseGroup| {
+            !own.iter().any(|it| std::ptr::eq(*it, *other))
+                && !other.holds.is_disjoint(&grant.named)
+        };
+        let is_wide = roots.len() > 1 && !self.causes.iter().any(shares_a_name);
+        if let Some(coverage) = self.diagnosis.coverage.as_ref().filter(|_| is_wide) {
+            return vec![self.commands.abandon(&coverage.arguments, &grant.flags())];
+        }
+        if !is_narrowed {
+            grant.rules.clear();
+        }
+        let arguments =
+            self.commands.arguments(roots.iter().copied()).into_iter().filter(|it| !it.is_empty());
+        arguments.map(|arguments| self.commands.abandon(&arguments, &grant.flags())).collect()
+    }
+}
