@@ -2,6 +2,7 @@
 #
 # For any other finalizer, add patch on its type. Deployments are left out, although HyperShift's
 # component-finalizer is on two: whoever may patch a Deployment may run anything as its account.
+# So are webhook configurations, which --allow=webhook patches: whoever may do that may rewrite any object.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -7,8 +7,8 @@ use super::receipt::{Entry, Receipt};
 use super::step::{NAMED, NUDGE, Planned};
 use crate::diagnosis::safety::{self, Basis, Decision, Terms};
 use crate::diagnosis::{
-    Cause, Cost, Diagnosis, Edit, History, Hold, Leftover, Node, Offer, Origin, Readiness, Step,
-    StepId,
+    Action, Cause, Cost, Diagnosis, Edit, History, Hold, Leftover, Node, Offer, Origin, Readiness,
+    Step, StepId,
 };
 use crate::model::kinds;
 use jiff::Timestamp;
@@ -24,7 +24,7 @@ pub struct Plan {
     pub(super) engaged: BTreeSet<String>,
     /// Part of the chain could not be read, so there may be more causes.
     pub is_partial: bool,
-    /// About the holds that were named.
+    /// About the holds that the user vouches for.
     pub warnings: BTreeSet<String>,
     pub now: Timestamp,
 }
@@ -86,10 +86,7 @@ impl Plan {
             .map(|(node, cause)| (diagnosis.target_of(node).to_owned(), cause.clone()))
             .collect();
         let is_partial = diagnosis.graph.nodes.iter().any(Node::may_hide_a_cause);
-        let named = planner.steps.iter().filter(|planned| planned.rule == NAMED);
-        let warnings = named
-            .filter_map(|it| diagnosis.graph.nodes[it.node].causes[it.cause?].force_warning.clone())
-            .collect();
+        let warnings = planner.steps.iter().flat_map(|it| warnings(diagnosis, it)).collect();
         Self { steps: planner.steps, unanswered, engaged, is_partial, warnings, now: diagnosis.now }
     }
 
@@ -298,6 +295,18 @@ impl Planner<'_> {
         self.choose(cause).is_some_and(|(remedy, _)| remedy.steps.iter().all(is_granted))
             || release.is_some_and(|step| is_granted(&step))
     }
+}
+
+fn warnings(diagnosis: &Diagnosis, planned: &Planned) -> Vec<String> {
+    let is_named = planned.rule == NAMED;
+    let is_forced = is_named || planned.vouched().is_some();
+    let causes = diagnosis.graph.nodes[planned.node].causes.iter().filter(|cause| {
+        is_forced && matches!(&planned.step.action, Action::Release(hold) if cause.hold.as_ref() == Some(hold))
+    });
+    let of = |cause: &Cause| {
+        [cause.force_warning.clone(), cause.name_warning.clone().filter(|_| is_named)]
+    };
+    causes.flat_map(of).flatten().collect()
 }
 
 fn leftovers_if_forced(graph: &crate::diagnosis::Graph, node: &Node, hold: &Hold) -> Vec<Leftover> {

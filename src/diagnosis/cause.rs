@@ -111,6 +111,8 @@ pub struct Cause {
     pub if_forced: Option<String>,
     /// What forcing would do, beyond leaving something behind.
     pub force_warning: Option<String>,
+    /// The same, but only for removing the hold by name, which skips the rest of a remedy.
+    pub name_warning: Option<String>,
     /// It says what will make the object again, once that has gone.
     pub recreates: bool,
     /// Its controller was seen, working or not. If that goes, its absence counts from here.
@@ -150,6 +152,7 @@ impl Cause {
             forceable: false,
             vouching: None,
             force_warning: None,
+            name_warning: None,
             recreates: false,
             controller_exists: false,
             independent: false,
@@ -222,6 +225,10 @@ impl Cause {
 
     pub fn force_warning(self, warning: impl AsRef<str>) -> Self {
         Self { force_warning: Some(text::excerpt(warning.as_ref())), ..self }
+    }
+
+    pub fn name_warning(self, warning: impl AsRef<str>) -> Self {
+        Self { name_warning: Some(text::excerpt(warning.as_ref())), ..self }
     }
 
     /// It holds nothing, but says that a deletion will not last.

@@ -152,8 +152,9 @@ impl<'a> CauseGroup<'a> {
         }
         self.outlook = self.outlook.max(cause.outlook);
         self.holds.extend(cause.hold.clone());
+        self.force_warnings.extend(cause.force_warning.as_deref());
         self.force_warnings
-            .extend(cause.force_warning.as_deref().filter(|_| cause.vouching.is_none()));
+            .extend(cause.name_warning.as_deref().filter(|_| cause.vouching.is_none()));
         self.if_forced.extend(cause.if_forced.as_deref());
         self.related.extend(&cause.related);
         self.errors.extend(cause.error.iter().map(|error| (error.message.as_str(), error)));

@@ -12,6 +12,7 @@ use crate::diagnosis::{Diagnosis, Leftover, Origin, Readiness, Step};
 use crate::text::{self, duration};
 
 const MAX_LEFTOVERS: usize = 4;
+const MAX_PREMISES: usize = 8;
 
 /// Groups items by a key, in the order in which the keys first appear.
 fn in_groups<T, K: Eq + Hash>(
@@ -72,9 +73,15 @@ pub fn write(page: &mut Page, plan: &Plan) {
 fn premises<'a>(page: &mut Page, steps: impl Iterator<Item = &'a Planned>, now: jiff::Timestamp) {
     let premises = steps.filter_map(|it| it.premise.as_ref());
     let premises: indexmap::IndexSet<_> = premises.map(|it| it.describe(now)).collect();
-    if !premises.is_empty() {
-        page.blank();
-        page.line(&format!("It rests on this: {}.", text::some_of(&Vec::from_iter(premises), 6)));
+    let Some(first) = premises.first() else { return };
+    page.blank();
+    if premises.len() == 1 {
+        return page.line(&format!("It rests on this: {first}."));
+    }
+    page.line("It rests on this:");
+    premises.iter().take(MAX_PREMISES).for_each(|premise| page.item(premise));
+    if premises.len() > MAX_PREMISES {
+        page.item(&format!("and {} more", premises.len() - MAX_PREMISES));
     }
 }
 

@@ -31,7 +31,7 @@ static RELEASE: Remedy<Gone> = Remedy::new(
     "Unbind the Agent as the provider would have, then remove that one hook.",
 );
 
-const IF_FORCED: &str = "Once the hook is off, fixing the provider no longer finishes the job: the \
+const IF_NAMED: &str = "Once the hook is off, fixing the provider no longer finishes the job: the \
     AgentMachine's finalizer must then be removed too.";
 
 const SUMMARY: &str = "Unbinds this cluster's Agents, which another cluster may then claim, and removes \
@@ -63,6 +63,6 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         live::cause(cx, &hook, &provider, host.as_ref())
     };
     let reached = machine::stands_at(read, machine, &hook).unwrap_or(true);
-    cx.report(cause.held_by(hook).force_warning(IF_FORCED).upcoming_if(!reached));
+    cx.report(cause.held_by(hook).name_warning(IF_NAMED).upcoming_if(!reached));
     Ok(())
 }
