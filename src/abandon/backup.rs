@@ -73,7 +73,7 @@ impl Backup {
         let Some(manifest) = manifest::clean(object, secret_fields) else {
             return self.list(object);
         };
-        let yaml = serde_saphyr::to_string(&manifest).map_err(io::Error::other)?;
+        let yaml = crate::text::yaml(&manifest).map_err(io::Error::other)?;
         // A namespace must be applied before what is in it, and kubectl goes by name.
         let first = if object.namespace().is_empty() { "0" } else { object.namespace() };
         let name = files::name_from(&[

@@ -1,6 +1,9 @@
 //! An object as a manifest that `kubectl apply` takes once the object itself has gone.
 
+use std::sync::LazyLock;
+
 use json_patch::jsonptr::Pointer;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::model::{Object, kinds};
@@ -17,6 +20,12 @@ const SET_BY_THE_SERVER: [&str; 9] = [
     "/metadata/deletionGracePeriodSeconds",
     "/metadata/ownerReferences",
 ];
+
+/// A Secret's manifest inside a string, as YAML or JSON.
+static SECRET_AS_TEXT: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+    [r#"\bkind"?: *["']?Secret\b"#, r#"\b(?:data|stringData)"?:"#]
+        .map(|it| Regex::new(it).expect("the pattern is fixed and covered by tests"))
+});
 
 /// What ties it to the old object, or cannot be set on a new one.
 fn stale_fields(object: &Object) -> &'static [&'static str] {
@@ -64,6 +73,14 @@ fn has_secret(value: &Value) -> bool {
             value["kind"] == "Secret" && has_values || fields.values().any(has_secret)
         }
         Value::Array(items) => items.iter().any(has_secret),
+        Value::String(text) => SECRET_AS_TEXT.iter().all(|sign| sign.is_match(text)),
         _ => false,
     }
+}
+
+#[test]
+fn a_secret_is_found_inside_a_string() {
+    assert!(has_secret(&json!({"extra": "kind: Secret\nstringData: {key: hunter2}"})));
+    assert!(has_secret(&json!({"extra": r#"{"data":{"key":"aHVudGVyMg=="},"kind":"Secret"}"#})));
+    assert!(!has_secret(&json!({"extra": "kind: Secret\nmetadata: {name: login}"})));
 }

@@ -159,9 +159,13 @@ pub fn manifest(step: &Step) -> Option<Value> {
     if let Action::RemoveWebhook(name) = &step.action {
         let (metadata, entry) =
             (json!({"name": object.name()}), object.field(&webhook(object, name)?));
-        return Some(
-            json!({"apiVersion": object.api_version(), "kind": object.id.kind.name, "metadata": metadata, "webhooks": [entry]}),
-        );
+        // Mutating webhooks run in order, and a patch would put it first.
+        let all = object.field("/webhooks")?.as_array()?;
+        let order: Vec<_> = all.iter().map(|it| json!({"name": it["name"]})).collect();
+        return Some(json!({
+            "apiVersion": object.api_version(), "kind": object.id.kind.name, "metadata": metadata,
+            "$setElementOrder/webhooks": order, "webhooks": [entry],
+        }));
     }
     matches!(step.action, Action::Delete { keep_manifest: true }).then(|| {
         let annotations = without_secrets(json!(object.meta.annotations));

@@ -34,7 +34,7 @@ pub struct SavedPlan {
     planned_at: Timestamp,
     /// `--plan` uses it, unless it is given a `--stuck-after` of its own.
     pub stuck_after: String,
-    targets: Vec<Identity>,
+    pub targets: Vec<Identity>,
     /// The controllers that the author vouched will not come back.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub assume_gone: BTreeSet<WorkloadName>,
@@ -186,7 +186,12 @@ impl SavedPlan {
     }
 
     /// Its steps that have not been made, and that the fresh plan does not call for.
-    pub fn no_longer_called_for(&self, fresh: &[Planned], made: &[Entry]) -> Vec<String> {
+    pub fn no_longer_called_for(
+        &self,
+        fresh: &[Planned],
+        made: &[Entry],
+        is_narrowed: bool,
+    ) -> Vec<String> {
         let fresh: BTreeSet<_> = fresh.iter().map(|it| it.step.id()).collect();
         let made = made.iter().filter(|entry| entry.took_effect());
         let made: BTreeSet<_> = made.map(|entry| (&entry.object.uid, &entry.summary)).collect();
@@ -196,7 +201,8 @@ impl SavedPlan {
                 && !made.contains(&(&it.object.uid, &it.summary))
         };
         let why = |step: &SavedStep| {
-            format!("{}: it is in the plan, but nothing justifies it now", step.summary)
+            let among = if is_narrowed { " among the targets that you chose" } else { "" };
+            format!("{}: it is in the plan, but nothing justifies it now{among}", step.summary)
         };
         self.steps.iter().filter(is_left).map(why).collect()
     }

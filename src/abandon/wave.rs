@@ -13,7 +13,7 @@ use super::receipt_file::ReceiptFile;
 use super::removal_lock::RemovalLock;
 use super::step::Planned;
 use super::write::{self, Attempt};
-use crate::diagnosis::{Cost, Diagnosis, StepId};
+use crate::diagnosis::{Action, Cost, Diagnosis, StepId};
 use crate::source::Live;
 
 /// The evidence is read again after this many, so no more can land once a controller is back.
@@ -188,8 +188,22 @@ pub enum DryRun {
 
 /// Tries every granted step as a server-side dry run.
 pub async fn dry_run<'a>(live: &Live, plan: &'a Plan) -> Vec<(&'a Planned, DryRun)> {
+    let removed: Vec<_> = plan
+        .granted()
+        .filter_map(|it| match &it.step.action {
+            Action::RemoveWebhook(name) => Some(name),
+            _ => None,
+        })
+        .collect();
     let judge = |planned: &Planned, Attempt { outcome, reason, message }| match (outcome, message) {
         (_, None) => DryRun::Passed,
+        (_, Some(why))
+            if let Some(name) = removed.iter().find(|it| why.contains(&format!("{it:?}"))) =>
+        {
+            DryRun::Inconclusive(format!(
+                "it cannot be tried until webhook {name} has been removed"
+            ))
+        }
         (_, Some(why)) if planned.has_fallback && reason == Some(Reason::Undone) => {
             DryRun::Inconclusive(format!("{why}, so the next remedy would be tried"))
         }

@@ -51,7 +51,7 @@ impl Terminal {
     pub fn print_data(&self, format: DataFormat, document: &impl Serialize) -> Result<()> {
         self.print(&match format {
             DataFormat::Json => json(document)?,
-            DataFormat::Yaml => serde_saphyr::to_string(document)?,
+            DataFormat::Yaml => text::yaml(document)?,
         })
     }
 

@@ -170,6 +170,10 @@ impl Cause {
             .filter(|_| matches!(self.withheld, None | Some(Withheld::AdmissionUntested)))
     }
 
+    pub fn has_live_owner(&self) -> bool {
+        self.controller.as_ref().is_some_and(|it| it.state <= super::ControllerState::Starting)
+    }
+
     pub fn is_withheld(&self) -> bool {
         self.withheld.is_some()
     }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::context::Visit;
 use super::{Cause, Controller, ControllerState, Hold, Leftover, Outlook, Timing, Withheld};
-use crate::model::{Obj, ObjectId};
+use crate::model::{Obj, ObjectId, kinds};
 
 #[derive(Default)]
 pub struct Graph {
@@ -281,12 +281,22 @@ impl Graph {
 
     /// Of the causes that do not bite yet, keeps those that will, or that have a remedy.
     pub(super) fn drop_unforeseeable(&mut self) {
+        let emptied: HashSet<_> = (self.nodes.iter().map(|node| &node.object))
+            .filter(|it| it.is(&kinds::NAMESPACE) && it.is_deleting())
+            .map(|it| it.name().to_owned())
+            .collect();
         for node in &mut self.nodes {
+            // Its namespace will delete it, and no controller is seen that would then let it go.
+            let is_doomed = node.active
+                && !node.is_inferred
+                && !node.object.is_deleting()
+                && emptied.contains(node.object.namespace());
+            let will_stay = |cause: &Cause| is_doomed && cause.forceable && !cause.has_live_owner();
             let mut causes = std::mem::take(&mut node.causes);
             causes.retain(|cause| {
                 let is_certain = cause.outlook == Outlook::Permanent || cause.remedy().is_some();
                 let is_ahead = is_certain && (!node.is_inferred || node.object.is_deleting());
-                !cause.upcoming || is_ahead || node.comes_next(cause)
+                !cause.upcoming || is_ahead || node.comes_next(cause) || will_stay(cause)
             });
             node.causes = causes;
         }

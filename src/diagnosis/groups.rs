@@ -69,6 +69,13 @@ impl Diagnosis {
         gather(&self.graph, true, self.clock_if_known())
     }
 
+    /// The upcoming causes that the remedies of these do not already cover.
+    pub fn causes_after(&self, current: &[&CauseGroup]) -> Vec<CauseGroup<'_>> {
+        let mut upcoming = self.upcoming_causes();
+        upcoming.retain(|later| !current.iter().any(|now| now.first.origin == later.first.origin));
+        upcoming
+    }
+
     /// What would block the targets that are not deleting.
     pub fn preflight_causes(&self) -> Vec<CauseGroup<'_>> {
         gather(&self.preflight, false, self.clock_if_known())

@@ -71,7 +71,7 @@ impl Premise {
             }
             (Some(since), _) => format!("{} for {}", self.claim, age(since)),
             (None, Some(bound)) => format!("{} for {} at most", self.claim, age(bound)),
-            (None, None) => format!("{}, and nothing shows since when", self.claim),
+            (None, None) => format!("{} for an unknown time", self.claim),
         }
     }
 }

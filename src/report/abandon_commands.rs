@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Commands;
-use crate::diagnosis::{CauseGroup, ControllerState, Diagnosis, Grant};
+use crate::diagnosis::{CauseGroup, Diagnosis, Grant, Hold, Node};
 use crate::model::ObjectId;
 
 pub struct AbandonCommands<'a> {
@@ -23,7 +23,7 @@ fn last_resort(cause: &CauseGroup) -> Grant {
 
 /// Its hold may be named, but no command for all causes does that from under a controller that runs.
 fn has_live_owner(cause: &CauseGroup) -> bool {
-    cause.first.controller.as_ref().is_some_and(|it| it.state <= ControllerState::Starting)
+    cause.first.has_live_owner()
 }
 
 impl AbandonCommands<'_> {
@@ -35,8 +35,35 @@ impl AbandonCommands<'_> {
 
     pub fn to_force(&self, cause: &CauseGroup) -> Vec<String> {
         let grant = last_resort(cause);
-        let is_narrowed = !grant.assumed_gone.is_empty() && self.would_reach_another(cause, &grant);
-        self.for_roots(&cause.forceable.keys().copied().collect(), grant, is_narrowed, &[cause])
+        let (roots, namesakes) =
+            (cause.forceable.keys().copied().collect(), self.namesakes(cause, &grant));
+        if namesakes.contains(&Some(cause.first.rule.id)) {
+            // No rule tells them apart, so the objects themselves are named.
+            let arguments = self.commands.arguments(cause.held());
+            return arguments.iter().map(|it| self.commands.abandon(it, &grant.flags())).collect();
+        }
+        let is_narrowed = !namesakes.is_empty()
+            || !grant.assumed_gone.is_empty() && self.would_reach_another(cause, &grant);
+        self.for_roots(&roots, grant, is_narrowed, &[cause])
+    }
+
+    /// For each other object under the same roots that has a named hold for a reason of its own:
+    /// the rule of its cause, if it has one.
+    fn namesakes(&self, cause: &CauseGroup, grant: &Grant) -> Vec<Option<&'static str>> {
+        let nodes = &self.diagnosis.graph.nodes;
+        let own: BTreeSet<_> = cause.held().collect();
+        let others = nodes.iter().filter(|node| {
+            let is_below = node.root.is_some_and(|it| cause.roots.contains(&nodes[it].object.id));
+            is_below && !own.contains(&node.object.id)
+        });
+        let reason = |node: &Node, hold: &Hold| match node
+            .current_causes()
+            .find(|it| it.hold.as_ref() == Some(hold))
+        {
+            Some(other) => Some(Some(other.rule.id)),
+            None => node.running_controller(hold).map(|_| None),
+        };
+        others.flat_map(|node| grant.named.iter().filter_map(move |it| reason(node, it))).collect()
     }
 
     /// For every remedy, and `with_last_resorts` for those too. None where that is only one cause.

@@ -86,11 +86,19 @@ pub fn write(
             abandon.to_remedy(cause),
         );
     }
-    add(0, "every remedy", abandon.for_all(false));
+    // Only where the way to them can be cleared.
+    let is_answerable = |it: &&&CauseGroup| !it.remedies.is_empty() || !it.forceable.is_empty();
+    let cleared: BTreeSet<_> =
+        causes.iter().filter(is_answerable).flat_map(|it| &it.roots).collect();
+    let mut later = diagnosis.causes_after(causes);
+    later.retain(|it| it.roots.iter().any(|root| cleared.contains(root)));
+    let with_later: Vec<_> = causes.iter().copied().chain(&later).collect();
+    let for_all = AbandonCommands { causes: &with_later, ..abandon };
+    add(0, "every remedy", for_all.for_all(false));
     for (cause, number) in causes.iter().zip(1..).filter(|(cause, _)| !cause.forceable.is_empty()) {
         add(number, "last resort", abandon.to_force(cause));
     }
-    add(0, "every remedy and last resort", abandon.for_all(true));
+    add(0, "every remedy and last resort", for_all.for_all(true));
     if !list.is_empty() {
         page.blank();
         page.styled(BOLD, "Next:");

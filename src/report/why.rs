@@ -86,10 +86,8 @@ impl Why<'_> {
         );
     }
 
-    /// Those that a current cause's remedy does not already cover.
     fn upcoming(&self, page: &mut Page, current: &[CauseGroup]) {
-        let mut upcoming = self.diagnosis.upcoming_causes();
-        upcoming.retain(|later| !current.iter().any(|now| now.first.origin == later.first.origin));
+        let upcoming = self.diagnosis.causes_after(&Vec::from_iter(current));
         if !upcoming.is_empty() {
             page.blank();
             page.styled(BOLD, "In the way after that:");

@@ -25,8 +25,9 @@ pub async fn check(case: &Case) -> String {
     assert_eq!(reported, case.expected().causes, "\n{transcript}");
     one_id_has_one_summary(&clean);
     let causes = clean.current_causes().len() + clean.preflight_causes().len();
+    let later = clean.causes_after(&Vec::from_iter(&clean.current_causes())).len();
     assert!(
-        causes > 1 || transcript.lines().count() <= 24,
+        causes > 1 || later > 1 || transcript.lines().count() <= 24,
         "one cause overflows the screen:\n{transcript}"
     );
     let recording = Recording::new(snapshot.save(&clean.checked().collect())).unwrap();

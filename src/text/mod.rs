@@ -179,3 +179,17 @@ mod tests {
         assert_eq!(nearest("widget", ["machine", "node"]), None);
     }
 }
+
+/// Without block scalars: kubectl cannot read one whose first line starts with a tab.
+pub fn yaml(value: &impl serde::Serialize) -> Result<String, serde_saphyr::ser::Error> {
+    serde_saphyr::to_string_with_options(
+        value,
+        serde_saphyr::ser_options! { prefer_block_scalars: false },
+    )
+}
+
+#[test]
+fn yaml_quotes_a_text_that_starts_with_a_tab() {
+    let written = yaml(&serde_json::json!({"make": "\tall:\n\techo hi\n"})).unwrap();
+    assert_eq!(written, "make: \"\\tall:\\n\\techo hi\\n\"\n");
+}

@@ -125,7 +125,7 @@ async fn update_down(world: &World<'_>) -> Result<()> {
     report
         .blames("admission/webhook-down", &widget)?
         .says("uninstalled does not exist")?
-        .costs("manual")?;
+        .costs("webhook")?;
     report.blames("admission/webhook-down", &configuration)?;
     let reader = world
         .user_with(json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]))
@@ -142,6 +142,8 @@ async fn update_down(world: &World<'_>) -> Result<()> {
         .exits(3)?
         .says("failed calling webhook")?
         .wrote_nothing()?;
+    let flags = format!("{} --allow=webhook --dry-run=server", held::named());
+    plugin.abandon(&namespace, &flags).await?.exits(0)?.says("cannot be tried until webhook")?;
 
     world.api.delete(&configuration).await?;
     until_refused(world, &widget, "UPDATE", false).await?;
@@ -183,14 +185,17 @@ async fn remove_webhook(world: &World<'_>) -> Result<()> {
 
     let receipt = plugin.receipt()?;
     for manifest in
-        receipt["steps"].as_array().into_iter().flatten().filter_map(|it| it.get("manifest"))
+        receipt["steps"].as_array().into_iter().flatten().rev().filter_map(|it| it.get("manifest"))
     {
         let patch = plugin.file("webhook.json", &manifest.to_string())?;
         plugin.kubectl(&format!("patch -f {patch} --patch-file {patch}")).await?;
     }
     let restored = api.must_get(&configuration.at).await?;
-    let is_back = |entry| restored.items("/webhooks").contains(entry);
-    anyhow::ensure!(before.iter().all(is_back), "they did not come back whole: {}", restored.json);
+    anyhow::ensure!(
+        restored.items("/webhooks") == before,
+        "they did not come back whole and in order: {}",
+        restored.json
+    );
     Ok(())
 }
 

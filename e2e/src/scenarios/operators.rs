@@ -48,7 +48,7 @@ async fn states(world: &World<'_>) -> Result<()> {
         "access denied",
         "the bucket is locked",
         "cloud-login, which was not found",
-        "janitor, which does not exist",
+        "janitor, which was not found",
         "error=\"403\"",
     ] {
         cause.says(words)?;

@@ -56,6 +56,12 @@ pub async fn run(
         _ => objects::to_abandon(flags, connection)?,
     };
     flags.rule.iter().try_for_each(|id| rules::check_id(id))?;
+    if let Some(plan) = reviewed.as_ref().filter(|_| !chooses) {
+        terms::refuse_another_namespace(plan, connection.namespace.as_deref())?;
+    }
+    if reviewed.is_some() && !(flags.finalizer.is_empty() && flags.hook.is_empty()) {
+        terminal.progress("warning: --finalizer and --hook add nothing to a saved plan");
+    }
     let mut session = Session::new(&flags.settings, connection, terminal)?;
     let live = session.connect(&mut query).await?;
     if let Some(plan) = &reviewed {
@@ -233,8 +239,10 @@ impl Abandon<'_> {
         if !can_start || !may_write {
             let why = if can_start {
                 "there is no terminal to ask on, and no --yes"
-            } else {
+            } else if plan.shortest_wait().is_some() {
                 "no step may run yet"
+            } else {
+                "no step may run"
             };
             let closing = Closing::still_there(format!("Nothing was changed: {why}."));
             return Ok(Closing { next: self.next(&plan, can_start), ..closing });
@@ -320,7 +328,12 @@ impl Abandon<'_> {
         }
         let (diagnosis, summary) = (&self.diagnosis, &mut self.summary);
         if let Some(plan) = reviewed {
-            summary.passed_over.extend(plan.no_longer_called_for(&summary.plan, &summary.steps));
+            let is_narrowed = !self.targets.arguments.is_empty();
+            summary.passed_over.extend(plan.no_longer_called_for(
+                &summary.plan,
+                &summary.steps,
+                is_narrowed,
+            ));
         }
         if diagnosis.targets.iter().any(|target| target.has_namesake) {
             summary

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use crate::abandon::{Consent, SavedPlan};
+use crate::abandon::{Consent, Identity, SavedPlan};
 use crate::cli::args::{AbandonFlags, Allow};
 use crate::diagnosis::{Cost, Diagnosis, Grant, Hold};
 use crate::model::WorkloadName;
@@ -87,4 +87,20 @@ pub fn refuse_strangers(diagnosis: &Diagnosis, workloads: &[WorkloadName]) -> Re
     bail!(
         "nothing in the chain is seen to wait for {stranger}, so --assume-gone does not apply; {hint}"
     )
+}
+
+/// `-n` must not seem to keep a plan's writes to one namespace.
+pub fn refuse_another_namespace(plan: &SavedPlan, namespace: Option<&str>) -> Result<()> {
+    let is_elsewhere = |it: &&Identity| {
+        !it.namespace.is_empty() && namespace.is_some_and(|name| name != it.namespace)
+    };
+    match plan.targets.iter().find(is_elsewhere) {
+        Some(other) => bail!(
+            "the plan has {} {}/{}, which is not in the namespace after -n; drop -n, or add --all to narrow the plan",
+            other.kind,
+            other.namespace,
+            other.name
+        ),
+        None => Ok(()),
+    }
 }

@@ -139,6 +139,16 @@ fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
     };
     let warning = (entry.removal == Removal::Manual)
         .then(|| format!("The finalizer protects data. Without it: {}", entry.if_forced));
+    let cause = match warning.is_some() && liveness.is_assumed_gone() {
+        true => cause.retitled(
+            "data",
+            format!(
+                "{}, but that never removes a finalizer that protects data",
+                liveness.sentence()
+            ),
+        ),
+        false => cause,
+    };
     let cause = cause
         .facts(warning)
         .if_forced(&entry.if_forced)

@@ -44,6 +44,14 @@ variants:
         fields: {webhooks: [{<<: *guard, clientConfig: {url: "https://guard.example.com"}}]}
     causes: [admission/webhook-down, controller/gone]
     withholds: [admission/webhook-down webhook]
+  the advice spares another backend's webhook:
+    objects:
+      Service policy/guard: {spec: {selector: {app: guard}}}
+      Deployment policy/guard: {state: scaled-to-zero}
+      ValidatingWebhookConfiguration guard:
+        fields: {webhooks: [{name: live.example.com, clientConfig: {url: "https://live.example.com"}}, *guard]}
+    causes: [admission/webhook-down, controller/gone]
+    withholds: [admission/webhook-down webhook]
   it is broken on purpose:
     objects:
       ValidatingWebhookConfiguration guard:

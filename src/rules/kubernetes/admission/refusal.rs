@@ -160,8 +160,15 @@ pub fn of_outage(
                 continue;
             }
         }
-        let advice = "If its project was uninstalled, delete the configuration. That lifts its checks for the whole cluster.";
-        cause = cause.fix_with(advice, configuration.kubectl("delete"));
+        cause = if webhook.has_other_tenants {
+            let patch =
+                serde_json::json!({"webhooks": [{"name": name, "$patch": "delete"}]}).to_string();
+            let advice = "If its project was uninstalled, remove that webhook. That lifts its checks for the whole cluster.";
+            cause.fix_with(advice, configuration.kubectl_with("patch", &["-p", &patch]))
+        } else {
+            let advice = "If its project was uninstalled, delete the configuration. That lifts its checks for the whole cluster.";
+            cause.fix_with(advice, configuration.kubectl("delete"))
+        };
     }
     if found.is_empty() { cause.documented_fix() } else { cause }
 }

@@ -22,6 +22,9 @@ pub struct Webhook {
     failure_policy: String,
     namespace_selector: LabelSelector,
     object_selector: LabelSelector,
+    /// Its configuration has others, which call another backend.
+    #[serde(skip)]
+    pub has_other_tenants: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -86,7 +89,12 @@ pub fn all(
     let listed: Vec<_> = kinds.iter().map(|kind| read.list(&kind.everywhere(), |_| true)).collect();
     let mut found = Vec::new();
     for configuration in listed.into_iter().collect::<Read<Vec<_>>>()?.concat() {
-        let webhooks: Vec<Webhook> = read.view(&configuration, "/webhooks")?;
+        let mut webhooks: Vec<Webhook> = read.view(&configuration, "/webhooks")?;
+        let backend = |it: &Webhook| it.client_config.service.as_ref().map(ServiceReference::id);
+        let is_shared = webhooks
+            .windows(2)
+            .any(|it| backend(&it[0]).is_none() || backend(&it[0]) != backend(&it[1]));
+        webhooks.iter_mut().for_each(|it| it.has_other_tenants = is_shared);
         found.extend(
             webhooks.into_iter().filter(&keep).map(|webhook| (configuration.id.clone(), webhook)),
         );

@@ -146,7 +146,9 @@ fn judge(read: &Reader, candidates: Candidates, names: &Names, hints: &Hints) ->
             }
         }
         let unseen = Liveness::not_known(title, [fact].into_iter().chain(sibling).collect());
-        let name = unseen_name(read, |it| hints.is_usual(&it.name) || names.fit(it));
+        let name = unseen_name(read, |it| {
+            hints.is_usual(&it.name) || hints.workloads.is_empty() && names.fit_whole(it)
+        });
         return Finding::guess(Liveness {
             is_missing: sees_the_cluster,
             name,

@@ -62,6 +62,8 @@ pub struct Names {
     domains: Vec<String>,
     /// The finalizer's domain is not the project's that defines the kind.
     pub is_third_party: bool,
+    /// The rest of the finalizer, and the kind.
+    more: String,
 }
 
 impl Names {
@@ -84,7 +86,13 @@ impl Names {
             && family_of(&domain) != object.id.kind.family();
         let mut domains: Vec<_> = [domain].into_iter().chain(group).collect();
         domains.dedup();
-        Self { manager: manager.map(str::to_lowercase).filter(is_telling), domains, is_third_party }
+        let more = format!("{finalizer}.{}", object.id.kind).to_lowercase();
+        Self {
+            manager: manager.map(str::to_lowercase).filter(is_telling),
+            domains,
+            is_third_party,
+            more,
+        }
     }
 
     /// The field manager, if its name tells which program it is.
@@ -104,6 +112,15 @@ impl Names {
         let word =
             self.words().next().filter(|it| !self.is_third_party || self.domains[0].contains(it));
         self.manager().into_iter().chain(word).any(|word| has_word(name, word))
+    }
+
+    /// The same, and with no word of its own. With no trace of a workload, one shared word is too little.
+    pub fn fit_whole(&self, workload: &WorkloadName) -> bool {
+        let known =
+            [self.domains.join("."), self.manager.clone().unwrap_or_default(), self.more.clone()]
+                .join(".");
+        let is_known = |word: &str| COMMON.contains(&word) || known.contains(word);
+        self.fit(workload) && workload.name.split(['-', '.']).all(is_known)
     }
 
     pub fn signals_in_workload(&self, workload: &Object) -> Vec<(u32, String)> {

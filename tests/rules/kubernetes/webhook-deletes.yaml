@@ -1,0 +1,24 @@
+# A dead webhook keeps the namespace from deleting what two uninstalled operators would then hold.
+uses: [keda]
+ask: Namespace shop
+objects:
+  Namespace shop:
+    deleting: 1h
+    conditions:
+      NamespaceDeletionContentFailure: 'True ContentDeletionFailed: failed calling webhook "guard.example.com": service "guard" not found'
+  ScaledObject shop/web: {deleting: "no"}
+  Widget shop/blue: {finalizers: [example.com/cleanup]}
+  ValidatingWebhookConfiguration guard:
+    fields:
+      webhooks:
+        - name: guard.example.com
+          clientConfig: {service: {namespace: policy, name: guard}}
+          rules: [{apiGroups: ["*"], apiVersions: ["*"], resources: ["*"], operations: [DELETE]}]
+reactions:
+  - when: ValidatingWebhookConfiguration guard
+    lacks: /webhooks/0
+    then:
+      ScaledObject shop/web: {deleting: 0s}
+      Widget shop/blue: {deleting: 0s}
+causes: [admission/webhook-down]
+applies: [admission/webhook-down webhook, controller/gone orphan]
