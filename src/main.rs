@@ -10,6 +10,7 @@ mod model;
 mod net;
 mod read;
 mod report;
+mod rescue;
 mod rules;
 mod source;
 #[cfg(test)]

@@ -52,6 +52,7 @@ pub static POD: Kind = kind("", "v1", "Pod", "pods");
 pub static CONFIG_MAP: Kind = kind("", "v1", "ConfigMap", "configmaps");
 pub static EVENT: Kind = kind("", "v1", "Event", "events");
 pub static DEPLOYMENT: Kind = kind("apps", "v1", "Deployment", "deployments");
+pub static STATEFUL_SET: Kind = kind("apps", "v1", "StatefulSet", "statefulsets");
 pub static REPLICA_SET: Kind = kind("apps", "v1", "ReplicaSet", "replicasets");
 pub static LEASE: Kind = kind("coordination.k8s.io", "v1", "Lease", "leases");
 pub static SECRET: Kind = kind("", "v1", "Secret", "secrets");

@@ -7,8 +7,8 @@ use super::receipt::{Entry, Receipt};
 use super::step::{NAMED, NUDGE, Planned};
 use crate::diagnosis::safety::{self, Basis, Decision, Terms};
 use crate::diagnosis::{
-    Action, Cause, Cost, Diagnosis, Edit, History, Hold, Leftover, Node, Offer, Origin, Readiness,
-    Step, StepId,
+    Action, Cause, Cost, Diagnosis, Edit, History, Hold, Leftover, Loss, Node, Offer, Origin,
+    Readiness, Step, StepId,
 };
 use crate::model::kinds;
 use jiff::Timestamp;
@@ -26,6 +26,8 @@ pub struct Plan {
     pub is_partial: bool,
     /// About the holds that the user vouches for.
     pub warnings: BTreeSet<String>,
+    /// The data that is destroyed once the steps have let the deletion finish.
+    pub losses: Vec<Loss>,
     pub now: Timestamp,
 }
 
@@ -87,7 +89,17 @@ impl Plan {
             .collect();
         let is_partial = diagnosis.graph.nodes.iter().any(Node::may_hide_a_cause);
         let warnings = planner.steps.iter().flat_map(|it| warnings(diagnosis, it)).collect();
-        Self { steps: planner.steps, unanswered, engaged, is_partial, warnings, now: diagnosis.now }
+        let is_spared = |loss: &&Loss| planner.steps.iter().any(|it| loss.is_spared_by(&it.step));
+        let losses = diagnosis.losses.iter().filter(|it| !is_spared(it)).cloned().collect();
+        Self {
+            steps: planner.steps,
+            losses,
+            unanswered,
+            engaged,
+            is_partial,
+            warnings,
+            now: diagnosis.now,
+        }
     }
 
     /// Running it would get somewhere, and leave no cause standing.

@@ -61,7 +61,7 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub targets: Vec<String>,
     pub summary: String,
-    /// The rule's ID; `named` for `--finalizer` and `--hook`; `nudge` for a namespace.
+    /// The rule's ID; `named` for `--finalizer` and `--hook`; `nudge` for a namespace; `rescue` for that command.
     pub rule: String,
     /// What lay behind the cause, such as one controller.
     pub origin: String,
@@ -234,7 +234,12 @@ impl Receipt {
     }
 
     pub fn has_changes(&self) -> bool {
-        self.steps.iter().any(Entry::may_have_landed)
+        self.abandoning().next().is_some()
+    }
+
+    /// A rescue shares the receipt, but must not make a later step count as under way.
+    fn abandoning(&self) -> impl Iterator<Item = &Entry> {
+        self.steps.iter().filter(|it| it.may_have_landed() && it.rule != super::step::RESCUE)
     }
 
     /// Fills in what an earlier release did not write.
@@ -260,7 +265,7 @@ impl Receipt {
 
     pub(super) fn changes_by_target(&self) -> HashMap<&str, Vec<&Entry>> {
         let mut changes = HashMap::<_, Vec<_>>::new();
-        for entry in self.steps.iter().filter(|entry| entry.may_have_landed()) {
+        for entry in self.abandoning() {
             let only = entry.targets.is_empty().then_some(&self.target.uid);
             for target in entry.targets.iter().chain(only) {
                 changes.entry(target.as_str()).or_default().push(entry);

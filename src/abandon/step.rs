@@ -6,6 +6,8 @@ use crate::diagnosis::{Cost, Origin, Premise, Readiness, Step};
 use crate::model::WorkloadName;
 
 pub(super) const NUDGE: &str = "nudge";
+/// In place of a rule, for a write of `rescue`.
+pub(super) const RESCUE: &str = "rescue";
 /// In place of a rule, for a step that the user vouches for.
 pub(super) const NAMED: &str = "named";
 

@@ -33,6 +33,8 @@ pub struct Summary {
     pub dry_run: bool,
     pub plan: Vec<Planned>,
     pub planned_at: jiff::Timestamp,
+    /// Of that plan.
+    pub losses: Vec<crate::diagnosis::Loss>,
     pub steps: Vec<Entry>,
     /// Each step that has not worked, in words, and why.
     pub failures: IndexMap<StepId, (String, String)>,

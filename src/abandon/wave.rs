@@ -18,7 +18,7 @@ use crate::source::Live;
 
 /// The evidence is read again after this many, so no more can land once a controller is back.
 /// They are sent together, so that each one that the receipt calls pending has been sent.
-const MAX_BATCH: usize = 40;
+pub(super) const MAX_BATCH: usize = 40;
 const MAX_TRIES: u32 = 5;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const MAX_BACKOFF: Duration = Duration::from_secs(30);

@@ -38,6 +38,9 @@ pub enum Command {
     /// Apply the narrowest remedy, let the controllers finish, and keep a receipt
     #[command(after_help = ABANDON_HELP)]
     Abandon(AbandonFlags),
+    /// For a deletion that was a mistake: save manifests, keep the data, and show the way back
+    #[command(after_help = RESCUE_HELP)]
+    Rescue(RescueFlags),
     /// List the documented causes and remedies, or explain one
     Rules(RulesFlags),
     /// List what an abandon left behind, and ask Azure what of it still exists
@@ -70,6 +73,16 @@ Examples:
 
 Exit codes: 0 gone, or a dry run whose plan answers every cause; 3 still there;
 4 unknown; 1 error, or not deleting; 2 bad usage.";
+
+const RESCUE_HELP: &str = "\
+Examples:
+  kubectl deprovision rescue pvc/data-db-0 -n shop --to rescued
+  kubectl deprovision rescue namespace shop --to rescued --yes
+
+A deletion cannot be cancelled. This never removes a finalizer, deletes anything or overwrites a file.
+
+Exit codes: 0 saved and protected, or a dry run that would be; 3 something is not protected;
+4 something could not be read; 1 error, or not deleting; 2 bad usage.";
 
 const LEFTOVERS_HELP: &str = "\
 Exit codes: 3 Azure says that some still exist; 4 Azure gave no definite answer;
@@ -141,6 +154,14 @@ pub struct WhyFlags {
     /// Read a dump in place of a cluster: a file, a folder, a .tar.gz, or - for standard input
     #[arg(short, long = "filename", value_name = "PATH")]
     pub files: Vec<PathBuf>,
+    /// Say what deleting all in this manifest would do, and in which order to: a file, a folder or -; repeatable
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["objects", "all_namespaces", "selector", "wait"])]
+    pub manifest: Vec<PathBuf>,
+
+    /// Exit 3 if a deletion that has not begun would hang, strand something or destroy data
+    #[arg(long, conflicts_with = "wait")]
+    pub fail_on_warning: bool,
+
     /// Save what was read, without secrets, so that `why -f FILE` gives the same answer
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
@@ -227,6 +248,33 @@ pub struct AbandonFlags {
     /// Output format
     #[arg(short, long, value_name = "FORMAT")]
     pub output: Option<Format>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Args)]
+pub struct RescueFlags {
+    /// TYPE/NAME or TYPE NAME
+    #[arg(value_name = "OBJECT", required = true, num_args = 1..=2)]
+    pub objects: Vec<String>,
+
+    /// Save the manifests in this folder
+    #[arg(long, value_name = "DIR")]
+    pub to: PathBuf,
+
+    /// Print the plan, and neither save nor change anything; `server` also has the API server check each write
+    #[arg(long, value_name = "MODE", default_value = "none", hide_default_value = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "client")]
+    pub dry_run: DryRun,
+
+    /// Do not ask
+    #[arg(short, long)]
+    pub yes: bool,
+
+    /// Where to keep the receipt [default: under $XDG_STATE_HOME]
+    #[arg(long, value_name = "FILE")]
+    pub receipt: Option<PathBuf>,
+
     #[command(flatten)]
     pub settings: Settings,
 }

@@ -8,6 +8,7 @@ mod leftovers;
 mod logging;
 mod objects;
 mod recording;
+mod rescue;
 mod rules;
 mod session;
 mod signals;
@@ -84,6 +85,7 @@ fn dispatch(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<Exit> 
             Command::Why(flags) => why::run(flags, connection, terminal).await,
             Command::Abandon(flags) => abandon::run(flags, connection, terminal).await,
             Command::Leftovers(flags) => leftovers::run(flags, connection, terminal).await,
+            Command::Rescue(flags) => rescue::run(flags, connection, terminal).await,
             Command::Rules(flags) => rules::run(flags, terminal),
         }
     });

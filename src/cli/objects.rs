@@ -4,7 +4,7 @@ use super::Usage;
 use super::args::AbandonFlags;
 use crate::client::ConnectionFlags;
 use crate::diagnosis::{Query, Request, Scan};
-use crate::model::Selector;
+use crate::model::{ObjectId, Selector};
 
 /// As for `why`, but more than named objects must be asked for in so many words.
 pub fn to_abandon(flags: &AbandonFlags, connection: &ConnectionFlags) -> Result<Query, Usage> {
@@ -22,6 +22,26 @@ pub fn to_abandon(flags: &AbandonFlags, connection: &ConnectionFlags) -> Result<
         Query::Objects(_) => usage("--all chooses among objects, so give a type alone, or no name"),
         scan => Ok(scan),
     }
+}
+
+/// `-n` is for the objects that name no namespace, as in kubectl.
+pub fn listed(objects: &[ObjectId], connection: &ConnectionFlags) -> Result<Query, Usage> {
+    let default = namespace(connection)?;
+    let request = |id: &ObjectId| {
+        if !is_name(&id.name) || !id.namespace.is_empty() && !is_name(&id.namespace) {
+            return Err(Usage(format!(
+                "the manifest has {id}, which cannot be the name of an object; correct it"
+            )));
+        }
+        let namespace = Some(id.namespace.clone()).filter(|it| !it.is_empty()).or(default.clone());
+        Ok(Request {
+            type_name: format!("{}.{}", id.kind, id.kind.group),
+            name: id.name.clone(),
+            namespace,
+            uid: None,
+        })
+    };
+    objects.iter().map(request).collect::<Result<_, _>>().map(Query::Manifest)
 }
 
 pub fn question(
@@ -56,7 +76,7 @@ fn namespace(connection: &ConnectionFlags) -> Result<Option<String>, Usage> {
     }
 }
 
-fn requests(words: &[String], connection: &ConnectionFlags) -> Result<Vec<Request>, Usage> {
+pub fn requests(words: &[String], connection: &ConnectionFlags) -> Result<Vec<Request>, Usage> {
     let pairs: Vec<(&str, &str)> = match words {
         [] => return Err(Usage("name an object, as TYPE/NAME or TYPE NAME".to_owned())),
         [lone] if !lone.contains('/') => {

@@ -22,7 +22,7 @@ pub struct Session<'a> {
     pub terminal: &'a Terminal,
     pub stuck_after: Duration,
     connection: &'a ConnectionFlags,
-    rules: Registry,
+    pub rules: Registry,
     azure: Option<Azure>,
     /// What printed commands repeat.
     connection_words: Vec<String>,

@@ -2,18 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::args::{DataFormat, WhyFlags, WhyFormat};
 use super::recording::{self, Destination};
 use super::session::Session;
 use super::terminal::Terminal;
-use super::{Exit, objects, signals};
+use super::{Exit, Usage, objects, signals};
 use crate::client::ConnectionFlags;
 use crate::diagnosis::{Diagnosis, Presence, Query, Request, Verdict};
+use crate::model::{Gap, GapReason};
 use crate::report::why::Why;
 use crate::report::{Commands, Page, document, dot};
-use crate::source::{Live, Saved, Source};
+use crate::source::{Live, Manifest, Saved, Source};
 use crate::wait::Poller;
 
 /// How long past `--timeout` the last look may take.
@@ -23,6 +24,8 @@ struct WhyCommand<'a> {
     flags: &'a WhyFlags,
     session: Session<'a>,
     question: Query,
+    /// The parts of a manifest that name no object.
+    flaws: Vec<Gap>,
     destination: Option<Destination>,
 }
 
@@ -31,19 +34,32 @@ pub async fn run(
     connection: &ConnectionFlags,
     terminal: &Terminal,
 ) -> Result<Exit> {
+    if flags.manifest.iter().chain(&flags.files).filter(|it| it.as_os_str() == "-").count() > 1 {
+        bail!(Usage("standard input can be read only once; name a file for the other".to_owned()));
+    }
+    let (question, flaws) = if flags.manifest.is_empty() {
+        (
+            objects::question(
+                &flags.objects,
+                flags.all_namespaces,
+                flags.selector.as_ref(),
+                connection,
+            )?,
+            Vec::new(),
+        )
+    } else {
+        let manifest = Manifest::load(&flags.manifest)?;
+        (objects::listed(&manifest.objects, connection)?, manifest.gaps)
+    };
     let mut command = WhyCommand {
         flags,
-        question: objects::question(
-            &flags.objects,
-            flags.all_namespaces,
-            flags.selector.as_ref(),
-            connection,
-        )?,
+        question,
+        flaws,
         session: Session::new(&flags.settings, connection, terminal)?,
         destination: flags
             .save
             .as_ref()
-            .map(|path| Destination::new(path, &flags.files))
+            .map(|path| Destination::new(path, &[&flags.files[..], &flags.manifest].concat()))
             .transpose()?,
     };
     if flags.files.is_empty() {
@@ -72,13 +88,32 @@ impl WhyCommand<'_> {
     async fn answer(&self, source: Source<'_>) -> Result<Exit> {
         let diagnosis = self.look(source).await?;
         self.print(source, &diagnosis)?;
-        Ok(diagnosis.verdict().into())
+        Ok(match self.gate(&diagnosis) {
+            Exit::StillThere => Exit::StillThere,
+            gate => Exit::from(diagnosis.verdict()).or(gate),
+        })
+    }
+
+    /// A look ahead that could not see everything has not shown that all is well.
+    fn gate(&self, diagnosis: &Diagnosis) -> Exit {
+        // A dump always lacks something, and a pipeline that may only read cannot try a patch.
+        let matters = |gap: &Gap| {
+            gap.reason != GapReason::NotInDump
+                && gap.permission.as_ref().is_none_or(|it| it.verb != "patch")
+        };
+        let has_looked = diagnosis.is_manifest || !diagnosis.preflight.graph.nodes.is_empty();
+        match self.flags.fail_on_warning && has_looked {
+            true if diagnosis.warns() => Exit::StillThere,
+            true if diagnosis.gaps.iter().any(matters) => Exit::Unknown,
+            _ => Exit::Fine,
+        }
     }
 
     async fn look(&self, source: Source<'_>) -> Result<Diagnosis> {
         let snapshot = self.session.snapshot(source);
         let mut diagnosis = self.session.diagnose(&snapshot, &self.question).await?;
         self.session.run_preflight(&snapshot, &mut diagnosis).await;
+        diagnosis.gaps.extend(self.flaws.iter().cloned());
         if let Some(destination) = &self.destination {
             destination.save(self.session.asked(&self.question), &snapshot, &diagnosis)?;
         }

@@ -41,6 +41,15 @@ pub struct Advice {
     pub summary: String,
     /// Arguments for kubectl, without the connection flags.
     pub kubectl: Option<Vec<String>>,
+    /// What running that destroys for good, as in "the cluster".
+    pub destroys: Option<&'static str>,
+}
+
+impl Advice {
+    pub fn only_reads(&self) -> bool {
+        let verb = self.kubectl.as_ref().and_then(|words| words.first());
+        verb.is_some_and(|it| ["logs", "get", "describe", "auth"].contains(&it.as_str()))
+    }
 }
 
 /// Lines that can be shown and nothing else, so the reads behind them may fail.
@@ -295,7 +304,10 @@ impl Cause {
     }
 
     pub fn fix_first(mut self, summary: impl AsRef<str>) -> Self {
-        self.advice.insert(0, Advice { summary: text::excerpt(summary.as_ref()), kubectl: None });
+        self.advice.insert(
+            0,
+            Advice { summary: text::excerpt(summary.as_ref()), kubectl: None, destroys: None },
+        );
         self
     }
 
@@ -315,11 +327,27 @@ impl Cause {
     }
 
     pub fn fix(self, summary: impl AsRef<str>) -> Self {
-        self.advise(Advice { summary: text::excerpt(summary.as_ref()), kubectl: None })
+        self.advise(Advice {
+            summary: text::excerpt(summary.as_ref()),
+            kubectl: None,
+            destroys: None,
+        })
     }
 
     pub fn fix_with(self, summary: impl AsRef<str>, kubectl: Vec<String>) -> Self {
-        self.advise(Advice { summary: text::excerpt(summary.as_ref()), kubectl: Some(kubectl) })
+        self.advise(Advice {
+            summary: text::excerpt(summary.as_ref()),
+            kubectl: Some(kubectl),
+            destroys: None,
+        })
+    }
+
+    /// About the advice that was added last.
+    pub fn destroying(mut self, what: impl Into<Option<&'static str>>) -> Self {
+        if let Some(advice) = self.advice.last_mut() {
+            advice.destroys = what.into();
+        }
+        self
     }
 
     pub fn advise(mut self, advice: Advice) -> Self {

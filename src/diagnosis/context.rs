@@ -1,5 +1,7 @@
 //! What a rule is handed, and where it writes down what it finds about one object.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -61,6 +63,7 @@ pub(super) struct Finding {
 }
 
 /// One object after all of its checks.
+#[derive(Clone)]
 pub(super) struct Visit {
     pub object: Obj,
     pub holds: Vec<Hold>,
@@ -69,13 +72,22 @@ pub(super) struct Visit {
     pub log: crate::read::ReadLog,
 }
 
+impl Visit {
+    /// Of each hold, where that is known.
+    pub fn controllers(&self) -> Vec<(Hold, Controller)> {
+        let reported =
+            self.finding.causes.iter().filter_map(|it| it.hold.clone().zip(it.controller.clone()));
+        reported.chain(self.finding.controllers.clone()).collect()
+    }
+}
+
 pub struct RuleContext<'a> {
     pub read: &'a Reader<'a>,
     pub object: &'a Obj,
     /// Its hooks, then its finalizers.
     pub holds: &'a [Hold],
     /// In a preflight: the objects that are taken to be about to be deleted.
-    to_delete: &'a [Obj],
+    to_delete: &'a HashSet<ObjectId>,
     claimed: Vec<Hold>,
     /// The deletion would skip the object's cleanup, so what that needs does not matter.
     pub skips_cleanup: bool,
@@ -91,7 +103,7 @@ impl<'a> RuleContext<'a> {
         read: &'a Reader<'a>,
         object: &'a Obj,
         holds: &'a [Hold],
-        to_delete: &'a [Obj],
+        to_delete: &'a HashSet<ObjectId>,
     ) -> Self {
         Self {
             read,
@@ -111,12 +123,18 @@ impl<'a> RuleContext<'a> {
 
     /// The preflight is for the deletion of this namespace.
     pub fn would_delete(&self, namespace: &str) -> bool {
-        self.would_delete_object(&kinds::NAMESPACE.id("", namespace))
+        let id = kinds::NAMESPACE.id("", namespace);
+        self.would_delete_object(&id) && !kinds::cannot_be_deleted(&id)
     }
 
-    /// The preflight is for the deletion of this very object.
+    /// By its name, with its owner or with its namespace.
+    pub fn would_take(&self, id: &ObjectId) -> bool {
+        self.would_delete_object(id) || self.would_delete(&id.namespace)
+    }
+
+    /// The preflight is for the deletion of this very object, or of its owner.
     pub fn would_delete_object(&self, id: &ObjectId) -> bool {
-        self.to_delete.iter().any(|it| it.id == *id)
+        self.to_delete.contains(id)
     }
 
     /// Takes on explaining a hold, unless the object lacks it or an earlier rule has.

@@ -244,11 +244,21 @@ impl Graph {
         reached.collect()
     }
 
-    pub(super) fn mark_active(&mut self, roots: &[Obj]) {
-        let roots: Vec<_> = roots.iter().filter_map(|root| self.index_of(&root.id)).collect();
+    /// Returns the others.
+    pub(super) fn mark_inferred(&mut self, roots: &[Obj]) -> HashSet<usize> {
+        let (roots, mut known) =
+            (roots.iter().filter_map(|root| self.index_of(&root.id)), HashSet::new());
+        self.reach(roots, &mut known, |node| node.children().collect());
+        self.nodes
+            .iter_mut()
+            .enumerate()
+            .for_each(|(index, node)| node.is_inferred = !known.contains(&index));
+        known
+    }
 
-        let mut known = HashSet::new();
-        self.reach(roots.clone(), &mut known, |node| node.children().collect());
+    pub(super) fn mark_active(&mut self, roots: &[Obj]) {
+        let known = self.mark_inferred(roots);
+        let roots: Vec<_> = roots.iter().filter_map(|root| self.index_of(&root.id)).collect();
         for with_inferred in [false, true] {
             let is_sure = |edge: &&Edge| !edge.is_presumed && (with_inferred || !edge.is_inferred);
             let next = |node: &Node| {
@@ -259,10 +269,6 @@ impl Graph {
                 node.is_due |= !(with_inferred && known.contains(&index));
             }
         }
-        self.nodes
-            .iter_mut()
-            .enumerate()
-            .for_each(|(index, node)| node.is_inferred = !known.contains(&index));
         for (index, root) in self.roots_by_node(&self.outermost_first(roots.iter().copied())) {
             self.nodes[index].root = Some(root);
         }
@@ -311,13 +317,11 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         is_inferred: wait.is_inferred,
         to: wait.on.iter().filter_map(|object| indexes.get(&object.id).copied()).collect(),
     });
-    let reported =
-        visit.finding.causes.iter().filter_map(|it| it.hold.clone().zip(it.controller.clone()));
     Node {
         holds: visit.holds.clone(),
         root: None,
         is_behind_webhook: visit.finding.is_behind_webhook,
-        controllers: reported.chain(visit.finding.controllers.clone()).collect(),
+        controllers: visit.controllers(),
         incomplete: visit.log.incomplete,
         may_lack_steps: visit.log.incomplete || visit.log.degraded,
         may_be_read_later: visit.log.transient,

@@ -78,7 +78,7 @@ impl Diagnosis {
 
     /// What would block the targets that are not deleting.
     pub fn preflight_causes(&self) -> Vec<CauseGroup<'_>> {
-        gather(&self.preflight, false, self.clock_if_known())
+        gather(&self.preflight.graph, false, self.clock_if_known())
     }
 
     fn clock_if_known(&self) -> Option<Clock> {

@@ -8,7 +8,10 @@ mod graph;
 mod groups;
 mod history;
 mod hold;
+mod loss;
+mod order;
 mod origin;
+mod preflight;
 mod premise;
 mod query;
 mod reported;
@@ -16,6 +19,8 @@ mod rule;
 pub mod safety;
 mod scan;
 mod step;
+mod stranded;
+pub mod taken;
 mod target;
 mod verdict;
 mod vouching;
@@ -34,7 +39,10 @@ pub use graph::{Graph, Node};
 pub use groups::CauseGroup;
 pub use history::History;
 pub use hold::Hold;
+pub use loss::{Loss, Protection, Setting};
+pub use order::{Stage, Turn};
 pub use origin::Origin;
+pub use preflight::Preflight;
 pub use premise::{Premise, PremiseKind, sign_of_life};
 pub use query::{Query, Request, Scan};
 pub use reported::{Confidence, Controller, ControllerState, Inconclusive, ReportedError, Reports};
@@ -61,6 +69,21 @@ pub trait RuleSet {
 
     /// What would delete this object along with itself, beside its owners and its namespace.
     fn containers(&self, read: &Reader, object: &Object) -> Read<Vec<ObjectId>>;
+
+    /// What is destroyed when this object goes, as one of `taken`.
+    fn losses(&self, read: &Reader, object: &Obj, taken: &taken::Taken) -> Vec<Loss>;
+
+    /// The warning for a hold whose controller would be deleted. None where that is too much of a guess.
+    fn without_controller(
+        &self,
+        read: &Reader,
+        object: &Obj,
+        hold: &Hold,
+        controller: &Controller,
+    ) -> Option<Cause>;
+
+    /// The objects that would stay, and call a backend that would not.
+    fn without_backend(&self, read: &Reader, taken: &taken::Taken) -> Vec<(Obj, Cause)>;
 }
 
 pub struct Diagnosis {
@@ -75,8 +98,11 @@ pub struct Diagnosis {
     /// Only for a survey, whose targets are all that it found deleting.
     pub coverage: Option<Coverage>,
     pub graph: Graph,
-    /// What would block the targets that nobody has deleted. Empty until `run_preflight`.
-    pub preflight: Graph,
+    /// The data that is destroyed if the deletions finish.
+    pub losses: Vec<Loss>,
+    /// For the targets that nobody has deleted. Empty until `run_preflight`.
+    pub preflight: Preflight,
+    pub is_manifest: bool,
     pub gaps: BTreeSet<Gap>,
 }
 
@@ -93,6 +119,14 @@ pub async fn diagnose(
                 snapshot.run_to_fixpoint(|| requests.iter().map(locate).collect::<Vec<_>>()).await;
             (targets.into_iter().collect::<anyhow::Result<_>>()?, None)
         }
+        Query::Manifest(requests) => {
+            let locate = |request| target::locate_listed(snapshot, request, rules);
+            let mut targets =
+                snapshot.run_to_fixpoint(|| requests.iter().map(locate).collect::<Vec<_>>()).await;
+            let mut seen = BTreeSet::new();
+            targets.retain(|it| seen.insert(it.id.clone()));
+            (targets, None)
+        }
         Query::Scan(survey) => {
             let (found, coverage) =
                 snapshot.run_to_fixpoint(|| scan::run(snapshot, survey)).await?;
@@ -100,7 +134,7 @@ pub async fn diagnose(
         }
     };
     let roots: Vec<_> = targets.iter().filter_map(Target::root).cloned().collect();
-    let (mut graph, mut gaps) = walk::walk(snapshot, &roots, &[], rules).await;
+    let (mut graph, mut gaps) = walk::walk(snapshot, &roots, rules).await;
     graph.mark_active(&roots);
     let clock = safety::Clock { now: snapshot.now, stuck_after };
     safety::withhold_unsafe(&mut graph, clock);
@@ -114,26 +148,25 @@ pub async fn diagnose(
     gaps.extend(targets.iter().flat_map(|target| target.gaps.clone()));
     gaps.extend(coverage.iter().flat_map(|coverage| coverage.gaps.clone()));
     gaps.extend(snapshot.source.flaws().iter().cloned());
-    let (now, place, preflight) = (snapshot.now, snapshot.source.describe(), Graph::default());
-    let saved_by = snapshot.source.saved_by();
-    Ok(Diagnosis { now, saved_by, stuck_after, place, targets, coverage, graph, preflight, gaps })
+    Ok(Diagnosis {
+        now: snapshot.now,
+        saved_by: snapshot.source.saved_by(),
+        stuck_after,
+        place: snapshot.source.describe(),
+        losses: snapshot.run_to_fixpoint(|| graph.data_lost(&snapshot.reader(), &[], rules)).await,
+        preflight: Preflight::default(),
+        is_manifest: matches!(question, Query::Manifest(_)),
+        targets,
+        coverage,
+        graph,
+        gaps,
+    })
 }
 
 impl Diagnosis {
-    /// Works out what would happen if the targets that are not deleting were deleted.
-    pub async fn run_preflight(&mut self, snapshot: &Snapshot<'_>, rules: &dyn RuleSet) {
-        let standing = self.targets.iter().filter(|it| self.verdict_of(it) == Verdict::NotDeleting);
-        let standing: Vec<Obj> = standing.filter_map(Target::object).cloned().collect();
-        let (mut preflight, gaps) = walk::walk(snapshot, &standing, &standing, rules).await;
-        preflight
-            .keep_warnings(|node| node.object.is_deleting() && self.age(node) >= self.stuck_after);
-        self.preflight = preflight;
-        self.gaps.extend(gaps);
-    }
-
     /// It has too many targets to draw each one's tree.
     pub fn is_an_overview(&self) -> bool {
-        self.coverage.is_some() || self.targets.len() > 8
+        self.coverage.is_some() || self.is_manifest || self.targets.len() > 8
     }
 
     /// The UID of the outermost target whose chain has this node.
@@ -147,7 +180,8 @@ impl Diagnosis {
 
     /// Every object that was explained.
     pub fn checked(&self) -> impl Iterator<Item = &ObjectId> {
-        self.graph.nodes.iter().chain(&self.preflight.nodes).map(|node| &node.object.id)
+        let nodes = self.graph.nodes.iter().chain(&self.preflight.graph.nodes);
+        nodes.map(|node| &node.object.id).chain(&self.preflight.sampled)
     }
 
     /// How long the node, or else what waits on it, has been deleting.

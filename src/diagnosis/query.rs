@@ -10,6 +10,8 @@ pub enum Query {
     Objects(Vec<Request>),
     #[serde(rename = "survey")]
     Scan(Scan),
+    /// Everything in a manifest. Any of it may be absent, and so may its type.
+    Manifest(Vec<Request>),
 }
 
 /// An object as the user named it.
@@ -41,7 +43,9 @@ pub struct Scan {
 impl Query {
     pub fn default_to(&mut self, namespace: &str) {
         let unset: Vec<_> = match self {
-            Self::Objects(requests) => requests.iter_mut().map(|it| &mut it.namespace).collect(),
+            Self::Objects(requests) | Self::Manifest(requests) => {
+                requests.iter_mut().map(|it| &mut it.namespace).collect()
+            }
             Self::Scan(survey) => vec![&mut survey.namespace],
         };
         for place in unset {
@@ -52,7 +56,9 @@ impl Query {
     /// On a recording, asking nothing repeats its question, and its namespace is the default.
     pub fn follow(&mut self, recorded: Self) {
         let namespace = match &recorded {
-            Self::Objects(requests) => requests.first().and_then(|it| it.namespace.clone()),
+            Self::Objects(requests) | Self::Manifest(requests) => {
+                requests.first().and_then(|it| it.namespace.clone())
+            }
             Self::Scan(survey) => survey.namespace.clone(),
         };
         match self {

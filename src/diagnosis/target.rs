@@ -19,8 +19,12 @@ pub struct Target {
     pub has_namesake: bool,
     /// It was seen before, so its absence is no typo.
     pub is_pinned: bool,
+    /// It is in a manifest, but Helm leaves it in place.
+    pub is_kept: bool,
     pub gaps: Vec<Gap>,
 }
+
+pub(super) const HELM_RELEASE: &str = "meta.helm.sh/release-name";
 
 pub enum Presence {
     /// With where it was looked for, and signs of a typo.
@@ -42,6 +46,7 @@ impl Target {
             may_be_ambiguous: false,
             has_namesake: false,
             is_pinned: true,
+            is_kept: false,
             gaps: Vec::new(),
         }
     }
@@ -103,9 +108,42 @@ pub fn locate(snapshot: &Snapshot, request: &Request, rules: &dyn RuleSet) -> Re
         may_be_ambiguous: unreadable && !found.is_empty(),
         has_namesake: !namesakes.is_empty(),
         is_pinned: request.uid.is_some(),
+        is_kept: false,
         presence,
         gaps: read.finish().gaps,
     })
+}
+
+/// A manifest has exact kinds and no typos, so what is absent needs no explaining.
+pub fn locate_listed(snapshot: &Snapshot, request: &Request, rules: &dyn RuleSet) -> Target {
+    let read = snapshot.reader();
+    let (name, group) = request.type_name.split_once('.').unwrap_or((&request.type_name, ""));
+    let (kind, namespace) =
+        (Kind::new(group, name), request.namespace.as_deref().unwrap_or("default"));
+    let is_namespaced = read.types().get(&kind).is_none_or(|it| it.namespaced);
+    let id = kind.id(if is_namespaced { namespace } else { "" }, &request.name);
+    let found = read.get(&id);
+    let is_kept = found.iter().flatten().any(|it| {
+        it.annotation("helm.sh/resource-policy") == Some("keep")
+            && it.annotation(HELM_RELEASE).is_some()
+    });
+    let presence = match found {
+        Ok(Some(object)) => {
+            Presence::Present { deletion: nearest_deletion(&read, &object, rules), object }
+        }
+        Ok(None) => Presence::Absent(Vec::new()),
+        Err(_) => Presence::Unreadable,
+    };
+    let gaps = read.finish().gaps;
+    Target {
+        id,
+        presence,
+        may_be_ambiguous: false,
+        has_namesake: false,
+        is_pinned: true,
+        is_kept,
+        gaps,
+    }
 }
 
 fn id_in(resource: &ResourceType, request: &Request) -> ObjectId {
@@ -171,6 +209,7 @@ fn unknown_type(read: Reader, source: Source, request: &Request) -> Result<Targe
         may_be_ambiguous: false,
         has_namesake: false,
         is_pinned: request.uid.is_some(),
+        is_kept: false,
         gaps,
     })
 }

@@ -39,7 +39,7 @@ pub(super) async fn mark(
     }
     names.extend(snapshot.reader().assumed_gone());
     let given = snapshot.assume_gone(names);
-    let (mut trial, _) = walk::walk(snapshot, roots, &[], rules).await;
+    let (mut trial, _) = walk::walk(snapshot, roots, rules).await;
     snapshot.assume_gone(given);
     trial.mark_active(roots);
     // No remedy is proved by a dump, but the command is for the cluster.

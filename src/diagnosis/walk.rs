@@ -4,17 +4,26 @@ use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
 use super::context::{Finding, Visit};
-use super::{Graph, Hold, RuleContext, RuleSet};
+use super::{Cause, Graph, Hold, RuleContext, RuleSet};
 use crate::model::{Gap, Obj, ObjectId};
 use crate::read::Snapshot;
 
-/// `to_delete` are objects to take as about to be deleted.
 pub async fn walk(
     snapshot: &Snapshot<'_>,
     roots: &[Obj],
-    to_delete: &[Obj],
     rules: &dyn RuleSet,
 ) -> (Graph, BTreeSet<Gap>) {
+    let (visits, gaps) = visit_all(snapshot, roots, &HashSet::new(), rules).await;
+    (Graph::new(&visits), gaps)
+}
+
+/// `to_delete` are objects to take as about to be deleted.
+pub(super) async fn visit_all(
+    snapshot: &Snapshot<'_>,
+    roots: &[Obj],
+    to_delete: &HashSet<ObjectId>,
+    rules: &dyn RuleSet,
+) -> (Vec<Rc<Visit>>, BTreeSet<Gap>) {
     let mut finished: HashMap<ObjectId, Rc<Visit>> = HashMap::new();
     let pass = || {
         let mut visits = Vec::new();
@@ -37,10 +46,34 @@ pub async fn walk(
     };
     let visits = snapshot.run_to_fixpoint(pass).await;
     let gaps = visits.iter().flat_map(|visit| visit.log.gaps.iter().cloned()).collect();
-    (Graph::new(&visits), gaps)
+    (visits, gaps)
 }
 
-fn visit(snapshot: &Snapshot, listed: &Obj, to_delete: &[Obj], rules: &dyn RuleSet) -> Visit {
+/// For causes that were found from outside their objects.
+pub(super) fn add_causes(visits: &mut Vec<Rc<Visit>>, causes: Vec<(Obj, Cause)>) {
+    let mut places: HashMap<_, _> = visits.iter().map(|it| it.object.id.clone()).zip(0..).collect();
+    for (object, cause) in causes {
+        let place = *places.entry(object.id.clone()).or_insert_with(|| {
+            let (holds, finding) = (Hold::finalizers_on(&object), Finding::default());
+            visits.push(Rc::new(Visit {
+                object,
+                holds,
+                finding,
+                has_gone: false,
+                log: <_>::default(),
+            }));
+            visits.len() - 1
+        });
+        Rc::make_mut(&mut visits[place]).finding.causes.push(cause);
+    }
+}
+
+pub(super) fn visit(
+    snapshot: &Snapshot,
+    listed: &Obj,
+    to_delete: &HashSet<ObjectId>,
+    rules: &dyn RuleSet,
+) -> Visit {
     let read = snapshot.reader();
     // An object that went between the list and this read has nothing left to explain.
     let whole = read.to_check(listed);

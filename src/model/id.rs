@@ -80,6 +80,11 @@ impl ObjectId {
     pub fn path(&self) -> String {
         format!("{}/{}/{}", self.kind.argument(), self.namespace, self.name)
     }
+    /// `NAMESPACE/NAME`, or the name alone.
+    pub fn short(&self) -> String {
+        format!("{}/{}", self.namespace, self.name).trim_start_matches('/').to_owned()
+    }
+
     /// `kubectl VERB TYPE/NAME -n NAMESPACE`, without the program's name.
     pub fn kubectl(&self, verb: &str) -> Vec<String> {
         let mut words = vec![verb.to_owned(), format!("{}/{}", self.kind.argument(), self.name)];

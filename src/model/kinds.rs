@@ -1,6 +1,6 @@
 //! The built-in kinds that more than one module names.
 
-use super::Kind;
+use super::{Kind, ObjectId};
 
 pub static NAMESPACE: Kind = Kind::of("", "Namespace");
 pub static POD: Kind = Kind::of("", "Pod");
@@ -20,4 +20,16 @@ pub static API_SERVICE: Kind = Kind::of("apiregistration.k8s.io", "APIService");
 
 pub static VOLUME_ATTACHMENT: Kind = Kind::of("storage.k8s.io", "VolumeAttachment");
 pub static RESOURCE_CLAIM: Kind = Kind::of("resource.k8s.io", "ResourceClaim");
+pub static SNAPSHOT: Kind = Kind::of("snapshot.storage.k8s.io", "VolumeSnapshot");
+pub static SNAPSHOT_CONTENT: Kind = Kind::of("snapshot.storage.k8s.io", "VolumeSnapshotContent");
+pub static VALIDATING: Kind =
+    Kind::of("admissionregistration.k8s.io", "ValidatingWebhookConfiguration");
+pub static MUTATING: Kind =
+    Kind::of("admissionregistration.k8s.io", "MutatingWebhookConfiguration");
+
 pub static WORKLOADS: [&Kind; 3] = [&DEPLOYMENT, &STATEFUL_SET, &DAEMON_SET];
+
+/// One of the three namespaces whose deletion the API server always refuses.
+pub fn cannot_be_deleted(id: &ObjectId) -> bool {
+    id.kind == NAMESPACE && ["default", "kube-system", "kube-public"].contains(&&*id.name)
+}

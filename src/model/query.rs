@@ -25,6 +25,8 @@ pub enum Filter {
     FieldIsNot(&'static str, &'static str),
     /// No server can select these, so all are listed and only these are kept.
     Deleting(Option<Selector>),
+    /// Those with a finalizer, kept in the same way.
+    Held,
 }
 
 #[derive(Default)]
@@ -75,7 +77,7 @@ impl fmt::Display for ListQuery {
 impl Filter {
     pub fn as_parameter(&self) -> Option<(&'static str, String)> {
         match self {
-            Self::All | Self::Deleting(None) => None,
+            Self::All | Self::Held | Self::Deleting(None) => None,
             Self::Deleting(Some(selector)) => Some(("labelSelector", selector.as_str().to_owned())),
             Self::HasLabel(key) => Some(("labelSelector", (*key).to_owned())),
             Self::Label(key, value) => Some(("labelSelector", format!("{key}={value}"))),
@@ -87,6 +89,7 @@ impl Filter {
     pub fn admits(&self, object: &Object) -> bool {
         match self {
             Self::All => true,
+            Self::Held => !object.meta.finalizers.is_empty(),
             Self::Deleting(selector) => {
                 object.is_deleting() && selector.as_ref().is_none_or(|it| it.admits(object))
             }

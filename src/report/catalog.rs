@@ -28,6 +28,14 @@ pub fn explain(page: &mut Page, entry: &Entry) {
     page.heading("", &entry.names.join(", "), &kinds(entry));
     entry.controller.name.iter().for_each(|name| page.field("Owner", name));
     page.field("Guards", &entry.guards);
+    if let Some(destroys) = &entry.destroys {
+        let keep =
+            destroys.keep.first().map(|it| format!(" rescue keeps that with `{}`.", it.field));
+        page.field(
+            "Destroys",
+            &format!("{}.{}", crate::text::as_subject(&destroys.what), keep.unwrap_or_default()),
+        );
+    }
     page.field("If forced", &entry.if_forced);
     entry.advice.iter().for_each(|advice| page.field("Fix", &advice.text));
     page.field("Abandon", &remedies(entry));

@@ -19,6 +19,20 @@ impl Commands<'_> {
         format!("kubectl {}", text::command_line(words.iter().chain(&self.connection)))
     }
 
+    /// One command for each namespace that these objects are in.
+    pub fn for_each<'a>(
+        &self,
+        verb: &str,
+        ids: impl IntoIterator<Item = &'a ObjectId>,
+        flags: &[&str],
+    ) -> Vec<String> {
+        let flags: Vec<_> = flags.iter().map(|it| (*it).to_owned()).collect();
+        let arguments = self.arguments(ids).into_iter().filter(|it| !it.is_empty());
+        arguments
+            .map(|it| self.kubectl(&[vec![verb.to_owned()], it, flags.clone()].concat()))
+            .collect()
+    }
+
     pub fn plugin(&self, verb: &str, id: &ObjectId, flags: &[String]) -> String {
         self.with_settings(verb, &self.arguments([id]).concat(), flags)
     }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::abandon_commands::AbandonCommands;
-use super::{Commands, force_advice};
+use super::{Commands, force_advice, losses, order};
 use crate::abandon::{self, Entry, Planned};
 use crate::diagnosis::{
     self, CauseGroup, Confidence, ControllerState, Cost, Hold, Leftover, Outlook, Presence,
@@ -39,7 +39,45 @@ pub struct Diagnosis {
     causes: Vec<Cause>,
     /// Causes that will bite once the current ones are over.
     upcoming: Vec<Cause>,
+    /// The data that the deletion destroys. After an `abandon`, as it stood at the start.
+    destroys: Vec<Loss>,
+    /// For a manifest: the commands that delete it, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    order: Vec<OrderedCommand>,
     gaps: Vec<Gap>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Loss {
+    object: Reference,
+    what: String,
+    /// A Kubernetes quantity.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<String>,
+    /// Nobody has asked for the deletion yet.
+    if_deleted: bool,
+    /// The commands that keep the data, if they are run first.
+    keep: Vec<String>,
+}
+
+impl Loss {
+    fn all(losses: &[diagnosis::Loss], if_deleted: bool, commands: &Commands) -> Vec<Self> {
+        let new = |it: &diagnosis::Loss| Self {
+            object: Reference::to(&it.object),
+            what: it.what.clone(),
+            size: it.size.clone(),
+            if_deleted,
+            keep: losses::keep([it], commands),
+        };
+        losses.iter().map(new).collect()
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OrderedCommand {
+    command: String,
+    note: String,
 }
 
 /// Present when no object was named.
@@ -68,7 +106,7 @@ struct Target {
     /// Where its chain starts: itself, or the deleting object that contains it.
     #[serde(skip_serializing_if = "Option::is_none")]
     root: Option<Reference>,
-    /// For `gone`: where it was looked for, and signs of a typo.
+    /// For `gone`: where it was looked for, and signs of a typo. For a manifest: why it is skipped.
     notes: Vec<String>,
 }
 
@@ -148,6 +186,9 @@ struct Remedy {
     cost: Cost,
     summary: String,
     commands: Vec<String>,
+    /// What carrying it out destroys for good.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    destroys: Option<&'static str>,
     /// What `abandon` would write.
     steps: Vec<Step>,
     #[serde(flatten)]
@@ -263,6 +304,7 @@ impl Diagnosis {
             root: target.root().map(|root| Reference::to(&root.id)),
             notes: match &target.presence {
                 Presence::Absent(notes) => notes.clone(),
+                _ if target.is_kept => vec!["Helm keeps it, so it is skipped.".to_owned()],
                 _ => Vec::new(),
             },
         };
@@ -287,6 +329,14 @@ impl Diagnosis {
             survey,
             causes: current,
             upcoming: causes(found.upcoming_causes(), false),
+            destroys: [(&found.losses, false), (&found.preflight.losses, true)]
+                .into_iter()
+                .flat_map(|(all, if_deleted)| Loss::all(all, if_deleted, commands))
+                .collect(),
+            order: order::commands(&found.preflight.order, commands)
+                .into_iter()
+                .map(|(command, note)| OrderedCommand { command, note })
+                .collect(),
             gaps: found.gaps.iter().cloned().collect(),
         }
     }
@@ -328,11 +378,18 @@ impl Cause {
             cost: Cost::Manual,
             summary: summary.to_owned(),
             commands,
+            destroys: None,
             steps: Vec::new(),
             dates: Dates::default(),
         };
-        let advice = cause.advice.iter().map(|advice| {
-            manual(
+        let lost = |is_abandoned| losses::behind(&abandon.diagnosis.losses, cause, is_abandoned);
+        let destroys = |is_abandoned| (!lost(is_abandoned).is_empty()).then_some(losses::DATA);
+        let keep = Some(losses::keep(lost(false), commands)).filter(|it| !it.is_empty());
+        let keep =
+            keep.map(|it| manual("If the data must stay, protect it before anything else.", it));
+        let advice = cause.advice.iter().map(|advice| Remedy {
+            destroys: advice.destroys.or(destroys(false).filter(|_| !advice.only_reads())),
+            ..manual(
                 &advice.summary,
                 advice.kubectl.iter().map(|words| commands.kubectl(words)).collect(),
             )
@@ -342,11 +399,13 @@ impl Cause {
             cost: alike[0].cost,
             summary: alike[0].summary.clone(),
             commands: abandon.to_remedy(cause),
+            destroys: destroys(true),
             steps: alike.iter().flat_map(|remedy| &remedy.steps).map(Step::new).collect(),
             dates: dates(&cause.remedy_forecast),
         });
         let force = (!cause.forceable.is_empty()).then(|| Remedy {
             sort: RemedyType::Force,
+            destroys: destroys(true),
             dates: dates(&cause.force_forecast),
             ..manual(&force_advice(cause), abandon.to_force(cause))
         });
@@ -368,7 +427,7 @@ impl Cause {
                 assumed_gone: it.assumed_gone.as_ref().map(ToString::to_string),
             }),
             evidence: cause.evidence.union(&cause.details).map(|fact| (*fact).to_owned()).collect(),
-            remedies: advice.chain(automatic).chain(force).collect(),
+            remedies: keep.into_iter().chain(advice).chain(automatic).chain(force).collect(),
         }
     }
 }
@@ -384,7 +443,11 @@ impl Step {
 }
 
 impl Abandonment {
-    pub fn new(diagnosis: Diagnosis, summary: &abandon::Summary) -> Self {
+    pub fn new(
+        last: &diagnosis::Diagnosis,
+        commands: &Commands,
+        summary: &abandon::Summary,
+    ) -> Self {
         let planned = |planned: &Planned| PlannedStep {
             step: Step::new(&planned.step),
             rule: planned.rule,
@@ -401,7 +464,11 @@ impl Abandonment {
         };
         let failures = summary.failures.values().cloned();
         Self {
-            diagnosis: Diagnosis { kind: "Abandonment", ..diagnosis },
+            diagnosis: Diagnosis {
+                kind: "Abandonment",
+                destroys: Loss::all(&summary.losses, false, commands),
+                ..Diagnosis::new(last, commands)
+            },
             dry_run: summary.dry_run,
             plan: summary.plan.iter().map(planned).collect(),
             steps: summary.steps.clone(),

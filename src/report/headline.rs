@@ -27,6 +27,14 @@ pub(super) fn all(diagnosis: &Diagnosis, current: &[CauseGroup]) -> Vec<(Style, 
             &coverage.notes,
         );
     }
+    if diagnosis.is_manifest {
+        let line = format!(
+            "{} in the manifest: {}",
+            text::count(diagnosis.targets.len(), "object"),
+            tally(diagnosis, current)
+        );
+        return with_notes((diagnosis.verdict(), line), &skipped(diagnosis));
+    }
     if diagnosis.is_an_overview() {
         // A mistyped name must not be lost among many.
         let is_odd = |it: &&Target| {
@@ -46,6 +54,23 @@ pub(super) fn all(diagnosis: &Diagnosis, current: &[CauseGroup]) -> Vec<(Style, 
         with_notes((diagnosis.verdict_of(target), of_target(diagnosis, target, current)), notes)
     });
     lines.collect()
+}
+
+fn skipped(diagnosis: &Diagnosis) -> Vec<String> {
+    let note = |reason: &str, is_meant: fn(&Target) -> bool| {
+        let names: Vec<_> = diagnosis
+            .targets
+            .iter()
+            .filter(|it| is_meant(it))
+            .map(|it| it.id.to_string())
+            .collect();
+        (!names.is_empty()).then(|| format!("Skipped as {reason}: {}.", text::some_of(&names, 12)))
+    };
+    let notes = [
+        note("not in the cluster", |it| matches!(it.presence, Presence::Absent(_))),
+        note("kept by Helm (helm.sh/resource-policy)", |it| it.is_kept),
+    ];
+    notes.into_iter().flatten().collect()
 }
 
 fn of_scan(diagnosis: &Diagnosis, coverage: &Coverage, current: &[CauseGroup]) -> String {
@@ -78,11 +103,15 @@ fn tally(diagnosis: &Diagnosis, current: &[CauseGroup]) -> String {
         (Verdict::Progressing, "progressing"),
         (Verdict::Unknown, if diagnosis.saved_by.is_some() { "of unknown age" } else { "unknown" }),
         (Verdict::NotDeleting, "not deleting"),
-        (Verdict::Gone, "gone"),
+        (Verdict::Gone, if diagnosis.is_manifest { "not in the cluster" } else { "gone" }),
     ];
     let parts =
         words.iter().filter_map(|(verdict, word)| Some(format!("{} {word}", tally.get(verdict)?)));
-    format!("{}; {}.", Vec::from_iter(parts).join(", "), text::count(current.len(), "cause"))
+    let parts = Vec::from_iter(parts).join(", ");
+    match current.len() {
+        0 if diagnosis.is_manifest => format!("{parts}."),
+        causes => format!("{parts}; {}.", text::count(causes, "cause")),
+    }
 }
 
 fn of_target(diagnosis: &Diagnosis, target: &Target, current: &[CauseGroup]) -> String {

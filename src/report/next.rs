@@ -7,8 +7,10 @@ use indexmap::IndexMap;
 use regex::Regex;
 
 use super::abandon_commands::AbandonCommands;
+use super::cause::Room;
+use super::losses::DATA;
 use super::page::BOLD;
-use super::{Commands, Page};
+use super::{Commands, Page, losses, order};
 use crate::diagnosis::{Advice, CauseGroup, Diagnosis};
 
 /// Of one sort, for one cause.
@@ -20,13 +22,18 @@ static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// People paste from the list without reading what is above it, so a condition goes with its command.
-fn note(advice: &Advice, words: &[String]) -> String {
-    match (words.first().map(String::as_str), CONDITION.captures(&advice.summary)) {
-        (Some("logs"), _) => "read the log".to_owned(),
-        (Some("get" | "describe" | "auth"), _) => "check".to_owned(),
+fn note(advice: &Advice, words: &[String], loses_data: bool) -> String {
+    let condition = match (words.first().map(String::as_str), CONDITION.captures(&advice.summary)) {
+        (Some("logs"), _) => return "read the log".to_owned(),
+        _ if advice.only_reads() => return "check".to_owned(),
         (_, Some(condition)) => condition[1][..1].to_lowercase() + &condition[1][1..],
         (_, None) => "fix".to_owned(),
-    }
+    };
+    destroying(&condition, advice.destroys.or(loses_data.then_some(DATA)))
+}
+
+fn destroying(note: &str, what: Option<&str>) -> String {
+    what.map_or_else(|| note.to_owned(), |what| format!("{note}; destroys {what}"))
 }
 
 pub fn write(
@@ -34,8 +41,14 @@ pub fn write(
     diagnosis: &Diagnosis,
     commands: &Commands,
     causes: &[&CauseGroup],
-    wide: bool,
+    room: Room,
 ) {
+    let wide = room == Room::Wide;
+    let loses =
+        |cause, is_abandoned| !losses::behind(&diagnosis.losses, cause, is_abandoned).is_empty();
+    let abandoning = |note, causes: &[_]| {
+        destroying(note, causes.iter().any(|it| loses(*it, true)).then_some(DATA))
+    };
     // By command: the causes that it is for, and its note.
     let mut list = IndexMap::<String, (BTreeSet<usize>, String)>::new();
     let abandon = AbandonCommands { diagnosis, commands, causes };
@@ -53,6 +66,19 @@ pub fn write(
             numbers.extend((causes.len() > 1 && number > 0).then_some(number));
         }
     };
+    // None of these may be folded away, so each is added by itself.
+    for command in
+        losses::keep(diagnosis.losses.iter().chain(&diagnosis.preflight.losses), commands)
+    {
+        add(0, losses::KEEP, vec![command]);
+    }
+    if let [target] = &diagnosis.targets[..]
+        && let Some(root) =
+            target.root().filter(|_| !diagnosis.losses.is_empty() && room > Room::Least)
+    {
+        let rescue = commands.plugin("rescue", &root.id, &["--to=rescued".to_owned()]);
+        add(0, "if it was deleted by mistake", vec![rescue]);
+    }
     for (cause, number) in causes.iter().zip(1..) {
         if diagnosis.is_an_overview() {
             let root = cause
@@ -65,7 +91,10 @@ pub fn write(
         let mut by_note = IndexMap::<_, Vec<String>>::new();
         for (advice, words) in cause.advice.iter().filter_map(|it| Some((it, it.kubectl.as_ref()?)))
         {
-            by_note.entry(note(advice, words)).or_default().push(commands.kubectl(words));
+            by_note
+                .entry(note(advice, words, loses(*cause, false)))
+                .or_default()
+                .push(commands.kubectl(words));
         }
         by_note.into_iter().for_each(|(note, alike)| add(number, &note, alike));
     }
@@ -82,7 +111,10 @@ pub fn write(
     for (cause, number) in causes.iter().zip(1..).filter(|(cause, _)| !cause.remedies.is_empty()) {
         add(
             number,
-            if cause.advice.is_empty() { "the remedy" } else { "if it cannot be fixed" },
+            &abandoning(
+                if cause.advice.is_empty() { "the remedy" } else { "if it cannot be fixed" },
+                &[*cause],
+            ),
             abandon.to_remedy(cause),
         );
     }
@@ -94,11 +126,14 @@ pub fn write(
     later.retain(|it| it.roots.iter().any(|root| cleared.contains(root)));
     let with_later: Vec<_> = causes.iter().copied().chain(&later).collect();
     let for_all = AbandonCommands { causes: &with_later, ..abandon };
-    add(0, "every remedy", for_all.for_all(false));
+    add(0, &abandoning("every remedy", causes), for_all.for_all(false));
     for (cause, number) in causes.iter().zip(1..).filter(|(cause, _)| !cause.forceable.is_empty()) {
-        add(number, "last resort", abandon.to_force(cause));
+        add(number, &abandoning("last resort", &[*cause]), abandon.to_force(cause));
     }
-    add(0, "every remedy and last resort", for_all.for_all(true));
+    add(0, &abandoning("every remedy and last resort", causes), for_all.for_all(true));
+    for (command, note) in order::commands(&diagnosis.preflight.order, commands) {
+        add(0, &note, vec![command]);
+    }
     if !list.is_empty() {
         page.blank();
         page.styled(BOLD, "Next:");

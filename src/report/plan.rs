@@ -5,8 +5,8 @@ use std::hash::Hash;
 
 use indexmap::IndexMap;
 
-use super::Page;
 use super::page::{BAD, BOLD, DOUBT, PLAIN};
+use super::{Commands, Page, losses};
 use crate::abandon::{Backup, Exclusion, Outcome, Plan, Planned, Question, Summary};
 use crate::diagnosis::{Diagnosis, Leftover, Origin, Readiness, Step};
 use crate::text::{self, duration};
@@ -47,7 +47,11 @@ pub(super) fn in_a_sentence<'a>(steps: impl Iterator<Item = &'a Step>) -> String
     format!("Steps: {}.", parts.join("; "))
 }
 
-pub fn write(page: &mut Page, plan: &Plan) {
+pub fn write(page: &mut Page, plan: &Plan, commands: &Commands) {
+    losses::write(page, losses::FINISHING, &plan.losses, usize::MAX);
+    for command in losses::keep(&plan.losses, commands) {
+        page.bare_command(&format!("{command}  # {}", losses::KEEP));
+    }
     let (granted, withheld): (Vec<_>, Vec<_>) = plan.steps.iter().partition(|it| it.is_granted());
     list(page, "Plan:", &granted);
     list(page, "Withheld:", &withheld);

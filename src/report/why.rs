@@ -2,7 +2,7 @@
 
 use super::cause::{Block, Room};
 use super::page::{BOLD, DOUBT};
-use super::{Commands, Page, counted, gaps, headline, next, tree};
+use super::{Commands, Page, counted, gaps, headline, losses, next, order, tree};
 use crate::diagnosis::{CauseGroup, Diagnosis, Verdict};
 
 /// One cause has to fit a screen of this size.
@@ -66,7 +66,10 @@ impl Why<'_> {
             Block { diagnosis, cause, room }.write(page, number, &named);
         }
         self.upcoming(page, current);
-        if !diagnosis.preflight.nodes.is_empty() {
+        let most = if wide { usize::MAX } else { 6 };
+        losses::write(page, losses::FINISHING, &diagnosis.losses, most);
+        let preflight = &diagnosis.preflight;
+        if !preflight.graph.nodes.is_empty() {
             page.blank();
             match ahead.len() {
                 0 => page.line("Nothing is seen that would block a deletion."),
@@ -76,13 +79,18 @@ impl Why<'_> {
         for (cause, number) in ahead.iter().zip(current.len() + 1..) {
             Block { diagnosis, cause, room }.write_ahead(page, number);
         }
+        losses::write(page, "A deletion now would destroy data:", &preflight.losses, most);
         gaps::write(page, &diagnosis.gaps, room.gaps());
+        if let Some(release) = &preflight.release {
+            page.blank();
+            page.line(&order::for_helm(&preflight.order, release));
+        }
         next::write(
             page,
             diagnosis,
             commands,
             &current.iter().chain(ahead).collect::<Vec<_>>(),
-            wide,
+            room,
         );
     }
 

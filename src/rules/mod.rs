@@ -14,5 +14,6 @@ mod support;
 mod unexplained;
 
 pub use catalog::{Catalog, Entry, Removal};
+pub use kubernetes::in_use::{claim_of_volume, pods_of_claim};
 pub use registry::{Registry, documented};
 pub use support::liveness::alive_as;

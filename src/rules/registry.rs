@@ -4,8 +4,9 @@ use super::{
     Catalog, catalog, cluster_api, hive, hypershift, inferred, kubernetes, ocm, providers,
     unexplained,
 };
-use crate::diagnosis::{Cause, DeadEnd, Hold, Node, Rule, RuleContext, RuleSet};
-use crate::model::{Object, ObjectId};
+use crate::diagnosis::taken::Taken;
+use crate::diagnosis::{Cause, Controller, DeadEnd, Hold, Loss, Node, Rule, RuleContext, RuleSet};
+use crate::model::{Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
 use crate::rules::support::{Check, Phase, controller, preflight};
 
@@ -66,6 +67,31 @@ impl RuleSet for Registry {
         Ok(containers)
     }
 
+    fn losses(&self, read: &Reader, object: &Obj, taken: &Taken) -> Vec<Loss> {
+        let built_in =
+            [kubernetes::data::loss(read, object, taken), hive::keep::loss(read, object)];
+        built_in
+            .into_iter()
+            .flatten()
+            .flatten()
+            .chain(catalog::destroys::losses(read, object, &self.catalog))
+            .collect()
+    }
+
+    fn without_controller(
+        &self,
+        read: &Reader,
+        object: &Obj,
+        hold: &Hold,
+        controller: &Controller,
+    ) -> Option<Cause> {
+        kubernetes::stranded::without_controller(read, object, hold, controller)
+    }
+
+    fn without_backend(&self, read: &Reader, taken: &Taken) -> Vec<(Obj, Cause)> {
+        kubernetes::stranded::without_backend(read, taken)
+    }
+
     fn dead_end(&self, node: &Node, dead_end: &DeadEnd) -> Cause {
         unexplained::cause(&node.object, &node.holds, dead_end)
     }
@@ -74,8 +100,12 @@ impl RuleSet for Registry {
 /// Every rule, by ID.
 pub fn documented() -> Vec<&'static Rule> {
     let checked = FAMILIES.iter().copied().flatten().flat_map(|check| check.rules);
-    let mut rules: Vec<_> =
-        checked.chain(controller::RULES).chain(catalog::check::RULES).copied().collect();
+    let mut rules: Vec<_> = checked
+        .chain(controller::RULES)
+        .chain(catalog::check::RULES)
+        .chain(kubernetes::stranded::RULES)
+        .copied()
+        .collect();
     rules.sort_by_key(|rule| rule.id);
     rules
 }

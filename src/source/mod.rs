@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-pub use dump::{Dump, Saved};
+pub use dump::{Dump, Manifest, Saved};
 pub use live::Live;
 pub use recording::{Reads, Recording};
 

@@ -140,7 +140,7 @@ impl Cluster {
                 let (kind, name) = owner.split_once(' ').unwrap();
                 let ResourceType { kind, namespaced, .. } = type_of(kind);
                 let uid = uid_of(&kind.id(if *namespaced { &id.namespace } else { "" }, name));
-                json!({"apiVersion": api_version(kind), "kind": kind.name, "name": name, "uid": uid, "blockOwnerDeletion": true})
+                json!({"apiVersion": api_version(kind), "kind": kind.name, "name": name, "uid": uid, "controller": true, "blockOwnerDeletion": true})
             });
             self.manifest(id)["metadata"]["ownerReferences"] = references.collect();
         }

@@ -18,6 +18,8 @@ pub struct Fixture {
     uses: Vec<String>,
     /// The object to ask about.
     ask: String,
+    /// In its place: the objects of a `--manifest`.
+    manifest: Vec<String>,
     objects: Sketches,
     reactions: Vec<Reaction>,
     /// Resources, by their plural, that the user may not read.
@@ -30,6 +32,8 @@ pub struct Fixture {
     pub assume_gone: Vec<String>,
     /// The ID of every rule that must be reported.
     pub causes: BTreeSet<String>,
+    /// Every object whose data must be said to be destroyed. A variant does not inherit it.
+    pub destroys: BTreeSet<String>,
     /// As `RULE COST`: every remedy that `abandon` must carry out.
     pub applies: BTreeSet<String>,
     /// In a variant: remedies that the first case applies, and this one must not.
@@ -95,17 +99,16 @@ impl Case {
     }
 
     pub fn query(&self) -> Query {
-        let id = id_of(
-            self.setting(|it| Some(it.ask.as_str()).filter(|ask| !ask.is_empty()))
-                .expect("it has no `ask`"),
-        );
-        let type_name = format!("{}.{}", id.kind, id.kind.group);
-        Query::Objects(vec![Request {
-            type_name,
-            name: id.name,
-            namespace: Some(id.namespace),
-            uid: None,
-        }])
+        let request = |written: &String| {
+            let id = id_of(written);
+            let type_name = format!("{}.{}", id.kind, id.kind.group);
+            Request { type_name, name: id.name, namespace: Some(id.namespace), uid: None }
+        };
+        let asked = self.setting(|it| match &it.manifest[..] {
+            [] => (!it.ask.is_empty()).then(|| Query::Objects(vec![request(&it.ask)])),
+            listed => Some(Query::Manifest(listed.iter().map(request).collect())),
+        });
+        asked.expect("it has no `ask`")
     }
 
     pub fn cluster(&self) -> Cluster {

@@ -10,6 +10,7 @@ mod promises;
 mod properties;
 mod random_cluster;
 mod receipts;
+mod rescue;
 mod reviewed;
 mod rules;
 mod runs;

@@ -23,11 +23,18 @@ pub async fn check(case: &Case) -> String {
     let reported = clean.current_causes().into_iter().chain(clean.preflight_causes());
     let reported: BTreeSet<_> = reported.map(|group| group.first.rule.id.to_owned()).collect();
     assert_eq!(reported, case.expected().causes, "\n{transcript}");
+    let lost = clean.losses.iter().chain(&clean.preflight.losses).map(|it| it.object.to_string());
+    assert_eq!(BTreeSet::from_iter(lost), case.expected().destroys, "\n{transcript}");
     one_id_has_one_summary(&clean);
+    each_delete_says_what_it_destroys(&clean);
     let causes = clean.current_causes().len() + clean.preflight_causes().len();
     let later = clean.causes_after(&Vec::from_iter(&clean.current_causes())).len();
     assert!(
-        causes > 1 || later > 1 || transcript.lines().count() <= 24,
+        causes > 1
+            || later > 1
+            || clean.losses.len() > 1
+            || clean.is_manifest
+            || transcript.lines().count() <= 24,
         "one cause overflows the screen:\n{transcript}"
     );
     let recording = Recording::new(snapshot.save(&clean.checked().collect())).unwrap();
@@ -56,7 +63,9 @@ pub async fn check(case: &Case) -> String {
         assert!(granted.is_none(), "{remedy} is not withheld:\n{transcript}");
     }
     let mut page = Page::new(Some(100));
-    harness::plan(&clean).iter().for_each(|plan| report::plan::write(&mut page, plan));
+    harness::plan(&clean)
+        .iter()
+        .for_each(|plan| report::plan::write(&mut page, plan, &commands(&live.types)));
     transcript += &format!("\n{}", page.finish());
     transcript = anstream::adapter::strip_str(&transcript).to_string();
     let applied = apply(&harness, &clean, &mut transcript).await;
@@ -64,11 +73,36 @@ pub async fn check(case: &Case) -> String {
     transcript
 }
 
+pub fn commands(types: &Discovery) -> Commands<'_> {
+    Commands { types, connection: Vec::new(), settings: Vec::new(), files: Vec::new() }
+}
+
+/// Deleting one of these destroys no data and no machine.
+const HARMLESS: [&str; 6] = [
+    "pod/",
+    "service/",
+    "apiservice.",
+    "volumeattachment.",
+    "validatingwebhook",
+    "mutatingwebhook",
+];
+
+fn each_delete_says_what_it_destroys(diagnosis: &Diagnosis) {
+    let nodes = diagnosis.graph.nodes.iter().chain(&diagnosis.preflight.graph.nodes);
+    for advice in nodes.flat_map(|node| &node.causes).flat_map(|cause| &cause.advice) {
+        if let Some([verb, object, ..]) = advice.kubectl.as_deref()
+            && verb == "delete"
+        {
+            assert!(
+                advice.destroys.is_some() || HARMLESS.iter().any(|it| object.starts_with(it)),
+                "{advice:?}"
+            );
+        }
+    }
+}
+
 fn why_text(diagnosis: &Diagnosis, types: &Discovery) -> String {
-    let (mut page, commands) = (
-        Page::new(Some(80)),
-        &Commands { types, connection: Vec::new(), settings: Vec::new(), files: Vec::new() },
-    );
+    let (mut page, commands) = (Page::new(Some(80)), &commands(types));
     Why { diagnosis, commands, wide: false }.write(&mut page);
     page.finish()
 }

@@ -7,7 +7,7 @@ admissionregistration.k8s.io/v1:
   - "*ValidatingAdmissionPolicyBinding"
 apiextensions.k8s.io/v1: ["*CustomResourceDefinition"]
 apiregistration.k8s.io/v1: ["*APIService"]
-apps/v1: [Deployment, ReplicaSet]
+apps/v1: [Deployment, ReplicaSet, StatefulSet]
 batch/v1: [Job]
 coordination.k8s.io/v1: [Lease]
 networking.k8s.io/v1: [Ingress]
@@ -24,6 +24,7 @@ apiextensions.crossplane.io/v1alpha1: ["*Usage"]
 platform.example.org/v1: [Database, "*XDatabase"]
 acme.cert-manager.io/v1: [Challenge]
 resource.k8s.io/v1: [ResourceClaim, "*ResourceSlice"]
+snapshot.storage.k8s.io/v1: [VolumeSnapshot, "*VolumeSnapshotContent"]
 convert.example.com/v2,v1: [Gadget]
 
 keda.sh/v1alpha1: [ScaledObject]

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 const VERSION: &str = "1.34.3";
 const KIND_VERSION: &str = "0.31";
+const HELM_VERSION: &str = "4.2";
 const KOPF_VERSION: &str = "1.45.2";
 /// Names a folder that holds the programs.
 const FOLDER_VARIABLE: &str = "E2E_BIN";
@@ -73,6 +74,15 @@ pub fn kind() -> Result<PathBuf> {
             .context("kind is not on PATH")?;
     }
     Ok(std::path::absolute(locate("kind", &folders).context("the installed package lacks kind")?)?)
+}
+
+pub fn helm() -> Result<PathBuf> {
+    let (prefix, _lock) = locked_prefix(&format!("helm-{HELM_VERSION}"))?;
+    let helm = prefix.join("bin/helm");
+    if !helm.is_file() {
+        install(&prefix, &[&format!("kubernetes-helm={HELM_VERSION}")])?;
+    }
+    Ok(helm)
 }
 
 /// From PyPI, with a Python of its own.

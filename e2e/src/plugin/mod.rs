@@ -188,26 +188,55 @@ impl<'a> Plugin<'a> {
 
     /// Runs the real kubectl as the administrator, and returns what it printed.
     pub async fn kubectl(&self, arguments: &str) -> Result<String> {
-        let mut command = self.command(&crate::backend::programs::kubectl()?);
-        let kubeconfig = self.file(
-            "admin",
-            &self
-                .cluster
-                .access
-                .kubeconfig(json!({"token": self.cluster.access.token}))
-                .to_string(),
-        )?;
-        let output = command
+        self.as_administrator(&crate::backend::programs::kubectl()?, arguments.split_whitespace())
+            .await
+    }
+
+    pub async fn as_administrator<'w>(
+        &self,
+        program: &Path,
+        arguments: impl IntoIterator<Item = &'w str>,
+    ) -> Result<String> {
+        let (access, arguments) = (&self.cluster.access, Vec::from_iter(arguments));
+        let kubeconfig =
+            self.file("admin", &access.kubeconfig(json!({"token": access.token})).to_string())?;
+        let path = crate::backend::programs::kubectl()?.with_file_name("");
+        let output = self
+            .command(program)
             .env("KUBECONFIG", kubeconfig)
-            .args(arguments.split_whitespace())
+            .env("PATH", path)
+            .args(&arguments)
             .output()
             .await?;
         ensure!(
             output.status.success(),
-            "kubectl {arguments}: {}",
+            "{} {arguments:?}: {}",
+            program.display(),
             String::from_utf8_lossy(&output.stderr)
         );
         Ok(String::from_utf8(output.stdout)?)
+    }
+
+    /// Pastes into a shell, in order, each kubectl command that a run printed and that passes `pick`.
+    pub async fn paste(&self, run: &Run, pick: impl Fn(&str) -> bool) -> Result<()> {
+        let is_a_command = |line: &&str| {
+            line.starts_with("    kubectl ") && !line.contains("kubectl deprovision")
+                || line.starts_with("    (umask")
+        };
+        let lines: Vec<_> = run.stdout.lines().filter(is_a_command).filter(|it| pick(it)).collect();
+        ensure!(!lines.is_empty(), "there is nothing to paste in:\n{run}");
+        for line in lines {
+            self.transcript.borrow_mut().push_str(&format!("$ {}\n", line.trim()));
+            let pasted = tokio::time::timeout(
+                RUN_LIMIT,
+                self.as_administrator(Path::new("/bin/sh"), ["-c", line]),
+            );
+            pasted
+                .await
+                .with_context(|| format!("`{line}` hangs"))?
+                .with_context(|| run.to_string())?;
+        }
+        Ok(())
     }
 
     /// Starts it without waiting. `observe` its `wait_with_output`.

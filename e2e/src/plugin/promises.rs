@@ -38,7 +38,7 @@ pub fn check(run: &Run, home: &Path) -> Result<Vec<String>> {
             serde_json::from_str::<Value>(&text)?["steps"].as_array().cloned().unwrap_or_default(),
         );
     }
-    let may_write = run.arguments.starts_with("abandon")
+    let may_write = ["abandon", "rescue"].iter().any(|it| run.arguments.starts_with(it))
         && !run.arguments.contains("--dry-run")
         && !run.arguments.contains("--save-plan");
     for (place, write) in run.requests.iter().enumerate().filter(|(_, it)| it.is_real_write()) {

@@ -30,6 +30,7 @@ mod hive;
 mod hypershift;
 mod jobs;
 mod machines;
+mod manifests;
 mod namespaces;
 mod ocm;
 mod operators;
@@ -38,6 +39,7 @@ mod pods;
 mod preflight;
 mod races;
 mod real_node;
+mod rescue;
 mod reviewed;
 mod rights;
 mod storage;
@@ -48,6 +50,8 @@ pub fn all() -> Vec<&'static Scenario> {
     let families = [
         comebacks::SCENARIOS,
         jobs::SCENARIOS,
+        manifests::SCENARIOS,
+        rescue::SCENARIOS,
         reviewed::SCENARIOS,
         agent::SCENARIOS,
         control_plane_namespace::SCENARIOS,

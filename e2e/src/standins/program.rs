@@ -44,6 +44,10 @@ pub enum Program {
     Crash {
         log: String,
     },
+    /// Adds a line to this file, prints how many it has, and waits to be stopped.
+    CountStarts {
+        file: std::path::PathBuf,
+    },
     MockAzure {
         port: u16,
     },
@@ -103,6 +107,12 @@ impl Program {
             Self::Crash { log } => {
                 eprintln!("{log}");
                 std::process::exit(1)
+            }
+            Self::CountStarts { file } => {
+                let starts = std::fs::read_to_string(&file).unwrap_or_default() + "started\n";
+                std::fs::write(&file, &starts)?;
+                println!("start {}", starts.lines().count());
+                std::future::pending().await
             }
             Self::MockAzure { port } => {
                 // Its container's own interfaces.

@@ -24,7 +24,7 @@ impl TerminalHost<'_> {
     pub fn write_plan(&self, page: &mut Page, live: &Live, diagnosis: &Diagnosis, plan: &Plan) {
         let commands = self.session.commands(Source::Live(live));
         Why { diagnosis, commands: &commands, wide: false }.write_in_brief(page);
-        plan::write(page, plan);
+        plan::write(page, plan, &commands);
     }
 }
 

@@ -216,6 +216,7 @@ impl Abandon<'_> {
         executor.propose().await?;
         let plan = executor.plan(&file.receipt);
         (self.summary.plan, self.summary.planned_at) = (plan.steps.clone(), plan.now);
+        self.summary.losses = plan.losses.clone();
         // After an interrupted run there may be nothing to do but wait.
         let can_start = plan.can_start() || (file.receipt.has_changes() && !is_dry);
         if plan.steps.is_empty() && !can_start {
@@ -363,10 +364,7 @@ impl Abandon<'_> {
             (self.session.terminal, &self.session.commands(Source::Live(&self.live)));
         let as_data = |format| {
             terminal.progress(&closing.sentence);
-            terminal.print_data(
-                format,
-                &document::Abandonment::new(document::Diagnosis::new(diagnosis, commands), summary),
-            )
+            terminal.print_data(format, &document::Abandonment::new(diagnosis, commands, summary))
         };
         let mut page = match self.flags.output {
             Some(Format::Json) => return as_data(DataFormat::Json),

@@ -77,6 +77,7 @@ pub struct OwnerReference {
     pub name: String,
     pub uid: String,
     pub block_owner_deletion: bool,
+    pub controller: bool,
 }
 
 impl OwnerReference {
@@ -197,6 +198,24 @@ impl Object {
 
     pub fn has_finalizer(&self, name: &str) -> bool {
         self.meta.finalizers.iter().any(|finalizer| finalizer == name)
+    }
+
+    /// The finalizers that some operator must remove, as opposed to Kubernetes and its drivers.
+    pub fn operators_finalizers(&self) -> impl Iterator<Item = &str> {
+        self.meta.finalizers.iter().map(String::as_str).filter(|name| {
+            let domain = name.split('/').next().unwrap_or_default();
+            let is_own = [
+                "foregroundDeletion",
+                "orphan",
+                "external-attacher",
+                "kubernetes.io",
+                "networking.k8s.io",
+            ]
+            .contains(&domain);
+            !is_own
+                && !domain.ends_with(".kubernetes.io")
+                && !domain.ends_with(".apiextensions.k8s.io")
+        })
     }
 
     pub fn is_deleting(&self) -> bool {

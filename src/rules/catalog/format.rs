@@ -59,6 +59,7 @@ pub struct Entry {
     /// In order of preference.
     #[serde(default)]
     pub switches: Vec<Switch>,
+    pub destroys: Option<Destroys>,
     /// Fields that identify what is left behind.
     #[serde(default)]
     pub record: Vec<FieldPath>,
@@ -185,6 +186,31 @@ pub struct Switch {
     pub unless: BTreeMap<FieldPath, String>,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Destroys {
+    /// As in "the Kafka topic, with its messages".
+    pub what: String,
+    /// Patterns for the kinds for which that is data. By default, all.
+    pub data_kinds: Option<Vec<String>>,
+    /// The first that applies is used. Where there are some and none applies, nothing is destroyed.
+    #[serde(default)]
+    pub keep: Vec<Keep>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Keep {
+    pub field: FieldPath,
+    pub value: Value,
+    /// Fields, and patterns that their values must all match.
+    #[serde(default, rename = "where")]
+    pub matching: BTreeMap<FieldPath, String>,
+    /// The same, where none may match.
+    #[serde(default)]
+    pub unless: BTreeMap<FieldPath, String>,
+}
+
 /// A mistake comes back as `LINE: what is wrong`.
 pub fn parse(text: &str) -> Result<Vec<Entry>, String> {
     let options = || serde_saphyr::options! { strict_booleans: true, with_snippet: false };
@@ -273,6 +299,15 @@ impl Entry {
         {
             Some(
                 "a switch needs a `value`, and a `field` under spec, metadata.annotations or metadata.labels",
+            )
+        } else if self
+            .destroys
+            .iter()
+            .flat_map(|it| &it.keep)
+            .any(|it| !it.field.is_switchable() || it.value.is_null())
+        {
+            Some(
+                "each of `keep` needs a `value`, and a `field` under spec, metadata.annotations or metadata.labels",
             )
         } else if self.waits_for.iter().any(is_unbounded) {
             Some("each of `waitsFor` needs `name`, `where` or `owned`")

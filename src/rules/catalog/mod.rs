@@ -2,6 +2,7 @@
 
 mod advice;
 pub mod check;
+pub mod destroys;
 mod format;
 mod locate;
 mod path;

@@ -49,6 +49,12 @@ finalizers:
     controller: {name: Flux's kustomize-controller, workloads: [kustomize-controller*], leases: [kustomize-controller*leader-election*]}
     guards: The pruning of its inventory.
     ifForced: The objects in its inventory stay.
+    destroys:
+      what: the objects in its inventory
+      dataKinds: []
+      keep:
+        - {field: spec.deletionPolicy, value: Orphan, where: {spec.prune: 'true'}}
+        - {field: spec.deletionPolicy, value: Orphan, where: {spec.deletionPolicy: '*'}, unless: {spec.deletionPolicy: MirrorPrune}}
     removal: orphan
     advice:
       - text: 'If its objects may stay, `spec.deletionPolicy: Orphan` skips the pruning.'
@@ -67,6 +73,7 @@ finalizers:
     controller: {name: Flux's helm-controller, workloads: [helm-controller*], leases: [helm-controller*leader-election*]}
     guards: The Helm uninstall.
     ifForced: The release stays, with its objects, its storage Secrets and its HelmChart.
+    destroys: {what: the Helm release, dataKinds: [], keep: [{field: spec.suspend, value: true}]}
     removal: orphan
     advice:
       - text: 'Fix the chart''s delete hook, or set `spec.uninstall.disableHooks: true`, which still uninstalls the release.'
@@ -102,6 +109,7 @@ finalizers:
     controller: &kapp {name: kapp-controller, workloads: ['*kapp-controller']}
     guards: The deletion of what it deployed.
     ifForced: What it deployed stays.
+    destroys: {what: what it deployed, dataKinds: [], keep: [{field: spec.noopDelete, value: true}]}
     removal: orphan
     advice:
       - text: '`spec.noopDelete: true` skips the deletion. Set it on the PackageInstall, if there is one.'
@@ -118,6 +126,7 @@ finalizers:
     controller: *kapp
     guards: The deletion of its App.
     ifForced: What it deployed stays.
+    destroys: {what: what it deployed, dataKinds: [], keep: [{field: spec.noopDelete, value: true}]}
     removal: orphan
     failure:
       conditions: [{type: DeleteFailed, status: 'True'}]
@@ -130,6 +139,32 @@ finalizers:
     controller: &provider {name: the Crossplane provider, fromCrdOwner: true}
     guards: The deletion of the external resource.
     ifForced: The external resource stays, and is still billed.
+    destroys:
+      what: the external resource
+      dataKinds: &stores
+        - '*Bucket'
+        - '*Database'
+        - '*Dataset'
+        - '*Disk'
+        - '*FileSystem'
+        - '*Snapshot'
+        - '*Volume'
+        - DBCluster
+        - DBInstance
+        - DatabaseInstance
+        - FlexibleServer
+        - RDSInstance
+        - SQLInstance
+        - StorageAccount
+        - Table
+        - Account.storage.*
+        - Cluster.rds.*
+        - Instance.rds.*
+      # Policies that do not delete always list Observe.
+      keep:
+        - {field: spec.managementPolicies, value: [Observe], where: {spec.managementPolicies: Delete}}
+        - {field: spec.deletionPolicy, value: Orphan, where: {spec.deletionPolicy: Delete}, unless: {spec.managementPolicies: Observe}}
+        - {field: spec.managementPolicies, value: [Observe], unless: {spec.deletionPolicy: '*', spec.managementPolicies: Observe}}
     removal: orphan
     pauses: &paused [{field: 'metadata.annotations[crossplane.io/paused]', value: 'true'}]
     failure:
@@ -186,6 +221,10 @@ finalizers:
     controller: {name: the ACK controller, external: true}
     guards: The deletion of the AWS resource.
     ifForced: The AWS resource stays, and is still billed.
+    destroys:
+      what: the AWS resource
+      dataKinds: *stores
+      keep: [{field: 'metadata.annotations[services.k8s.aws/deletion-policy]', value: retain}]
     advice:
       - text: 'The annotation `services.k8s.aws/deletion-policy: retain` keeps the resource, from the next retry on.'
         controller: running
@@ -196,6 +235,13 @@ finalizers:
     controller: {name: Azure Service Operator, workloads: [azureserviceoperator-controller-manager], leases: [controllers-leader-election-azinfra-generated]}
     guards: The deletion of the Azure resource.
     ifForced: The Azure resource stays, with all that is in it.
+    destroys:
+      what: the Azure resource
+      dataKinds: *stores
+      keep:
+        - field: 'metadata.annotations[serviceoperator.azure.com/reconcile-policy]'
+          value: detach-on-delete
+          unless: {'metadata.annotations[serviceoperator.azure.com/reconcile-policy]': skip}
     removal: orphan
     advice:
       - text: 'If the Azure resource may stay, the annotation `serviceoperator.azure.com/reconcile-policy: skip` lets it go.'
@@ -212,6 +258,10 @@ finalizers:
     controller: {name: Config Connector, workloads: [cnrm-controller-manager*]}
     guards: The deletion of the Google Cloud resource.
     ifForced: The Google Cloud resource stays, and is still billed.
+    destroys:
+      what: the Google Cloud resource
+      dataKinds: *stores
+      keep: [{field: 'metadata.annotations[cnrm.cloud.google.com/deletion-policy]', value: abandon}]
     removal: orphan
     advice:
       - text: 'The annotation `cnrm.cloud.google.com/deletion-policy: abandon` keeps the resource, from the next retry on.'
@@ -550,6 +600,7 @@ finalizers:
     controller: *rook
     guards: The data in it.
     ifForced: It stays in Ceph, unmanaged.
+    destroys: {what: the data in the pool, dataKinds: [CephBlockPool]}
     removal: manual
     advice:
       - text: Empty it. The annotation rook.io/force-deletion destroys the data.
@@ -568,6 +619,7 @@ finalizers:
     controller: {name: Longhorn, workloads: [longhorn-manager]}
     guards: Its engines and the data of its replicas.
     ifForced: Data directories probably stay on the Nodes.
+    destroys: {what: the data of its replicas, dataKinds: [Volume]}
     removal: manual
     advice:
       - text: If Longhorn is meant to go, its uninstall Job removes these. That destroys every volume.
@@ -679,6 +731,9 @@ finalizers:
     controller: {name: Strimzi's topic operator, workloads: ['*-entity-operator', '*topic-operator'], local: true}
     guards: The deletion of the Kafka topic.
     ifForced: The topic and its data stay, if Kafka does.
+    destroys:
+      what: the Kafka topic, with its messages
+      keep: [{field: 'metadata.annotations[strimzi.io/managed]', value: 'false'}]
     removal: orphan
     advice:
       - text: 'The annotation `strimzi.io/managed: "false"` keeps the topic.'
@@ -690,11 +745,27 @@ finalizers:
     guards: The label that lets its Pods skip their preStop checks.
     ifForced: Its Pods may hang in those checks.
     link: https://github.com/rabbitmq/cluster-operator/blob/HEAD/internal/controller/reconcile_finalizer.go
-  - names: [percona.com/delete-pxc-pods-in-order, percona.com/delete-pxc-pvc, percona.com/delete-ssl, percona.com/delete-backup]
+  - names: [percona.com/delete-pxc-pods-in-order, percona.com/delete-ssl]
     kinds: [PerconaXtraDBCluster*]
-    controller: {name: the Percona operator, workloads: [percona-xtradb-cluster-operator], leases: [08db1feb.percona.com]}
-    guards: 'A step that its user chose: an ordered shutdown, or deleting claims, certificates or backups.'
+    controller: &percona {name: the Percona operator, workloads: [percona-xtradb-cluster-operator], leases: [08db1feb.percona.com]}
+    guards: 'A step that its user chose: an ordered shutdown, or deleting certificates.'
     ifForced: The database may stop out of order, or those objects stay.
+    removal: manual
+    link: https://github.com/percona/percona-xtradb-cluster-operator/blob/HEAD/pkg/naming/naming.go
+  - names: [percona.com/delete-pxc-pvc]
+    kinds: [PerconaXtraDBCluster*]
+    controller: *percona
+    guards: 'A step that its user chose: deleting its claims.'
+    ifForced: The claims stay, with their data.
+    destroys: {what: the claims of the database}
+    removal: manual
+    link: https://github.com/percona/percona-xtradb-cluster-operator/blob/HEAD/pkg/naming/naming.go
+  - names: [percona.com/delete-backup]
+    kinds: [PerconaXtraDBCluster*]
+    controller: *percona
+    guards: 'A step that its user chose: deleting the backup''s files.'
+    ifForced: The files stay.
+    destroys: {what: the files of the backup}
     removal: manual
     link: https://github.com/percona/percona-xtradb-cluster-operator/blob/HEAD/pkg/naming/naming.go
   - names: [kueue.x-k8s.io/resource-in-use]

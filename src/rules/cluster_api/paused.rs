@@ -55,21 +55,25 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         }
         false => "Resume it first, unless a move or a backup paused it. Resuming deletes nothing.",
     };
+    let destroyed = object.is_deleting().then_some("its machines");
     let cause = if let Some(keeper) = hosting::keeper_of_pause(read, &paused)? {
         let resume = ["--type=merge", "-p", r#"{"spec":{"pausedUntil":null}}"#];
         cause
             .fact(format!("{keeper} has spec.pausedUntil, so HyperShift keeps {id} paused"))
             .fix_with(caution, keeper.kubectl_with("patch", &resume))
+            .destroying(destroyed)
     } else if paused.is(&CLUSTER) && read.spec::<ClusterSpec>(&paused)?.paused {
         let resume = ["--type=merge", "-p", r#"{"spec":{"paused":false}}"#];
         cause
             .fact(format!("{id} has spec.paused: true"))
             .fix_with(caution, id.kubectl_with("patch", &resume))
+            .destroying(destroyed)
     } else {
         let resume = id.kubectl_with("annotate", &[&format!("{PAUSED_ANNOTATION}-")]);
         let cause = cause
             .fact(format!("{id} has annotation {PAUSED_ANNOTATION}"))
-            .fix_with(caution, resume);
+            .fix_with(caution, resume)
+            .destroying(destroyed);
         let step = Step::change(
             &paused,
             "Unpause",

@@ -5,6 +5,7 @@ mod credentials;
 mod deployment;
 mod deprovision;
 mod dns_zone;
+pub mod keep;
 mod namespace;
 mod paused;
 mod pool;

@@ -19,7 +19,7 @@ static RULE: Rule = Rule {
     explanation: "Nothing would block. Hive cannot create its ClusterDeprovision in a terminating namespace, so it \
                   skips the uninstall and lets go. Reported only before the deletion.",
     fixes: &[
-        "To destroy the cluster, delete its ClusterDeployment, and the namespace only once that has gone.",
+        "If the cluster is meant to go, delete its ClusterDeployment, and the namespace only after that has gone.",
     ],
     remedies: &[],
     reference: DEPLOYMENT_SOURCE,
@@ -34,7 +34,12 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let spec: Spec = cx.read.spec(deployment)?;
     if let Some(cluster) = spec.leftovers(&[]).first().filter(|_| spec.is_deprovisioned()) {
         let cause = Cause::new(&RULE).fact(format!("{} has {}", deployment.id, cluster.id));
-        cx.report(cause.fix_with(RULE.fix(), deployment.id.kubectl("delete")).warn_before_delete());
+        cx.report(
+            cause
+                .fix_with(RULE.fix(), deployment.id.kubectl("delete"))
+                .destroying("the cluster")
+                .warn_before_delete(),
+        );
     }
     Ok(())
 }

@@ -96,6 +96,7 @@ fn annotated(deployment: &Obj) -> Vec<Cause> {
         is_set(deployment, key).then(|| {
             cause(rule, key, waits_for)
                 .fix_with(if deployment.is_deleting() { rule.fix() } else { BEFORE }, remove)
+                .destroying(deployment.is_deleting().then_some("the cluster"))
         })
     };
     let is_moving =

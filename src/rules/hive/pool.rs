@@ -72,7 +72,12 @@ fn wait_for_members(cx: &mut RuleContext) -> Read<()> {
     for member in members.iter().filter(is_kept) {
         let claim = CLAIM.id(pool.namespace(), &reference(member).claim_name);
         let cause = Cause::new(&RULE).fact(format!("{} is held by {claim}", member.id)).permanent();
-        cx.report(cause.fix_with(RULE.fix(), claim.kubectl("delete")).with_related([claim]));
+        cx.report(
+            cause
+                .fix_with(RULE.fix(), claim.kubectl("delete"))
+                .destroying("the claimed cluster")
+                .with_related([claim]),
+        );
     }
     cx.waits_for(&text::count(members.len(), "ClusterDeployment"), members);
     Ok(())

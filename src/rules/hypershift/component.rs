@@ -50,7 +50,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             return Ok(());
         }
         Some(hosted) => (cause.fact(format!("{} is not deleting", hosted.id)))
-            .fix_with(RULE.fix(), hosted.id.kubectl("delete")),
+            .fix_with(RULE.fix(), hosted.id.kubectl("delete"))
+            .destroying("the cluster"),
         None => cause
             .fact(format!("No HostedCluster has its control plane in {}", deployment.namespace())),
     };

@@ -7,7 +7,7 @@ use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Step};
 use crate::model::{Object, kinds};
 use crate::read::{Read, Reader};
 use crate::rules::support::liveness::{Gone, State, backend};
-use crate::rules::support::{Check, Kinds, Phase, evidence, preflight};
+use crate::rules::support::{Check, Kinds, Phase, evidence};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&kinds::NAMESPACE]),
@@ -32,9 +32,7 @@ static DELETE: Remedy<Gone> = Remedy::new(
 );
 
 fn run(cx: &mut RuleContext) -> Read<()> {
-    if namespace::would_be_emptied(cx) {
-        served_from_inside(cx);
-    } else if !namespace::is_being_emptied(cx) {
+    if !namespace::would_be_emptied(cx) && !namespace::is_being_emptied(cx) {
         return Ok(());
     }
     let read = cx.read;
@@ -57,18 +55,6 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         cx.report_isolated(|read| explain(read, &name));
     }
     Ok(())
-}
-
-fn served_from_inside(cx: &mut RuleContext) {
-    let read = cx.read;
-    for registration in read.list(&kinds::API_SERVICE.everywhere(), |_| true).unwrap_or_default() {
-        if let Ok(Some(service)) =
-            read.view::<Option<ServiceReference>>(&registration, "/spec/service")
-            && service.namespace == cx.object.name()
-        {
-            cx.report(preflight::backend_goes_first(&registration.id, &service.id()));
-        }
-    }
 }
 
 fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {

@@ -2,7 +2,7 @@
 
 use super::unreleased;
 use crate::diagnosis::{Hold, Leftover, RuleContext};
-use crate::model::{Kind, kinds};
+use crate::model::kinds;
 use crate::read::Read;
 use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
@@ -21,10 +21,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let hold = Hold::finalizer(FINALIZER);
     let note = "They stay stored and unreachable, and return if the CRD is created again.";
     cx.leaves_if_forced(&hold, [Leftover::new("instances", crd.name(), note)]);
-    let kind = Kind::new(
-        &read.view::<String>(crd, "/spec/group")?,
-        &read.view::<String>(crd, "/spec/names/kind")?,
-    );
+    let kind = crate::diagnosis::taken::kind_of(read, crd)?;
     let instances = read.list_complete(&kind.everywhere(), |_| true)?;
     if instances.is_empty() {
         unreleased::report(cx, hold);

@@ -97,6 +97,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if let Some(first) = leaving.first() {
         cx.waits_for(&text::count(leaving.len(), &first.id.kind.name), leaving.clone());
     }
+    let staying: Vec<_> = staying.into_iter().filter(|it| !cx.would_take(&it.id)).collect();
     for user in staying {
         let outlook = read.unreported(|read| match read.is_terminating(user.namespace()) {
             true => Outlook::Undetermined,
@@ -117,10 +118,16 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .outlook(outlook)
         .with_related([user.id.clone()])
         .fact(format!("{} uses {}{}", user.id, object.name(), owner.unwrap_or_default()));
-        cx.report(cause.fix_with(
-            "Delete what uses it, or whatever would make that again.",
-            user.id.kubectl("delete"),
-        ));
+        cx.report(match object.is(&ATTRIBUTES_CLASS) {
+            // Its users hold data, and need not go.
+            true => cause.fix_with("Give what uses it another class.", user.id.kubectl("edit")),
+            false => cause
+                .fix_with(
+                    "Delete what uses it, or whatever would make that again.",
+                    user.id.kubectl("delete"),
+                )
+                .destroying(user.is(&kinds::PVC).then_some("the claim")),
+        });
     }
     Ok(())
 }
@@ -141,7 +148,7 @@ struct Volume {
 }
 
 /// Those that a Node has taken, even if they have ended.
-fn pods_of_claim(read: &Reader, claim: &Obj) -> Read<Vec<Obj>> {
+pub fn pods_of_claim(read: &Reader, claim: &Obj) -> Read<Vec<Obj>> {
     read.list_complete(&kinds::POD.within(claim.namespace()), |pod| {
         let Ok(spec) = read.spec::<PodSpec>(pod) else { return false };
         let is_shut_down = pod.is_deleting() && pod.meta.deletion_grace_period_seconds == Some(0);

@@ -5,13 +5,15 @@ mod api_service;
 mod conversion;
 mod crd;
 pub mod cycle;
+pub mod data;
 mod driver;
 mod forced_namespace;
-mod in_use;
+pub mod in_use;
 mod load_balancer;
 mod namespace;
 mod owner;
 mod pod;
+pub mod stranded;
 mod unreleased;
 mod volume;
 

@@ -10,7 +10,7 @@ use crate::text;
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&kinds::NAMESPACE]),
     phase: Phase::Waits,
-    rules: &[&FOREIGN],
+    rules: &[&FOREIGN, &PERMANENT],
     run,
 };
 
@@ -23,6 +23,16 @@ static FOREIGN: Rule = Rule {
     fixes: &["Have the entry's owner finish."],
     remedies: &[],
     reference: "https://kubernetes.io/docs/tasks/administer-cluster/namespaces/",
+};
+
+static PERMANENT: Rule = Rule {
+    id: "namespace/cannot-be-deleted",
+    title: "Kubernetes refuses to delete this namespace",
+    explanation: "The API server refuses every deletion of `default`, `kube-system` and `kube-public`, and \
+        nothing in them is touched. Reported only before the deletion.",
+    fixes: &["Delete the objects in it that are meant to go, by name."],
+    remedies: &[],
+    reference: "https://kubernetes.io/docs/reference/access-authn-authz/admission-controllers/#namespacelifecycle",
 };
 
 pub fn is_terminating(object: &Object) -> bool {
@@ -101,6 +111,9 @@ fn unseen_contents(cx: &RuleContext, contents: &[Obj]) -> Option<Cause> {
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, namespace) = (cx.read, cx.object);
+    if kinds::cannot_be_deleted(&namespace.id) && cx.would_delete_object(&namespace.id) {
+        cx.report(Cause::new(&PERMANENT).permanent().documented_fix());
+    }
     if !is_terminating(namespace) && !would_be_emptied(cx) {
         return Ok(());
     }

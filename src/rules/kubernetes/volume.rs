@@ -37,7 +37,7 @@ static NOT_DELETED: Rule = Rule {
 };
 
 const ATTACHER: &str = "external-attacher/";
-const PROVISIONERS: [&str; 2] =
+pub const PROVISIONERS: [&str; 2] =
     ["external-provisioner.volume.kubernetes.io/finalizer", "kubernetes.io/pv-controller"];
 
 fn run(cx: &mut RuleContext) -> Read<()> {

@@ -138,10 +138,13 @@ fn before_the_unjoin(cx: &mut RuleContext, cluster: &Obj, klusterlet: &Leftover)
         // Deleted by hand, each can then be released at a lower cost.
         let manual = workloads.iter().filter(|it| work::origin(it) == WorkOrigin::Manual);
         let cause = manual.fold(cause, |cause, it| {
-            cause.with_related([it.id.clone()]).fix_with(
-                "Or delete its manual works yourself.",
-                it.id.kubectl_with("delete", &["--wait=false"]),
-            )
+            cause
+                .with_related([it.id.clone()])
+                .fix_with(
+                    "Or delete its manual works yourself.",
+                    it.id.kubectl_with("delete", &["--wait=false"]),
+                )
+                .destroying("its workloads, if the cluster comes back")
         });
         cx.report(force_delete(cause, lost, spoke, &works, leftovers));
         return Ok(());

@@ -121,6 +121,7 @@ pub fn manual_work(object: &Object) -> Cause {
     .with_related([object.id.clone()])
     .permanent()
     .fix_with(MANUAL.fix(), object.id.kubectl("delete"))
+    .destroying("its workloads on the managed cluster")
 }
 
 /// What the agent last reported to be on the spoke. `None` if it never reported.

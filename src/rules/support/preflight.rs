@@ -2,46 +2,22 @@
 
 use super::{Check, Kinds, Phase, controller, references};
 use crate::diagnosis::{Cause, Rule, RuleContext};
-use crate::model::ObjectId;
+
 use crate::read::Read;
 
-pub static CHECK: Check = Check {
-    kinds: Kinds::Any,
-    phase: Phase::Admission,
-    rules: &[&CREDENTIALS, &BACKEND],
-    run: credentials,
-};
+pub static CHECK: Check =
+    Check { kinds: Kinds::Any, phase: Phase::Admission, rules: &[&CREDENTIALS], run: credentials };
 
 static CREDENTIALS: Rule = Rule {
     id: "order/credentials-go-first",
     title: "Credentials that the cleanup may need would be missing",
-    explanation: "An object with a finalizer names a Secret or ServiceAccount that goes at once with the \
-        namespace, or credentials that have gone. Whether its controller needs that to clean up cannot be seen. \
+    explanation: "An object with a finalizer names a Secret or ServiceAccount that would be deleted \
+        at once, or credentials that have gone. Whether its controller needs that to clean up cannot be seen. \
         Reported only before the deletion.",
     fixes: &["Keep or restore the credentials until the objects that name them are gone."],
     remedies: &[],
     reference: controller::FINALIZERS,
 };
-
-static BACKEND: Rule = Rule {
-    id: "order/backend-goes-first",
-    title: "A webhook or API would lose its backend",
-    explanation: "An APIService, or a webhook that fails closed, is served from the namespace. Once its \
-        Pods are gone, the namespace cannot be emptied. Reported only before the deletion.",
-    fixes: &["Uninstall its project first, with its APIService or webhook configuration."],
-    remedies: &[],
-    reference: "https://kubernetes.io/docs/tasks/administer-cluster/namespaces/",
-};
-
-/// `user` is the APIService or webhook configuration that calls `service`.
-pub fn backend_goes_first(user: &ObjectId, service: &ObjectId) -> Cause {
-    Cause::variant(&BACKEND, "", format!("{user} would lose its backend"))
-        .origin(user)
-        .with_related([user.clone()])
-        .fact(format!("It calls {service}, which is in the namespace"))
-        .permanent()
-        .documented_fix()
-}
 
 fn credentials(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
@@ -61,6 +37,7 @@ fn credentials(cx: &mut RuleContext) -> Read<()> {
             Ok(None) => "does not exist",
             Ok(Some(found)) if !found.meta.finalizers.is_empty() => continue,
             _ if cx.would_delete(&id.namespace) => "goes with the namespace",
+            _ if cx.would_delete_object(&id) => "would be deleted at the same time",
             _ => continue,
         };
         let cause = Cause::new(&CREDENTIALS)

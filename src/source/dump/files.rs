@@ -33,16 +33,16 @@ pub trait Visitor {
     fn broken(&mut self, name: &str, cause: &str);
 }
 
-/// `-` is standard input.
-pub fn visit(path: &Path, visitor: &mut impl Visitor) -> Result<()> {
+/// `-` is standard input. `flag` is the one that named the path.
+pub fn visit(path: &Path, flag: &str, visitor: &mut impl Visitor) -> Result<()> {
     if path.is_dir() {
         return folder(path, visitor);
     }
     let is_piped = path == Path::new("-");
     let name = if is_piped { "standard input".to_owned() } else { path.display().to_string() };
-    let unreadable = || format!("cannot read {name}; check the path after -f");
+    let unreadable = || format!("cannot read {name}; check the path after {flag}");
     if is_piped && io::stdin().is_terminal() {
-        bail!("nothing is piped in; pipe a dump to `-f -`, or name a file");
+        bail!("nothing is piped in; pipe it to `{flag} -`, or name a file");
     }
     let mut size = path.metadata().ok().filter(|it| it.is_file() && !is_piped).map(|it| it.len());
     let mut rest: Box<dyn Read> = match is_piped {

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::files::{self, Member, Visitor};
 use super::logs::{self, Logs};
 use super::parse::{self, Found};
-use super::{clock, known_types};
+use super::{clock, known_types, manifest};
 use crate::model::{Gap, GapReason, Obj, Object, ObjectId};
 use crate::source::Dump;
 use crate::text;
@@ -43,7 +43,7 @@ struct Loader {
 impl Saved {
     pub fn load(paths: &[PathBuf]) -> Result<Self> {
         let mut loader = Loader::default();
-        paths.iter().try_for_each(|path| files::visit(path, &mut loader))?;
+        paths.iter().try_for_each(|path| files::visit(path, "-f", &mut loader))?;
         let Loader { objects, logs, mut gaps, mut recordings, newest, stamped, .. } = loader;
         if objects.is_empty()
             && recordings.len() == 1
@@ -58,6 +58,11 @@ impl Saved {
             bail!(
                 "the dump holds no Kubernetes objects{}; {HOW_TO_SAVE}",
                 cause.unwrap_or_default()
+            );
+        }
+        if objects.values().all(|it| manifest::was_never_stored(it)) {
+            bail!(
+                "this is a manifest, not a dump of a cluster; to see what deleting it would do, pass it to --manifest in place of -f"
             );
         }
         let (types, captured_at) =

@@ -5,6 +5,7 @@ mod files;
 mod known_types;
 mod load;
 mod logs;
+mod manifest;
 mod parse;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 pub use load::Saved;
+pub use manifest::Manifest;
 
 use crate::model::{Discovery, Gap, ListQuery, Log, LogQuery, Obj, ObjectId};
 

@@ -44,6 +44,7 @@ struct PartialMeta<'a> {
     #[serde(borrow, default)]
     namespace: Cow<'a, str>,
     deletion_timestamp: Option<IgnoredAny>,
+    finalizers: Option<IgnoredAny>,
 }
 
 impl Live {
@@ -67,6 +68,11 @@ impl Live {
                     if metadata.deletion_timestamp.is_none() {
                         continue;
                     }
+                }
+                if query.filter == Filter::Held
+                    && decode::<PartialObject>(item)?.metadata.finalizers.is_none()
+                {
+                    continue;
                 }
                 objects.push(parse(resource, version, decode(item)?, query.metadata_only)?);
             }

@@ -75,6 +75,7 @@ impl Request for ListQuery {
         let mut key = format!("list {}", self.kind.id(&self.namespace, "").path());
         key.extend(self.metadata_only.then_some(" metadata"));
         key.extend(matches!(self.filter, Filter::Deleting(_)).then_some(" deleting"));
+        key.extend((self.filter == Filter::Held).then_some(" held"));
         key.extend(self.filter.as_parameter().map(|(name, value)| format!(" {name}={value}")));
         key
     }

@@ -53,6 +53,7 @@ variants:
       KafkaTopic shop/orders: {deleting: 1h, finalizers: [strimzi.io/topic-operator]}
       Deployment other/bus-entity-operator: {state: running}
     causes: [controller/not-found]
+    destroys: [KafkaTopic shop/orders]
   the Lease is in another namespace, and its holder has a suffix:
     ask: Challenge shop/site
     objects:

@@ -4,7 +4,7 @@ pub mod dump;
 pub mod preflight;
 mod refusal;
 mod removal;
-mod webhook;
+pub mod webhook;
 
 use removal::Blocked;
 

@@ -7,7 +7,7 @@ use crate::model::{Obj, Reply};
 use crate::read::Read;
 use crate::rules::kubernetes::namespace;
 use crate::rules::support::liveness::backend;
-use crate::rules::support::{Check, Kinds, Phase, preflight};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check { kinds: Kinds::Any, phase: Phase::Admission, rules: &[], run };
 
@@ -21,7 +21,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let closed = read.shared("webhooks that fail closed", |read| {
         webhook::all(read, &[&VALIDATING, &MUTATING], Webhook::fails_closed)
     });
-    for found @ (configuration, webhook) in closed.iter().flatten() {
+    for found @ (_, webhook) in closed.iter().flatten() {
         let sees_delete = |it: &Obj| webhook.covers(read, "DELETE", it);
         let sees_update = !cx.holds.is_empty() && webhook.covers(read, "UPDATE", object);
         let sees_contents = contents.iter().flat_map(|all| all.iter()).any(sees_delete);
@@ -35,8 +35,6 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             let cause =
                 refusal::of_outage(read, &webhook.name, requests, std::slice::from_ref(found));
             cx.report(cause.warn_before_delete());
-        } else if cx.would_delete(&service.namespace) && (sees_update || sees_contents) {
-            cx.report(preflight::backend_goes_first(configuration, &service));
         }
     }
     Ok(())

@@ -3,13 +3,12 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
+pub use crate::model::kinds::{MUTATING, VALIDATING};
 use crate::model::{Kind, Object, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::rules::kubernetes::ServiceReference;
 
 pub const GROUP: &str = "admissionregistration.k8s.io";
-pub static VALIDATING: Kind = Kind::of(GROUP, "ValidatingWebhookConfiguration");
-pub static MUTATING: Kind = Kind::of(GROUP, "MutatingWebhookConfiguration");
 
 pub const BACKEND: &str = "the webhook's backend";
 

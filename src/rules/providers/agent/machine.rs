@@ -97,6 +97,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         Some(machine) if !machine.is_deleting() && agent_machine.is_deleting() => {
             controller::cause(cx, &hold, &provider)
                 .fix_with(MACHINE_FIRST, machine.id.kubectl("delete"))
+                .destroying("the node")
         }
         _ if provider.is_gone() => {
             let is_behind_hook = machine.as_ref().is_some_and(|it| !has_passed_hooks(cx, it));

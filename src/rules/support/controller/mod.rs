@@ -44,10 +44,11 @@ static DOWN: Rule = Rule {
 
 static GOES_FIRST: Rule = Rule {
     id: "order/controller-goes-first",
-    title: "The controller would be deleted with the namespace",
-    explanation: "A namespace's Pods are deleted before anything else in it. A controller that runs \
-        there is gone by the time that its finalizers need removing. Reported only before the deletion.",
-    fixes: &["Delete its objects first, wait until they are gone, then delete the namespace."],
+    title: "The controller would be deleted with its objects",
+    explanation: "A namespace's Pods are deleted before anything else in it, and a manifest is deleted all at \
+        once. The controller is then gone by the time that its finalizers need removing. Reported only \
+        before the deletion.",
+    fixes: &["Delete its objects first, wait until they are gone, then delete the rest."],
     remedies: &[],
     reference: FINALIZERS,
 };
@@ -158,10 +159,14 @@ fn stopped(cx: &RuleContext, controller: &Liveness) -> Cause {
 
 fn goes_first(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Option<Cause> {
     let workload = controller.workload.as_ref()?;
-    (controller.is_running() && cx.would_delete(&workload.namespace)).then(|| {
+    (controller.is_running() && cx.would_take(workload)).then(|| {
         let summary = format!("{}, but would go first", controller.sentence());
-        let cause = Cause::variant(&GOES_FIRST, &controller.title, summary)
-            .fact(format!("{workload} is in the namespace"));
+        let cause = Cause::variant(&GOES_FIRST, &controller.title, summary).fact(
+            match cx.would_delete(&workload.namespace) {
+                true => format!("{workload} is in the namespace"),
+                false => format!("{workload} would be deleted at the same time"),
+            },
+        );
         with_controller(cause, controller)
             .detail(evidence::field_manager(cx.object, hold))
             .held_by(hold.clone())

@@ -13,6 +13,7 @@ use candidates::{Candidate, Candidates};
 pub use names::resemble;
 use names::{Names, STRONG};
 use rbac::Grantee;
+pub use rbac::may_update;
 
 use super::assumed::unseen_name;
 use super::{ControllerLocation, Liveness, NAMELESS, Naming, State, assess};

@@ -1,0 +1,212 @@
+//! What a deletion takes with it: a namespace's contents, a CRD's instances and an owner's dependents.
+
+use std::collections::{BTreeSet, HashMap};
+
+use indexmap::IndexMap;
+
+use crate::model::{Kind, Obj, Object, ObjectId, kinds};
+use crate::read::{Read, Reader};
+
+/// Beyond this many namespaces, one list of the whole cluster is cheaper.
+const MAX_NAMESPACES: usize = 8;
+
+/// Nothing on an owner names its dependents, so the caller says which are worth looking for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Search {
+    Data,
+    /// And workloads, Services and all that is in a namespace.
+    Controllers,
+    Everything,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Link {
+    /// In its namespace, or an instance of its CRD.
+    Contents,
+    Dependent,
+    /// It is deleting already, and only this Pod keeps it.
+    Released,
+}
+
+#[derive(Default)]
+pub struct Taken {
+    /// Each with the place of what takes it, which comes earlier.
+    items: IndexMap<ObjectId, (Obj, Option<(usize, Link)>)>,
+    named: BTreeSet<ObjectId>,
+}
+
+impl Taken {
+    pub fn by(read: &Reader, deleted: impl IntoIterator<Item = Obj>, search: Search) -> Self {
+        let mut taken = Self::default();
+        deleted.into_iter().for_each(|object| taken.add(object, None));
+        let mut opened = 0;
+        while opened < taken.items.len() {
+            while let Some((object, by)) = taken.items.get_index(opened).map(|(_, it)| it.clone()) {
+                for inner in contents(read, &object, search).unwrap_or_default() {
+                    taken.add(inner, Some((opened, Link::Contents)));
+                }
+                if by.is_none() && object.is(&kinds::POD) {
+                    for claim in deleting_claims(read, &object).unwrap_or_default() {
+                        taken.add(claim, Some((opened, Link::Released)));
+                    }
+                }
+                opened += 1;
+            }
+            taken.add_dependents(&taken.candidates(read, search));
+        }
+        taken
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = &Obj> {
+        self.items.values().map(|(object, _)| object)
+    }
+
+    /// Also by its namespace, whether or not it was listed.
+    pub fn includes(&self, id: &ObjectId) -> bool {
+        self.items.contains_key(id) || self.empties(&id.namespace)
+    }
+
+    pub fn was_named(&self, id: &ObjectId) -> bool {
+        self.named.contains(id)
+    }
+
+    /// Of the objects that it started from, those that somebody asked to delete.
+    pub fn naming(self, named: &[Obj]) -> Self {
+        Self { named: named.iter().map(|it| it.id.clone()).collect(), ..self }
+    }
+
+    pub fn empties(&self, namespace: &str) -> bool {
+        let id = kinds::NAMESPACE.id("", namespace);
+        self.items.contains_key(&id) && !kinds::cannot_be_deleted(&id)
+    }
+
+    /// What takes it, then what takes that, and so on.
+    pub fn above(&self, id: &ObjectId) -> impl Iterator<Item = (&Obj, Link)> {
+        let first = self.items.get(id).and_then(|(_, by)| *by);
+        std::iter::successors(first, |(place, _)| self.items[*place].1)
+            .map(|(place, link)| (&self.items[place].0, link))
+    }
+
+    /// No owner's finalizer comes first, so nothing puts its deletion in order.
+    pub fn goes_at_once(&self, id: &ObjectId) -> bool {
+        let waits = |(owner, link): (&Obj, Link)| {
+            link == Link::Dependent && owner.operators_finalizers().next().is_some()
+        };
+        self.includes(id) && !self.above(id).any(waits)
+    }
+
+    fn add(&mut self, object: Obj, by: Option<(usize, Link)>) {
+        self.items.entry(object.id.clone()).or_insert((object, by));
+    }
+
+    /// The garbage collector takes a dependent once its last owner has gone.
+    fn add_dependents(&mut self, candidates: &[Obj]) {
+        if candidates.is_empty() {
+            return;
+        }
+        let owners = self
+            .objects()
+            .zip(0..)
+            .filter(|(it, _)| !it.has_finalizer("orphan") && !it.meta.uid.is_empty());
+        let places: HashMap<String, usize> =
+            owners.map(|(it, place)| (it.meta.uid.clone(), place)).collect();
+        for candidate in candidates {
+            let owners: Option<Vec<_>> =
+                candidate.meta.owner_references.iter().map(|it| places.get(&it.uid)).collect();
+            if let Some([first, ..]) = owners.as_deref() {
+                self.add(candidate.clone(), Some((**first, Link::Dependent)));
+            }
+        }
+    }
+
+    /// Those that may be dependents, with the owners that lie between.
+    fn candidates(&self, read: &Reader, search: Search) -> Vec<Obj> {
+        let owners =
+            self.objects().filter(|it| may_own(it, search) && !self.empties(it.namespace()));
+        let mut scopes: BTreeSet<_> = owners.map(|it| it.namespace()).collect();
+        if scopes.contains("") || scopes.len() > MAX_NAMESPACES {
+            scopes = [""].into();
+        }
+        if search == Search::Everything {
+            return scopes.into_iter().flat_map(|it| read.contents(it).to_vec()).collect();
+        }
+        let mut wanted = vec![&kinds::PVC, &kinds::SNAPSHOT];
+        if search == Search::Controllers {
+            wanted.extend(kinds::WORKLOADS.into_iter().chain([&kinds::SERVICE]));
+            // A claim's Pods matter only for whether they let go of it.
+            wanted.extend(self.objects().any(|it| it.is(&kinds::PVC)).then_some(&kinds::POD));
+        }
+        let listed = scopes.into_iter().flat_map(|scope| of_kinds(read, &wanted, scope));
+        let mut found: IndexMap<_, _> = listed.map(|it| (it.id.clone(), it)).collect();
+        let mut next = 0;
+        while let Some(object) = found.get_index(next).map(|(_, it)| it.clone()) {
+            for owner in &object.meta.owner_references {
+                let id = owner.kind().id(object.namespace(), &owner.name);
+                if !self.items.contains_key(&id)
+                    && !found.contains_key(&id)
+                    && id.kind != kinds::SECRET
+                {
+                    found.extend(read.get(&id).ok().flatten().map(|it| (it.id.clone(), it)));
+                }
+            }
+            next += 1;
+        }
+        found.into_values().collect()
+    }
+}
+
+fn may_own(object: &Object, search: Search) -> bool {
+    let kind = &object.id.kind;
+    match search {
+        _ if [&kinds::PVC, &kinds::SNAPSHOT, &kinds::SNAPSHOT_CONTENT].contains(&kind) => false,
+        _ if !kind.is_built_in() => true,
+        Search::Data => *kind == kinds::STATEFUL_SET,
+        Search::Controllers => kinds::WORKLOADS.contains(&kind),
+        Search::Everything => !object.namespace().is_empty(),
+    }
+}
+
+fn of_kinds(read: &Reader, wanted: &[&Kind], namespace: &str) -> Vec<Obj> {
+    let served = wanted.iter().filter(|kind| read.types().get(kind).is_some());
+    served
+        .flat_map(|it| read.list(&it.within(namespace).metadata(), |_| true).unwrap_or_default())
+        .collect()
+}
+
+fn contents(read: &Reader, object: &Obj, search: Search) -> Read<Vec<Obj>> {
+    if object.is(&kinds::CRD) {
+        return instances(read, object);
+    }
+    Ok(match search {
+        _ if !object.is(&kinds::NAMESPACE) || kinds::cannot_be_deleted(&object.id) => Vec::new(),
+        Search::Data => of_kinds(read, &[&kinds::PVC, &kinds::SNAPSHOT], object.name()),
+        _ => read.contents(object.name()).to_vec(),
+    })
+}
+
+/// The kind that a CRD defines.
+pub fn kind_of(read: &Reader, crd: &Obj) -> Read<Kind> {
+    let crd = &read.whole(crd)?.unwrap_or_else(|| crd.clone());
+    Ok(Kind::new(
+        &read.view::<String>(crd, "/spec/group")?,
+        &read.view::<String>(crd, "/spec/names/kind")?,
+    ))
+}
+
+pub fn instances(read: &Reader, crd: &Obj) -> Read<Vec<Obj>> {
+    read.list(&kind_of(read, crd)?.everywhere(), |_| true)
+}
+
+fn deleting_claims(read: &Reader, pod: &Obj) -> Read<Vec<Obj>> {
+    #[derive(serde::Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Volume {
+        persistent_volume_claim:
+            Option<k8s_openapi::api::core::v1::PersistentVolumeClaimVolumeSource>,
+    }
+    let volumes: Vec<Volume> = read.view(pod, "/spec/volumes")?;
+    let named = volumes.into_iter().filter_map(|it| it.persistent_volume_claim);
+    let claims =
+        named.filter_map(|it| read.get(&kinds::PVC.id(pod.namespace(), &it.claim_name)).ok()?);
+    Ok(claims.filter(|it| it.is_deleting()).collect())
+}

@@ -1,0 +1,89 @@
+//! The data that a deletion destroys, and the commands that keep it.
+
+use bytesize::ByteSize;
+use indexmap::IndexMap;
+
+use super::page::BAD;
+use super::{Commands, Page};
+use crate::diagnosis::{CauseGroup, Loss, Protection};
+use crate::text;
+
+pub const DATA: &str = "the data";
+pub const FINISHING: &str = "Letting the deletion finish destroys data:";
+/// Conditional, because keeping what was meant to go leaks it.
+pub const KEEP: &str = "first, if the data must stay";
+
+pub fn write(page: &mut Page, title: &str, losses: &[Loss], most: usize) {
+    if losses.is_empty() {
+        return;
+    }
+    page.blank();
+    page.styled(BAD, title);
+    let mut groups = IndexMap::<_, Vec<_>>::new();
+    losses.iter().for_each(|it| groups.entry((&it.object.kind, &it.what)).or_default().push(it));
+    groups.values().for_each(|alike| page.item(&describe(alike, most)));
+}
+
+fn describe(alike: &[&Loss], most: usize) -> String {
+    let Loss { object, what, .. } = alike[0];
+    if let [only] = alike {
+        return format!(
+            "{object}{}: {what}",
+            size(only).map(|it| format!(" ({it})")).unwrap_or_default()
+        );
+    }
+    let named = |it: &&Loss| {
+        [Some(it.object.short()), size(it)].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    };
+    let names: Vec<_> = alike.iter().map(named).collect();
+    let bytes = |it: &&Loss| Some(it.size.as_ref()?.parse::<ByteSize>().ok()?.as_u64());
+    let total = alike.iter().try_fold(0u64, |sum, it| sum.checked_add(bytes(it)?));
+    let total =
+        total.map(|it| format!(", {} in all", ByteSize(it).display().iec())).unwrap_or_default();
+    format!(
+        "{}{total} ({}): {what}",
+        text::count(alike.len(), &object.kind.name),
+        text::some_of(&names, most)
+    )
+}
+
+/// A bare number is one of bytes.
+fn size(loss: &Loss) -> Option<String> {
+    let written = loss.size.as_ref()?;
+    Some(
+        written
+            .parse()
+            .map_or_else(|_| written.clone(), |it| ByteSize(it).display().iec().to_string()),
+    )
+}
+
+/// One for all the objects that take the same patch.
+pub fn keep<'a>(losses: impl IntoIterator<Item = &'a Loss>, commands: &Commands) -> Vec<String> {
+    let (mut by_patch, mut saves) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
+    for protection in losses.into_iter().filter_map(|it| it.protection.as_ref()) {
+        match protection {
+            Protection::Set(it) => {
+                by_patch.entry(it.merge_patch().to_string()).or_default().push(&it.id)
+            }
+            Protection::Save(name) => {
+                let get = commands.kubectl(&["get", name, "-A", "-o", "yaml"].map(str::to_owned));
+                saves.push(format!("{get} > {}", text::command_line([format!("{name}.yaml")])));
+            }
+        }
+    }
+    let patches = by_patch
+        .into_iter()
+        .flat_map(|(patch, ids)| commands.for_each("patch", ids, &["--type=merge", "-p", &patch]));
+    patches.chain(saves).collect()
+}
+
+/// Those that follow once this cause is out of the way. `abandon` skips the cleanup of what it releases.
+pub fn behind<'a>(losses: &'a [Loss], cause: &CauseGroup, is_abandoned: bool) -> Vec<&'a Loss> {
+    let is_skipped = |loss: &Loss| {
+        loss.done_by
+            .iter()
+            .any(|(id, hold)| cause.holds.contains(hold) && cause.held().any(|it| it == id))
+    };
+    let is_below = |loss: &&Loss| loss.root.as_ref().is_some_and(|it| cause.roots.contains(it));
+    losses.iter().filter(is_below).filter(|it| !(is_abandoned && is_skipped(it))).collect()
+}

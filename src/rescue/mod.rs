@@ -1,0 +1,198 @@
+//! For a deletion that was a mistake: what it has yet to take, and what is needed to bring that back.
+
+mod folder;
+mod manifests;
+mod users;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use indexmap::IndexMap;
+use k8s_openapi::api::core::v1::ObjectReference;
+
+pub use folder::{File, Folder};
+pub use users::User;
+
+use crate::diagnosis::taken::{Search, Taken};
+use crate::diagnosis::{Diagnosis, Loss, Presence, RuleSet};
+use crate::model::{Gap, Obj, Object, ObjectId, kinds};
+use crate::read::{Reader, Snapshot};
+use crate::{rules, text};
+use manifests::Manifest;
+
+pub struct Rescue {
+    pub target: Obj,
+    /// The deletion that takes it: its own, its owner's or its namespace's.
+    pub root: Obj,
+    pub losses: Vec<Loss>,
+    manifests: Vec<Manifest>,
+    /// The Secrets, and the objects that carry one. They are not saved.
+    pub secrets: Vec<Obj>,
+    /// What must have gone before the manifests are applied.
+    pub awaited: BTreeSet<ObjectId>,
+    /// Claims that nobody has deleted, and that keep a deleting volume.
+    pub claims_in_the_way: Vec<ObjectId>,
+    /// Volumes that outlast their claims, and must be freed for the new ones.
+    pub volumes: Vec<ObjectId>,
+    /// What keeps the claims, by running Pods on them.
+    pub users: BTreeSet<User>,
+    /// Finalizers for whose cleanup no switch is known.
+    pub cleanups: BTreeSet<String>,
+    pub gaps: BTreeSet<Gap>,
+}
+
+impl Rescue {
+    pub async fn of(
+        snapshot: &Snapshot<'_>,
+        diagnosis: &Diagnosis,
+        rules: &dyn RuleSet,
+    ) -> Result<Self> {
+        let target = &diagnosis.targets[0];
+        let id = &target.id;
+        let (object, root) = match &target.presence {
+            Presence::Present { object, deletion: Some(root) } => (object, root),
+            Presence::Present { .. } => bail!(
+                "{id} is not deleting, so there is nothing to rescue; `why` says what a deletion would destroy"
+            ),
+            Presence::Unreadable => {
+                let cause = target.gaps.first().map(|it| it.message.as_str()).unwrap_or_default();
+                bail!("{id} cannot be read ({cause}); ask someone who may read it to run this")
+            }
+            Presence::Absent(notes) => {
+                let left = snapshot.run_to_fixpoint(|| volumes_left(&snapshot.reader(), id)).await;
+                let left: Vec<_> = left.iter().map(|it| it.name()).collect();
+                let hint = match left.as_slice() {
+                    [] => "restore it from a backup, or from where it is defined".to_owned(),
+                    left => format!(
+                        "its data may still be on PersistentVolume {}, so check that the reclaim policy there is Retain",
+                        text::in_words(left, "and")
+                    ),
+                };
+                bail!("{id} is gone, so nothing of it can be saved; {hint}\n{}", notes.join("\n"))
+            }
+        };
+        // The chain is the root's, and only part of it is the target's business.
+        let chain: Vec<_> =
+            diagnosis.graph.going().filter(|_| object.id == root.id).cloned().collect();
+        let find = || {
+            let read = snapshot.reader();
+            let rescue = Self::find(&read, object, root, &chain, rules);
+            Self { gaps: read.finish().gaps.into_iter().collect(), ..rescue }
+        };
+        Ok(snapshot.run_to_fixpoint(find).await)
+    }
+
+    fn find(read: &Reader, target: &Obj, root: &Obj, chain: &[Obj], rules: &dyn RuleSet) -> Self {
+        let claims = if target.is(&kinds::PV) {
+            rules::claim_of_volume(read, target).unwrap_or_default()
+        } else {
+            Vec::new()
+        };
+        let released =
+            if target.is(&kinds::NAMESPACE) { volumes_left(read, &target.id) } else { Vec::new() };
+        let first = [std::slice::from_ref(target), &claims, &released].concat();
+        let own = Taken::by(read, first.clone(), Search::Everything);
+        let all =
+            Taken::by(read, first.into_iter().chain(chain.iter().cloned()), Search::Everything);
+        let losses = Loss::of_all(read, &all, rules);
+
+        // A Secret's values are never read.
+        let whole = |it: &Obj| {
+            if it.is(&kinds::SECRET) { Some(it.clone()) } else { read.whole(it).ok()? }
+        };
+        let mut objects: IndexMap<_, _> =
+            all.objects().filter_map(whole).map(|it| (it.id.clone(), it)).collect();
+        let claims_taken: Vec<_> =
+            objects.values().filter(|it| it.is(&kinds::PVC)).cloned().collect();
+        let users = users::of(read, &claims_taken, &all);
+        let namespace = read
+            .is_terminating(target.namespace())
+            .then(|| read.namespace(target.namespace()).ok()?)
+            .flatten();
+        let bare_pods = users.iter().filter_map(|it| read.get(it.bare_pod()?).ok()?);
+        let companions: Vec<_> = namespace.iter().cloned().chain(bare_pods).collect();
+        objects.extend(companions.iter().map(|it| (it.id.clone(), it.clone())));
+
+        let is_applied = |it: &Object| {
+            let holds_data = [&kinds::PVC, &kinds::SNAPSHOT].contains(&&it.id.kind)
+                && it.meta.owner_references.iter().all(|it| it.kind() != kinds::POD);
+            let is_wanted = it.id == target.id || holds_data || !manifests::is_made_again(it);
+            own.includes(&it.id) && is_wanted || companions.iter().any(|other| other.id == it.id)
+        };
+        let (mut saved, mut secrets) = (Vec::new(), Vec::new());
+        for object in objects.values() {
+            match manifests::of(read, object, is_applied(object)) {
+                Some(manifests) => saved.extend(manifests),
+                None => secrets.push(object.clone()),
+            }
+        }
+        saved.extend(released.iter().filter_map(|it| manifests::claim_for(read, it)));
+        let mut seen = BTreeSet::new();
+        saved.retain(|it| seen.insert(it.id.clone()));
+
+        let stays = |it: &&Manifest| {
+            it.id.kind == kinds::PV
+                && read.get(&it.id).is_ok_and(|it| it.is_some_and(|it| !it.is_deleting()))
+        };
+        let unread = losses
+            .iter()
+            .filter_map(Loss::setting)
+            .filter(|it| it.object.is_none() && it.id.kind == kinds::PV);
+        let volumes = saved
+            .iter()
+            .filter(stays)
+            .map(|it| it.id.clone())
+            .chain(unread.map(|it| it.id.clone()))
+            .collect();
+        let outermost =
+            [target, root].into_iter().chain(&namespace).chain(&claims_taken).map(|it| &it.id);
+        let is_known = |object: &Obj, name: &str| {
+            losses.iter().any(|it| {
+                it.object == object.id && it.done_by.iter().all(|(_, hold)| hold.key() == name)
+            })
+        };
+        let cleanups = objects.values().flat_map(|object| {
+            object.operators_finalizers().filter(|name| !is_known(object, name))
+        });
+        Self {
+            awaited: outermost
+                .filter(|it| {
+                    !all.empties(&it.namespace)
+                        && (namespace.is_none() || it.namespace != target.namespace())
+                })
+                .cloned()
+                .collect(),
+            claims_in_the_way: claims
+                .iter()
+                .filter(|it| !it.is_deleting())
+                .map(|it| it.id.clone())
+                .collect(),
+            cleanups: cleanups.map(str::to_owned).collect(),
+            target: target.clone(),
+            root: root.clone(),
+            manifests: saved,
+            gaps: BTreeSet::new(),
+            losses,
+            secrets,
+            volumes,
+            users,
+        }
+    }
+}
+
+/// The volumes of this claim, or of this namespace's claims, that have lost theirs.
+fn volumes_left(read: &Reader, id: &ObjectId) -> Vec<Obj> {
+    if id.kind != kinds::PVC && id.kind != kinds::NAMESPACE {
+        return Vec::new();
+    }
+    let was_its = |volume: &Object| {
+        let claim: ObjectReference = read.view(volume, "/spec/claimRef").unwrap_or_default();
+        let (namespace, name) =
+            (claim.namespace.unwrap_or_default(), claim.name.unwrap_or_default());
+        claim.uid.is_some()
+            && [kinds::NAMESPACE.id("", &namespace), kinds::PVC.id(&namespace, &name)].contains(id)
+    };
+    let mut volumes = read.list(&kinds::PV.everywhere(), was_its).unwrap_or_default();
+    volumes.retain(|it| rules::claim_of_volume(read, it).is_ok_and(|claims| claims.is_empty()));
+    volumes
+}
