@@ -21,7 +21,8 @@ pub async fn run(
     let requests = objects::requests(&flags.objects, connection)?;
     if requests.len() > 1 {
         bail!(Usage(
-            "rescue takes one object; name what contains them, such as their namespace".to_owned()
+            "rescue takes one object, and covers what goes with it; run it once for each"
+                .to_owned()
         ));
     }
     let (mut query, session) =
@@ -79,7 +80,8 @@ async fn agrees(terminal: &Terminal, diagnosis: &Diagnosis) -> bool {
         terminal.progress("There is no terminal to ask on, and no --yes.");
         return false;
     }
-    terminal.progress(&format!("\nThese writes go to {}. They remove nothing.", diagnosis.place));
+    terminal.progress("");
+    terminal.progress(&format!("These writes go to {}. They remove nothing.", diagnosis.place));
     loop {
         match terminal.ask("Type yes to go ahead, or no to stop: ").await.as_deref() {
             Some("y" | "yes") => return true,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::args::{DataFormat, WhyFlags, WhyFormat};
 use super::recording::{self, Destination};
@@ -19,6 +19,8 @@ use crate::wait::Poller;
 
 /// How long past `--timeout` the last look may take.
 const GRACE: Duration = Duration::from_secs(5);
+
+const NOT_A_DUMP: &str = "this looks like a manifest, which shows nothing of a cluster; to see what deleting it would do, pass it to --manifest in place of -f";
 
 struct WhyCommand<'a> {
     flags: &'a WhyFlags,
@@ -74,7 +76,15 @@ pub async fn run(
     let saved = Saved::load(&flags.files)?;
     drop(spinner);
     match saved {
-        Saved::Dump(dump) => command.answer(Source::Dump(&dump)).await,
+        Saved::Dump(dump) => {
+            let answer = command.answer(Source::Dump(&dump)).await;
+            if !dump.is_a_manifest {
+                return answer;
+            }
+            let exit = answer.map_err(|error| anyhow!("{error:#} ({NOT_A_DUMP})"))?;
+            terminal.progress(&format!("warning: {NOT_A_DUMP}"));
+            Ok(exit)
+        }
         Saved::Recording(name, document) => {
             let (asked, recording) = recording::open(&name, document)?;
             command.session.adopt(&asked, &flags.settings)?;

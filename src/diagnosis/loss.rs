@@ -20,6 +20,8 @@ pub struct Loss {
     pub protection: Option<Protection>,
     /// The finalizers whose controller does the destroying. Without them, it stays.
     pub done_by: Vec<(ObjectId, Hold)>,
+    /// Its object, what takes that, and so on.
+    pub taken_by: Vec<ObjectId>,
     /// The outermost target that leads to it.
     pub root: Option<ObjectId>,
 }
@@ -76,6 +78,7 @@ impl Loss {
             is_data: true,
             protection: None,
             done_by: Vec::new(),
+            taken_by: Vec::new(),
             root: None,
         }
     }
@@ -125,9 +128,9 @@ impl Graph {
         let mut losses = Loss::of_all(read, &taken, rules);
         losses.retain(|loss| loss.is_data);
         for loss in &mut losses {
-            let mut above =
-                [&loss.object].into_iter().chain(taken.above(&loss.object).map(|(it, _)| &it.id));
-            let root = above.find_map(|id| self.nodes[self.index_of(id)?].root);
+            let above = taken.above(&loss.object).map(|(it, _)| it.id.clone());
+            loss.taken_by = [loss.object.clone()].into_iter().chain(above).collect();
+            let root = loss.taken_by.iter().find_map(|id| self.nodes[self.index_of(id)?].root);
             loss.root = root.map(|root| self.nodes[root].object.id.clone());
         }
         losses

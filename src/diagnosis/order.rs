@@ -27,7 +27,7 @@ pub enum Turn {
 pub struct Stage {
     pub turn: Turn,
     pub listed: BTreeSet<ObjectId>,
-    /// Not in the manifest, and not taken by anything in it.
+    /// Not in the manifest, and so someone else's.
     pub outsiders: BTreeSet<ObjectId>,
 }
 
@@ -92,7 +92,9 @@ pub(super) fn of(targets: &[Obj], taken: &Taken, chain: &Graph, outsiders: &[Obj
     let mut stages = BTreeMap::new();
     let new = |turn| Stage { turn, listed: BTreeSet::new(), outsiders: BTreeSet::new() };
     for (id, turn) in turns {
-        stages.entry(turn).or_insert_with(|| new(turn)).listed.insert(id.clone());
+        let stage = stages.entry(turn).or_insert_with(|| new(turn));
+        if targeted.contains(id) { &mut stage.listed } else { &mut stage.outsiders }
+            .insert(id.clone());
     }
     for object in outsiders {
         stages

@@ -24,7 +24,7 @@ pub enum Link {
     /// In its namespace, or an instance of its CRD.
     Contents,
     Dependent,
-    /// It is deleting already, and only this Pod keeps it.
+    /// A claim that is deleting already, and goes once the same Pods have stopped.
     Released,
 }
 
@@ -41,15 +41,16 @@ impl Taken {
         deleted.into_iter().for_each(|object| taken.add(object, None));
         let mut opened = 0;
         while opened < taken.items.len() {
-            while let Some((object, by)) = taken.items.get_index(opened).map(|(_, it)| it.clone()) {
+            while let Some(object) = taken.items.get_index(opened).map(|(_, (it, _))| it.clone()) {
                 for inner in contents(read, &object, search).unwrap_or_default() {
                     taken.add(inner, Some((opened, Link::Contents)));
                 }
-                if by.is_none() && object.is(&kinds::POD) {
-                    for claim in deleting_claims(read, &object).unwrap_or_default() {
+                if !taken.empties(object.namespace()) {
+                    for claim in released_with(read, &object).unwrap_or_default() {
                         taken.add(claim, Some((opened, Link::Released)));
                     }
                 }
+
                 opened += 1;
             }
             taken.add_dependents(&taken.candidates(read, search));
@@ -133,11 +134,20 @@ impl Taken {
         let mut wanted = vec![&kinds::PVC, &kinds::SNAPSHOT];
         if search == Search::Controllers {
             wanted.extend(kinds::WORKLOADS.into_iter().chain([&kinds::SERVICE]));
-            // A claim's Pods matter only for whether they let go of it.
-            wanted.extend(self.objects().any(|it| it.is(&kinds::PVC)).then_some(&kinds::POD));
         }
-        let listed = scopes.into_iter().flat_map(|scope| of_kinds(read, &wanted, scope));
-        let mut found: IndexMap<_, _> = listed.map(|it| (it.id.clone(), it)).collect();
+        let mut listed: Vec<_> =
+            scopes.iter().flat_map(|scope| of_kinds(read, &wanted, scope)).collect();
+        // Pods matter only for whether they let go of a claim.
+        let deleting = listed.iter().filter(|it| it.is_deleting());
+        let named = self
+            .objects()
+            .filter(|it| search == Search::Controllers && !self.empties(it.namespace()));
+        let claims =
+            deleting.chain(named).filter(|it| it.is(&kinds::PVC) && !self.empties(it.namespace()));
+        let with_claims: BTreeSet<_> =
+            claims.map(|it| it.namespace().to_owned()).filter(|_| !scopes.is_empty()).collect();
+        listed.extend(with_claims.iter().flat_map(|it| of_kinds(read, &[&kinds::POD], it)));
+        let mut found: IndexMap<_, _> = listed.into_iter().map(|it| (it.id.clone(), it)).collect();
         let mut next = 0;
         while let Some(object) = found.get_index(next).map(|(_, it)| it.clone()) {
             for owner in &object.meta.owner_references {
@@ -160,8 +170,7 @@ fn may_own(object: &Object, search: Search) -> bool {
     match search {
         _ if [&kinds::PVC, &kinds::SNAPSHOT, &kinds::SNAPSHOT_CONTENT].contains(&kind) => false,
         _ if !kind.is_built_in() => true,
-        Search::Data => *kind == kinds::STATEFUL_SET,
-        Search::Controllers => kinds::WORKLOADS.contains(&kind),
+        Search::Data | Search::Controllers => kinds::WORKLOADS.contains(&kind),
         Search::Everything => !object.namespace().is_empty(),
     }
 }
@@ -197,16 +206,36 @@ pub fn instances(read: &Reader, crd: &Obj) -> Read<Vec<Obj>> {
     read.list(&kind_of(read, crd)?.everywhere(), |_| true)
 }
 
-fn deleting_claims(read: &Reader, pod: &Obj) -> Read<Vec<Obj>> {
+/// The deleting claims of a Pod. For a deleting claim, those of its Pods and of their fellow
+/// replicas, since freeing it means stopping those.
+fn released_with(read: &Reader, object: &Obj) -> Read<Vec<Obj>> {
+    let pods = if object.is(&kinds::POD) {
+        Vec::from_iter(read.whole(object)?)
+    } else if object.is(&kinds::PVC) && object.is_deleting() {
+        let all = read.list(&kinds::POD.within(object.namespace()), |_| true)?;
+        let controller = |pod: &Object| {
+            let owner = pod.meta.owner_references.iter().find(|it| it.controller);
+            owner.map_or_else(|| pod.id.to_string(), |it| format!("{} {}", it.kind, it.name))
+        };
+        let users = all.iter().filter(|pod| claims_of(read, pod).contains(&object.id));
+        let controllers: BTreeSet<_> = users.map(|it| controller(it)).collect();
+        all.into_iter().filter(|it| controllers.contains(&controller(it))).collect()
+    } else {
+        Vec::new()
+    };
+    let claims =
+        pods.iter().flat_map(|pod| claims_of(read, pod)).filter_map(|id| read.get(&id).ok()?);
+    Ok(claims.filter(|it| it.is_deleting()).collect())
+}
+
+fn claims_of(read: &Reader, pod: &Obj) -> Vec<ObjectId> {
     #[derive(serde::Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Volume {
         persistent_volume_claim:
             Option<k8s_openapi::api::core::v1::PersistentVolumeClaimVolumeSource>,
     }
-    let volumes: Vec<Volume> = read.view(pod, "/spec/volumes")?;
+    let volumes: Vec<Volume> = read.view(pod, "/spec/volumes").unwrap_or_default();
     let named = volumes.into_iter().filter_map(|it| it.persistent_volume_claim);
-    let claims =
-        named.filter_map(|it| read.get(&kinds::PVC.id(pod.namespace(), &it.claim_name)).ok()?);
-    Ok(claims.filter(|it| it.is_deleting()).collect())
+    named.map(|it| kinds::PVC.id(pod.namespace(), &it.claim_name)).collect()
 }

@@ -333,7 +333,7 @@ impl Diagnosis {
                 .into_iter()
                 .flat_map(|(all, if_deleted)| Loss::all(all, if_deleted, commands))
                 .collect(),
-            order: order::commands(&found.preflight.order, commands)
+            order: order::commands(&found.preflight, commands)
                 .into_iter()
                 .map(|(command, note)| OrderedCommand { command, note })
                 .collect(),

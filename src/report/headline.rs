@@ -67,6 +67,12 @@ fn skipped(diagnosis: &Diagnosis) -> Vec<String> {
         (!names.is_empty()).then(|| format!("Skipped as {reason}: {}.", text::some_of(&names, 12)))
     };
     let notes = [
+        diagnosis.is_all_gone().then(|| {
+            format!(
+                "None of it is on {}. If some should be, check -n and --context.",
+                diagnosis.place
+            )
+        }),
         note("not in the cluster", |it| matches!(it.presence, Presence::Absent(_))),
         note("kept by Helm (helm.sh/resource-policy)", |it| it.is_kept),
     ];

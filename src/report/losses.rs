@@ -57,6 +57,11 @@ fn size(loss: &Loss) -> Option<String> {
     )
 }
 
+/// Pasted twice, it must not empty the file that it saved the first time.
+pub fn into_new_file(command: &str, path: &str) -> String {
+    format!("(umask 077; set -C; {command} > {})", text::command_line([path]))
+}
+
 /// One for all the objects that take the same patch.
 pub fn keep<'a>(losses: impl IntoIterator<Item = &'a Loss>, commands: &Commands) -> Vec<String> {
     let (mut by_patch, mut saves) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
@@ -67,7 +72,7 @@ pub fn keep<'a>(losses: impl IntoIterator<Item = &'a Loss>, commands: &Commands)
             }
             Protection::Save(name) => {
                 let get = commands.kubectl(&["get", name, "-A", "-o", "yaml"].map(str::to_owned));
-                saves.push(format!("{get} > {}", text::command_line([format!("{name}.yaml")])));
+                saves.push(into_new_file(&get, &format!("{name}.yaml")));
             }
         }
     }

@@ -131,7 +131,7 @@ pub fn write(
         add(number, &abandoning("last resort", &[*cause]), abandon.to_force(cause));
     }
     add(0, &abandoning("every remedy and last resort", causes), for_all.for_all(true));
-    for (command, note) in order::commands(&diagnosis.preflight.order, commands) {
+    for (command, note) in order::commands(&diagnosis.preflight, commands) {
         add(0, &note, vec![command]);
     }
     if !list.is_empty() {

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
-use k8s_openapi::api::core::v1::ObjectReference;
+use k8s_openapi::api::core::v1::{ObjectReference, PersistentVolumeClaim};
 
 pub use folder::{File, Folder};
 pub use users::User;
@@ -88,8 +88,9 @@ impl Rescue {
         } else {
             Vec::new()
         };
-        let released =
-            if target.is(&kinds::NAMESPACE) { volumes_left(read, &target.id) } else { Vec::new() };
+        let mut released =
+            if target.is(&kinds::PVC) { Vec::new() } else { volumes_left(read, &target.id) };
+        released.sort_by_key(|it| it.meta.creation_timestamp);
         let first = [std::slice::from_ref(target), &claims, &released].concat();
         let own = Taken::by(read, first.clone(), Search::Everything);
         let all =
@@ -126,7 +127,8 @@ impl Rescue {
                 None => secrets.push(object.clone()),
             }
         }
-        saved.extend(released.iter().filter_map(|it| manifests::claim_for(read, it)));
+        // Of several volumes that have had a claim of one name, the newest gets it.
+        saved.extend(released.iter().rev().filter_map(|it| manifests::claim_for(read, it)));
         let mut seen = BTreeSet::new();
         saved.retain(|it| seen.insert(it.id.clone()));
 
@@ -180,19 +182,31 @@ impl Rescue {
     }
 }
 
-/// The volumes of this claim, or of this namespace's claims, that have lost theirs.
+/// The volumes that have lost this claim, or a claim of this namespace or StatefulSet.
 fn volumes_left(read: &Reader, id: &ObjectId) -> Vec<Obj> {
-    if id.kind != kinds::PVC && id.kind != kinds::NAMESPACE {
+    if ![&kinds::PVC, &kinds::NAMESPACE, &kinds::STATEFUL_SET].contains(&&id.kind) {
         return Vec::new();
     }
+    let set = (id.kind == kinds::STATEFUL_SET).then(|| read.get(id).ok()?).flatten();
+    let templates: Vec<PersistentVolumeClaim> =
+        set.and_then(|it| read.view(&it, "/spec/volumeClaimTemplates").ok()).unwrap_or_default();
+    let is_a_replicas = |claim: &str| {
+        let Some((stem, ordinal)) = claim.rsplit_once('-') else { return false };
+        let mut names = templates.iter().flat_map(|it| &it.metadata.name);
+        ordinal.parse::<u32>().is_ok() && names.any(|it| stem == format!("{it}-{}", id.name))
+    };
     let was_its = |volume: &Object| {
         let claim: ObjectReference = read.view(volume, "/spec/claimRef").unwrap_or_default();
         let (namespace, name) =
             (claim.namespace.unwrap_or_default(), claim.name.unwrap_or_default());
+        let names_it =
+            [kinds::NAMESPACE.id("", &namespace), kinds::PVC.id(&namespace, &name)].contains(id);
+        // A new claim of that name has a volume of its own.
+        let is_replaced =
+            || read.get(&kinds::PVC.id(&namespace, &name)).is_ok_and(|it| it.is_some());
         claim.uid.is_some()
-            && [kinds::NAMESPACE.id("", &namespace), kinds::PVC.id(&namespace, &name)].contains(id)
+            && (names_it || namespace == id.namespace && is_a_replicas(&name))
+            && !is_replaced()
     };
-    let mut volumes = read.list(&kinds::PV.everywhere(), was_its).unwrap_or_default();
-    volumes.retain(|it| rules::claim_of_volume(read, it).is_ok_and(|claims| claims.is_empty()));
-    volumes
+    read.list(&kinds::PV.everywhere(), was_its).unwrap_or_default()
 }

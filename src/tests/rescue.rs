@@ -191,3 +191,34 @@ fn a_file_in_the_way_or_an_object_that_is_not_deleting_changes_nothing() {
         assert_eq!(writes(&harness), 0);
     });
 }
+
+#[test]
+fn every_claim_that_the_steps_would_free_is_protected() {
+    block_on(async {
+        let harness =
+            stored("data/claim.yaml", "its Pod and its fellow replica hold other deleting claims");
+        let to = tempfile::tempdir().unwrap();
+        let said = rescue(&harness, to.path(), true).await.unwrap();
+        in_order(&said, &["Retain on 3 PersistentVolumes", "--replicas=1", "pv-1", "pv-2", "pv-3"]);
+        assert_eq!(saved(to.path()).matches("kind: PersistentVolumeClaim\n").count(), 3);
+    });
+}
+
+#[test]
+fn a_stateful_set_gets_back_a_volume_whose_claim_has_gone() {
+    block_on(async {
+        let (harness, to) = (
+            stored("data/claim.yaml", "before a StatefulSet that owns it is deleted"),
+            tempfile::tempdir().unwrap(),
+        );
+        change(
+            &mut harness.server(),
+            "StatefulSet shop/db: {deleting: 1m, finalizers: [foregroundDeletion], spec: {volumeClaimTemplates: [{metadata: {name: data}}]}}\n\
+             PersistentVolume pv-2: {spec: {persistentVolumeReclaimPolicy: Delete, claimRef: {namespace: shop, name: data-db-2, uid: x}}}\n\
+             PersistentVolume pv-9: {spec: {persistentVolumeReclaimPolicy: Delete, claimRef: {namespace: shop, name: data-db-old-0, uid: z}}}",
+        );
+        let said = rescue(&harness, to.path(), true).await.unwrap();
+        in_order(&saved(to.path()), &["name: data-db-2", "volumeName: pv-2", "kind: StatefulSet"]);
+        assert!(writes(&harness) == 2 && !said.contains("pv-9"), "{said}");
+    });
+}

@@ -26,9 +26,11 @@
 - {file: capz-404-2-deleted, ask: cluster/heron-7k2qd, causes: [], says: [unknown]}
 - {file: capz-credentials-secret-missing, ask: cluster/heron-7k2qd, causes: *failed, offers: *orphan, says: [Secret is missing]}
 
+- {file: ocm-hive/ocm-healthy-spoke, ask: ns/orders, causes: [controller/not-found], never: [work-agent was not found]}
+
 # HyperShift's own operator
 - {file: hypershift/hs-healthy, ask: hc/otter, causes: [], says: [not-deleting]}
-- {file: hypershift/hs-agent-provider-crashing, ask: hc/otter, causes: [controller/down], says: [is crashing, no longer finishes the job]}
+- {file: hypershift/hs-agent-provider-crashing, ask: hc/otter, causes: [controller/down], says: [is crashing, --assume-gone]}
 - {file: hypershift/hs-agent-provider-crashing-hook-removed, ask: hc/otter, causes: [controller/down], says: [will not finish this], never: [it then finishes by itself]}
 - {file: hypershift/hs-agent-hook-removed-provider-mended, ask: hc/otter, causes: [agent/hook-removed], offers: [agent/hook-removed orphan]}
 - {file: hypershift/hs-agent-provider-deployment-terminating, ask: hc/mink, causes: [controller/down], says: [is crashing]}

@@ -23,7 +23,9 @@ fn one_cause_is_one_entry_and_the_oldest_comes_first() {
         .exits(3)
         .prints("302 objects deleting in the dump: 301 stuck, 1 of unknown age; 3 causes")
         .prints("300 Widgets in 40 namespaces")
-        .prints("297 more");
+        .prints(
+            "abandon --all -A --rule=controller/not-found --finalizer=shop.example.com/cleanup",
+        );
     let report = why("-A -o json", fleet()).json();
     let holds = report["causes"].as_array().unwrap().iter().map(|it| &it["holds"][0]["name"]);
     assert_eq!(

@@ -100,7 +100,7 @@ async fn helm_release(world: &World<'_>) -> Result<()> {
         .is("not-deleting")?
         .blames("order/strands-objects", &outsider)?;
     plugin.file("release.yaml", &helm(world, "get manifest buckets").await?)?;
-    plugin.run("why -f release.yaml").await?.exits(1)?.says("--manifest")?;
+    plugin.run("why -f release.yaml").await?.says("pass it to --manifest")?;
     let asked = format!("--manifest release.yaml -n {}", world.name);
     let report = plugin.ask(&asked).await?;
     report.has_rules(&["order/controller-goes-first", "order/strands-objects"])?;

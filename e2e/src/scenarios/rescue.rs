@@ -190,7 +190,8 @@ async fn crd(world: &World<'_>) -> Result<()> {
     api.until_deleting(&widget).await?;
     plugin.on("why", &crd, "").await?.says(&format!("1 Widget ({}/blue)", world.name))?;
 
-    let run = plugin.on("rescue", &crd, "--to saved --yes").await?.exits(0)?.wrote_nothing()?;
+    let run =
+        plugin.on("rescue", &crd, "--to saved,today --yes").await?.exits(0)?.wrote_nothing()?;
     held::finish(world, &widget).await?;
     plugin.paste(&run, |_| true).await?;
     let after = api.must_get(&widget).await?;

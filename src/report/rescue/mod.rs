@@ -23,10 +23,6 @@ pub struct RescueReport<'a> {
     pub now: Timestamp,
 }
 
-fn quoted(path: &Path) -> String {
-    text::command_line([path.display().to_string()])
-}
-
 impl RescueReport<'_> {
     /// All that comes before the question.
     pub fn opening(&self, page: &mut Page) {
@@ -41,6 +37,9 @@ impl RescueReport<'_> {
         };
         page.styled(BAD, &format!("{state} A deletion cannot be cancelled."));
         page.line("It will go, and can then be made again from its manifests.");
+        if !target.is(&kinds::PVC) && !target.is(&kinds::PV) {
+            page.line("Whatever the deletion has taken already cannot be saved, and must come from a backup or from where it is defined.");
+        }
         self.saved(page);
         self.secrets(page);
         losses::write(page, "Unless it is protected, the deletion destroys:", losses, usize::MAX);
@@ -111,10 +110,8 @@ impl RescueReport<'_> {
             } else {
                 ""
             };
-            page.bare_command(&format!(
-                "(umask 077; set -C; {get}{disown} > {})",
-                quoted(&self.folder.for_secrets(namespace))
-            ));
+            let path = self.folder.for_secrets(namespace).display().to_string();
+            page.bare_command(&losses::into_new_file(&(get + disown), &path));
         }
     }
 

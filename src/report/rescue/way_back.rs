@@ -1,6 +1,8 @@
 //! The steps that bring a rescued object back.
 
-use super::{RescueReport, quoted};
+use std::path::Path;
+
+use super::RescueReport;
 use crate::diagnosis::Loss;
 use crate::model::{ObjectId, kinds};
 use crate::report::page::{BOLD, PLAIN};
@@ -51,17 +53,31 @@ fn users(report: &RescueReport) -> (Vec<String>, Vec<String>) {
         match user {
             User::OwnedPod(id) | User::BarePod(id) => stop.extend(on("delete", id, &[])),
             User::StatefulSet { id, replicas, down_to, deletes_when_scaled } => {
-                if *deletes_when_scaled {
-                    let retain = r#"{"spec":{"persistentVolumeClaimRetentionPolicy":{"whenScaled":"Retain"}}}"#;
-                    let patch = on("patch", id, &["--type=merge", "-p", retain]).concat();
-                    stop.push(format!("{patch}  # or scaling down deletes its other claims"));
-                }
+                let when_scaled = |policy: &str| {
+                    let patch = serde_json::json!({"spec": {"persistentVolumeClaimRetentionPolicy": {"whenScaled": policy}}});
+                    deletes_when_scaled.then(|| {
+                        on("patch", id, &["--type=merge", "-p", &patch.to_string()]).concat()
+                    })
+                };
+                stop.extend(
+                    when_scaled("Retain")
+                        .map(|it| it + "  # or scaling down deletes its other claims"),
+                );
                 stop.extend(on("scale", id, &[&format!("--replicas={down_to}")]));
                 start.extend(on("scale", id, &[&format!("--replicas={replicas}")]));
+                start.extend(when_scaled("Delete").map(|it| it + "  # as it was"));
             }
         }
     }
     (stop, start)
+}
+
+/// For `-f`, which kubectl reads as a line of CSV.
+fn quoted(path: &Path) -> String {
+    let path = path.display().to_string();
+    let field =
+        if path.contains([',', '"']) { format!("\"{}\"", path.replace('"', "\"\"")) } else { path };
+    crate::text::command_line([field])
 }
 
 fn apply(report: &RescueReport) -> Vec<String> {

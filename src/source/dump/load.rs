@@ -60,17 +60,21 @@ impl Saved {
                 cause.unwrap_or_default()
             );
         }
-        if objects.values().all(|it| manifest::was_never_stored(it)) {
-            bail!(
-                "this is a manifest, not a dump of a cluster; to see what deleting it would do, pass it to --manifest in place of -f"
-            );
-        }
+        let is_a_manifest = objects.values().all(|it| manifest::was_never_stored(it));
         let (types, captured_at) =
             (known_types::of(objects.values()), stamped.or(newest).unwrap_or_default());
         let is_dated =
             stamped.is_some() || objects.values().any(|it| clock::beats_at(it, captured_at));
         let saved_by = (!is_dated).then(Timestamp::now);
-        Ok(Self::Dump(Box::new(Dump { types, captured_at, saved_by, gaps, objects, logs })))
+        Ok(Self::Dump(Box::new(Dump {
+            types,
+            captured_at,
+            saved_by,
+            gaps,
+            is_a_manifest,
+            objects,
+            logs,
+        })))
     }
 }
 

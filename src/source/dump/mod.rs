@@ -23,6 +23,8 @@ pub struct Dump {
     /// Set where nothing shows when it was saved, so that `captured_at` is only the earliest time.
     pub saved_by: Option<Timestamp>,
     pub gaps: Vec<Gap>,
+    /// None of its objects seems to come from a cluster.
+    pub is_a_manifest: bool,
     objects: BTreeMap<ObjectId, Obj>,
     logs: logs::Logs,
 }

@@ -41,3 +41,25 @@ variants:
     objects:
       PersistentVolumeClaim shop/data-db-1: {deleting: "no", owners: [StatefulSet db]}
     destroys: [PersistentVolumeClaim shop/data-db-1]
+  its Pod and its fellow replica hold other deleting claims:
+    objects:
+      Pod shop/db-1:
+        spec:
+          volumes:
+            - {name: data, persistentVolumeClaim: {claimName: data-db-1}}
+            - {name: wal, persistentVolumeClaim: {claimName: wal-db-1}}
+      Pod shop/db-2:
+        owners: [StatefulSet db]
+        spec: {nodeName: worker, volumes: [{name: data, persistentVolumeClaim: {claimName: data-db-2}}]}
+      PersistentVolumeClaim shop/wal-db-1: {deleting: 1h, finalizers: [kubernetes.io/pvc-protection], spec: {volumeName: pv-2}}
+      PersistentVolumeClaim shop/data-db-2: {deleting: 1h, finalizers: [kubernetes.io/pvc-protection], spec: {volumeName: pv-3}}
+      PersistentVolume pv-2: {spec: {persistentVolumeReclaimPolicy: Delete}}
+      PersistentVolume pv-3: {spec: {persistentVolumeReclaimPolicy: Delete}}
+    causes: [kubernetes/in-use]
+    destroys:
+      - PersistentVolumeClaim shop/data-db-1
+      - PersistentVolumeClaim shop/data-db-2
+      - PersistentVolumeClaim shop/wal-db-1
+  before the workload that keeps it is deleted:
+    ask: StatefulSet shop/db
+    destroys: [PersistentVolumeClaim shop/data-db-1]

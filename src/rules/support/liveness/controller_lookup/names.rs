@@ -72,8 +72,10 @@ impl Names {
         let status_writer = object.status_writer().filter(|_| !object.id.kind.is_built_in());
         let manager = object.manager_of(finalizer).and_then(|adder| {
             let is_a_deployer = DEPLOYERS.iter().any(|it| adder.to_lowercase().starts_with(it));
-            let is_foreign =
-                object.was_applied_by(adder) && (is_a_deployer || status_writer.is_some());
+            // Open Cluster Management's agent has finalizers of its own, but only on its own kinds.
+            let is_copied = adder == "work-agent" && object.id.kind.is_built_in();
+            let is_foreign = is_copied
+                || object.was_applied_by(adder) && (is_a_deployer || status_writer.is_some());
             if is_foreign { status_writer } else { Some(adder) }
         });
         let is_telling = |name: &String| {
