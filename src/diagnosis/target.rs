@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use anyhow::{Result, bail};
 
 use super::{Evidence, Request, RuleSet};
-use crate::model::{Filter, Gap, Kind, Obj, Object, ObjectId, ResourceType, kinds};
+use crate::model::{Filter, Gap, GapReason, Kind, Obj, Object, ObjectId, ResourceType, kinds};
 use crate::read::{Read, Reader, Snapshot};
 use crate::source::Source;
 use crate::text;
@@ -114,7 +114,7 @@ pub fn locate(snapshot: &Snapshot, request: &Request, rules: &dyn RuleSet) -> Re
     })
 }
 
-/// A manifest has exact kinds and no typos, so what is absent needs no explaining.
+/// Much of a manifest may never have been applied, so what is absent needs no explaining.
 pub fn locate_listed(snapshot: &Snapshot, request: &Request, rules: &dyn RuleSet) -> Target {
     let read = snapshot.reader();
     let (name, group) = request.type_name.split_once('.').unwrap_or((&request.type_name, ""));
@@ -122,7 +122,20 @@ pub fn locate_listed(snapshot: &Snapshot, request: &Request, rules: &dyn RuleSet
         (Kind::new(group, name), request.namespace.as_deref().unwrap_or("default"));
     let is_namespaced = read.types().get(&kind).is_none_or(|it| it.namespaced);
     let id = kind.id(if is_namespaced { namespace } else { "" }, &request.name);
-    let found = read.get(&id);
+    // Skipping a misspelt kind as absent would let it pass a gate.
+    let meant = read
+        .types()
+        .matching(&request.type_name)
+        .into_iter()
+        .find(|it| it.kind.group == group && it.kind != kind);
+    let found = match meant.filter(|_| read.types().get(&kind).is_none()) {
+        Some(meant) => Err(read.record_gap(Gap::new(
+            GapReason::Malformed,
+            &id,
+            &format!("its kind is written {}", meant.kind),
+        ))),
+        None => read.get(&id),
+    };
     let is_kept = found.iter().flatten().any(|it| {
         it.annotation("helm.sh/resource-policy") == Some("keep")
             && it.annotation(HELM_RELEASE).is_some()
