@@ -352,11 +352,12 @@ async fn provider_down(world: &World<'_>) -> Result<()> {
         .says("--replicas=1")?;
     plugin.withholds(&hosted.at, "").await?;
 
-    // Naming reaches only what is deleting, and does only what is named.
+    // A named hold waits until the deletion reaches it, and only what is named is done.
     plugin
         .abandon(&hosted.at, &format!("--finalizer={CLUSTER_FINALIZER}"))
         .await?
-        .exits(1)?
+        .exits(3)?
+        .says("once it is reached")?
         .wrote_nothing()?;
     plugin
         .abandon(machine, "--hook=agentmachine")

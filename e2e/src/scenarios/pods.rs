@@ -39,8 +39,8 @@ async fn past_grace(world: &World<'_>) -> Result<()> {
     let (api, plugin) = (&world.api, &world.plugin);
     let node = kubelet::start(world, String::new()).await?;
     let pod = api.create(&POD.at(world.name, "db"), held::pod(Some(&node.name), 1)).await?;
-    warn(api, &pod, "FailedKillPod", "the sandbox will not stop").await?;
     api.delete(&pod.at).await?;
+    warn(api, &pod, "FailedKillPod", "the sandbox will not stop").await?;
     tokio::time::sleep(Duration::from_secs(2)).await;
     world.stays_stuck(&pod.at).await?;
     plugin

@@ -27,14 +27,13 @@ async fn crash_loop(world: &World<'_>) -> Result<()> {
     otter.provider.crash("panic: assignment to entry in nil map").await?;
     otter.delete_to_the_hook(world).await?;
 
-    let pod = &otter.provider.pods().await?[0].at.name;
     world
         .plugin
         .why(&hosted.at)
         .await?
         .only("controller/down", &hosted.machines[0].at)?
         .says("exited with code 1")?
-        .says(&format!("Log of {pod}: panic: assignment to entry in nil map"))?
+        .says("Before its last restart: panic: assignment to entry in nil map")?
         .costs("manual")?;
     world.plugin.withholds(&hosted.at, "").await
 }

@@ -34,8 +34,10 @@ fn volume(finalizers: &[&str]) -> Value {
     })
 }
 
-/// It names this user, is not forced, and goes once that user does.
+/// It names this user, says how to end the use, and is not forced.
 async fn is_held_by(world: &World<'_>, protected: &Ref, user: &Ref) -> Result<()> {
+    // A claim can change its class, so its data need not go.
+    let fix = if protected.kind.name == ATTRIBUTES_CLASS.name { "edit" } else { "delete" };
     world.api.delete(protected).await?;
     world.stays_stuck(protected).await?;
     world
@@ -43,7 +45,7 @@ async fn is_held_by(world: &World<'_>, protected: &Ref, user: &Ref) -> Result<()
         .why(protected)
         .await?
         .only("kubernetes/in-use", user)?
-        .says("kubectl delete")?
+        .says(&format!("kubectl {fix}"))?
         .costs("manual")?;
     world.plugin.withholds(protected, "").await
 }
