@@ -3,9 +3,11 @@
 build:
 	cargo build --release --locked
 
-# Everything, the e2e suite on a local control plane included.
+# Everything, the e2e suite on a local control plane included. That uses the plugin which
+# `cargo test` has just built, because it is quicker than a debug build.
 test:
-	cargo test --workspace --locked
+	E2E_PLUGIN=$(or $(E2E_PLUGIN),$(abspath $(or $(CARGO_TARGET_DIR),target)/debug/kubectl-deprovision)) \
+		cargo test --workspace --locked
 
 # The rules, on a cluster in memory. UPDATE_EXPECT=1 rewrites the snapshots.
 fixtures:
@@ -14,7 +16,7 @@ fixtures:
 lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
-	cargo check --workspace --locked
+	cargo check --workspace --all-targets --locked
 
 # make e2e ONLY="agent capi-paused"
 e2e:
@@ -43,9 +45,10 @@ dist:
 	scripts/krew-manifest
 
 # The slow checks of what is shipped. .ci/release fetches the tools that they need.
+# SKIP leaves out the tests whose names have one of its words.
 test-release:
 	cargo test --workspace --locked --test cli -- --ignored completion
-	cargo test --workspace --locked --test release -- --include-ignored --test-threads=1
+	cargo test --workspace --locked --test release -- --include-ignored --test-threads=1 $(addprefix --skip ,$(SKIP))
 
 # Rewrites the generated pages and schemas.
 docs:

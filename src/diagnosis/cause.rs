@@ -363,7 +363,8 @@ impl Cause {
         summary: impl AsRef<str>,
         steps: Vec<Step>,
     ) -> Self {
-        debug_assert!(self.rule.remedies.contains(&&remedy.doc), "{} lacks it", self.rule.id);
+        #[cfg(test)]
+        assert!(self.rule.remedies.contains(&&remedy.doc), "{} lacks it", self.rule.id);
         let (summary, proof) = (text::excerpt(summary.as_ref()), proof.map(Proof::premise));
         self.offers.push(Offer { cost: remedy.doc.cost, summary, steps, proof });
         self
