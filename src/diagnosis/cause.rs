@@ -126,6 +126,8 @@ pub struct Cause {
     pub recreates: bool,
     /// Its controller was seen, working or not. If that goes, its absence counts from here.
     pub controller_exists: bool,
+    /// A refused update would explain it.
+    pub yields_to_admission: bool,
     /// It rests on reads of its own, so other gaps at its object do not withhold its remedy.
     pub(super) independent: bool,
 }
@@ -164,6 +166,7 @@ impl Cause {
             name_warning: None,
             recreates: false,
             controller_exists: false,
+            yields_to_admission: false,
             independent: false,
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Cause, Controller, ControllerState, Hold, Leftover, Origin, Withheld};
+use super::{Cause, Controller, ControllerState, Hold, Leftover, Origin, ReportedError, Withheld};
 use crate::model::{Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::text;
@@ -178,6 +178,10 @@ impl<'a> RuleContext<'a> {
         self.push_wait(Wait { is_inferred: true, ..Wait::new(what, Timing::Now, objects) });
     }
 
+    pub fn reported_errors(&self) -> Vec<ReportedError> {
+        self.finding.causes.iter().filter_map(|cause| cause.error.clone()).collect()
+    }
+
     /// The causes for which a better one may be found.
     pub fn inconclusive(&self) -> impl Iterator<Item = &Cause> {
         self.finding.causes.iter().filter(|cause| is_replaceable(cause))
@@ -271,7 +275,9 @@ impl<'a> RuleContext<'a> {
         let runs = |it: &Cause| {
             it.controller.as_ref().is_some_and(|it| it.state == ControllerState::Running)
         };
-        self.finding.causes.retain(|other| !(is_replaceable(other) && runs(other)));
+        self.finding
+            .causes
+            .retain(|it| !(it.yields_to_admission || is_replaceable(it) && runs(it)));
         self.finding.obstacle = Some(why);
         self.finding.causes.insert(0, cause);
     }

@@ -27,6 +27,7 @@ fn note(advice: &Advice, words: &[String], loses_data: bool) -> String {
         (Some("logs"), _) => return "read the log".to_owned(),
         _ if advice.only_reads() => return "check".to_owned(),
         (_, Some(condition)) => condition[1][..1].to_lowercase() + &condition[1][1..],
+        (_, None) if advice.summary.starts_with("As a last resort") => "last resort".to_owned(),
         (_, None) => "fix".to_owned(),
     };
     destroying(&condition, advice.destroys.or(loses_data.then_some(DATA)))

@@ -90,8 +90,10 @@ const HARMLESS: [&str; 6] = [
 fn each_delete_says_what_it_destroys(diagnosis: &Diagnosis) {
     let nodes = diagnosis.graph.nodes.iter().chain(&diagnosis.preflight.graph.nodes);
     for advice in nodes.flat_map(|node| &node.causes).flat_map(|cause| &cause.advice) {
-        if let Some([verb, object, ..]) = advice.kubectl.as_deref()
+        // Only an object that is deleting already is deleted in the background.
+        if let Some([verb, object, rest @ ..]) = advice.kubectl.as_deref()
             && verb == "delete"
+            && !rest.iter().any(|it| it == "--cascade=background")
         {
             assert!(
                 advice.destroys.is_some() || HARMLESS.iter().any(|it| object.starts_with(it)),

@@ -144,7 +144,8 @@ impl LogLine {
         let parts: Vec<_> = message
             .filter(|it| !is_empty_talk(it))
             .into_iter()
-            .chain(error)
+            // Some put the error under `reason`, where others put a single word.
+            .chain(error.or(first(&["reason"]).filter(|it| it.contains(' '))))
             .map(String::as_str)
             .collect();
         let named =

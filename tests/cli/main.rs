@@ -6,6 +6,7 @@ mod completion;
 mod connection;
 mod controller_lookup;
 mod dumps;
+mod logs;
 mod manifests;
 mod must_gather;
 mod output;

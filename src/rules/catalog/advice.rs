@@ -88,6 +88,10 @@ pub fn add(cause: Cause, advice: &[Advice], object: &Object, controller: &Livene
     let general_fixes = [cause.rule.fix(), controller::FAILING.fix()];
     let mut cause = cause;
     cause.advice.retain(|it| specific.is_empty() || !general_fixes.contains(&it.summary.as_str()));
+    // Without a command, "see what it is doing" adds nothing to real advice.
+    let look = controller.fix();
+    let is_idle = controller.is_running() && look.kubectl.is_none() && !general.is_empty();
+    cause.advice.retain(|it| !(is_idle && *it == look));
     let cause = specific.iter().rev().fold(cause, |cause, it| cause.fix_first(&it.text));
     general.iter().fold(cause, |cause, it| cause.fix(&it.text))
 }

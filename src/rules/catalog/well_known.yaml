@@ -790,7 +790,11 @@ finalizers:
     controller: *kueue
     guards: The accounting of its Pod group.
     ifForced: The group's accounting breaks.
-    advice: Delete its Workload.
+    references:
+      - {field: 'metadata.labels[kueue.x-k8s.io/pod-group-name]', kind: Workload.kueue.x-k8s.io, evenIfNotDeleting: true}
+    advice:
+      - text: Deleting the Workload releases it, and stops every Pod of the group.
+        controller: running
     link: https://github.com/kubernetes-sigs/kueue/blob/HEAD/site/content/en/docs/tasks/troubleshooting/troubleshooting_pods.md
   - names: [workflows.argoproj.io/artifact-gc]
     kinds: [Workflow]

@@ -5,6 +5,7 @@ mod cluster_label;
 mod deleting;
 mod links;
 mod node;
+mod silence;
 
 use crate::diagnosis::{Cause, Reports, RuleContext};
 use crate::model::{Obj, kinds};
@@ -58,8 +59,12 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         return Ok(());
     }
     let Awaited { deleting, standing } = read.unreported(|read| links::find(read, object, &said));
+    let silent =
+        |cause: &Cause| read.unreported(|read| Shown(silence::explain(read, object, cause))).0;
     if !deleting.is_empty() {
         wait_for(cx, deleting);
+    } else if cx.inconclusive().any(|cause| silent(cause).is_some()) {
+        cx.revise(|cause| silent(&cause).or(Some(cause)));
     } else if !standing.is_empty() {
         cx.revise(|cause| Some(controller::kept_for(read, cause, &standing, false)));
     }

@@ -79,6 +79,13 @@ fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
     else {
         return Ok(Some(cause.fix("It is served by kube-apiserver itself, so check that.")));
     };
+    let cause = match registration
+        .condition("Available")
+        .is_some_and(|it| it.reason == "ServiceNotFound")
+    {
+        true => cause.retitled("", format!("{id} does not answer, because its Service is gone")),
+        false => cause,
+    };
     let backend = backend::of(read, "its backend", &service.id()).assuming(read);
     let cause = if backend.is_assumed_gone() { cause.run_by(backend.as_reported()) } else { cause };
     let cause = cause

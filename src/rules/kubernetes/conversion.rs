@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-use super::{ServiceReference, namespace, owner};
+use super::admission::webhook::BACKEND;
+use super::{FOREGROUND, ORPHAN, ServiceReference, namespace};
 use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Step};
 use crate::model::{Kind, Obj, Probe, Reply, ResourceType, kinds};
 use crate::read::{Read, Reader};
@@ -28,6 +29,8 @@ static DELETE: Remedy<Gone> = Remedy::new(
     Cost::Disrupt,
     "In a terminating namespace, delete the objects in their stored version, if the webhook is gone.",
 );
+
+const SERVICE: &str = "/spec/conversion/webhook/clientConfig/service";
 
 #[derive(Deserialize)]
 struct Version {
@@ -58,7 +61,10 @@ fn run(cx: &mut RuleContext) -> Read<()> {
                 });
             }
         }
-    } else if object.is_deleting() && owner::awaits_the_collector(object) && !read.is_dump() {
+    } else if object.is_deleting()
+        && [FOREGROUND, ORPHAN].iter().any(|it| object.has_finalizer(it))
+        && !read.is_dump()
+    {
         let convertible = read
             .types()
             .get(&object.id.kind)
@@ -68,6 +74,24 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         }
     }
     Ok(())
+}
+
+/// One anywhere in the cluster whose backend is down. The reads must be optional.
+pub fn any_dead(read: &Reader) -> Option<Cause> {
+    let convertible = read
+        .types()
+        .iter()
+        .filter(|it| !it.kind.is_built_in() && (it.versions.len() > 1 || read.is_dump()));
+    let check = |resource: &ResourceType| {
+        let id = kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group));
+        let service: Option<ServiceReference> = read.view(&*read.get(&id).ok()??, SERVICE).ok()?;
+        let service = service?.id();
+        let is_down =
+            backend::of(read, BACKEND, &service).is_down() || read.seems_absent(&service).ok()?;
+        is_down.then(|| explain(read, resource, "", &[], "").ok()?)?
+    };
+    // Each is asked for before any is judged, so that they are read together.
+    convertible.map(check).collect::<Vec<_>>().into_iter().flatten().next()
 }
 
 fn explain(
@@ -89,15 +113,17 @@ fn explain(
         .waiting_for("a conversion webhook")
         .origin(&id)
         .with_related(left.iter().map(|object| object.id.clone()).chain([id.clone()]))
-        .fact(format!("Listing {} fails: {failure}", resource.kind.within(namespace)));
+        .facts(
+            (!failure.is_empty())
+                .then(|| format!("Listing {} fails: {failure}", resource.kind.within(namespace))),
+        );
     let Ok(Some(crd)) = read.get(&id) else { return Ok(Some(cause.fix("Fix the webhook."))) };
-    let service: Option<ServiceReference> =
-        read.view(&crd, "/spec/conversion/webhook/clientConfig/service")?;
+    let service: Option<ServiceReference> = read.view(&crd, SERVICE)?;
     let Some(service) = service else {
         let has_webhook = crd.field("/spec/conversion/webhook").is_some();
         return Ok(has_webhook.then(|| cause.fix("Fix the server at the webhook's URL.")));
     };
-    let backend = backend::of(read, "the webhook's backend", &service.id());
+    let backend = backend::of(read, BACKEND, &service.id());
     let cause = cause.controller_exists(backend.exists()).facts(&backend.evidence).outlook(backend.outlook()).advise(backend.fix()).fix_with(
         "As a last resort, stop converting. That affects the whole cluster, and converts no fields.",
         id.kubectl_with("patch", &["--type=merge", "-p", r#"{"spec":{"conversion":{"strategy":"None","webhook":null}}}"#]),

@@ -2,6 +2,8 @@
 
 mod admission;
 mod api_service;
+pub mod collector;
+mod controller_manager;
 mod conversion;
 mod crd;
 pub mod cycle;
@@ -40,7 +42,8 @@ pub static CHECKS: &[&Check] = &[
     &admission::dump::CHECK,
 ];
 
-const FOREGROUND: &str = "foregroundDeletion";
+pub const FOREGROUND: &str = "foregroundDeletion";
+const ORPHAN: &str = "orphan";
 const GARBAGE_COLLECTION: &str =
     "https://kubernetes.io/docs/concepts/architecture/garbage-collection/";
 

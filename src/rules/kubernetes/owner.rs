@@ -1,14 +1,18 @@
 //! Foreground and orphan deletion. Nothing on an owner names its dependents, so they are searched for.
 
-use super::{FOREGROUND, GARBAGE_COLLECTION, admission, cycle, unreleased};
+use super::{FOREGROUND, GARBAGE_COLLECTION, ORPHAN, admission, collector, cycle, unreleased};
 use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
-use crate::model::{Gap, Obj, Object};
+use crate::model::{Gap, Obj};
 use crate::read::Read;
 use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
-pub static CHECK: Check =
-    Check { kinds: Kinds::Any, phase: Phase::Collector, rules: &[&ORPHANING, &cycle::RULE], run };
+pub static CHECK: Check = Check {
+    kinds: Kinds::Any,
+    phase: Phase::Collector,
+    rules: &[&ORPHANING, &cycle::RULE, &collector::RECREATED, &collector::STALLED],
+    run,
+};
 
 static ORPHANING: Rule = Rule {
     id: "kubernetes/orphaning",
@@ -20,12 +24,7 @@ static ORPHANING: Rule = Rule {
     reference: GARBAGE_COLLECTION,
 };
 
-const ORPHAN: &str = "orphan";
 const MAX_PROBED: usize = 4;
-
-pub fn awaits_the_collector(object: &Object) -> bool {
-    object.has_finalizer(FOREGROUND) || object.has_finalizer(ORPHAN)
-}
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, owner) = (cx.read, cx.object);
@@ -52,8 +51,12 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             unreleased::report(cx, hold);
         }
     } else if foreground {
-        cx.waits_for(&text::count(dependents.len(), "dependent"), dependents);
+        let dependents = collector::report_recreated(cx, &hold, dependents);
+        cx.waits_for(&text::count(dependents.len(), "dependent"), dependents.clone());
         cycle::report(cx);
+        if !cx.has_cause() {
+            collector::report_stalled(cx, hold, &dependents);
+        }
     } else {
         orphaning(cx, hold, &dependents);
     }

@@ -1,10 +1,15 @@
 //! A Pod can stick with no finalizer at all: its kubelet must confirm that it has stopped.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
 use super::driver;
 use crate::diagnosis::{Cause, Outlook, Rule, RuleContext};
-use crate::model::{Object, ObjectId, kinds};
+use crate::model::{Object, ObjectId, Opaque, kinds};
 use crate::read::{Read, Reader};
-use crate::rules::support::errors::Errors;
+use crate::rules::support::errors::{self, Errors};
 use crate::rules::support::{Check, Kinds, Phase, evidence};
 use crate::text::duration;
 
@@ -15,13 +20,19 @@ pub static CHECK: Check = Check {
     run,
 };
 
+/// A Pod that has outlasted the first, with more than the second to go, is not just shutting down.
+const USUAL_SHUTDOWN: Duration = Duration::from_mins(10);
+const WORTH_WAITING: Duration = Duration::from_hours(1);
+
+const FORCE: &str =
+    "Or, if its process can do no harm, force-delete the Pod. That does not stop it.";
 const LIFECYCLE: &str = "https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/";
 
 static GRACE: Rule = Rule {
     id: "pod/grace",
     title: "A Pod is in its grace period",
-    explanation: "Its containers have been asked to stop, and have until the deletion timestamp. That is \
-        not stuck at any age. In a terminating namespace nothing else is deleted until the Pods have gone.",
+    explanation: "Its containers have been asked to stop, and have until the deletion timestamp. That \
+        counts as stuck only once a Pod has taken over 10 minutes and has over an hour left. In a terminating namespace nothing else is deleted until the Pods have gone.",
     fixes: &["Wait, or delete it again with a shorter grace period."],
     remedies: &[],
     reference: LIFECYCLE,
@@ -29,7 +40,7 @@ static GRACE: Rule = Rule {
 
 static NODE_DOWN: Rule = Rule {
     id: "pod/node-not-ready",
-    title: "The Pod's Node does not answer",
+    title: "The Pod's Node does not answer, or is not ready",
     explanation: "Only its kubelet can confirm that a Pod has stopped. Neither way out stops the \
         process: if the Node is merely cut off, the Pod runs on beside its replacement.",
     fixes: &[
@@ -66,9 +77,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if due > read.now() {
         // Finalizers' controllers usually wait for the Pod to stop, so they are not at fault yet.
         cx.unclaimed().iter().for_each(|hold| _ = cx.claim(hold));
-        let left = duration::brief(duration::between(read.now(), due));
-        let cause = Cause::new(&GRACE).waiting_for("its grace period").outlook(Outlook::Temporary);
-        cx.report(cause.fact(format!("{} has {left} left", pod.id)).fix("Wait."));
+        cx.report(in_grace(read, pod, due).waiting_for("its grace period"));
         return Ok(());
     }
     let id = kinds::NODE.id("", &read.view::<String>(pod, "/spec/nodeName")?);
@@ -78,12 +87,67 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     Ok(())
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Container {
+    name: String,
+    lifecycle: Lifecycle,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Lifecycle {
+    pre_stop: Option<Opaque>,
+}
+
+fn in_grace(read: &Reader, pod: &Object, due: Timestamp) -> Cause {
+    let left = duration::between(read.now(), due);
+    let waited = pod.deleting_since().map(|it| duration::between(it, read.now()));
+    let fact = format!("{} has {} left", pod.id, duration::brief(left));
+    if left <= WORTH_WAITING || waited <= Some(USUAL_SHUTDOWN) {
+        return Cause::new(&GRACE).outlook(Outlook::Temporary).fact(fact).fix("Wait.");
+    }
+    read.unreported(|read| {
+        let containers: Vec<Container> = read.view(pod, "/spec/containers").unwrap_or_default();
+        let hooked = containers.iter().find(|it| it.lifecycle.pre_stop.is_some());
+        let period = duration::brief(left + waited.unwrap_or_default());
+        let summary = match hooked {
+            Some(Container { name, .. }) => format!(
+                "Container {name} has a preStop hook and has not stopped; its grace period is {period}"
+            ),
+            None => format!("A Pod has not stopped when asked to; its grace period is {period}"),
+        };
+        let cause = Cause::variant(&GRACE, "long", summary)
+            .fact(fact)
+            .fix_with("See what it waits for.", pod.id.kubectl_with("logs", &["--all-containers", "--tail=100"]))
+            .fix_with(
+                "If it may be killed before it has finished, shorten its grace period.",
+                pod.id.kubectl_with("delete", &["--grace-period=30"]),
+            );
+        Errors::of(read, pod, None).explain_without_fix(read, pod, cause)
+    })
+}
+
 /// `id` is its Node.
 fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
     let late = format!("{} is past its grace period, on {id}", pod.id);
     match if id.name.is_empty() { Ok(None) } else { read.get(id) } {
         Ok(None) => {
             Cause::new(&NODE_GONE).fact(late).fact(format!("{id} does not exist")).documented_fix()
+        }
+        // Only the kubelet writes False, so it answers, and the Node must not be taken for off.
+        Ok(Some(node)) if let Some(ready) = node.condition("Ready").filter(|it| it.is_false()) => {
+            let summary = format!("{id} is not ready: {}", errors::gist(&ready.message));
+            let cause = Cause::variant(&NODE_DOWN, "unready", summary.trim_end_matches([':', ' ']))
+                .fact(evidence::describe(&node, &ready))
+                .fact(late)
+                .permanent()
+                .fix_with(
+                    "Fix what its kubelet reports; it then stops the Pod.",
+                    id.kubectl("describe"),
+                )
+                .fix_with(FORCE, pod.id.kubectl_with("delete", &["--grace-period=0", "--force"]));
+            Errors::of(read, pod, None).explain_without_fix(read, pod, cause)
         }
         Ok(Some(node)) if !node.condition("Ready").is_some_and(|ready| ready.is_true()) => {
             let taint = [
@@ -101,10 +165,7 @@ fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
                     "If it is known to be off, mark it out of service.",
                     taint.map(str::to_owned).into(),
                 )
-                .fix_with(
-                    "Or, if its process can do no harm, force-delete the Pod. That does not stop it.",
-                    pod.id.kubectl_with("delete", &["--grace-period=0", "--force"]),
-                )
+                .fix_with(FORCE, pod.id.kubectl_with("delete", &["--grace-period=0", "--force"]))
         }
         _ => {
             let errors = Errors::of(read, pod, None);

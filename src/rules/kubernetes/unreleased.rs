@@ -1,9 +1,9 @@
 //! A built-in finalizer that has nothing left to wait for.
 
+use super::controller_manager;
 use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
 use crate::model::kinds;
 use crate::read::Read;
-use crate::rules::support::errors::Errors;
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
 pub static CHECK: Check =
@@ -47,8 +47,14 @@ pub fn report(cx: &mut RuleContext, hold: Hold) {
         hold.key(),
         format!("Kubernetes has not removed {hold}, though nothing is seen to need it"),
     )
-    .detail(evidence::field_manager(object, &hold))
-    .fix_with(RULE.fix(), touch);
-    let cause = Errors::of(cx.read, object, None).explain_without_fix(cx.read, object, cause);
-    cx.report(cause.held_by(hold));
+    .detail(evidence::field_manager(object, &hold));
+    let cause = match object.is_deleting() {
+        true => cx.read.unreported(|read| controller_manager::explain(read, object, cause)),
+        false => cause,
+    };
+    // Whatever refuses the controller's update would refuse that one too.
+    let cause = if cause.advice.is_empty() { cause.fix_with(RULE.fix(), touch) } else { cause };
+    let mut cause = cause.held_by(hold);
+    cause.yields_to_admission = true;
+    cx.report(cause);
 }

@@ -1,12 +1,14 @@
 //! A volume that its driver has not detached or deleted.
 
+use serde::Deserialize;
+
 use super::in_use;
-use crate::diagnosis::{Cause, Evidence, Hold, Leftover, Rule, RuleContext};
-use crate::model::{Obj, kinds};
-use crate::read::Read;
+use crate::diagnosis::{Cause, Evidence, Hold, Leftover, Origin, Rule, RuleContext};
+use crate::model::{Obj, Object, kinds};
+use crate::read::{Read, Reader};
 use crate::rules::support::errors::Errors;
-use crate::rules::support::liveness::State;
 use crate::rules::support::liveness::controller_lookup::{self, Hints};
+use crate::rules::support::liveness::{Liveness, State};
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
 pub static CHECK: Check = Check {
@@ -150,7 +152,8 @@ fn with_driver(cx: &RuleContext, cause: Cause, hold: &Hold) -> Cause {
         hold.key(),
         &Hints { title: Some(&title), leases: &leases, ..Hints::default() },
     );
-    let errors = Errors::of(read, object, Some(&found.liveness));
+    let errors =
+        read.optional(|read| Errors::of(read, object, Some(&with_sidecars(read, &found.liveness))));
     let cause = match errors.failure() {
         // A driver that reports errors is at work, wherever it runs.
         Some(_) if !found.liveness.is_running() => {
@@ -159,6 +162,7 @@ fn with_driver(cx: &RuleContext, cause: Cause, hold: &Hold) -> Cause {
             return if cause.advice.is_empty() { cause.documented_fix() } else { cause };
         }
         Some(_) => errors.lead(read, object, cause, &title),
+        None if errors.has_given_up() => errors.lead(read, object, cause, &title),
         None if found.liveness.is_down() || found.liveness.is_missing => {
             let summary = format!(
                 "{}: {}",
@@ -173,4 +177,26 @@ fn with_driver(cx: &RuleContext, cause: Cause, hold: &Hold) -> Cause {
     controller::with_controller(cause, &found.liveness)
         .outlook(found.outlook())
         .advise(found.liveness.fix())
+}
+
+/// A sidecar's Lease names no Pod. Another driver's log does no harm, since it never names this volume.
+fn with_sidecars(read: &Reader, driver: &Liveness) -> Liveness {
+    #[derive(Default, Deserialize)]
+    struct Container {
+        name: String,
+    }
+    let mut driver = driver.clone();
+    if let (Origin::Object(place), true) =
+        (driver.origin(), driver.is_running() && driver.pods.is_empty())
+    {
+        let has_sidecar = |pod: &Object| {
+            let containers: Vec<Container> = read.view(pod, "/spec/containers").unwrap_or_default();
+            containers
+                .iter()
+                .any(|it| it.name.ends_with("provisioner") || it.name.ends_with("attacher"))
+        };
+        driver.pods =
+            read.list(&kinds::POD.within(&place.namespace), has_sidecar).unwrap_or_default();
+    }
+    driver
 }

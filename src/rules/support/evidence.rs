@@ -140,21 +140,59 @@ fn events(read: &Reader, object: &Object, filter: Filter, sort: &str) -> Read<Ve
         |uid: &str| uid.is_empty() || object.meta.uid.is_empty() || uid == object.meta.uid;
     let mut warnings: Vec<_> = (events.into_iter().flatten())
         .filter(|(uid, _)| same_uid(uid))
-        .filter_map(|(_, it)| Some((read.view::<Event>(it, "").ok()?, it.meta.creation_timestamp)))
-        .map(|(event, created)| Warning {
-            first_seen: event.first_timestamp.or(event.event_time).or(created),
-            reason: event.reason.clone(),
-            message: event.message.clone(),
-            last_seen: (event.series.as_ref().and_then(|series| series.last_observed_time))
-                .or(event.last_timestamp)
-                .or(event.event_time),
-        })
+        .filter_map(|(_, event)| Warning::of(read, event))
         .collect();
     warnings.sort_by_key(|warning| std::cmp::Reverse(warning.last_seen));
     Ok(warnings)
 }
 
+/// Warning Events about other objects whose message has its `NAMESPACE/NAME`, each with that other object.
+pub fn warnings_that_name(read: &Reader, object: &Object) -> Vec<(String, Warning)> {
+    let places = indexmap::IndexSet::from([object.namespace(), "default"]);
+    let indexes = places.iter().filter(|_| !object.namespace().is_empty()).map(|namespace| {
+        read.shared(&format!("events in {namespace} by the names in them"), |read| {
+            let query =
+                kinds::EVENT.within(namespace).filtered(Filter::Field("type", "Warning".into()));
+            let mut by_name = HashMap::<String, Vec<Obj>>::new();
+            for event in read.list(&query, |_| true).unwrap_or_default() {
+                let message = event.peek("/message").and_then(|it| it.as_str()).unwrap_or_default();
+                let words =
+                    message.split(|it: char| !it.is_ascii_alphanumeric() && !"-./".contains(it));
+                for name in words.filter(|word| word.contains('/')) {
+                    by_name
+                        .entry(name.trim_end_matches('.').to_owned())
+                        .or_default()
+                        .push(event.clone());
+                }
+            }
+            by_name
+        })
+    });
+    let events =
+        indexes.flat_map(|index| index.get(&object.id.short()).cloned().unwrap_or_default());
+    let about_another = |event: Obj| {
+        let Involved { kind, name, .. } = read.view(&event, "/involvedObject").ok()?;
+        // An Event on a namesake, such as a Deployment's Service, speaks of itself.
+        (name != object.name()).then_some((format!("{kind} {name}"), Warning::of(read, &event)?))
+    };
+    events.filter_map(about_another).collect()
+}
+
 impl Warning {
+    fn of(read: &Reader, object: &Object) -> Option<Self> {
+        let event: Event = read.view(object, "").ok()?;
+        let observed = event.series.and_then(|series| series.last_observed_time);
+        Some(Self {
+            first_seen: event
+                .first_timestamp
+                .or(event.event_time)
+                .or(object.meta.creation_timestamp),
+            last_seen: observed.or(event.last_timestamp).or(event.event_time),
+            reason: event.reason,
+            message: event.message,
+        })
+    }
+
     pub fn describe(&self, object: &Object) -> String {
         format!("{} event {}: {}", object.id.kind, self.reason, self.message)
     }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::files::{self, Member, Visitor};
 use super::logs::{self, Logs};
 use super::parse::{self, Found};
-use super::{clock, known_types, manifest};
+use super::{clock, known_types, manifest, sections};
 use crate::model::{Gap, GapReason, Obj, Object, ObjectId};
 use crate::source::Dump;
 use crate::text;
@@ -88,13 +88,15 @@ impl Visitor for Loader {
                 Err(cause) => bail!("{name} is not a dump: {cause}; {HOW_TO_SAVE}"),
                 added => added,
             }
-        } else if let Some(key) = logs::key_of(&name) {
-            self.logs.add(key, member).map_err(|error| error.to_string())
-        } else if base == "timestamp" {
-            self.stamped = self.stamped.max(clock::last_stamp(&text::decode(&member.head)));
-            Ok(())
         } else if base.as_encoded_bytes().starts_with(b"._") {
             // What macOS adds to an archive for each file.
+            Ok(())
+        } else if sections::are_in(&text::decode(&member.head)) {
+            self.add_objects(member)
+        } else if logs::is_log(&name) {
+            self.logs.add(member).map_err(|error| error.to_string())
+        } else if base == "timestamp" {
+            self.stamped = self.stamped.max(clock::last_stamp(&text::decode(&member.head)));
             Ok(())
         } else if text::is_yaml_or_json(path) || parse::looks_like_objects(&member.head) {
             self.add_objects(member)
@@ -130,6 +132,14 @@ impl Loader {
         self.parsed_bytes += bytes.len() as u64;
         if bytes.len() as u64 > MAX_FILE {
             return Err(too_large());
+        }
+        if let Some((sections, outside)) = Some(text::decode(&bytes))
+            .filter(|it| sections::are_in(it))
+            .map(|it| sections::split(&it))
+        {
+            let added = sections.into_iter().try_for_each(|it| self.logs.add_section(it));
+            added.map_err(|error| error.to_string())?;
+            bytes = outside.into_bytes();
         }
         parse::each(&bytes, &mut |found| match found {
             Found::Object(object) => self.add_object(*object),

@@ -1,4 +1,4 @@
-//! Container logs, as `oc adm inspect` and must-gather lay them out.
+//! Container logs. Each collector lays them out in its own way, but all put the Pod's name in the path.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -10,15 +10,25 @@ use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 
 use super::files::Member;
-use crate::model::{Gap, GapReason, Log, LogQuery, ObjectId, kinds};
-
-const TAIL_BYTES: u64 = 128 << 10;
-
-/// The Pod, its container, and whether it is the run before the last restart.
-type Key = (ObjectId, String, bool);
+use super::sections::{Section, TAIL_BYTES};
+use crate::model::{Gap, GapReason, Log, LogQuery};
+use crate::text;
 
 #[derive(Default)]
-pub struct Logs(HashMap<Key, Stored>);
+pub struct Logs {
+    files: Vec<LogFile>,
+    /// By each name in their paths.
+    by_name: HashMap<String, Vec<usize>>,
+}
+
+struct LogFile {
+    /// Its folders, then its own name without the endings.
+    names: Vec<String>,
+    /// Of the run before the last restart.
+    previous: bool,
+    is_empty: bool,
+    stored: Stored,
+}
 
 enum Stored {
     OnDisk(PathBuf),
@@ -26,39 +36,84 @@ enum Stored {
     Deflated(Vec<u8>),
 }
 
-/// `namespaces/NAMESPACE/pods/POD/CONTAINER/CONTAINER/logs/current.log`.
-pub fn key_of(name: &str) -> Option<Key> {
-    let parts: Vec<_> = name.split(['/', '\\']).collect();
-    let [.., namespace, "pods", pod, _, container, "logs", file] = parts[..] else { return None };
-    // `oc` writes the insecure one where the kubelet's certificate fails.
-    let run = file.strip_suffix(".insecure.log").or(file.strip_suffix(".log"))?;
-    let previous = ["current", "previous"].iter().position(|known| *known == run)? == 1;
-    Some((kinds::POD.id(namespace, pod), container.to_owned(), previous))
+/// What else a path could be about.
+pub struct Neighbours {
+    /// The Pod's other containers.
+    pub containers: Vec<String>,
+    /// Another namespace has a Pod of this name.
+    pub has_namesake: bool,
+}
+
+pub fn is_log(name: &str) -> bool {
+    name.ends_with(".log") || name.ends_with("logs.txt")
 }
 
 impl Logs {
-    pub fn add(&mut self, key: Key, member: Member) -> io::Result<()> {
-        if member.size == Some(0) && self.0.contains_key(&key) {
-            return Ok(());
-        }
+    pub fn add(&mut self, member: Member) -> io::Result<()> {
         let stored = match member.on_disk {
             Some(path) => Stored::OnDisk(path.to_owned()),
             None => {
                 let skipped = member.size.unwrap_or(0).saturating_sub(TAIL_BYTES);
                 let mut whole = member.head.chain(member.rest);
                 io::copy(&mut whole.by_ref().take(skipped), &mut io::sink())?;
-                let mut deflated = DeflateEncoder::new(Vec::new(), Compression::fast());
-                deflated.write_all(&whole_lines(whole, skipped)?)?;
-                Stored::Deflated(deflated.finish()?)
+                deflated(&whole_lines(whole, skipped)?)?
             }
         };
-        self.0.insert(key, stored);
+        // `oc` writes the insecure one where the kubelet's certificate fails.
+        let path = [".log", ".txt", ".insecure"]
+            .iter()
+            .fold(member.name.as_str(), |path, end| path.strip_suffix(end).unwrap_or(path));
+        let current = path.strip_suffix("previous").map(|it| it.trim_end_matches(['-', '_', '.']));
+        self.insert(LogFile {
+            names: current.unwrap_or(path).split(['/', '\\']).map(str::to_owned).collect(),
+            previous: current.is_some(),
+            is_empty: member.size == Some(0),
+            stored,
+        });
         Ok(())
     }
 
-    pub fn get(&self, query: &LogQuery) -> Result<Log, Gap> {
-        let stored = self.0.get(&(query.pod.clone(), query.container.clone(), query.previous));
-        let tail = match stored.ok_or_else(|| Gap::not_in_dump(query))? {
+    pub fn add_section(&mut self, section: Section) -> io::Result<()> {
+        let Section { namespace, pod, container, tail } = section;
+        self.insert(LogFile {
+            names: vec![namespace, pod, container],
+            previous: false,
+            is_empty: tail.is_empty(),
+            stored: deflated(&tail)?,
+        });
+        Ok(())
+    }
+
+    fn insert(&mut self, file: LogFile) {
+        for name in &file.names {
+            self.by_name.entry(name.clone()).or_default().push(self.files.len());
+        }
+        self.files.push(file);
+    }
+
+    fn find(&self, query: &LogQuery, neighbours: &Neighbours) -> Option<&LogFile> {
+        let fit = |file: &LogFile| {
+            let at = file.names.iter().rposition(|it| *it == query.pod.name)?;
+            let (above, below) = (&file.names[..at], &file.names[at..]);
+            let has_namespace = above.contains(&query.pod.namespace);
+            let has_container = below.contains(&query.container);
+            // A path may leave either out, if nothing else could be meant.
+            let is_its = (has_namespace || !neighbours.has_namesake)
+                && (has_container || !neighbours.containers.iter().any(|it| below.contains(it)));
+            (is_its && file.previous == query.previous).then_some((
+                !file.is_empty,
+                has_container,
+                has_namespace,
+            ))
+        };
+        let named = self.by_name.get(&query.pod.name)?.iter().map(|index| &self.files[*index]);
+        let fitting = named.filter_map(|file| Some((fit(file)?, file)));
+        fitting.max_by_key(|(fit, _)| *fit).map(|(_, file)| file)
+    }
+
+    pub fn get(&self, query: &LogQuery, neighbours: &Neighbours) -> Result<Log, Gap> {
+        let file = self.find(query, neighbours).ok_or_else(|| Gap::not_in_dump(query))?;
+        let tail = match &file.stored {
             Stored::Deflated(bytes) => whole_lines(DeflateDecoder::new(&bytes[..]), 0),
             Stored::OnDisk(path) => File::open(path).and_then(|mut file| {
                 let skipped = file.metadata()?.len().saturating_sub(TAIL_BYTES);
@@ -68,10 +123,16 @@ impl Logs {
         };
         let tail =
             tail.map_err(|error| Gap::new(GapReason::Malformed, query, &error.to_string()))?;
-        let text = String::from_utf8_lossy(&tail);
+        let text = text::decode(&tail);
         let lines: Vec<_> = text.lines().map(without_timestamp).collect();
         Ok(Log::new(&lines.join("\n"), query.lines))
     }
+}
+
+fn deflated(bytes: &[u8]) -> io::Result<Stored> {
+    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes)?;
+    encoder.finish().map(Stored::Deflated)
 }
 
 /// Half a line could hold a secret without the words that mark it.

@@ -7,6 +7,7 @@ mod load;
 mod logs;
 mod manifest;
 mod parse;
+mod sections;
 
 use std::collections::BTreeMap;
 
@@ -31,7 +32,19 @@ pub struct Dump {
 
 impl Dump {
     pub fn log(&self, query: &LogQuery) -> Result<Log, Gap> {
-        self.logs.get(query)
+        let LogQuery { pod, container, .. } = query;
+        let containers =
+            self.objects.get(pod).and_then(|it| it.peek("/spec/containers")?.as_array());
+        let containers = containers.into_iter().flatten().filter_map(|it| it["name"].as_str());
+        let pods = self.objects.range(pod.kind.id("", "")..).map(|(id, _)| id);
+        let namesakes = pods
+            .take_while(|id| id.kind == pod.kind)
+            .filter(|id| id.name == pod.name && *id != pod);
+        let neighbours = logs::Neighbours {
+            containers: containers.filter(|it| it != container).map(str::to_owned).collect(),
+            has_namesake: namesakes.count() > 0,
+        };
+        self.logs.get(query, &neighbours)
     }
 
     pub fn get(&self, id: &ObjectId) -> Result<Obj, Gap> {

@@ -39,3 +39,14 @@ variants:
       PersistentVolume data: {spec: {csi: {driver: disk.example.com}}}
       CSINode node-1: {spec: {drivers: []}}
     causes: [pod/driver-missing]
+  its preStop hook has a week:
+    objects:
+      Pod shop/web:
+        warnings: []
+        metadata: {deletionTimestamp: 167h ahead, deletionGracePeriodSeconds: 604800}
+        spec: {containers: [{name: queue, lifecycle: {preStop: {exec: {command: [await-quorum]}}}}]}
+    causes: [pod/grace]
+  its kubelet answers, and is not ready:
+    objects:
+      Node node-1: {conditions: {Ready: "False KubeletNotReady: cni plugin not initialized"}}
+    causes: [pod/node-not-ready]

@@ -19,6 +19,13 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     {
         return Ok(());
     }
+    for error in cx.reported_errors() {
+        if let Some(cause) =
+            read.unreported(|read| refusal::of_mutation(read, object, &error.message))
+        {
+            cx.overrule(cause.reporting(error), Withheld::AdmissionRefuses);
+        }
+    }
     let closed = read.shared("webhooks that fail closed", |read| {
         webhook::all(read, &[&VALIDATING, &MUTATING], Webhook::fails_closed)
     });

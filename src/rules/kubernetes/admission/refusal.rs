@@ -65,6 +65,7 @@ pub fn of_update(read: &Reader, object: &Obj, message: &str) -> Option<Cause> {
             &refusal,
             Blocked { is_delete: false, objects: std::slice::from_ref(object) },
         )?,
+        None if let Some(cause) = of_mutation(read, object, message) => cause,
         None => Cause::new(&INVALID).waiting_for("a valid spec").documented_fix().permanent(),
     };
     let errors = Errors::quoting(message, "a dry-run patch");
@@ -194,6 +195,27 @@ pub fn of_undoing(read: &Reader, object: &Object, hold: &Hold) -> Cause {
         }))
         .with_related(candidates.into_iter().map(|(configuration, _)| configuration))
         .fix("Have its owner leave deleting objects alone.")
+}
+
+/// Removing a finalizer changes no fixed field, so a refusal for that means that a webhook did.
+pub fn of_mutation(read: &Reader, object: &Object, message: &str) -> Option<Cause> {
+    const SIGNS: [&str; 3] = ["updates may not", "is immutable", "updates to statefulset spec"];
+    if !message.contains(" is invalid: ") || !SIGNS.iter().any(|it| message.contains(it)) {
+        return None;
+    }
+    let found = webhook::all(read, &[&MUTATING], |it| it.covers(read, "UPDATE", object)).ok()?;
+    let names: Vec<_> = found.iter().map(|(_, webhook)| webhook.name.as_str()).collect();
+    let summary = format!(
+        "Mutating webhook {} probably changes it on every update, which is then refused",
+        crate::text::in_words(&names, "or")
+    );
+    let cause = configured_in(Cause::variant(&DENIED, "mutates", summary), names.first()?, &found);
+    Some(found.iter().fold(cause, |cause, (configuration, _)| {
+        cause.fix_with(
+            "If it is meant only for new objects, take UPDATE out of the webhook's operations.",
+            configuration.kubectl("edit"),
+        )
+    }))
 }
 
 /// The API server names only the first webhook that fails. These would be next.

@@ -89,7 +89,7 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
         let forceable = cause.forceable || !controller.is_running() && !is_hidden;
         with_missing_referents(cx, cause, &errors).forceable_if(forceable)
     } else if controller.is_running() {
-        quiet(cx, hold, controller)
+        quiet(cx, controller)
     } else {
         return unseen(&errors, cx, hold, controller, is_hidden);
     };
@@ -102,7 +102,9 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
     let cause = cause.facts(guess).inconclusive(Some(errors.inconclusive()));
     let mut look = controller.fix();
     // Given a workload, kubectl picks any one of its Pods.
-    if let Some(pod) = errors.logged_by().filter(|_| controller.pods.len() > 1) {
+    if let Some(pod) =
+        errors.logged_by().filter(|pod| controller.pods.iter().any(|other| other.id != **pod))
+    {
         look.kubectl = Some(pod.kubectl_with("logs", &["--all-containers", "--tail=100"]));
     }
     if cause.advice.is_empty() || look.kubectl.is_some() { cause.advise(look) } else { cause }
@@ -128,7 +130,7 @@ pub fn with_missing_referents(cx: &RuleContext, cause: Cause, errors: &Errors) -
     }
 }
 
-fn quiet(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
+fn quiet(cx: &RuleContext, controller: &Liveness) -> Cause {
     let running = controller.sentence();
     let missing = if cx.object.is_deleting() {
         references::missing(cx.read, cx.object)
@@ -146,9 +148,16 @@ fn quiet(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
                 )
                 .fix("Restore what the spec names, if the log shows that the controller needs it.")
         }
+        None if cx.object.is_deleting() && errors::note_missing(cx.read, controller) => {
+            Cause::variant(
+                &WORKING,
+                "no log",
+                format!("{running}; its log may say why it waits, and the dump lacks that"),
+            )
+        }
         None => Cause::variant(
             &WORKING,
-            hold.key(),
+            "quiet",
             format!("{running}, but no reason for the wait could be found"),
         ),
     }

@@ -2,7 +2,7 @@
 
 mod at_work;
 
-pub use at_work::{FAILING, PAUSED, kept_for, paused, waiting, with_missing_referents};
+pub use at_work::{FAILING, NOT_FOUND, PAUSED, kept_for, paused, waiting, with_missing_referents};
 
 use super::errors::{self, Errors};
 use super::evidence;
@@ -14,7 +14,7 @@ pub const FINALIZERS: &str =
     "https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/";
 
 pub static RULES: &[&Rule] =
-    &[&GONE, &DOWN, &at_work::NOT_FOUND, &at_work::WORKING, &FAILING, &PAUSED, &GOES_FIRST];
+    &[&GONE, &DOWN, &NOT_FOUND, &at_work::WORKING, &FAILING, &PAUSED, &GOES_FIRST];
 
 static GONE: Rule = Rule {
     id: "controller/gone",
@@ -80,7 +80,7 @@ impl OwnedFinalizer<'_> {
             cx.report(cause);
         } else if self.controller.is_down()
             || cx.is_preflight()
-            || !(cx.is_explained() || cx.read.is_incomplete())
+            || !(cx.is_explained() || cx.read.is_incomplete() && !self.fails_in_a_dump(cx))
         {
             let cause = cause(cx, &self.hold, self.controller);
             // Forcing a parent strands its children.
@@ -92,6 +92,12 @@ impl OwnedFinalizer<'_> {
                     .forceable_if(forceable),
             );
         }
+    }
+
+    /// What a dump lacks has mostly gone, so a current error says more than the gap does.
+    fn fails_in_a_dump(&self, cx: &RuleContext) -> bool {
+        cx.read.is_dump()
+            && Errors::of(cx.read, cx.object, Some(self.controller)).is_recent_failure()
     }
 
     /// The cause, with its remedy, for a controller that is gone.

@@ -4,6 +4,7 @@ use super::Meaning;
 use crate::diagnosis::Cause;
 use crate::model::Object;
 use crate::read::Reader;
+use crate::rules::support::references;
 use crate::text;
 
 /// Where the cleanup may never be able to run, naming the finalizer becomes the last resort.
@@ -27,7 +28,8 @@ pub fn add(read: &Reader, object: &Object, cause: Cause, meaning: &Meaning) -> C
             words(&["get", "validatingwebhookconfigurations,mutatingwebhookconfigurations"]),
         ),
         Meaning::Missing { kind, name, webhook } => {
-            let types = read.types().matching(kind);
+            // A URL names nothing in this cluster.
+            let types = if name.contains("://") { Vec::new() } else { read.types().matching(kind) };
             let kind = types.first().map_or(kind.as_str(), |it| &it.kind.name);
             let is_namespaced = types.first().is_some_and(|it| it.namespaced);
             let namespace = name.split_once('/').map_or(object.namespace(), |(namespace, _)| namespace);
@@ -38,7 +40,13 @@ pub fn add(read: &Reader, object: &Object, cause: Cause, meaning: &Meaning) -> C
             // The same webhook would refuse the removal.
             cause.fix(advice).forceable_if(webhook.is_none())
         }
-        Meaning::WebhookDenies(webhook) => cause.fix(format!("Meet the demand of webhook {webhook}, or have its owner exempt the object.")),
+        Meaning::WebhookDenies(webhook) => {
+            let missing = references::missing(read, object);
+            match missing.lines().first() {
+                Some(id) => cause.fix(format!("Restore {id}, if that is what webhook {webhook} objects to.")),
+                None => cause.fix(format!("Change what the error objects to, or have the owner of webhook {webhook} exempt the object.")),
+            }
+        }
         Meaning::NoSuchType(kind) => cause.fix(format!("Install the CRD for {} again; the controller then tries again.", text::plural(kind))).forceable(),
         Meaning::Denied(Some(permission)) => cause.fix(format!("Grant {permission} to the controller's cloud identity; it then tries again.")),
         Meaning::Denied(None) => cause.fix("Give the controller's identity the permission that it is denied; it then tries again."),
@@ -49,6 +57,6 @@ pub fn add(read: &Reader, object: &Object, cause: Cause, meaning: &Meaning) -> C
         Meaning::NotFound => cause.fix("Restore what it cannot find, or check that nothing is left to clean up.").forceable(),
         Meaning::Paused => cause.fix("Lift the pause, once you know why it was set."),
         Meaning::Throttled => cause.fix("Wait: it finishes by itself once the throttling ends."),
-        Meaning::InProgress | Meaning::TimedOut => cause,
+        Meaning::InProgress | Meaning::TimedOut | Meaning::Conflict => cause,
     }
 }

@@ -7,14 +7,15 @@ use std::rc::Rc;
 use serde::Deserialize;
 
 use super::{Errors, Meaning, Statement, When, wording};
-use crate::model::{Log, LogQuery, Object, ObjectId};
+use crate::model::{Gap, Log, LogQuery, Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
-use crate::rules::support::liveness::{Liveness, State};
+use crate::rules::support::liveness::{Liveness, State, pods};
 use crate::text::log_line::{Level, LogLine};
 use crate::text::{self, names_in};
 
 const TAIL: u32 = 2000;
 const MAX_LOGS: usize = 8;
+const MAX_HELPERS: usize = 3;
 const MAX_RECORDS: usize = 12;
 const SOURCE: &str = "the log";
 
@@ -113,12 +114,8 @@ fn parse(read: &Reader, query: &LogQuery) -> Option<Parsed> {
 }
 
 /// One for each container. A Pod that no Node has taken has no log.
-fn logs(
-    read: &Reader,
-    controller: &Liveness,
-    previous: bool,
-) -> Vec<(ObjectId, Rc<Option<Parsed>>)> {
-    let queries = controller.pods.iter().flat_map(|pod| {
+fn logs(read: &Reader, pods: &[Obj], previous: bool) -> Vec<(ObjectId, Rc<Option<Parsed>>)> {
+    let queries = pods.iter().flat_map(|pod| {
         let spec: PodSpec = read.spec(pod).unwrap_or_default();
         let containers = spec.containers.into_iter().filter(move |_| spec.node_name.is_some());
         containers.map(|it| LogQuery {
@@ -139,9 +136,57 @@ fn logs(
 
 /// The newest first.
 pub fn about(read: &Reader, controller: &Liveness, object: &Object) -> Vec<Statement> {
+    in_logs_of(read, &controller.pods, object)
+}
+
+/// Records a gap, and is true, if a dump has none of the controller's logs.
+pub fn note_missing(read: &Reader, controller: &Liveness) -> bool {
+    let has_one =
+        |read: &Reader| Ok(logs(read, &controller.pods, false).iter().any(|(_, it)| it.is_some()));
+    let is_missing = read.is_dump()
+        && controller.workload.is_some()
+        && read.if_saved(has_one).is_ok_and(|has_one| !has_one);
+    if is_missing && read.settled().is_ok() {
+        read.optional(|read| {
+            read.record_gap(Gap::not_in_dump(format!("the log of {}", controller.title)));
+            Errors::default()
+        });
+    }
+    is_missing
+}
+
+/// What the project's other programs say, such as its agent on the object's Node.
+pub fn of_helpers(read: &Reader, controller: &Liveness, object: &Object) -> Vec<Statement> {
+    let Some(own) = controller.pods.first().filter(|_| controller.is_running()) else {
+        return Vec::new();
+    };
+    let project = |pod: &Object| pod.name().split('-').next().map(str::to_owned);
+    let nodes = ["/spec/nodeName", "/status/nodeName", "/spec/nodeID", "/status/currentNodeID"];
+    let node = nodes.iter().find_map(|place| object.field(place).filter(|it| *it != ""));
+    let is_helper = |pod: &Object| {
+        let is_an_agent = pod.meta.owner_references.iter().any(|it| it.kind == "DaemonSet");
+        project(pod) == project(own)
+            && !pod.name().starts_with("kube-")
+            && pod.id != object.id
+            && pods::workload_of(pod.name()) != pods::workload_of(own.name())
+            && (!is_an_agent || node.is_some() && pod.field("/spec/nodeName") == node)
+    };
+    let mut helpers = read.list(&kinds::POD.within(own.namespace()), is_helper).unwrap_or_default();
+    helpers.sort_by_key(|pod| node.is_none() || pod.field("/spec/nodeName") != node);
+    helpers.truncate(MAX_HELPERS);
+    // A plain name may be a common word.
+    let is_distinctive = object.name().contains(|it: char| !it.is_ascii_alphabetic());
+    let is_about_it =
+        |it: &Statement| it.is_about_it && (is_distinctive || it.text.contains(&object.id.short()));
+    let found = in_logs_of(read, &helpers, object).into_iter().filter(is_about_it);
+    let speaker = |it: &Statement| Some(pods::workload_of(&it.pod.as_ref()?.name).to_owned());
+    found.map(|it| Statement { speaker: speaker(&it), ..it }).collect()
+}
+
+fn in_logs_of(read: &Reader, pods: &[Obj], object: &Object) -> Vec<Statement> {
     let search = |read: &Reader| {
         let mut statements = Vec::new();
-        for (pod, parsed) in logs(read, controller, false) {
+        for (pod, parsed) in logs(read, pods, false) {
             let Some(Parsed { log, records, by_name, general }) = &*parsed else { continue };
             let mut named = by_name.get(object.name()).cloned().unwrap_or_default();
             named.dedup();
@@ -171,7 +216,7 @@ pub fn about(read: &Reader, controller: &Liveness, object: &Object) -> Vec<State
 pub fn last_words(read: &Reader, controller: &Liveness) -> Errors {
     let search = |read: &Reader| {
         let logs = if controller.state == State::Crashing {
-            logs(read, controller, true)
+            logs(read, &controller.pods, true)
         } else {
             Vec::new()
         };
@@ -212,6 +257,7 @@ pub fn last_words(read: &Reader, controller: &Liveness) -> Errors {
                 when: When::StandsSince(None),
                 is_about_it: false,
                 pod: None,
+                speaker: None,
                 is_error,
                 text,
             })

@@ -38,6 +38,8 @@ pub enum Meaning {
     Throttled,
     InProgress,
     TimedOut,
+    /// Someone else wrote to the object just before its finalizer was to come off.
+    Conflict,
 }
 
 static FORBIDDEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -103,6 +105,9 @@ impl Meaning {
                 namespace: namespace.first().cloned(),
             });
         }
+        if super::wording::is_lost_race(&text.to_lowercase()) {
+            return Some(Self::Conflict);
+        }
         if let Some(namespace) = first(&TERMINATING) {
             return Some(Self::NamespaceTerminating(namespace));
         }
@@ -134,7 +139,7 @@ impl Meaning {
     }
 
     pub fn passes(&self) -> bool {
-        matches!(self, Self::Throttled | Self::InProgress)
+        matches!(self, Self::Throttled | Self::InProgress | Self::Conflict)
     }
 
     /// `None` where the controller's own words say it best.

@@ -9,7 +9,7 @@ mod wording;
 use std::time::Duration;
 
 use jiff::Timestamp;
-pub use logs::last_words;
+pub use logs::{last_words, note_missing};
 pub use meaning::Meaning;
 pub use wording::{gist, shape};
 
@@ -39,6 +39,8 @@ pub struct Statement {
     is_about_it: bool,
     /// Whose log has it.
     pod: Option<ObjectId>,
+    /// Who says it, where that is not the object's controller.
+    speaker: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +65,7 @@ impl Statement {
             is_error: is_error || meaning.as_ref().is_some_and(Meaning::is_failure),
             is_about_it: true,
             pod: None,
+            speaker: None,
             text,
             meaning,
             when,
@@ -84,6 +87,8 @@ impl Statement {
     /// It has stopped, or may be about the object's life before its deletion.
     fn is_old(&self, object: &Object, now: Timestamp) -> bool {
         match self.when {
+            // A phase such as `Failed` tells how its life ended, and nothing about its deletion.
+            When::StandsSince(_) if self.is_only_a_state() => true,
             When::LastSeen(None) | When::StandsSince(None) => false,
             When::LastSeen(time) => {
                 time < object.deleting_since()
@@ -95,6 +100,12 @@ impl Statement {
                     && !wording::is_about_deleting(&self.text)
             }
         }
+    }
+
+    fn is_only_a_state(&self) -> bool {
+        !self.text.contains(' ')
+            && self.meaning.is_none()
+            && !wording::is_about_deleting(&self.text)
     }
 
     /// How well it explains the wait.
@@ -109,6 +120,7 @@ impl Statement {
             (wording::is_bare(&self.text), -5),
             (!self.is_about_it, -3),
             (self.is_old(object, now), -9),
+            (self.meaning == Some(Meaning::Conflict), -6),
         ]
         .iter()
         .filter_map(|(holds, points)| holds.then_some(points))
@@ -159,9 +171,31 @@ impl Errors {
         if !object.is_deleting() || controller.is_some_and(Liveness::is_down) {
             return Self::default();
         }
+        Self::whatever_its_state(read, object, controller)
+    }
+
+    /// The same, for an object that need not be deleting.
+    pub fn whatever_its_state(
+        read: &Reader,
+        object: &Object,
+        controller: Option<&Liveness>,
+    ) -> Self {
         read.optional(|read| {
             let logged = controller.map(|it| logs::about(read, it, object)).unwrap_or_default();
-            Self::ranked([object::statements(read, object), logged].concat(), object, read.now())
+            let own = [object::statements(read, object), logged].concat();
+            let errors = Self::ranked(own.clone(), object, read.now());
+            if errors.failure().is_some() || read.settled().is_err() {
+                return errors;
+            }
+            let elsewhere = read.unreported(|read| {
+                let logged = controller.map(|it| logs::of_helpers(read, it, object));
+                let statements =
+                    [object::in_others_events(read, object), logged.unwrap_or_default()];
+                Self { statements: statements.concat(), ..Self::default() }
+            });
+            let is_current = |it: &Statement| it.is_error && it.is_recent(read.now());
+            let all = own.into_iter().chain(elsewhere.statements.into_iter().filter(is_current));
+            Self::ranked(all.collect(), object, read.now())
         })
     }
 
@@ -189,6 +223,14 @@ impl Errors {
         }
         statements
             .sort_by_cached_key(|it| std::cmp::Reverse((it.rank(object, now), it.last_seen())));
+        // A conflict is routine, unless it was the last that the controller ever said.
+        let latest = (0..statements.len()).max_by_key(|place| statements[*place].last_seen());
+        if let Some(place) =
+            latest.filter(|place| statements[*place].meaning == Some(Meaning::Conflict))
+            && statements.iter().all(|it| it.is_old(object, now))
+        {
+            statements[..=place].rotate_right(1);
+        }
         let first = statements.first();
         let is_old = first.is_some_and(|it| it.is_old(object, now));
         let is_recent = !is_old && first.is_some_and(|it| it.is_recent(now));
@@ -203,6 +245,11 @@ impl Errors {
     pub fn failure(&self) -> Option<&Statement> {
         let passes = |it: &Statement| it.meaning.as_ref().is_some_and(Meaning::passes);
         self.best().filter(|it| it.is_error && !self.is_old && !passes(it))
+    }
+
+    /// It lost a race for the removal of its finalizer, and has not tried since.
+    pub fn has_given_up(&self) -> bool {
+        self.is_old && self.best().is_some_and(|it| it.meaning == Some(Meaning::Conflict))
     }
 
     /// The Pod whose log has the best.
@@ -220,6 +267,12 @@ impl Errors {
     pub fn explain(&self, read: &Reader, object: &Object, cause: Cause) -> Cause {
         let cause = self.explain_without_fix(read, object, cause);
         match self.best().and_then(|it| it.meaning.as_ref()) {
+            Some(_) if self.has_given_up() => cause
+                .fix(
+                    "Restart the controller, so that it tries again. Its cleanup is probably done.",
+                )
+                .if_forced("Any cleanup that is left is then not done.")
+                .forceable(),
             Some(meaning) if !self.is_old => fix::add(read, object, cause, meaning),
             _ => cause,
         }
@@ -251,11 +304,19 @@ impl Errors {
     pub fn lead(&self, read: &Reader, object: &Object, cause: Cause, subject: &str) -> Cause {
         let cause = self.explain(read, object, cause);
         let Some(best) = self.best() else { return cause };
-        let (subject, gist) = (text::as_subject(subject), gist(&best.text));
+        let subject = text::as_subject(best.speaker.as_deref().unwrap_or(subject));
+        let gist = gist(&best.text);
         let headline = match best.meaning.as_ref().and_then(|it| it.headline(&subject, &gist)) {
+            _ if self.has_given_up() => {
+                format!(
+                    "{subject} hit a conflict when removing its finalizer, and has not tried again"
+                )
+            }
             _ if self.is_old => format!("{subject} has not finished; it last reported: {gist}"),
             Some(headline) => headline,
-            None if best.is_error => format!("{subject} fails: {gist}"),
+            None if best.is_error && (best.speaker.is_none() || best.pod.is_some()) => {
+                format!("{subject} fails: {gist}")
+            }
             None => format!("{subject} reports: {gist}"),
         };
         cause.retitled(wording::shape(&headline.replace(object.name(), "")), headline)

@@ -14,7 +14,8 @@ const MESSAGE_KEYS: [&str; 8] =
     ["error", "errors", "message", "msg", "reason", "phase", "state", "status"];
 
 pub fn statements(read: &Reader, object: &Object) -> Vec<Statement> {
-    let conditions = object.conditions();
+    // A Pod's conditions are about running it.
+    let conditions = if object.is(&kinds::POD) { Vec::new() } else { object.conditions() };
     let conditions = conditions.iter().filter_map(|it| of_condition(object, it));
     conditions
         .chain(in_status(object))
@@ -135,4 +136,16 @@ fn in_events(read: &Reader, object: &Object) -> Vec<Statement> {
         ..Errors::default()
     });
     [warnings, others.statements].concat()
+}
+
+/// A policy engine or an owner may report, on itself, what it does to this object.
+pub fn in_others_events(read: &Reader, object: &Object) -> Vec<Statement> {
+    let statement = |(subject, event): (String, Warning)| {
+        let (source, when) = (format!("an Event on {subject}"), When::LastSeen(event.last_seen));
+        let found = Statement::new(&event.message, &source, true, when)?;
+        Some(Statement { speaker: Some(subject), ..found })
+    };
+    let events = evidence::warnings_that_name(read, object).into_iter();
+    let events = events.filter(|(_, it)| it.last_seen >= object.deleting_since());
+    events.filter_map(statement).take(MAX_EVENTS).collect()
 }

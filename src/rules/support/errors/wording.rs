@@ -62,7 +62,15 @@ pub fn only_waits(text: &str) -> bool {
 }
 
 pub fn is_routine(text: &str) -> bool {
-    ROUTINE.is_match(text) && !text.to_lowercase().contains("unsuccessfully")
+    let lower = text.to_lowercase();
+    ROUTINE.is_match(text) && !lower.contains("unsuccessfully") && !is_lost_race(&lower)
+}
+
+/// A conflict in the very update that would have removed a finalizer.
+pub fn is_lost_race(text: &str) -> bool {
+    text.contains("the object has been modified")
+        && text.contains("remov")
+        && text.contains("finalizer")
 }
 
 pub fn is_about_deleting(text: &str) -> bool {
@@ -79,7 +87,8 @@ pub fn gist(message: &str) -> String {
     if let Some(reply) = CLOUD_REPLY.captures_iter(message).last() {
         return text::abridge(&format!("{}: {}", &reply[1], &reply[2]), 2 * MAX_GIST);
     }
-    let start = message.rfind("api error ").unwrap_or(0);
+    let demand = message.split_once("denied the request: ").map(|(_, it)| message.len() - it.len());
+    let start = message.rfind("api error ").or(demand).unwrap_or(0);
     let bare = WRAPPING.replace_all(&message[start..], "");
     let bare = bare.split_whitespace().collect::<Vec<_>>().join(" ");
     let starts: Vec<_> =

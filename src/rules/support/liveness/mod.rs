@@ -149,6 +149,17 @@ impl Liveness {
         }
     }
 
+    /// For Pods that no workload manages. It proves nothing.
+    pub fn of_pods(title: &str, pods: Vec<Obj>) -> Self {
+        let is_unready = |pod: &Obj| pod.condition("Ready").is_some_and(|it| it.is_false());
+        let state = match &pods[..] {
+            [] => State::NotKnown,
+            all if all.iter().all(is_unready) => State::Starting,
+            _ => State::Running,
+        };
+        Self { state, pods, ..Self::not_known(title, Vec::new()) }
+    }
+
     /// `premise` is the state in which it is stuck. A controller that has just started may yet get out of that.
     pub fn running(&self, premise: Premise) -> Result<Running, Withheld> {
         self.shown(self.is_running(), "is running")?;

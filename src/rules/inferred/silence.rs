@@ -1,0 +1,137 @@
+//! Why a controller that reports no error may never get to an object.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::diagnosis::{Cause, ControllerState};
+use crate::model::{Obj, Object, kinds};
+use crate::read::Reader;
+use crate::rules::kubernetes::{FOREGROUND, collector};
+use crate::rules::support::{controller, references};
+use crate::text;
+
+/// The same cause with a better headline and fix, if a reason is seen.
+pub fn explain(read: &Reader, object: &Obj, cause: &Cause) -> Option<Cause> {
+    if cause.error.as_ref().is_some_and(|it| !it.is_wait) {
+        return None;
+    }
+    let reasons = [watches_elsewhere, waits_for_its_owner, outlived_its_node, was_renamed];
+    reasons.iter().find_map(|reason| reason(read, object, cause.clone()))
+}
+
+/// The namespaces to which a workload's settings confine it.
+fn watched_by(workload: &Object) -> Option<Vec<String>> {
+    const CONTAINERS: &str = "/spec/template/spec/containers";
+    let items = |at: String| {
+        let count = workload.peek(&at).and_then(Value::as_array).map_or(0, Vec::len);
+        (0..count).map(move |index| format!("{at}/{index}"))
+    };
+    // Other settings may be private, so only the one that is found is saved.
+    let peek = |at: &str| workload.peek(at)?.as_str();
+    let read = |at: &str| workload.field(at)?.as_str();
+    let in_variable = |at: String| {
+        peek(&format!("{at}/name")).filter(|it| it.trim_end_matches('S') == "WATCH_NAMESPACE")?;
+        read(&format!("{at}/name"));
+        let source = read(&format!("{at}/valueFrom/fieldRef/fieldPath"));
+        let own = source.filter(|it| *it == "metadata.namespace").map(|_| workload.namespace());
+        own.or_else(|| read(&format!("{at}/value")))
+    };
+    let in_flag = |at: String| {
+        peek(&at).filter(|it| {
+            it.starts_with("--watch-namespace=") || it.starts_with("--watch-namespaces=")
+        })?;
+        Some(read(&at)?.split_once('=')?.1)
+    };
+    let setting = items(CONTAINERS.to_owned()).find_map(|container| {
+        let flag = || items(format!("{container}/args")).find_map(in_flag);
+        items(format!("{container}/env")).find_map(in_variable).or_else(flag)
+    })?;
+    let is_plain = !setting.trim().is_empty() && !setting.contains(['*', '$']);
+    is_plain.then(|| setting.split(',').map(|it| it.trim().to_owned()).collect())
+}
+
+fn watches_elsewhere(read: &Reader, object: &Obj, cause: Cause) -> Option<Cause> {
+    let id = cause.controller.as_ref()?.workload.clone().filter(|_| cause.error.is_none())?;
+    let namespace = Some(object.namespace()).filter(|it| !it.is_empty())?;
+    let watched =
+        watched_by(&*read.get(&id).ok()??).filter(|all| !all.iter().any(|it| it == namespace))?;
+    let mut cause = cause
+        .retitled(namespace, format!("No {} was found that watches namespace {namespace}", id.name))
+        .fact_first(format!("{id} runs, but watches only {}", text::some_of(&watched, 4)))
+        .facts(
+            read.is_terminating(namespace).then_some("Any that ran in the namespace went with it"),
+        )
+        .without_advice()
+        .fix(format!("Run a {} that watches {namespace}, until it has finished.", id.name))
+        .forceable();
+    cause.rule = &controller::NOT_FOUND;
+    Some(cause)
+}
+
+/// It needs its owner to work or to be gone, and a foreground deletion leaves that neither.
+fn waits_for_its_owner(read: &Reader, object: &Obj, cause: Cause) -> Option<Cause> {
+    cause.controller.as_ref().filter(|it| it.state == ControllerState::Running)?;
+    let named = references::under(object, "/spec");
+    let owner = object.meta.owner_references.iter().filter(|it| it.block_owner_deletion).find_map(
+        |it| {
+            let id = it.kind().id(object.namespace(), &it.name);
+            let reference = named.iter().find(|reference| reference.may_mean(object, &id))?;
+            reference.keep(object);
+            read.get(&id).ok()?.filter(|owner| {
+                it.points_at(owner) && owner.has_finalizer(FOREGROUND) && owner.is_deleting()
+            })
+        },
+    )?;
+    let summary = format!("{} and its dependents probably wait for each other", owner.id);
+    let cause = cause
+        .retitled(&owner.id, summary)
+        .fact_first("It is deleting in the foreground, so it stays until they have gone")
+        .fact("Their specs name it, and their controller runs and reports no error")
+        .without_advice();
+    Some(collector::in_the_background(cause, &owner))
+}
+
+fn outlived_its_node(read: &Reader, pod: &Obj, cause: Cause) -> Option<Cause> {
+    let node =
+        kinds::NODE.id("", pod.field("/spec/nodeName").filter(|_| pod.is(&kinds::POD))?.as_str()?);
+    read.seems_absent(&node).ok().filter(|is_absent| *is_absent)?;
+    let title = text::as_subject(&cause.controller.as_ref()?.name);
+    let summary = format!("{title} still holds a Pod whose Node is gone");
+    let fact =
+        format!("{node} was not found, so nothing of the Pod runs, and its state cannot change");
+    cause.has_live_owner().then(|| cause.retitled("node", summary).fact_first(fact).forceable())
+}
+
+/// After an upgrade, newer objects get another spelling, and nothing may look for the old one.
+fn was_renamed(read: &Reader, object: &Obj, cause: Cause) -> Option<Cause> {
+    let old = cause.hold.as_ref()?.key().to_owned();
+    let words = |name: &str| name.split(['.', '/']).map(str::to_owned).collect::<BTreeSet<_>>();
+    let is_respelling = |new: &&String| {
+        let same_end = new.split_once('/').zip(old.split_once('/')).is_some_and(|(new, old)| {
+            // Many unrelated ones end in a word such as `finalizer`.
+            new.1 == old.1 && new.1.len() > 12
+        });
+        same_end || words(new) == words(&old)
+    };
+    let is_newer = |it: &Object| it.meta.creation_timestamp > object.meta.creation_timestamp;
+    let newer = read.list(&object.id.kind.within(object.namespace()).metadata(), is_newer).ok()?;
+    let newest =
+        newer.iter().filter(|it| !it.is_deleting()).max_by_key(|it| it.meta.creation_timestamp)?;
+    let new = newest
+        .meta
+        .finalizers
+        .iter()
+        .find(is_respelling)
+        .filter(|_| !newest.has_finalizer(&old))?;
+    let mut cause = cause;
+    (cause.evidence, cause.if_forced, cause.error) = Default::default();
+    Some(
+        cause
+            .retitled("renamed", "Its finalizer was probably renamed in an upgrade, and the old name is now ignored")
+            .fact(format!("{} is newer, and has {new} in its place", newest.id))
+            .without_advice()
+            .fix("Upgrade to a release that removes the old name, or check that its cleanup is done.")
+            .forceable(),
+    )
+}

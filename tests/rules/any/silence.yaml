@@ -1,0 +1,55 @@
+# The controller runs, and reports no error.
+uses: [widget]
+objects:
+  Lease operators/1a2b.example.com: {spec: {holderIdentity: shop-operator-5d9-x2k_1, renewTime: 2s ago}}
+causes: [controller/running]
+variants:
+  it watches only its own namespace:
+    objects:
+      Deployment operators/shop-operator:
+        spec: {template: {spec: {containers: [{name: manager, env: [
+          {name: PASSWORD, value: hunter2},
+          {name: WATCH_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}]}]}}}
+    causes: [controller/not-found]
+  it watches this namespace among others:
+    objects:
+      Deployment operators/shop-operator:
+        spec: {template: {spec: {containers: [{name: manager, args: ["--watch-namespaces=till,shop"]}]}}}
+    causes: [controller/running]
+  it needs its owner, which is deleting in the foreground:
+    ask: Sprocket shop/main
+    objects:
+      Sprocket shop/main: {deleting: 1h, finalizers: [foregroundDeletion]}
+      Widget shop/blue: {owners: [Sprocket main], spec: {sprocketRef: {name: main}}}
+    causes: [controller/running]
+  newer objects have its finalizer in another spelling:
+    objects:
+      Widget shop/green: {finalizers: [cleanup.example.com], metadata: {creationTimestamp: 2h ago}}
+    causes: [controller/running]
+  newer objects have both spellings:
+    objects:
+      Widget shop/green: {finalizers: [cleanup.example.com, example.com/cleanup], metadata: {creationTimestamp: 2h ago}}
+    causes: [controller/running]
+  it holds a Pod whose Node is gone:
+    ask: Pod shop/runner
+    objects:
+      Pod shop/runner: {deleting: 1h, finalizers: [example.com/cleanup], spec: {nodeName: spot-1}}
+    causes: [controller/running]
+  its phase tells only how its life ended:
+    objects:
+      Widget shop/blue: {status: {phase: Failed}}
+    causes: [controller/running]
+  it lost a race for its finalizer, and gave up:
+    objects:
+      Deployment operators/shop-operator:
+        log: |
+          E0302 11:00:05.000000 1 widget.go:1] deleting shop/blue failed: the bucket is still in use
+          E0302 11:00:09.000000 1 widget.go:2] failed to remove finalizer of shop/blue: the object has been modified; please try again
+    causes: [controller/running]
+  another program of the project has the error:
+    objects:
+      Deployment operators/shop-agent:
+        state: running
+        log: |
+          {"level":"info","msg":"requeuing shop/blue","reason":"cannot unmount its disk: device is busy","ts":"2026-03-02T11:59:00Z"}
+    causes: [controller/failing]

@@ -1,0 +1,26 @@
+ask: Pod shop/report-x2k
+objects:
+  Pod shop/report-x2k:
+    deleting: 1h
+    finalizers: [batch.kubernetes.io/job-tracking]
+    conditions: {Ready: "False PodFailed"}
+causes: [kubernetes/not-released]
+variants:
+  a policy reports on itself that it blocks the update:
+    objects:
+      WidgetClass default/require-team:
+        warnings: ["PolicyViolation for 1m: Pod shop/report-x2k: [team] fail (blocked); validation error: label team is required"]
+    causes: [kubernetes/not-released]
+  a mutating webhook makes every update invalid:
+    objects:
+      Pod shop/report-x2k:
+        server: {refuses: 'Pod "report-x2k" is invalid: spec.initContainers: Forbidden: pod updates may not add or remove containers'}
+      MutatingWebhookConfiguration injector:
+        fields: {webhooks: [{name: inject.example.com, rules: [{apiGroups: [""], operations: [CREATE, UPDATE], resources: [pods]}]}]}
+    causes: [admission/denied]
+  kube-controller-manager is down:
+    objects:
+      Pod kube-system/kube-controller-manager-one:
+        labels: {component: kube-controller-manager}
+        conditions: {Ready: "False"}
+    causes: [kubernetes/not-released]
