@@ -36,6 +36,10 @@ fn unknown(cx: &mut RuleContext, hold: Hold, warning: Option<String>) {
     let Some(upcoming) = is_upcoming(cx, &found) else { return };
     let cause = controller::cause(cx, &hold, &found.liveness).outlook(found.outlook());
     let forceable = cause.forceable && !cx.has_waits();
+    let cause = match cause.rule.id == controller::FAILING.id {
+        true => controller::opt_out::suggest(cx.object, cause),
+        false => cause,
+    };
     let cause = warning.into_iter().fold(cause, Cause::fact_first);
     cx.report(cause.forceable_if(forceable).upcoming_if(upcoming));
 }

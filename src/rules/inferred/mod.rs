@@ -64,7 +64,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if !deleting.is_empty() {
         wait_for(cx, deleting);
     } else if cx.inconclusive().any(|cause| silent(cause).is_some()) {
-        cx.revise(|cause| silent(&cause).or(Some(cause)));
+        // The same words on another of its finalizers are about the same wait.
+        let said = |cause: &Cause| Some(cause.error.as_ref()?.message.clone());
+        let explained: Vec<_> = cx.inconclusive().filter_map(|it| said(&silent(it)?)).collect();
+        let repeats = |cause: &Cause| said(cause).is_some_and(|it| explained.contains(&it));
+        cx.revise(|cause| silent(&cause).or(Some(cause).filter(|it| !repeats(it))));
     } else if !standing.is_empty() {
         cx.revise(|cause| Some(controller::kept_for(read, cause, &standing, false)));
     }

@@ -16,7 +16,14 @@ pub fn explain(read: &Reader, object: &Obj, cause: &Cause) -> Option<Cause> {
     if cause.error.as_ref().is_some_and(|it| !it.is_wait) {
         return None;
     }
-    let reasons = [watches_elsewhere, waits_for_its_owner, outlived_its_node, was_renamed];
+    let reasons = [
+        watches_elsewhere,
+        waits_for_what_is_gone,
+        waits_for_its_owner,
+        outlived_its_node,
+        was_renamed,
+        went_before_its_owner,
+    ];
     reasons.iter().find_map(|reason| reason(read, object, cause.clone()))
 }
 
@@ -132,6 +139,51 @@ fn was_renamed(read: &Reader, object: &Obj, cause: Cause) -> Option<Cause> {
             .fact(format!("{} is newer, and has {new} in its place", newest.id))
             .without_advice()
             .fix("Upgrade to a release that removes the old name, or check that its cleanup is done.")
+            .forceable(),
+    )
+}
+
+/// Some controllers add a finalizer for each dependant, with its name in it, and may forget one.
+fn waits_for_what_is_gone(read: &Reader, object: &Obj, cause: Cause) -> Option<Cause> {
+    let (hold, said) = (cause.hold.as_ref()?.key(), &cause.error.as_ref()?.message);
+    let is_in_hold = |name: &&str| {
+        let stem = hold.strip_suffix(name);
+        name.contains('-')
+            && *name != object.name()
+            && stem.is_some_and(|it| it.ends_with(['.', '/']))
+    };
+    let name = text::names_in(said).find(is_in_hold)?;
+    let namesakes =
+        read.list(&object.id.kind.everywhere().metadata(), |it| it.name() == name).ok()?;
+    let summary =
+        format!("It probably waits for {name}, and no {} of that name is left", object.id.kind);
+    namesakes.is_empty().then_some(())?;
+    let fix = format!(
+        "Check that {name} is gone for good. Then only the finalizer with its name has to go."
+    );
+    Some(cause.retitled(summary.clone(), summary).without_advice().fix(fix).forceable())
+}
+
+/// An operator protects what it has made for its own object, and lets go only when that is deleted.
+fn went_before_its_owner(read: &Reader, object: &Obj, cause: Cause) -> Option<Cause> {
+    let hold =
+        cause.hold.as_ref().filter(|_| cause.error.is_none() && cause.has_live_owner())?.key();
+    let reference = object.meta.owner_references.iter().find(|it| it.controller)?;
+    let is_owners =
+        hold.contains(reference.kind().family()) || hold.contains(&reference.kind.to_lowercase());
+    (object.id.kind.is_built_in() && !reference.kind().is_built_in() && is_owners).then_some(())?;
+    let owner = read.get(&reference.kind().id(object.namespace(), &reference.name)).ok()??;
+    (reference.points_at(&owner)
+        && !owner.is_deleting()
+        && !read.is_terminating(object.namespace()))
+    .then_some(())?;
+    let summary = format!("Its finalizer probably stays for as long as its {} does", owner.id.kind);
+    Some(
+        cause
+            .retitled(&owner.id.kind, summary)
+            .fact_first(format!("{} owns it, and is not deleting", owner.id))
+            .fix_first(format!("If all of it is meant to go, delete the {}.", owner.id.kind))
+            .if_forced("Its owner then probably makes it again.")
             .forceable(),
     )
 }

@@ -102,3 +102,7 @@ variants:
         spec: {classRef: {name: large}}
         status: {lastError: "unexpected value <nil> in the stored state"}
     causes: [controller/failing]
+  a field seems to ask for the cleanup that fails:
+    objects:
+      Widget shop/blue: {spec: {dropOnDelete: true}}
+    causes: [controller/failing]

@@ -53,3 +53,25 @@ variants:
         log: |
           {"level":"info","msg":"requeuing shop/blue","reason":"cannot unmount its disk: device is busy","ts":"2026-03-02T11:59:00Z"}
     causes: [controller/failing]
+  a finalizer names a dependant that is gone:
+    objects:
+      Widget shop/blue:
+        finalizers: [example.com/cleanup, example.com/needed-by.old-report]
+        conditions: {Ready: "False Blocked: Deletion is blocked until old-report is deleted"}
+    causes: [controller/running]
+  that dependant is in another namespace:
+    objects:
+      Widget till/old-report: {}
+      Widget shop/blue:
+        finalizers: [example.com/needed-by.old-report]
+        conditions: {Ready: "False Blocked: Deletion is blocked until old-report is deleted"}
+    causes: [controller/running]
+  it was deleted from under its owner:
+    ask: ConfigMap shop/blue
+    objects:
+      Widget shop/blue: {deleting: "no"}
+      ConfigMap shop/blue:
+        deleting: 1h
+        finalizers: [example.com/protection]
+        metadata: {ownerReferences: [{apiVersion: example.com/v1, kind: Widget, name: blue, controller: true}]}
+    causes: [controller/running]

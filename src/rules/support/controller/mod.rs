@@ -1,6 +1,7 @@
 //! What the state of its controller means for a finalizer or hook. Every project's rules end here.
 
 mod at_work;
+pub mod opt_out;
 
 pub use at_work::{FAILING, NOT_FOUND, PAUSED, kept_for, paused, waiting, with_missing_referents};
 
@@ -143,9 +144,10 @@ fn stopped(cx: &RuleContext, controller: &Liveness) -> Cause {
     };
     let why = words.failure().map(|it| format!(": {}", errors::gist(&it.text))).unwrap_or_default();
     let rule = if controller.is_gone() { &GONE } else { &DOWN };
-    let guess = controller.workload.as_ref().filter(|_| {
-        controller.confidence == Some(Confidence::Guess) && !controller.is_assumed_gone()
-    });
+    let guess = controller
+        .workload
+        .as_ref()
+        .filter(|_| controller.confidence == Some(Confidence::Guess) && controller.exists());
     let sentence = match guess {
         Some(id) => format!("{id} may be its controller, and {}", controller.predicate()),
         None => controller.sentence(),
