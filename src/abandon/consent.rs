@@ -77,11 +77,12 @@ impl Consent {
         if !present.iter().any(|(_, hold)| is_wanted(hold)) {
             let what = if matches!(wanted, Hold::Hook(_)) { "hook" } else { "finalizer" };
             let has_it = |node: &&Node| node.is_inferred && node.holds.iter().any(is_wanted);
-            if let Some(node) = diagnosis.graph.nodes.iter().find(has_it) {
-                bail!(
-                    "that {what} is on {}, to which only an inferred link leads; run abandon on that object",
-                    node.object.id
-                );
+            if let Some(id) = diagnosis.graph.nodes.iter().find(has_it).map(|it| &it.object.id) {
+                let why = match id.cluster.as_str() {
+                    "" => "to which only an inferred link leads",
+                    _ => "and abandon writes to one cluster",
+                };
+                bail!("that {what} is on {id}, {why}; run abandon on that object");
             }
             let names: BTreeSet<_> = present.iter().map(|(_, hold)| hold.short_name()).collect();
             let hint = match Vec::from_iter(names).as_slice() {

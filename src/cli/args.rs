@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::client::ConnectionFlags;
 use crate::cloud::Azure;
+use crate::cloud::aws::{self, Aws};
 use crate::model::{Selector, WorkloadName};
 use crate::text::duration;
 
@@ -43,7 +44,7 @@ pub enum Command {
     Rescue(RescueFlags),
     /// List the documented causes and remedies, or explain one
     Rules(RulesFlags),
-    /// List what an abandon left behind, and ask Azure what of it still exists
+    /// List what an abandon left behind, and ask Azure or AWS what of it still exists
     #[command(after_help = LEFTOVERS_HELP)]
     Leftovers(LeftoversFlags),
 }
@@ -53,6 +54,8 @@ Examples:
   kubectl deprovision why hostedcluster/otter -n clusters
   kubectl deprovision why -A                       # all that is stuck, by cause
   kubectl deprovision why namespace shop --wait --timeout=20m
+  kubectl deprovision why managedcluster/edge --remote edge=edge-admin
+  kubectl deprovision why -A --all-contexts -o prometheus
   kubectl deprovision why namespace shop -f must-gather.tar.gz
 
 On an object that is not deleting, it says what would block a deletion.
@@ -85,7 +88,7 @@ Exit codes: 0 saved and protected, or a dry run that would be; 3 something is no
 4 something could not be read; 1 error, or not deleting; 2 bad usage.";
 
 const LEFTOVERS_HELP: &str = "\
-Exit codes: 3 Azure says that some still exist; 4 Azure gave no definite answer;
+Exit codes: 3 the cloud says that some still exist; 4 it gave no definite answer;
 0 otherwise, also when nothing could be asked; 1 error; 2 bad usage.";
 
 /// Flags that shape a diagnosis, in any command.
@@ -98,6 +101,30 @@ pub struct Settings {
     pub catalog: RuleFiles,
     #[command(flatten)]
     pub azure: AzureFlags,
+    #[command(flatten)]
+    pub aws: AwsFlags,
+}
+
+#[derive(Args)]
+pub struct RemoteFlags {
+    /// Follow the chain into this spoke or guest cluster, read-only, through that context; repeatable
+    #[arg(long, value_name = "CLUSTER=CONTEXT", value_parser = cluster_and_place)]
+    pub remote: Vec<(String, String)>,
+    /// The same, through a dump of that cluster; repeatable
+    #[arg(long, value_name = "CLUSTER=PATH", value_parser = cluster_and_place)]
+    pub remote_dump: Vec<(String, String)>,
+}
+
+fn cluster_and_place(written: &str) -> Result<(String, String), &'static str> {
+    let is_name = |it: &str| it.chars().all(|it| it.is_ascii_alphanumeric() || "-.".contains(it));
+    match written.split_once('=') {
+        Some((cluster, place)) if !cluster.is_empty() && !place.is_empty() && is_name(cluster) => {
+            Ok((cluster.to_owned(), place.to_owned()))
+        }
+        _ => Err(
+            "write the name of its ManagedCluster, Cluster or HostedCluster, then =, then where it is",
+        ),
+    }
 }
 
 #[derive(Args)]
@@ -122,6 +149,40 @@ impl AzureFlags {
 }
 
 #[derive(Args)]
+#[command(group = clap::ArgGroup::new("asks_aws").multiple(true))]
+pub struct AwsFlags {
+    /// Ask AWS, read-only, with the credentials in the environment or the default profile
+    #[arg(long, group = "asks_aws")]
+    aws: bool,
+    /// Ask AWS, read-only, with this profile
+    #[arg(long, value_name = "NAME", group = "asks_aws", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub aws_profile: Option<String>,
+    /// Vouch that the resources are in this account, where no object shows which
+    #[arg(long, value_name = "ID", requires = "asks_aws", value_parser = account)]
+    aws_account: Option<String>,
+}
+
+fn account(written: &str) -> Result<String, &'static str> {
+    let digits = written.replace('-', "");
+    aws::is_account(&digits).then_some(digits).ok_or("an account's ID has 12 digits")
+}
+
+impl AwsFlags {
+    /// `None` without a flag: AWS's variables are in many shells for other reasons.
+    pub fn configured(&self, connection: &ConnectionFlags) -> Option<Aws> {
+        let Self { aws, aws_profile, aws_account } = self;
+        (*aws || aws_profile.is_some())
+            .then(|| Aws::new(aws_profile.clone(), aws_account.clone(), connection.deadline()))
+    }
+
+    pub fn to_repeat(&self) -> impl Iterator<Item = String> {
+        let profile = self.aws_profile.iter().map(|name| format!("--aws-profile={name}"));
+        let account = self.aws_account.iter().map(|id| format!("--aws-account={id}"));
+        self.aws.then(|| "--aws".to_owned()).into_iter().chain(profile).chain(account)
+    }
+}
+
+#[derive(Args)]
 pub struct LeftoversFlags {
     /// Receipts that abandon wrote, or folders of them
     #[arg(value_name = "RECEIPT", required = true)]
@@ -131,6 +192,8 @@ pub struct LeftoversFlags {
     pub output: Option<DataFormat>,
     #[command(flatten)]
     pub azure: AzureFlags,
+    #[command(flatten)]
+    pub aws: AwsFlags,
 }
 
 #[derive(Args)]
@@ -139,6 +202,8 @@ pub struct RuleFiles {
     #[arg(long, value_name = "FILE")]
     pub rules: Vec<PathBuf>,
 }
+
+const ONE_CLUSTER: [&str; 6] = ["files", "manifest", "save", "wait", "remote", "remote_dump"];
 
 #[derive(Args)]
 pub struct WhyFlags {
@@ -157,6 +222,15 @@ pub struct WhyFlags {
     /// Say what deleting all in this manifest would do, and in which order to: a file, a folder or -; repeatable
     #[arg(long, value_name = "FILE", conflicts_with_all = ["objects", "all_namespaces", "selector", "wait"])]
     pub manifest: Vec<PathBuf>,
+
+    /// Scan these contexts together, and group what is stuck by cause
+    #[arg(long, value_name = "A,B", value_delimiter = ',', group = "fleet", conflicts_with_all = ONE_CLUSTER)]
+    pub contexts: Vec<String>,
+    /// The same for every context in the kubeconfig
+    #[arg(long, group = "fleet", conflicts_with_all = ONE_CLUSTER)]
+    pub all_contexts: bool,
+    #[command(flatten)]
+    pub remotes: RemoteFlags,
 
     /// Exit 3 if a deletion that has not begun would hang, strand something or destroy data
     #[arg(long, conflicts_with = "wait")]
@@ -249,6 +323,8 @@ pub struct AbandonFlags {
     #[arg(short, long, value_name = "FORMAT")]
     pub output: Option<Format>,
     #[command(flatten)]
+    pub remotes: RemoteFlags,
+    #[command(flatten)]
     pub settings: Settings,
 }
 
@@ -298,6 +374,7 @@ pub enum WhyFormat {
     Markdown,
     Dot,
     Name,
+    Prometheus,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

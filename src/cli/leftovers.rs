@@ -8,6 +8,7 @@ use super::args::LeftoversFlags;
 use super::terminal::Terminal;
 use crate::abandon::{Receipt, ReceiptFile};
 use crate::client::ConnectionFlags;
+use crate::cloud::aws::{About, Aws, Finding, Located, Oracle, Question};
 use crate::cloud::{Azure, Cloud, Existence, Resource};
 use crate::diagnosis::Leftover;
 use crate::report::leftovers::{Checked, Document, State};
@@ -21,9 +22,18 @@ pub async fn run(
 ) -> Result<Exit> {
     let receipts = read(&flags.receipts)?;
     let leftovers = Leftover::distinct(receipts.iter().flat_map(|receipt| &receipt.leftovers));
-    let azure = flags.azure.configured(connection)?;
-    let spinner = terminal.spinner("Asking Azure");
-    let checks = stream::iter(&leftovers).map(|leftover| check(azure.as_ref(), leftover));
+    let mut leftovers: Vec<_> = leftovers.into_iter().map(located).collect();
+    leftovers.sort_by_key(|it| it.location.aws.as_ref().map(|it| it.resource.sort));
+    let (azure, aws) = (flags.azure.configured(connection)?, flags.aws.configured(connection));
+    let spinner = terminal.spinner("Asking the cloud");
+    let checks = stream::iter(leftovers).map(async |leftover| {
+        match aws.as_ref().zip(leftover.location.aws.clone()) {
+            Some((aws, located)) => {
+                in_aws(aws, flags.aws.aws_profile.as_deref(), located, leftover).await
+            }
+            None => in_azure(azure.as_ref(), &leftover).await,
+        }
+    });
     let checked: Vec<_> = checks.buffered(MAX_IN_FLIGHT).collect().await;
     drop(spinner);
 
@@ -65,7 +75,34 @@ fn read(paths: &[std::path::PathBuf]) -> Result<Vec<Receipt>> {
     Ok(receipts)
 }
 
-async fn check(azure: Option<&Azure>, leftover: &Leftover) -> Checked {
+/// An earlier release kept only the ID. An Ingress's load balancer may be shared, and that was not kept either.
+fn located(leftover: Leftover) -> Leftover {
+    let is_bare = leftover.location.aws.is_none() && leftover.kind != "Ingress";
+    Located::parse(&leftover.id).filter(|_| is_bare).into_iter().fold(leftover, Leftover::in_aws)
+}
+
+async fn in_aws(
+    aws: &Aws,
+    profile: Option<&str>,
+    mut located: Located,
+    mut leftover: Leftover,
+) -> Checked {
+    let about = About::Existence(located.resource.clone());
+    let (state, message) = match aws.answer(&Question { place: located.place.clone(), about }).await
+    {
+        Ok(Finding::Exists(id)) => {
+            located.resource.id = id;
+            (State::Exists, None)
+        }
+        Ok(Finding::Gone(_)) => (State::Gone, None),
+        Ok(Finding::HeldBy(_)) => (State::Exists, None),
+        Err(doubt) => (State::Unknown, Some(crate::text::excerpt(&doubt))),
+    };
+    leftover.cleanup = located.delete_command(profile);
+    Checked { leftover, state, message }
+}
+
+async fn in_azure(azure: Option<&Azure>, leftover: &Leftover) -> Checked {
     let (state, message) = match (azure, &leftover.location.azure) {
         (Some(azure), Some(account)) => match azure
             .existence(&Resource { account: account.clone(), id: leftover.id.clone() })

@@ -3,11 +3,12 @@
 mod abandon;
 mod args;
 mod complete;
-
+mod fleet;
 mod leftovers;
 mod logging;
 mod objects;
 mod recording;
+mod remotes;
 mod rescue;
 mod rules;
 mod session;

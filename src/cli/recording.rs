@@ -7,8 +7,10 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::remotes::{Access, Remote};
 use crate::diagnosis::{Diagnosis, Query};
 use crate::files;
+use crate::model::{Gap, Kind, ObjectId};
 use crate::read::Snapshot;
 use crate::source::{Reads, Recording};
 
@@ -21,6 +23,47 @@ struct Document {
     written_by: String,
     asked: SavedQuery,
     reads: Reads,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    remotes: Vec<SavedRemote>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SavedRemote {
+    name: String,
+    /// Each as its group, kind, namespace and name.
+    stands_for: Vec<[String; 4]>,
+    connection_flags: Vec<String>,
+    flag: String,
+    reads: Reads,
+}
+
+impl SavedRemote {
+    fn new(remote: &Remote, reads: Reads) -> Self {
+        let parts = |id: &ObjectId| {
+            [&*id.kind.group, &id.kind.name, &id.namespace, &id.name].map(str::to_owned)
+        };
+        Self {
+            name: remote.name.clone(),
+            stands_for: remote.stands_for.iter().map(parts).collect(),
+            connection_flags: remote.connection.clone(),
+            flag: remote.flag.clone(),
+            reads,
+        }
+    }
+
+    fn open(self) -> Result<Remote, String> {
+        let id = |[group, kind, namespace, name]: &[String; 4]| {
+            Kind::new(group, kind).id(namespace, name)
+        };
+        Ok(Remote {
+            stands_for: self.stands_for.iter().map(id).collect(),
+            access: Access::Recording(Box::new(Recording::new(self.reads)?)),
+            name: self.name,
+            connection: self.connection_flags,
+            flag: self.flag,
+        })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -32,17 +75,21 @@ pub struct SavedQuery {
     /// For the commands that are printed.
     pub connection_flags: Vec<String>,
     pub flags: Vec<String>,
+    /// The other clusters that were named, and did not answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unreached: Vec<Gap>,
 }
 
-pub fn open(name: &str, document: Value) -> Result<(SavedQuery, Recording)> {
+pub fn open(name: &str, document: Value) -> Result<(SavedQuery, Recording, Vec<Remote>)> {
     if document["apiVersion"] != crate::API_VERSION {
         bail!("{name} is a {} recording, which needs a later release", document["apiVersion"]);
     }
     let damaged =
         |cause: String| anyhow!("the recording {name} is damaged ({cause}); save it again");
-    let Document { asked, reads, .. } =
+    let Document { asked, reads, remotes, .. } =
         serde_json::from_value(document).map_err(|it| damaged(it.to_string()))?;
-    Ok((asked, Recording::new(reads).map_err(damaged)?))
+    let remotes = remotes.into_iter().map(SavedRemote::open).collect::<Result<_, _>>();
+    Ok((asked, Recording::new(reads).map_err(damaged)?, remotes.map_err(damaged)?))
 }
 
 /// Where a recording will go. It is checked first, so that a long wait cannot end in a bad path.
@@ -76,15 +123,20 @@ impl Destination {
     pub fn save(
         &self,
         asked: SavedQuery,
+        remotes: &[Remote],
         snapshot: &Snapshot,
         diagnosis: &Diagnosis,
     ) -> Result<()> {
+        let remotes = remotes.iter().zip(&snapshot.remotes).map(|(remote, read)| {
+            SavedRemote::new(remote, read.snapshot.save(&diagnosis.checked_on(&remote.name)))
+        });
         let document = Document {
             api_version: crate::API_VERSION.to_owned(),
             kind: crate::source::recording::KIND.to_owned(),
             written_by: env!("CARGO_PKG_VERSION").to_owned(),
             asked,
-            reads: snapshot.save(&diagnosis.checked().collect()),
+            reads: snapshot.save(&diagnosis.checked_on("")),
+            remotes: remotes.collect(),
         };
         let json = super::terminal::json(&document)?;
         let saved = match self.is_special() {

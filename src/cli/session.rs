@@ -4,12 +4,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::args::Settings;
+use super::args::{RemoteFlags, Settings};
 use super::recording::SavedQuery;
+use super::remotes::{self, Remote};
 use super::terminal::Terminal;
-use crate::client::ConnectionFlags;
+use crate::client::{ConnectionFlags, kubeconfig};
+use crate::cloud::aws::{Aws, Oracle};
 use crate::cloud::{Azure, Cloud};
-use crate::diagnosis::{self, Diagnosis, Query};
+use crate::diagnosis::{self, Diagnosis, Further, Query};
+use crate::model::Gap;
 use crate::read::Snapshot;
 use crate::report::Commands;
 use crate::rules::{Catalog, Registry};
@@ -24,6 +27,12 @@ pub struct Session<'a> {
     connection: &'a ConnectionFlags,
     pub rules: Registry,
     azure: Option<Azure>,
+    aws: Option<Aws>,
+    pub remotes: Vec<Remote>,
+    /// The other clusters that were named, and did not answer.
+    pub unreached: Vec<Gap>,
+    /// Those of the kubeconfig.
+    contexts: Vec<String>,
     /// What printed commands repeat.
     connection_words: Vec<String>,
     settings_words: Vec<String>,
@@ -46,12 +55,17 @@ impl<'a> Session<'a> {
             connection,
             stuck_after: settings.stuck_after.unwrap_or(DEFAULT_STUCK_AFTER),
             azure: settings.azure.configured(connection)?,
+            aws: settings.aws.configured(connection),
+            remotes: Vec::new(),
+            unreached: Vec::new(),
+            contexts: Vec::new(),
             rules: Registry::new(catalog),
             connection_words: connection.to_repeat(),
             settings_words: stuck_after
                 .into_iter()
                 .chain(rule_files)
                 .chain(settings.azure.to_repeat())
+                .chain(settings.aws.to_repeat())
                 .collect(),
         })
     }
@@ -64,6 +78,7 @@ impl<'a> Session<'a> {
             rule_files: self.rules.catalog.texts.clone(),
             connection_flags: self.connection_words.clone(),
             flags: self.settings_words.clone(),
+            unreached: self.unreached.clone(),
         }
     }
 
@@ -79,6 +94,7 @@ impl<'a> Session<'a> {
             .iter()
             .try_for_each(|text| catalog.add("a rule file in the recording", text))?;
         self.rules = Registry::new(catalog);
+        self.unreached = asked.unreached.clone();
         if self.connection_words.is_empty() {
             self.connection_words = asked.connection_flags.clone();
         }
@@ -99,12 +115,37 @@ impl<'a> Session<'a> {
     }
 
     pub fn snapshot<'s>(&'s self, source: Source<'s>) -> Snapshot<'s> {
-        Snapshot::new(source, self.azure.as_ref().map(|azure| azure as &dyn Cloud))
+        let mut snapshot =
+            Snapshot::new(source, self.azure.as_ref().map(|azure| azure as &dyn Cloud))
+                .with_aws(self.aws.as_ref().map(|aws| aws as &dyn Oracle));
+        self.remotes
+            .iter()
+            .for_each(|it| snapshot.attach(&it.name, it.source(), it.stands_for.clone()));
+        snapshot
+    }
+
+    pub async fn open_remotes(&mut self, flags: &RemoteFlags, home: Source<'_>) -> Result<()> {
+        (self.remotes, self.unreached) = remotes::open(flags, self.connection, home).await?;
+        Ok(())
+    }
+
+    /// A recording could not repeat what this suggests, so it is not for one that is saved.
+    pub fn suggest_contexts(&mut self) {
+        self.contexts = kubeconfig::contexts(self.connection).unwrap_or_default();
     }
 
     pub async fn diagnose(&self, snapshot: &Snapshot<'_>, question: &Query) -> Result<Diagnosis> {
         let _spinner = self.terminal.spinner_for("Following the chain", &snapshot.progress);
-        diagnosis::diagnose(snapshot, question, &self.rules, self.stuck_after).await
+        let mut found =
+            diagnosis::diagnose(snapshot, question, &self.rules, self.stuck_after).await?;
+        for gap in &self.unreached {
+            // It was named already, so naming it again is no next step.
+            let named = gap.cluster.as_deref().map(|name| Further::Cluster(name.to_owned()));
+            let causes = found.graph.nodes.iter_mut().flat_map(|node| &mut node.causes);
+            causes.for_each(|cause| _ = cause.further.take_if(|it| Some(&*it) == named.as_ref()));
+            found.gaps.insert(gap.clone());
+        }
+        Ok(found)
     }
 
     pub async fn run_preflight(&self, snapshot: &Snapshot<'_>, diagnosis: &mut Diagnosis) {
@@ -113,8 +154,25 @@ impl<'a> Session<'a> {
         diagnosis.run_preflight(snapshot, &self.rules).await;
     }
 
-    pub fn commands<'s>(&self, source: Source<'s>) -> Commands<'s> {
-        let (connection, settings) = (self.connection_words.clone(), self.settings_words.clone());
-        Commands { types: source.types(), connection, settings, files: Vec::new() }
+    pub fn commands<'s>(&'s self, source: Source<'s>) -> Commands<'s> {
+        let on = |source: Source<'s>, connection: &[String]| Commands {
+            connection: connection.to_vec(),
+            settings: self.settings_words.clone(),
+            contexts: &self.contexts,
+            ..Commands::new(source.types())
+        };
+        let mut commands = on(source, &self.connection_words);
+        for remote in &self.remotes {
+            commands.settings.push(remote.flag.clone());
+            let dump = remote.flag.strip_prefix(&format!("--remote-dump={}=", remote.name));
+            let files = dump.into_iter().flat_map(|path| ["-f", path]).map(str::to_owned).collect();
+            let own = Commands {
+                files,
+                is_dump: dump.is_some(),
+                ..on(remote.source(), &remote.connection)
+            };
+            commands.others.insert(remote.name.clone(), own);
+        }
+        commands
     }
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, bail};
 
 use super::args::{DataFormat, WhyFlags, WhyFormat};
+use super::fleet::Fleet;
 use super::recording::{self, Destination};
 use super::session::Session;
 use super::terminal::Terminal;
@@ -13,7 +14,7 @@ use crate::client::ConnectionFlags;
 use crate::diagnosis::{Diagnosis, Presence, Query, Request, Verdict};
 use crate::model::{Gap, GapReason};
 use crate::report::why::Why;
-use crate::report::{Commands, Page, document, dot};
+use crate::report::{Commands, Page, document, dot, prometheus};
 use crate::source::{Live, Manifest, Saved, Source};
 use crate::wait::Poller;
 
@@ -64,8 +65,17 @@ pub async fn run(
             .map(|path| Destination::new(path, &[&flags.files[..], &flags.manifest].concat()))
             .transpose()?,
     };
+    if flags.all_contexts || !flags.contexts.is_empty() {
+        let fleet = Fleet::scan(flags, &command.question, &command.session, connection).await?;
+        command.print_with(&fleet.commands(&command.session), &fleet.diagnosis)?;
+        return Ok(fleet.diagnosis.verdict().into());
+    }
     if flags.files.is_empty() {
         let live = command.session.connect(&mut command.question).await?;
+        command.session.open_remotes(&flags.remotes, Source::Live(&live)).await?;
+        if flags.save.is_none() {
+            command.session.suggest_contexts();
+        }
         return if flags.wait {
             command.wait(live).await
         } else {
@@ -77,6 +87,7 @@ pub async fn run(
     drop(spinner);
     match saved {
         Saved::Dump(dump) => {
+            command.session.open_remotes(&flags.remotes, Source::Dump(&dump)).await?;
             let answer = command.answer(Source::Dump(&dump)).await;
             if !dump.is_a_manifest {
                 return answer;
@@ -86,7 +97,13 @@ pub async fn run(
             Ok(exit)
         }
         Saved::Recording(name, document) => {
-            let (asked, recording) = recording::open(&name, document)?;
+            if !(flags.remotes.remote.is_empty() && flags.remotes.remote_dump.is_empty()) {
+                bail!(Usage(format!(
+                    "{name} is a recording, which holds every cluster that it read; drop --remote"
+                )));
+            }
+            let (asked, recording, remotes) = recording::open(&name, document)?;
+            command.session.remotes = remotes;
             command.session.adopt(&asked, &flags.settings)?;
             command.question.follow(asked.question);
             command.answer(Source::Recording(&recording)).await
@@ -125,7 +142,12 @@ impl WhyCommand<'_> {
         self.session.run_preflight(&snapshot, &mut diagnosis).await;
         diagnosis.gaps.extend(self.flaws.iter().cloned());
         if let Some(destination) = &self.destination {
-            destination.save(self.session.asked(&self.question), &snapshot, &diagnosis)?;
+            destination.save(
+                self.session.asked(&self.question),
+                &self.session.remotes,
+                &snapshot,
+                &diagnosis,
+            )?;
         }
         Ok(diagnosis)
     }
@@ -166,7 +188,11 @@ impl WhyCommand<'_> {
     fn print(&self, source: Source, diagnosis: &Diagnosis) -> Result<()> {
         let files =
             self.flags.files.iter().flat_map(|path| ["-f".to_owned(), path.display().to_string()]);
-        let commands = &Commands { files: files.collect(), ..self.session.commands(source) };
+        let (files, is_dump) = (files.collect(), source.is_dump());
+        self.print_with(&Commands { files, is_dump, ..self.session.commands(source) }, diagnosis)
+    }
+
+    fn print_with(&self, commands: &Commands, diagnosis: &Diagnosis) -> Result<()> {
         let terminal = self.session.terminal;
         let as_data =
             |format| terminal.print_data(format, &document::Diagnosis::new(diagnosis, commands));
@@ -189,6 +215,7 @@ impl WhyCommand<'_> {
                 }
                 terminal.print(&crate::report::why::names(diagnosis))
             }
+            Some(WhyFormat::Prometheus) => terminal.print(&prometheus::metrics(diagnosis)),
             Some(WhyFormat::Dot) => terminal.print(&dot::draw(diagnosis)),
             Some(WhyFormat::Json) => as_data(DataFormat::Json),
             Some(WhyFormat::Yaml) => as_data(DataFormat::Yaml),

@@ -81,6 +81,45 @@ impl ConnectionFlags {
         self.request_timeout.filter(|given| !given.is_zero()).unwrap_or(DEFAULT_DEADLINE)
     }
 
+    /// For another context of the same kubeconfig. This one's address and credentials never go there.
+    pub fn for_context(&self, context: &str) -> Self {
+        let Self { kubeconfig, request_timeout, disable_compression, unattended, .. } =
+            self.clone();
+        let Self { as_user, as_uid, as_group, as_user_extra, .. } = self.clone();
+        let context = Some(context.to_owned());
+        Self {
+            kubeconfig,
+            context,
+            request_timeout,
+            disable_compression,
+            unattended,
+            as_user,
+            as_uid,
+            as_group,
+            as_user_extra,
+            ..Self::default()
+        }
+    }
+
+    /// Whether they choose a server or credentials, which fit one cluster only.
+    pub fn names_one_cluster(&self) -> bool {
+        let Self { context, cluster, user, server, token, client_certificate, client_key, .. } =
+            self;
+        let Self { certificate_authority, tls_server_name, .. } = self;
+        let given = [
+            context,
+            cluster,
+            user,
+            server,
+            token,
+            client_certificate,
+            client_key,
+            certificate_authority,
+            tls_server_name,
+        ];
+        given.iter().any(|it| it.is_some()) || self.insecure_skip_tls_verify.is_some()
+    }
+
     /// The flags that send a printed command to the same cluster as the same user. Never the token.
     pub fn to_repeat(&self) -> Vec<String> {
         let single = [

@@ -71,6 +71,10 @@ pub fn merged(flags: &ConnectionFlags) -> Result<Kubeconfig> {
     Ok(merged)
 }
 
+pub fn contexts(flags: &ConnectionFlags) -> Result<Vec<String>> {
+    Ok(merged(flags)?.contexts.into_iter().map(|context| context.name).collect())
+}
+
 fn given(value: &Option<String>) -> Option<String> {
     value.clone().filter(|value| !value.is_empty())
 }

@@ -11,6 +11,7 @@ use reqwest::{Client, RequestBuilder, Url, redirect};
 use crate::net::{is_loopback, root_cause};
 use crate::text::duration;
 
+const JSON: &str = "application/json";
 const MAX_TRIES: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(400);
 const MAX_REPLY: usize = 8 << 20;
@@ -33,7 +34,10 @@ impl Http {
     }
 
     pub async fn get(&self, base: &str, path: &str, token: &str) -> Result<Reply, String> {
-        self.send(base, |client| client.get(format!("{base}{path}")).bearer_auth(token)).await
+        self.send(base, |it| {
+            it.get(format!("{base}{path}")).header(ACCEPT, JSON).bearer_auth(token)
+        })
+        .await
     }
 
     pub async fn post_form(
@@ -42,11 +46,11 @@ impl Http {
         path: &str,
         form: &[(&str, &str)],
     ) -> Result<Reply, String> {
-        self.send(base, |client| client.post(format!("{base}{path}")).form(form)).await
+        self.send(base, |it| it.post(format!("{base}{path}")).header(ACCEPT, JSON).form(form)).await
     }
 
     /// The deadline covers all tries. A Retry-After beyond it ends them.
-    async fn send(
+    pub async fn send(
         &self,
         base: &str,
         request: impl Fn(&Client) -> RequestBuilder,
@@ -77,7 +81,7 @@ impl Http {
         }
     }
 
-    fn client(&self, base: &str) -> Result<Client, String> {
+    pub fn client(&self, base: &str) -> Result<Client, String> {
         if let Some(client) = self.clients.borrow().get(base) {
             return Ok(client.clone());
         }
@@ -99,7 +103,7 @@ impl Http {
 }
 
 async fn send_once(request: RequestBuilder) -> Result<Reply, String> {
-    let response = request.header(ACCEPT, "application/json").send().await;
+    let response = request.send().await;
     let (head, body) = http::Response::from(response.map_err(|it| root_cause(&it))?).into_parts();
     let body = Limited::new(body, MAX_REPLY).collect().await.map_err(|it| root_cause(&*it))?;
     Ok(Reply {
@@ -119,4 +123,17 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
             .parse_timestamp(headers.get("retry-after")?.as_bytes());
         Some(duration::between(jiff::Timestamp::now(), date.ok()?))
     })
+}
+
+/// An endpoint that a setting of this name gives. Credentials never cross a network in the clear.
+pub fn safe_base(setting: &str, url: &str) -> anyhow::Result<String> {
+    let is_safe = url.parse::<http::Uri>().is_ok_and(|uri| match (uri.scheme_str(), uri.host()) {
+        (Some("http"), Some(host)) => is_loopback(host),
+        (scheme, host) => scheme == Some("https") && host.is_some(),
+    });
+    anyhow::ensure!(
+        is_safe && !url.contains(['@', '?']),
+        "{setting} must be an https URL, or plain http on loopback; fix or unset it"
+    );
+    Ok(url.trim_end_matches('/').to_owned())
 }

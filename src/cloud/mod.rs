@@ -1,5 +1,6 @@
 //! Asks a cloud whether things exist. It only ever reads.
 
+pub mod aws;
 pub mod azure;
 mod http;
 
@@ -34,6 +35,9 @@ pub struct Location {
     /// Set where `id` is an Azure resource ID, which `leftovers` can ask about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub azure: Option<Account>,
+    /// Set where `id` stands for an AWS resource, which `leftovers` can ask about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aws: Option<aws::Located>,
 }
 
 /// A resource or a resource group.

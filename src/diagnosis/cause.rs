@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    Controller, Hold, Inconclusive, Offer, Origin, Proof, Remedy, ReportedError, Rule, Step,
-    Withheld,
+    Advice, Controller, Further, Hold, Inconclusive, Offer, Origin, Proof, Remedy, ReportedError,
+    Rule, Step, Withheld,
 };
 use crate::model::ObjectId;
 use crate::read::Optional;
@@ -32,23 +32,6 @@ impl Optional for Outlook {
     const MAY_DECIDE: bool = false;
     fn after_failed_read(self) -> Self {
         self
-    }
-}
-
-/// Something for a person to do.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Advice {
-    pub summary: String,
-    /// Arguments for kubectl, without the connection flags.
-    pub kubectl: Option<Vec<String>>,
-    /// What running that destroys for good, as in "the cluster".
-    pub destroys: Option<&'static str>,
-}
-
-impl Advice {
-    pub fn only_reads(&self) -> bool {
-        let verb = self.kubectl.as_ref().and_then(|words| words.first());
-        verb.is_some_and(|it| ["logs", "get", "describe", "auth"].contains(&it.as_str()))
     }
 }
 
@@ -108,6 +91,9 @@ pub struct Cause {
     pub details: Vec<String>,
     pub inconclusive: Option<Inconclusive>,
     pub advice: Vec<Advice>,
+    pub further: Option<Further>,
+    /// It says only that the wait goes on in another cluster, so a cause found there replaces it.
+    pub leads_elsewhere: bool,
     /// The remedy, then those to try in turn where an older CRD drops the field that it sets.
     pub offers: Vec<Offer>,
     /// Set by `safety` alone.
@@ -158,6 +144,8 @@ impl Cause {
             inconclusive: None,
             if_forced: None,
             advice: Vec::new(),
+            further: None,
+            leads_elsewhere: false,
             offers: Vec::new(),
             withheld: None,
             forceable: false,
@@ -307,10 +295,7 @@ impl Cause {
     }
 
     pub fn fix_first(mut self, summary: impl AsRef<str>) -> Self {
-        self.advice.insert(
-            0,
-            Advice { summary: text::excerpt(summary.as_ref()), kubectl: None, destroys: None },
-        );
+        self.advice.insert(0, Advice::new(summary.as_ref(), None));
         self
     }
 
@@ -330,19 +315,11 @@ impl Cause {
     }
 
     pub fn fix(self, summary: impl AsRef<str>) -> Self {
-        self.advise(Advice {
-            summary: text::excerpt(summary.as_ref()),
-            kubectl: None,
-            destroys: None,
-        })
+        self.advise(Advice::new(summary.as_ref(), None))
     }
 
     pub fn fix_with(self, summary: impl AsRef<str>, kubectl: Vec<String>) -> Self {
-        self.advise(Advice {
-            summary: text::excerpt(summary.as_ref()),
-            kubectl: Some(kubectl),
-            destroys: None,
-        })
+        self.advise(Advice::new(summary.as_ref(), Some(kubectl)))
     }
 
     /// About the advice that was added last.
@@ -350,6 +327,20 @@ impl Cause {
         if let Some(advice) = self.advice.last_mut() {
             advice.destroys = what.into();
         }
+        self
+    }
+
+    pub fn seen_better_with(self, further: Further) -> Self {
+        Self { further: Some(further), ..self }
+    }
+
+    pub fn leading_elsewhere(self) -> Self {
+        Self { leads_elsewhere: true, ..self }
+    }
+
+    /// Its remedies, for evidence against them.
+    pub fn contradicted(mut self, sign: String) -> Self {
+        self.offers.iter_mut().for_each(|it| it.proof = Err(Withheld::Contradicted(sign.clone())));
         self
     }
 

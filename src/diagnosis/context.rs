@@ -45,9 +45,20 @@ impl Wait {
     }
 }
 
+/// A wait for objects in another cluster. No plan depends on it.
+#[derive(Clone)]
+pub struct Crossing {
+    pub cluster: String,
+    pub what: String,
+    pub on: Vec<Obj>,
+    /// What those that are not deleting wait for, as in "its eviction".
+    pub standing: &'static str,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Finding {
     pub waits: Vec<Wait>,
+    pub crossings: Vec<Crossing>,
     pub causes: Vec<Cause>,
     /// Causes that an inferred wait has replaced.
     pub set_aside: Vec<Cause>,
@@ -176,6 +187,44 @@ impl<'a> RuleContext<'a> {
     /// Only for `Phase::Inferred`, by when every remedy has been decided.
     pub fn probably_waits_for(&mut self, what: &str, objects: Vec<Obj>) {
         self.push_wait(Wait { is_inferred: true, ..Wait::new(what, Timing::Now, objects) });
+    }
+
+    /// `objects` were read on that cluster. Those that are deleting are explained there.
+    pub fn continues_on(
+        &mut self,
+        cluster: &str,
+        what: &str,
+        objects: Vec<Obj>,
+        standing: &'static str,
+    ) {
+        let crossing = Crossing {
+            cluster: cluster.to_owned(),
+            what: text::printable(what),
+            on: objects,
+            standing,
+        };
+        self.finding.crossings.push(crossing);
+    }
+
+    /// Only for adding what is shown.
+    pub fn amend_causes(&mut self, amend: impl FnMut(Cause) -> Cause) {
+        self.finding.causes =
+            std::mem::take(&mut self.finding.causes).into_iter().map(amend).collect();
+    }
+
+    /// Replaces each thing that a step or a forced hold would leave behind.
+    pub fn amend_leftovers(&mut self, amend: impl Fn(Leftover) -> Vec<Leftover>) {
+        let offers = self.finding.causes.iter_mut().flat_map(|cause| &mut cause.offers);
+        for step in offers.flat_map(|offer| &mut offer.steps) {
+            step.leftovers =
+                std::mem::take(&mut step.leftovers).into_iter().flat_map(&amend).collect();
+        }
+        for (hold, leftover) in std::mem::take(&mut self.finding.leftovers_if_forced) {
+            match leftover {
+                Some(leftover) => self.leaves_if_forced(&hold, amend(leftover)),
+                None => self.leaves_nothing_if_forced(&hold),
+            }
+        }
     }
 
     pub fn reported_errors(&self) -> Vec<ReportedError> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use super::context::Visit;
+use super::context::{Crossing, Visit};
 use super::{Cause, Controller, ControllerState, Hold, Leftover, Outlook, Timing, Withheld};
 use crate::model::{Obj, ObjectId, kinds};
 
@@ -19,6 +19,9 @@ pub struct Node {
     pub object: Obj,
     pub holds: Vec<Hold>,
     pub edges: Vec<Edge>,
+    pub(super) crossings: Vec<Crossing>,
+    /// For one in another cluster that is not deleting: what it waits for.
+    pub standing: Option<&'static str>,
     pub causes: Vec<Cause>,
     /// What forcing each hold would leave behind. `None` where that is shown to be nothing.
     pub leftovers_if_forced: Vec<(Hold, Option<Leftover>)>,
@@ -26,7 +29,7 @@ pub struct Node {
     pub active: bool,
     /// And that rests on no failed read, so it may be written to.
     pub is_due: bool,
-    /// Only an inferred wait leads to it, so it is no part of a plan for the roots.
+    /// Only an inferred wait leads to it, or it is in another cluster, so it is no part of a plan for the roots.
     pub is_inferred: bool,
     /// Causes that an inferred wait has replaced.
     pub set_aside: Vec<Cause>,
@@ -56,8 +59,21 @@ pub struct Edge {
     pub what: String,
     pub timing: Timing,
     pub to: Vec<usize>,
+    /// No plan follows it.
     pub is_inferred: bool,
+    /// That is only because it leads to another cluster.
+    pub crosses: bool,
     is_presumed: bool,
+}
+
+impl Edge {
+    pub(super) fn crossing(what: String, to: Vec<usize>) -> Self {
+        Self { what, to, timing: Timing::Now, is_inferred: true, crosses: true, is_presumed: false }
+    }
+
+    pub fn is_a_guess(&self) -> bool {
+        self.is_inferred && !self.crosses
+    }
 }
 
 impl Node {
@@ -123,6 +139,31 @@ impl Graph {
             }
         }
         graph
+    }
+
+    /// Their edges must lead only to each other.
+    pub(super) fn append(&mut self, nodes: Vec<Node>) {
+        let offset = self.nodes.len();
+        for mut node in nodes {
+            let links = node.edges.iter_mut().flat_map(|edge| &mut edge.to);
+            links.chain(&mut node.root).for_each(|index| *index += offset);
+            self.indexes.insert(node.object.id.clone(), self.nodes.len());
+            self.nodes.push(node);
+        }
+    }
+
+    /// An object that is only shown.
+    pub(super) fn append_unchecked(&mut self, object: Obj, standing: &'static str) -> usize {
+        let (holds, finding, log) = Default::default();
+        let visit = Visit { object, holds, finding, has_gone: false, log };
+        let bare = node(&visit, &HashMap::new());
+        self.append(vec![Node {
+            standing: Some(standing),
+            active: true,
+            is_inferred: true,
+            ..bare
+        }]);
+        self.nodes.len() - 1
     }
 
     pub fn index_of(&self, id: &ObjectId) -> Option<usize> {
@@ -315,6 +356,7 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         timing: wait.timing,
         is_presumed: wait.is_presumed,
         is_inferred: wait.is_inferred,
+        crosses: false,
         to: wait.on.iter().filter_map(|object| indexes.get(&object.id).copied()).collect(),
     });
     Node {
@@ -328,6 +370,8 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         obstacle: visit.finding.obstacle.clone(),
         object: visit.object.clone(),
         edges: edges.collect(),
+        crossings: visit.finding.crossings.clone(),
+        standing: None,
         causes: visit.finding.causes.clone(),
         leftovers_if_forced: visit.finding.leftovers_if_forced.clone(),
         active: false,

@@ -7,7 +7,8 @@ use indexmap::{IndexMap, IndexSet};
 use super::safety::{self, Clock, Decision};
 
 use super::{
-    Advice, Cause, Cost, Diagnosis, Grant, Graph, Hold, Node, Offer, Outlook, ReportedError, Step,
+    Advice, Cause, Cost, Diagnosis, Further, Grant, Graph, Hold, Node, Offer, Outlook,
+    ReportedError, Step,
 };
 use crate::model::ObjectId;
 
@@ -31,6 +32,8 @@ pub struct CauseGroup<'a> {
     pub evidence: IndexSet<&'a str>,
     pub details: IndexSet<&'a str>,
     pub advice: Vec<&'a Advice>,
+    /// Each with the roots that it is for.
+    pub further: BTreeMap<&'a Further, BTreeSet<&'a ObjectId>>,
     /// Alike ones together.
     pub remedies: Vec<Vec<&'a Offer>>,
     /// The steps that the same origin will call for once these are done.
@@ -105,6 +108,7 @@ fn gather<'a>(graph: &'a Graph, upcoming: bool, clock: Option<Clock>) -> Vec<Cau
                 continue;
             };
             all.roots.insert(root);
+            cause.further.iter().for_each(|it| _ = all.further.entry(it).or_default().insert(root));
             if let Some(hold) =
                 cause.hold.clone().filter(|_| cause.forceable && cause.remedy().is_none())
             {
@@ -145,6 +149,7 @@ impl<'a> CauseGroup<'a> {
             evidence: IndexSet::new(),
             details: IndexSet::new(),
             advice: Vec::new(),
+            further: BTreeMap::new(),
             remedies: Vec::new(),
             then: Vec::new(),
             costs: BTreeSet::new(),

@@ -1,6 +1,8 @@
 //! The wait graph: who waits for whom, where that really stops, and what could be done there.
 
+mod advice;
 mod cause;
+mod clusters;
 mod context;
 mod dead_end;
 mod grant;
@@ -26,12 +28,13 @@ mod verdict;
 mod vouching;
 mod walk;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-pub use cause::{Advice, Cause, CauseId, Evidence, Outlook};
+pub use advice::{Advice, Further};
+pub use cause::{Cause, CauseId, Evidence, Outlook};
 pub use context::{RuleContext, Timing};
 pub use dead_end::DeadEnd;
 pub use grant::Grant;
@@ -112,6 +115,21 @@ pub async fn diagnose(
     rules: &dyn RuleSet,
     stuck_after: Duration,
 ) -> anyhow::Result<Diagnosis> {
+    let mut diagnosis = diagnose_one_cluster(snapshot, question, rules, stuck_after).await?;
+    for remote in &snapshot.remotes {
+        let awaited = Query::Objects(diagnosis.awaited_on(&remote.name));
+        let there = diagnose_one_cluster(&remote.snapshot, &awaited, rules, stuck_after).await?;
+        diagnosis.continue_on(&remote.name, there);
+    }
+    Ok(diagnosis)
+}
+
+async fn diagnose_one_cluster(
+    snapshot: &Snapshot<'_>,
+    question: &Query,
+    rules: &dyn RuleSet,
+    stuck_after: Duration,
+) -> anyhow::Result<Diagnosis> {
     let (mut targets, coverage): (Vec<_>, _) = match question {
         Query::Objects(requests) => {
             let locate = |request| target::locate(snapshot, request, rules);
@@ -164,6 +182,26 @@ pub async fn diagnose(
 }
 
 impl Diagnosis {
+    /// With no cluster's scan in it yet.
+    pub fn of_fleet(coverage: Coverage, now: Timestamp, stuck_after: Duration) -> Self {
+        let (targets, graph, losses, preflight, gaps) = Default::default();
+        let (place, coverage) =
+            (format!("contexts {}", coverage.clusters.join(", ")), Some(coverage));
+        Self {
+            now,
+            saved_by: None,
+            stuck_after,
+            place,
+            targets,
+            coverage,
+            graph,
+            losses,
+            preflight,
+            is_manifest: false,
+            gaps,
+        }
+    }
+
     /// It has too many targets to draw each one's tree.
     pub fn is_an_overview(&self) -> bool {
         self.coverage.is_some() || self.is_manifest || self.targets.len() > 8
@@ -178,10 +216,12 @@ impl Diagnosis {
         safety::Clock { now: self.now, stuck_after: self.stuck_after }
     }
 
-    /// Every object that was explained.
-    pub fn checked(&self) -> impl Iterator<Item = &ObjectId> {
+    /// Every object that was explained there, as that cluster knows it.
+    pub fn checked_on(&self, cluster: &str) -> HashSet<ObjectId> {
         let nodes = self.graph.nodes.iter().chain(&self.preflight.graph.nodes);
-        nodes.map(|node| &node.object.id).chain(&self.preflight.sampled)
+        let checked = nodes.filter(|node| node.standing.is_none()).map(|node| &node.object.id);
+        let all = checked.chain(&self.preflight.sampled);
+        all.filter(|id| id.cluster == cluster).map(|id| id.on("")).collect()
     }
 
     /// How long the node, or else what waits on it, has been deleting.

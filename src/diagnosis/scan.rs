@@ -13,12 +13,21 @@ pub struct Coverage {
     pub place: String,
     /// The arguments with which `abandon` covers the same.
     pub arguments: Vec<String>,
+    /// For a fleet: the contexts, reached or not.
+    pub clusters: Vec<String>,
     /// Signs of a typo.
     pub notes: Vec<String>,
     /// For a dump: the usual types that it has none of.
     pub lacks: Vec<&'static str>,
     /// What it missed. While there is any, finding nothing proves nothing.
     pub gaps: Vec<Gap>,
+}
+
+impl Coverage {
+    /// Not so a cluster that a chain merely led to.
+    pub fn covers(&self, cluster: &str) -> bool {
+        cluster.is_empty() || self.clusters.iter().any(|it| it == cluster)
+    }
 }
 
 /// The namespace that is scanned. Not every user who may list in it may read it.
@@ -99,7 +108,7 @@ pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverag
         ));
     }
     let arguments = scan.arguments(types.iter().any(|it| it.namespaced));
-    Ok((found, Coverage { place, arguments, notes, lacks, gaps }))
+    Ok((found, Coverage { place, arguments, clusters: Vec::new(), notes, lacks, gaps }))
 }
 
 fn lacking(read: &Reader, namespace: &str) -> Vec<&'static str> {

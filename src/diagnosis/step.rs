@@ -93,6 +93,12 @@ impl Leftover {
         Self { kind, id, note, cleanup: None, location: <_>::default() }
     }
 
+    /// With the command that deletes it.
+    pub fn in_aws(mut self, located: crate::cloud::aws::Located) -> Self {
+        (self.cleanup, self.location.aws) = (located.delete_command(None), Some(located));
+        self
+    }
+
     /// Where nothing says what the hold was for.
     pub fn of_skipped_cleanup(object: &Obj, hold: &Hold) -> Self {
         Self::new("cleanup", &object.id, &format!("Whatever {hold} guarded was not cleaned up."))

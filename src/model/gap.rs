@@ -19,6 +19,9 @@ pub struct Gap {
     /// The type that a dump lacks, as `kubectl get` takes it.
     #[serde(default, rename = "type", skip_serializing_if = "Option::is_none")]
     pub lacking_type: Option<Box<str>>,
+    /// Absent for the cluster that was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<Box<str>>,
 }
 
 #[derive(
@@ -60,7 +63,12 @@ impl Permission {
 impl Gap {
     pub fn new(reason: GapReason, what: impl ToString, message: &str) -> Self {
         let what = text::printable(&what.to_string());
-        Self { reason, what, message: text::excerpt(message), permission: None, lacking_type: None }
+        let message = text::excerpt(message);
+        Self { reason, what, message, permission: None, lacking_type: None, cluster: None }
+    }
+
+    pub fn on(self, cluster: &str) -> Self {
+        Self { what: format!("{} on {cluster}", self.what), cluster: Some(cluster.into()), ..self }
     }
 
     pub fn not_in_dump(what: impl ToString) -> Self {

@@ -25,7 +25,8 @@ impl Kind {
 
     /// The object of this kind with that name. Cluster-scoped objects have an empty namespace.
     pub fn id(&self, namespace: &str, name: &str) -> ObjectId {
-        ObjectId { kind: self.clone(), namespace: namespace.to_owned(), name: name.to_owned() }
+        let (namespace, name) = (namespace.to_owned(), name.to_owned());
+        ObjectId { kind: self.clone(), namespace, name, cluster: String::new() }
     }
 
     /// Served by kube-apiserver itself, rather than through a CRD or an aggregated server.
@@ -73,9 +74,15 @@ pub struct ObjectId {
     pub kind: Kind,
     pub namespace: String,
     pub name: String,
+    /// Empty in the cluster that is being read. It is set when another's answer is joined to this one's.
+    pub cluster: String,
 }
 
 impl ObjectId {
+    pub fn on(&self, cluster: &str) -> Self {
+        Self { cluster: cluster.to_owned(), ..self.clone() }
+    }
+
     /// `TYPE.GROUP/NAMESPACE/NAME`, as recordings and receipts store it.
     pub fn path(&self) -> String {
         format!("{}/{}/{}", self.kind.argument(), self.namespace, self.name)
@@ -102,9 +109,10 @@ impl ObjectId {
 impl fmt::Display for ObjectId {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self.namespace.as_str() {
-            "" => write!(out, "{} {}", self.kind, self.name),
-            namespace => write!(out, "{} {namespace}/{}", self.kind, self.name),
+            "" => write!(out, "{} {}", self.kind, self.name)?,
+            namespace => write!(out, "{} {namespace}/{}", self.kind, self.name)?,
         }
+        if self.cluster.is_empty() { Ok(()) } else { write!(out, " on {}", self.cluster) }
     }
 }
 

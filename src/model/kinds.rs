@@ -3,6 +3,7 @@
 use super::{Kind, ObjectId};
 
 pub static NAMESPACE: Kind = Kind::of("", "Namespace");
+pub static CONFIG_MAP: Kind = Kind::of("", "ConfigMap");
 pub static POD: Kind = Kind::of("", "Pod");
 pub static SECRET: Kind = Kind::of("", "Secret");
 pub static EVENT: Kind = Kind::of("", "Event");

@@ -7,5 +7,7 @@ mod save;
 mod snapshot;
 
 pub use log::ReadLog;
-pub use reader::{Optional, Read, Reader};
+pub use reader::{Optional, Read, Reader, Shown};
+#[cfg(test)]
+pub use snapshot::Remote;
 pub use snapshot::{Progress, Snapshot};

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
 use super::{ReadLog, Snapshot};
-use crate::cloud::{Existence, Resource};
+use crate::cloud::{Existence, Resource, aws};
 use crate::model::{
     Discovery, Gap, GapReason, ListQuery, Log, LogQuery, Obj, Object, ObjectId, Probe, Reply,
     dedup_by_uid, kinds,
@@ -147,8 +147,32 @@ impl<'a> Reader<'a> {
 
     /// What the server says to a request that changes nothing.
     pub fn probe(&self, probe: &Probe) -> Read<Reply> {
+        if self.is_remote() && matches!(probe, Probe::Update { .. }) {
+            return Ok(Reply::Accepted(None));
+        }
         self.settled()?;
         self.record(self.snapshot.probes.ask(probe))
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.snapshot.is_remote
+    }
+
+    /// The name of the other cluster that this object stands for, if the user has given access to it.
+    pub fn remote_for(&self, id: &ObjectId) -> Option<&'a str> {
+        let remote = self.snapshot.remotes.iter().find(|it| it.stands_for.contains(id))?;
+        Some(&remote.name)
+    }
+
+    /// Does `work` on that other cluster. What cannot be read there counts as unread here.
+    pub fn on<T>(&self, cluster: &str, work: impl FnOnce(&Reader) -> Read<T>) -> Read<T> {
+        let remote = self.snapshot.remotes.iter().find(|it| it.name == cluster).ok_or(Unread)?;
+        let there = remote.snapshot.reader();
+        let result = work(&there);
+        let mut log = there.finish();
+        log.gaps = log.gaps.into_iter().map(|gap| gap.on(cluster)).collect();
+        self.log.borrow_mut().merge(log);
+        result
     }
 
     /// The controllers that the user vouches will not come back.
@@ -164,6 +188,16 @@ impl<'a> Reader<'a> {
     pub fn existence(&self, resource: &Resource) -> Read<Existence> {
         self.settled()?;
         self.record(self.snapshot.resources.ask(resource))
+    }
+
+    pub fn has_aws(&self) -> bool {
+        self.snapshot.has_aws()
+    }
+
+    /// What AWS says, where it gives a definite answer.
+    pub fn ask_aws(&self, place: &aws::Place, about: aws::About) -> Read<aws::Finding> {
+        self.settled()?;
+        self.record(self.snapshot.findings.ask(&aws::Question { place: place.clone(), about }))
     }
 
     /// The end of a container's log.
@@ -309,5 +343,16 @@ impl<'a> Reader<'a> {
             self.log.borrow_mut().transient |= gap.is_transient();
             self.record_gap(gap)
         })
+    }
+}
+
+/// A result that is only ever shown or recorded, so that no step can depend on it.
+pub struct Shown<T>(pub T);
+
+impl<T> Optional for Shown<T> {
+    const MAY_DECIDE: bool = false;
+
+    fn after_failed_read(self) -> Self {
+        self
     }
 }

@@ -11,7 +11,7 @@ use crate::source::recording::format::{Answer, Capture, Request, SavedType};
 
 impl Snapshot<'_> {
     /// `checked` are the objects that the diagnosis explained.
-    pub fn save(&self, checked: &HashSet<&ObjectId>) -> Reads {
+    pub fn save(&self, checked: &HashSet<ObjectId>) -> Reads {
         let objects = |all: &[Obj]| {
             Answer::Objects(
                 all.iter().map(|it| SavedObject::of(it, checked.contains(&it.id))).collect(),
@@ -20,6 +20,7 @@ impl Snapshot<'_> {
         let answers = [
             saved(&self.objects, |found| objects(found.as_slice())),
             saved(&self.lists, |listed| objects(listed)),
+            saved(&self.findings, |finding| Answer::FromAws(finding.clone())),
             saved(&self.logs, |log| Answer::Lines(log.taken())),
             saved(&self.probes, |reply| match reply {
                 Reply::Accepted(result) => objects(result.as_slice()),
@@ -38,6 +39,7 @@ impl Snapshot<'_> {
                 saved_by: source.saved_by(),
                 is_dump: source.is_dump(),
                 has_cloud: self.has_cloud(),
+                has_aws: self.has_aws(),
                 flaws: source.flaws().to_vec(),
             },
             types: source.types().iter().cloned().map(SavedType::from).collect(),

@@ -16,7 +16,7 @@ use futures::{FutureExt, StreamExt, stream};
 use jiff::Timestamp;
 
 use super::ReadLog;
-use crate::cloud::{Cloud, Existence, Resource};
+use crate::cloud::{Cloud, Existence, Resource, aws};
 use crate::model::{
     Filter, Gap, GapReason, Kind, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply,
     WorkloadName,
@@ -26,6 +26,10 @@ use crate::source::Source;
 pub struct Snapshot<'a> {
     pub source: Source<'a>,
     cloud: Option<&'a dyn Cloud>,
+    aws: Option<&'a dyn aws::Oracle>,
+    pub remotes: Vec<Remote<'a>>,
+    /// Another cluster is only read, so it gets not even a dry run.
+    pub(super) is_remote: bool,
     /// Fixed at the start, so that a slow read cannot make a Lease look lapsed.
     pub now: Timestamp,
     pub progress: Arc<Progress>,
@@ -35,6 +39,7 @@ pub struct Snapshot<'a> {
     pub(super) probes: Answers<Probe, Reply>,
     pub(super) logs: Answers<LogQuery, Rc<Log>>,
     pub(super) resources: Answers<Resource, Existence>,
+    pub(super) findings: Answers<aws::Question, aws::Finding>,
     /// Results that many objects share, with what was missed in working them out.
     pub(super) shared: RefCell<HashMap<(TypeId, String), SharedResult>>,
     /// By class: the object that stands for each set of labels.
@@ -45,6 +50,14 @@ pub struct Snapshot<'a> {
     pub(super) failed_sweeps: RefCell<HashSet<ListQuery>>,
     /// The controllers that the user vouches will not come back.
     pub(super) assumed_gone: RefCell<BTreeSet<WorkloadName>>,
+}
+
+/// Another cluster that the user has named.
+pub struct Remote<'a> {
+    pub name: String,
+    /// The objects here that it is proved to be the cluster of.
+    pub stands_for: Vec<ObjectId>,
+    pub snapshot: Snapshot<'a>,
 }
 
 /// How many reads have been asked for and answered, for another thread to show.
@@ -99,6 +112,10 @@ impl<'a> Snapshot<'a> {
         Self {
             source,
             cloud,
+            aws: None,
+            findings: Answers::new(),
+            remotes: Vec::new(),
+            is_remote: false,
             resources: Answers::new(),
             now: source.now(),
             objects: Answers::new(),
@@ -114,6 +131,15 @@ impl<'a> Snapshot<'a> {
         }
     }
 
+    pub fn with_aws(self, aws: Option<&'a dyn aws::Oracle>) -> Self {
+        Self { aws, ..self }
+    }
+
+    pub fn attach(&mut self, name: &str, source: Source<'a>, stands_for: Vec<ObjectId>) {
+        let snapshot = Self { is_remote: true, ..Self::new(source, self.cloud).with_aws(self.aws) };
+        self.remotes.push(Remote { name: name.to_owned(), stands_for, snapshot });
+    }
+
     /// Returns what was assumed until now. The reads are kept, and all that was worked out from them is not.
     pub fn assume_gone(&self, workloads: BTreeSet<WorkloadName>) -> BTreeSet<WorkloadName> {
         self.shared.borrow_mut().clear();
@@ -127,21 +153,19 @@ impl<'a> Snapshot<'a> {
         }
     }
 
+    pub(super) fn has_aws(&self) -> bool {
+        match self.source {
+            Source::Recording(recording) => recording.origin.has_aws,
+            _ => self.aws.is_some(),
+        }
+    }
+
     /// Runs `work` until it asks for nothing new.
     pub async fn run_to_fixpoint<T>(&self, mut work: impl FnMut() -> T) -> T {
         loop {
             let result = work();
-            self.list_siblings();
-            let source = self.source;
-            let fetches: Vec<_> = self
-                .sweeps()
-                .into_iter()
-                .chain(self.objects.fetches(async move |id| source.get(id).await))
-                .chain(self.lists.fetches(async |query| self.list(query).await))
-                .chain(self.probes.fetches(async move |probe| source.probe(probe).await))
-                .chain(self.logs.fetches(async move |query| source.log(query).await))
-                .chain(self.resources.fetches(async |resource| self.existence(resource).await))
-                .collect();
+            let all = || [self].into_iter().chain(self.remotes.iter().map(|it| &it.snapshot));
+            let fetches: Vec<_> = all().flat_map(Self::open_fetches).collect();
             if fetches.is_empty() {
                 return result;
             }
@@ -151,8 +175,21 @@ impl<'a> Snapshot<'a> {
             while answers.next().await.is_some() {
                 self.progress.answered.fetch_add(1, Ordering::Relaxed);
             }
-            self.shared.borrow_mut().retain(|_, (_, log)| !log.pending);
+            all().for_each(|it| it.shared.borrow_mut().retain(|_, (_, log)| !log.pending));
         }
+    }
+
+    fn open_fetches(&self) -> Vec<LocalBoxFuture<'_, ()>> {
+        self.list_siblings();
+        let source = self.source;
+        (self.sweeps().into_iter())
+            .chain(self.objects.fetches(async move |id| source.get(id).await))
+            .chain(self.lists.fetches(async |query| self.list(query).await))
+            .chain(self.probes.fetches(async move |probe| source.probe(probe).await))
+            .chain(self.logs.fetches(async move |query| source.log(query).await))
+            .chain(self.resources.fetches(async |resource| self.existence(resource).await))
+            .chain(self.findings.fetches(async |question| self.finding(question).await))
+            .collect()
     }
 
     pub(super) async fn list(&self, query: &ListQuery) -> Result<Rc<[Obj]>, Gap> {
@@ -201,6 +238,18 @@ impl<'a> Snapshot<'a> {
             (Source::Recording(recording), _) => recording.existence(resource),
             (_, Some(cloud)) => cloud.existence(resource).await.map_err(|doubt| unknown(&doubt)),
             (_, None) => Err(unknown("no credentials")),
+        }
+    }
+
+    async fn finding(&self, question: &aws::Question) -> Result<aws::Finding, Gap> {
+        // One gap stands for all the questions that fail alike.
+        let unknown = |doubt: &str| {
+            Gap::new(GapReason::Failed, format!("AWS in {}", question.place.region), doubt)
+        };
+        match (self.source, self.aws) {
+            (Source::Recording(recording), _) => recording.finding(question),
+            (_, Some(aws)) => aws.answer(question).await.map_err(|doubt| unknown(&doubt)),
+            (_, None) => Err(unknown("it was not to be asked")),
         }
     }
 

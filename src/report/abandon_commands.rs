@@ -39,8 +39,7 @@ impl AbandonCommands<'_> {
             (cause.forceable.keys().copied().collect(), self.namesakes(cause, &grant));
         if namesakes.contains(&Some(cause.first.rule.id)) {
             // No rule tells them apart, so the objects themselves are named.
-            let arguments = self.commands.arguments(cause.held());
-            return arguments.iter().map(|it| self.commands.abandon(it, &grant.flags())).collect();
+            return self.commands.abandon_each(cause.held(), &grant.flags());
         }
         let is_narrowed = !namesakes.is_empty()
             || !grant.assumed_gone.is_empty() && self.would_reach_another(cause, &grant);
@@ -84,7 +83,12 @@ impl AbandonCommands<'_> {
         let is_forcing = with_last_resorts && answered.iter().any(|it| !it.forceable.is_empty());
         let reaches =
             |other: &&CauseGroup| has_live_owner(other) && !other.holds.is_disjoint(&grant.named);
-        if answered.len() < 2 || is_forcing != with_last_resorts || self.causes.iter().any(reaches)
+        // What is granted for one cluster's causes must not be handed to another.
+        let is_spread = self.commands.by_cluster(roots.iter().copied()).len() > 1;
+        if answered.len() < 2
+            || is_spread
+            || is_forcing != with_last_resorts
+            || self.causes.iter().any(reaches)
         {
             return Vec::new();
         }
@@ -115,15 +119,18 @@ impl AbandonCommands<'_> {
             !own.iter().any(|it| std::ptr::eq(*it, *other))
                 && !other.holds.is_disjoint(&grant.named)
         };
-        let is_wide = roots.len() > 1 && !self.causes.iter().any(shares_a_name);
-        if let Some(coverage) = self.diagnosis.coverage.as_ref().filter(|_| is_wide) {
-            return vec![self.commands.abandon(&coverage.arguments, &grant.flags())];
-        }
+        let coverage =
+            self.diagnosis.coverage.as_ref().filter(|_| !self.causes.iter().any(shares_a_name));
+        let over_a_scan = grant.flags();
         if !is_narrowed {
             grant.rules.clear();
         }
-        let arguments =
-            self.commands.arguments(roots.iter().copied()).into_iter().filter(|it| !it.is_empty());
-        arguments.map(|arguments| self.commands.abandon(&arguments, &grant.flags())).collect()
+        let on_one = |(commands, roots): (&Commands, Vec<&ObjectId>)| match coverage
+            .filter(|it| roots.len() > 1 && it.covers(&roots[0].cluster))
+        {
+            Some(coverage) => vec![commands.abandon(&coverage.arguments, &over_a_scan)],
+            None => self.commands.abandon_each(roots, &grant.flags()),
+        };
+        self.commands.by_cluster(roots.iter().copied()).into_iter().flat_map(on_one).collect()
     }
 }

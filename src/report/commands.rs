@@ -1,5 +1,6 @@
 //! Commands to paste, which keep the context and flags that the user gave.
 
+use crate::diagnosis::{Advice, Further};
 use crate::model::{Discovery, ObjectId};
 use crate::text;
 use std::collections::BTreeMap;
@@ -12,9 +13,80 @@ pub struct Commands<'a> {
     pub settings: Vec<String>,
     /// The `-f` flags, which only `why` takes.
     pub files: Vec<String>,
+    /// Those name a dump, which another can be read beside. A recording is read only by itself.
+    pub is_dump: bool,
+    /// For the objects of other clusters, by the cluster's name.
+    pub others: BTreeMap<String, Commands<'a>>,
+    /// Those of the kubeconfig, to suggest one for `--remote`.
+    pub contexts: &'a [String],
 }
 
-impl Commands<'_> {
+impl<'c> Commands<'c> {
+    pub fn new(types: &'c Discovery) -> Self {
+        let (connection, settings, files, others) = Default::default();
+        Self { types, connection, settings, files, others, is_dump: false, contexts: &[] }
+    }
+
+    pub fn on(&self, cluster: &str) -> &Self {
+        self.others.get(cluster).unwrap_or(self)
+    }
+
+    /// A command reaches one cluster.
+    pub fn by_cluster<'a>(
+        &self,
+        ids: impl IntoIterator<Item = &'a ObjectId>,
+    ) -> Vec<(&Self, Vec<&'a ObjectId>)> {
+        let mut clusters = BTreeMap::<&str, Vec<_>>::new();
+        ids.into_iter().for_each(|id| clusters.entry(&id.cluster).or_default().push(id));
+        clusters.into_iter().map(|(cluster, ids)| (self.on(cluster), ids)).collect()
+    }
+
+    pub fn advised(&self, advice: &Advice) -> Option<String> {
+        Some(self.on(&advice.cluster).kubectl(advice.kubectl.as_ref()?))
+    }
+
+    /// `why` again, with more access. Also what that is for.
+    pub fn why_with(&self, id: &ObjectId, further: &Further) -> (String, String) {
+        let own = self.on(&id.cluster);
+        let (flag, note) = match further {
+            Further::Aws(purpose) => ("--aws".to_owned(), (*purpose).to_owned()),
+            Further::Cluster(name) if own.is_dump => {
+                (format!("--remote-dump={name}=PATH"), format!("go on in a dump of {name}"))
+            }
+            Further::Cluster(name) => match self.context_of(name) {
+                Some(context) => (format!("--remote={name}={context}"), format!("go on in {name}")),
+                None => (
+                    format!("--remote={name}=CONTEXT"),
+                    format!("go on in {name}, with its context"),
+                ),
+            },
+        };
+        let files = own.files.iter().filter(|_| own.is_dump).cloned();
+        (self.plugin("why", id, &Vec::from_iter(files.chain([flag]))), note)
+    }
+
+    /// Only a suggestion: it is proved before it is used.
+    fn context_of(&self, cluster: &str) -> Option<&String> {
+        let is_its = |context: &&String| {
+            let rest = context.strip_suffix(cluster);
+            rest.is_some_and(|it| it.is_empty() || it == "kind-" || it.ends_with(['@', '/']))
+        };
+        let fitting: Vec<_> = self.contexts.iter().filter(is_its).collect();
+        fitting.first().copied().filter(|_| fitting.len() == 1)
+    }
+
+    /// One for each cluster and namespace that these objects are in.
+    pub fn abandon_each<'a>(
+        &self,
+        ids: impl IntoIterator<Item = &'a ObjectId>,
+        flags: &[String],
+    ) -> Vec<String> {
+        let on_one = |(own, ids): (&Self, Vec<_>)| {
+            own.arguments(ids).iter().map(|it| own.abandon(it, flags)).collect::<Vec<_>>()
+        };
+        self.by_cluster(ids).into_iter().flat_map(on_one).collect()
+    }
+
     pub fn kubectl(&self, words: &[String]) -> String {
         format!("kubectl {}", text::command_line(words.iter().chain(&self.connection)))
     }
@@ -27,14 +99,16 @@ impl Commands<'_> {
         flags: &[&str],
     ) -> Vec<String> {
         let flags: Vec<_> = flags.iter().map(|it| (*it).to_owned()).collect();
-        let arguments = self.arguments(ids).into_iter().filter(|it| !it.is_empty());
-        arguments
-            .map(|it| self.kubectl(&[vec![verb.to_owned()], it, flags.clone()].concat()))
-            .collect()
+        let on_one = |(own, ids): (&Self, Vec<_>)| {
+            let words = |names| [vec![verb.to_owned()], names, flags.clone()].concat();
+            own.arguments(ids).into_iter().map(|it| own.kubectl(&words(it))).collect::<Vec<_>>()
+        };
+        self.by_cluster(ids).into_iter().flat_map(on_one).collect()
     }
 
     pub fn plugin(&self, verb: &str, id: &ObjectId, flags: &[String]) -> String {
-        self.with_settings(verb, &self.arguments([id]).concat(), flags)
+        let own = self.on(&id.cluster);
+        own.with_settings(verb, &own.arguments([id]).concat(), flags)
     }
 
     pub fn abandon(&self, arguments: &[String], flags: &[String]) -> String {
@@ -42,7 +116,10 @@ impl Commands<'_> {
     }
 
     fn with_settings(&self, verb: &str, arguments: &[String], flags: &[String]) -> String {
-        let words = arguments.iter().chain(&self.connection).chain(&self.settings).chain(flags);
+        // `rescue` reads one cluster.
+        let settings =
+            self.settings.iter().filter(|it| verb != "rescue" || !it.starts_with("--remote"));
+        let words = arguments.iter().chain(&self.connection).chain(settings).chain(flags);
         format!("kubectl deprovision {verb} {}", text::command_line(words))
     }
 
@@ -65,7 +142,7 @@ impl Commands<'_> {
     }
 
     pub fn why(&self, id: &ObjectId) -> String {
-        self.plugin("why", id, &self.files)
+        self.plugin("why", id, &self.on(&id.cluster).files)
     }
 
     /// Saves these types as a dump.

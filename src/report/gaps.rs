@@ -16,7 +16,11 @@ pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, most: usize) {
             Some(it) if it.verb == "patch" => {
                 lines.push(format!("{}: the dry run is {}", gap.what, gap.message))
             }
-            Some(it) => drop(wanted.entry((&it.verb, it.scope())).or_default().insert(it.target())),
+            Some(it) => {
+                let cluster = gap.cluster.iter().map(|name| format!(" on {name}"));
+                let scope = it.scope() + &cluster.collect::<String>();
+                wanted.entry((&it.verb, scope)).or_default().insert(it.target());
+            }
             None if gap.reason == GapReason::NotInDump => uncollected.push(&gap.what),
             None => lines.push(format!("{}: {}", gap.what, gap.message)),
         }

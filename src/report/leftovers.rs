@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::Page;
 use super::page::BOLD;
 use crate::abandon::{Identity, Receipt};
+use crate::cloud::Location;
 use crate::diagnosis::Leftover;
 use crate::text;
 
@@ -37,7 +38,7 @@ pub struct Checked {
 pub enum State {
     Exists,
     Gone,
-    /// Azure was asked, and gave no definite answer.
+    /// The cloud was asked, and gave no definite answer.
     Unknown,
     NotChecked,
 }
@@ -86,13 +87,15 @@ impl Document {
                 leftover.cleanup.iter().for_each(|command| page.command(command));
             }
         }
-        if self
-            .leftovers
-            .iter()
-            .any(|it| it.state == State::NotChecked && it.leftover.location.azure.is_some())
-        {
+        let unchecked = self.leftovers.iter().filter(|it| it.state == State::NotChecked);
+        let hints = unchecked.filter_map(|it| match &it.leftover.location {
+            Location { azure: Some(_), .. } => Some("--azure-creds or --azure-cli to ask Azure"),
+            Location { aws: Some(_), .. } => Some("--aws or --aws-profile to ask AWS"),
+            _ => None,
+        });
+        for hint in std::collections::BTreeSet::from_iter(hints) {
             page.blank();
-            page.line("Add --azure-creds or --azure-cli to ask Azure which of these still exist.");
+            page.line(&format!("Add {hint} which of these still exist."));
         }
     }
 }

@@ -20,7 +20,9 @@ pub fn write(page: &mut Page, title: &str, losses: &[Loss], most: usize) {
     page.blank();
     page.styled(BAD, title);
     let mut groups = IndexMap::<_, Vec<_>>::new();
-    losses.iter().for_each(|it| groups.entry((&it.object.kind, &it.what)).or_default().push(it));
+    losses.iter().for_each(|it| {
+        groups.entry((&it.object.kind, &it.what, &it.object.cluster)).or_default().push(it)
+    });
     groups.values().for_each(|alike| page.item(&describe(alike, most)));
 }
 
@@ -42,7 +44,7 @@ fn describe(alike: &[&Loss], most: usize) -> String {
         total.map(|it| format!(", {} in all", ByteSize(it).display().iec())).unwrap_or_default();
     format!(
         "{}{total} ({}): {what}",
-        text::count(alike.len(), &object.kind.name),
+        super::counted(alike.iter().map(|it| &it.object)),
         text::some_of(&names, most)
     )
 }
@@ -65,13 +67,17 @@ pub fn into_new_file(command: &str, path: &str) -> String {
 /// One for all the objects that take the same patch.
 pub fn keep<'a>(losses: impl IntoIterator<Item = &'a Loss>, commands: &Commands) -> Vec<String> {
     let (mut by_patch, mut saves) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
-    for protection in losses.into_iter().filter_map(|it| it.protection.as_ref()) {
+    for (loss, protection) in
+        losses.into_iter().filter_map(|it| Some((it, it.protection.as_ref()?)))
+    {
         match protection {
             Protection::Set(it) => {
                 by_patch.entry(it.merge_patch().to_string()).or_default().push(&it.id)
             }
             Protection::Save(name) => {
-                let get = commands.kubectl(&["get", name, "-A", "-o", "yaml"].map(str::to_owned));
+                let get = commands
+                    .on(&loss.object.cluster)
+                    .kubectl(&["get", name, "-A", "-o", "yaml"].map(str::to_owned));
                 saves.push(into_new_file(&get, &format!("{name}.yaml")));
             }
         }

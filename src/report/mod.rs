@@ -17,6 +17,7 @@ mod next;
 mod order;
 mod page;
 pub mod plan;
+pub mod prometheus;
 pub mod rescue;
 pub mod rules;
 mod timing;
@@ -46,11 +47,17 @@ fn force_advice(cause: &crate::diagnosis::CauseGroup) -> String {
 /// "Widget shop/blue", "12 Machines" or "3 objects".
 pub fn counted<'a>(ids: impl IntoIterator<Item = &'a ObjectId>) -> String {
     let ids: Vec<_> = ids.into_iter().collect();
-    match ids.as_slice() {
-        [only] => only.to_string(),
+    let what = match ids.as_slice() {
+        [only] => return only.to_string(),
         [first, rest @ ..] if rest.iter().all(|id| id.kind == first.kind) => {
             text::count(ids.len(), &first.kind.name)
         }
         _ => text::count(ids.len(), "object"),
+    };
+    let clusters: std::collections::BTreeSet<_> =
+        ids.iter().map(|id| id.cluster.as_str()).collect();
+    match Vec::from_iter(clusters).as_slice() {
+        [] | ["", ..] => what,
+        clusters => format!("{what} on {}", text::some_of(clusters, 4)),
     }
 }

@@ -11,7 +11,8 @@ use super::cause::Room;
 use super::losses::DATA;
 use super::page::BOLD;
 use super::{Commands, Page, losses, order};
-use crate::diagnosis::{Advice, CauseGroup, Diagnosis};
+use crate::diagnosis::{Advice, CauseGroup, Diagnosis, Further};
+use crate::model::ObjectId;
 
 /// Of one sort, for one cause.
 const MAX_ALIKE: usize = 3;
@@ -35,6 +36,14 @@ fn note(advice: &Advice, words: &[String], loses_data: bool) -> String {
 
 fn destroying(note: &str, what: Option<&str>) -> String {
     what.map_or_else(|| note.to_owned(), |what| format!("{note}; destroys {what}"))
+}
+
+/// Each with its note.
+pub fn commands_to_see_more(cause: &CauseGroup, commands: &Commands) -> Vec<(String, String)> {
+    let for_one = |(further, roots): (&&Further, &BTreeSet<&ObjectId>)| {
+        Some(commands.why_with(roots.first()?, further))
+    };
+    cause.further.iter().filter_map(for_one).collect()
 }
 
 pub fn write(
@@ -95,7 +104,10 @@ pub fn write(
             by_note
                 .entry(note(advice, words, loses(*cause, false)))
                 .or_default()
-                .push(commands.kubectl(words));
+                .extend(commands.advised(advice));
+        }
+        for (command, note) in commands_to_see_more(cause, commands) {
+            by_note.entry(note).or_default().push(command);
         }
         by_note.into_iter().for_each(|(note, alike)| add(number, &note, alike));
     }
@@ -103,7 +115,7 @@ pub fn write(
     let lacking: BTreeSet<_> = diagnosis
         .gaps
         .iter()
-        .filter_map(|gap| gap.lacking_type.as_deref())
+        .filter_map(|gap| gap.lacking_type.as_deref().filter(|_| gap.cluster.is_none()))
         .filter(|it| *it != "secret")
         .collect();
     if !lacking.is_empty() {

@@ -100,7 +100,7 @@ impl<'a> Tree<'a> {
             let object = &self.node(sibling).object;
             let alike = (
                 &object.id.kind,
-                object.namespace(),
+                (object.namespace(), &object.id.cluster),
                 object.is_deleting(),
                 self.waits_for(sibling),
             );
@@ -141,9 +141,11 @@ impl<'a> Tree<'a> {
             None if self.diagnosis.is_an_overview() => "",
             None => object.namespace(),
         };
-        match object.namespace() {
-            namespace if namespace.is_empty() || namespace == implied => name,
-            namespace => format!("{name} ({namespace})"),
+        match (object.namespace(), object.id.cluster.as_str()) {
+            (namespace, "") if namespace.is_empty() || namespace == implied => name,
+            (namespace, "") => format!("{name} ({namespace})"),
+            ("", cluster) => format!("{name} (on {cluster})"),
+            (namespace, cluster) => format!("{name} ({namespace} on {cluster})"),
         }
     }
 
@@ -175,7 +177,7 @@ impl<'a> Tree<'a> {
         let mut parts: Vec<_> = node
             .current_edges()
             .map(|edge| {
-                format!("{}{}", edge.what, if edge.is_inferred { " (inferred)" } else { "" })
+                format!("{}{}", edge.what, if edge.is_a_guess() { " (inferred)" } else { "" })
             })
             .collect();
         if parts.is_empty() {
@@ -186,7 +188,14 @@ impl<'a> Tree<'a> {
         }
         parts.dedup();
         if parts.is_empty() {
-            parts.push(if node.object.is_deleting() { "-" } else { "to be deleted" }.to_owned());
+            parts.push(
+                if node.object.is_deleting() {
+                    "-"
+                } else {
+                    node.standing.unwrap_or("to be deleted")
+                }
+                .to_owned(),
+            );
         }
         self.causes_of(index)
             .iter()

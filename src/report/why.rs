@@ -21,7 +21,8 @@ pub fn names(diagnosis: &Diagnosis) -> String {
     let stuck = diagnosis.targets.iter().filter(|it| diagnosis.verdict_of(it) == Verdict::Stuck);
     stuck
         .map(|it| {
-            crate::text::printable(&format!("{}/{}", it.id.kind.argument(), it.id.name)) + "\n"
+            let name = format!("{} {}/{}", it.id.cluster, it.id.kind.argument(), it.id.name);
+            crate::text::printable(name.trim_start()) + "\n"
         })
         .collect()
 }

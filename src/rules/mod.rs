@@ -5,6 +5,7 @@ mod cluster_api;
 mod hive;
 mod hosting;
 mod hypershift;
+pub mod identity;
 mod inferred;
 mod kubernetes;
 mod ocm;

@@ -93,7 +93,10 @@ impl RuleSet for Registry {
     }
 
     fn dead_end(&self, node: &Node, dead_end: &DeadEnd) -> Cause {
-        unexplained::cause(&node.object, &node.holds, dead_end)
+        let cause = unexplained::cause(&node.object, &node.holds, dead_end);
+        // The words from which its wait was inferred.
+        let said = node.set_aside.iter().find_map(|it| it.error.clone());
+        said.into_iter().fold(cause, Cause::reporting)
     }
 }
 

@@ -1,10 +1,10 @@
 //! The last word on a deleting object that no other rule explains, so that there is always an answer.
 
 use crate::diagnosis::{Cause, DeadEnd, Hold, Rule, RuleContext};
-use crate::model::Object;
+use crate::model::{Object, kinds};
 use crate::read::Read;
 use crate::rules::support::errors::Errors;
-use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller, controller_manager, evidence};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Any,
@@ -53,7 +53,12 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let dead_end = if cx.read.is_incomplete() { DeadEnd::Unreadable } else { DeadEnd::Finishing };
     let standing = cx.awaited_now().map(|child| format!("{} has not been deleted yet", child.id));
     let cause = cause(object, cx.holds, &dead_end).facts(standing);
-    cx.report(Errors::of(cx.read, object, None).explain_without_fix(cx.read, object, cause));
+    let cause = match object.is(&kinds::NAMESPACE) {
+        // Nothing is seen in it, so only the namespace controller can say what it fails at.
+        true => cx.read.unreported(|read| controller_manager::explain(read, object, cause)),
+        false => Errors::of(cx.read, object, None).explain_without_fix(cx.read, object, cause),
+    };
+    cx.report(cause);
     Ok(())
 }
 

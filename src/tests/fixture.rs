@@ -28,6 +28,11 @@ pub struct Fixture {
     pub rule_file: Option<serde_json::Value>,
     /// Gives Azure credentials, and the error code for each ID that is gone.
     pub azure: Option<BTreeMap<String, String>>,
+    /// Gives access to AWS. By ID or tag: `gone`, `unknown`, or what holds it. All else exists.
+    pub aws: Option<BTreeMap<String, InAws>>,
+    /// As for `--remote`: that cluster's name. `there` has its objects.
+    pub remote: Option<String>,
+    there: Sketches,
     /// As for `--assume-gone`. A variant does not inherit it.
     pub assume_gone: Vec<String>,
     /// The ID of every rule that must be reported.
@@ -40,6 +45,13 @@ pub struct Fixture {
     pub withholds: BTreeSet<String>,
     /// By name: the same case with some changes.
     variants: IndexMap<String, Fixture>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(untagged)]
+pub enum InAws {
+    Word(String),
+    HeldBy(Vec<crate::cloud::aws::Holder>),
 }
 
 /// The first case of a file, or one of its variants.
@@ -109,6 +121,12 @@ impl Case {
             listed => Some(Query::Manifest(listed.iter().map(request).collect())),
         });
         asked.expect("it has no `ask`")
+    }
+
+    pub fn remote_cluster(&self) -> Cluster {
+        let mut cluster = Cluster::new();
+        self.layers.iter().for_each(|layer| cluster.apply(&layer.there));
+        cluster
     }
 
     pub fn cluster(&self) -> Cluster {

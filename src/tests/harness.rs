@@ -9,18 +9,18 @@ use anyhow::Result;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
-use super::fixture::Case;
+use super::fixture::{Case, InAws};
 use super::server::Server;
 use crate::abandon::{
     Activity, Answer, Backup, Consent, Ending, Entry, Executor, Host, Limits, Plan, Planned,
     Question, Receipt, ReceiptFile, Summary,
 };
 use crate::client::Api;
-use crate::cloud::{Cloud, Existence, Resource};
+use crate::cloud::{Cloud, Existence, Resource, aws};
 use crate::diagnosis::{Cost, Diagnosis, History, Hold, Query};
-use crate::model::WorkloadName;
+use crate::model::{ObjectId, WorkloadName};
 use crate::read::Snapshot;
-use crate::rules::{Catalog, Registry};
+use crate::rules::{Catalog, Registry, identity};
 use crate::source::{Live, Source};
 use crate::wait::Interrupt;
 
@@ -32,6 +32,8 @@ pub struct Harness {
     server: Arc<Mutex<Server>>,
     pub rules: Registry,
     pub cloud: Option<FakeAzure>,
+    pub aws: Option<FakeAws>,
+    pub remote: Option<FakeRemote>,
     pub query: Query,
     /// What the user does at a prompt.
     pub prompt: Prompt,
@@ -54,6 +56,43 @@ impl Cloud for FakeAzure {
         std::future::ready(if self.is_down { Err("a fault".to_owned()) } else { Ok(existence) })
             .boxed_local()
     }
+}
+
+pub struct FakeAws {
+    known: BTreeMap<String, InAws>,
+    pub is_down: bool,
+}
+
+impl aws::Oracle for FakeAws {
+    fn answer<'a>(
+        &'a self,
+        question: &'a aws::Question,
+    ) -> LocalBoxFuture<'a, Result<aws::Finding, String>> {
+        let id = match &question.about {
+            aws::About::Existence(it) | aws::About::Holders(it) => &it.id,
+            aws::About::Tag(_, value) => value,
+        };
+        let finding = match (self.known.get(id), &question.about) {
+            _ if self.is_down => Err("a fault".to_owned()),
+            (Some(InAws::Word(word)), _) if word == "gone" => {
+                Ok(aws::Finding::Gone("NotFound".to_owned()))
+            }
+            (Some(InAws::Word(word)), _) => Err(word.clone()),
+            (Some(InAws::HeldBy(all)), aws::About::Holders(_)) => {
+                Ok(aws::Finding::HeldBy(all.clone()))
+            }
+            (None, aws::About::Holders(_)) => Ok(aws::Finding::HeldBy(Vec::new())),
+            _ => Ok(aws::Finding::Exists(id.clone())),
+        };
+        std::future::ready(finding).boxed_local()
+    }
+}
+
+pub struct FakeRemote {
+    pub name: String,
+    pub server: Arc<Mutex<Server>>,
+    /// With the objects that it is proved to stand for.
+    pub connected: tokio::sync::OnceCell<(Live, Vec<ObjectId>)>,
 }
 
 pub struct Abandoned {
@@ -104,6 +143,14 @@ impl Harness {
             cloud: case
                 .setting(|fixture| fixture.azure.clone())
                 .map(|gone| FakeAzure { gone, is_down: false }),
+            aws: case
+                .setting(|fixture| fixture.aws.clone())
+                .map(|known| FakeAws { known, is_down: false }),
+            remote: case.setting(|fixture| fixture.remote.clone()).map(|name| FakeRemote {
+                name,
+                server: Arc::new(Mutex::new(Server::new(case.remote_cluster()))),
+                connected: <_>::default(),
+            }),
             query: case.query(),
             prompt: Box::new(|_, _| panic!("nothing was to be asked")),
             assumed_gone: case
@@ -124,7 +171,10 @@ impl Harness {
 
     /// Before discovery.
     pub fn client(&self) -> Live {
-        let server = self.server.clone();
+        Self::client_of(self.server.clone())
+    }
+
+    fn client_of(server: Arc<Mutex<Server>>) -> Live {
         let service = tower::service_fn(move |request: http::Request<kube::client::Body>| {
             let server = server.clone();
             async move {
@@ -144,11 +194,31 @@ impl Harness {
     pub async fn connect(&self) -> Live {
         let mut live = self.client();
         live.discover().await.unwrap();
+        if let Some(FakeRemote { name, server, connected }) = &self.remote {
+            let prove = async || {
+                let mut there = Self::client_of(server.clone());
+                there.discover().await.unwrap();
+                let mut snapshot = Snapshot::new(Source::Live(&live), None);
+                snapshot.attach(name, Source::Live(&there), Vec::new());
+                let proof =
+                    snapshot.run_to_fixpoint(|| identity::prove(snapshot.reader(), name)).await;
+                drop(snapshot);
+                (there, proof.unwrap())
+            };
+            connected.get_or_init(prove).await;
+        }
         live
     }
 
     pub fn snapshot<'a>(&'a self, source: Source<'a>) -> Snapshot<'a> {
-        let snapshot = Snapshot::new(source, self.cloud.as_ref().map(|cloud| cloud as &dyn Cloud));
+        let mut snapshot =
+            Snapshot::new(source, self.cloud.as_ref().map(|cloud| cloud as &dyn Cloud))
+                .with_aws(self.aws.as_ref().map(|aws| aws as &dyn aws::Oracle));
+        if let Some(remote) = &self.remote
+            && let Some((there, stands_for)) = remote.connected.get()
+        {
+            snapshot.attach(&remote.name, Source::Live(there), stands_for.clone());
+        }
         snapshot.assume_gone(self.assumed_gone.clone());
         snapshot
     }

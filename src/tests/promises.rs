@@ -9,6 +9,7 @@ use super::server::{Call, Fault};
 use crate::abandon::{Limits, Outcome, Planned};
 use crate::diagnosis::{Cause, Cost, Diagnosis, Readiness, StepId, Verdict};
 use crate::model::Discovery;
+use crate::read::Remote;
 use crate::report::why::Why;
 use crate::report::{self, Commands, Page};
 use crate::source::{Live, Recording, Source};
@@ -37,8 +38,16 @@ pub async fn check(case: &Case) -> String {
             || transcript.lines().count() <= 24,
         "one cause overflows the screen:\n{transcript}"
     );
-    let recording = Recording::new(snapshot.save(&clean.checked().collect())).unwrap();
-    let replayed = harness.why(&harness.snapshot(Source::Recording(&recording))).await;
+    let recording = Recording::new(snapshot.save(&clean.checked_on(""))).unwrap();
+    let save = |it: &Remote| Recording::new(it.snapshot.save(&clean.checked_on(&it.name))).unwrap();
+    let remotes: Vec<_> = snapshot.remotes.iter().map(|it| (it, save(it))).collect();
+    let mut replay = harness.snapshot(Source::Recording(&recording));
+    replay.remotes.clear();
+    remotes.iter().for_each(|(it, saved)| {
+        replay.attach(&it.name, Source::Recording(saved), it.stands_for.clone())
+    });
+    let replayed = harness.why(&replay).await;
+    drop(replay);
     assert_eq!(why_text(&replayed, &live.types), transcript, "its recording reads differently");
     drop(snapshot);
 
@@ -70,11 +79,16 @@ pub async fn check(case: &Case) -> String {
     transcript = anstream::adapter::strip_str(&transcript).to_string();
     let applied = apply(&harness, &clean, &mut transcript).await;
     assert_eq!(applied, case.expected().applies, "\n{transcript}");
+    let there = harness.remote.iter().flat_map(|it| it.server.lock().unwrap().calls.clone());
+    assert!(
+        there.into_iter().all(|call| call.method == "GET"),
+        "the other cluster was not only read"
+    );
     transcript
 }
 
 pub fn commands(types: &Discovery) -> Commands<'_> {
-    Commands { types, connection: Vec::new(), settings: Vec::new(), files: Vec::new() }
+    Commands::new(types)
 }
 
 /// Deleting one of these destroys no data and no machine.
@@ -93,6 +107,7 @@ fn each_delete_says_what_it_destroys(diagnosis: &Diagnosis) {
         // Only an object that is deleting already is deleted in the background.
         if let Some([verb, object, rest @ ..]) = advice.kubectl.as_deref()
             && verb == "delete"
+            && !advice.only_reads()
             && !rest.iter().any(|it| it == "--cascade=background")
         {
             assert!(
@@ -104,8 +119,20 @@ fn each_delete_says_what_it_destroys(diagnosis: &Diagnosis) {
 }
 
 fn why_text(diagnosis: &Diagnosis, types: &Discovery) -> String {
-    let (mut page, commands) = (Page::new(Some(80)), &commands(types));
-    Why { diagnosis, commands, wide: false }.write(&mut page);
+    let (mut page, mut commands) = (Page::new(Some(80)), commands(types));
+    let advised =
+        diagnosis.graph.nodes.iter().flat_map(|node| &node.causes).flat_map(|it| &it.advice);
+    let clusters = diagnosis
+        .graph
+        .nodes
+        .iter()
+        .map(|node| &node.object.id.cluster)
+        .chain(advised.map(|it| &it.cluster));
+    for cluster in clusters.filter(|it| !it.is_empty()) {
+        let connection = vec![format!("--context={cluster}")];
+        commands.others.insert(cluster.clone(), Commands { connection, ..Commands::new(types) });
+    }
+    Why { diagnosis, commands: &commands, wide: false }.write(&mut page);
     page.finish()
 }
 
@@ -216,6 +243,20 @@ async fn no_failed_read_makes_it_bolder(
         compare(harness, &harness.connect().await, "a cloud that does not answer").await;
     }
     harness.cloud.iter_mut().for_each(|cloud| cloud.is_down = false);
+    if let Some(aws) = &mut harness.aws {
+        aws.is_down = true;
+        compare(harness, &harness.connect().await, "an AWS that does not answer").await;
+    }
+    harness.aws.iter_mut().for_each(|aws| aws.is_down = false);
+    if let Some(there) = harness.remote.as_ref().map(|it| &it.server) {
+        let (live, calls) =
+            (harness.connect().await, BTreeSet::from_iter(there.lock().unwrap().calls.clone()));
+        for (name, fault) in faults(&calls) {
+            there.lock().unwrap().fault = fault;
+            compare(harness, &live, &format!("{name}, in the other cluster")).await;
+        }
+        there.lock().unwrap().fault = Box::new(|_| None);
+    }
 }
 
 /// Runs the plan, requires that each cause that it acted on is gone, and returns the remedies that ran.

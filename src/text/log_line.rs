@@ -118,7 +118,8 @@ impl LogLine {
         let mut message = rest.trim_end().rsplit('\t').next().unwrap_or_default();
         if !head.is_empty() && !rest.contains('\t') && !head.contains('\t') {
             // The JSON is part of a sentence, as a cloud's reply is.
-            (message, fields) = (&line[prefix[0].len()..], BTreeMap::new());
+            message = &line[prefix[0].len()..];
+            fields.retain(|key, _| ["namespace", "name", "controllerKind"].contains(&key.as_str()));
         }
         let level = level.map(|it| level_of(it.as_str())).or(time.map(|_| Level::Info));
         Self::new(level, time.and_then(|it| time_of(it.as_str())), message.to_owned(), fields, now)

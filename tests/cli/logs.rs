@@ -65,6 +65,12 @@ fn a_cluster_info_dump_is_read_as_a_folder_and_as_a_stream() {
 }
 
 #[test]
+fn a_line_keeps_its_own_time() {
+    let line = "2026-03-02T11:59:00Z ERROR deleting shop/blue: access denied\n";
+    with_file(&format!("operators/{POD}.log"), line).prints(FOUND).prints("last seen 1m ago");
+}
+
+#[test]
 fn a_log_that_is_missing_is_named_and_no_other_is_taken_for_it() {
     for path in
         [format!("staging/{POD}/manager.log"), format!("operators/{POD}/manager-previous.log")]

@@ -64,6 +64,13 @@ pub async fn run(
     }
     let mut session = Session::new(&flags.settings, connection, terminal)?;
     let live = session.connect(&mut query).await?;
+    session.open_remotes(&flags.remotes, Source::Live(&live)).await?;
+    if let Some(gap) = session.unreached.first() {
+        bail!(
+            "{}; nothing was changed. To go by what this cluster shows, drop --remote",
+            gap.message
+        );
+    }
     if let Some(plan) = &reviewed {
         adopt(plan, flags, &mut session, &live).await?;
     }

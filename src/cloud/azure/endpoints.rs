@@ -1,9 +1,8 @@
 //! The endpoints of each Azure cloud, and the variables that replace them.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::credentials::variable;
-use crate::net::is_loopback;
 
 /// Name, authority, Resource Manager and token audience.
 const CLOUDS: [[&str; 4]; 5] = [
@@ -84,15 +83,7 @@ fn endpoint(name: &str) -> Result<Option<String>> {
     let Some(value) = variable(name) else { return Ok(None) };
     // Azure's own tools take a bare host too.
     let url = if value.contains("://") { value } else { format!("https://{value}") };
-    let is_safe = url.parse::<http::Uri>().is_ok_and(|uri| match (uri.scheme_str(), uri.host()) {
-        (Some("http"), Some(host)) => is_loopback(host),
-        (scheme, host) => scheme == Some("https") && host.is_some(),
-    });
-    ensure!(
-        is_safe && !url.contains(['@', '?']),
-        "{name} must be an https URL, or plain http on loopback; fix or unset it"
-    );
-    Ok(Some(url.trim_end_matches('/').to_owned()))
+    crate::cloud::http::safe_base(name, &url).map(Some)
 }
 
 #[test]

@@ -52,7 +52,7 @@ pub struct Object {
     accessed: AccessedFields,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Meta {
     name: String,
@@ -69,7 +69,7 @@ pub struct Meta {
     pub deletion_grace_period_seconds: Option<i64>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct OwnerReference {
     pub api_version: String,
@@ -144,7 +144,7 @@ impl Object {
         }
         let managed: Vec<ManagedFields> = serde_json::from_value(managed).unwrap_or_default();
         Ok(Self {
-            id: ObjectId { kind, namespace: meta.namespace.clone(), name: meta.name.clone() },
+            id: kind.id(&meta.namespace, &meta.name),
             version: version.to_owned(),
             writes: managed.iter().filter_map(ManagedFields::write).collect(),
             managers: managers_by_key(&managed),
@@ -161,6 +161,23 @@ impl Object {
     /// As text it takes a tenth of the memory, and most objects in a dump are never looked into.
     pub fn packed(self) -> Self {
         Self { packed: self.json().to_string().into_bytes().into(), json: OnceLock::new(), ..self }
+    }
+
+    /// Its metadata, for showing it beside another cluster's objects.
+    pub fn on(&self, cluster: &str) -> Obj {
+        Arc::new(Self {
+            id: self.id.on(cluster),
+            version: self.version.clone(),
+            meta: self.meta.clone(),
+            partial: true,
+            pruned: self.pruned,
+            writes: self.writes.clone(),
+            managers: self.managers.clone(),
+            writers: self.writers.clone(),
+            json: OnceLock::new(),
+            packed: Box::default(),
+            accessed: AccessedFields::default(),
+        })
     }
 
     fn json(&self) -> &Value {

@@ -11,7 +11,7 @@ use serde::Serialize;
 pub use abandonment::Abandonment;
 
 use super::abandon_commands::AbandonCommands;
-use super::{Commands, force_advice, losses, order};
+use super::{Commands, force_advice, losses, next, order};
 use crate::diagnosis::{
     self, CauseGroup, Confidence, ControllerState, Cost, Hold, Leftover, Outlook, Presence,
     Readiness, ReportedError, Timing, Verdict,
@@ -90,6 +90,9 @@ struct Survey {
     complete: bool,
     /// Signs of a typo.
     notes: Vec<String>,
+    /// For a fleet: its contexts, reached or not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    clusters: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -100,6 +103,9 @@ struct Reference {
     #[serde(skip_serializing_if = "Option::is_none")]
     namespace: Option<String>,
     name: String,
+    /// The name given to `--remote`, or a fleet's context. Absent for the one cluster that was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cluster: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -239,6 +245,7 @@ impl Reference {
             kind: id.kind.to_string(),
             namespace: Some(id.namespace.clone()).filter(|namespace| !namespace.is_empty()),
             name: id.name.clone(),
+            cluster: Some(id.cluster.clone()).filter(|cluster| !cluster.is_empty()),
         }
     }
 }
@@ -262,8 +269,11 @@ impl Diagnosis {
         };
         let mut current = causes(found.current_causes(), false);
         current.extend(causes(found.preflight_causes(), true));
-        let survey = (found.coverage.as_ref())
-            .map(|it| Survey { complete: it.gaps.is_empty(), notes: it.notes.clone() });
+        let survey = (found.coverage.as_ref()).map(|it| Survey {
+            complete: it.gaps.is_empty(),
+            notes: it.notes.clone(),
+            clusters: it.clusters.clone(),
+        });
         Self {
             api_version: crate::API_VERSION,
             kind: "Diagnosis",
@@ -293,7 +303,7 @@ impl Link {
     fn new(node: &diagnosis::Node, graph: &diagnosis::Graph) -> Self {
         let waits = node.edges.iter().map(|edge| Wait {
             what: edge.what.clone(),
-            inferred: edge.is_inferred,
+            inferred: edge.is_a_guess(),
             timing: if node.is_under_way() { edge.timing } else { Timing::Later },
             objects: edge
                 .to
@@ -336,11 +346,11 @@ impl Cause {
             keep.map(|it| manual("If the data must stay, protect it before anything else.", it));
         let advice = cause.advice.iter().map(|advice| Remedy {
             destroys: advice.destroys.or(destroys(false).filter(|_| !advice.only_reads())),
-            ..manual(
-                &advice.summary,
-                advice.kubectl.iter().map(|words| commands.kubectl(words)).collect(),
-            )
+            ..manual(&advice.summary, Vec::from_iter(commands.advised(advice)))
         });
+        let further = next::commands_to_see_more(cause, commands).into_iter();
+        let further =
+            further.map(|(command, note)| manual(&format!("Ask again, to {note}."), vec![command]));
         let automatic = cause.remedies.iter().map(|alike| Remedy {
             sort: RemedyType::Abandon,
             cost: alike[0].cost,
@@ -374,7 +384,13 @@ impl Cause {
                 assumed_gone: it.assumed_gone.as_ref().map(ToString::to_string),
             }),
             evidence: cause.evidence.union(&cause.details).map(|fact| (*fact).to_owned()).collect(),
-            remedies: keep.into_iter().chain(advice).chain(automatic).chain(force).collect(),
+            remedies: keep
+                .into_iter()
+                .chain(advice)
+                .chain(further)
+                .chain(automatic)
+                .chain(force)
+                .collect(),
         }
     }
 }

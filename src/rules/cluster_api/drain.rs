@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::machine::{self, Stage};
-use super::{MACHINE, MACHINE_DELETION, controllers, core, node_name, paused_by};
+use super::{MACHINE, MACHINE_DELETION, controllers, core, guest, node_name, paused_by};
 use crate::diagnosis::{
     Cause, Cost, Edit, Leftover, Outlook, Remedy, ReportedError, Rule, RuleContext, Step,
 };
@@ -109,7 +109,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .detail(format!("Node {node}: {report}"));
     let cause = cause.detail(format!("{} waits for Node {node}", machine.id));
 
-    cx.report(if skip == SKIP_VOLUMES {
+    let cause = if skip == SKIP_VOLUMES {
         let command = machine.id.kubectl_with("annotate", &[&format!("{skip}=true")]);
         cause
             .fix("In the workload cluster, see why its VolumeAttachments stay.")
@@ -136,6 +136,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         cause.documented_fix().offer(&SKIP, refusal.proof(&controller), summary, vec![step])
     } else {
         cause.fix("Wait, or see in the workload cluster why those Pods do not stop.")
-    });
+    };
+    let cause = match skip {
+        SKIP_VOLUMES => guest::volumes(cx, &node, cause),
+        _ => guest::drain(cx, &node, report.contains(BUDGET), cause),
+    };
+    cx.report(cause);
     Ok(())
 }

@@ -6,6 +6,7 @@ pub mod core;
 mod drain;
 mod etcd_hook;
 pub mod groups;
+mod guest;
 mod hook;
 pub mod infrastructure;
 pub mod machine;

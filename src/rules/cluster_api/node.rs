@@ -1,6 +1,6 @@
 //! A Machine's last step, in which its Node is deleted from the workload cluster.
 
-use super::{MACHINE, MACHINE_DELETION, controllers, core, node_name};
+use super::{MACHINE, MACHINE_DELETION, controllers, core, guest, node_name};
 use crate::diagnosis::{Cause, Rule, RuleContext};
 use crate::read::Read;
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
@@ -35,6 +35,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .waiting_for(format!("Node {node}"))
         .fact(evidence::describe(machine, &report));
     let cause = controller::with_errors(cause, cx, &core);
+    let cause = guest::node(cx, &node, cause);
     cx.report(controller::with_controller(cause, &core).held_by(hold).documented_fix().forceable());
     Ok(())
 }

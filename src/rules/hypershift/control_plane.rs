@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::controllers::CONTROL_PLANE_OPERATOR;
-use super::{CONTROL_PLANE, FINALIZER};
+use super::{CONTROL_PLANE, FINALIZER, guest};
 use crate::diagnosis::{Cause, Leftover, Outlook, Rule, RuleContext};
 use crate::model::kinds;
 use crate::read::Read;
@@ -49,7 +49,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     Ok(())
 }
 
-fn cleanup(cx: &RuleContext, operator: &Liveness) -> Option<Cause> {
+fn cleanup(cx: &mut RuleContext, operator: &Liveness) -> Option<Cause> {
     let (read, control_plane) = (cx.read, cx.object);
     let scaled_down = control_plane.condition("CVOScaledDown").filter(|it| it.is_true());
     let remaining = match control_plane.condition("CloudResourcesDestroyed") {
@@ -80,7 +80,7 @@ fn cleanup(cx: &RuleContext, operator: &Liveness) -> Option<Cause> {
         )
         .advise(operator.fix()),
     };
-    Some(cause.documented_fix())
+    Some(guest::follow(cx, cause.documented_fix()))
 }
 
 /// The two steps before the cleanup, which have no timeout.

@@ -5,6 +5,7 @@ mod control_plane;
 mod controllers;
 mod destroy_cli;
 mod grace_period;
+mod guest;
 mod hosted_cluster;
 mod karpenter;
 mod node_pool;

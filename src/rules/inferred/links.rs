@@ -7,6 +7,7 @@ use super::{Awaited, cluster_label};
 use crate::diagnosis::{Inconclusive, Reports};
 use crate::model::{Obj, Object, ResourceType, family_of};
 use crate::read::Reader;
+use crate::rules::kubernetes::FOREGROUND;
 use crate::rules::support::errors::Errors;
 use crate::rules::support::references::{self, Reference};
 use crate::text;
@@ -31,7 +32,7 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Awaited {
         .get(object.name())
         .into_iter()
         .flatten()
-        .filter(|it| it.is_owned_by(object))
+        .filter(|it| it.is_owned_by(object) && !object.has_finalizer(FOREGROUND))
         .cloned();
     let (mut found, mut standing): (Vec<_>, Vec<_>) =
         named_in(read, object, &nearby, &statements, is_waiting)
@@ -69,16 +70,26 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Awaited {
                 .flat_map(|text| named_anywhere(read, object, text)),
         );
     }
-    // An owner waits for its dependents, unless they say otherwise.
+    // An owner waits for its dependents, unless they say otherwise. `silence` has the foreground's deadlock.
     let is_above = |it: &Obj| {
-        object.is_owned_by(it)
-            && !(is_waiting && statements.iter().any(|text| tells_of(text, it, object.name())))
+        let is_named = statements
+            .iter()
+            .any(|text| tells_of(text, it, object.name()) && speaks_of_waiting(text));
+        object.is_owned_by(it) && (it.has_finalizer(FOREGROUND) || !(is_waiting && is_named))
     };
     let distinct = |all: Vec<Obj>| {
         let mut seen = BTreeSet::from([object.id.clone()]);
         all.into_iter().filter(|it| !is_above(it) && seen.insert(it.id.clone())).collect()
     };
     Awaited { deleting: distinct(found), standing: distinct(standing) }
+}
+
+/// As opposed to telling of its progress.
+pub fn speaks_of_waiting(text: &str) -> bool {
+    let lower = text.to_lowercase();
+    ["wait", "until", "block", "still", "fail", "cannot", "unable", "not "]
+        .iter()
+        .any(|it| lower.contains(it))
 }
 
 fn speaks_of_use(text: &str) -> bool {

@@ -9,7 +9,7 @@ mod silence;
 
 use crate::diagnosis::{Cause, Reports, RuleContext};
 use crate::model::{Obj, kinds};
-use crate::read::{Optional, Read};
+use crate::read::{Optional, Read, Shown};
 use crate::rules::kubernetes::cycle;
 use crate::rules::support::{Check, Kinds, Phase, controller};
 use crate::text;
@@ -26,17 +26,6 @@ struct Awaited {
 }
 
 impl Optional for Awaited {
-    const MAY_DECIDE: bool = false;
-
-    fn after_failed_read(self) -> Self {
-        self
-    }
-}
-
-/// A cause that has no remedy.
-struct Shown(Option<Cause>);
-
-impl Optional for Shown {
     const MAY_DECIDE: bool = false;
 
     fn after_failed_read(self) -> Self {
@@ -63,7 +52,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         |cause: &Cause| read.unreported(|read| Shown(silence::explain(read, object, cause))).0;
     if !deleting.is_empty() {
         wait_for(cx, deleting);
-    } else if cx.inconclusive().any(|cause| silent(cause).is_some()) {
+    } else if cx.inconclusive().any(|cause| {
+        silent(cause).is_some_and(|it| standing.is_empty() || it.summary != cause.summary)
+    }) {
         // The same words on another of its finalizers are about the same wait.
         let said = |cause: &Cause| Some(cause.error.as_ref()?.message.clone());
         let explained: Vec<_> = cx.inconclusive().filter_map(|it| said(&silent(it)?)).collect();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::links;
 use crate::diagnosis::{Cause, ControllerState};
 use crate::model::{Obj, Object, kinds};
 use crate::read::Reader;
@@ -14,17 +15,29 @@ use crate::text;
 /// The same cause with a better headline and fix, if a reason is seen.
 pub fn explain(read: &Reader, object: &Obj, cause: &Cause) -> Option<Cause> {
     if cause.error.as_ref().is_some_and(|it| !it.is_wait) {
-        return None;
+        return waits_for_its_owner(read, object, cause.clone());
     }
     let reasons = [
         watches_elsewhere,
         waits_for_what_is_gone,
         waits_for_its_owner,
         outlived_its_node,
-        was_renamed,
+        was_retired,
         went_before_its_owner,
     ];
     reasons.iter().find_map(|reason| reason(read, object, cause.clone()))
+}
+
+/// Something has written its status since the deletion, and may be the finalizer's controller.
+fn is_attended(read: &Reader, object: &Object, cause: &Cause) -> bool {
+    let Some(written) = object.status_written().filter(|it| Some(*it) > object.deleting_since())
+    else {
+        return false;
+    };
+    let manager = cause.hold.as_ref().and_then(|hold| object.manager_of(hold.key()));
+    let is_recent = text::duration::between(written, read.now()).as_secs() < 600;
+    !object.id.kind.is_built_in()
+        && (is_recent || manager.is_some() && manager == object.status_writer())
 }
 
 /// The namespaces to which a workload's settings confine it.
@@ -54,12 +67,22 @@ fn watched_by(workload: &Object) -> Option<Vec<String>> {
         let flag = || items(format!("{container}/args")).find_map(in_flag);
         items(format!("{container}/env")).find_map(in_variable).or_else(flag)
     })?;
-    let is_plain = !setting.trim().is_empty() && !setting.contains(['*', '$']);
+    let flags = items(CONTAINERS.to_owned()).flat_map(|it| items(format!("{it}/args")));
+    let is_widening = |at: &String| {
+        peek(at).is_some_and(|it| it.contains("all-namespaces") && !it.ends_with("false"))
+    };
+    let is_widened = flags.filter(is_widening).any(|at| read(&at).is_some());
+    let is_plain = !is_widened && !setting.trim().is_empty() && !setting.contains(['*', '$']);
     is_plain.then(|| setting.split(',').map(|it| it.trim().to_owned()).collect())
 }
 
 fn watches_elsewhere(read: &Reader, object: &Obj, cause: Cause) -> Option<Cause> {
-    let id = cause.controller.as_ref()?.workload.clone().filter(|_| cause.error.is_none())?;
+    let id = cause
+        .controller
+        .as_ref()?
+        .workload
+        .clone()
+        .filter(|_| cause.error.is_none() && !is_attended(read, object, &cause))?;
     let namespace = Some(object.namespace()).filter(|it| !it.is_empty())?;
     let watched =
         watched_by(&*read.get(&id).ok()??).filter(|all| !all.iter().any(|it| it == namespace))?;
@@ -80,21 +103,35 @@ fn watches_elsewhere(read: &Reader, object: &Obj, cause: Cause) -> Option<Cause>
 fn waits_for_its_owner(read: &Reader, object: &Obj, cause: Cause) -> Option<Cause> {
     cause.controller.as_ref().filter(|it| it.state == ControllerState::Running)?;
     let named = references::under(object, "/spec");
-    let owner = object.meta.owner_references.iter().filter(|it| it.block_owner_deletion).find_map(
-        |it| {
-            let id = it.kind().id(object.namespace(), &it.name);
-            let reference = named.iter().find(|reference| reference.may_mean(object, &id))?;
-            reference.keep(object);
-            read.get(&id).ok()?.filter(|owner| {
-                it.points_at(owner) && owner.has_finalizer(FOREGROUND) && owner.is_deleting()
-            })
-        },
-    )?;
+    let is_needed = |owner: &Obj| match &cause.error {
+        Some(said) => {
+            links::tells_of(&said.message, owner, object.name())
+                && links::speaks_of_waiting(&said.message)
+                && (said.is_wait
+                    || said.message.contains("delet") && said.message.contains("being"))
+        }
+        None => named
+            .iter()
+            .find(|it| it.may_mean(object, &owner.id))
+            .inspect(|it| it.keep(object))
+            .is_some(),
+    };
+    let mut blocked = object.meta.owner_references.iter().filter(|it| it.block_owner_deletion);
+    let owner = blocked.find_map(|reference| {
+        let owner = read.get(&reference.kind().id(object.namespace(), &reference.name)).ok()??;
+        let waits =
+            reference.points_at(&owner) && owner.has_finalizer(FOREGROUND) && owner.is_deleting();
+        Some(owner).filter(|owner| waits && is_needed(owner))
+    })?;
     let summary = format!("{} and its dependents probably wait for each other", owner.id);
+    let silence = cause
+        .error
+        .is_none()
+        .then_some("Their specs name it, and their controller runs and reports no error");
     let cause = cause
         .retitled(&owner.id, summary)
         .fact_first("It is deleting in the foreground, so it stays until they have gone")
-        .fact("Their specs name it, and their controller runs and reports no error")
+        .facts(silence)
         .without_advice();
     Some(collector::in_the_background(cause, &owner))
 }
@@ -110,35 +147,58 @@ fn outlived_its_node(read: &Reader, pod: &Obj, cause: Cause) -> Option<Cause> {
     cause.has_live_owner().then(|| cause.retitled("node", summary).fact_first(fact).forceable())
 }
 
-/// After an upgrade, newer objects get another spelling, and nothing may look for the old one.
-fn was_renamed(read: &Reader, object: &Obj, cause: Cause) -> Option<Cause> {
-    let old = cause.hold.as_ref()?.key().to_owned();
+/// After an upgrade, newer objects get another spelling or none, and nothing may look for the old one.
+fn was_retired(read: &Reader, object: &Obj, mut cause: Cause) -> Option<Cause> {
+    let old = cause.hold.as_ref().filter(|_| !is_attended(read, object, &cause))?.key().to_owned();
     let words = |name: &str| name.split(['.', '/']).map(str::to_owned).collect::<BTreeSet<_>>();
     let is_respelling = |new: &&String| {
-        let same_end = new.split_once('/').zip(old.split_once('/')).is_some_and(|(new, old)| {
-            // Many unrelated ones end in a word such as `finalizer`.
-            new.1 == old.1 && new.1.len() > 12
-        });
-        same_end || words(new) == words(&old)
+        // Many unrelated ones end in a word such as `finalizer`.
+        let ends = new.split_once('/').zip(old.split_once('/'));
+        ends.is_some_and(|(new, old)| new.1 == old.1 && new.1.len() > 12)
+            || words(new) == words(&old)
     };
-    let is_newer = |it: &Object| it.meta.creation_timestamp > object.meta.creation_timestamp;
+    let is_newer = |it: &Object| {
+        it.meta.creation_timestamp > object.meta.creation_timestamp && !it.is_deleting()
+    };
     let newer = read.list(&object.id.kind.within(object.namespace()).metadata(), is_newer).ok()?;
-    let newest =
-        newer.iter().filter(|it| !it.is_deleting()).max_by_key(|it| it.meta.creation_timestamp)?;
-    let new = newest
-        .meta
-        .finalizers
+    let newest = newer
         .iter()
-        .find(is_respelling)
-        .filter(|_| !newest.has_finalizer(&old))?;
-    let mut cause = cause;
-    (cause.evidence, cause.if_forced, cause.error) = Default::default();
+        .max_by_key(|it| it.meta.creation_timestamp)
+        .filter(|it| !it.has_finalizer(&old))?;
+    // Made by the same owner from the same template, and long enough ago to have been given it.
+    let is_twin = |other: &&Obj| {
+        let maker = |it: &Object| {
+            Some(it.meta.owner_references.iter().find(|it| it.controller)?.uid.clone())
+        };
+        let age = other
+            .meta
+            .creation_timestamp
+            .map(|it| text::duration::between(it, read.now()).as_secs());
+        maker(object).is_some() && maker(other) == maker(object) && age > Some(600)
+    };
+    let is_dropped = cause.error.is_none()
+        && cause.has_live_owner()
+        && newer.iter().all(|it| !it.has_finalizer(&old));
+    let (change, fact) = match newest.meta.finalizers.iter().find(is_respelling) {
+        Some(new) => ("renamed", format!("{} is newer, and has {new} in its place", newest.id)),
+        None => (
+            "dropped",
+            format!(
+                "{} is newer, has the same owner, and lacks it",
+                newer.iter().find(is_twin).filter(|_| is_dropped)?.id
+            ),
+        ),
+    };
+    cause.details.append(&mut cause.evidence);
+    (cause.if_forced, cause.error) = (None, None);
     Some(
         cause
-            .retitled("renamed", "Its finalizer was probably renamed in an upgrade, and the old name is now ignored")
-            .fact(format!("{} is newer, and has {new} in its place", newest.id))
-            .without_advice()
-            .fix("Upgrade to a release that removes the old name, or check that its cleanup is done.")
+            .retitled(
+                change,
+                format!("Its finalizer was probably {change} in an upgrade, and is now ignored"),
+            )
+            .fact(fact)
+            .fix_first("See the project's upgrade notes, and check that its cleanup is done.")
             .forceable(),
     )
 }
@@ -171,17 +231,22 @@ fn went_before_its_owner(read: &Reader, object: &Obj, cause: Cause) -> Option<Ca
     let reference = object.meta.owner_references.iter().find(|it| it.controller)?;
     let is_owners =
         hold.contains(reference.kind().family()) || hold.contains(&reference.kind.to_lowercase());
-    (object.id.kind.is_built_in() && !reference.kind().is_built_in() && is_owners).then_some(())?;
+    (!reference.kind().is_built_in()).then_some(())?;
     let owner = read.get(&reference.kind().id(object.namespace(), &reference.name)).ok()??;
     (reference.points_at(&owner)
         && !owner.is_deleting()
         && !read.is_terminating(object.namespace()))
     .then_some(())?;
+    let fact = format!("{} owns it, and is not deleting", owner.id);
+    // On a custom object, a finalizer of the owner's project is mostly for the object's own cleanup.
+    if !(object.id.kind.is_built_in() && is_owners) {
+        return Some(cause.fact(fact));
+    }
     let summary = format!("Its finalizer probably stays for as long as its {} does", owner.id.kind);
     Some(
         cause
             .retitled(&owner.id.kind, summary)
-            .fact_first(format!("{} owns it, and is not deleting", owner.id))
+            .fact_first(fact)
             .fix_first(format!("If all of it is meant to go, delete the {}.", owner.id.kind))
             .if_forced("Its owner then probably makes it again.")
             .forceable(),

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{GARBAGE_COLLECTION, controller_manager, conversion};
+use super::{GARBAGE_COLLECTION, conversion};
 use crate::diagnosis::{Cause, Hold, Rule, RuleContext};
 use crate::model::{Obj, Object};
 use crate::read::Reader;
+use crate::rules::support::controller_manager;
 use crate::text::{self, duration};
 
 pub static RECREATED: Rule = Rule {
@@ -33,6 +34,7 @@ pub static STALLED: Rule = Rule {
 
 /// By then, every controller has heard of the deletion.
 const NOTICED: Duration = Duration::from_secs(120);
+const CLEANUP: Duration = Duration::from_secs(600);
 const MAX_NAMED: usize = 4;
 
 fn noticed(object: &Object) -> Option<Timestamp> {
@@ -43,10 +45,12 @@ fn noticed(object: &Object) -> Option<Timestamp> {
 pub fn report_recreated(cx: &mut RuleContext, hold: &Hold, dependents: Vec<Obj>) -> Vec<Obj> {
     let (now, owner) = (cx.read.now(), cx.object);
     let is_late = |it: &&Obj| it.meta.creation_timestamp > noticed(owner);
+    let made_after =
+        |it: &Obj| Some(duration::between(owner.deleting_since()?, it.meta.creation_timestamp?));
     // An object with a finalizer of its own may make things in order to clean up.
     let is_for_cleanup = |it: &&Obj| {
         owner.operators_finalizers().next().is_some()
-            && (["Job", "Pod"].contains(&&*it.id.kind.name) || !it.is_deleting())
+            && (!it.is_deleting() || made_after(it).is_none_or(|after| after < CLEANUP))
     };
     // One that does not go has a cause of its own.
     let is_stuck = |it: &&Obj| noticed(it).is_some_and(|noticed| noticed < now);
@@ -55,7 +59,7 @@ pub fn report_recreated(cx: &mut RuleContext, hold: &Hold, dependents: Vec<Obj>)
         .partition(|it| is_late(&it) && !is_for_cleanup(&it) && !is_stuck(&it));
     if !remade.is_empty() {
         let made = remade.iter().filter_map(|it| {
-            let after = duration::between(owner.deleting_since()?, it.meta.creation_timestamp?);
+            let after = made_after(it)?;
             Some(format!(
                 "{} was created {} after the deletion began",
                 it.id,
@@ -108,5 +112,9 @@ fn why_stalled(read: &Reader, dependent: &Obj, cause: Cause) -> Cause {
             .with_related(cause.related);
     }
     let cause = controller_manager::explain(read, dependent, cause);
-    if cause.advice.is_empty() { cause.documented_fix() } else { cause }
+    if cause.advice.is_empty() {
+        cause.fix_with(STALLED.fix(), dependent.id.kubectl_with("delete", &["--dry-run=server"]))
+    } else {
+        cause
+    }
 }

@@ -3,7 +3,6 @@
 mod admission;
 mod api_service;
 pub mod collector;
-mod controller_manager;
 mod conversion;
 mod crd;
 pub mod cycle;

@@ -1,10 +1,9 @@
 //! A built-in finalizer that has nothing left to wait for.
 
-use super::controller_manager;
 use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
 use crate::model::kinds;
 use crate::read::Read;
-use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller, controller_manager, evidence};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&kinds::POD]), phase: Phase::Collector, rules: &[&RULE], run };

@@ -1,6 +1,6 @@
 //! An add-on's pre-delete hooks, and its works on a hosting cluster.
 
-use super::{ADD_ON, ADD_ON_MANAGER, WORK, reach, work};
+use super::{ADD_ON, ADD_ON_MANAGER, WORK, hook_job, reach, work};
 use crate::diagnosis::{Cause, Hold, Leftover, Origin, Rule, RuleContext, Step};
 use crate::model::{Filter, Obj, ObjectId};
 use crate::read::Read;
@@ -127,7 +127,7 @@ fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
             cx.report(controller::cause(cx, hold, &manager).facts(unsent));
             return Ok(());
         }
-        Cause::new(&RULE)
+        let cause = Cause::new(&RULE)
             .origin(Origin::Name(cluster.to_owned()))
             .facts(
                 jobs.iter()
@@ -136,7 +136,16 @@ fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
             .facts(&reach.evidence)
             .forceable_if(reach.is_in_doubt)
             .force_warning("If the spoke is connected, that deletes the running hook.")
-            .fix(format!("On {cluster}, see whether {what} still runs or has failed."))
+            .fix(format!("On {cluster}, see whether {what} still runs or has failed."));
+        match reach.trouble.clone() {
+            Some(trouble) => trouble.details(&reach.evidence).forceable_if(reach.is_in_doubt),
+            None => hook_job::follow(
+                cx,
+                cluster,
+                &shipped.unwrap_or_default(),
+                reach.pointing_there(cause),
+            ),
+        }
     };
     let cause = cause
         .facts(report.map(|it| evidence::describe(add_on, &it)))

@@ -2,16 +2,15 @@
 
 use serde::Deserialize;
 
+use super::{APPLIED_WORK, agent};
 use crate::diagnosis::RuleContext;
-use crate::model::Kind;
-use crate::read::Read;
+use crate::model::{Obj, Object};
+use crate::read::{Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&APPLIED_WORK]), phase: Phase::Waits, rules: &[], run };
-
-static APPLIED_WORK: Kind = Kind::of("work.open-cluster-management.io", "AppliedManifestWork");
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -42,4 +41,16 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     }
     cx.waits_for_contents(&text::count(left.len(), "applied resource"), left);
     Ok(())
+}
+
+/// Read on the spoke: the counterparts of the hub's works that pass `is_meant`, by name.
+pub fn of(read: &Reader, cluster: &str, is_meant: impl Fn(&str) -> bool) -> Read<Vec<Obj>> {
+    // One cluster may have a klusterlet for each of several hubs.
+    let others = agent::klusterlets(read, cluster)?.others;
+    let is_its = |it: &Object| {
+        let text = |pointer| it.field(pointer).and_then(|value| value.as_str()).unwrap_or_default();
+        is_meant(text("/spec/manifestWorkName"))
+            && !others.iter().any(|other| other.meta.uid == text("/spec/agentID"))
+    };
+    read.list(&APPLIED_WORK.everywhere(), is_its)
 }

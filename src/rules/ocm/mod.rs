@@ -1,10 +1,13 @@
 //! Open Cluster Management, and fleetconfig on top of it.
 
 mod add_on;
+mod agent;
 mod applied_work;
 mod cluster_manager;
 mod drain;
+mod hook_job;
 mod hub;
+pub mod identity;
 mod managed_cluster;
 mod never_joined;
 mod placement;
@@ -33,6 +36,8 @@ static SPOKE: Kind = Kind::of(FLEETCONFIG_GROUP, "Spoke");
 static MANAGED_CLUSTER: Kind = Kind::of("cluster.open-cluster-management.io", "ManagedCluster");
 static WORK: Kind = Kind::of("work.open-cluster-management.io", "ManifestWork");
 static REPLICA_SET: Kind = Kind::of("work.open-cluster-management.io", "ManifestWorkReplicaSet");
+static APPLIED_WORK: Kind = Kind::of("work.open-cluster-management.io", "AppliedManifestWork");
+static KLUSTERLET: Kind = Kind::of("operator.open-cluster-management.io", "Klusterlet");
 static ADD_ON: Kind = Kind::of("addon.open-cluster-management.io", "ManagedClusterAddOn");
 
 /// On a Hub and on a Spoke.

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::agent::{self, Agent};
 use super::{MANAGED_CLUSTER, WORK_SOURCE};
-use crate::diagnosis::{Cause, Cost, Origin, Premise, Proof, Remedy, Rule};
+use crate::diagnosis::{Cause, Cost, Further, Origin, Premise, Proof, Remedy, Rule};
 use crate::model::kinds;
 use crate::read::{Read, Reader};
 use crate::rules::support::evidence;
@@ -57,6 +58,10 @@ pub struct Reach {
     /// What may yet delete whatever a released work had applied.
     pub hazard: &'static str,
     pub evidence: Vec<String>,
+    /// What the spoke itself shows to be wrong with its agent.
+    pub trouble: Option<Cause>,
+    /// The spoke was not read.
+    further: Option<Further>,
 }
 
 pub fn of(read: &Reader, cluster: &str) -> Read<Rc<Reach>> {
@@ -105,12 +110,19 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     let is_explained =
         is_silent && deleted.is_some_and(|deleted| missed.is_none_or(|it| it > deleted));
     let at_work = if is_silent { work_since(read, name, missed, deleted)? } else { None };
-    let is_lost = is_silent && !is_explained && at_work.is_none();
+    let seems_lost = is_silent && !is_explained && at_work.is_none();
+    let agent = agent::of(read, name)?;
+    let is_lost = seems_lost && !agent.as_ref().is_some_and(Agent::shows_life);
+    let trouble = agent.as_ref().and_then(|it| it.cause(seems_lost));
+    let is_well = agent.as_ref().is_some_and(Agent::shows_life) && trouble.is_none();
     let explanation = is_explained.then(|| "That silence proves nothing: the hub stops a deleting cluster's agent from renewing its Lease".to_owned());
     let renewal = silence.map(|silence| format!("{lease} was last renewed {} ago", brief(silence)));
     Ok(Reach {
         lost: is_lost.then_some(Lost(renewed.max(given_up))),
-        is_in_doubt: is_silent && !is_lost && at_work.as_ref().is_none_or(|(age, _)| *age > LATELY),
+        is_in_doubt: is_silent
+            && !is_lost
+            && !is_well
+            && at_work.as_ref().is_none_or(|(age, _)| *age > LATELY),
         hazard: if stays { IF_IT_RETURNS } else { IF_IMPORTED },
         evidence: at_work
             .map(|(_, sign)| sign)
@@ -118,7 +130,10 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
             .chain([report])
             .chain(explanation)
             .chain(renewal)
+            .chain(agent.iter().filter(|_| is_lost).flat_map(Agent::evidence))
             .collect(),
+        trouble,
+        further: agent.is_none().then(|| Further::Cluster(name.to_owned())),
     })
 }
 
@@ -150,6 +165,11 @@ fn work_since(
 }
 
 impl Reach {
+    /// For a cause that lies on the spoke.
+    pub fn pointing_there(&self, cause: Cause) -> Cause {
+        self.further.iter().cloned().fold(cause, Cause::seen_better_with)
+    }
+
     pub fn cause(&self, cluster: &str) -> Cause {
         Cause::variant(&UNREACHABLE, "", format!("The agent of {cluster} does not answer"))
             .origin(Origin::Agent(cluster.to_owned()))

@@ -2,7 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{ADD_ON, DRAIN_PROPOSAL, REGISTRATION, WORK, WORK_SOURCE, reach};
+use super::{
+    ADD_ON, DRAIN_PROPOSAL, MANAGED_CLUSTER, REGISTRATION, WORK, WORK_SOURCE, agent, applied_work,
+    reach,
+};
 use crate::diagnosis::{Cause, Leftover, Origin, Rule, RuleContext, Step};
 use crate::model::{Kind, Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
@@ -13,7 +16,7 @@ use crate::text;
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&WORK, &ROLE_BINDING]),
     phase: Phase::Specific,
-    rules: &[&reach::UNREACHABLE, &ON_THE_SPOKE, &MANUAL],
+    rules: &[&reach::UNREACHABLE, &ON_THE_SPOKE, &MANUAL, &agent::RULE],
     run,
 };
 
@@ -22,7 +25,7 @@ static ON_THE_SPOKE: Rule = Rule {
     title: "The spoke's agent has not finished deleting what the work applied",
     explanation: "With the condition `Deleting=True`, the agent has seen the deletion, and something on the \
         spoke holds one of the resources. Without it, the agent is away or too old to say.",
-    fixes: &["Run `why` on the spoke, against its AppliedManifestWork or those resources."],
+    fixes: &["Add `--remote`, to see what holds them on the spoke."],
     remedies: &[],
     reference: WORK_SOURCE,
 };
@@ -186,12 +189,31 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             summary,
             vec![Step::release(object, hold.clone()).leaving(leftovers)],
         )
+    } else if let Some(trouble) = reach.trouble.clone() {
+        trouble.details(&reach.evidence).forceable_if(reach.is_in_doubt)
     } else {
-        let cause = on_the_spoke(read, object)?.facts(&reach.evidence);
+        let cause = reach.pointing_there(on_the_spoke(read, object)?).facts(&reach.evidence);
+        let cause = follow(cx, cause);
         cause.origin(Origin::Name(object.namespace().to_owned())).forceable_if(reach.is_in_doubt)
     };
     cx.report(cause.detail(evidence::field_manager(object, &hold)).held_by(hold));
     Ok(())
+}
+
+fn follow(cx: &mut RuleContext, cause: Cause) -> Cause {
+    let (read, work) = (cx.read, cx.object);
+    let spoke = read.remote_for(&MANAGED_CLUSTER.id("", work.namespace()));
+    let Some(cluster) = spoke.filter(|_| work.is_deleting()) else { return cause };
+    match read.on(cluster, |read| applied_work::of(read, cluster, |name| name == work.name())) {
+        Ok(applied) if applied.is_empty() => {
+            cause.fact_first(format!("No AppliedManifestWork for it is seen on {cluster}"))
+        }
+        Ok(applied) => {
+            cx.continues_on(cluster, "its AppliedManifestWork", applied, "to be deleted");
+            cause.leading_elsewhere()
+        }
+        Err(_) => cause,
+    }
 }
 
 fn on_the_spoke(read: &Reader, work: &Object) -> Read<Cause> {
@@ -203,11 +225,11 @@ fn on_the_spoke(read: &Reader, work: &Object) -> Read<Cause> {
             "The spoke's work agent has not acknowledged the deletion",
         )
         .fact("ManifestWork has no condition Deleting, which a running agent sets unless it is old")
-        .fix(format!("On {cluster}, check the work agent, and run `why appliedmanifestworks`.")));
+        .fix(format!("Check the work agent on {cluster}.")));
     };
     let left = resources(read, work)?.unwrap_or_default();
     Ok(Cause::new(&ON_THE_SPOKE)
         .facts(left.iter().map(|id| format!("Still on {cluster}: {id}")))
         .fact(seen)
-        .fix(format!("On {cluster}, run `kubectl deprovision why appliedmanifestworks`.")))
+        .fix(format!("See what holds them on {cluster}.")))
 }

@@ -13,6 +13,8 @@ pub static CHECKS: &[&Check] = &[
     &agent::machine::CHECK,
     &agent::cluster::CHECK,
     &aws::machine::CHECK,
+    &aws::gone::CHECK,
+    &aws::EVIDENCE,
     &azure::customer::CHECK,
     &azure::gone::CHECK,
     &azure::failure::CHECK,

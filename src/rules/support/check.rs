@@ -61,4 +61,6 @@ pub enum Phase {
     Inferred,
     /// A deleting object for which nothing was found.
     Unexplained,
+    /// Adds what a cloud says to the causes and leftovers that were found. It changes no plan.
+    Cloud,
 }

@@ -2,11 +2,14 @@
 
 mod check;
 pub mod controller;
+pub mod controller_manager;
 pub mod errors;
 pub mod evidence;
 pub mod failure;
 pub mod liveness;
 pub mod preflight;
 pub mod references;
+mod sameness;
 
 pub use check::{Check, Kinds, Phase};
+pub use sameness::Sameness;

@@ -143,9 +143,14 @@ fn whole_lines(tail: impl Read, skipped: u64) -> io::Result<Vec<u8>> {
     Ok(bytes.split_off(if skipped > 0 { cut } else { 0 }))
 }
 
-/// `oc` has the kubelet put one before each line.
+/// `oc` has the kubelet put one before each line. Before a level, it is the only time that the line has.
 fn without_timestamp(line: &str) -> &str {
     let stamped =
         line.split_once(' ').filter(|(first, _)| first.parse::<jiff::Timestamp>().is_ok());
-    stamped.map_or(line, |(_, rest)| rest)
+    let is_level = |rest: &str| {
+        ["ERROR", "WARN", "INFO"]
+            .iter()
+            .any(|it| rest.trim_start_matches([' ', '[']).starts_with(it))
+    };
+    stamped.filter(|(_, rest)| !is_level(rest)).map_or(line, |(_, rest)| rest)
 }

@@ -50,6 +50,12 @@ impl Live {
         Ok(Self { context, default_namespace, ..Self::new(api) })
     }
 
+    /// Connected, and with its types.
+    pub async fn reach(flags: &ConnectionFlags) -> anyhow::Result<Self> {
+        let mut live = Self::connect(flags).await?;
+        live.discover().await.map(|()| live)
+    }
+
     pub fn new(api: Api) -> Self {
         let (types, cached) = Default::default();
         Self { api, types, context: None, default_namespace: "default".to_owned(), cached }

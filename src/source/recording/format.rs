@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::cloud::Resource;
+use crate::cloud::{Resource, aws};
 use crate::model::{
     Filter, Gap, Kind, ListQuery, LogQuery, ObjectId, Probe, ResourceType, SavedObject,
 };
@@ -32,6 +32,8 @@ pub struct Capture {
     pub is_dump: bool,
     #[serde(rename = "hasAzure")]
     pub has_cloud: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_aws: bool,
     pub flaws: Vec<Gap>,
 }
 
@@ -57,6 +59,7 @@ pub enum Answer<O> {
     Lines(Vec<String>),
     ExistsInAzure,
     GoneFromAzure(String),
+    FromAws(aws::Finding),
     Unread(Gap),
 }
 
@@ -105,6 +108,19 @@ impl Request for LogQuery {
 impl Request for Resource {
     fn key(&self) -> String {
         format!("azure {}", self.id)
+    }
+}
+
+impl Request for aws::Question {
+    fn key(&self) -> String {
+        let aws::Place { region, account, witness } = &self.place;
+        let owner =
+            account.as_ref().or(witness.as_ref().map(|it| &it.id)).map_or("", String::as_str);
+        match &self.about {
+            aws::About::Existence(it) => format!("aws {region} {owner} exists {}", it.id),
+            aws::About::Holders(it) => format!("aws {region} {owner} holders {}", it.id),
+            aws::About::Tag(key, value) => format!("aws {region} {owner} tag {key}={value}"),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use format::Reads;
 use format::{Answer, Capture, Request};
 
-use crate::cloud::{Existence, Resource};
+use crate::cloud::{Existence, Resource, aws};
 use crate::model::{Discovery, Gap, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply};
 
 pub struct Recording {
@@ -36,6 +36,7 @@ impl Recording {
                 Answer::Lines(lines) => Answer::Lines(lines),
                 Answer::ExistsInAzure => Answer::ExistsInAzure,
                 Answer::GoneFromAzure(code) => Answer::GoneFromAzure(code),
+                Answer::FromAws(finding) => Answer::FromAws(finding),
                 Answer::Unread(gap) => Answer::Unread(gap),
             };
             answers.insert(key, answer);
@@ -76,6 +77,13 @@ impl Recording {
         match self.answers.get(&query.key()) {
             Some(Answer::Lines(lines)) => Ok(Log::new(&lines.join("\n"), query.lines)),
             other => Err(gap(query, other)),
+        }
+    }
+
+    pub fn finding(&self, question: &aws::Question) -> Result<aws::Finding, Gap> {
+        match self.answers.get(&question.key()) {
+            Some(Answer::FromAws(finding)) => Ok(finding.clone()),
+            other => Err(gap(&question.about, other)),
         }
     }
 

@@ -75,3 +75,42 @@ variants:
         finalizers: [example.com/protection]
         metadata: {ownerReferences: [{apiVersion: example.com/v1, kind: Widget, name: blue, controller: true}]}
     causes: [controller/running]
+  it tells of its progress, and names its owner:
+    ask: Sprocket shop/main
+    objects:
+      Sprocket shop/main: {deleting: 1h, finalizers: [foregroundDeletion]}
+      Widget shop/blue:
+        owners: [Sprocket main]
+        conditions: {Ready: "False Deleting: Sprocket main is being deleted; uploading the last snapshot"}
+    causes: [controller/running]
+  it fails because its owner is deleting:
+    ask: Sprocket shop/main
+    objects:
+      Sprocket shop/main: {deleting: 1h, finalizers: [foregroundDeletion]}
+      Widget shop/blue:
+        owners: [Sprocket main]
+        status: {message: 'failed to get owner: Sprocket "main" is being deleted'}
+    causes: [controller/running]
+  its status was just written, though newer objects have another spelling:
+    objects:
+      Widget shop/blue: {written: {status: 1m}}
+      Widget shop/green: {finalizers: [cleanup.example.com], metadata: {creationTimestamp: 2h ago}}
+    causes: [controller/running]
+  its replacement never got the finalizer:
+    objects:
+      Widget shop/blue: {metadata: {ownerReferences: &set [{apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: u1, controller: true}]}}
+      Widget shop/green: {metadata: {creationTimestamp: 1h ago, ownerReferences: *set}}
+    causes: [controller/running]
+  other programs speak of its namesakes:
+    objects:
+      Deployment operators/shop-operator:
+        log: '2026-03-02T11:59:00Z ERROR failed to delete {"namespace":"till","name":"blue"}'
+      Deployment operators/shop-agent:
+        state: running
+        log: '2026-03-02T11:59:00Z ERROR failed to sync PersistentVolumeClaim shop/blue: permission denied'
+    causes: [controller/running]
+  its class is gone, and it also owns something that is deleting:
+    objects:
+      Widget shop/blue: {spec: {widgetClassName: large}}
+      Sprocket shop/part: {deleting: 1h, finalizers: [example.com/cleanup], owners: [Widget blue]}
+    causes: [controller/running]

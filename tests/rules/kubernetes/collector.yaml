@@ -9,10 +9,16 @@ causes: [kubernetes/dependents-recreated]
 variants:
   the Pod was made for its cleanup:
     objects:
-      Widget shop/blue: {finalizers: [foregroundDeletion, example.com/cleanup]}
+      Widget shop/blue: {deleting: 5m, finalizers: [foregroundDeletion, example.com/cleanup]}
       Deployment operators/shop-operator: {state: running}
       Lease operators/1a2b.example.com: {spec: {holderIdentity: shop-operator-5d9-x2k_1, renewTime: 2s ago}}
     causes: [pod/grace]
+  it has a finalizer of its own, and the Pods still come after hours:
+    objects:
+      Widget shop/blue: {finalizers: [foregroundDeletion, example.com/cleanup]}
+      Deployment operators/shop-operator: {state: running}
+      Lease operators/1a2b.example.com: {spec: {holderIdentity: shop-operator-5d9-x2k_1, renewTime: 2s ago}}
+    causes: [kubernetes/dependents-recreated, controller/running]
   its dependent was never deleted:
     objects:
       Pod shop/blue-0: null

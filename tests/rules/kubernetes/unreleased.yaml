@@ -24,3 +24,13 @@ variants:
         labels: {component: kube-controller-manager}
         conditions: {Ready: "False"}
     causes: [kubernetes/not-released]
+  a namespace is empty, and only the log says what its controller fails at:
+    ask: Namespace till
+    objects:
+      Namespace till: {deleting: 1h}
+      Pod kube-system/kube-controller-manager-one:
+        labels: {component: kube-controller-manager}
+        spec: {nodeName: one, containers: [{name: manager}]}
+        log: |
+          E0302 11:59:00.000000 1 namespace_controller.go:1] deletion of namespace till failed: admission webhook "claims.example.com" denied the request: resource name may not be empty
+    causes: [chain/finishing]

@@ -203,7 +203,19 @@ pub fn of_mutation(read: &Reader, object: &Object, message: &str) -> Option<Caus
     if !message.contains(" is invalid: ") || !SIGNS.iter().any(|it| message.contains(it)) {
         return None;
     }
-    let found = webhook::all(read, &[&MUTATING], |it| it.covers(read, "UPDATE", object)).ok()?;
+    let mut found =
+        webhook::all(read, &[&MUTATING], |it| it.covers(read, "UPDATE", object)).ok()?;
+    // An injector is mostly asked for by an annotation or a label in its own domain.
+    let is_asked_for = |(_, webhook): &(ObjectId, Webhook)| {
+        let mut keys = object.meta.annotations.keys().chain(object.meta.labels.keys());
+        keys.any(|key| {
+            key.contains(crate::model::family_of(&webhook.name))
+                && (object.annotation(key).is_some() || object.label(key).is_some())
+        })
+    };
+    if found.iter().any(is_asked_for) {
+        found.retain(is_asked_for);
+    }
     let names: Vec<_> = found.iter().map(|(_, webhook)| webhook.name.as_str()).collect();
     let summary = format!(
         "Mutating webhook {} probably changes it on every update, which is then refused",

@@ -266,7 +266,7 @@ pub fn leftover(account: &Account, id: &str) -> Leftover {
     };
     Leftover {
         cleanup: command.map(|command| format!("{command} --ids {}", text::command_line([id]))),
-        location: Location { azure: Some(account.clone()) },
+        location: Location { azure: Some(account.clone()), aws: None },
         ..Leftover::new(kind, id, note)
     }
 }

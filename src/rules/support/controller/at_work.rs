@@ -99,7 +99,8 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
         .as_ref()
         .filter(|_| is_guess)
         .map(|it| format!("That {it} is its controller is a guess"));
-    let cause = cause.facts(guess).inconclusive(Some(errors.inconclusive()));
+    let said = cause.inconclusive.clone().unwrap_or_else(|| errors.inconclusive());
+    let cause = cause.facts(guess).inconclusive(Some(said));
     let mut look = controller.fix();
     // Given a workload, kubectl picks any one of its Pods.
     if let Some(pod) =
@@ -124,6 +125,10 @@ pub fn with_missing_referents(cx: &RuleContext, cause: Cause, errors: &Errors) -
             cause
                 .retitled(key, summary)
                 .fix(format!("Restore {id}; the controller then tries again."))
+                .inconclusive(Some(Inconclusive {
+                    reports: Reports::AFailure,
+                    ..errors.inconclusive()
+                }))
         }
         None if cause.advice.is_empty() && errors.failure().is_some() => cause.fix(FAILING.fix()),
         None => cause,
@@ -147,6 +152,8 @@ fn quiet(cx: &RuleContext, controller: &Liveness) -> Cause {
                         .map(|id| format!("Its spec names {id}, which was not found")),
                 )
                 .fix("Restore what the spec names, if the log shows that the controller needs it.")
+                // No wait for another object would explain that.
+                .inconclusive(Some(Inconclusive { reports: Reports::AFailure, ..<_>::default() }))
         }
         None if cx.object.is_deleting() && errors::note_missing(cx.read, controller) => {
             Cause::variant(

@@ -60,10 +60,18 @@ impl Record {
     }
 
     /// Its fields may show that it is about a namesake.
-    fn may_be_about(&self, object: &Object) -> bool {
+    fn may_be_about(&self, read: &Reader, object: &Object) -> bool {
         let kind = self.line.field(&["controllerKind", "reconcilerKind", "reconciler kind"]);
         let namespace = self.line.field(&["namespace"]).filter(|_| !object.namespace().is_empty());
-        kind.is_none_or(|it| it == object.id.kind.name)
+        // As in "PersistentVolumeClaim shop/data".
+        let before =
+            self.line.text.split_once(&format!(" {}", object.id.short())).map(|(before, _)| before);
+        let word = before.and_then(|it| it.rsplit(' ').next());
+        let is_anothers = word.is_some_and(|word| {
+            word != object.id.kind.name && read.types().iter().any(|it| it.kind.name == word)
+        });
+        !is_anothers
+            && kind.is_none_or(|it| it == object.id.kind.name)
             && namespace.is_none_or(|it| it == object.namespace())
     }
 }
@@ -136,7 +144,7 @@ fn logs(read: &Reader, pods: &[Obj], previous: bool) -> Vec<(ObjectId, Rc<Option
 
 /// The newest first.
 pub fn about(read: &Reader, controller: &Liveness, object: &Object) -> Vec<Statement> {
-    in_logs_of(read, &controller.pods, object)
+    in_logs_of(read, &controller.pods, object, |_| true)
 }
 
 /// Records a gap, and is true, if a dump has none of the controller's logs.
@@ -176,21 +184,32 @@ pub fn of_helpers(read: &Reader, controller: &Liveness, object: &Object) -> Vec<
     helpers.truncate(MAX_HELPERS);
     // A plain name may be a common word.
     let is_distinctive = object.name().contains(|it: char| !it.is_ascii_alphabetic());
-    let is_about_it =
-        |it: &Statement| it.is_about_it && (is_distinctive || it.text.contains(&object.id.short()));
-    let found = in_logs_of(read, &helpers, object).into_iter().filter(is_about_it);
+    let is_named = |it: &Record| {
+        is_distinctive
+            || it.line.text.contains(&object.id.short())
+            || it.line.field(&["name"]) == Some(object.name())
+    };
+    let found =
+        in_logs_of(read, &helpers, object, is_named).into_iter().filter(|it| it.is_about_it);
     let speaker = |it: &Statement| Some(pods::workload_of(&it.pod.as_ref()?.name).to_owned());
     found.map(|it| Statement { speaker: speaker(&it), ..it }).collect()
 }
 
-fn in_logs_of(read: &Reader, pods: &[Obj], object: &Object) -> Vec<Statement> {
+fn in_logs_of(
+    read: &Reader,
+    pods: &[Obj],
+    object: &Object,
+    keep: impl Fn(&Record) -> bool,
+) -> Vec<Statement> {
     let search = |read: &Reader| {
         let mut statements = Vec::new();
         for (pod, parsed) in logs(read, pods, false) {
             let Some(Parsed { log, records, by_name, general }) = &*parsed else { continue };
             let mut named = by_name.get(object.name()).cloned().unwrap_or_default();
             named.dedup();
-            let own = named.into_iter().rev().filter(|place| records[*place].may_be_about(object));
+            let own = named.into_iter().rev().filter(|place| {
+                records[*place].may_be_about(read, object) && keep(&records[*place])
+            });
             let own = own
                 .filter_map(|place| Some((place, records[place].statement(&pod)?)))
                 .take(MAX_RECORDS);

@@ -72,6 +72,11 @@ impl Statement {
         })
     }
 
+    pub fn reported(&self) -> ReportedError {
+        let (message, sources) = (self.text.clone(), self.sources.clone());
+        ReportedError { is_wait: !self.is_error, message, sources, last_seen: self.last_seen() }
+    }
+
     fn last_seen(&self) -> Option<Timestamp> {
         match self.when {
             When::LastSeen(time) => time,
@@ -280,12 +285,6 @@ impl Errors {
 
     pub fn explain_without_fix(&self, read: &Reader, object: &Object, cause: Cause) -> Cause {
         let Some(best) = self.best() else { return cause };
-        let error = ReportedError {
-            is_wait: !best.is_error,
-            message: best.text.clone(),
-            sources: best.sources.clone(),
-            last_seen: best.last_seen(),
-        };
         // Another error may be a second thing to fix.
         let is_notable = |it: &&Statement| {
             it.meaning.as_ref().is_some_and(Meaning::is_failure)
@@ -294,7 +293,7 @@ impl Errors {
         };
         let others = || self.statements.iter().skip(1).take(MAX_OTHERS);
         let cause = cause
-            .reporting(error)
+            .reporting(best.reported())
             .facts(others().filter(is_notable).map(|it| &it.line))
             .detail(&best.line);
         cause.details(others().filter(|it| !is_notable(it)).map(|it| &it.line))

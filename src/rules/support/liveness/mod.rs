@@ -332,6 +332,6 @@ impl Liveness {
             }
             State::Starting | State::Gone => (format!("Bring {title} back{outcome}."), None),
         };
-        Advice { summary: crate::text::printable(&summary), kubectl, destroys: None }
+        Advice::new(&summary, kubectl)
     }
 }

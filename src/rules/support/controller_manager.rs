@@ -24,12 +24,14 @@ pub fn explain(read: &Reader, object: &Object, cause: Cause) -> Cause {
     }
     let errors = Errors::whatever_its_state(read, object, Some(&manager));
     match errors.failure() {
-        Some(_) => match errors.lead(read, object, cause, NAME).forceable_if(false) {
-            cause if cause.advice.is_empty() => {
-                cause.fix("Fix what that names; Kubernetes keeps trying.")
+        Some(_) => {
+            match errors.lead(read, object, cause.without_advice(), NAME).forceable_if(false) {
+                cause if cause.advice.is_empty() => {
+                    cause.fix("Fix what that names; Kubernetes keeps trying.")
+                }
+                cause => cause,
             }
-            cause => cause,
-        },
+        }
         None => errors.explain_without_fix(read, object, cause),
     }
 }

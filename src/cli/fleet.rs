@@ -1,0 +1,133 @@
+//! `why --contexts`: one scan of each cluster, shown as one.
+
+use anyhow::{Result, bail};
+use futures::{StreamExt, stream};
+use indexmap::IndexSet;
+use jiff::Timestamp;
+
+use super::args::WhyFlags;
+use super::session::Session;
+use super::{Usage, remotes};
+use crate::client::{ConnectionFlags, kubeconfig};
+use crate::diagnosis::{self, Coverage, Diagnosis, Query, Scan};
+use crate::model::Discovery;
+use crate::report::Commands;
+use crate::source::{Live, Source};
+use crate::text;
+
+const AT_ONCE: usize = 8;
+
+pub struct Fleet {
+    pub diagnosis: Diagnosis,
+    members: Vec<Member>,
+    no_types: Discovery,
+}
+
+struct Member {
+    context: String,
+    connection: ConnectionFlags,
+    live: Live,
+}
+
+fn contexts(flags: &WhyFlags, connection: &ConnectionFlags) -> Result<IndexSet<String>> {
+    if connection.names_one_cluster() {
+        bail!(Usage("each context brings its own server and credentials, so drop --context, --server, --token and the like".to_owned()));
+    }
+    let known = kubeconfig::contexts(connection)?;
+    if known.is_empty() {
+        bail!("the kubeconfig has no contexts; set KUBECONFIG, or pass --kubeconfig");
+    }
+    if let Some(name) = flags.contexts.iter().find(|name| !known.contains(name)) {
+        bail!("context {name:?} is not in the kubeconfig; it has {}", text::some_of(&known, 8));
+    }
+    Ok(IndexSet::from_iter(if flags.all_contexts { known } else { flags.contexts.clone() }))
+}
+
+impl Fleet {
+    pub async fn scan(
+        flags: &WhyFlags,
+        question: &Query,
+        session: &Session<'_>,
+        connection: &ConnectionFlags,
+    ) -> Result<Self> {
+        let Query::Scan(scan @ Scan { namespace: Some(namespace), .. }) = question else {
+            bail!(Usage("a fleet is scanned, so give -A or -n, and at most a type".to_owned()));
+        };
+        let contexts = contexts(flags, connection)?;
+        let scan_one = async |context: &String| -> Result<_> {
+            // Several credential plugins cannot share the terminal.
+            let connection =
+                ConnectionFlags { unattended: true, ..connection.for_context(context) };
+            let live = Live::reach(&connection).await?;
+            let snapshot = session.snapshot(Source::Live(&live));
+            let found =
+                diagnosis::diagnose(&snapshot, question, &session.rules, session.stuck_after)
+                    .await?;
+            drop(snapshot);
+            Ok((Member { context: context.clone(), connection, live }, found))
+        };
+        let spinner = session
+            .terminal
+            .spinner(&format!("Scanning {}", text::count(contexts.len(), "cluster")));
+        let scans: Vec<_> = stream::iter(&contexts).map(scan_one).buffered(AT_ONCE).collect().await;
+        drop(spinner);
+
+        // Contexts often differ only in their user or namespace. The one that sees most stands for the rest.
+        let stand_in = |index: usize| {
+            let (member, _) = scans[index].as_ref().ok().filter(|_| flags.all_contexts)?;
+            let twins = scans
+                .iter()
+                .flatten()
+                .filter(|(it, _)| it.live.api.server == member.live.api.server);
+            let (best, _) = twins.min_by_key(|(_, found)| found.gaps.len())?;
+            (best.context != member.context).then(|| best.context.clone())
+        };
+        let stand_ins: Vec<_> = (0..scans.len()).map(stand_in).collect();
+        let pairs = || contexts.iter().zip(&stand_ins);
+        let clusters: Vec<_> =
+            pairs().filter(|(_, other)| other.is_none()).map(|(it, _)| it.clone()).collect();
+        let notes = pairs().filter_map(|(it, other)| {
+            Some(format!("Context {it} is the same server as {}.", other.as_ref()?))
+        });
+        let within =
+            if namespace.is_empty() { String::new() } else { format!("in namespace {namespace} ") };
+        let first = scans.iter().flatten().find_map(|(_, found)| found.coverage.as_ref());
+        let coverage = Coverage {
+            place: format!("{within}on {}", text::count(clusters.len(), "cluster")),
+            arguments: first.map_or_else(|| scan.arguments(true), |it| it.arguments.clone()),
+            notes: notes.collect(),
+            lacks: Vec::new(),
+            gaps: Vec::new(),
+            clusters,
+        };
+        let mut diagnosis = Diagnosis::of_fleet(coverage, Timestamp::now(), session.stuck_after);
+        let mut members = Vec::new();
+        for ((context, stand_in), scanned) in pairs().zip(scans) {
+            match scanned {
+                Ok(_) if stand_in.is_some() => {}
+                Ok((member, found)) => {
+                    diagnosis.add_to_fleet(&text::printable(context), found);
+                    members.push(member);
+                }
+                Err(error) => {
+                    diagnosis.add_unreached(remotes::unreachable(&text::printable(context), &error))
+                }
+            }
+        }
+        Ok(Self { diagnosis, members, no_types: Discovery::default() })
+    }
+
+    pub fn commands<'a>(&'a self, session: &'a Session) -> Commands<'a> {
+        let of_member = |Member { context, connection, live }: &'a Member| {
+            let own = Commands {
+                connection: connection.to_repeat(),
+                ..session.commands(Source::Live(live))
+            };
+            (text::printable(context), own)
+        };
+        Commands {
+            others: self.members.iter().map(of_member).collect(),
+            ..Commands::new(&self.no_types)
+        }
+    }
+}

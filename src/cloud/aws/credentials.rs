@@ -1,0 +1,113 @@
+//! The user's AWS settings, through AWS's own crates. Their default chain ends at the metadata
+//! address, so it is not used: only a profile's `credential_source` leads there.
+
+use aws_config::environment::EnvironmentVariableCredentialsProvider;
+use aws_config::meta::credentials::CredentialsProviderChain;
+use aws_config::profile::ProfileFileCredentialsProvider;
+use aws_config::provider_config::ProviderConfig;
+use aws_config::web_identity_token::WebIdentityTokenCredentialsProvider;
+use aws_config::{Region, SdkConfig};
+use aws_credential_types::Credentials;
+use aws_credential_types::provider::ProvideCredentials;
+use aws_credential_types::provider::error::CredentialsError;
+use aws_smithy_runtime_api::client::http::{
+    HttpConnector, HttpConnectorFuture, SharedHttpClient, SharedHttpConnector, http_client_fn,
+};
+use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
+use aws_smithy_runtime_api::client::result::ConnectorError;
+use aws_smithy_types::body::SdkBody;
+
+use crate::cloud::http::Http;
+use crate::net::root_cause;
+
+pub struct Settings {
+    pub config: SdkConfig,
+    provider: CredentialsProviderChain,
+}
+
+impl Settings {
+    pub async fn load(http: &Http, profile: Option<&str>, region: &str) -> Result<Self, String> {
+        let (client, region) = (transport(http)?, Region::new(region.to_owned()));
+        let loader = aws_config::from_env()
+            .no_credentials()
+            .region(region.clone())
+            .http_client(client.clone());
+        let config =
+            profile.into_iter().fold(loader, |loader, name| loader.profile_name(name)).load().await;
+        let base = ProviderConfig::without_region()
+            .with_region(Some(region))
+            .with_http_client(client)
+            .with_use_fips(config.use_fips());
+        let from_profile = ProfileFileCredentialsProvider::builder().configure(&base);
+        let provider = match profile {
+            Some(name) => CredentialsProviderChain::first_try(
+                "profile",
+                from_profile.profile_name(name).build(),
+            ),
+            None => CredentialsProviderChain::first_try(
+                "environment",
+                EnvironmentVariableCredentialsProvider::new(),
+            )
+            .or_else("profile", from_profile.build())
+            .or_else(
+                "token",
+                WebIdentityTokenCredentialsProvider::builder().configure(&base).build(),
+            ),
+        };
+        Ok(Self { config, provider })
+    }
+
+    pub async fn credentials(&self, profile: Option<&str>) -> Result<Credentials, String> {
+        self.provider.provide_credentials().await.map_err(|error| match (&error, profile) {
+            (CredentialsError::CredentialsNotLoaded(_), None) => {
+                "no AWS credentials were found; set AWS_ACCESS_KEY_ID, or pass --aws-profile"
+                    .to_owned()
+            }
+            (CredentialsError::CredentialsNotLoaded(_), Some(name)) => {
+                format!("AWS profile {name} has no credentials; check --aws-profile")
+            }
+            _ => format!(
+                "no AWS credentials could be had: {}; check the profile, or sign in again",
+                root_cause(&error)
+            ),
+        })
+    }
+}
+
+/// Lets the credential providers use this program's HTTP client, in place of a second TLS stack.
+#[derive(Clone, Debug)]
+struct Transport {
+    local: reqwest::Client,
+    /// It honours the proxy settings.
+    distant: reqwest::Client,
+}
+
+fn transport(http: &Http) -> Result<SharedHttpClient, String> {
+    let transport = Transport {
+        local: http.client("http://127.0.0.1")?,
+        distant: http.client("https://amazonaws.com")?,
+    };
+    Ok(http_client_fn(move |_, _| SharedHttpConnector::new(transport.clone())))
+}
+
+impl HttpConnector for Transport {
+    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
+        let Self { local, distant } = self.clone();
+        let send = async move {
+            let request =
+                request.try_into_http1x()?.map(|body| body.bytes().unwrap_or_default().to_vec());
+            let client = if request.uri().host().is_some_and(crate::net::is_loopback) {
+                local
+            } else {
+                distant
+            };
+            let response = client.execute(request.try_into()?).await?;
+            let mut reply = http::Response::new(());
+            (*reply.status_mut(), *reply.headers_mut()) =
+                (response.status(), response.headers().clone());
+            let body = SdkBody::from(response.bytes().await?);
+            Ok(HttpResponse::try_from(reply.map(|()| body))?)
+        };
+        HttpConnectorFuture::new(async { send.await.map_err(ConnectorError::io) })
+    }
+}

@@ -1,0 +1,202 @@
+//! Asks AWS what exists, and what holds it. It only ever reads.
+//! The wrong account or region answers as if everything were gone, so both are proved first.
+
+mod api;
+mod credentials;
+mod ec2;
+mod elb;
+mod holders;
+mod partition;
+mod question;
+mod resource;
+mod route53;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use serde::Deserialize;
+use tokio::sync::Mutex;
+
+pub use holders::Holder;
+pub use question::{About, Finding, Oracle, Question};
+pub use resource::{Located, Place, Resource, Sort, account_of, is_account, region_of};
+
+use api::Api;
+use ec2::Lookup;
+
+/// So that `abandon`, which diagnoses over and over, does not get itself throttled.
+const REMEMBERED_FOR: Duration = Duration::from_secs(120);
+
+type Remembered<T> = (Instant, Result<T, String>);
+
+pub struct Aws {
+    api: Api,
+    /// From `--aws-account`.
+    vouched: Option<String>,
+    /// Whether the credentials are proved to be for each place, or what is lacking for that.
+    standings: Mutex<HashMap<Place, Remembered<Standing>>>,
+    remembered: RefCell<HashMap<Question, Remembered<Finding>>>,
+}
+
+#[derive(Clone)]
+enum Standing {
+    Proved,
+    /// Something that is found still exists, but nothing that is not found is gone.
+    Unproven(String),
+}
+
+#[derive(Deserialize)]
+struct CallerReply {
+    #[serde(rename = "GetCallerIdentityResult")]
+    caller: Caller,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Caller {
+    account: String,
+    arn: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct TaggedPage {
+    resource_tag_mapping_list: Vec<Tagged>,
+    pagination_token: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Tagged {
+    #[serde(rename = "ResourceARN")]
+    arn: String,
+}
+
+fn fresh<T: Clone>(known: Option<&Remembered<T>>) -> Option<Result<T, String>> {
+    known.filter(|(at, _)| at.elapsed() < REMEMBERED_FOR).map(|(_, answer)| answer.clone())
+}
+
+impl Oracle for Aws {
+    fn answer<'a>(&'a self, question: &'a Question) -> LocalBoxFuture<'a, Result<Finding, String>> {
+        let remembered_or_asked = async {
+            if let Some(answer) = fresh(self.remembered.borrow().get(question)) {
+                return answer;
+            }
+            let answer = self.ask(question).await;
+            self.remembered.borrow_mut().insert(question.clone(), (Instant::now(), answer.clone()));
+            answer
+        };
+        remembered_or_asked.boxed_local()
+    }
+}
+
+impl Aws {
+    pub fn new(profile: Option<String>, account: Option<String>, deadline: Duration) -> Self {
+        let (standings, remembered) = Default::default();
+        Self { api: Api::new(profile, deadline), vouched: account, standings, remembered }
+    }
+
+    async fn ask(&self, Question { place, about }: &Question) -> Result<Finding, String> {
+        let (standing, region) = (self.standing(place).await?, &place.region);
+        let found = match about {
+            About::Existence(resource) => self.existence(region, resource).await?,
+            About::Holders(resource) => match self.existence(region, resource).await? {
+                Finding::Exists(_) => {
+                    Finding::HeldBy(holders::of(&self.api, region, resource).await?)
+                }
+                gone => gone,
+            },
+            About::Tag(key, value) => self.tagged(region, key, value).await?,
+        };
+        match (found, standing) {
+            (Finding::Gone(_), Standing::Unproven(lack)) => Err(lack),
+            (found, _) => Ok(found),
+        }
+    }
+
+    async fn standing(&self, place: &Place) -> Result<Standing, String> {
+        let mut standings = self.standings.lock().await;
+        if let Some(known) = fresh(standings.get(place)) {
+            return known;
+        }
+        let standing = self.prove(place).await;
+        standings.insert(place.clone(), (Instant::now(), standing.clone()));
+        standing
+    }
+
+    async fn prove(
+        &self,
+        Place { region, account: named, witness }: &Place,
+    ) -> Result<Standing, String> {
+        let reply: CallerReply =
+            self.api.query(&api::STS, region, "GetCallerIdentity", &[]).await?;
+        let Caller { account, arn } = reply.caller;
+        let expected = partition::of(region).map_or("", |it| it.name);
+        if arn.split(':').nth(1) != Some(expected) || !is_account(&account) {
+            return Err(format!(
+                "the credentials are not for the partition {expected}; pass --aws-profile"
+            ));
+        }
+        let wrong = |other: &Option<String>| other.clone().filter(|it| *it != account);
+        if let Some(other) = wrong(named).or(wrong(&self.vouched)) {
+            return Err(format!(
+                "the credentials are for account {account}, and this is in {other}; pass --aws-profile"
+            ));
+        }
+        let owner = match witness.as_ref().filter(|_| named.is_none()) {
+            Some(witness) => match ec2::look_up(&self.api, region, witness).await? {
+                Lookup::Found(item) => Some(item.owner_id),
+                // A Node's instance must exist. A cluster's VPC may have gone with the rest.
+                Lookup::Gone(_) if witness.sort == Sort::Instance => {
+                    return Err(format!(
+                        "account {account} lacks this cluster's own {witness}; pass --aws-profile"
+                    ));
+                }
+                Lookup::Gone(_) => None,
+            },
+            None => None,
+        };
+        Ok(match named.is_some() || self.vouched.is_some() || owner.as_ref() == Some(&account) {
+            true => Standing::Proved,
+            false => Standing::Unproven(format!(
+                "it is not found in account {account}, but nothing shows that to be its account; if it is, pass --aws-account"
+            )),
+        })
+    }
+
+    async fn existence(&self, region: &str, resource: &Resource) -> Result<Finding, String> {
+        // A receipt may have been edited.
+        let id = &Resource::new(resource.sort, &resource.id).ok_or("that is no AWS ID")?.id;
+        let absence = match resource.sort {
+            Sort::HostedZone | Sort::DnsRecord => route53::absence(&self.api, region, id).await?,
+            Sort::LoadBalancer => match elb::find(&self.api, region, id).await? {
+                Some(found) => return Ok(Finding::Exists(found)),
+                None => Some("not among its load balancers".to_owned()),
+            },
+            _ => match ec2::look_up(&self.api, region, resource).await? {
+                Lookup::Found(_) => None,
+                Lookup::Gone(sign) => Some(sign),
+            },
+        };
+        Ok(absence.map_or_else(|| Finding::Exists(id.clone()), Finding::Gone))
+    }
+
+    async fn tagged(&self, region: &str, key: &str, value: &str) -> Result<Finding, String> {
+        let mut query = serde_json::json!({"TagFilters": [{"Key": key, "Values": [value]}]});
+        // A page can be empty and still be followed by another.
+        for _ in 0..50 {
+            let mut page: TaggedPage = self.api.tagged(region, query.clone()).await?;
+            match (
+                page.resource_tag_mapping_list.pop(),
+                page.pagination_token.filter(|it| !it.is_empty()),
+            ) {
+                (Some(found), _) => return Ok(Finding::Exists(found.arn)),
+                (None, Some(token)) => query["PaginationToken"] = token.into(),
+                (None, None) => return Ok(Finding::Gone("nothing has that tag".to_owned())),
+            }
+        }
+        Err("AWS's list of tagged resources did not end".to_owned())
+    }
+}

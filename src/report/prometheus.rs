@@ -1,0 +1,68 @@
+//! A diagnosis as Prometheus gauges. No label holds an object's name, so the number of series stays small.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use crate::diagnosis::{Diagnosis, Verdict};
+use crate::text;
+
+type Labels<'a> = Vec<(&'static str, &'a str)>;
+
+pub fn metrics(diagnosis: &Diagnosis) -> String {
+    let (mut counts, mut ages) = (BTreeMap::<Labels, u64>::new(), BTreeMap::<Labels, u64>::new());
+    for target in diagnosis.targets.iter().filter(|it| diagnosis.verdict_of(it) == Verdict::Stuck) {
+        let (chain, id) = (diagnosis.chain_of(target), &target.id);
+        // Each object counts once, under the gravest cause in its chain.
+        let causes = chain.iter().flat_map(|node| node.current_causes());
+        let rule =
+            causes.max_by_key(|cause| (cause.outlook, cause.rule.id)).map_or("", |it| it.rule.id);
+        let labels = vec![
+            ("cluster", id.cluster.as_str()),
+            ("kind", &id.kind.name),
+            ("namespace", &id.namespace),
+            ("rule", rule),
+        ];
+        *counts.entry(labels.clone()).or_default() += 1;
+        let oldest = ages.entry(labels).or_default();
+        *oldest = chain.first().map_or(0, |root| diagnosis.age(root).as_secs()).max(*oldest);
+    }
+    let fleet = diagnosis.coverage.iter().flat_map(|it| &it.clusters).map(String::as_str);
+    let clusters = Some(Vec::from_iter(fleet)).filter(|it| !it.is_empty()).unwrap_or(vec![""]);
+    let complete = clusters.into_iter().map(|cluster| {
+        let mut missed = diagnosis.coverage.iter().flat_map(|it| &it.gaps);
+        let is_unknown = |it| diagnosis.verdict_of(it) == Verdict::Unknown;
+        let has_gap = missed.any(|gap| gap.cluster.as_deref().unwrap_or_default() == cluster)
+            || diagnosis.targets.iter().any(|it| it.id.cluster == cluster && is_unknown(it));
+        (vec![("cluster", cluster)], u64::from(!has_gap))
+    });
+    let now = u64::try_from(diagnosis.now.as_second()).unwrap_or_default();
+    [
+        gauge("stuck_objects", "Objects whose deletion is stuck.", counts),
+        gauge("stuck_age_seconds", "How long the oldest of them has been deleting.", ages),
+        gauge("scan_complete", "1 if everything in scope could be read, and 0 if not.", complete),
+        gauge("scan_timestamp_seconds", "When the cluster was read.", [(Vec::new(), now)]),
+    ]
+    .concat()
+}
+
+fn gauge<'a>(
+    name: &str,
+    help: &str,
+    samples: impl IntoIterator<Item = (Labels<'a>, u64)>,
+) -> String {
+    let name = format!("kubectl_deprovision_{name}");
+    let mut lines = format!("# HELP {name} {help}\n# TYPE {name} gauge\n");
+    for (labels, value) in samples {
+        // To Prometheus an empty label is none.
+        let pairs = labels.iter().filter(|(_, value)| !value.is_empty()).map(|(key, value)| {
+            format!(
+                "{key}=\"{}\"",
+                text::printable(value).replace('\\', r"\\").replace('"', "\\\"")
+            )
+        });
+        let pairs = Vec::from_iter(pairs).join(",");
+        let braces = if pairs.is_empty() { pairs } else { format!("{{{pairs}}}") };
+        let _ = writeln!(lines, "{name}{braces} {value}");
+    }
+    lines
+}

@@ -1,0 +1,147 @@
+//! The work agent, as its spoke shows it.
+
+use std::rc::Rc;
+
+use serde::Deserialize;
+
+use super::{KLUSTERLET, MANAGED_CLUSTER, WORK_SOURCE};
+use crate::diagnosis::{Advice, Cause, Origin, Rule};
+use crate::model::{Obj, kinds};
+use crate::read::{Read, Reader};
+use crate::rules::support::errors::{self, Errors, Meaning};
+use crate::rules::support::liveness::{self, ControllerLocation, Liveness, Naming, State};
+
+pub static RULE: Rule = Rule {
+    id: "ocm/agent-down",
+    title: "The spoke's work agent is down, or cannot reach the hub",
+    explanation: "Seen on the spoke itself, with `--remote`. An agent that is there can still finish the \
+        deletion properly, so the hub's silence alone no longer justifies releasing its works.",
+    fixes: &["Fix the agent, or its connection to the hub."],
+    remedies: &[],
+    reference: WORK_SOURCE,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Spec {
+    namespace: String,
+    deploy_option: DeployOption,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct DeployOption {
+    mode: String,
+}
+
+pub struct Klusterlets {
+    pub own: Option<Obj>,
+    pub others: Vec<Obj>,
+}
+
+/// Read on the spoke.
+pub fn klusterlets(read: &Reader, cluster: &str) -> Read<Klusterlets> {
+    let all = read.list(&KLUSTERLET.everywhere(), |_| true)?;
+    let (mut own, others): (Vec<_>, _) = all
+        .into_iter()
+        .partition(|it| it.field("/spec/clusterName").is_some_and(|name| name == cluster));
+    Ok(Klusterlets { own: own.pop(), others })
+}
+
+pub struct Agent {
+    /// As the user has named it.
+    pub cluster: String,
+    pub liveness: Rc<Liveness>,
+    /// Its last words, or why it cannot reach the hub.
+    trouble: Errors,
+    klusterlet: Option<Obj>,
+}
+
+/// `None` without access to the spoke.
+pub fn of(read: &Reader, spoke: &str) -> Read<Option<Agent>> {
+    let cluster = read.remote_for(&MANAGED_CLUSTER.id("", spoke));
+    cluster.map(|cluster| read.on(cluster, |read| observe(read, cluster))).transpose()
+}
+
+fn observe(read: &Reader, cluster: &str) -> Read<Agent> {
+    let klusterlet = klusterlets(read, cluster)?.own;
+    let spec: Spec = klusterlet.as_ref().map_or(Ok(Spec::default()), |it| read.spec(it))?;
+    let name = klusterlet.as_ref().map_or("klusterlet", |it| it.name());
+    let namespace =
+        if spec.namespace.is_empty() { "open-cluster-management-agent" } else { &spec.namespace };
+    let mut forms = [("work-agent", "work-agent-lock"), ("agent", "klusterlet-agent-lock")].map(
+        |(suffix, lease)| (kinds::DEPLOYMENT.id(namespace, &format!("{name}-{suffix}")), lease),
+    );
+    let present = read.list(&kinds::DEPLOYMENT.within(namespace), |_| true)?;
+    forms.rotate_left(usize::from(spec.deploy_option.mode.starts_with("Singleton")));
+    let (workload, lease) = forms
+        .iter()
+        .find(|(id, _)| present.iter().any(|it| it.id == *id))
+        .unwrap_or(&forms[0])
+        .clone();
+    let title = &format!("the work agent on {cluster}");
+    let liveness = match klusterlet.is_none() && present.is_empty()
+        || spec.deploy_option.mode.ends_with("Hosted")
+    {
+        true => Rc::new(Liveness::not_known(
+            title,
+            vec!["Its agent may run on a hosting cluster".to_owned()],
+        )),
+        false => liveness::assess(
+            read,
+            &ControllerLocation {
+                title,
+                workload,
+                naming: Naming::Fixed,
+                pod_labels: &[],
+                lease: Some(lease),
+            },
+        ),
+    };
+    let cut_off = klusterlet
+        .as_ref()
+        .and_then(|it| it.condition("HubConnectionDegraded"))
+        .filter(|it| it.is_true());
+    let trouble = match cut_off.filter(|_| !liveness.is_down()) {
+        // The first line is about the bootstrap credentials, which a spoke that has joined no longer uses.
+        Some(it) => Errors::quoting(
+            it.message.lines().last().unwrap_or(&it.reason),
+            "the Klusterlet's condition HubConnectionDegraded",
+        ),
+        None => errors::last_words(read, &liveness),
+    };
+    Ok(Agent { cluster: cluster.to_owned(), liveness, trouble, klusterlet })
+}
+
+impl Agent {
+    /// It may yet finish the deletion by itself.
+    pub fn shows_life(&self) -> bool {
+        self.liveness.state <= State::Crashing
+    }
+
+    pub fn evidence(&self) -> impl Iterator<Item = String> {
+        self.liveness.evidence.iter().map(|fact| format!("On {}: {fact}", self.cluster))
+    }
+
+    /// `None` if nothing is seen to be wrong with it. `is_silent` is what the hub sees.
+    pub fn cause(&self, is_silent: bool) -> Option<Cause> {
+        let (liveness, cluster, said) = (&self.liveness, &self.cluster, self.trouble.best());
+        // The hub takes some rights from a deleting cluster's agent, which that condition reports too.
+        let is_cut_off = said.is_some_and(|it| it.meaning == Some(Meaning::Unreachable));
+        let (summary, advice) = if liveness.is_down() {
+            (liveness.sentence(), liveness.fix())
+        } else if liveness.is_running() && (is_silent || is_cut_off) {
+            let look = self.klusterlet.as_ref().map(|it| it.id.kubectl("describe"));
+            let advice =
+                Advice::new("Restore its connection to the hub; it then finishes by itself.", look);
+            (format!("{}, but does not reach the hub", liveness.sentence()), advice)
+        } else {
+            return None;
+        };
+        let cause = Cause::variant(&RULE, "", summary)
+            .origin(Origin::Name(format!("work agent of {cluster}")));
+        let cause = said.map(|it| it.reported()).into_iter().fold(cause, Cause::reporting);
+        let cause = cause.with_related(liveness.workload.iter().map(|id| id.on(cluster)));
+        Some(cause.facts(self.evidence()).outlook(liveness.outlook()).advise(advice.on(cluster)))
+    }
+}

@@ -1,0 +1,92 @@
+//! Whether a cluster is a certain spoke of this hub. Other hubs use the same names, so one sign is too few.
+
+use serde::Deserialize;
+
+use super::{MANAGED_CLUSTER, WORK, agent, applied_work};
+use crate::model::{Kind, Obj, Object, ObjectId, kinds};
+use crate::read::{Read, Reader};
+use crate::rules::support::Sameness;
+
+static CLUSTER_CLAIM: Kind = Kind::of("cluster.open-cluster-management.io", "ClusterClaim");
+const ID_CLAIM: &str = "id.k8s.io";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Claim {
+    name: String,
+    value: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Address {
+    url: String,
+}
+
+/// `None` if the hub has no trace of such a spoke. A forced ManagedCluster leaves its works behind.
+pub fn compare(read: &Reader, name: &str) -> Option<(Vec<ObjectId>, Sameness)> {
+    let id = MANAGED_CLUSTER.id("", name);
+    let cluster = read.if_saved(|read| read.get(&id)).unwrap_or_default();
+    let works = read.list(&WORK.within(name).metadata(), |_| true).unwrap_or_default();
+    if cluster.is_none() && works.is_empty() {
+        return None;
+    }
+    let sameness = read.on(name, |spoke| signs(spoke, name, cluster.as_deref(), &works));
+    Some((
+        vec![id],
+        sameness.unwrap_or(Sameness::Unproven("its identity could not be read".to_owned())),
+    ))
+}
+
+fn signs(spoke: &Reader, name: &str, cluster: Option<&Object>, works: &[Obj]) -> Read<Sameness> {
+    let claims: Vec<Claim> =
+        cluster.and_then(|it| it.parse("/status/clusterClaims").ok()).unwrap_or_default();
+    if let Some(claimed) = claims.iter().find(|it| it.name == ID_CLAIM)
+        && let Some(claim) = spoke.if_saved(|read| read.get(&CLUSTER_CLAIM.id("", ID_CLAIM)))?
+    {
+        let there: String = spoke.view(&claim, "/spec/value")?;
+        return Ok(Sameness::of_ids("its ClusterClaim id.k8s.io", &claimed.value, &there));
+    }
+    let agent::Klusterlets { own, others } = agent::klusterlets(spoke, name)?;
+    if let (None, Some(other)) = (&own, others.first()) {
+        let joined: String = spoke.view(other, "/spec/clusterName")?;
+        return Ok(Sameness::Different(crate::text::excerpt(&format!(
+            "its Klusterlet is that of {joined}"
+        ))));
+    }
+    let addresses = |object: Option<&Object>, pointer| {
+        let listed: Vec<Address> = object.and_then(|it| it.parse(pointer).ok()).unwrap_or_default();
+        listed.into_iter().map(|it| it.url).filter(|it| !it.is_empty()).collect::<Vec<_>>()
+    };
+    let (registered, announced) = (
+        addresses(cluster, "/spec/managedClusterClientConfigs"),
+        addresses(own.as_deref(), "/spec/externalServerURLs"),
+    );
+    let has_address = announced.iter().any(|it| registered.contains(it));
+    if let (Some(here), Some(there), false) = (registered.first(), announced.first(), has_address) {
+        return Ok(Sameness::of_ids("its Klusterlet's address", here, there));
+    }
+    let applied =
+        applied_work::of(spoke, name, |applied| works.iter().any(|it| it.name() == applied))?;
+    let signs = [own.is_some(), has_address, !applied.is_empty(), has_authority(spoke, cluster)];
+    Ok(match signs.iter().filter(|it| **it).count() {
+        2.. => Sameness::Same,
+        _ if own.is_some() => Sameness::Unproven(
+            "its Klusterlet has that name, but it has applied none of this hub's works".to_owned(),
+        ),
+        _ => Sameness::Unproven("it has no Klusterlet of that name".to_owned()),
+    })
+}
+
+/// The hub keeps the authority that the spoke publishes in every namespace.
+fn has_authority(spoke: &Reader, cluster: Option<&Object>) -> bool {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    let same = || {
+        let bundle = cluster?.field("/spec/managedClusterClientConfigs/0/caBundle")?.as_str()?;
+        let id = kinds::CONFIG_MAP.id("default", "kube-root-ca.crt");
+        let published = spoke.if_saved(|read| read.get(&id)).ok()??;
+        let published = published.field("/data/ca.crt")?.as_str()?.trim();
+        Some(BASE64_STANDARD.decode(bundle).ok()?.trim_ascii() == published.as_bytes())
+    };
+    same().unwrap_or(false)
+}

@@ -1,0 +1,107 @@
+//! AWS says that what a finalizer guards no longer exists, so removing it loses nothing.
+
+use super::guarded::{self, Guarded};
+use super::{AWS_MACHINE, DNS_ZONE, ENDPOINT_SERVICE, INGRESS};
+use crate::cloud::aws::Finding;
+use crate::diagnosis::{
+    Cause, Cost, Further, Hold, Premise, Remedy, Rule, RuleContext, Seen, Step,
+};
+use crate::model::{Obj, kinds};
+use crate::read::{Read, Reader, Shown};
+use crate::rules::support::{Check, Kinds, Phase, evidence};
+
+pub static CHECK: Check = Check {
+    kinds: Kinds::Only(&[&AWS_MACHINE, &ENDPOINT_SERVICE, &DNS_ZONE, &INGRESS, &kinds::SERVICE]),
+    phase: Phase::NothingLeft,
+    rules: &[&RULE],
+    run,
+};
+
+static RULE: Rule = Rule {
+    id: "aws/resources-gone",
+    title: "Its AWS resources are already gone",
+    explanation: "In an account and a region that were proved first, AWS says that all that the finalizer guards \
+        is gone: a machine's instance, a private link's endpoint or service, a hosted zone, or a load balancer \
+        with its target groups and security groups. No denial, throttling or timeout shows that. Needs `--aws`.",
+    fixes: &[],
+    remedies: &[&REMOVE.doc],
+    reference: "https://docs.aws.amazon.com/AWSEC2/latest/APIReference/errors-overview.html",
+};
+
+static REMOVE: Remedy<Seen> = Remedy::new(Cost::None, "Remove the finalizer that guarded them.");
+
+fn run(cx: &mut RuleContext) -> Read<()> {
+    let (read, object) = (cx.read, cx.object);
+    for hold in cx.unclaimed().into_iter().filter(|_| read.has_aws()) {
+        let cause = read.optional(|read| all_gone(read, object, &hold).ok()?);
+        // Until AWS has answered, no dearer remedy is weighed.
+        read.settled()?;
+        if let Some(cause) = cause {
+            cx.claim(&hold);
+            cx.leaves_nothing_if_forced(&hold);
+            cx.report(cause);
+        }
+    }
+    Ok(())
+}
+
+/// AWS's answers, up to the first thing that exists. They are asked in turn, since the first usually does.
+fn answers(read: &Reader, guarded: &Guarded) -> Read<(Vec<String>, bool)> {
+    let mut facts = Vec::new();
+    for thing in &guarded.things {
+        match read.ask_aws(&guarded.place, thing.clone())? {
+            Finding::Gone(sign) => facts.push(format!("AWS says that {thing} is gone ({sign})")),
+            _ => {
+                return Ok((
+                    [vec![format!("AWS says that {thing} still exists")], facts].concat(),
+                    false,
+                ));
+            }
+        }
+    }
+    Ok((facts, true))
+}
+
+fn all_gone(read: &Reader, object: &Obj, hold: &Hold) -> Read<Option<Cause>> {
+    let Some(guarded) = guarded::by(read, object, hold.key())?.filter(|it| it.also.is_none())
+    else {
+        return Ok(None);
+    };
+    let (facts, is_all_gone) = answers(read, &guarded)?;
+    // EC2 may not find what was made a moment ago.
+    let premise = Premise::standing("they have been gone from AWS", None)
+        .not_before(object.meta.creation_timestamp);
+    let cause = Cause::new(&RULE)
+        .held_by(hold.clone())
+        .facts(facts)
+        .detail(evidence::field_manager(object, hold));
+    let summary = "Removes that one finalizer. Nothing is left for it to delete.";
+    Ok(is_all_gone.then(|| {
+        cause.offer(&REMOVE, Ok(Seen(premise)), summary, vec![Step::release(object, hold.clone())])
+    }))
+}
+
+/// For any other cause of the same hold: whether giving up would leave anything.
+pub fn add_what_exists(read: &Reader, object: &Obj, cause: Cause) -> Cause {
+    let is_open =
+        |hold: &Hold| cause.rule.id != RULE.id && guarded::may_be_asked(object, hold.key());
+    let Some(hold) = cause.hold.clone().filter(is_open) else { return cause };
+    if !read.has_aws() {
+        let would_leave = cause.forceable || !cause.offers.is_empty();
+        return if would_leave {
+            cause.seen_better_with(Further::Aws("see whether anything is left in AWS"))
+        } else {
+            cause
+        };
+    }
+    let facts = |read: &Reader| {
+        let guarded = guarded::by(read, object, hold.key()).ok()??;
+        let (facts, is_all_gone) = answers(read, &guarded).ok()?;
+        let also = guarded
+            .also
+            .filter(|_| is_all_gone)
+            .map(|it| format!(", but the finalizer also guards {it}"));
+        Some(facts.first()?.clone() + &also.unwrap_or_default())
+    };
+    read.optional(|read| Shown(facts(read))).0.into_iter().fold(cause, Cause::fact_first)
+}

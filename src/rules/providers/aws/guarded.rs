@@ -1,0 +1,125 @@
+//! All that a finalizer guards in AWS, where the object names it.
+
+use k8s_openapi::api::core::v1::LoadBalancerIngress;
+
+use super::{AWS_MACHINE, DNS_ZONE, ENDPOINT_SERVICE, INGRESS, place};
+use crate::cloud::aws::{About, Located, Place, Resource};
+use crate::model::{Kind, Object, kinds};
+use crate::read::{Read, Reader};
+
+static TARGET_GROUP_BINDING: Kind = Kind::of("elbv2.k8s.aws", "TargetGroupBinding");
+
+pub struct Guarded {
+    pub place: Place,
+    /// The most telling first.
+    pub things: Vec<About>,
+    /// Something more, which cannot be asked about.
+    pub also: Option<&'static str>,
+}
+
+impl From<Located> for Guarded {
+    fn from(Located { place, resource }: Located) -> Self {
+        Self { place, things: vec![About::Existence(resource)], also: None }
+    }
+}
+
+type Inventory = fn(&Reader, &Object) -> Read<Option<Guarded>>;
+
+static FINALIZERS: [(&Kind, &str, Inventory); 7] = [
+    (&AWS_MACHINE, "awsmachine.infrastructure.cluster.x-k8s.io", machine),
+    (&ENDPOINT_SERVICE, "hypershift.openshift.io/hypershift-operator-finalizer", endpoint_service),
+    (&ENDPOINT_SERVICE, "hypershift.openshift.io/control-plane-operator-finalizer", endpoint),
+    (&DNS_ZONE, "hive.openshift.io/dnszone", |read, zone| {
+        Ok(place::of_zone(read, zone)?.map(Guarded::from))
+    }),
+    (&INGRESS, "ingress.k8s.aws/resources", |read, it| stack(read, it, "ingress.k8s.aws/stack")),
+    (&kinds::SERVICE, "service.k8s.aws/resources", |read, it| {
+        stack(read, it, "service.k8s.aws/stack")
+    }),
+    (&kinds::SERVICE, "service.kubernetes.io/load-balancer-cleanup", |read, service| {
+        let also = Some("its security group and its rules in the Nodes' groups");
+        Ok(load_balancer(read, service)?.map(|it| Guarded { also, ..it }))
+    }),
+];
+
+pub fn by(read: &Reader, object: &Object, finalizer: &str) -> Read<Option<Guarded>> {
+    let known = FINALIZERS.iter().find(|(kind, name, _)| object.is(kind) && *name == finalizer);
+    known.map_or(Ok(None), |(.., inventory)| inventory(read, object))
+}
+
+/// Without reading anything else: AWS might have something to say about it.
+pub fn may_be_asked(object: &Object, finalizer: &str) -> bool {
+    let ids = [
+        "/spec/providerID",
+        "/status/endpointServiceName",
+        "/status/endpointID",
+        "/status/aws/zoneID",
+    ];
+    FINALIZERS.iter().any(|(kind, name, _)| object.is(kind) && *name == finalizer)
+        && (ids.iter().any(|at| object.field(at).is_some()) || address(object).is_some())
+}
+
+fn machine(read: &Reader, machine: &Object) -> Read<Option<Guarded>> {
+    let has = |at| {
+        machine
+            .field(at)
+            .is_some_and(|it| *it != "" && it.as_array().is_none_or(|it| !it.is_empty()))
+    };
+    let is_in_a_bucket = has("/spec/ignition/version")
+        && machine.field("/spec/ignition/storageType").is_none_or(|it| it != "UnencryptedUserData");
+    let others = [
+        (has("/spec/cloudInit/secretPrefix"), "its bootstrap data in a secret store"),
+        (is_in_a_bucket, "its Ignition data in S3"),
+        (has("/spec/elasticIpPool"), "an elastic IP"),
+        (has("/spec/dynamicHostAllocation"), "a dedicated host"),
+        (has("/spec/networkInterfaces"), "its groups on network interfaces that stay"),
+    ];
+    let also = others.iter().find(|(has_it, _)| *has_it).map(|(_, what)| *what);
+    Ok(place::of_machine(read, machine)?.map(|it| Guarded { also, ..it.into() }))
+}
+
+/// It is in the management cluster's account.
+fn endpoint_service(read: &Reader, link: &Object) -> Read<Option<Guarded>> {
+    let service = Located::parse(&read.view::<String>(link, "/status/endpointServiceName")?);
+    service.map(|it| place::in_own_account(read, it).map(Guarded::from)).transpose()
+}
+
+fn endpoint(read: &Reader, link: &Object) -> Read<Option<Guarded>> {
+    let text = |field| read.view::<String>(link, &format!("/status/{field}"));
+    let (group, zone) = (text("securityGroupID")?, text("dnsZoneID")?);
+    let names: Vec<String> = read.view(link, "/status/dnsNames")?;
+    let named = [Resource::of_id(&text("endpointID")?)]
+        .into_iter()
+        .chain((!group.is_empty()).then(|| Resource::of_id(&group)))
+        .chain(names.iter().map(|name| Resource::record(&zone, name)));
+    let things: Option<Vec<_>> = named.map(|it| it.map(About::Existence)).collect();
+    Ok(place::of_control_plane(read, link)?.zip(things).map(|(place, things)| Guarded {
+        place,
+        things,
+        also: None,
+    }))
+}
+
+fn address(object: &Object) -> Option<Located> {
+    let addresses: Vec<LoadBalancerIngress> = object.parse("/status/loadBalancer/ingress").ok()?;
+    let [only] = &addresses[..] else { return None };
+    Located::parse(only.hostname.as_ref()?)
+}
+
+fn load_balancer(read: &Reader, object: &Object) -> Read<Option<Guarded>> {
+    let address = address(object).filter(|_| object.is_deleting());
+    address.map(|it| place::in_own_account(read, it).map(Guarded::from)).transpose()
+}
+
+/// Target groups and security groups can outlive their load balancer, and have the same tag.
+fn stack(read: &Reader, object: &Object, tag: &'static str) -> Read<Option<Guarded>> {
+    let Some(mut guarded) = load_balancer(read, object)? else { return Ok(None) };
+    guarded.things.push(About::Tag(tag, object.id.short()));
+    let is_its = |it: &Object| it.label(&format!("{tag}-name")) == Some(object.name());
+    let bindings =
+        read.list(&TARGET_GROUP_BINDING.within(object.namespace()).metadata(), is_its)?;
+    Ok(Some(Guarded {
+        also: (!bindings.is_empty()).then_some("its TargetGroupBindings"),
+        ..guarded
+    }))
+}
