@@ -133,6 +133,8 @@ pub static AGENT_CLUSTER: Kind = kind(AGENT_PROVIDER, "v1beta1", "AgentCluster",
 pub static AGENT_MACHINE: Kind = kind(AGENT_PROVIDER, "v1beta1", "AgentMachine", "agentmachines");
 pub static AGENT: Kind = kind("agent-install.openshift.io", "v1beta1", "Agent", "agents");
 
+pub static BUDGET: Kind = kind("policy", "v1", "PodDisruptionBudget", "poddisruptionbudgets");
+pub static CRON_JOB: Kind = kind("batch", "v1", "CronJob", "cronjobs");
 pub static JOB: Kind = kind("batch", "v1", "Job", "jobs");
 const HIVE: &str = "hive.openshift.io";
 pub static CLUSTER_DEPLOYMENT: Kind =
@@ -151,6 +153,10 @@ pub static PLACEMENT: Kind = kind(OCM_CLUSTER, "v1beta1", "Placement", "placemen
 pub static DECISION: Kind = kind(OCM_CLUSTER, "v1beta1", "PlacementDecision", "placementdecisions");
 pub static WORK: Kind =
     kind("work.open-cluster-management.io", "v1", "ManifestWork", "manifestworks");
+pub static APPLIED_WORK: Kind =
+    kind(WORK.group, "v1", "AppliedManifestWork", "appliedmanifestworks").cluster_scoped();
+pub static KLUSTERLET: Kind =
+    kind("operator.open-cluster-management.io", "v1", "Klusterlet", "klusterlets").cluster_scoped();
 pub static ADD_ON: Kind =
     kind(OCM_ADD_ON, "v1alpha1", "ManagedClusterAddOn", "managedclusteraddons");
 pub static ADD_ON_DEFINITION: Kind =
@@ -211,6 +217,8 @@ pub static CUSTOM: &[&Kind] = &[
     &PLACEMENT,
     &DECISION,
     &WORK,
+    &APPLIED_WORK,
+    &KLUSTERLET,
     &ADD_ON,
     &ADD_ON_DEFINITION,
     &HUB,

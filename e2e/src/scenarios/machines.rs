@@ -6,11 +6,12 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use crate::api::Object;
+use crate::api::{Object, condition};
 use crate::fixtures::hosted::{machine_spec, member_of, until_machine_is, workers};
+use crate::fixtures::{held, second_cluster};
 use crate::kinds::{
-    AZURE_MACHINE, AZURE_MACHINE_POOL, CLUSTER, KUBEADM_CONTROL_PLANE, MACHINE, MACHINE_POOL,
-    NAMESPACE,
+    AZURE_MACHINE, AZURE_MACHINE_POOL, BUDGET, CLUSTER, KUBEADM_CONTROL_PLANE, MACHINE,
+    MACHINE_POOL, NAMESPACE, NODE, POD,
 };
 use crate::standins::Workload;
 use crate::standins::cluster_api::{
@@ -21,6 +22,8 @@ use crate::world::World;
 scenarios! {
     /// One Machine meets a pre-drain hook, a slow Pod, a disruption budget and a volume in turn.
     "machine-drain": Shared => drain,
+    /// The drain is followed to a disruption budget in a second real cluster, and is not skipped once that relents.
+    "remote-guest": Shared => guest,
     /// A Cluster meets a runtime extension, a MachinePool, and its control plane's etcd hook in turn.
     "machine-kubeadm": Shared => kubeadm,
 }
@@ -89,6 +92,52 @@ async fn drain(world: &World<'_>) -> Result<()> {
         .says("exclude-wait-for-node-volume-detach")?
         .costs("manual")?;
     plugin.withholds(second, "").await
+}
+
+async fn guest(world: &World<'_>) -> Result<()> {
+    let ((cluster, standin), api, plugin) = (cluster(world).await?, &world.api, &world.plugin);
+    // Other scenarios have a Cluster of this name too, and only this one is proved.
+    let guest = second_cluster::start(world, "admin@main", &[]).await?;
+    let machine = &workers(world, &cluster, &AZURE_MACHINE, 1, json!({})).await?[0].at;
+    api.patch(machine, json!({"spec": {"providerID": "metal://7"}})).await?;
+    standin.set(Guest::BudgetBlocksEviction);
+    api.delete(machine).await?;
+    until_machine_is(world, machine, "DrainingNode").await?;
+    let (there, node, remote) =
+        (&guest.api, NODE.named("node-worker-0"), "--remote=main=admin@main");
+    plugin.on("why", machine, "").await?.says(remote)?;
+    there.create(&node, json!({"spec": {"providerID": "metal://8"}})).await?;
+    plugin.on("why", machine, remote).await?.exits(1)?.says("is metal://8, and not metal://7")?;
+    there.delete(&node).await?;
+    there.create(&node, json!({"spec": {"providerID": "metal://7"}})).await?;
+
+    let mut pod = held::pod(Some(&node.name), 30);
+    pod["metadata"] = json!({"labels": {"app": "db"}});
+    let pod = there.create(&POD.at("default", "db-0"), pod).await?.at;
+    there
+        .set_status(
+            &pod,
+            json!({"phase": "Running", "conditions": [condition("Ready", "True", "", "")]}),
+        )
+        .await?;
+    let budget = json!({"spec": {"minAvailable": 1, "selector": {"matchLabels": {"app": "db"}}}});
+    let budget = there.create(&BUDGET.at("default", "db"), budget).await?.at;
+    let counts = async |field: &str| {
+        there.until(&budget, field, |it| it.is_some_and(|it| it.json["status"][field] == 1)).await
+    };
+    counts("currentHealthy").await?;
+    let report = plugin.why_with(machine, &format!("--stuck-after=0s {remote}")).await?;
+    report
+        .only("capi/drain", &budget)?
+        .says("default/db on main allows no eviction")?
+        .costs("disrupt")?;
+
+    there.patch(&budget, json!({"spec": {"minAvailable": 0}})).await?;
+    counts("disruptionsAllowed").await?;
+    plugin.withholds(machine, remote).await?;
+    second_cluster::was_only_read(&guest)?;
+    guest.stop().await;
+    Ok(())
 }
 
 async fn kubeadm(world: &World<'_>) -> Result<()> {

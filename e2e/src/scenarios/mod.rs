@@ -26,6 +26,7 @@ mod comebacks;
 mod consent;
 mod control_plane_namespace;
 mod faults;
+mod fleet;
 mod hive;
 mod hypershift;
 mod jobs;
@@ -39,6 +40,7 @@ mod pods;
 mod preflight;
 mod races;
 mod real_node;
+mod remote;
 mod rescue;
 mod reviewed;
 mod rights;
@@ -72,6 +74,8 @@ pub fn all() -> Vec<&'static Scenario> {
         machines::SCENARIOS,
         hive::SCENARIOS,
         ocm::SCENARIOS,
+        remote::SCENARIOS,
+        fleet::SCENARIOS,
         survey::SCENARIOS,
         waiting::SCENARIOS,
         preflight::SCENARIOS,

@@ -5,11 +5,14 @@ use serde_json::json;
 
 use crate::fixtures::held;
 use crate::kinds::{CONFIG_MAP, CRD, WIDGET};
+use crate::standins::Workload;
 use crate::world::World;
 
 scenarios! {
     /// An owner deleting in the foreground waits for its blocking dependents alone.
     "owner-foreground": Shared => foreground,
+    /// An owner and its dependent wait for each other, and the printed background delete frees both.
+    "owner-background": Shared => background,
     /// Two objects own each other, and one owns itself.
     "owner-cycle": Shared => cycle,
     /// A CRD waits for an instance in another namespace.
@@ -38,6 +41,39 @@ async fn foreground(world: &World<'_>) -> Result<()> {
         .await?
         .wrote(&[&[held::release(&blocking)]])
         .map(drop)
+}
+
+async fn background(world: &World<'_>) -> Result<()> {
+    let owner = world.api.create(&WIDGET.at(world.name, "main"), json!({})).await?;
+    let (part, main) = (WIDGET.at(world.name, "part"), owner.at.clone());
+    let body = json!({
+        "metadata": {"ownerReferences": owner.as_owner(), "finalizers": ["shop.example.com/part"]},
+        "spec": {"widgetRef": {"name": "main"}},
+    });
+    world.api.create(&part, body).await?;
+    let (operator, at) = (
+        Workload {
+            name: "shop-operator",
+            labels: json!({"app": "shop"}),
+            lease: Some(("1a2b.shop.example.com", 15)),
+        },
+        part.clone(),
+    );
+    operator
+        .deploy(world, world.name, async move |api| {
+            match (api.get(&main).await?, api.get(&at).await?) {
+                (None, Some(part)) => api.release(&part, "shop.example.com/part").await,
+                _ => Ok(()),
+            }
+        })
+        .await?;
+    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    world.api.delete_with(&owner.at, json!({"propagationPolicy": "Foreground"})).await?;
+    world.stays_stuck(&part).await?;
+    world.plugin.withholds(&owner.at, "").await?;
+    let why = world.plugin.on("why", &owner.at, "").await?.says("probably wait for each other")?;
+    world.plugin.paste(&why, |line| line.contains("--cascade=background")).await?;
+    world.api.until_gone(&part).await
 }
 
 async fn cycle(world: &World<'_>) -> Result<()> {
