@@ -95,6 +95,7 @@ async fn spoke(world: &World<'_>) -> Result<()> {
     );
     there.set_status(&klusterlet.at, json!({"conditions": [cut_off]})).await?;
     world.api.delete(&late).await?;
+    world.stays_stuck(&late).await?;
     plugin.why(&late).await?.only("ocm/unreachable", &late)?.costs("orphan")?;
     plugin
         .why_with(&late, &flags)
