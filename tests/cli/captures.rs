@@ -13,6 +13,8 @@ use crate::support::why;
 struct Expected {
     file: String,
     ask: String,
+    /// A cluster's name, and its dump.
+    remote: Option<(String, String)>,
     causes: BTreeSet<String>,
     #[serde(default)]
     offers: BTreeSet<String>,
@@ -32,7 +34,12 @@ fn table() -> Vec<Expected> {
 
 fn mistakes(expected: &Expected) -> Vec<String> {
     let dump = std::fs::read(folder().join(format!("{}.yaml", expected.file))).unwrap();
-    let report = why(&format!("{} --stuck-after=0s -o json", expected.ask), dump).json();
+    let remote = expected
+        .remote
+        .iter()
+        .map(|(name, file)| format!("--remote-dump={name}={}.yaml", folder().join(file).display()));
+    let ask = format!("{} {} --stuck-after=0s -o json", expected.ask, String::from_iter(remote));
+    let report = why(&ask, dump).json();
     let (mut causes, mut offers) = (BTreeSet::new(), BTreeSet::new());
     for cause in report["causes"].as_array().unwrap() {
         let rule = cause["rule"].as_str().unwrap();

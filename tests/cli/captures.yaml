@@ -1,5 +1,6 @@
 # What `why ASK -f FILE.yaml --stuck-after=0s` must answer. `causes` is every rule, and `offers` every
 # remedy as RULE COST. `says` and `never` are words of the verdict or the causes.
+# `remote` adds a cluster's name and its dump, as `--remote-dump`.
 # A dump cannot show that a controller is gone, so no remedy for that is offered from one.
 
 # Cluster API and the agent provider
@@ -84,6 +85,13 @@
 - {file: ocm-hive/ocm-hook-failed-and-replicaset-hub, ask: mca/audit-agent, causes: [ocm/pre-delete-hook], says: [audit-agent-cleanup]}
 - {file: ocm-hive/ocm-hook-failed-and-replicaset-hub, ask: mwrs/storefront, causes: [ocm/work-deleting], says: [ConfigMap default/storefront]}
 - {file: ocm-hive/ocm-hook-failed-and-replicaset-spoke, ask: -A, causes: [controller/not-found], says: [cdn.example.test/purge]}
+- {file: ocm-hive/ocm-healthy-hub, remote: [edge-3, ocm-hive/ocm-healthy-spoke], ask: managedcluster/edge-3, causes: [], says: [not-deleting]}
+- {file: ocm-hive/ocm-reachable-work-stuck-hub, remote: [edge-3, ocm-hive/ocm-reachable-work-stuck-spoke], ask: manifestwork/orders-db, causes: [controller/not-found], says: [db.example.test/final-backup]}
+- {file: ocm-hive/ocm-false-unreachable-hub, remote: [edge-3, ocm-hive/ocm-false-unreachable-spoke], ask: managedcluster/edge-3, causes: [controller/not-found], says: [db.example.test/final-backup]}
+- {file: ocm-hive/ocm-slow-hook-2-hub, remote: [edge-1, ocm-hive/ocm-slow-hook-2-spoke], ask: managedcluster/edge-1, causes: [ocm/pre-delete-hook], says: [has not finished], never: [--finalizer]}
+- {file: ocm-hive/ocm-unreachable-hub, remote: [edge-2, ocm-hive/ocm-unreachable-spoke], ask: managedcluster/edge-2, causes: [ocm/agent-down], says: [does not reach the hub, connection refused]}
+- {file: ocm-hive/ocm-hook-failed-and-replicaset-hub, remote: [edge-4, ocm-hive/ocm-hook-failed-and-replicaset-spoke], ask: mca/audit-agent, causes: [ocm/pre-delete-hook], says: [BackoffLimitExceeded]}
+- {file: ocm-hive/ocm-hook-failed-and-replicaset-hub, remote: [edge-4, ocm-hive/ocm-hook-failed-and-replicaset-spoke], ask: mwrs/storefront, causes: [controller/not-found], says: [cdn.example.test/purge]}
 - {file: ocm-hive/ocm-addon-manager-crashing-hub, ask: mca/dns-agent, causes: [controller/down], says: [add-on manager is crashing]}
 - {file: ocm-hive/ocm-addon-put-back-hub, ask: mca/mesh, causes: [ocm/put-back], says: [fleet/platform]}
 - {file: ocm-hive/ocm-addon-put-back-after-abandon-hub, ask: mca/policy-agent, causes: [ocm/put-back, ocm/unreachable], says: [fleet/everywhere]}

@@ -1,7 +1,9 @@
 //! The built binary against dumps and mock servers. Needs only Rust.
 
+mod aws;
 mod azure;
 mod captures;
+mod clusters;
 mod completion;
 mod connection;
 mod controller_lookup;

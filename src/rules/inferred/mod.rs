@@ -5,6 +5,7 @@ mod cluster_label;
 mod deleting;
 mod links;
 mod node;
+mod other_finalizers;
 mod silence;
 
 use crate::diagnosis::{Cause, Reports, RuleContext};
@@ -39,6 +40,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         return Ok(());
     }
     cycle::through_an_owner(cx);
+    other_finalizers::go_first(cx);
     let said: Vec<_> = cx.inconclusive().filter_map(|cause| cause.inconclusive.clone()).collect();
     if said.is_empty() || cx.has_waits() || cluster_label::explains(cx) {
         return Ok(());

@@ -212,7 +212,9 @@ fn waits_for_what_is_gone(read: &Reader, object: &Obj, cause: Cause) -> Option<C
             && *name != object.name()
             && stem.is_some_and(|it| it.ends_with(['.', '/']))
     };
-    let name = text::names_in(said).find(is_in_hold)?;
+    // To quote the finalizer itself names no dependant.
+    let said = said.replace(hold, "");
+    let name = text::names_in(&said).find(is_in_hold)?;
     let namesakes =
         read.list(&object.id.kind.everywhere().metadata(), |it| it.name() == name).ok()?;
     let summary =

@@ -174,7 +174,8 @@ fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
             }
             let cause = Cause::new(&KUBELET).fact(late);
             let cause = if errors.failure().is_some() {
-                errors.lead(read, pod, cause, "the kubelet")
+                // The usual fixes are for a controller's errors.
+                errors.lead(read, pod, cause, "the kubelet").without_advice()
             } else {
                 cause
             };

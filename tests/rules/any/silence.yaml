@@ -59,6 +59,12 @@ variants:
         finalizers: [example.com/cleanup, example.com/needed-by.old-report]
         conditions: {Ready: "False Blocked: Deletion is blocked until old-report is deleted"}
     causes: [controller/running]
+  its controller waits for another finalizer:
+    objects:
+      Widget shop/blue:
+        finalizers: [example.com/cleanup-namespace, example.com/cleanup-keys]
+        conditions: {Ready: 'False Blocked: Waiting for all finalizers except "example.com/cleanup-namespace" to be removed'}
+    causes: [controller/running]
   that dependant is in another namespace:
     objects:
       Widget till/old-report: {}

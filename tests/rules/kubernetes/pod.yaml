@@ -8,6 +8,11 @@ objects:
     warnings: ["FailedKillPod for 1m: error killing pod: context deadline exceeded"]
 causes: [pod/not-stopped]
 variants:
+  its container may not be signalled:
+    objects:
+      Pod shop/web:
+        warnings: ["FailedKillPod for 1m: error killing pod: runc did not terminate successfully: unable to signal init: permission denied"]
+    causes: [pod/not-stopped]
   its grace period is not over:
     objects:
       Pod shop/web: {metadata: {deletionTimestamp: 20s ahead}}

@@ -11,8 +11,13 @@ use crate::rules::cluster_api::CLUSTER_LABEL;
 use crate::text;
 
 const MAX_ASKED: usize = 6;
-const REFUSALS: [&str; 4] =
-    ["DependencyViolation", "has dependencies", "dependent object", "Blocked: "];
+const REFUSALS: [&str; 5] = [
+    "DependencyViolation",
+    "has dependencies",
+    "dependent object",
+    "Blocked: ",
+    "ExistingVpcEndpointConnections",
+];
 
 /// With its place, where an ARN gave it. What is inside comes before what it is in.
 fn blocked(object: &Object, cause: &Cause) -> Vec<(Resource, Option<Place>)> {
@@ -28,7 +33,12 @@ fn blocked(object: &Object, cause: &Cause) -> Vec<(Resource, Option<Place>)> {
         None => Some((Resource::of_id(word.trim_end_matches(':'))?, None)),
     };
     let mut named: Vec<_> = words.filter_map(parse).collect();
-    named.retain(|(it, _)| [Sort::Vpc, Sort::Subnet, Sort::SecurityGroup].contains(&it.sort));
+    named.retain(|(it, _)| match it.sort {
+        Sort::Vpc | Sort::Subnet | Sort::SecurityGroup => true,
+        // HyperShift's is in another account than the rest of its cluster, and is added later.
+        Sort::EndpointService => !object.is(&ENDPOINT_SERVICE),
+        _ => false,
+    });
     if named.is_empty() && !refusals.is_empty() && object.is(&AWS_CLUSTER) {
         let vpc = object.field("/spec/network/vpc/id").and_then(|it| Resource::of_id(it.as_str()?));
         named.extend(vpc.map(|it| (it, None)));

@@ -29,7 +29,7 @@ static ONLY_WAITS: LazyLock<Regex> =
 static ROUTINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"the object has been modified|\b(?:no|without|0) (?:errors?|failures?)\b|leader ?election|tls handshake error",
-        r"|^(?:[\w]+: )?(?:deletion in progress|pending deletion|pending|deleting|deleted|not ?ready)\.?$|successfully|client-side throttling",
+        r"|^(?:[\w]+: )?(?:deletion in progress|pending deletion|pending|deleting|deleted|not ?ready)\.?$|client-side throttling",
     ))
 });
 static DELETING: LazyLock<Regex> = LazyLock::new(|| {
@@ -42,6 +42,7 @@ static WRAPPING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"https response error StatusCode: [0-9]+,|\b(?:request|host|correlation|trace) ?id: [^ ]*|status code: [0-9]+,",
         r"|rpc error: code = [\w]+ desc =|[0-9]+ errors? occurred: \*|\bapi error|\boperation error",
+        r#"|(?:\\n)?: unknown"?\]?$"#,
     ))
 });
 static CLOUD_REPLY: LazyLock<Regex> = LazyLock::new(|| {
@@ -63,7 +64,11 @@ pub fn only_waits(text: &str) -> bool {
 
 pub fn is_routine(text: &str) -> bool {
     let lower = text.to_lowercase();
-    ROUTINE.is_match(text) && !lower.contains("unsuccessfully") && !is_lost_race(&lower)
+    // "Did not stop successfully" is no success.
+    let is_success = lower.split_once("successfully").is_some_and(|(before, _)| {
+        !before.ends_with("un") && !tells_of_an_error(before) && !tells_of_a_wait(before)
+    });
+    (is_success || ROUTINE.is_match(text)) && !is_lost_race(&lower)
 }
 
 /// A conflict in the very update that would have removed a finalizer.

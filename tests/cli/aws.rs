@@ -1,0 +1,207 @@
+//! What AWS's replies prove, from a mock on loopback. The e2e suite has those that moto can give.
+
+use serde_json::{Value, json};
+use wiremock::matchers::body_string_contains;
+use wiremock::{Mock, MockServer, ResponseTemplate};
+
+use crate::support::{Run, Sandbox, as_list};
+
+const ACCOUNT: &str = "111122223333";
+const GONE: &str = "aws/resources-gone";
+
+struct Aws(MockServer);
+
+impl Aws {
+    async fn start() -> Self {
+        let aws = Self(MockServer::start().await);
+        let caller =
+            format!("<Account>{ACCOUNT}</Account><Arn>arn:aws:iam::{ACCOUNT}:user/me</Arn>");
+        aws.lists("=GetCallerIdentity", "GetCallerIdentityResult", &caller).await;
+        aws
+    }
+
+    async fn answers(&self, request: &str, status: u16, body: &str) {
+        let reply =
+            ResponseTemplate::new(status).insert_header("retry-after", "0").set_body_string(body);
+        Mock::given(body_string_contains(request)).respond_with(reply).mount(&self.0).await;
+    }
+
+    async fn lists(&self, request: &str, set: &str, items: &str) {
+        self.answers(request, 200, &format!("<Response><{set}>{items}</{set}></Response>")).await;
+    }
+
+    fn sandbox(&self) -> Sandbox {
+        Sandbox::new().env("AWS_ENDPOINT_URL", &self.0.uri())
+    }
+
+    fn why(&self, object: Value, flags: &str) -> Run {
+        let sandbox =
+            self.sandbox().env("AWS_ACCESS_KEY_ID", "id").env("AWS_SECRET_ACCESS_KEY", "hunter2");
+        let ask = format!(
+            "why {}/it -f dump.json --stuck-after=0s {flags}",
+            object["kind"].as_str().unwrap()
+        );
+        sandbox.file("dump.json", as_list(vec![object])).run(&ask).never_says("hunter2")
+    }
+
+    async fn requests(&self) -> usize {
+        self.0.received_requests().await.unwrap().len()
+    }
+}
+
+fn refusal(code: &str) -> String {
+    format!("<Response><Errors><Error><Code>{code}</Code></Error></Errors></Response>")
+}
+
+fn deleting(kind: &str, spec: Value, status: Value) -> Value {
+    let finalizer = format!("{}.infrastructure.cluster.x-k8s.io", kind.to_lowercase());
+    json!({
+        "apiVersion": "infrastructure.cluster.x-k8s.io/v1beta2", "kind": kind, "spec": spec, "status": status,
+        "metadata": {"name": "it", "namespace": "fleet", "uid": "1", "finalizers": [finalizer], "deletionTimestamp": "2026-03-02T11:00:00Z"},
+    })
+}
+
+fn machine() -> Value {
+    deleting("AWSMachine", json!({"providerID": "aws:///us-east-1a/i-0abc"}), json!({}))
+}
+
+fn cluster_that_reports(message: &str) -> Value {
+    let condition = json!({
+        "type": "Ready", "status": "False", "reason": "DeletingFailed", "message": message, "lastTransitionTime": "2026-03-02T11:01:00Z",
+    });
+    deleting("AWSCluster", json!({"region": "us-east-1"}), json!({"conditions": [condition]}))
+}
+
+fn vouched() -> String {
+    format!("--aws --aws-account={ACCOUNT}")
+}
+
+#[tokio::test]
+async fn only_its_own_not_found_code_shows_that_an_instance_is_gone() {
+    let not_found = refusal("InvalidInstanceID.NotFound");
+    for (status, body, said) in [
+        (400, not_found.clone(), GONE),
+        (403, refusal("UnauthorizedOperation"), "403 UnauthorizedOperation, which proves nothing"),
+        (401, refusal("AuthFailure"), "401 AuthFailure, which proves nothing"),
+        (503, refusal("RequestLimitExceeded"), "503 RequestLimitExceeded, which proves nothing"),
+        (400, refusal("InvalidInstanceID.Malformed"), "Malformed, which proves nothing"),
+        (400, refusal("InvalidVpcID.NotFound"), "NotFound, which proves nothing"),
+        (500, not_found, "500 InvalidInstanceID.NotFound, which proves nothing"),
+        (404, "<html>Not Found</html>".to_owned(), "404, which proves nothing"),
+        (200, "<html>Sign in</html>".to_owned(), "not what AWS sends"),
+        (200, "<Response><reservationSet/></Response>".to_owned(), "an empty list"),
+    ] {
+        let aws = Aws::start().await;
+        aws.answers("=DescribeInstances", status, &body).await;
+        let run = aws.why(machine(), &vouched()).prints(said);
+        assert_eq!(run.stdout.contains(GONE), said == GONE, "{}", run.stdout);
+    }
+}
+
+#[tokio::test]
+async fn not_found_is_not_believed_of_an_account_that_is_unproved_or_another() {
+    let aws = Aws::start().await;
+    aws.answers("=DescribeInstances", 400, &refusal("InvalidInstanceID.NotFound")).await;
+    aws.why(machine(), "--aws").prints("pass --aws-account").never_says(GONE);
+    aws.why(machine(), "--aws --aws-account=999999999999")
+        .prints("this is in 999999999999")
+        .never_says(GONE);
+    aws.why(machine(), "--aws --aws-account=prod").exits(2);
+}
+
+#[tokio::test]
+async fn variables_alone_ask_nothing() {
+    let aws = Aws::start().await;
+    aws.why(machine(), "").exits(3).never_says("AWS says");
+    assert_eq!(aws.requests().await, 0);
+}
+
+#[tokio::test]
+async fn the_metadata_service_is_asked_only_for_a_profile_that_names_it() {
+    let (aws, metadata) = (Aws::start().await, Aws(MockServer::start().await));
+    let config = "[profile node]\nrole_arn = arn:aws:iam::111122223333:role/a\ncredential_source = Ec2InstanceMetadata\n";
+    let sandbox = aws.sandbox().env("AWS_EC2_METADATA_SERVICE_ENDPOINT", &metadata.0.uri());
+    let sandbox = sandbox.file(".aws/config", config).file("dump.json", machine().to_string());
+    let why = |flag| sandbox.run(&format!("why awsmachine/it -f dump.json {flag}"));
+    why("--aws").prints("no AWS credentials were found");
+    why("--aws-profile=other").prints("other");
+    assert_eq!((aws.requests().await, metadata.requests().await), (0, 0));
+    why("--aws-profile=node").prints("no AWS credentials");
+    assert_ne!(metadata.requests().await, 0);
+}
+
+#[tokio::test]
+async fn a_security_group_is_held_by_a_load_balancer_and_by_a_rule() {
+    let aws = Aws::start().await;
+    let group = |id, tags| {
+        format!(
+            "<item><groupId>{id}</groupId><groupName>db</groupName><tagSet>{tags}</tagSet></item>"
+        )
+    };
+    let owned = "<item><key>kubernetes.io/cluster/stoat</key><value>owned</value></item>";
+    aws.lists("GroupId.1=sg-0aaa", "securityGroupInfo", &group("sg-0aaa", "")).await;
+    aws.lists(
+        "Name=ip-permission",
+        "securityGroupInfo",
+        &(group("sg-0aaa", "") + &group("sg-0bbb", owned)),
+    )
+    .await;
+    aws.lists("Name=egress", "securityGroupInfo", "").await;
+    let interface = "<item><networkInterfaceId>eni-1</networkInterfaceId><description>ELB net/front/12</description></item>";
+    aws.lists("=DescribeNetworkInterfaces", "networkInterfaceSet", interface).await;
+    aws.answers("=DescribeLoadBalancers", 403, &refusal("AccessDenied")).await;
+    let cluster =
+        cluster_that_reports("DependencyViolation: resource sg-0aaa has a dependent object");
+    aws.why(cluster, "--aws -o wide")
+        .prints("sg-0aaa is held by load balancer front (through eni-1)")
+        .prints("an inbound rule of security group sg-0bbb")
+        .prints("cluster stoat")
+        .never_says("no tag ties it")
+        .never_says("rule of security group sg-0aaa");
+}
+
+#[tokio::test]
+async fn an_endpoint_service_is_held_by_its_live_connections() {
+    let aws = Aws::start().await;
+    let connection = |id, state| {
+        format!(
+            "<item><vpcEndpointId>{id}</vpcEndpointId><vpcEndpointOwner>444455556666</vpcEndpointOwner><vpcEndpointState>{state}</vpcEndpointState></item>"
+        )
+    };
+    aws.lists(
+        "ServiceConfigurations",
+        "serviceConfigurationSet",
+        "<item><serviceState>Available</serviceState></item>",
+    )
+    .await;
+    aws.lists(
+        "Connections",
+        "vpcEndpointConnectionSet",
+        &(connection("vpce-0a", "available") + &connection("vpce-0b", "deleted")),
+    )
+    .await;
+    let cluster = cluster_that_reports(
+        "failed to delete vpce-svc-0aaa: ExistingVpcEndpointConnections: Service has existing active VPC Endpoint connections",
+    );
+    aws.why(cluster, "--aws -o wide")
+        .prints("VPC endpoint vpce-0a (in account 444455556666)")
+        .never_says("vpce-0b");
+}
+
+#[tokio::test]
+async fn a_receipt_from_before_aws_was_asked_can_be_checked() {
+    let aws = Aws::start().await;
+    aws.answers("=DescribeInstances", 400, &refusal("InvalidInstanceID.NotFound")).await;
+    let mut receipt: Value = serde_json::from_str(include_str!("receipt-v1.json")).unwrap();
+    receipt["leftovers"] =
+        json!([{"kind": "EC2 instance", "id": "aws:///us-east-1a/i-0abc", "note": "It stays."}]);
+    let sandbox = aws.sandbox().env("AWS_ACCESS_KEY_ID", "id").env("AWS_SECRET_ACCESS_KEY", "key");
+    let sandbox = sandbox.file("receipt.json", receipt.to_string());
+    sandbox.run("leftovers receipt.json").exits(0).prints("aws ec2 terminate-instances");
+    assert_eq!(aws.requests().await, 0);
+    sandbox.run("leftovers receipt.json --aws").exits(4);
+    sandbox
+        .run(&format!("leftovers receipt.json {}", vouched()))
+        .exits(0)
+        .never_says("terminate-instances");
+}
