@@ -1,5 +1,8 @@
 //! `why --contexts`: one scan of each cluster, shown as one.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use futures::{StreamExt, stream};
 use indexmap::IndexSet;
@@ -54,12 +57,31 @@ impl Fleet {
             bail!(Usage("a fleet is scanned, so give -A or -n, and at most a type".to_owned()));
         };
         let contexts = contexts(flags, connection)?;
+        // A type need not be on every cluster, but one that is on none is a typo.
+        let seen = RefCell::new(BTreeSet::new());
         let scan_one = async |context: &String| -> Result<_> {
             // Several credential plugins cannot share the terminal.
             let connection =
                 ConnectionFlags { unattended: true, ..connection.for_context(context) };
             let live = Live::reach(&connection).await?;
             let snapshot = session.snapshot(Source::Live(&live));
+            let types = Source::Live(&live).types();
+            let is_served =
+                |typed: &String| !types.matching(typed).is_empty() || !types.stale.is_empty();
+            let served: Vec<_> = scan.types.iter().filter(|it| is_served(it)).cloned().collect();
+            seen.borrow_mut().extend(served.clone());
+            if served.is_empty() && !scan.types.is_empty() {
+                let note = format!("It has no type {}.", scan.types.join(" or "));
+                let coverage = Coverage {
+                    notes: vec![note],
+                    arguments: scan.arguments(true),
+                    ..Coverage::default()
+                };
+                drop(snapshot);
+                let nothing = Diagnosis::of_fleet(coverage, Timestamp::now(), session.stuck_after);
+                return Ok((Member { context: context.clone(), connection, live }, nothing));
+            }
+            let question = &Query::Scan(Scan { types: served, ..scan.clone() });
             let found =
                 diagnosis::diagnose(&snapshot, question, &session.rules, session.stuck_after)
                     .await?;
@@ -71,6 +93,13 @@ impl Fleet {
             .spinner(&format!("Scanning {}", text::count(contexts.len(), "cluster")));
         let scans: Vec<_> = stream::iter(&contexts).map(scan_one).buffered(AT_ONCE).collect().await;
         drop(spinner);
+        if let Some(typed) = scan.types.iter().find(|it| !seen.borrow().contains(*it))
+            && scans.iter().all(Result::is_ok)
+        {
+            bail!(
+                "no cluster has a resource type {typed:?}; `kubectl api-resources` lists those that one has"
+            );
+        }
 
         // Contexts often differ only in their user or namespace. The one that sees most stands for the rest.
         let stand_in = |index: usize| {
@@ -91,9 +120,13 @@ impl Fleet {
         });
         let within =
             if namespace.is_empty() { String::new() } else { format!("in namespace {namespace} ") };
+        let reached = match scans.iter().filter(|it| it.is_err()).count() {
+            0 => String::new(),
+            missed => format!("{} of ", clusters.len() - missed),
+        };
         let first = scans.iter().flatten().find_map(|(_, found)| found.coverage.as_ref());
         let coverage = Coverage {
-            place: format!("{within}on {}", text::count(clusters.len(), "cluster")),
+            place: format!("{within}on {reached}{}", text::count(clusters.len(), "cluster")),
             arguments: first.map_or_else(|| scan.arguments(true), |it| it.arguments.clone()),
             notes: notes.collect(),
             lacks: Vec::new(),

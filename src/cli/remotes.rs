@@ -30,6 +30,20 @@ pub enum Access {
 }
 
 impl Remote {
+    /// Two clusters here have its name, and the chain leads to the other one.
+    pub fn of_its_namesake(&self) -> Gap {
+        let proved = crate::text::some_of(
+            &Vec::from_iter(self.stands_for.iter().map(ObjectId::to_string)),
+            2,
+        );
+        let message =
+            format!("{} is {proved}, so it was not used; give the other one's", self.flag);
+        Gap {
+            cluster: Some(self.name.as_str().into()),
+            ..Gap::new(GapReason::Failed, format!("the other {}", self.name), &message)
+        }
+    }
+
     pub fn source(&self) -> Source<'_> {
         match &self.access {
             Access::Live(live) => Source::Live(live),

@@ -138,7 +138,13 @@ impl<'a> Session<'a> {
         let _spinner = self.terminal.spinner_for("Following the chain", &snapshot.progress);
         let mut found =
             diagnosis::diagnose(snapshot, question, &self.rules, self.stuck_after).await?;
-        for gap in &self.unreached {
+        let asks_for = |remote: &&Remote| {
+            let mut causes = found.graph.nodes.iter().flat_map(|node| &node.causes);
+            causes.any(|it| it.further == Some(Further::Cluster(remote.name.clone())))
+        };
+        let namesakes: Vec<_> =
+            self.remotes.iter().filter(asks_for).map(Remote::of_its_namesake).collect();
+        for gap in self.unreached.iter().chain(&namesakes) {
             // It was named already, so naming it again is no next step.
             let named = gap.cluster.as_deref().map(|name| Further::Cluster(name.to_owned()));
             let causes = found.graph.nodes.iter_mut().flat_map(|node| &mut node.causes);

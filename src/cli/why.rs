@@ -188,7 +188,7 @@ impl WhyCommand<'_> {
     fn print(&self, source: Source, diagnosis: &Diagnosis) -> Result<()> {
         let files =
             self.flags.files.iter().flat_map(|path| ["-f".to_owned(), path.display().to_string()]);
-        let (files, is_dump) = (files.collect(), source.is_dump());
+        let (files, is_dump) = (files.collect(), matches!(source, Source::Dump(_)));
         self.print_with(&Commands { files, is_dump, ..self.session.commands(source) }, diagnosis)
     }
 

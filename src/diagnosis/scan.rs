@@ -8,6 +8,7 @@ use crate::model::{Filter, Gap, Kind, Obj, ResourceType, dedup_by_uid, kinds};
 use crate::read::{Optional, Read, Reader, Snapshot};
 
 /// What a survey covered.
+#[derive(Default)]
 pub struct Coverage {
     /// "in namespace shop".
     pub place: String,

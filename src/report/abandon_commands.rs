@@ -95,7 +95,10 @@ impl AbandonCommands<'_> {
         if grant.named.is_empty() {
             grant.rules.clear();
         }
-        self.for_roots(&roots, grant, false, &answered)
+        let is_naming = !grant.named.is_empty() || !grant.assumed_gone.is_empty();
+        let commands = self.for_roots(&roots, grant, false, &answered);
+        // Each would be refused for a name that only another's objects have.
+        if is_naming && commands.len() > 1 { Vec::new() } else { commands }
     }
 
     /// Whether, without `--rule`, the command would also carry out another cause's remedy.

@@ -116,9 +116,9 @@ impl<'c> Commands<'c> {
     }
 
     fn with_settings(&self, verb: &str, arguments: &[String], flags: &[String]) -> String {
-        // `rescue` reads one cluster.
-        let settings =
-            self.settings.iter().filter(|it| verb != "rescue" || !it.starts_with("--remote"));
+        // `rescue` reads one cluster, and a recording already holds the others.
+        let is_alone = verb == "rescue" || !self.is_dump && flags.iter().any(|it| it == "-f");
+        let settings = self.settings.iter().filter(|it| !is_alone || !it.starts_with("--remote"));
         let words = arguments.iter().chain(&self.connection).chain(settings).chain(flags);
         format!("kubectl deprovision {verb} {}", text::command_line(words))
     }
@@ -146,8 +146,8 @@ impl<'c> Commands<'c> {
     }
 
     /// Saves these types as a dump.
-    pub fn save(&self, types: &str) -> String {
+    pub fn save(&self, types: &str, file: &str) -> String {
         let words = ["get", types, "-A", "-o", "yaml", "--show-managed-fields"];
-        self.kubectl(&words.map(str::to_owned)) + " > more.yaml"
+        format!("{} > {}", self.kubectl(&words.map(str::to_owned)), text::command_line([file]))
     }
 }

@@ -1,6 +1,6 @@
 //! The closing list of commands, with the gentlest first.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
@@ -111,15 +111,24 @@ pub fn write(
         }
         by_note.into_iter().for_each(|(note, alike)| add(number, &note, alike));
     }
-    // A Secret must not end up in a file.
-    let lacking: BTreeSet<_> = diagnosis
-        .gaps
-        .iter()
-        .filter_map(|gap| gap.lacking_type.as_deref().filter(|_| gap.cluster.is_none()))
-        .filter(|it| *it != "secret")
-        .collect();
-    if !lacking.is_empty() {
-        add(0, "then add -f more.yaml", vec![commands.save(&Vec::from_iter(lacking).join(","))]);
+    let mut lacking = BTreeMap::<_, BTreeSet<_>>::new();
+    for gap in &diagnosis.gaps {
+        // A Secret must not end up in a file.
+        if let Some(name) = gap.lacking_type.as_deref().filter(|it| *it != "secret") {
+            lacking.entry(gap.cluster.as_deref().unwrap_or_default()).or_default().insert(name);
+        }
+    }
+    for (cluster, types) in lacking {
+        let (types, own) = (Vec::from_iter(types).join(","), commands.on(cluster));
+        match cluster {
+            "" => add(0, "then add -f more.yaml", vec![own.save(&types, "more.yaml")]),
+            _ if own.is_dump => add(
+                0,
+                &format!("then put it in a folder with the dump of {cluster}"),
+                vec![own.save(&types, &format!("more-{cluster}.yaml"))],
+            ),
+            _ => {}
+        }
     }
     for (cause, number) in causes.iter().zip(1..).filter(|(cause, _)| !cause.remedies.is_empty()) {
         add(

@@ -70,7 +70,6 @@ impl aws::Oracle for FakeAws {
     ) -> LocalBoxFuture<'a, Result<aws::Finding, String>> {
         let id = match &question.about {
             aws::About::Existence(it) | aws::About::Holders(it) => &it.id,
-            aws::About::Tag(_, value) => value,
         };
         let finding = match (self.known.get(id), &question.about) {
             _ if self.is_down => Err("a fault".to_owned()),

@@ -34,9 +34,12 @@ impl Aws {
         Sandbox::new().env("AWS_ENDPOINT_URL", &self.0.uri())
     }
 
+    fn signed_in(&self) -> Sandbox {
+        self.sandbox().env("AWS_ACCESS_KEY_ID", "id").env("AWS_SECRET_ACCESS_KEY", "hunter2")
+    }
+
     fn why(&self, object: Value, flags: &str) -> Run {
-        let sandbox =
-            self.sandbox().env("AWS_ACCESS_KEY_ID", "id").env("AWS_SECRET_ACCESS_KEY", "hunter2");
+        let sandbox = self.signed_in();
         let ask = format!(
             "why {}/it -f dump.json --stuck-after=0s {flags}",
             object["kind"].as_str().unwrap()
@@ -195,8 +198,7 @@ async fn a_receipt_from_before_aws_was_asked_can_be_checked() {
     let mut receipt: Value = serde_json::from_str(include_str!("receipt-v1.json")).unwrap();
     receipt["leftovers"] =
         json!([{"kind": "EC2 instance", "id": "aws:///us-east-1a/i-0abc", "note": "It stays."}]);
-    let sandbox = aws.sandbox().env("AWS_ACCESS_KEY_ID", "id").env("AWS_SECRET_ACCESS_KEY", "key");
-    let sandbox = sandbox.file("receipt.json", receipt.to_string());
+    let sandbox = aws.signed_in().file("receipt.json", receipt.to_string());
     sandbox.run("leftovers receipt.json").exits(0).prints("aws ec2 terminate-instances");
     assert_eq!(aws.requests().await, 0);
     sandbox.run("leftovers receipt.json --aws").exits(4);
@@ -204,4 +206,69 @@ async fn a_receipt_from_before_aws_was_asked_can_be_checked() {
         .run(&format!("leftovers receipt.json {}", vouched()))
         .exits(0)
         .never_says("terminate-instances");
+}
+
+#[tokio::test]
+async fn owning_a_vpc_proves_the_account_only_if_no_other_is_in_it() {
+    let mut cluster = deleting(
+        "AWSCluster",
+        json!({"region": "us-east-1", "network": {"vpc": {"id": "vpc-0aaa"}}}),
+        json!({}),
+    );
+    cluster["metadata"] = json!({"name": "marten", "namespace": "fleet", "uid": "2"});
+    let owner = json!({
+        "apiVersion": "cluster.x-k8s.io/v1beta1", "kind": "Cluster", "metadata": {"name": "marten", "namespace": "fleet", "uid": "3"},
+        "spec": {"infrastructureRef": {"apiVersion": cluster["apiVersion"], "kind": "AWSCluster", "name": "marten"}},
+    });
+    let mut machine = machine();
+    machine["metadata"]["labels"] = json!({"cluster.x-k8s.io/cluster-name": "marten"});
+    let made = json!({"id": "sg-0aaa", "tags": {"sigs.k8s.io/cluster-api-provider-aws/cluster/marten": "owned"}});
+    let unseen = json!({"kind": "AWSClusterRoleIdentity", "name": "tenant"});
+    for (tenant, groups, identity, is_proved) in [
+        (ACCOUNT, json!({}), Value::Null, true),
+        ("444455556666", json!({}), Value::Null, false),
+        (ACCOUNT, json!({"node": made}), Value::Null, false),
+        (ACCOUNT, json!({}), unseen, false),
+    ] {
+        let (aws, owned_by) =
+            (Aws::start().await, |it| format!("<item><ownerId>{it}</ownerId></item>"));
+        aws.answers("=DescribeInstances", 400, &refusal("InvalidInstanceID.NotFound")).await;
+        aws.lists("=DescribeVpcs", "vpcSet", &owned_by(ACCOUNT)).await;
+        aws.lists("=DescribeSecurityGroups", "securityGroupInfo", &owned_by("444455556666")).await;
+        aws.lists("=DescribeNetworkInterfaces", "networkInterfaceSet", &owned_by(tenant)).await;
+        (cluster["status"], cluster["spec"]["identityRef"]) =
+            (json!({"networkStatus": {"securityGroups": groups}}), identity);
+        let sandbox = aws
+            .signed_in()
+            .file("dump.json", as_list(vec![machine.clone(), owner.clone(), cluster.clone()]));
+        let run = sandbox.run("why awsmachine/it -f dump.json --aws");
+        run.prints(if is_proved { GONE } else { "pass --aws-account" });
+    }
+}
+
+#[tokio::test]
+async fn what_has_a_load_balancers_tag_is_left_until_the_last_page_is_empty() {
+    let resource = json!({"type": "tagged", "id": "service.k8s.aws/stack:shop/front"});
+    let mut receipt: Value = serde_json::from_str(include_str!("receipt-v1.json")).unwrap();
+    let place = json!({"region": "us-east-1", "account": ACCOUNT, "resource": resource});
+    receipt["leftovers"] =
+        json!([{"kind": "target groups", "id": "front", "note": "They stay.", "aws": place}]);
+    for (last_page, code) in [(json!([{"ResourceARN": "arn"}]), 3), (json!([]), 0)] {
+        let aws = Aws::start().await;
+        aws.answers("page-2", 200, &json!({"ResourceTagMappingList": last_page}).to_string()).await;
+        aws.answers(
+            "shop/front",
+            200,
+            r#"{"ResourceTagMappingList": [], "PaginationToken": "page-2"}"#,
+        )
+        .await;
+        let run = aws
+            .signed_in()
+            .file("receipt.json", receipt.to_string())
+            .run("leftovers receipt.json --aws");
+        assert_eq!(
+            run.exits(code).stdout.contains("Key=service.k8s.aws/stack,Values=shop/front"),
+            code == 3
+        );
+    }
 }

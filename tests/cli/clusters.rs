@@ -5,16 +5,21 @@ use serde_json::{Value, json};
 use crate::support::{Sandbox, as_list};
 
 const WHY: &str = "why manifestwork/orders -f hub.json --stuck-after=0s";
+const CREATED: &str = "2026-03-01T09:00:00Z";
 const HOLD: &str = "db.example.com/backup";
 
 fn object(api_version: &str, kind: &str, namespace: &str, name: &str, hold: Option<&str>) -> Value {
     let deleted = hold.map(|_| "2026-03-02T11:00:00Z");
-    let metadata = json!({"name": name, "namespace": namespace, "uid": name, "finalizers": Vec::from_iter(hold), "deletionTimestamp": deleted});
+    let metadata = json!({"name": name, "namespace": namespace, "uid": name, "finalizers": Vec::from_iter(hold), "creationTimestamp": CREATED, "deletionTimestamp": deleted});
     json!({"apiVersion": api_version, "kind": kind, "metadata": metadata})
 }
 
-/// A hub with a deleting work, and a spoke that has joined under this name.
 fn pair(joined_as: &str) -> Sandbox {
+    pair_since(joined_as, CREATED)
+}
+
+/// A hub with a deleting work, and a spoke that has joined under this name and applied a work at this time.
+fn pair_since(joined_as: &str, applied_at: &str) -> Sandbox {
     const WORK: &str = "work.open-cluster-management.io/v1";
     let mut cluster =
         object("cluster.open-cluster-management.io/v1", "ManagedCluster", "", "edge", None);
@@ -37,11 +42,19 @@ fn pair(joined_as: &str) -> Sandbox {
         "d40a-orders",
         Some("cluster.open-cluster-management.io/applied-manifest-work-cleanup"),
     );
+    applied["metadata"]["creationTimestamp"] = applied_at.into();
     applied["spec"] = json!({"manifestWorkName": "orders"});
     applied["status"] = json!({"appliedResources": [{"resource": "configmaps", "namespace": "shop", "name": "settings", "uid": "settings"}]});
     let settings = object("v1", "ConfigMap", "shop", "settings", Some(HOLD));
     Sandbox::new()
-        .file("hub.json", as_list(vec![cluster, work]))
+        .file(
+            "hub.json",
+            as_list(vec![
+                cluster,
+                work,
+                object("v1", "ConfigMap", "hub", "local", Some("example.org/other")),
+            ]),
+        )
         .file("spoke.json", as_list(vec![klusterlet, applied, settings]))
 }
 
@@ -72,6 +85,10 @@ fn a_cluster_that_is_not_proved_is_refused() {
     why("edge", "--remote-dump=edge=missing.json").fails(1, "missing.json");
     why("edge", "--remote-dump=edge=spoke.json --remote=edge=edge").fails(2, "named twice");
     why("edge", "--remote-dump=spoke.json").exits(2);
+    let of_another_hub = pair_since("edge", "2026-02-01T09:00:00Z");
+    of_another_hub
+        .run(&format!("{WHY} --remote-dump=edge=spoke.json"))
+        .fails(1, "none of this hub's works");
 }
 
 #[test]
@@ -89,4 +106,49 @@ fn a_fleet_needs_a_scan_and_contexts_that_exist() {
         .run("why -A --all-contexts -o prometheus")
         .exits(4)
         .prints(r#"scan_complete{cluster="eu \"1\"\\"} 0"#);
+}
+
+#[test]
+fn a_recording_holds_both_sides_and_its_commands_name_no_other_source() {
+    let sandbox = pair("edge");
+    sandbox
+        .run("why -A -f hub.json --stuck-after=0s --remote-dump=edge=spoke.json --save=saved.json")
+        .exits(3);
+    let replay = sandbox.run("why -A -f saved.json").exits(3).prints(HOLD).stdout;
+    let pasted = replay.lines().find(|it| it.contains("-f saved.json")).expect(&replay);
+    let arguments =
+        pasted.trim().strip_prefix("kubectl deprovision ").unwrap().split("  #").next().unwrap();
+    sandbox.run(arguments).exits(3).prints("ConfigMap hub/local is stuck");
+}
+
+#[test]
+fn a_guest_is_not_used_for_its_namesake() {
+    let in_namespace = |namespace: &str| {
+        const GROUP: &str = "cluster.x-k8s.io/v1beta2";
+        let mut cluster = object(GROUP, "Cluster", namespace, "prod", None);
+        cluster["metadata"]["uid"] = namespace.into();
+        let mut machine = object(
+            GROUP,
+            "Machine",
+            namespace,
+            &format!("w-{namespace}"),
+            Some("machine.cluster.x-k8s.io"),
+        );
+        machine["spec"] = json!({"clusterName": "prod", "providerID": namespace});
+        let draining = json!({"type": "Deleting", "status": "True", "reason": "DrainingNode", "message": "Pod shop/db"});
+        machine["status"] = json!({"nodeRef": {"name": "node"}, "conditions": [draining]});
+        [cluster, machine]
+    };
+    let mut node = object("v1", "Node", "", "node", None);
+    node["spec"] = json!({"providerID": "a"});
+    let sandbox = Sandbox::new()
+        .file("both.json", as_list(["a", "b"].map(in_namespace).concat()))
+        .file("a.json", node.to_string());
+    let why = |name| {
+        sandbox.run(&format!(
+            "why machine/{name} -f both.json --stuck-after=0s --remote-dump=prod=a.json"
+        ))
+    };
+    why("w-a").prints("--context=CONTEXT_OF_prod > more-prod.yaml").never_says("was not used");
+    why("w-b").prints("is Cluster a/prod, so it was not used").never_says("prod=PATH");
 }

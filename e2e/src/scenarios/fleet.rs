@@ -9,7 +9,7 @@ use wiremock::{Mock, MockServer, ResponseTemplate, matchers};
 
 use crate::backend::programs;
 use crate::fixtures::{held, second_cluster};
-use crate::kinds::{CONFIG_MAP, CRON_JOB};
+use crate::kinds::{CONFIG_MAP, CRON_JOB, KLUSTERLET};
 use crate::world::World;
 
 scenarios! {
@@ -40,7 +40,8 @@ fn succeeded(output: Output) -> Result<String> {
 }
 
 async fn contexts(world: &World<'_>) -> Result<()> {
-    let (plugin, second) = (&world.plugin, second_cluster::start(world, "second", &[]).await?);
+    let (plugin, second) =
+        (&world.plugin, second_cluster::start(world, "second", &[&KLUSTERLET]).await?);
     held::stuck(world, "blue").await?;
     let there = CONFIG_MAP.at("default", "green");
     second
@@ -63,7 +64,7 @@ async fn contexts(world: &World<'_>) -> Result<()> {
         .run(scan)
         .await?
         .exits(3)?
-        .says("2 objects deleting on 3 clusters: 2 stuck; 1 cause")?;
+        .says("2 objects deleting on 2 of 3 clusters: 2 stuck; 1 cause")?;
     let run = run
         .says("2 ConfigMaps on e2e, second")?
         .says("twin is the same server as second")?
@@ -86,6 +87,16 @@ async fn contexts(world: &World<'_>) -> Result<()> {
         plugin.run(&format!("{command} --yes")).await?.exits(0)?;
     }
     plugin.run("why -A --contexts=e2e,second").await?.exits(0)?;
+    plugin
+        .run("why klusterlets -A --contexts=e2e,second")
+        .await?
+        .exits(0)?
+        .says("has no type klusterlets")?;
+    plugin
+        .run("why sprockets.example.net -A --contexts=e2e,second")
+        .await?
+        .exits(1)?
+        .says("no cluster has")?;
     plugin.run("why -A --contexts=e2e,dead").await?.exits(4)?;
     second.stop().await;
     Ok(())

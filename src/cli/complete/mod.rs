@@ -76,7 +76,7 @@ fn values(line: &Line, argument: &Arg, typed: &str) -> Result<Reply> {
             return Ok(Reply::Files);
         }
         ("namespace", ..) => lookup::namespaces(line)?,
-        ("context", ..) => {
+        ("context" | "contexts", ..) => {
             lookup::kubeconfig(line)?.contexts.into_iter().map(|it| it.name).collect()
         }
         ("cluster", ..) => {

@@ -112,7 +112,7 @@ fn call(sort: Sort) -> Option<(&'static str, &'static str, &'static [&'static st
             ("DescribeRouteTables", "RouteTableId.1", &["InvalidRouteTableID.NotFound"])
         }
         Sort::Volume => ("DescribeVolumes", "VolumeId.1", &["InvalidVolume.NotFound"]),
-        Sort::LoadBalancer | Sort::HostedZone | Sort::DnsRecord => return None,
+        Sort::LoadBalancer | Sort::HostedZone | Sort::DnsRecord | Sort::Tagged => return None,
     })
 }
 

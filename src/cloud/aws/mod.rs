@@ -64,14 +64,8 @@ struct Caller {
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct TaggedPage {
-    resource_tag_mapping_list: Vec<Tagged>,
+    resource_tag_mapping_list: Vec<serde::de::IgnoredAny>,
     pagination_token: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Tagged {
-    #[serde(rename = "ResourceARN")]
-    arn: String,
 }
 
 fn fresh<T: Clone>(known: Option<&Remembered<T>>) -> Option<Result<T, String>> {
@@ -108,7 +102,6 @@ impl Aws {
                 }
                 gone => gone,
             },
-            About::Tag(key, value) => self.tagged(region, key, value).await?,
         };
         match (found, standing) {
             (Finding::Gone(_), Standing::Unproven(lack)) => Err(lack),
@@ -147,6 +140,15 @@ impl Aws {
         }
         let owner = match witness.as_ref().filter(|_| named.is_none()) {
             Some(witness) => match ec2::look_up(&self.api, region, witness).await? {
+                // The owner of a shared VPC sees the interfaces of the others in it, and not their instances.
+                Lookup::Found(item) if witness.sort == Sort::Vpc => {
+                    let action = "DescribeNetworkInterfaces";
+                    let all =
+                        ec2::filtered(&self.api, region, action, "vpc-id", &witness.id).await?;
+                    let is_shared =
+                        all.iter().any(|it| is_account(&it.owner_id) && it.owner_id != account);
+                    Some(item.owner_id).filter(|_| !is_shared)
+                }
                 Lookup::Found(item) => Some(item.owner_id),
                 // A Node's instance must exist. A cluster's VPC may have gone with the rest.
                 Lookup::Gone(_) if witness.sort == Sort::Instance => {
@@ -171,6 +173,12 @@ impl Aws {
         let id = &Resource::new(resource.sort, &resource.id).ok_or("that is no AWS ID")?.id;
         let absence = match resource.sort {
             Sort::HostedZone | Sort::DnsRecord => route53::absence(&self.api, region, id).await?,
+            Sort::Tagged => {
+                let (key, value) = id.split_once(':').ok_or("that is no tag")?;
+                self.is_untagged(region, key, value)
+                    .await?
+                    .then(|| "nothing has that tag".to_owned())
+            }
             Sort::LoadBalancer => match elb::find(&self.api, region, id).await? {
                 Some(found) => return Ok(Finding::Exists(found)),
                 None => Some("not among its load balancers".to_owned()),
@@ -183,7 +191,7 @@ impl Aws {
         Ok(absence.map_or_else(|| Finding::Exists(id.clone()), Finding::Gone))
     }
 
-    async fn tagged(&self, region: &str, key: &str, value: &str) -> Result<Finding, String> {
+    async fn is_untagged(&self, region: &str, key: &str, value: &str) -> Result<bool, String> {
         let mut query = serde_json::json!({"TagFilters": [{"Key": key, "Values": [value]}]});
         // A page can be empty and still be followed by another.
         for _ in 0..50 {
@@ -192,9 +200,9 @@ impl Aws {
                 page.resource_tag_mapping_list.pop(),
                 page.pagination_token.filter(|it| !it.is_empty()),
             ) {
-                (Some(found), _) => return Ok(Finding::Exists(found.arn)),
+                (Some(_), _) => return Ok(false),
                 (None, Some(token)) => query["PaginationToken"] = token.into(),
-                (None, None) => return Ok(Finding::Gone("nothing has that tag".to_owned())),
+                (None, None) => return Ok(true),
             }
         }
         Err("AWS's list of tagged resources did not end".to_owned())

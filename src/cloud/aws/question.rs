@@ -23,8 +23,6 @@ pub struct Question {
 pub enum About {
     Existence(Resource),
     Holders(Resource),
-    /// Whether anything has this key and value.
-    Tag(&'static str, String),
 }
 
 /// Recordings store it.
@@ -43,7 +41,6 @@ impl fmt::Display for About {
         match self {
             Self::Existence(resource) => resource.fmt(out),
             Self::Holders(resource) => write!(out, "what holds {resource}"),
-            Self::Tag(key, value) => write!(out, "what is tagged {key}={value}"),
         }
     }
 }

@@ -24,6 +24,8 @@ pub enum Sort {
     EndpointService,
     /// By its ARN, its DNS name, or the name of a classic one.
     LoadBalancer,
+    /// As `KEY:VALUE`. Whatever has that tag.
+    Tagged,
     NatGateway,
     NetworkInterface,
     Volume,
@@ -118,6 +120,10 @@ impl Resource {
             .filter(|_| !rest.is_empty() && rest.bytes().all(|it| it.is_ascii_hexdigit()))
     }
 
+    pub fn tagged(key: &str, value: &str) -> Option<Self> {
+        Self::new(Sort::Tagged, &format!("{key}:{value}"))
+    }
+
     pub fn zone(id: &str) -> Option<Self> {
         Self::new(Sort::HostedZone, id.trim_start_matches("/hostedzone/"))
             .filter(|it| !it.id.contains('/'))
@@ -198,6 +204,12 @@ impl Located {
                     "{change} --change-batch \"$({batch} --output json --query \"{query}\")\""
                 ));
             }
+            // A namesake in another cluster has the same tag, so a person must choose among them.
+            Sort::Tagged => {
+                let (key, value) = id.split_once(':')?;
+                let list = "resourcegroupstaggingapi get-resources --tag-filters";
+                return Some(aws(list, &format!("Key={key},Values={value}")));
+            }
             Sort::LoadBalancer if id.starts_with("arn:") => {
                 "elbv2 delete-load-balancer --load-balancer-arn"
             }
@@ -226,6 +238,7 @@ impl Sort {
             Self::Endpoint => "VPC endpoint",
             Self::EndpointService => "endpoint service",
             Self::LoadBalancer => "load balancer",
+            Self::Tagged => "what is tagged",
             Self::NatGateway => "NAT gateway",
             Self::NetworkInterface => "network interface",
             Self::Volume => "volume",

@@ -33,6 +33,8 @@ fn is_drained(pod: &Object) -> bool {
 struct Refusal {
     pod: Obj,
     budget: Obj,
+    /// Several budgets select the Pod.
+    is_disputed: bool,
     reason: String,
 }
 
@@ -59,9 +61,15 @@ fn refusal(read: &Reader, pod: &Obj) -> Read<Option<Refusal>> {
             "its budget needs {} healthy, and has {}",
             status.desired_healthy, status.current_healthy
         ),
-        several => format!("{several} budgets select it, which the eviction API refuses"),
+        _ => {
+            let names: Vec<_> = budgets.iter().map(|it| it.name()).collect();
+            format!(
+                "the eviction API refuses a Pod with several budgets ({})",
+                text::some_of(&names, 4)
+            )
+        }
     };
-    Ok(Some(Refusal { pod: pod.clone(), budget, reason }))
+    Ok(Some(Refusal { pod: pod.clone(), budget, is_disputed: budgets.len() > 1, reason }))
 }
 
 /// `blames_a_budget` is what the Machine's condition says.
@@ -78,7 +86,7 @@ pub fn drain(cx: &mut RuleContext, node: &str, blames_a_budget: bool, cause: Cau
             Ok((pods, refusals))
         })?;
         cx.continues_on(cluster, &text::count(pods.len(), "Pod"), pods.clone(), "its eviction");
-        let Some(Refusal { budget, .. }) = refusals.first() else {
+        let Some(Refusal { budget, is_disputed, .. }) = refusals.first() else {
             let sign = match pods.is_empty() {
                 true => format!("no Pod is left to evict on {cluster}"),
                 false => format!("no disruption budget on {cluster} refuses an eviction now"),
@@ -94,9 +102,20 @@ pub fn drain(cx: &mut RuleContext, node: &str, blames_a_budget: bool, cause: Cau
             return Ok(cause.leading_elsewhere());
         };
         let there = budget.id.on(cluster);
-        let advice = "Make the budget's other Pods healthy, add a replica, or relax the budget.";
+        let (summary, advice) = match is_disputed {
+            true => (
+                format!(
+                    "A Pod on {cluster} has several disruption budgets, so it cannot be evicted"
+                ),
+                "Delete all but one of them, or narrow their selectors.",
+            ),
+            false => (
+                format!("{there} allows no eviction"),
+                "Make the budget's other Pods healthy, add a replica, or relax the budget.",
+            ),
+        };
         let mut cause = cause
-            .retitled(&there, format!("{there} allows no eviction"))
+            .retitled(&there, summary)
             .facts(refusals.iter().map(|it| format!("{}: {}", it.pod.id, it.reason)))
             .with_related(refusals.iter().map(|it| it.budget.id.on(cluster)))
             .without_advice()

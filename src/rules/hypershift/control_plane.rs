@@ -28,6 +28,7 @@ static RULE: Rule = Rule {
 };
 
 const CLEANUP: &str = "hypershift.openshift.io/cleanup-cloud-resources";
+const HAS_GIVEN_UP: [&str; 2] = ["CloudResourcesCleanupSkipped", "CloudResourcesDeletionTimedOut"];
 const GIVES_UP_AFTER: Duration = Duration::from_secs(600);
 
 fn run(cx: &mut RuleContext) -> Read<()> {
@@ -53,12 +54,7 @@ fn cleanup(cx: &mut RuleContext, operator: &Liveness) -> Option<Cause> {
     let (read, control_plane) = (cx.read, cx.object);
     let scaled_down = control_plane.condition("CVOScaledDown").filter(|it| it.is_true());
     let remaining = match control_plane.condition("CloudResourcesDestroyed") {
-        Some(it)
-            if it.is_false()
-                && matches!(&*it.reason, "RemainingCloudResources" | "ErrorOccurred") =>
-        {
-            it
-        }
+        Some(it) if it.is_false() && !HAS_GIVEN_UP.contains(&&*it.reason) => it,
         Some(it) if it.is_true() || it.is_false() => return None,
         unknown => match scaled_down {
             Some(scaled_down) => unknown.unwrap_or(scaled_down),

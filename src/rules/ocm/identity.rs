@@ -1,11 +1,15 @@
 //! Whether a cluster is a certain spoke of this hub. Other hubs use the same names, so one sign is too few.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{MANAGED_CLUSTER, WORK, agent, applied_work};
 use crate::model::{Kind, Obj, Object, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::rules::support::Sameness;
+use crate::text::duration::between;
 
 static CLUSTER_CLAIM: Kind = Kind::of("cluster.open-cluster-management.io", "ClusterClaim");
 const ID_CLAIM: &str = "id.k8s.io";
@@ -27,7 +31,7 @@ struct Address {
 pub fn compare(read: &Reader, name: &str) -> Option<(Vec<ObjectId>, Sameness)> {
     let id = MANAGED_CLUSTER.id("", name);
     let cluster = read.if_saved(|read| read.get(&id)).unwrap_or_default();
-    let works = read.list(&WORK.within(name).metadata(), |_| true).unwrap_or_default();
+    let works = read.list(&WORK.within(name), |_| true).unwrap_or_default();
     if cluster.is_none() && works.is_empty() {
         return None;
     }
@@ -68,7 +72,8 @@ fn signs(spoke: &Reader, name: &str, cluster: Option<&Object>, works: &[Obj]) ->
     }
     let applied =
         applied_work::of(spoke, name, |applied| works.iter().any(|it| it.name() == applied))?;
-    let signs = [own.is_some(), has_address, !applied.is_empty(), has_authority(spoke, cluster)];
+    let has_work = applied.iter().any(|it| works.iter().any(|work| was_made_for(it, work)));
+    let signs = [own.is_some(), has_address, has_work, has_authority(spoke, cluster)];
     Ok(match signs.iter().filter(|it| **it).count() {
         2.. => Sameness::Same,
         _ if own.is_some() => Sameness::Unproven(
@@ -76,6 +81,19 @@ fn signs(spoke: &Reader, name: &str, cluster: Option<&Object>, works: &[Obj]) ->
         ),
         _ => Sameness::Unproven("it has no Klusterlet of that name".to_owned()),
     })
+}
+
+/// Another hub's work may have the same name. This one's is made after the work, and before that is reported applied.
+fn was_made_for(applied: &Object, work: &Object) -> bool {
+    const CLOCKS_DIFFER: Duration = Duration::from_mins(5);
+    let is_in_order = |first: Option<Timestamp>, second: Option<Timestamp>| {
+        first.zip(second).is_none_or(|(first, second)| between(second, first) <= CLOCKS_DIFFER)
+    };
+    let (made, reported) =
+        (applied.meta.creation_timestamp, work.condition("Applied").filter(|it| it.is_true()));
+    applied.field("/spec/manifestWorkName").is_some_and(|name| name == work.name())
+        && is_in_order(work.meta.creation_timestamp, made)
+        && is_in_order(made, reported.and_then(|it| it.last_transition_time))
 }
 
 /// The hub keeps the authority that the spoke publishes in every namespace.

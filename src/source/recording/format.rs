@@ -119,7 +119,6 @@ impl Request for aws::Question {
         match &self.about {
             aws::About::Existence(it) => format!("aws {region} {owner} exists {}", it.id),
             aws::About::Holders(it) => format!("aws {region} {owner} holders {}", it.id),
-            aws::About::Tag(key, value) => format!("aws {region} {owner} tag {key}={value}"),
         }
     }
 }

@@ -44,7 +44,7 @@ variants:
     withholds: [aws/resources-gone none]
   a load balancer is gone, with all that had its tag:
     ask: Ingress shop/front
-    aws: {front-1.us-east-1.elb.amazonaws.com: gone, shop/front: gone}
+    aws: {front-1.us-east-1.elb.amazonaws.com: gone, "ingress.k8s.aws/stack:shop/front": gone}
     objects: &ingress
       Deployment kube-system/aws-load-balancer-controller: {state: running}
       Ingress shop/front:

@@ -18,3 +18,12 @@ there:
     warnings: ["SyncLoadBalancerFailed for 20s: failed to delete load balancer: access denied"]
   PersistentVolume archive: {spec: {persistentVolumeReclaimPolicy: Retain}}
 causes: [hypershift/guest-cleanup, kubernetes/load-balancer]
+variants:
+  its condition has another reason, and other Services are held too:
+    objects:
+      HostedControlPlane clusters-otter/otter:
+        conditions: {CloudResourcesDestroyed: "False StillThere for 4m"}
+    there:
+      Service till/front: {deleting: 1h, finalizers: [a.example.com/one], spec: {type: LoadBalancer}}
+      Service desk/front: {deleting: 1h, finalizers: [b.example.net/two], spec: {type: LoadBalancer}}
+    causes: [hypershift/guest-cleanup, kubernetes/load-balancer, controller/not-found]

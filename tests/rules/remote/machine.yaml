@@ -18,6 +18,12 @@ reactions:
 causes: [capi/drain]
 applies: [capi/drain disrupt]
 variants:
+  two budgets select the Pod:
+    there:
+      PodDisruptionBudget shop/db: {status: {disruptionsAllowed: 1}}
+      PodDisruptionBudget shop/all: {spec: {selector: {}}, status: {disruptionsAllowed: 1}}
+    causes: [capi/drain]
+    applies: [capi/drain disrupt]
   the budget allows an eviction by now:
     there:
       PodDisruptionBudget shop/db: {status: {disruptionsAllowed: 1, currentHealthy: 4}}

@@ -83,25 +83,29 @@ fn all_gone(read: &Reader, object: &Obj, hold: &Hold) -> Read<Option<Cause>> {
 
 /// For any other cause of the same hold: whether giving up would leave anything.
 pub fn add_what_exists(read: &Reader, object: &Obj, cause: Cause) -> Cause {
-    let is_open =
-        |hold: &Hold| cause.rule.id != RULE.id && guarded::may_be_asked(object, hold.key());
+    let is_open = |hold: &Hold| cause.rule.id != RULE.id && guarded::is_known(object, hold.key());
     let Some(hold) = cause.hold.clone().filter(is_open) else { return cause };
     if !read.has_aws() {
         let would_leave = cause.forceable || !cause.offers.is_empty();
-        return if would_leave {
+        return if would_leave && guarded::may_be_asked(object, hold.key()) {
             cause.seen_better_with(Further::Aws("see whether anything is left in AWS"))
         } else {
             cause
         };
     }
-    let facts = |read: &Reader| {
-        let guarded = guarded::by(read, object, hold.key()).ok()??;
+    let heard = |read: &Reader| {
+        let Some(guarded) = guarded::by(read, object, hold.key()).ok()? else {
+            let reason = "AWS was not asked: its IDs or its region are missing, or disagree";
+            return Some((reason.to_owned(), None));
+        };
         let (facts, is_all_gone) = answers(read, &guarded).ok()?;
-        let also = guarded
-            .also
-            .filter(|_| is_all_gone)
-            .map(|it| format!(", but the finalizer also guards {it}"));
-        Some(facts.first()?.clone() + &also.unwrap_or_default())
+        Some((facts.first()?.clone(), guarded.also.filter(|_| is_all_gone)))
     };
-    read.optional(|read| Shown(facts(read))).0.into_iter().fold(cause, Cause::fact_first)
+    match read.optional(|read| Shown(heard(read))).0 {
+        Some((fact, Some(also))) => cause
+            .fact_first(format!("{fact}, but the finalizer also guards {also}"))
+            .if_forced(&format!("That may leave {also}.")),
+        Some((fact, None)) => cause.fact_first(fact),
+        None => cause,
+    }
 }

@@ -47,6 +47,17 @@ pub fn by(read: &Reader, object: &Object, finalizer: &str) -> Read<Option<Guarde
     known.map_or(Ok(None), |(.., inventory)| inventory(read, object))
 }
 
+pub fn is_known(object: &Object, finalizer: &str) -> bool {
+    FINALIZERS.iter().any(|(kind, name, _)| object.is(kind) && *name == finalizer)
+}
+
+/// The tag that the Load Balancer Controller has put on all that it made for the object.
+pub fn stack_tag(object: &Object) -> Option<Resource> {
+    let has = |it: &&str| object.has_finalizer(&format!("{it}.k8s.aws/resources"));
+    let prefix = ["ingress", "service"].into_iter().find(has)?;
+    Resource::tagged(&format!("{prefix}.k8s.aws/stack"), &object.id.short())
+}
+
 /// Without reading anything else: AWS might have something to say about it.
 pub fn may_be_asked(object: &Object, finalizer: &str) -> bool {
     let ids = [
@@ -55,7 +66,7 @@ pub fn may_be_asked(object: &Object, finalizer: &str) -> bool {
         "/status/endpointID",
         "/status/aws/zoneID",
     ];
-    FINALIZERS.iter().any(|(kind, name, _)| object.is(kind) && *name == finalizer)
+    is_known(object, finalizer)
         && (ids.iter().any(|at| object.field(at).is_some()) || address(object).is_some())
 }
 
@@ -114,12 +125,15 @@ fn load_balancer(read: &Reader, object: &Object) -> Read<Option<Guarded>> {
 /// Target groups and security groups can outlive their load balancer, and have the same tag.
 fn stack(read: &Reader, object: &Object, tag: &'static str) -> Read<Option<Guarded>> {
     let Some(mut guarded) = load_balancer(read, object)? else { return Ok(None) };
-    guarded.things.push(About::Tag(tag, object.id.short()));
+    let Some(tagged) = Resource::tagged(tag, &object.id.short()) else { return Ok(None) };
+    guarded.things.push(About::Existence(tagged));
     let is_its = |it: &Object| it.label(&format!("{tag}-name")) == Some(object.name());
-    let bindings =
-        read.list(&TARGET_GROUP_BINDING.within(object.namespace()).metadata(), is_its)?;
-    Ok(Some(Guarded {
-        also: (!bindings.is_empty()).then_some("its TargetGroupBindings"),
-        ..guarded
-    }))
+    let bindings = match read
+        .list_complete(&TARGET_GROUP_BINDING.within(object.namespace()).metadata(), is_its)
+    {
+        Ok(bindings) => (!bindings.is_empty()).then_some("its TargetGroupBindings"),
+        Err(_) if read.is_dump() => Some("any TargetGroupBindings, which the dump may lack"),
+        Err(unread) => return Err(unread),
+    };
+    Ok(Some(Guarded { also: bindings, ..guarded }))
 }

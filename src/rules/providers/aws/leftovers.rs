@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-
-use super::{AWS_CLUSTER, AWS_MACHINE, DNS_ZONE, ENDPOINT_SERVICE, place};
+use super::place::{self, Part};
+use super::{AWS_CLUSTER, AWS_MACHINE, DNS_ZONE, ENDPOINT_SERVICE, guarded};
 use crate::cloud::aws::{Located, Resource, Sort};
 use crate::diagnosis::{Leftover, RuleContext};
 use crate::model::Object;
@@ -22,8 +21,13 @@ pub fn locate(cx: &mut RuleContext) {
         });
         // A group's load balancer may still serve its other Ingresses.
         let is_shared = object.meta.finalizers.iter().any(|it| it.starts_with("group.ingress."));
-        let leftover = located.filter(|_| !is_shared).into_iter().fold(leftover, Leftover::in_aws);
-        [leftover].into_iter().chain(parts.unwrap_or_default()).collect()
+        let located = located.filter(|_| !is_shared);
+        let stack = located.clone().zip(guarded::stack_tag(object)).map(|(balancer, resource)| {
+            let note = "The command lists them. Delete those whose tag elbv2.k8s.aws/cluster names this cluster.";
+            Leftover::new("target groups and security groups", &resource.id, note).in_aws(Located { resource, ..balancer })
+        });
+        let leftover = located.into_iter().fold(leftover, Leftover::in_aws);
+        [leftover].into_iter().chain(stack).chain(parts.unwrap_or_default()).collect()
     });
 }
 
@@ -47,17 +51,6 @@ fn find(read: &Reader, object: &Object, leftover: &Leftover) -> Option<Located> 
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Part {
-    id: String,
-    #[serde(rename = "resourceID")]
-    resource_id: Option<String>,
-    arn: Option<String>,
-    name: String,
-    tags: BTreeMap<String, String>,
-}
-
 /// Only what the provider tagged as its own: a VPC that it was given must never get a command to delete it.
 fn parts_of(read: &Reader, cluster: &Object) -> Option<Vec<Leftover>> {
     let place = place::of_cluster(read, cluster).ok()??;
@@ -66,15 +59,10 @@ fn parts_of(read: &Reader, cluster: &Object) -> Option<Vec<Leftover>> {
     let subnets: Vec<Part> = read.view(cluster, "/spec/network/subnets").ok()?;
     let [balancer, vpc] = ["/status/networkStatus/apiServerElb", "/spec/network/vpc"]
         .map(|at| read.view::<Part>(cluster, at).unwrap_or_default());
-    let is_owned = |part: &Part| {
-        part.tags.iter().any(|(key, value)| {
-            key.starts_with("sigs.k8s.io/cluster-api-provider-aws/cluster/") && value == "owned"
-        })
-    };
     let balancer = Some(balancer)
-        .filter(is_owned)
+        .filter(Part::is_owned)
         .and_then(|it| Resource::new(Sort::LoadBalancer, &it.arn.unwrap_or(it.name)));
-    let network = groups.into_values().chain(subnets).chain([vpc]).filter(is_owned);
+    let network = groups.into_values().chain(subnets).chain([vpc]).filter(Part::is_owned);
     let network = network.filter_map(|it| Resource::of_id(&it.resource_id.unwrap_or(it.id)));
     let leftover = |resource: Resource| {
         let leftover = Leftover::new(

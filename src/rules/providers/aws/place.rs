@@ -1,5 +1,7 @@
 //! The region and the account that an object's AWS resources are in. No EC2 ID names either.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::{AWS_CLUSTER, AWS_MACHINE, EKS_CONTROL_PLANE};
@@ -30,6 +32,35 @@ struct Roles {
     control_plane: String,
     #[serde(rename = "ingressARN")]
     ingress: String,
+}
+
+/// Something in AWS that an AWSCluster lists.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Part {
+    pub id: String,
+    #[serde(rename = "resourceID")]
+    pub resource_id: Option<String>,
+    pub arn: Option<String>,
+    pub name: String,
+    tags: BTreeMap<String, String>,
+}
+
+impl Part {
+    pub fn is_owned(&self) -> bool {
+        self.tags.iter().any(|(key, value)| {
+            key.starts_with("sigs.k8s.io/cluster-api-provider-aws/cluster/") && value == "owned"
+        })
+    }
+}
+
+/// A VPC that it was given may be another account's, so a group that it made there is a better one.
+fn witness(read: &Reader, cluster: &Object) -> Read<Option<Resource>> {
+    let vpc: Part = read.view(cluster, "/spec/network/vpc")?;
+    let groups: BTreeMap<String, Part> =
+        read.view(cluster, "/status/networkStatus/securityGroups")?;
+    let group = groups.into_values().find(|it| it.is_owned() && !vpc.is_owned());
+    Ok(Resource::of_id(&group.unwrap_or(vpc).id))
 }
 
 fn new(region: &str, account: Option<String>, witness: Option<Resource>) -> Option<Place> {
@@ -71,6 +102,14 @@ pub fn of_cluster(read: &Reader, cluster: &Object) -> Read<Option<Place>> {
         }
         false => None,
     };
+    if identity.is_none() && text("/spec/identityRef/kind")? == ROLE_IDENTITY.name {
+        // It may have named another account, so only the user can vouch for one.
+        return Ok(new(
+            &text("/spec/region")?,
+            account_of(&text("/status/networkStatus/apiServerElb/arn")?),
+            None,
+        ));
+    }
     let role = identity.map_or(Ok(String::new()), |it| read.view(&it, "/spec/roleARN"))?;
     let hosted = hosted_platform(read, cluster)?;
     let arns = [text("/status/networkStatus/apiServerElb/arn")?, role, hosted.roles_ref.machines];
@@ -81,7 +120,7 @@ pub fn of_cluster(read: &Reader, cluster: &Object) -> Read<Option<Place>> {
             .malformed(cluster, &format!("it names the AWS accounts {}", accounts.join(" and "))));
     }
     let region = Some(text("/spec/region")?).filter(|it| !it.is_empty()).unwrap_or(hosted.region);
-    Ok(new(&region, accounts.pop(), Resource::of_id(&text("/spec/network/vpc/id")?)))
+    Ok(new(&region, accounts.pop(), witness(read, cluster)?))
 }
 
 /// An AWSMachine's instance. `None` if it has no ID yet, or if its objects disagree.
