@@ -10,7 +10,7 @@ pub use format::Reads;
 use format::{Answer, Capture, Request};
 
 use crate::cloud::{Existence, Resource, aws};
-use crate::model::{Discovery, Gap, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply};
+use crate::model::{Discovery, Filter, Gap, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply};
 
 pub struct Recording {
     pub origin: Capture,
@@ -51,11 +51,21 @@ impl Recording {
             None => {
                 let listed = self.list(&id.kind.within(&id.namespace)).ok().map(|all| found(&all));
                 let is_proof = |it: &Option<Obj>| it.is_some() || !self.origin.is_dump;
-                listed.filter(is_proof).ok_or_else(|| Gap::not_in_dump(id))
+                let scanned = || self.in_a_scan(id).map(Some);
+                listed.filter(is_proof).or_else(scanned).ok_or_else(|| Gap::not_in_dump(id))
             }
             Some(Answer::Objects(objects)) => Ok(objects.first().cloned()),
             other => Err(gap(id, other)),
         }
+    }
+
+    /// A scan reads what is deleting only as part of a list.
+    fn in_a_scan(&self, id: &ObjectId) -> Option<Obj> {
+        ["", &id.namespace].into_iter().find_map(|namespace| {
+            let query = id.kind.within(namespace).filtered(Filter::Deleting(None));
+            let listed = self.list(&query).or_else(|_| self.list(&query.metadata())).ok()?;
+            listed.into_iter().find(|it| it.id == *id && !it.partial)
+        })
     }
 
     pub fn list(&self, query: &ListQuery) -> Result<Vec<Obj>, Gap> {
