@@ -19,6 +19,7 @@ pub(crate) const NOT_ON_KIND: &[(&str, &str)] = &[
         "operator-states",
         "it binds a Deployment's Pod to a pretend Node, and the real scheduler gets there first",
     ),
+    ("credentials-certificate", "only the local API server trusts its certificate"),
     ("wait-restart", "it kills the API server as a local process"),
     ("comeback-restart", "it kills the API server as a local process"),
 ];

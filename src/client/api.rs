@@ -6,7 +6,7 @@ use std::error::Error;
 use std::time::Duration;
 
 use http::Method;
-use http::header::{ACCEPT, DATE, HeaderMap, HeaderValue, RETRY_AFTER};
+use http::header::{ACCEPT, AUTHORIZATION, DATE, HeaderMap, HeaderValue, RETRY_AFTER};
 use http_body_util::{BodyExt, Limited};
 use jiff::Timestamp;
 use kube::core::Status;
@@ -14,8 +14,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
-use super::connect;
+use super::connect::{Access, Connection};
 use super::failure::Failure;
+use super::kubeconfig::Selected;
 use crate::net::root_cause;
 use crate::text;
 
@@ -23,7 +24,7 @@ const MAX_REPLY: usize = 512 << 20;
 const MAX_RETRIES: usize = 3;
 
 pub struct Api {
-    client: kube::Client,
+    connection: Connection,
     pub server: String,
     deadline: Duration,
     /// The last `Date` header, and when it arrived.
@@ -56,13 +57,19 @@ pub fn with_parameter(call: Call, parameter: &str) -> Call {
 }
 
 impl Api {
-    pub async fn connect(config: kube::Config, deadline: Duration) -> anyhow::Result<Self> {
+    pub async fn connect(selected: Selected, deadline: Duration) -> anyhow::Result<Self> {
+        let Selected { config, credentials, .. } = selected;
         let server = text::redact(config.cluster_url.to_string().trim_end_matches('/'));
-        Ok(Self::new(connect::client(config, deadline).await?, server, deadline))
+        Ok(Self::over(Connection::open(config, credentials).await?, server, deadline))
     }
 
+    #[cfg(test)]
     pub fn new(client: kube::Client, server: String, deadline: Duration) -> Self {
-        Self { client, server, deadline, clock: Cell::new(None), requests: Cell::new(0) }
+        Self::over(Connection::through(client), server, deadline)
+    }
+
+    fn over(connection: Connection, server: String, deadline: Duration) -> Self {
+        Self { connection, server, deadline, clock: Cell::new(None), requests: Cell::new(0) }
     }
 
     pub fn requests(&self) -> u32 {
@@ -79,18 +86,35 @@ impl Api {
         decode(&self.send(call).await?)
     }
 
-    /// The deadline covers all tries. A write is repeated only after a 429, which changed nothing.
+    /// Signing in may take a person a while, so it has a deadline of its own.
     pub async fn send(&self, call: Call) -> Result<Vec<u8>, Failure> {
         let mut request = call.map_err(|error| Failure::Unsendable(root_cause(&error)))?;
         accept_whole_objects_too(request.headers_mut());
+        let access = self.connection.access().await.map_err(Failure::Credentials)?;
+        let reply = self.send_with(&access, &request).await;
+        // A request that was not let in has changed nothing.
+        let is_rejected = reply.as_ref().is_err_and(|it| it.code() == Some(401));
+        if is_rejected && self.connection.replace(&access).await.map_err(Failure::Credentials)? {
+            let access = self.connection.access().await.map_err(Failure::Credentials)?;
+            return self.send_with(&access, &request).await;
+        }
+        reply
+    }
+
+    /// The deadline covers all tries. A write is repeated only after a 429, which changed nothing.
+    async fn send_with(
+        &self,
+        access: &Access,
+        request: &http::Request<Vec<u8>>,
+    ) -> Result<Vec<u8>, Failure> {
         let end = Instant::now() + self.deadline;
         let is_read = request.method() == Method::GET;
         let mut retries = 0;
         loop {
             let started = Instant::now();
-            let reply = tokio::time::timeout_at(end, self.send_once(request.clone())).await;
+            let reply = tokio::time::timeout_at(end, self.send_once(access, request.clone())).await;
             let reply = reply.unwrap_or(Err(Failure::Timeout(self.deadline)));
-            log(&request, &reply, started.elapsed());
+            log(request, &reply, started.elapsed());
             let Err(failure) = reply else { return reply };
             let pause = match &failure {
                 Failure::Refused { status, retry_after } if is_read || status.code == 429 => {
@@ -109,15 +133,15 @@ impl Api {
         }
     }
 
-    async fn send_once(&self, request: http::Request<Vec<u8>>) -> Result<Vec<u8>, Failure> {
+    async fn send_once(
+        &self,
+        access: &Access,
+        mut request: http::Request<Vec<u8>>,
+    ) -> Result<Vec<u8>, Failure> {
         self.requests.update(|sent| sent + 1);
+        request.headers_mut().extend(access.authorization.clone().map(|it| (AUTHORIZATION, it)));
         let response =
-            self.client.send(request.map(Into::into)).await.map_err(|error| match error {
-                kube::Error::Auth(error) => {
-                    Failure::Credentials(connect::credential_failure(&error))
-                }
-                error => transport(&error),
-            })?;
+            access.client.send(request.map(Into::into)).await.map_err(|it| transport(&it))?;
         let (head, body) = response.into_parts();
         self.set_clock(&head.headers);
         let body = Limited::new(body, MAX_REPLY).collect().await;

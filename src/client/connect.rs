@@ -1,82 +1,117 @@
-//! Builds the HTTP client, running any credential plugin once.
+//! The HTTP client, with credentials that are renewed when they expire or are rejected.
 
-use std::io::IsTerminal;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use http::header::{HeaderValue, USER_AGENT};
-use kube::client::{AuthError, ClientBuilder, ConfigExt};
+use jiff::Timestamp;
 use kube::{Client, Config};
-use tower::buffer::BufferLayer;
+use tokio::sync::Mutex;
 
-use crate::text::duration;
+use super::credentials::{Credentials, Grant};
 
-/// A person may have to sign in through a browser.
-const SIGN_IN_DEADLINE: Duration = Duration::from_secs(300);
+/// So that a plugin that fails, or gives a useless token, is not run for every request.
+const BETWEEN_RENEWALS: Duration = Duration::from_secs(10);
 
-const QUEUE: usize = 64;
-
-pub async fn client(mut config: Config, deadline: Duration) -> Result<Client> {
-    introduce(&mut config);
-    let plugin = config.auth_info.exec.as_ref().and_then(|exec| exec.command.clone());
-    let timeout = if std::io::stdin().is_terminal() { SIGN_IN_DEADLINE } else { deadline };
-    let building = tokio::task::spawn_blocking(move || build(config).map_err(explain));
-    tokio::time::timeout(timeout, building)
-        .await
-        .map_err(|_| {
-            anyhow!(
-                "the credential plugin {} gave no answer in {}; sign in by hand, then try again",
-                plugin.unwrap_or_default(),
-                duration::brief(timeout)
-            )
-        })?
-        .context("cannot set up the connection")?
+/// What one request is sent with.
+#[derive(Clone)]
+pub struct Access {
+    pub client: Client,
+    pub authorization: Option<HeaderValue>,
+    /// How many renewals came before it.
+    age: u32,
 }
 
-fn introduce(config: &mut Config) {
-    // kube retries writes too, and spends minutes on one dead API group.
-    config.default_retry = false;
-    config.headers.push((USER_AGENT, HeaderValue::from_static(crate::net::USER_AGENT)));
+pub struct Connection {
+    source: Option<(Config, Credentials)>,
+    state: Mutex<State>,
 }
 
-fn build(mut config: Config) -> Result<Client> {
-    let credentials = config.auth_layer()?;
-    // Left to itself, kube runs a plugin twice more to look for a client certificate.
-    let has_token_plugin = credentials.is_some() && config.auth_info.exec.take().is_some();
-    // Only kube's own client renews a plugin's certificate.
-    if config.proxy_url.is_none() && config.auth_info.exec.is_none() {
-        return super::direct::client(&config, credentials);
+struct State {
+    access: Access,
+    expires: Option<Timestamp>,
+    /// The last attempt, with its error.
+    renewal: Option<(Instant, Option<String>)>,
+}
+
+impl Connection {
+    pub async fn open(mut config: Config, credentials: Credentials) -> Result<Self> {
+        // kube retries writes too, and spends minutes on one dead API group.
+        config.default_retry = false;
+        config.headers.push((USER_AGENT, HeaderValue::from_static(crate::net::USER_AGENT)));
+        let grant = credentials.grant().await?;
+        let state =
+            State { access: access(&config, &grant, None)?, expires: grant.expires, renewal: None };
+        Ok(Self { source: Some((config, credentials)), state: state.into() })
     }
-    Ok(match credentials.filter(|_| has_token_plugin) {
-        Some(token_layer) => {
-            let shareable = ClientBuilder::try_from(config)?.with_layer(&BufferLayer::new(QUEUE));
-            shareable.with_layer(&token_layer).build()
-        }
-        None => Client::try_from(config)?,
-    })
-}
 
-fn explain(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref() {
-        Some(kube::Error::Auth(error)) => anyhow!("{}; sign in again", credential_failure(error)),
-        _ => anyhow!("cannot set up the connection: {error}; check the kubeconfig"),
+    #[cfg(test)]
+    pub fn through(client: Client) -> Self {
+        let access = Access { client, authorization: None, age: 0 };
+        Self { source: None, state: State { access, expires: None, renewal: None }.into() }
+    }
+
+    pub async fn access(&self) -> Result<Access, String> {
+        let mut state = self.state.lock().await;
+        if state.expires.is_some_and(|it| it < Timestamp::now()) {
+            self.renew(&mut state).await?;
+        }
+        Ok(state.access.clone())
+    }
+
+    /// After a 401: whether there are newer credentials to try.
+    pub async fn replace(&self, rejected: &Access) -> Result<bool, String> {
+        let mut state = self.state.lock().await;
+        if state.access.age == rejected.age {
+            self.renew(&mut state).await?;
+        }
+        Ok(state.access.age != rejected.age)
+    }
+
+    async fn renew(&self, state: &mut State) -> Result<(), String> {
+        let renewable = self.source.as_ref().filter(|(_, it)| !matches!(it, Credentials::Fixed(_)));
+        let Some((config, credentials)) = renewable else { return Ok(()) };
+        if let Some((_, error)) =
+            state.renewal.clone().filter(|(at, _)| at.elapsed() < BETWEEN_RENEWALS)
+        {
+            return error.map_or(Ok(()), Err);
+        }
+        let renewed = credentials.grant().await.and_then(|grant| {
+            (state.access, state.expires) =
+                (access(config, &grant, Some(&state.access))?, grant.expires);
+            Ok(())
+        });
+        let renewed = renewed.map_err(|error| format!("{error:#}"));
+        state.renewal = Some((Instant::now(), renewed.clone().err()));
+        renewed
     }
 }
 
-/// kube's own messages quote the plugin's output, which may be a token.
-pub fn credential_failure(error: &AuthError) -> String {
-    match error {
-        AuthError::AuthExecRun { cmd, out } => format!(
-            "the credential plugin {cmd} failed ({}) {}",
-            out.status,
-            crate::text::excerpt(&String::from_utf8_lossy(&out.stderr))
-        )
-        .trim_end()
-        .to_owned(),
-        AuthError::AuthExecParse(_) => "the credential plugin printed no ExecCredential".to_owned(),
-        AuthError::AuthExecStart(cause) => {
-            format!("the kubeconfig's credential plugin cannot be started: {cause}")
-        }
-        other => format!("no credentials could be had: {other}"),
+fn access(config: &Config, grant: &Grant, before: Option<&Access>) -> Result<Access> {
+    let header = |text: &String| {
+        let mut value = HeaderValue::try_from(text)
+            .context("the token has a line break or the like in it; check where it comes from")?;
+        value.set_sensitive(true);
+        anyhow::Ok(value)
+    };
+    let client = match before.filter(|_| grant.identity.is_none()) {
+        Some(before) => before.client.clone(),
+        None => build(config.clone(), grant).map_err(|error| {
+            anyhow!("cannot set up the connection: {error}; check the kubeconfig")
+        })?,
+    };
+    let authorization = grant.authorization.as_ref().map(header).transpose()?;
+    Ok(Access { client, authorization, age: before.map_or(0, |it| it.age + 1) })
+}
+
+fn build(mut config: Config, grant: &Grant) -> Result<Client> {
+    if let Some((certificate, key)) = &grant.identity {
+        config.auth_info.client_certificate_data = Some(BASE64_STANDARD.encode(certificate));
+        config.auth_info.client_key_data = Some(BASE64_STANDARD.encode(key).into());
+    }
+    match config.proxy_url {
+        Some(_) => Ok(Client::try_from(config)?),
+        None => super::direct::client(&config),
     }
 }

@@ -10,7 +10,6 @@ use hyper_rustls::{FixedServerNameResolver, HttpsConnectorBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use kube::client::ConfigExt;
-use kube::client::middleware::AuthLayer;
 use kube::{Client, Config};
 use tower::{BoxError, ServiceBuilder};
 use tower_http::decompression::DecompressionLayer;
@@ -18,7 +17,7 @@ use tower_http::decompression::DecompressionLayer;
 /// All requests share one connection, so one that has died in silence must be noticed.
 const PING: Duration = Duration::from_secs(15);
 
-pub fn client(config: &Config, credentials: Option<AuthLayer>) -> Result<Client> {
+pub fn client(config: &Config) -> Result<Client> {
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
@@ -37,7 +36,6 @@ pub fn client(config: &Config, credentials: Option<AuthLayer>) -> Result<Client>
     let service = ServiceBuilder::new()
         .layer(config.base_uri_layer())
         .layer(DecompressionLayer::new().gzip(!config.disable_compression))
-        .option_layer(credentials)
         .layer(config.extra_headers_layer()?)
         .map_err(BoxError::from)
         .service(http);

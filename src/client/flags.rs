@@ -51,6 +51,15 @@ pub struct ConnectionFlags {
     /// Bearer token
     #[arg(long, global = true, hide_short_help = true)]
     pub token: Option<String>,
+    /// User name for basic authentication
+    #[arg(long, global = true, hide_short_help = true, value_name = "NAME")]
+    pub username: Option<String>,
+    /// Password for basic authentication
+    #[arg(long, global = true, hide_short_help = true)]
+    pub password: Option<String>,
+    /// kubectl's preferences, for the credential plugins that they allow
+    #[arg(long, global = true, hide_short_help = true, value_name = "FILE")]
+    pub kuberc: Option<PathBuf>,
     /// User to impersonate
     #[arg(long = "as", global = true, hide_short_help = true, value_name = "USER")]
     pub as_user: Option<String>,
@@ -74,6 +83,9 @@ pub struct ConnectionFlags {
     /// Keeps a credential plugin off the terminal.
     #[arg(skip)]
     pub unattended: bool,
+    /// The run may be cut short, so it must not spend a refresh token.
+    #[arg(skip)]
+    pub hurried: bool,
 }
 
 impl ConnectionFlags {
@@ -85,10 +97,11 @@ impl ConnectionFlags {
     pub fn for_context(&self, context: &str) -> Self {
         let Self { kubeconfig, request_timeout, disable_compression, unattended, .. } =
             self.clone();
-        let Self { as_user, as_uid, as_group, as_user_extra, .. } = self.clone();
+        let Self { as_user, as_uid, as_group, as_user_extra, kuberc, .. } = self.clone();
         let context = Some(context.to_owned());
         Self {
             kubeconfig,
+            kuberc,
             context,
             request_timeout,
             disable_compression,
@@ -105,7 +118,7 @@ impl ConnectionFlags {
     pub fn names_one_cluster(&self) -> bool {
         let Self { context, cluster, user, server, token, client_certificate, client_key, .. } =
             self;
-        let Self { certificate_authority, tls_server_name, .. } = self;
+        let Self { certificate_authority, tls_server_name, username, password, .. } = self;
         let given = [
             context,
             cluster,
@@ -116,14 +129,17 @@ impl ConnectionFlags {
             client_key,
             certificate_authority,
             tls_server_name,
+            username,
+            password,
         ];
         given.iter().any(|it| it.is_some()) || self.insecure_skip_tls_verify.is_some()
     }
 
-    /// The flags that send a printed command to the same cluster as the same user. Never the token.
+    /// The flags that send a printed command to the same cluster as the same user. Never a token or a password.
     pub fn to_repeat(&self) -> Vec<String> {
         let single = [
             ("kubeconfig", self.kubeconfig.as_ref().map(|path| path.display().to_string())),
+            ("kuberc", self.kuberc.as_ref().map(|path| path.display().to_string())),
             ("context", self.context.clone()),
             ("cluster", self.cluster.clone()),
             ("user", self.user.clone()),

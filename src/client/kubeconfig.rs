@@ -12,11 +12,17 @@ use kube::config::{
 };
 
 use super::ConnectionFlags;
+use super::credentials::{Credentials, Entry};
 use crate::net::is_loopback;
 use crate::text;
 
-/// The configuration, and the name of the context that it came from.
-pub fn load(flags: &ConnectionFlags) -> Result<(Config, Option<String>)> {
+pub struct Selected {
+    pub config: Config,
+    pub credentials: Credentials,
+    pub context: Option<String>,
+}
+
+pub fn load(flags: &ConnectionFlags) -> Result<Selected> {
     let paths = search_path(flags)?;
     let merged = merged(flags)?;
     let context_name = given(&flags.context).or(merged.current_context.clone());
@@ -60,7 +66,19 @@ pub fn load(flags: &ConnectionFlags) -> Result<(Config, Option<String>)> {
     if let Some(namespace) = given(&flags.namespace) {
         config.default_namespace = namespace;
     }
-    Ok((config, context_name))
+    let user =
+        given(&flags.user).or(context.user).filter(|_| config.auth_info.auth_provider.is_some());
+    let entry = user.and_then(|name| entry_of(name, paths));
+    let credentials = Credentials::take(&mut config.auth_info, entry, flags)?;
+    Ok(Selected { config, credentials, context: context_name })
+}
+
+/// The first file to name a user is the one that counts.
+fn entry_of(name: String, paths: Vec<PathBuf>) -> Option<Entry> {
+    let has_it = |path: &PathBuf| {
+        read(path).is_ok_and(|it| it.auth_infos.iter().any(|user| user.name == name))
+    };
+    Some(Entry { file: paths.into_iter().find(has_it)?, name })
 }
 
 pub fn merged(flags: &ConnectionFlags) -> Result<Kubeconfig> {
@@ -121,6 +139,7 @@ fn anchor_paths(config: &mut Kubeconfig, folder: &Path) {
     };
     for cluster in config.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
         anchor(&mut cluster.certificate_authority);
+        cluster.certificate_authority_data = given(&cluster.certificate_authority_data);
     }
     for user in config.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
         anchor(&mut user.client_certificate);
@@ -184,9 +203,8 @@ fn override_user(mut user: AuthInfo, flags: &ConnectionFlags) -> Result<AuthInfo
         (user.token_file, user.exec, user.auth_provider) = (None, None, None);
         (user.username, user.password) = (None, None);
     }
-    if let Some(exec) = user.exec.as_mut().filter(|_| flags.unattended) {
-        exec.interactive_mode = Some(kube::config::ExecInteractiveMode::Never);
-    }
+    user.username = given(&flags.username).or(user.username);
+    user.password = given(&flags.password).map(Into::into).or(user.password);
     if flags.client_certificate.is_some() {
         user.client_certificate = flags.client_certificate.clone();
         user.client_certificate_data = None;

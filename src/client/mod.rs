@@ -2,6 +2,7 @@
 
 pub mod api;
 mod connect;
+mod credentials;
 mod direct;
 pub mod discovery;
 mod failure;

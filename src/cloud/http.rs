@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use http::header::{ACCEPT, HeaderMap};
 use http_body_util::{BodyExt, Limited};
-use reqwest::{Client, RequestBuilder, Url, redirect};
+use reqwest::{Client, RequestBuilder};
 
-use crate::net::{is_loopback, root_cause};
+use crate::net::{self, is_loopback, root_cause};
 use crate::text::duration;
 
 const JSON: &str = "application/json";
@@ -85,16 +85,7 @@ impl Http {
         if let Some(client) = self.clients.borrow().get(base) {
             return Ok(client.clone());
         }
-        // An error only means that it is installed already.
-        #[expect(
-            deprecated,
-            reason = "kube brings ring, and a second provider would make rustls choose neither"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let builder =
-            Client::builder().user_agent(crate::net::USER_AGENT).redirect(redirect::Policy::none());
-        let is_local = Url::parse(base).is_ok_and(|url| url.host_str().is_some_and(is_loopback));
-        let client = if is_local { builder.no_proxy() } else { builder }.build();
+        let client = net::http_client(base).build();
         let client =
             client.map_err(|error| format!("cannot reach {base}: {}", root_cause(&error)))?;
         self.clients.borrow_mut().insert(base.to_owned(), client.clone());

@@ -69,7 +69,7 @@ pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverag
     }
 
     let is_bounded = !namespace.is_empty() && types.iter().any(|resource| resource.namespaced);
-    let mut notes = Vec::new();
+    let mut notes = snapshot.source.notes().to_vec();
     match is_bounded.then(|| read.unreported(|read| Scope(read.namespace(namespace))).0) {
         Some(Ok(None)) => notes.push(format!("Namespace {namespace} does not exist.")),
         Some(Ok(Some(itself))) if scan.types.is_empty() && scan.selector.is_none() => {

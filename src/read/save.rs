@@ -41,6 +41,7 @@ impl Snapshot<'_> {
                 has_cloud: self.has_cloud(),
                 has_aws: self.has_aws(),
                 flaws: source.flaws().to_vec(),
+                notes: source.notes().to_vec(),
             },
             types: source.types().iter().cloned().map(SavedType::from).collect(),
             stale: source.types().stale.clone(),

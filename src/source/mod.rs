@@ -71,6 +71,15 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// What a dump passed over.
+    pub fn notes(self) -> &'a [String] {
+        match self {
+            Self::Live(_) => &[],
+            Self::Dump(dump) => &dump.notes,
+            Self::Recording(recording) => &recording.origin.notes,
+        }
+    }
+
     /// Files and objects that could not be parsed.
     pub fn flaws(self) -> &'a [Gap] {
         match self {

@@ -129,3 +129,30 @@ fn a_file_past_the_limit_is_refused_unread() {
     sandbox.run("why -A -f huge.yaml").fails(1, "over 1 GiB");
     sandbox.run("why -A --rules huge.yaml").fails(1, "over 256 MiB");
 }
+
+#[test]
+fn yaml_reads_as_kubectl_prints_it_and_aliases_work() {
+    let held = |labels: &str| {
+        format!(
+            "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  deletionTimestamp: 2026-03-02T09:00:00Z\n  finalizers: [a.b/c]\n{labels}"
+        )
+    };
+    let many: String = (0..500).map(|it| format!("  k{it}: *it\n")).collect();
+    for (selector, rest) in [
+        ("hash=5e12345", "  labels:\n    hash: 5e12345\n".to_owned()),
+        ("app=db", "  labels: {app: db}\ndata:\n  <<: text\n".to_owned()),
+        ("app=db", "  annotations: &it {app: db}\n  labels:\n    <<: *it\n".to_owned()),
+        ("app=db", format!("  labels: &it {{app: db}}\nspec:\n{many}")),
+    ] {
+        why(&format!("-A -l {selector} --stuck-after=0s"), held(&rest)).exits(3);
+    }
+}
+
+#[test]
+fn an_alias_bomb_is_refused() {
+    let level = |it: usize| format!("a{}: &a{0} [{}]\n", it + 1, format!("*a{it}, ").repeat(9));
+    for seed in ["x".to_owned(), "x".repeat(1 << 20)] {
+        let bomb = format!("a0: &a0 {seed}\n{}", String::from_iter((0..12).map(level)));
+        why("-A", bomb).fails(1, "too many aliases");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod aws;
 mod azure;
+mod bundles;
 mod captures;
 mod clusters;
 mod completion;

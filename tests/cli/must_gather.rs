@@ -82,6 +82,23 @@ fn a_folder_and_its_archive_give_the_clock_and_the_logs() {
         Sandbox::new().file("a.bin", gzip(&tar())).run("why hc/otter -o wide -f a.bin"),
         folder
     );
+    let mut xz =
+        lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
+    xz.write_all(&tar()).unwrap();
+    let zstd =
+        ruzstd::encoding::compress_to_vec(&tar()[..], ruzstd::encoding::CompressionLevel::Fastest);
+    let mut zip = zip::ZipWriter::new_stream(Vec::new());
+    for (name, content) in files() {
+        let is_packed = name.contains("namespaces/") && !name.ends_with(".txt");
+        let (ending, content) =
+            if is_packed { (".gz", gzip(content.as_bytes())) } else { ("", content.into()) };
+        zip.start_file(name + ending, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(&content).unwrap();
+    }
+    for archive in [xz.finish().unwrap(), zstd, zip.finish().unwrap().into_inner()] {
+        assert_eq!(why("hc/otter -o wide", &archive), folder);
+        assert_eq!(Sandbox::new().file("a", archive).run("why hc/otter -o wide -f a"), folder);
+    }
     assert_eq!(why("hc/otter", gzip(EXAMPLE.as_bytes())), why("hc/otter", EXAMPLE));
 }
 
@@ -89,7 +106,10 @@ fn a_folder_and_its_archive_give_the_clock_and_the_logs() {
 fn an_archive_that_is_cut_short_is_a_named_gap() {
     let whole = gzip(&tar());
     why("hc/otter", &whole[..whole.len() * 9 / 10]).prints("Could not be read").prints("cut short");
-    why("hc/otter", b"PK\x03\x04").fails(1, "unpack it");
+    for start in [&b"PK\x03\x04"[..], b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd"] {
+        why("hc/otter", start).fails(1, "damaged or cut short");
+    }
+    why("hc/otter", b"BZh9").fails(1, "unpack it");
 }
 
 #[test]

@@ -60,6 +60,9 @@ async fn start_api_server(programs: &Programs, needs: Needs) -> Result<(Janitor,
     let key = rcgen::KeyPair::generate()?;
     fs::write(folder.join("accounts.key"), key.serialize_pem())?;
     fs::write(folder.join("accounts.pub"), key.public_key_pem())?;
+    let user = rcgen::generate_simple_self_signed([])?;
+    fs::write(folder.join("client.crt"), user.cert.pem())?;
+    fs::write(folder.join("client.key"), user.signing_key.serialize_pem())?;
 
     janitor.start(
         &programs.etcd,
@@ -75,6 +78,7 @@ async fn start_api_server(programs: &Programs, needs: Needs) -> Result<(Janitor,
             "--etcd-servers http://127.0.0.1:{client} --cert-dir certs --bind-address 127.0.0.1 \
              --advertise-address 127.0.0.1 --secure-port {secure} --endpoint-reconciler-type none \
              --service-cluster-ip-range 127.96.0.0/16 --token-auth-file tokens.csv --authorization-mode RBAC \
+             --client-ca-file client.crt \
              --service-account-key-file accounts.pub --service-account-signing-key-file accounts.key \
              --service-account-issuer https://kubernetes.default.svc --disable-admission-plugins ServiceAccount \
              --audit-policy-file audit.json --audit-log-path audit.log --audit-log-maxsize 100000"

@@ -1,7 +1,5 @@
 //! Reaching the cluster and naming objects as kubectl does.
 
-use std::os::unix::fs::PermissionsExt;
-
 use anyhow::{Result, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
@@ -13,7 +11,7 @@ use crate::kinds::{API_SERVICE, CONFIG_MAP, OPENSHIFT_MACHINE, Ref, WIDGET};
 use crate::world::{World, warn};
 
 scenarios! {
-    /// Merged kubeconfigs, connection flags, credential plugins and expired credentials.
+    /// Merged kubeconfigs, connection flags and expired credentials.
     "access-credentials": Shared => credentials,
     /// Short, qualified, ambiguous and mistyped names.
     "access-names": Shared => names,
@@ -77,19 +75,6 @@ async fn credentials(world: &World<'_>) -> Result<()> {
     .await?
     .exits(3)?;
     ensure!(!direct.stdout.contains(&access.token), "a printed command holds the token");
-
-    let credential = json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": access.token}});
-    let script =
-        plugin.file("sign-in", &format!("#!/bin/sh\necho ran >> runs\necho '{credential}'\n"))?;
-    std::fs::set_permissions(&script, std::fs::Permissions::from_mode(0o700))?;
-    let exec = json!({"exec": {"apiVersion": credential["apiVersion"], "command": script, "interactiveMode": "Never"}});
-    why(&format!("--kubeconfig {}", plugin.file("exec", &access.kubeconfig(exec).to_string())?))
-        .await?
-        .exits(3)?;
-    ensure!(
-        std::fs::read_to_string(plugin.home().join("runs"))? == "ran\n",
-        "the credential plugin ran more than once"
-    );
     Ok(())
 }
 

@@ -314,10 +314,7 @@ async fn built_in(world: &World<'_>) -> Result<()> {
     api.delete_with(&waiter.at, json!({"propagationPolicy": "Foreground"})).await?;
     world.stays_stuck(&keeper.at).await?;
 
-    plugin
-        .why(&tracked)
-        .await?
-        .has_rules(&["kubernetes/not-released", "admission/webhook-down"])?;
+    plugin.why(&tracked).await?.has_rules(&["admission/webhook-down"])?;
     let report = plugin.why(&keeper.at).await?;
     report.blames("kubernetes/orphaning", &kept)?;
     report.blames("admission/webhook-down", &configuration)?;

@@ -50,7 +50,7 @@ async fn rerun(world: &World<'_>) -> Result<()> {
     const AGE: u64 = 15;
     let otter = AgentHosted::deadlocked(world).await?;
     let (hosted, plugin) = (&otter.hosted, &world.plugin);
-    // With the core controller stopped, the first run can get no further than the hook.
+    // With the core controller stopped, the first run cannot finish. The kill races with its third batch.
     hosted.core.scale_to_zero().await?;
     tokio::time::sleep(Duration::from_secs(AGE)).await;
     let arguments = format!(
@@ -70,13 +70,18 @@ async fn rerun(world: &World<'_>) -> Result<()> {
         child.start_kill()?;
         Ok(child.wait_with_output().await?)
     };
-    plugin.observe(&arguments, killed).await?.wrote(&[&[0, 1].map(unbind), &[0, 1].map(unhook)])?;
+    let first = plugin.observe(&arguments, killed).await?;
 
     hosted.core.repair().await?;
-    hosted.until_machines_are(world, "WaitingForInfrastructureDeletion").await?;
     let run = plugin.run(&format!("{arguments} -o json")).await?.exits(0)?;
     ensure!(!run.stdout.contains("too-young"), "a later step waited again: {}", run.stdout);
-    run.wrote(&[&[0, 1].map(release_machine), &[release_cluster()]])?;
+    let mut made = [first.writes(), run.writes()].concat();
+    let mut each_once =
+        [[0, 1].map(unbind), [0, 1].map(unhook), [0, 1].map(release_machine)].concat();
+    each_once.push(release_cluster());
+    made.sort();
+    each_once.sort();
+    ensure!(made == each_once, "{first}{run}");
     let receipt = plugin.receipt()?;
     ensure!(
         receipt["steps"][0]["object"]["kind"] == "Agent" && receipt["goneAt"].is_string(),

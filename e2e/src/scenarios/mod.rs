@@ -25,6 +25,7 @@ mod cluster_api;
 mod comebacks;
 mod consent;
 mod control_plane_namespace;
+mod credentials;
 mod faults;
 mod fleet;
 mod hive;
@@ -60,6 +61,7 @@ pub fn all() -> Vec<&'static Scenario> {
         cluster_api::SCENARIOS,
         consent::SCENARIOS,
         access::SCENARIOS,
+        credentials::SCENARIOS,
         namespaces::SCENARIOS,
         admission::SCENARIOS,
         pods::SCENARIOS,

@@ -12,7 +12,7 @@ scenarios! {
     /// An owner deleting in the foreground waits for its blocking dependents alone.
     "owner-foreground": Shared => foreground,
     /// An owner and its dependent wait for each other, and the printed background delete frees both.
-    "owner-background": Shared => background,
+    "owner-background": DedicatedSmall => background,
     /// Two objects own each other, and one owns itself.
     "owner-cycle": Shared => cycle,
     /// A CRD waits for an instance in another namespace.

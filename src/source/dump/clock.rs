@@ -4,15 +4,30 @@ use jiff::Timestamp;
 
 use crate::model::{Object, kinds};
 
-/// From `oc`'s `timestamp` file, whose lines read `2026-03-02 09:12:00.5 +0100 CET m=+0.1`.
-pub fn last_stamp(file: &str) -> Option<Timestamp> {
-    let stamp = |line: &str| {
-        let [date, time, offset, ..] = line.split_whitespace().collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        format!("{date}T{time}{offset}").parse().ok()
-    };
-    file.lines().filter_map(stamp).max()
+/// The time of capture, if a file of this name and content states one.
+pub fn stated_in(name: &str, content: &str) -> Option<Timestamp> {
+    let parse =
+        |text: &str| text.trim().trim_matches(['"', '\'']).replace(" UTC", "Z").parse().ok();
+    match name {
+        // `oc` writes lines such as `2026-03-02 09:12:00.5 +0100 CET m=+0.1`.
+        "timestamp" => {
+            let stamp = |line: &str| {
+                let [date, time, offset, ..] = line.split_whitespace().collect::<Vec<_>>()[..]
+                else {
+                    return None;
+                };
+                parse(&format!("{date}T{time}{offset}"))
+            };
+            content.lines().filter_map(stamp).max()
+        }
+        // crust-gather.
+        "collected.timestamp" => parse(content),
+        // Rancher's support-bundle-kit.
+        "metadata.yaml" => {
+            content.lines().find_map(|line| parse(line.strip_prefix("bundlecreatedat:")?))
+        }
+        _ => None,
+    }
 }
 
 /// The newest thing that it saw happen. Without a stamp, ages count up to the newest of all.

@@ -1,15 +1,22 @@
-//! The files of a dump: one file, a folder, or a tar archive, gzipped or not.
+//! The files of a dump: one file, a folder or an archive, compressed or not.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, IsTerminal, Read};
+use std::io::{self, BufReader, Cursor, IsTerminal, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use flate2::read::MultiGzDecoder;
+use lzma_rust2::XzReader;
+use ruzstd::decoding::StreamingDecoder;
 use walkdir::WalkDir;
+use zip::ZipArchive;
 
 /// Enough to tell what a file holds.
 const HEAD: u64 = 4096;
+const GZIP: &[u8] = b"\x1f\x8b";
+const XZ: &[u8] = b"\xfd7zXZ";
+const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
+const ZIP: &[u8] = b"PK\x03\x04";
 const MAX_FILES: usize = 2_000_000;
 /// Logs included, since an archive has to be read through.
 const MAX_UNPACKED: u64 = 200 << 30;
@@ -50,19 +57,69 @@ pub fn visit(path: &Path, flag: &str, visitor: &mut impl Visitor) -> Result<()> 
         false => Box::new(File::open(path).with_context(unreadable)?),
     };
     let mut head = head_of(&mut rest).with_context(unreadable)?;
-    if head.starts_with(b"\x1f\x8b") {
-        rest = Box::new(MultiGzDecoder::new(Cursor::new(head).chain(rest)));
-        head = head_of(&mut rest).with_context(|| format!("{name} is damaged; fetch it again"))?;
+    let damaged = || format!("{name} is damaged or cut short; fetch it again");
+    if is_compressed(&head) {
+        (head, rest) = decompressed(head, rest).with_context(damaged)?;
         size = None;
     }
-    let other_archives: [&[u8]; 4] = [b"PK\x03\x04", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"BZh9"];
-    if other_archives.iter().any(|magic| head.starts_with(magic)) {
-        bail!("{name} is an archive, but not .tar or .tar.gz; unpack it and name the folder");
+    if head.starts_with(b"BZh9") {
+        bail!("{name} is compressed with bzip2; unpack it and name the folder");
+    }
+    if head.starts_with(ZIP) {
+        // Its index is at the end, so what is piped has to be stored first.
+        let file = match size {
+            Some(_) => File::open(path)?,
+            None => {
+                let mut copy = tempfile::tempfile()?;
+                io::copy(&mut Cursor::new(head).chain(rest).take(MAX_UNPACKED), &mut copy)?;
+                copy
+            }
+        };
+        let archive = ZipArchive::new(BufReader::new(file)).ok().with_context(damaged)?;
+        return zip(&name, archive, visitor);
     }
     if head.get(257..262) == Some(b"ustar") {
         return archive(&name, Cursor::new(head).chain(rest), visitor);
     }
     visitor.file(Member { name, alone: true, on_disk: None, size, head, rest: &mut rest })
+}
+
+fn is_compressed(head: &[u8]) -> bool {
+    [GZIP, XZ, ZSTD].iter().any(|magic| head.starts_with(magic))
+}
+
+fn decompressed<'a>(
+    head: Vec<u8>,
+    rest: impl Read + 'a,
+) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+    let (is_gzip, is_xz) = (head.starts_with(GZIP), head.starts_with(XZ));
+    let whole = BufReader::new(Cursor::new(head).chain(rest));
+    let mut rest: Box<dyn Read> = match (is_gzip, is_xz) {
+        (true, _) => Box::new(MultiGzDecoder::new(whole)),
+        (_, true) => Box::new(XzReader::new(whole, true)),
+        _ => Box::new(StreamingDecoder::new(whole).map_err(io::Error::other)?),
+    };
+    Ok((head_of(&mut rest)?, rest))
+}
+
+/// One file among others. If its name says that it is compressed text, it is passed on as that text.
+fn pass_on(member: Member, visitor: &mut impl Visitor) -> Result<()> {
+    let inner = Path::new(&member.name).with_extension("");
+    // Audit logs are huge, and are no Pod's.
+    let is_log = inner.extension().is_some_and(|it| it == "log") && !member.name.contains("audit");
+    if !(is_compressed(&member.head) && (is_log || crate::text::is_yaml_or_json(&inner))) {
+        return visitor.file(member);
+    }
+    match decompressed(member.head, member.rest) {
+        Ok((head, rest)) => {
+            let (name, rest) = (inner.display().to_string(), &mut rest.take(MAX_UNPACKED));
+            visitor.file(Member { name, alone: false, on_disk: None, size: None, head, rest })
+        }
+        Err(_) => {
+            visitor.broken(&member.name, "it is damaged or cut short");
+            Ok(())
+        }
+    }
 }
 
 fn head_of(file: &mut dyn Read) -> io::Result<Vec<u8>> {
@@ -87,14 +144,10 @@ fn folder(folder: &Path, visitor: &mut impl Visitor) -> Result<()> {
         match File::open(entry.path()).and_then(|mut file| Ok((head_of(&mut file)?, file))) {
             Ok((head, mut file)) => {
                 let on_disk = Some(entry.path());
-                visitor.file(Member {
-                    name,
-                    alone: false,
-                    on_disk,
-                    size,
-                    head,
-                    rest: &mut file,
-                })?;
+                pass_on(
+                    Member { name, alone: false, on_disk, size, head, rest: &mut file },
+                    visitor,
+                )?;
             }
             Err(error) => visitor.broken(&name, &error.to_string()),
         }
@@ -114,26 +167,63 @@ fn archive(name: &str, bytes: impl Read, visitor: &mut impl Visitor) -> Result<(
             break;
         };
         unpacked = unpacked.saturating_add(entry.size());
-        if unpacked > MAX_UNPACKED {
-            bail!(
-                "{name} unpacks to over {} GiB; unpack what matters, and name that folder",
-                MAX_UNPACKED >> 30
-            );
-        }
+        check_size(unpacked, name)?;
         if entry.header().entry_type().is_file() {
             let (name, size) =
                 (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), Some(entry.size()));
             // After a failure here, the next entry fails too and is reported.
             let head = head_of(&mut entry).unwrap_or_default();
-            visitor.file(Member {
-                name,
-                alone: false,
-                on_disk: None,
-                size,
-                head,
-                rest: &mut entry,
-            })?;
+            pass_on(
+                Member { name, alone: false, on_disk: None, size, head, rest: &mut entry },
+                visitor,
+            )?;
         }
+    }
+    Ok(())
+}
+
+fn zip(
+    name: &str,
+    mut archive: ZipArchive<impl Read + Seek>,
+    visitor: &mut impl Visitor,
+) -> Result<()> {
+    check_count(archive.len(), name)?;
+    let mut unpacked = 0u64;
+    for index in 0..archive.len() {
+        let mut entry = match archive.by_index(index) {
+            Ok(entry) if entry.is_file() => entry,
+            Ok(_) => continue,
+            Err(error) => {
+                visitor.broken(
+                    name,
+                    &format!(
+                        "a file in it cannot be read ({error}); unpack it and name the folder"
+                    ),
+                );
+                continue;
+            }
+        };
+        unpacked = unpacked.saturating_add(entry.size());
+        check_size(unpacked, name)?;
+        let (name, size) =
+            (String::from_utf8_lossy(entry.name_raw()).replace('\\', "/"), Some(entry.size()));
+        match head_of(&mut entry) {
+            Ok(head) => pass_on(
+                Member { name, alone: false, on_disk: None, size, head, rest: &mut entry },
+                visitor,
+            )?,
+            Err(error) => visitor.broken(&name, &error.to_string()),
+        }
+    }
+    Ok(())
+}
+
+fn check_size(unpacked: u64, name: &str) -> Result<()> {
+    if unpacked > MAX_UNPACKED {
+        bail!(
+            "{name} unpacks to over {} GiB; unpack what matters, and name that folder",
+            MAX_UNPACKED >> 30
+        );
     }
     Ok(())
 }

@@ -5,11 +5,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::files::{self, Member, Visitor};
+use super::layout::{self, Layout};
 use super::logs::{self, Logs};
 use super::parse::{self, Found};
 use super::{clock, known_types, manifest, sections};
@@ -38,12 +39,17 @@ struct Loader {
     newest: Option<Timestamp>,
     stamped: Option<Timestamp>,
     parsed_bytes: u64,
+    /// Files with neither objects nor a log.
+    passed_over: Vec<String>,
+    /// Objects that are filed under the name of a cluster.
+    by_cluster: BTreeMap<String, Vec<Object>>,
 }
 
 impl Saved {
     pub fn load(paths: &[PathBuf]) -> Result<Self> {
         let mut loader = Loader::default();
         paths.iter().try_for_each(|path| files::visit(path, "-f", &mut loader))?;
+        let notes = [loader.choose_a_cluster()?, layout::note_on(&mut loader.passed_over)];
         let Loader { objects, logs, mut gaps, mut recordings, newest, stamped, .. } = loader;
         if objects.is_empty()
             && recordings.len() == 1
@@ -71,6 +77,7 @@ impl Saved {
             captured_at,
             saved_by,
             gaps,
+            notes: notes.into_iter().flatten().collect(),
             is_a_manifest,
             objects,
             logs,
@@ -95,15 +102,21 @@ impl Visitor for Loader {
             self.add_objects(member)
         } else if logs::is_log(&name) {
             self.logs.add(member).map_err(|error| error.to_string())
-        } else if base == "timestamp" {
-            self.stamped = self.stamped.max(clock::last_stamp(&text::decode(&member.head)));
+        } else if let Some(time) =
+            clock::stated_in(&base.to_string_lossy(), &text::decode(&member.head))
+        {
+            self.stamped = self.stamped.max(Some(time));
             Ok(())
         } else if text::is_yaml_or_json(path) || parse::looks_like_objects(&member.head) {
             self.add_objects(member)
         } else {
+            self.passed_over.push(name.clone());
             Ok(())
         };
-        added.unwrap_or_else(|cause| self.broken(&name, &cause));
+        match added {
+            Err(_) if layout::is_command_output(&name) => self.passed_over.push(name),
+            added => added.unwrap_or_else(|cause| self.broken(&name, &cause)),
+        }
         if self.parsed_bytes > MAX_BYTES {
             bail!(
                 "the dump holds over {} GiB of YAML and JSON; name the part of it that matters",
@@ -120,7 +133,7 @@ impl Visitor for Loader {
 
 impl Loader {
     fn add_objects(&mut self, member: Member) -> Result<(), String> {
-        let Member { name, size, head: mut bytes, rest, .. } = member;
+        let Member { name, alone, size, head: mut bytes, rest, .. } = member;
         let too_large = || format!("it is over {} GiB, so split it by namespace", MAX_FILE >> 30);
         if size > Some(MAX_FILE) {
             return Err(too_large());
@@ -141,11 +154,41 @@ impl Loader {
             added.map_err(|error| error.to_string())?;
             bytes = outside.into_bytes();
         }
-        parse::each(&bytes, &mut |found| match found {
-            Found::Object(object) => self.add_object(*object),
-            Found::Recording(document) => self.recordings.push((name.clone(), document)),
-            Found::Flaw(cause) => self.broken(&name, &cause),
-        })
+        let (layout, mut is_used) =
+            (if alone { Layout::default() } else { Layout::of(&name) }, false);
+        parse::each(&bytes, &layout, &mut |found| {
+            if matches!(found, Found::Flaw(_)) && !alone && layout::is_command_output(&name) {
+                return;
+            }
+            is_used = true;
+            match (found, &layout.cluster) {
+                (Found::Object(object), Some(cluster)) => {
+                    self.by_cluster.entry(cluster.clone()).or_default().push(object.packed())
+                }
+                (Found::Object(object), None) => self.add_object(*object),
+                (Found::Recording(document), _) => self.recordings.push((name.clone(), document)),
+                (Found::Flaw(cause), _) => self.broken(&name, &cause),
+            }
+        })?;
+        if !is_used && !layout::is_empty_list(&bytes) {
+            self.passed_over.push(name);
+        }
+        Ok(())
+    }
+
+    /// The objects of several clusters must not be mixed. Cluster API's own are in `bootstrap`.
+    fn choose_a_cluster(&mut self) -> Result<Option<String>> {
+        let mut all = std::mem::take(&mut self.by_cluster);
+        let only = if all.len() == 1 { all.pop_first() } else { None };
+        let chosen = only.or_else(|| all.remove_entry("bootstrap"));
+        let others = text::some_of(&Vec::from_iter(all.keys()), 4);
+        let Some((name, objects)) = chosen else {
+            ensure!(all.is_empty(), "the dump holds the clusters {others}; name the folder of one");
+            return Ok(None);
+        };
+        objects.into_iter().for_each(|object| self.add_object(object));
+        Ok((!all.is_empty())
+            .then(|| format!("Only cluster {name} was read. For {others}, name its folder.")))
     }
 
     fn add_object(&mut self, object: Object) {

@@ -53,14 +53,15 @@ impl Logs {
         let stored = match member.on_disk {
             Some(path) => Stored::OnDisk(path.to_owned()),
             None => {
-                let skipped = member.size.unwrap_or(0).saturating_sub(TAIL_BYTES);
-                let mut whole = member.head.chain(member.rest);
-                io::copy(&mut whole.by_ref().take(skipped), &mut io::sink())?;
-                deflated(&whole_lines(whole, skipped)?)?
+                let (mut tail, mut skipped) = (member.head, 0);
+                while (&mut *member.rest).take(8 * TAIL_BYTES).read_to_end(&mut tail)? > 0 {
+                    skipped += tail.drain(..tail.len().saturating_sub(TAIL_BYTES as usize)).len();
+                }
+                deflated(&whole_lines(&tail[..], skipped as u64)?)?
             }
         };
         // `oc` writes the insecure one where the kubelet's certificate fails.
-        let path = [".log", ".txt", ".insecure"]
+        let path = [".log", ".txt", ".insecure", "_current"]
             .iter()
             .fold(member.name.as_str(), |path, end| path.strip_suffix(end).unwrap_or(path));
         let current = path.strip_suffix("previous").map(|it| it.trim_end_matches(['-', '_', '.']));

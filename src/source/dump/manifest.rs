@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::files::{self, Member, Visitor};
+use super::layout::Layout;
 use super::parse::{self, Found};
 use crate::model::{Gap, GapReason, Object, ObjectId};
 use crate::text;
@@ -56,7 +57,7 @@ impl Visitor for Manifest {
         if bytes.len() as u64 > MAX_FILE {
             bail!("{name} is over {} MiB, which no manifest is; {HOW_TO_MAKE}", MAX_FILE >> 20);
         }
-        let parsed = parse::each(&bytes, &mut |found| match found {
+        let parsed = parse::each(&bytes, &Layout::default(), &mut |found| match found {
             Found::Object(object) => self.objects.push(object.id),
             Found::Recording(_) => self.broken(&name, "it is a recording, which -f reads"),
             Found::Flaw(cause) => self.broken(&name, &cause),

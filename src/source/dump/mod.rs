@@ -3,6 +3,7 @@
 mod clock;
 mod files;
 mod known_types;
+mod layout;
 mod load;
 mod logs;
 mod manifest;
@@ -24,6 +25,8 @@ pub struct Dump {
     /// Set where nothing shows when it was saved, so that `captured_at` is only the earliest time.
     pub saved_by: Option<Timestamp>,
     pub gaps: Vec<Gap>,
+    /// What was passed over, in sentences.
+    pub notes: Vec<String>,
     /// None of its objects seems to come from a cluster.
     pub is_a_manifest: bool,
     objects: BTreeMap<ObjectId, Obj>,

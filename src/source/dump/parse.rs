@@ -1,10 +1,23 @@
 //! Finds the objects in one saved file, whatever its extension says.
 
-use serde_json::Value;
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
+use serde_json::Value;
+use serde_saphyr::{DuplicateKeyPolicy, MergeKeyPolicy};
+
+use super::layout::Layout;
 use crate::model::{Kind, Object, drop_nulls, split_api_version};
 use crate::source::recording;
 use crate::text;
+
+const REDACTED: &str = "***HIDDEN***";
+
+/// To Go, a hash such as `5e12345` is too large for a number, so kubectl prints that text bare.
+static HUGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("(?mR)([:-] )([0-9]+[eE][0-9]{3,})$")
+        .expect("the pattern is fixed and covered by tests")
+});
 
 pub enum Found {
     Object(Box<Object>),
@@ -14,7 +27,7 @@ pub enum Found {
 }
 
 /// `Err` if the file as a whole cannot be read.
-pub fn each(bytes: &[u8], take: &mut dyn FnMut(Found)) -> Result<(), String> {
+pub fn each(bytes: &[u8], layout: &Layout, take: &mut dyn FnMut(Found)) -> Result<(), String> {
     let text = text::saved(bytes);
     if text.split_whitespace().next().is_some_and(|word| matches!(word, "NAME" | "NAMESPACE")) {
         return Err("it is a table, which lacks the finalizers".to_owned());
@@ -24,7 +37,10 @@ pub fn each(bytes: &[u8], take: &mut dyn FnMut(Found)) -> Result<(), String> {
     }
     for mut document in documents(&text)? {
         drop_nulls(&mut document);
-        collect(document, None, take);
+        layout.mend(&mut document);
+        if layout.admits(&document) {
+            collect(document, layout.implied_type, take);
+        }
     }
     Ok(())
 }
@@ -59,8 +75,20 @@ fn documents(text: &str) -> Result<Vec<Value>, String> {
 }
 
 fn yaml_documents(text: &str) -> Result<Vec<Value>, String> {
-    // The default budget is for configuration files. Limits on aliases stay.
+    // troubleshoot.sh redacts the text itself, which leaves what looks like an alias, and equal keys.
+    let (text, duplicate_keys) = match text.contains(REDACTED) {
+        true => (&*text.replace(REDACTED, "HIDDEN"), DuplicateKeyPolicy::LastWins),
+        false => (text, DuplicateKeyPolicy::Error),
+    };
+    let quoted = |found: &Captures| match found[2].parse::<f64>().is_ok_and(f64::is_infinite) {
+        true => format!("{}\"{}\"", &found[1], &found[2]),
+        false => found[0].to_owned(),
+    };
+    let text = &*HUGE_NUMBER.replace_all(text, quoted);
+    // The default budget is for configuration files. Aliases may make a file several times its size.
     let options = serde_saphyr::options! {
+        duplicate_keys: duplicate_keys,
+        merge_keys: merge_keys(text),
         strict_booleans: true,
         non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
         with_snippet: false,
@@ -68,7 +96,11 @@ fn yaml_documents(text: &str) -> Result<Vec<Value>, String> {
             max_events: usize::MAX,
             max_nodes: usize::MAX,
             max_documents: usize::MAX,
-            max_total_scalar_bytes: usize::MAX,
+            max_total_scalar_bytes: text.len().saturating_mul(4).saturating_add(64 << 20),
+            max_merge_keys: usize::MAX,
+            max_aliases: usize::MAX,
+            max_anchors: usize::MAX,
+            enforce_alias_anchor_ratio: false,
             max_depth: 128,
         },
     };
@@ -79,12 +111,26 @@ fn yaml_documents(text: &str) -> Result<Vec<Value>, String> {
             serde_saphyr::Error::DuplicateMappingKey { .. } => {
                 format!("a key repeats{place} (joined YAML needs `---` between its parts)")
             }
-            serde_saphyr::Error::Budget { .. } => {
+            error if is_over_a_limit(&error) => {
                 format!("its YAML nests too deeply or has too many aliases{place}")
             }
             _ => format!("its YAML is malformed{place}"),
         }
     })
+}
+
+fn is_over_a_limit(error: &serde_saphyr::Error) -> bool {
+    let message = error.to_string();
+    matches!(error, serde_saphyr::Error::Budget { .. })
+        || ["budget breached", "alias replay", "alias expansion"]
+            .iter()
+            .any(|it| message.contains(it))
+}
+
+/// kubectl prints a key `<<` bare, and never prints an alias.
+fn merge_keys(text: &str) -> MergeKeyPolicy {
+    let merges = ["<<: *", "<<: [*", "<<: [ *"].iter().any(|it| text.contains(it));
+    if merges { MergeKeyPolicy::Merge } else { MergeKeyPolicy::AsOrdinary }
 }
 
 /// Unwraps lists. Items of a raw API list carry no type of their own, and take the list's.

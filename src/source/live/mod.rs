@@ -44,9 +44,10 @@ type SharedHashes = Rc<OnceCell<Vec<String>>>;
 
 impl Live {
     pub async fn connect(flags: &ConnectionFlags) -> anyhow::Result<Self> {
-        let (config, context) = kubeconfig::load(flags)?;
-        let default_namespace = config.default_namespace.clone();
-        let api = Api::connect(config, flags.deadline()).await?;
+        let selected = kubeconfig::load(flags)?;
+        let (context, default_namespace) =
+            (selected.context.clone(), selected.config.default_namespace.clone());
+        let api = Api::connect(selected, flags.deadline()).await?;
         Ok(Self { context, default_namespace, ..Self::new(api) })
     }
 
@@ -230,7 +231,7 @@ fn gap(
 /// Why the first contact failed, and what to try.
 fn explain(server: &str, failure: &Failure) -> anyhow::Error {
     match failure {
-        Failure::Credentials(cause) => anyhow!("{cause}; sign in again"),
+        Failure::Credentials(cause) => anyhow!("{cause}"),
         _ if failure.code() == Some(401) => anyhow!(
             "{server} rejected the credentials (HTTP 401): they are wrong or have expired; sign in again"
         ),

@@ -35,6 +35,8 @@ pub struct Capture {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_aws: bool,
     pub flaws: Vec<Gap>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
