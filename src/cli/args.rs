@@ -216,7 +216,7 @@ pub struct WhyFlags {
     /// Cover only objects with these labels
     #[arg(short = 'l', long, value_parser = Selector::parse)]
     pub selector: Option<Selector>,
-    /// Read a dump in place of a cluster: a file, a folder, a .tar.gz, or - for standard input
+    /// Read a dump in place of a cluster: a file, a folder, an archive, or - for standard input
     #[arg(short, long = "filename", value_name = "PATH")]
     pub files: Vec<PathBuf>,
     /// Say what deleting all in this manifest would do, and in which order to: a file, a folder or -; repeatable

@@ -16,7 +16,7 @@ scenarios! {
     "job-walk": Dedicated => walk,
     /// Forty namespaces wait for one operator. One that cannot be freed does not stop the others.
     "job-forty-namespaces": DedicatedSmall => forty_namespaces,
-    /// The README's example: the provider is crashing, and the hosts end up back in their pool.
+    /// The provider is crashing, and the hosts end up back in their pool.
     "job-crashing-provider": Shared => crashing_provider,
 }
 
