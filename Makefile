@@ -30,10 +30,10 @@ e2e-kind:
 faults:
 	E2E_FAULTS=all cargo run --quiet --locked --package deprovision-e2e -- run faults-
 
-# The release build beside kubectl and curl, on large clusters. With DUMPS=1, on must-gathers.
+# The release build beside its baselines. make bench ONLY="dumps network"
 bench: build
 	E2E_PLUGIN=$${CARGO_TARGET_DIR:-target}/release/kubectl-deprovision \
-		cargo run --quiet --locked --package deprovision-e2e -- bench $(if $(DUMPS),--dumps)
+		cargo run --quiet --locked --package deprovision-e2e -- bench $(ONLY) $(if $(DUMPS),--dumps)
 
 # A real stuck HostedCluster, `why` and `abandon`.
 demo:

@@ -17,6 +17,7 @@ mod world;
 
 pub use backend::Target;
 pub use backend::programs::Programs;
+pub use bench::BenchPart;
 pub use runner::Suite;
 pub use scenario::Scenario;
 pub use scenarios::all as scenarios;

@@ -1,8 +1,8 @@
 //! Lists and runs scenarios, or leaves one standing.
 
 use anyhow::{Context, Result, ensure};
-use clap::{Parser, Subcommand};
-use deprovision_e2e::{Program, Suite, Target, scenarios};
+use clap::{Parser, Subcommand, ValueEnum};
+use deprovision_e2e::{BenchPart, Program, Suite, Target, scenarios};
 
 /// Stuck deletions, reproduced on a real API server.
 #[derive(Parser)]
@@ -24,9 +24,11 @@ enum Command {
     Stand { name: String },
     /// Show `why` and `abandon` on a stuck HostedCluster
     Demo,
-    /// Time the plugin that E2E_PLUGIN names beside kubectl and curl, on large clusters
+    /// Time the plugin that E2E_PLUGIN names beside its baselines
     Bench {
-        /// Time it on large must-gathers instead
+        /// All by default
+        parts: Vec<BenchPart>,
+        /// The same as naming `dumps`
         #[arg(long)]
         dumps: bool,
     },
@@ -67,8 +69,14 @@ fn main() -> Result<()> {
             Suite::new(on)?.stand(scenario)
         }
         Command::Demo => Suite::new(on)?.demo(&all),
-        Command::Bench { dumps: true } => Suite::new(Target::Local)?.bench_dumps(),
-        Command::Bench { dumps: false } => Suite::new(Target::Local)?.bench(),
+        Command::Bench { mut parts, dumps } => {
+            parts.extend(dumps.then_some(BenchPart::Dumps));
+            Suite::new(Target::Local)?.bench(if parts.is_empty() {
+                BenchPart::value_variants()
+            } else {
+                &parts
+            })
+        }
         Command::Install => on.install(),
         Command::StandIn { program } => {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

@@ -96,7 +96,7 @@ impl<H: Host> Executor<'_, H> {
                 return Ok(None);
             }
             self.note(&mut poller, &plan);
-            self.rest(&mut poller, remaining).await;
+            self.watch(&mut poller, &plan, remaining).await;
             if !self.diagnose_again(&mut poller).await? {
                 return Ok(Some(Ending::Interrupted));
             }
@@ -195,6 +195,11 @@ impl<H: Host> Executor<'_, H> {
                 note_exhausted(plan, run);
                 return Some(Ending::DeadEnd);
             }
+            let is_retried = plan.ready().any(|it| run.waves.will_retry(it) == Some(true));
+            if self.limits.when_stuck && !is_retried {
+                self.watch(&mut run.poller, plan, remaining).await;
+                return None;
+            }
         }
         self.rest(&mut run.poller, remaining).await;
         None
@@ -272,6 +277,18 @@ impl<H: Host> Executor<'_, H> {
     async fn rest(&self, poller: &mut Poller, remaining: Duration) {
         let _busy = self.host.busy(Activity::Waiting(remaining));
         self.interrupt.or(poller.rest(self.live, remaining)).await;
+    }
+
+    /// Rests until something changes, or a step comes due.
+    async fn watch(&mut self, poller: &mut Poller, plan: &Plan, remaining: Duration) {
+        let longest =
+            plan.steps.iter().filter_map(Planned::may_go_unread_for).fold(remaining, Duration::min);
+        if longest.is_zero() {
+            return self.rest(poller, remaining).await;
+        }
+        let _busy = self.host.busy(Activity::Waiting(remaining));
+        self.interrupt.or(poller.watch(self.live, self.diagnosis, longest)).await;
+        self.history.held_until(self.live.api.now());
     }
 
     /// `None` if it was interrupted.

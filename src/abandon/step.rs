@@ -1,8 +1,10 @@
 //! One step of a plan.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use crate::diagnosis::{Cost, Origin, Premise, Readiness, Step};
+use crate::diagnosis::safety::WATCH;
+use crate::diagnosis::{Cost, Origin, Premise, PremiseKind, Readiness, Step};
 use crate::model::WorkloadName;
 
 pub(super) const NUDGE: &str = "nudge";
@@ -52,6 +54,14 @@ impl Planned {
 
     pub fn is_watched(&self) -> bool {
         matches!(self.readiness, Readiness::Watching(_))
+    }
+
+    /// Until it comes due. What is undated and may rest on a log or a dry run is polled for its last minute.
+    pub fn may_go_unread_for(&self) -> Option<Duration> {
+        let is_polled = |it: &Premise| it.began.is_none() && it.kind != PremiseKind::Absence;
+        let polled =
+            if self.premise.as_ref().is_some_and(is_polled) { WATCH } else { Duration::ZERO };
+        Some(self.readiness.wait()?.saturating_sub(polled))
     }
 
     pub fn is_nudge(&self) -> bool {

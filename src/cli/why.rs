@@ -167,7 +167,7 @@ impl WhyCommand<'_> {
             }
             let next = tokio::time::timeout(remaining() + GRACE, async {
                 let countdown = terminal.countdown(remaining());
-                poller.rest(&live, remaining()).await;
+                poller.watch(&live, &diagnosis, remaining()).await;
                 drop(countdown);
                 poller.prepare(&mut live).await;
                 self.look(Source::Live(&live)).await

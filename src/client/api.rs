@@ -5,11 +5,12 @@ use std::error::Error;
 
 use std::time::Duration;
 
+use futures::{Stream, StreamExt};
 use http::Method;
 use http::header::{ACCEPT, AUTHORIZATION, DATE, HeaderMap, HeaderValue, RETRY_AFTER};
 use http_body_util::{BodyExt, Limited};
 use jiff::Timestamp;
-use kube::core::Status;
+use kube::core::{Status, WatchEvent};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
@@ -99,6 +100,20 @@ impl Api {
             return self.send_with(&access, &request).await;
         }
         reply
+    }
+
+    /// The events of a watch. It is not tried again: whoever waits can poll.
+    pub async fn events<T: Clone + DeserializeOwned>(
+        &self,
+        call: Call,
+    ) -> Result<impl Stream<Item = Result<WatchEvent<T>, Failure>> + use<T>, Failure> {
+        let mut request = call.map_err(|error| Failure::Unsendable(root_cause(&error)))?;
+        let access = self.connection.access().await.map_err(Failure::Credentials)?;
+        request.headers_mut().extend(access.authorization.map(|it| (AUTHORIZATION, it)));
+        self.requests.update(|sent| sent + 1);
+        tracing::info!("WATCH {}", text::excerpt(&request.uri().to_string()));
+        let events = access.client.request_events(request).await.map_err(|it| transport(&it))?;
+        Ok(events.map(|event| event.map_err(|it| transport(&it))))
     }
 
     /// The deadline covers all tries. A write is repeated only after a 429, which changed nothing.

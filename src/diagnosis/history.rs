@@ -22,6 +22,7 @@ pub struct History {
     /// When each was last seen to run or to start, which outweighs the user's word that it is gone.
     alive: HashMap<Subject, Timestamp>,
     had_outage: bool,
+    recorded: Option<Timestamp>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -63,8 +64,15 @@ impl History {
         }
     }
 
+    /// After a rest with no diagnosis: a controller that the last one saw may have been there until now.
+    pub fn held_until(&mut self, now: Timestamp) {
+        let times = self.present.values_mut().chain(self.alive.values_mut());
+        times.filter(|seen| Some(**seen) >= self.recorded).for_each(|seen| *seen = now.max(*seen));
+    }
+
     pub fn record(&mut self, diagnosis: &Diagnosis) {
         let now = diagnosis.now;
+        self.recorded = Some(now);
         if diagnosis.verdict() == Verdict::Unknown {
             // No controller can show that it lives while the API server is away.
             self.present.extend(self.present_last.iter().map(|it| (it.clone(), now)));

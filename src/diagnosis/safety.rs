@@ -11,7 +11,7 @@ use super::{Action, Cause, Cost, Graph, Hold, Node, Offer, Origin, Step, Withhel
 use crate::text::duration::between;
 
 /// How long an undated state is watched, unless `--stuck-after` is shorter.
-const WATCH: Duration = Duration::from_secs(60);
+pub const WATCH: Duration = Duration::from_secs(60);
 
 /// From the most ready to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -78,7 +78,8 @@ pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverag
         _ => {}
     }
     let has_any = |resource: &&ResourceType| {
-        read.list(&in_scope(resource), |_| true).is_ok_and(|all| !all.is_empty())
+        read.list(&in_scope(resource).filtered(Filter::Any), |_| true)
+            .is_ok_and(|all| !all.is_empty())
     };
     if read.is_dump() && found.is_empty() && read.settled().is_ok() && !types.iter().any(has_any) {
         read.record_gap(Gap::not_in_dump("any such object"));
@@ -116,7 +117,7 @@ fn lacking(read: &Reader, namespace: &str) -> Vec<&'static str> {
     let has = |kind: &Kind| {
         let is_namespaced = read.types().get(kind).is_some_and(|it| it.namespaced);
         let query = kind.within(if is_namespaced { namespace } else { "" }).metadata();
-        read.list(&query, |_| true).is_ok_and(|all| !all.is_empty())
+        read.list(&query.filtered(Filter::Any), |_| true).is_ok_and(|all| !all.is_empty())
     };
     let has_custom =
         read.types().iter().any(|it| !it.kind.is_built_in() && !it.versions.is_empty());

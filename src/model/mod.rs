@@ -13,6 +13,8 @@ pub use discovery::{Discovery, ResourceType, group_path};
 pub use gap::{Gap, GapReason, Permission};
 pub use id::{Kind, ObjectId, WorkloadName, family_of, split_api_version};
 pub use log::Log;
-pub use object::{Condition, Obj, Object, Opaque, SavedObject, dedup_by_uid, drop_nulls, pointer};
-pub use query::{Filter, ListQuery, Listing, LogQuery, Probe, Reply};
+pub use object::{
+    Condition, Obj, Object, Opaque, OwnerReference, SavedObject, dedup_by_uid, drop_nulls, pointer,
+};
+pub use query::{Filter, Hint, ListQuery, Listing, LogQuery, Probe, Reply};
 pub use selector::Selector;

@@ -13,6 +13,16 @@ pub struct ListQuery {
     pub namespace: String,
     pub filter: Filter,
     pub metadata_only: bool,
+    pub hint: Option<Hint>,
+}
+
+/// What is true of all that the asker wants. A source may leave the others out, and need not.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Hint {
+    /// A field selector, by its dotted path.
+    Field(&'static str, String),
+    /// These characters stand somewhere in the object.
+    Mentions(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,18 +37,22 @@ pub enum Filter {
     Deleting(Option<Selector>),
     /// Those with a finalizer, kept in the same way.
     Held,
+    /// One is enough. It spares parsing all of a dump.
+    Any,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Listing {
     pub objects: Vec<Obj>,
     /// After a scan of every object: the namespaces that have any, kept or not.
     pub occupied: Option<HashSet<String>>,
+    /// The `resourceVersion` of the list.
+    pub read_at: Option<String>,
 }
 
 impl From<Vec<Obj>> for Listing {
     fn from(objects: Vec<Obj>) -> Self {
-        Self { objects, occupied: None }
+        Self { objects, ..Self::default() }
     }
 }
 
@@ -49,6 +63,7 @@ impl Kind {
             namespace: namespace.to_owned(),
             filter: Filter::All,
             metadata_only: false,
+            hint: None,
         }
     }
 
@@ -60,6 +75,10 @@ impl Kind {
 impl ListQuery {
     pub fn filtered(self, filter: Filter) -> Self {
         Self { filter, ..self }
+    }
+
+    pub fn hinted(self, hint: Hint) -> Self {
+        Self { hint: Some(hint), ..self }
     }
 
     pub fn metadata(self) -> Self {
@@ -77,7 +96,7 @@ impl fmt::Display for ListQuery {
 impl Filter {
     pub fn as_parameter(&self) -> Option<(&'static str, String)> {
         match self {
-            Self::All | Self::Held | Self::Deleting(None) => None,
+            Self::All | Self::Any | Self::Held | Self::Deleting(None) => None,
             Self::Deleting(Some(selector)) => Some(("labelSelector", selector.as_str().to_owned())),
             Self::HasLabel(key) => Some(("labelSelector", (*key).to_owned())),
             Self::Label(key, value) => Some(("labelSelector", format!("{key}={value}"))),
@@ -88,7 +107,7 @@ impl Filter {
 
     pub fn admits(&self, object: &Object) -> bool {
         match self {
-            Self::All => true,
+            Self::All | Self::Any => true,
             Self::Held => !object.meta.finalizers.is_empty(),
             Self::Deleting(selector) => {
                 object.is_deleting() && selector.as_ref().is_none_or(|it| it.admits(object))

@@ -22,6 +22,11 @@ impl Snapshot<'_> {
         for id in self.objects.open.borrow().iter() {
             *siblings.entry(id.kind.within(&id.namespace)).or_default() += 1;
         }
+        // A long chain is found one object at a time.
+        let mut read_singly = HashMap::<ListQuery, usize>::new();
+        for id in self.objects.known.borrow().keys().filter(|_| !siblings.is_empty()) {
+            *read_singly.entry(id.kind.within(&id.namespace)).or_default() += 1;
+        }
         let mut spread = HashMap::<Kind, usize>::new();
         siblings.keys().for_each(|list| *spread.entry(list.kind.clone()).or_default() += 1);
         siblings.retain(|list, wanted| {
@@ -30,7 +35,10 @@ impl Snapshot<'_> {
             let enough = if list.namespace.is_empty() { MANY } else { 2 };
             let listed_anyway = self.lists.open.borrow().contains(list)
                 || is_light(list) && spread[&list.kind] >= MANY;
-            listable && (listed_anyway || *wanted >= enough) && self.lists.ask(list).is_none()
+            let is_a_chain = read_singly.get(list).is_some_and(|it| *it >= MANY);
+            listable
+                && (listed_anyway || is_a_chain || *wanted >= enough)
+                && self.lists.ask(list).is_none()
         });
         let is_listed = |id: &ObjectId| siblings.contains_key(&id.kind.within(&id.namespace));
         self.objects.open.borrow_mut().retain(|id| !is_listed(id));

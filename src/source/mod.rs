@@ -9,7 +9,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 pub use dump::{Dump, Manifest, Saved};
-pub use live::Live;
+pub use live::{Change, Journal, LeaseTerms, Live, Reading};
 pub use recording::{Reads, Recording};
 
 use crate::model::{
@@ -100,7 +100,7 @@ impl<'a> Source<'a> {
     pub async fn list(self, query: &ListQuery) -> Result<Listing, Gap> {
         match self {
             Self::Live(live) => live.list(query).await,
-            Self::Dump(dump) => Ok(dump.list(query).into()),
+            Self::Dump(dump) => dump.list(query).map(Listing::from),
             Self::Recording(recording) => recording.list(query).map(Listing::from),
         }
     }

@@ -6,8 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use anyhow::Result;
-use futures::FutureExt;
 use futures::future::LocalBoxFuture;
+use futures::{FutureExt, stream};
+use http_body::Frame;
+use http_body_util::{Either, StreamBody};
 
 use super::fixture::{Case, InAws};
 use super::server::Server;
@@ -180,7 +182,22 @@ impl Harness {
                 let (head, body) = request.into_parts();
                 let request =
                     http::Request::from_parts(head, body.collect_bytes().await.unwrap().to_vec());
-                Ok::<_, Infallible>(server.lock().unwrap().respond(&request))
+                let is_a_watch = request.uri().query().is_some_and(|it| it.contains("watch=true"));
+                if !is_a_watch {
+                    return Ok::<_, Infallible>(
+                        server.lock().unwrap().respond(&request).map(Either::Left),
+                    );
+                }
+                let events = stream::once(async move {
+                    if !server.lock().unwrap().allows_watches {
+                        return Ok(Frame::data(r#"{"kind": "Status", "code": 403}"#.into()));
+                    }
+                    while !server.lock().unwrap().watch_is_over(request.uri()) {
+                        tokio::time::sleep(Duration::from_millis(500)).await;
+                    }
+                    Ok::<_, Infallible>(Frame::data(<_>::default()))
+                });
+                Ok(http::Response::new(Either::Right(StreamBody::new(events))))
             }
         });
         Live::new(Api::new(

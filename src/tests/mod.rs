@@ -18,3 +18,4 @@ mod server;
 mod sketch;
 mod time_passing;
 mod walk;
+mod watching;

@@ -1,6 +1,7 @@
 //! The API server's side of each request, so that the real client code runs in every test.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use http::{Method, Request};
 use json_patch::PatchOperation;
@@ -39,6 +40,7 @@ pub struct Server {
     pub fault: Fault,
     /// An API group that discovery leaves out.
     pub hidden: Option<String>,
+    pub allows_watches: bool,
     pub calls: Vec<Call>,
     /// Called with the number of writes that have landed.
     pub after_write: AfterWrite,
@@ -63,6 +65,7 @@ impl Server {
             cluster,
             fault: Box::new(|_| None),
             hidden: None,
+            allows_watches: false,
             calls: Vec::new(),
             after_write: Box::new(|_, _| {}),
         }
@@ -81,6 +84,15 @@ impl Server {
             .header("date", date.unwrap())
             .body(body.into_bytes().into())
             .unwrap()
+    }
+
+    /// A watch here reports nothing, and ends once the type that it is on has changed.
+    pub fn watch_is_over(&self, uri: &http::Uri) -> bool {
+        let kinds =
+            self.cluster.types.iter().filter(|it| uri.path().ends_with(&format!("/{}", it.plural)));
+        let mut current =
+            kinds.map(|it| format!("resourceVersion={}", self.version_of(&it.kind.id("", ""))));
+        !current.any(|it| uri.query().unwrap().contains(&it))
     }
 
     fn answer(&mut self, request: &Request<Vec<u8>>) -> Answer {
@@ -213,13 +225,12 @@ impl Server {
                     Some((key, value)) => object["metadata"]["labels"][key] == value,
                     None => object["metadata"]["labels"].get(&**selector).is_some(),
                 });
-            let by_field = query.get("fieldSelector").and_then(|it| it.split_once('=')).is_none_or(
-                |(path, value)| {
-                    let field = object
-                        .pointer(&format!("/{}", path.trim_end_matches('!').replace('.', "/")));
-                    field.is_some_and(|field| field == value) != path.ends_with('!')
-                },
-            );
+            let selectors = query.get("fieldSelector").into_iter().flat_map(|it| it.split(','));
+            let by_field = selectors.filter_map(|it| it.split_once('=')).all(|(path, value)| {
+                let field =
+                    object.pointer(&format!("/{}", path.trim_end_matches('!').replace('.', "/")));
+                field.is_some_and(|field| field == value) != path.ends_with('!')
+            });
             by_label && by_field
         };
         let in_scope = |id: &ObjectId| {
@@ -236,7 +247,18 @@ impl Server {
         let items = found
             .filter(is_selected)
             .map(|it| if is_partial { json!({"metadata": it["metadata"]}) } else { it.clone() });
-        json!({"items": Value::from_iter(items)})
+        let items = Value::from_iter(items);
+        json!({"metadata": {"resourceVersion": self.version_of(scope)}, "items": items})
+    }
+
+    /// It changes with any object of that kind.
+    fn version_of(&self, scope: &ObjectId) -> String {
+        let all = self
+            .cluster
+            .objects
+            .iter()
+            .filter(|(id, _)| self.allows_watches && id.kind == scope.kind);
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(Vec::from_iter(all)).to_string()
     }
 
     /// The object as a write would leave it.

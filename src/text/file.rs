@@ -15,13 +15,32 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding.decode(bytes).0
 }
 
-/// The same, without the warnings of `2>&1` or a ticket's code fence. Line numbers still hold.
+/// The same, without a copy of bytes that are text as they stand.
+pub fn into_text(bytes: Vec<u8>) -> String {
+    match decode(&bytes) {
+        Cow::Borrowed(text) => {
+            let mark = bytes.len() - text.len();
+            let mut text = String::from_utf8(bytes).unwrap_or_default();
+            text.drain(..mark);
+            text
+        }
+        Cow::Owned(text) => text,
+    }
+}
+
+/// The same, without chatter.
 pub fn saved(bytes: &[u8]) -> Cow<'_, str> {
     let text = decode(bytes);
-    if !text.lines().any(is_chatter) {
-        return text;
-    }
-    text.split_inclusive('\n').map(|line| if is_chatter(line) { "\n" } else { line }).collect()
+    without_chatter(&text).map_or(text, Cow::Owned)
+}
+
+/// Blanks the warnings of `2>&1` and a ticket's code fence, if there are any. Line numbers still hold.
+pub fn without_chatter(text: &str) -> Option<String> {
+    let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
+    let lines = text.split_inclusive('\n').map(|line| if is_chatter(line) { "\n" } else { line });
+    let is_at_the_margin = |start: &usize| text.as_bytes().get(*start) != Some(&b' ');
+    let mut starts = [0].into_iter().chain(starts).filter(is_at_the_margin);
+    starts.any(|start| is_chatter(&text[start..])).then(|| lines.collect())
 }
 
 /// A kubeconfig, credentials, rules or a receipt, as text. A wrong path may name an endless file.

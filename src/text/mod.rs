@@ -7,7 +7,7 @@ mod redact;
 
 use std::fmt::Write;
 
-pub use file::{decode, is_yaml_or_json, read, saved};
+pub use file::{decode, into_text, is_yaml_or_json, read, saved, without_chatter};
 pub use redact::redact;
 
 /// Control characters, and those that reorder the text around them.

@@ -2,6 +2,7 @@
 
 mod interrupt;
 mod poller;
+mod trigger;
 
 pub use interrupt::Interrupt;
 pub use poller::Poller;

@@ -1,13 +1,15 @@
-//! Diagnosing over and over, gently. A chain spans many types, so it is polled rather than watched.
+//! Diagnosing over and over, gently: after a pause, or when a watch shows a change.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::trigger::{CannotWatch, Trigger};
 use crate::diagnosis::{CauseId, Diagnosis, Verdict};
 use crate::model::{GapReason, ObjectId};
 use crate::source::Live;
+use crate::text::duration::between;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const MAX_PAUSE: Duration = Duration::from_secs(2);
@@ -15,6 +17,12 @@ const MAX_PAUSE: Duration = Duration::from_secs(2);
 const REST_PER_REQUEST: Duration = Duration::from_millis(20);
 /// An API can stop answering, or come back, during the wait.
 const REDISCOVER_AFTER: Duration = Duration::from_secs(3);
+/// Logs, dry runs, clouds and other clusters have no watch. This holds looking again to under a request a second.
+const QUIET_PER_REQUEST: Duration = Duration::from_secs(2);
+const MAX_QUIET: Duration = Duration::from_secs(280);
+/// How much quiet may be saved up, to answer a change at once.
+const MAX_SAVED: Duration = Duration::from_secs(20);
+const WATCH_AGAIN_AFTER: Duration = Duration::from_secs(60);
 
 pub struct Poller {
     last: Option<Standing>,
@@ -23,6 +31,9 @@ pub struct Poller {
     pause: Duration,
     /// How many requests had been sent when the last diagnosis began.
     sent: u32,
+    /// When the requests so far will have been rested for.
+    rested: Instant,
+    polls_until: Instant,
 }
 
 /// Where the chains stop.
@@ -42,6 +53,8 @@ impl Poller {
             discovered: now,
             pause: FIRST_PAUSE,
             sent: live.api.requests(),
+            rested: now.checked_sub(MAX_SAVED).unwrap_or(now),
+            polls_until: now,
         }
     }
 
@@ -77,13 +90,51 @@ impl Poller {
         self.pause = (self.pause * 3 / 2).min(MAX_PAUSE);
     }
 
+    /// Rests until something that the diagnosis read changes, or for `longest`. It polls where it cannot watch.
+    pub async fn watch(&mut self, live: &Live, diagnosis: &Diagnosis, longest: Duration) {
+        let began = Instant::now();
+        let trigger = Trigger::new(&live.journal.borrow(), diagnosis, live.api.now());
+        let Some(trigger) = trigger.ok().filter(|_| began >= self.polls_until) else {
+            return self.rest(live, longest).await;
+        };
+        let readings = live.journal.borrow().readings.len() as u32;
+        let requests = (live.api.requests() - self.sent).max(readings) + 2 * trigger.watches();
+        let mut quiet = (QUIET_PER_REQUEST * requests).min(MAX_QUIET);
+        if live.journal.borrow().has_failure {
+            quiet = quiet.min(self.unchanged_for());
+        }
+        let quiet = next_milestone(diagnosis, live).map_or(quiet, |it| it.min(quiet));
+        let saved = began.checked_sub(MAX_SAVED).unwrap_or(began);
+        self.rested = self.rested.max(saved) + REST_PER_REQUEST * requests;
+        let end = began + longest.min(MAX_QUIET);
+        tokio::time::sleep_until((began + self.pause).max(self.rested).min(end)).await;
+        if let Err(CannotWatch) = trigger.wait(live, end.min(began + quiet)).await {
+            tracing::info!("cannot watch, so polling");
+            self.polls_until = Instant::now() + WATCH_AGAIN_AFTER;
+        }
+        // Only what keeps changing is held to the pace of polling.
+        let was_quiet = began.elapsed() > self.pause + MAX_PAUSE;
+        self.pause = if was_quiet { FIRST_PAUSE } else { (self.pause * 3 / 2).min(MAX_PAUSE) };
+    }
+
     /// To be called before each diagnosis but the first.
     pub async fn prepare(&mut self, live: &mut Live) {
         self.sent = live.api.requests();
+        live.journal.take();
         if !live.types.stale.is_empty() || self.discovered.elapsed() >= REDISCOVER_AFTER {
             // If this fails, what is known simply stays.
             let _ = live.discover().await;
             self.discovered = Instant::now();
         }
     }
+}
+
+/// Until a grace period ends, or a deletion becomes old enough to be stuck.
+fn next_milestone(diagnosis: &Diagnosis, live: &Live) -> Option<Duration> {
+    let nodes = diagnosis.graph.nodes.iter();
+    let starts = nodes.flat_map(|node| [node.since, node.object.meta.deletion_timestamp]).flatten();
+    let times =
+        starts.flat_map(|it| [Some(it), it.checked_add(diagnosis.stuck_after).ok()]).flatten();
+    let next = times.filter(|it| *it > diagnosis.now).min()?;
+    Some(between(live.api.now(), next) + Duration::from_secs(1))
 }

@@ -9,6 +9,7 @@ mod completion;
 mod connection;
 mod controller_lookup;
 mod dumps;
+mod large_dumps;
 mod logs;
 mod manifests;
 mod must_gather;

@@ -180,7 +180,7 @@ fn random_token() -> Result<String> {
 
 fn audit_policy() -> Value {
     json!({
-        "apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"],
+        "apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived", "ResponseStarted"],
         "rules": [{"level": "Request", "users": [PLUGIN_USER]}, {"level": "None"}],
     })
 }

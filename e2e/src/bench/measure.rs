@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::world::World;
 
@@ -24,6 +24,12 @@ pub fn command(world: &World, program: &Path, arguments: &str) -> Command {
         .env("HOME", world.plugin.home())
         .env("KUBECONFIG", world.cluster.folder().join("admin.kubeconfig"));
     command
+}
+
+pub fn on_dump(plugin: &Path, question: &str, dump: &Path) -> Command {
+    let mut why = Command::new(plugin);
+    why.args(["why", question, "-f"]).arg(dump).env_clear().stdout(Stdio::null());
+    why
 }
 
 /// The metadata of each collection, unpaged, all at once, and not parsed.
@@ -51,7 +57,7 @@ pub fn side_by_side(mut plugin: Command, mut baseline: Command) -> Result<[Durat
     }))
 }
 
-fn time(command: &mut Command, code: i32) -> Result<Duration> {
+pub fn time(command: &mut Command, code: i32) -> Result<Duration> {
     let started = Instant::now();
     let status =
         command.status().with_context(|| format!("cannot run {:?}", command.get_program()))?;
@@ -59,16 +65,26 @@ fn time(command: &mut Command, code: i32) -> Result<Duration> {
     Ok(started.elapsed())
 }
 
-/// The seconds and the peak memory, in MiB, of a `why` that finds something stuck.
-pub fn once(why: &Command) -> Result<(f64, f64)> {
+/// In seconds, and MiB at the peak.
+pub struct Usage {
+    pub time: f64,
+    pub cpu: f64,
+    pub memory: f64,
+}
+
+/// Of a `why` that finds something stuck.
+pub fn once(why: &Command) -> Result<Usage> {
     let mut timed = Command::new("time");
     timed.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
     timed.envs(why.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let output = timed.arg("--format=%e %M").arg(why.get_program()).args(why.get_args()).output();
+    let output =
+        timed.arg("--format=%e %U %S %M").arg(why.get_program()).args(why.get_args()).output();
     let output = output.context("GNU time is not on PATH")?;
     let said = String::from_utf8(output.stderr)?;
     ensure!(output.status.code() == Some(3), "{said}");
-    let (seconds, kibibytes) =
-        said.lines().last().and_then(|it| it.split_once(' ')).context("time said nothing")?;
-    Ok((seconds.parse()?, kibibytes.parse::<f64>()? / 1024.0))
+    let figures = said.lines().last().unwrap_or_default().split(' ').map(str::parse);
+    let [time, user, system, kibibytes] = figures.collect::<Result<Vec<f64>, _>>()?[..] else {
+        bail!("time said {said}");
+    };
+    Ok(Usage { time, cpu: user + system, memory: kibibytes / 1024.0 })
 }

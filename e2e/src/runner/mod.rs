@@ -17,6 +17,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use self::outcome::{Ending, Outcome};
 use crate::backend::Needs;
 use crate::backend::{Backend, Cluster, Target};
+use crate::bench::BenchPart;
 use crate::crds::Crds;
 use crate::say;
 use crate::scenario::Scenario;
@@ -85,14 +86,15 @@ impl Suite {
     }
 
     /// Times the plugin beside its baselines, and prints the table.
-    pub fn bench(&self) -> Result<()> {
-        let run =
-            async |backend: &Backend| crate::bench::run(backend, &self.crds, &self.binary).await;
+    pub fn bench(&self, parts: &[BenchPart]) -> Result<()> {
+        let run = async |backend: &Backend| {
+            for part in parts {
+                part.run(backend, &self.crds, &self.binary).await?;
+                println!();
+            }
+            Ok(())
+        };
         self.until_interrupted(run)?.context("interrupted")
-    }
-
-    pub fn bench_dumps(&self) -> Result<()> {
-        crate::bench::dumps::run(&self.binary)
     }
 
     /// `None` after Ctrl-C. Either way, every cluster is gone when it returns.

@@ -1,22 +1,25 @@
 //! What only a real kubelet can show.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::hive;
 use crate::PLANTED;
 use crate::api::eventually;
 use crate::fixtures::agent::AgentHosted;
-use crate::kinds::{JOB, POD, PV, PVC};
+use crate::fixtures::held;
+use crate::kinds::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, JOB, POD, PV, PVC};
 use crate::standins::Program;
 use crate::standins::hive::Build;
-use crate::world::World;
+use crate::world::{World, bind};
 
 scenarios! {
     /// A provider really crashes, and its last words come from the kubelet's log.
     "node-crash-loop": Kubelet => crash_loop,
     /// A claim is mounted by a running Pod, and goes once the kubelet has stopped that.
     "node-mounted-claim": Kubelet => mounted_claim,
+    /// In a Pod with no kubeconfig, it acts as that Pod's service account, in that Pod's namespace.
+    "node-service-account": Kubelet => service_account,
     /// A running uninstall Pod's log shows what blocks it, and Hive is told to give up.
     "node-uninstall-log": Kubelet => uninstall_log,
 }
@@ -65,6 +68,54 @@ async fn mounted_claim(world: &World<'_>) -> Result<()> {
     world.plugin.withholds(&data, "").await?;
     api.delete(&db).await?;
     api.until_gone(&data).await
+}
+
+async fn service_account(world: &World<'_>) -> Result<()> {
+    const PROGRAM: &str = "/usr/local/bin/kubectl-deprovision";
+    let (api, node) = (&world.api, world.cluster.real_node()?);
+    node.copy(&world.plugin.binary, PROGRAM).await?;
+    let settings = held::stuck(world, "settings").await?;
+    world.admit_pods(world.name, "granted").await?;
+    let rule = json!({"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list", "patch"]});
+    api.create(&CLUSTER_ROLE.named(world.name), json!({"rules": [rule]})).await?;
+    let account = json!({"kind": "ServiceAccount", "namespace": world.name, "name": "granted"});
+    bind(api, &CLUSTER_ROLE_BINDING.named(world.name), world.name, account).await?;
+
+    let abandon = format!("abandon configmap/settings --stuck-after=0s --yes {}", held::named());
+    for (name, account, arguments, code, words) in [
+        ("refused", "default", "why configmap/settings", 4, "configmaps"),
+        ("why", "granted", "why configmap/settings --stuck-after=0s", 3, held::FINALIZER),
+        ("abandon", "granted", &abandon, 0, "is gone"),
+    ] {
+        let mut spec = Program::Idle { log: String::new() }.pod_spec(node);
+        spec["restartPolicy"] = "Never".into();
+        spec["serviceAccountName"] = account.into();
+        spec["automountServiceAccountToken"] = true.into();
+        spec["volumes"] =
+            json!([{"name": "plugin", "hostPath": {"path": PROGRAM, "type": "File"}}]);
+        let container = &mut spec["containers"][0];
+        container["volumeMounts"] = json!([{"name": "plugin", "mountPath": PROGRAM}]);
+        container["command"] = json!([PROGRAM]);
+        container["args"] = arguments.split(' ').collect();
+        // The air-gapped node has no Services, so the kubelet's own values lead nowhere.
+        container["env"] = json!([
+            {"name": "KUBERNETES_SERVICE_HOST", "value": "127.0.0.1"},
+            {"name": "KUBERNETES_SERVICE_PORT", "value": "6443"},
+            {"name": "HOME", "value": "/home"},
+        ]);
+        let pod = api.create(&POD.at(world.name, name), json!({"spec": spec})).await?.at;
+        let exit = |it: &crate::api::Object| {
+            it.json["status"]["containerStatuses"][0]["state"]["terminated"]["exitCode"].as_i64()
+        };
+        api.until(&pod, "ends", |it| it.and_then(exit).is_some()).await?;
+        let log = api.call(http::Method::GET, &format!("{}/log", api.path(&pod)), None).await?;
+        let (log, ended) = (log.unwrap_or_default().to_string(), exit(&api.must_get(&pod).await?));
+        ensure!(
+            ended == Some(code) && log.contains(words),
+            "`{arguments}` ended with {ended:?}: {log}"
+        );
+    }
+    api.until_gone(&settings).await
 }
 
 async fn uninstall_log(world: &World<'_>) -> Result<()> {

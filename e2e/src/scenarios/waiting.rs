@@ -5,7 +5,7 @@ use futures::FutureExt;
 use serde_json::json;
 
 use crate::fixtures::agent::AgentHosted;
-use crate::fixtures::held;
+use crate::fixtures::{held, shop};
 use crate::kinds::{CONFIG_MAP, WIDGET};
 use crate::world::World;
 
@@ -14,6 +14,8 @@ scenarios! {
     "wait-gone": Shared => gone,
     /// Waiting outlasts a restart of the API server, and does not take it for the object's end.
     "wait-restart": DedicatedSmall => restart,
+    /// While a controller only renews its Lease nothing is read again, and its end is still seen.
+    "wait-watches": DedicatedSmall => watches,
     /// A healthy teardown is only watched, until its provider goes.
     "wait-when-stuck": Shared => when_stuck,
 }
@@ -39,6 +41,37 @@ async fn gone(world: &World<'_>) -> Result<()> {
     let everything = format!("why -n {} --wait --timeout=150s", world.name);
     let cues = vec![("Waiting", held::finish(world, &settings).boxed_local())];
     plugin.run_through(&everything, cues).await?.exits(0)?.says("Nothing is deleting").map(drop)
+}
+
+async fn watches(world: &World<'_>) -> Result<()> {
+    let operator = shop::operator(world, world.name).await?;
+    let widget = shop::widget(world, WIDGET.at(world.name, "blue"), json!({})).await?;
+    world.api.delete(&widget).await?;
+    let waiting = format!("why {} --wait --timeout=150s", widget.arguments().join(" "));
+    let quiet_until = std::cell::Cell::new(None);
+    let stop = async {
+        tokio::time::sleep(std::time::Duration::from_secs(12)).await;
+        quiet_until.set(Some(jiff::Timestamp::now()));
+        operator.scale_to_zero().await
+    };
+    let cues = vec![
+        ("Waiting", stop.boxed_local()),
+        ("controller/down", held::finish(world, &widget).boxed_local()),
+    ];
+    let run = world.plugin.run_through(&waiting, cues).await?.exits(0)?;
+    let quiet = run.requests.iter().filter(|it| it.request_received_timestamp < quiet_until.get());
+    let looks =
+        quiet.filter(|it| it.verb == "list" && it.object_ref.resource == "clusterroles").count();
+    // The operator's own start may cause one more.
+    anyhow::ensure!(looks <= 2, "it looked {looks} times while nothing changed");
+
+    let rights = json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]);
+    let (settings, no_watches) =
+        (held::stuck(world, "settings").await?, world.user_with(rights).await?);
+    let waiting =
+        format!("why {} --wait --timeout=150s {no_watches}", settings.arguments().join(" "));
+    let cues = vec![("Waiting", held::finish(world, &settings).boxed_local())];
+    world.plugin.run_through(&waiting, cues).await?.exits(0)?.says("is gone").map(drop)
 }
 
 async fn restart(world: &World<'_>) -> Result<()> {

@@ -163,10 +163,19 @@ impl Object {
         Self { packed: self.json().to_string().into_bytes().into(), json: OnceLock::new(), ..self }
     }
 
+    /// A copy to look into once, so that this one stays packed.
+    pub fn unpacked(&self) -> Self {
+        Self { json: self.json.clone(), packed: self.packed.clone(), ..self.metadata() }
+    }
+
     /// Its metadata, for showing it beside another cluster's objects.
     pub fn on(&self, cluster: &str) -> Obj {
-        Arc::new(Self {
-            id: self.id.on(cluster),
+        Arc::new(Self { id: self.id.on(cluster), ..self.metadata() })
+    }
+
+    fn metadata(&self) -> Self {
+        Self {
+            id: self.id.clone(),
             version: self.version.clone(),
             meta: self.meta.clone(),
             partial: true,
@@ -177,11 +186,16 @@ impl Object {
             json: OnceLock::new(),
             packed: Box::default(),
             accessed: AccessedFields::default(),
-        })
+        }
     }
 
     fn json(&self) -> &Value {
         self.json.get_or_init(|| serde_json::from_slice(&self.packed).unwrap_or_default())
+    }
+
+    /// A rule has used more of it than its metadata.
+    pub fn was_looked_into(&self) -> bool {
+        !self.accessed.is_empty()
     }
 
     pub fn is(&self, kind: &Kind) -> bool {
@@ -279,7 +293,9 @@ impl Object {
 
     /// The value at a JSON Pointer as a `T`, and `T`'s default where there is none.
     pub fn parse<T: DeserializeOwned + Default>(&self, at: &str) -> serde_json::Result<T> {
-        match self.peek(at) {
+        // A search asks each object of a long list one thing, which must not unpack them all for good.
+        let copy = (self.json.get().is_none() && self.accessed.is_empty()).then(|| self.unpacked());
+        match copy.as_ref().unwrap_or(self).peek(at) {
             None | Some(Value::Null) => Ok(T::default()),
             Some(value) => {
                 self.accessed.through::<T>(at);

@@ -38,6 +38,10 @@ struct Access {
 }
 
 impl AccessedFields {
+    pub fn is_empty(&self) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
     pub fn at(&self, pointer: &str) {
         self.add(pointer, "", |_| Some(BTreeSet::new()));
     }

@@ -1,10 +1,9 @@
 //! Objects that own each other, and are all deleting in the foreground, wait for ever.
 
-use std::collections::{HashMap, VecDeque};
-
-use super::{FOREGROUND, GARBAGE_COLLECTION};
+use super::GARBAGE_COLLECTION;
+use super::ownership::{Cycle, is_waiting};
 use crate::diagnosis::{Cause, Cost, Edit, Premise, Remedy, Rule, RuleContext, Seen, Step};
-use crate::model::{Obj, ObjectId};
+use crate::model::Obj;
 use crate::read::{Read, Reader};
 
 pub static RULE: Rule = Rule {
@@ -23,33 +22,37 @@ static UNBLOCK: Remedy<Seen> = Remedy::new(
     "Set `blockOwnerDeletion: false` on one reference. All then go as they were meant to.",
 );
 
-fn is_waiting(object: &Obj) -> bool {
-    object.is_deleting() && object.has_finalizer(FOREGROUND)
+const MAX_LINKS_SHOWN: usize = 8;
+
+pub fn report(cx: &mut RuleContext, cycle: &Cycle) {
+    cx.report_isolated(|read| {
+        // Every member gets the same cause, so that one write is made.
+        let key = format!("the cycle of {} from {:?}", cycle.len(), (&cycle[0].0.id, cycle[0].1));
+        Read::clone(&read.shared(&key, |read| cause(read, cycle)))
+    });
 }
 
-/// For an object that waits for its dependents.
-pub fn report(cx: &mut RuleContext) {
-    let object = cx.object;
-    cx.report_isolated(|read| {
-        let cycle = cycle_through(read, object)?;
-        // Every member picks the same link, so that one write is made.
-        let Some((dependent, index)) = cycle.iter().min_by_key(|(member, _)| &member.id) else {
-            return Ok(None);
-        };
-        let step = unblock(dependent, *index);
-        let links = cycle.iter().map(|(member, index)| {
-            let owner = &member.meta.owner_references[*index];
-            format!("{} blocks its owner, {} {}", member.id, owner.kind, owner.name)
-        });
-        let cause = Cause::new(&RULE).origin(&dependent.id).facts(links).permanent();
-        let closed = cycle.iter().filter_map(|(member, _)| member.deleting_since()).max();
-        Ok(Some(cause.offer(
-            &UNBLOCK,
-            Ok(Seen(Premise::standing("they have waited for each other", closed))),
-            "Clears blockOwnerDeletion on one reference.",
-            vec![step],
-        )))
+fn cause(read: &Reader, cycle: &Cycle) -> Read<Option<Cause>> {
+    let (listed, index) = &cycle[0];
+    let is_unchanged = |it: &Obj| {
+        let [then, now] = [listed, it].map(|it| it.meta.owner_references.get(*index));
+        then.zip(now).is_some_and(|(then, now)| then.uid == now.uid && now.block_owner_deletion)
+    };
+    let Some(dependent) = read.whole(listed)?.filter(is_unchanged) else { return Ok(None) };
+    let links = cycle.iter().take(MAX_LINKS_SHOWN).map(|(member, index)| {
+        let owner = &member.meta.owner_references[*index];
+        format!("{} blocks its owner, {} {}", member.id, owner.kind, owner.name)
     });
+    let size =
+        (cycle.len() > MAX_LINKS_SHOWN).then(|| format!("The cycle has {} objects", cycle.len()));
+    let cause = Cause::new(&RULE).origin(&dependent.id).facts(size.into_iter().chain(links)).permanent();
+    let closed = cycle.iter().filter_map(|(member, _)| member.deleting_since()).max();
+    Ok(Some(cause.offer(
+        &UNBLOCK,
+        Ok(Seen(Premise::standing("they have waited for each other", closed))),
+        "Clears blockOwnerDeletion on one reference.",
+        vec![unblock(&dependent, *index)],
+    )))
 }
 
 /// An object whose controller waits for its owner to go, while that owner waits for it in the foreground.
@@ -86,34 +89,4 @@ fn unblock(dependent: &Obj, index: usize) -> Step {
     let reference = format!("/metadata/ownerReferences/{index}");
     let edit = Edit::set(format!("{reference}/blockOwnerDeletion"), false);
     Step::change(dependent, "Unblock the owner of", &[&format!("{reference}/uid")], vec![edit])
-}
-
-/// The shortest way up through blocked owners and back, as each member and the index of its reference.
-fn cycle_through(read: &Reader, start: &Obj) -> Read<Vec<(Obj, usize)>> {
-    let mut came_from: HashMap<ObjectId, (Obj, usize)> = HashMap::new();
-    let mut queue = VecDeque::from([start.clone()]);
-    while let Some(dependent) = queue.pop_front() {
-        for (index, reference) in dependent
-            .meta
-            .owner_references
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.block_owner_deletion)
-        {
-            let owner = read.get(&reference.kind().id(dependent.namespace(), &reference.name))?;
-            let Some(owner) = owner.filter(|owner| reference.points_at(owner) && is_waiting(owner))
-            else {
-                continue;
-            };
-            if owner.id == start.id {
-                let back = |(member, _): &(Obj, usize)| came_from.get(&member.id).cloned();
-                return Ok(std::iter::successors(Some((dependent.clone(), index)), back).collect());
-            }
-            if !came_from.contains_key(&owner.id) {
-                came_from.insert(owner.id.clone(), (dependent.clone(), index));
-                queue.push_back(owner);
-            }
-        }
-    }
-    Ok(Vec::new())
 }

@@ -13,6 +13,7 @@ pub mod in_use;
 mod load_balancer;
 mod namespace;
 mod owner;
+mod ownership;
 mod pod;
 pub mod stranded;
 mod unreleased;

@@ -1,5 +1,6 @@
 //! Foreground and orphan deletion. Nothing on an owner names its dependents, so they are searched for.
 
+use super::ownership::Ownership;
 use super::{FOREGROUND, GARBAGE_COLLECTION, ORPHAN, admission, collector, cycle, unreleased};
 use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
 use crate::model::{Gap, Obj};
@@ -33,14 +34,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         return Ok(());
     }
     let hold = Hold::finalizer(if foreground { FOREGROUND } else { ORPHAN });
-    let counts = |it: &&Obj| {
-        it.meta
-            .owner_references
-            .iter()
-            .any(|it| it.points_at(owner) && (orphan || it.block_owner_deletion))
-    };
-    let dependents: Vec<Obj> =
-        read.contents(owner.namespace()).iter().filter(counts).cloned().collect();
+    let ownership = Ownership::within(read, owner.namespace());
+    let dependents = ownership.dependents(owner, |it| orphan || it.block_owner_deletion);
     if dependents.is_empty() {
         if read.is_dump() {
             return Err(
@@ -53,7 +48,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     } else if foreground {
         let dependents = collector::report_recreated(cx, &hold, dependents);
         cx.waits_for(&text::count(dependents.len(), "dependent"), dependents.clone());
-        cycle::report(cx);
+        if let Some(cycle) = ownership.cycle_through(&owner.id) {
+            cycle::report(cx, cycle);
+        }
         if !cx.has_cause() {
             collector::report_stalled(cx, hold, &dependents);
         }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::diagnosis::Hold;
-use crate::model::{Condition, Filter, Obj, Object, kinds};
+use crate::model::{Condition, Filter, Hint, ListQuery, Obj, Object, kinds};
 use crate::read::{Read, Reader};
 
 /// Parts of condition names for which True is the bad news.
@@ -112,28 +112,35 @@ pub fn is_healthy(condition: &Condition) -> bool {
 
 /// Warning Events about this very object, newest first.
 pub fn warnings(read: &Reader, object: &Object) -> Read<Vec<Warning>> {
-    events(read, object, Filter::Field("type", "Warning".into()), "Warning")
+    let of_its_kind = Hint::Field("involvedObject.kind", object.id.kind.to_string());
+    events(read, object, warnings_in(place_of(object)).hinted(of_its_kind), "Warning")
 }
 
 /// Its Normal Events, in which some controllers say what they wait for.
 pub fn notices(read: &Reader, object: &Object) -> Read<Vec<Warning>> {
-    events(read, object, Filter::Field("involvedObject.kind", object.id.kind.to_string()), "Normal")
+    let of_its_kind = Filter::Field("involvedObject.kind", object.id.kind.to_string());
+    events(read, object, kinds::EVENT.within(place_of(object)).filtered(of_its_kind), "Normal")
 }
 
-fn events(read: &Reader, object: &Object, filter: Filter, sort: &str) -> Read<Vec<Warning>> {
-    // Events about cluster-scoped objects are kept in `default`.
-    let namespace = if object.namespace().is_empty() { "default" } else { object.namespace() };
-    let by_object =
-        read.shared(&format!("events in {namespace} by {filter:?}"), |read| -> Read<_> {
-            let query = kinds::EVENT.within(namespace).filtered(filter.clone());
-            let mut by_object = HashMap::<(String, String), Vec<(String, Obj)>>::new();
-            for event in read.list(&query, |it| it.field("/type").is_none_or(|it| it == sort))? {
-                let Involved { kind, name, uid } =
-                    read.view(&event, "/involvedObject").unwrap_or_default();
-                by_object.entry((kind, name)).or_default().push((uid, event));
-            }
-            Ok(by_object)
-        });
+fn warnings_in(namespace: &str) -> ListQuery {
+    kinds::EVENT.within(namespace).filtered(Filter::Field("type", "Warning".into()))
+}
+
+/// Events about cluster-scoped objects are kept in `default`.
+fn place_of(object: &Object) -> &str {
+    if object.namespace().is_empty() { "default" } else { object.namespace() }
+}
+
+fn events(read: &Reader, object: &Object, query: ListQuery, sort: &str) -> Read<Vec<Warning>> {
+    let by_object = read.shared(&format!("events by {query:?}"), |read| -> Read<_> {
+        let mut by_object = HashMap::<(String, String), Vec<(String, Obj)>>::new();
+        for event in read.list(&query, |it| it.field("/type").is_none_or(|it| it == sort))? {
+            let Involved { kind, name, uid } =
+                read.view(&event, "/involvedObject").unwrap_or_default();
+            by_object.entry((kind, name)).or_default().push((uid, event));
+        }
+        Ok(by_object)
+    });
     let by_object = by_object.as_ref().as_ref().map_err(|unread| *unread)?;
     let events = by_object.get(&(object.id.kind.to_string(), object.name().to_owned()));
     let same_uid =
@@ -151,8 +158,9 @@ pub fn warnings_that_name(read: &Reader, object: &Object) -> Vec<(String, Warnin
     let places = indexmap::IndexSet::from([object.namespace(), "default"]);
     let indexes = places.iter().filter(|_| !object.namespace().is_empty()).map(|namespace| {
         read.shared(&format!("events in {namespace} by the names in them"), |read| {
-            let query =
-                kinds::EVENT.within(namespace).filtered(Filter::Field("type", "Warning".into()));
+            // Those in `default` are shared by the objects of every namespace.
+            let hint = (*namespace != "default").then(|| Hint::Mentions(format!("{namespace}/")));
+            let query = ListQuery { hint, ..warnings_in(namespace) };
             let mut by_name = HashMap::<String, Vec<Obj>>::new();
             for event in read.list(&query, |_| true).unwrap_or_default() {
                 let message = event.peek("/message").and_then(|it| it.as_str()).unwrap_or_default();

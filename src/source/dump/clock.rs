@@ -1,8 +1,19 @@
 //! When a dump was taken.
 
-use jiff::Timestamp;
+use std::cmp::Reverse;
+use std::sync::LazyLock;
 
+use jiff::Timestamp;
+use rayon::prelude::*;
+use regex::Regex;
+
+use super::store::Store;
 use crate::model::{Object, kinds};
+
+static TIME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt ][0-9:.]+([Zz]|[+-][0-9:]+)")
+        .expect("the pattern is fixed and covered by tests")
+});
 
 /// The time of capture, if a file of this name and content states one.
 pub fn stated_in(name: &str, content: &str) -> Option<Timestamp> {
@@ -30,8 +41,25 @@ pub fn stated_in(name: &str, content: &str) -> Option<Timestamp> {
     }
 }
 
-/// The newest thing that it saw happen. Without a stamp, ages count up to the newest of all.
-pub fn newest_in(object: &Object) -> Option<Timestamp> {
+/// The newest thing that the dump saw happen. Without a stamp, ages count up to that.
+pub fn newest(objects: &Store) -> Option<Timestamp> {
+    // No time in an object is later than the latest in its text, so few need to be parsed.
+    let latest_in = |text| TIME.find_iter(text).filter_map(|it| it.as_str().parse().ok()).max();
+    let all: Vec<_> = objects.all().collect();
+    let mut bounded: Vec<_> =
+        all.par_iter().map(|it| (it.text().map_or(Some(Timestamp::MAX), latest_in), it)).collect();
+    bounded.sort_by_key(|(bound, _)| Reverse(*bound));
+    let mut newest = None;
+    for (bound, stored) in bounded {
+        if bound <= newest {
+            break;
+        }
+        newest = newest.max(stored.object().ok().and_then(|it| newest_in(&it.unpacked())));
+    }
+    newest
+}
+
+fn newest_in(object: &Object) -> Option<Timestamp> {
     let pointers: &[&str] = if object.is(&kinds::LEASE) {
         &["/spec/renewTime"]
     } else if object.id.kind.name == "Event" {
@@ -47,8 +75,8 @@ pub fn newest_in(object: &Object) -> Option<Timestamp> {
 }
 
 /// A Lease is renewed all the time, so one that is as new as anything else shows the time of capture.
-pub fn beats_at(object: &Object, newest: Timestamp) -> bool {
-    let renewed = || object.peek("/spec/renewTime")?.as_str()?.parse().ok();
-    object.is(&kinds::LEASE)
-        && renewed().is_some_and(|it| crate::text::duration::between(it, newest).as_secs() <= 60)
+pub fn beats_at(objects: &Store, newest: Timestamp) -> bool {
+    let leases = objects.within(&kinds::LEASE, "").filter_map(|it| it.object().ok());
+    let mut renewals = leases.filter_map(|it| it.peek("/spec/renewTime")?.as_str()?.parse().ok());
+    renewals.any(|it| crate::text::duration::between(it, newest).as_secs() <= 60)
 }

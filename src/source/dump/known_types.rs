@@ -1,6 +1,7 @@
 //! Type names for a dump, which has no discovery.
 
-use crate::model::{Discovery, Kind, Obj, ResourceType, kinds};
+use super::store::{Store, Stored};
+use crate::model::{Discovery, Kind, Object, ResourceType, kinds};
 
 /// By group: kinds with their short names. A `*` marks a cluster-scoped kind.
 const WELL_KNOWN: &[(&str, &[&str])] = &[
@@ -54,20 +55,13 @@ const WELL_KNOWN: &[(&str, &[&str])] = &[
     ),
 ];
 
-pub fn of<'a>(objects: impl Iterator<Item = &'a Obj> + Clone) -> Discovery {
+pub fn of(objects: &Store) -> Discovery {
     let mut types = Discovery::default();
-    for crd in objects.clone().filter(|object| object.is(&kinds::CRD)) {
-        if let Some(Ok(Definition { group, scope, names })) =
-            crd.peek("/spec").map(serde::Deserialize::deserialize)
-        {
-            let guessed =
-                ResourceType::guessed(Kind::new(&group, &names.kind), scope == "Namespaced");
-            types.add(ResourceType {
-                plural: names.plural,
-                short_names: names.short_names,
-                ..guessed
-            });
-        }
+    for Definition { group, scope, names } in
+        objects.within(&kinds::CRD, "").filter_map(Stored::definition)
+    {
+        let guessed = ResourceType::guessed(Kind::new(&group, &names.kind), scope == "Namespaced");
+        types.add(ResourceType { plural: names.plural, short_names: names.short_names, ..guessed });
     }
     for (group, entries) in WELL_KNOWN {
         for entry in *entries {
@@ -80,26 +74,34 @@ pub fn of<'a>(objects: impl Iterator<Item = &'a Obj> + Clone) -> Discovery {
             });
         }
     }
-    for object in objects {
-        let known = types.get(&object.id.kind).cloned();
-        let resource = known.unwrap_or_else(|| {
-            ResourceType::guessed(object.id.kind.clone(), !object.namespace().is_empty())
-        });
-        types.add(ResourceType { versions: vec![object.version.clone()], ..resource });
+    let mut samples: Vec<_> = objects.all().map(|it| (it.id(), it.version())).collect();
+    samples.dedup_by_key(|(id, version)| (&id.kind, *version));
+    for (id, version) in samples {
+        let known = types.get(&id.kind).cloned();
+        let resource = known
+            .unwrap_or_else(|| ResourceType::guessed(id.kind.clone(), !id.namespace.is_empty()));
+        types.add(ResourceType { versions: vec![version.to_owned()], ..resource });
     }
     types
 }
 
-#[derive(Default, serde::Deserialize)]
-struct Definition {
-    group: String,
-    scope: String,
-    names: Names,
+/// What a CRD says of its type.
+#[derive(Clone, serde::Deserialize)]
+pub struct Definition {
+    pub group: String,
+    pub scope: String,
+    pub names: Names,
 }
 
-#[derive(Default, serde::Deserialize)]
+impl Definition {
+    pub fn in_object(crd: &Object) -> Option<Self> {
+        serde::Deserialize::deserialize(crd.peek("/spec")?).ok()
+    }
+}
+
+#[derive(Clone, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Names {
+pub struct Names {
     kind: String,
     plural: String,
     #[serde(default)]

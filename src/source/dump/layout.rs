@@ -27,7 +27,7 @@ pub struct Layout {
     pub implied_type: Option<(&'static str, &'static str)>,
     /// Cluster API's test artifacts hold several.
     pub cluster: Option<String>,
-    is_among_others: bool,
+    pub is_among_others: bool,
     /// support-bundle-kit writes `"null"` for a null, and for an empty string.
     spells_null: bool,
 }
@@ -101,8 +101,8 @@ pub fn is_command_output(name: &str) -> bool {
 }
 
 /// Collectors write one for each type in each namespace.
-pub fn is_empty_list(bytes: &[u8]) -> bool {
-    let text = text::decode(&bytes[..bytes.len().min(512)]);
+pub fn is_empty_list(text: &str) -> bool {
+    let text = &text[..text.floor_char_boundary(512)];
     matches!(text.trim(), "" | "[]" | "null") || text.contains("List") && text.contains("items")
 }
 

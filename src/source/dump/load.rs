@@ -7,14 +7,16 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::files::{self, Member, Visitor};
 use super::layout::{self, Layout};
 use super::logs::{self, Logs};
-use super::parse::{self, Found};
+use super::parse::{self, Found, SavedFile};
+use super::store::{Store, Stored};
 use super::{clock, known_types, manifest, sections};
-use crate::model::{Gap, GapReason, Obj, Object, ObjectId};
+use crate::model::{Gap, GapReason};
 use crate::source::Dump;
 use crate::text;
 
@@ -22,6 +24,8 @@ const HOW_TO_SAVE: &str = "save one with `kubectl get TYPES -A -o yaml --show-ma
 const MAX_FILE: u64 = 1 << 30;
 /// Of YAML and JSON. Logs do not count.
 const MAX_BYTES: u64 = 16 << 30;
+/// Up to this size, all of a dump is parsed, so that every flaw in it is named.
+const SMALL: u64 = 1 << 20;
 
 /// What `-f` names.
 pub enum Saved {
@@ -32,26 +36,29 @@ pub enum Saved {
 
 #[derive(Default)]
 struct Loader {
-    objects: BTreeMap<ObjectId, Obj>,
+    /// Those that should hold objects.
+    files: Vec<Arc<SavedFile>>,
+    objects: Store,
     logs: Logs,
     gaps: Vec<Gap>,
     recordings: Vec<(String, Value)>,
-    newest: Option<Timestamp>,
     stamped: Option<Timestamp>,
     parsed_bytes: u64,
     /// Files with neither objects nor a log.
     passed_over: Vec<String>,
     /// Objects that are filed under the name of a cluster.
-    by_cluster: BTreeMap<String, Vec<Object>>,
+    by_cluster: BTreeMap<String, Vec<Stored>>,
 }
 
 impl Saved {
     pub fn load(paths: &[PathBuf]) -> Result<Self> {
         let mut loader = Loader::default();
         paths.iter().try_for_each(|path| files::visit(path, "-f", &mut loader))?;
+        loader.parse_files()?;
         let notes = [loader.choose_a_cluster()?, layout::note_on(&mut loader.passed_over)];
-        let Loader { objects, logs, mut gaps, mut recordings, newest, stamped, .. } = loader;
-        if objects.is_empty()
+        let Loader { objects, logs, mut gaps, mut recordings, stamped, .. } = loader;
+        let is_empty = objects.all().next().is_none();
+        if is_empty
             && recordings.len() == 1
             && let Some((name, document)) = recordings.pop()
         {
@@ -59,18 +66,18 @@ impl Saved {
         }
         let apart = "it was written by `why --save`, and is read only by itself";
         gaps.extend(recordings.iter().map(|(name, _)| Gap::new(GapReason::Malformed, name, apart)));
-        if objects.is_empty() {
+        if is_empty {
             let cause = gaps.first().map(|gap| format!(" ({}: {})", gap.what, gap.message));
             bail!(
                 "the dump holds no Kubernetes objects{}; {HOW_TO_SAVE}",
                 cause.unwrap_or_default()
             );
         }
-        let is_a_manifest = objects.values().all(|it| manifest::was_never_stored(it));
-        let (types, captured_at) =
-            (known_types::of(objects.values()), stamped.or(newest).unwrap_or_default());
-        let is_dated =
-            stamped.is_some() || objects.values().any(|it| clock::beats_at(it, captured_at));
+        let is_a_manifest =
+            objects.all().all(|it| it.object().is_ok_and(|it| manifest::was_never_stored(&it)));
+        let types = known_types::of(&objects);
+        let captured_at = stamped.or_else(|| clock::newest(&objects)).unwrap_or_default();
+        let is_dated = stamped.is_some() || clock::beats_at(&objects, captured_at);
         let saved_by = (!is_dated).then(Timestamp::now);
         Ok(Self::Dump(Box::new(Dump {
             types,
@@ -90,16 +97,14 @@ impl Visitor for Loader {
         let name = member.name.clone();
         let path = Path::new(&name);
         let base = path.file_name().unwrap_or_default();
-        let added = if member.alone {
-            match self.add_objects(member) {
-                Err(cause) => bail!("{name} is not a dump: {cause}; {HOW_TO_SAVE}"),
-                added => added,
-            }
+        let alone = member.alone;
+        let added = if alone {
+            self.add_file(member)
         } else if base.as_encoded_bytes().starts_with(b"._") {
             // What macOS adds to an archive for each file.
             Ok(())
         } else if sections::are_in(&text::decode(&member.head)) {
-            self.add_objects(member)
+            self.add_file(member)
         } else if logs::is_log(&name) {
             self.logs.add(member).map_err(|error| error.to_string())
         } else if let Some(time) =
@@ -108,15 +113,12 @@ impl Visitor for Loader {
             self.stamped = self.stamped.max(Some(time));
             Ok(())
         } else if text::is_yaml_or_json(path) || parse::looks_like_objects(&member.head) {
-            self.add_objects(member)
+            self.add_file(member)
         } else {
             self.passed_over.push(name.clone());
             Ok(())
         };
-        match added {
-            Err(_) if layout::is_command_output(&name) => self.passed_over.push(name),
-            added => added.unwrap_or_else(|cause| self.broken(&name, &cause)),
-        }
+        added.or_else(|cause| self.refuse(name, alone, &cause))?;
         if self.parsed_bytes > MAX_BYTES {
             bail!(
                 "the dump holds over {} GiB of YAML and JSON; name the part of it that matters",
@@ -132,7 +134,7 @@ impl Visitor for Loader {
 }
 
 impl Loader {
-    fn add_objects(&mut self, member: Member) -> Result<(), String> {
+    fn add_file(&mut self, member: Member) -> Result<(), String> {
         let Member { name, alone, size, head: mut bytes, rest, .. } = member;
         let too_large = || format!("it is over {} GiB, so split it by namespace", MAX_FILE >> 30);
         if size > Some(MAX_FILE) {
@@ -141,39 +143,68 @@ impl Loader {
         if text::decode(&bytes).contains('\0') {
             return Err("it is not text".to_owned());
         }
+        bytes.reserve_exact((size.unwrap_or(0) as usize).saturating_sub(bytes.len()));
         rest.take(MAX_FILE).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
         self.parsed_bytes += bytes.len() as u64;
         if bytes.len() as u64 > MAX_FILE {
             return Err(too_large());
         }
-        if let Some((sections, outside)) = Some(text::decode(&bytes))
-            .filter(|it| sections::are_in(it))
-            .map(|it| sections::split(&it))
-        {
+        let mut text = text::into_text(bytes);
+        if sections::are_in(&text) {
+            let (sections, outside) = sections::split(&text);
             let added = sections.into_iter().try_for_each(|it| self.logs.add_section(it));
             added.map_err(|error| error.to_string())?;
-            bytes = outside.into_bytes();
+            text = outside;
         }
-        let (layout, mut is_used) =
-            (if alone { Layout::default() } else { Layout::of(&name) }, false);
-        parse::each(&bytes, &layout, &mut |found| {
-            if matches!(found, Found::Flaw(_)) && !alone && layout::is_command_output(&name) {
-                return;
-            }
-            is_used = true;
-            match (found, &layout.cluster) {
-                (Found::Object(object), Some(cluster)) => {
-                    self.by_cluster.entry(cluster.clone()).or_default().push(object.packed())
-                }
-                (Found::Object(object), None) => self.add_object(*object),
-                (Found::Recording(document), _) => self.recordings.push((name.clone(), document)),
-                (Found::Flaw(cause), _) => self.broken(&name, &cause),
-            }
-        })?;
-        if !is_used && !layout::is_empty_list(&bytes) {
-            self.passed_over.push(name);
+        let text = text::without_chatter(&text).unwrap_or(text);
+        let layout = if alone { Layout::default() } else { Layout::of(&name) };
+        self.files.push(Arc::new(SavedFile { name, text, layout }));
+        Ok(())
+    }
+
+    /// A broken file is an error if it was named by itself, and else a gap.
+    fn refuse(&mut self, name: String, alone: bool, cause: &str) -> Result<()> {
+        ensure!(!alone, "{name} is not a dump: {cause}; {HOW_TO_SAVE}");
+        match layout::is_command_output(&name) {
+            true => self.passed_over.push(name),
+            false => self.broken(&name, cause),
         }
         Ok(())
+    }
+
+    fn parse_files(&mut self) -> Result<()> {
+        let (files, is_small) = (std::mem::take(&mut self.files), self.parsed_bytes <= SMALL);
+        let parse = |file: &Arc<SavedFile>| if is_small { file.parse_whole() } else { file.skim() };
+        let parsed: Vec<_> = files.par_iter().map(parse).collect();
+        for (file, found) in files.iter().zip(parsed) {
+            match found {
+                Ok(found) => self.add_found(file, found),
+                Err(cause) => {
+                    self.refuse(file.name.clone(), !file.layout.is_among_others, &cause)?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_found(&mut self, file: &SavedFile, mut found: Vec<Found>) {
+        let SavedFile { name, text, layout } = file;
+        if layout.is_among_others && layout::is_command_output(name) {
+            found.retain(|it| !matches!(it, Found::Flaw(_)));
+        }
+        if found.is_empty() && !layout::is_empty_list(text) {
+            self.passed_over.push(name.clone());
+        }
+        for found in found {
+            match (found, &layout.cluster) {
+                (Found::Object(object), Some(cluster)) => {
+                    self.by_cluster.entry(cluster.clone()).or_default().push(object)
+                }
+                (Found::Object(object), None) => self.objects.add(object),
+                (Found::Recording(document), _) => self.recordings.push((name.clone(), document)),
+                (Found::Flaw(cause), _) => self.broken(name, &cause),
+            }
+        }
     }
 
     /// The objects of several clusters must not be mixed. Cluster API's own are in `bootstrap`.
@@ -186,17 +217,8 @@ impl Loader {
             ensure!(all.is_empty(), "the dump holds the clusters {others}; name the folder of one");
             return Ok(None);
         };
-        objects.into_iter().for_each(|object| self.add_object(object));
+        objects.into_iter().for_each(|object| self.objects.add(object));
         Ok((!all.is_empty())
             .then(|| format!("Only cluster {name} was read. For {others}, name its folder.")))
-    }
-
-    fn add_object(&mut self, object: Object) {
-        self.newest = self.newest.max(clock::newest_in(&object));
-        // Of two copies, one that is deleting is the later.
-        if object.is_deleting() || !self.objects.get(&object.id).is_some_and(|it| it.is_deleting())
-        {
-            self.objects.insert(object.id.clone(), Arc::new(object.packed()));
-        }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::files::{self, Member, Visitor};
 use super::layout::Layout;
-use super::parse::{self, Found};
+use super::parse::{Found, SavedFile};
 use crate::model::{Gap, GapReason, Object, ObjectId};
 use crate::text;
 
@@ -57,13 +57,21 @@ impl Visitor for Manifest {
         if bytes.len() as u64 > MAX_FILE {
             bail!("{name} is over {} MiB, which no manifest is; {HOW_TO_MAKE}", MAX_FILE >> 20);
         }
-        let parsed = parse::each(&bytes, &Layout::default(), &mut |found| match found {
-            Found::Object(object) => self.objects.push(object.id),
-            Found::Recording(_) => self.broken(&name, "it is a recording, which -f reads"),
-            Found::Flaw(cause) => self.broken(&name, &cause),
-        });
+        let file =
+            SavedFile { name, text: text::saved(&bytes).into_owned(), layout: Layout::default() };
+        let name = &file.name;
         // A gate must not pass on half of a manifest.
-        parsed.or_else(|cause| bail!("{name} is not a manifest: {cause}; {HOW_TO_MAKE}"))
+        let parsed = file.parse_whole();
+        for found in
+            parsed.or_else(|cause| bail!("{name} is not a manifest: {cause}; {HOW_TO_MAKE}"))?
+        {
+            match found {
+                Found::Object(object) => self.objects.push(object.id().clone()),
+                Found::Recording(_) => self.broken(name, "it is a recording, which -f reads"),
+                Found::Flaw(cause) => self.broken(name, &cause),
+            }
+        }
+        Ok(())
     }
 
     fn broken(&mut self, name: &str, cause: &str) {

@@ -9,8 +9,8 @@ mod logs;
 mod manifest;
 mod parse;
 mod sections;
-
-use std::collections::BTreeMap;
+mod skim;
+mod store;
 
 use jiff::Timestamp;
 
@@ -29,20 +29,18 @@ pub struct Dump {
     pub notes: Vec<String>,
     /// None of its objects seems to come from a cluster.
     pub is_a_manifest: bool,
-    objects: BTreeMap<ObjectId, Obj>,
+    objects: store::Store,
     logs: logs::Logs,
 }
 
 impl Dump {
     pub fn log(&self, query: &LogQuery) -> Result<Log, Gap> {
         let LogQuery { pod, container, .. } = query;
-        let containers =
-            self.objects.get(pod).and_then(|it| it.peek("/spec/containers")?.as_array());
+        let saved = self.objects.get(pod).ok();
+        let containers = saved.as_ref().and_then(|it| it.peek("/spec/containers")?.as_array());
         let containers = containers.into_iter().flatten().filter_map(|it| it["name"].as_str());
-        let pods = self.objects.range(pod.kind.id("", "")..).map(|(id, _)| id);
-        let namesakes = pods
-            .take_while(|id| id.kind == pod.kind)
-            .filter(|id| id.name == pod.name && *id != pod);
+        let pods = self.objects.within(&pod.kind, "").map(store::Stored::id);
+        let namesakes = pods.filter(|id| id.name == pod.name && *id != pod);
         let neighbours = logs::Neighbours {
             containers: containers.filter(|it| it != container).map(str::to_owned).collect(),
             has_namesake: namesakes.count() > 0,
@@ -51,17 +49,10 @@ impl Dump {
     }
 
     pub fn get(&self, id: &ObjectId) -> Result<Obj, Gap> {
-        self.objects.get(id).cloned().ok_or_else(|| Gap::not_in_dump(id).of_type(&id.kind))
+        self.objects.get(id)
     }
 
-    pub fn list(&self, query: &ListQuery) -> Vec<Obj> {
-        let in_scope = |id: &ObjectId| {
-            id.kind == query.kind && (query.namespace.is_empty() || id.namespace == query.namespace)
-        };
-        (self.objects.range(query.kind.id(&query.namespace, "")..))
-            .take_while(|(id, _)| in_scope(id))
-            .filter(|(_, object)| query.filter.admits(object))
-            .map(|(_, object)| object.clone())
-            .collect()
+    pub fn list(&self, query: &ListQuery) -> Result<Vec<Obj>, Gap> {
+        self.objects.list(query)
     }
 }

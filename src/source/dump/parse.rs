@@ -1,16 +1,22 @@
 //! Finds the objects in one saved file, whatever its extension says.
 
-use std::sync::LazyLock;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock, OnceLock};
 
+use rayon::prelude::*;
 use regex::{Captures, Regex};
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, MergeKeyPolicy};
 
 use super::layout::Layout;
+use super::skim::{self, Part, Place};
+use super::store::{Skimmed, Stored};
 use crate::model::{Kind, Object, drop_nulls, split_api_version};
 use crate::source::recording;
 use crate::text;
 
+/// A must-gather has documents of this group, and they are no objects.
+pub const DISCOVERY: &str = "apidiscovery.k8s.io";
 const REDACTED: &str = "***HIDDEN***";
 
 /// To Go, a hash such as `5e12345` is too large for a number, so kubectl prints that text bare.
@@ -20,29 +26,60 @@ static HUGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub enum Found {
-    Object(Box<Object>),
+    Object(Stored),
     Recording(Value),
     /// Why a part of the file was skipped.
     Flaw(String),
 }
 
-/// `Err` if the file as a whole cannot be read.
-pub fn each(bytes: &[u8], layout: &Layout, take: &mut dyn FnMut(Found)) -> Result<(), String> {
-    let text = text::saved(bytes);
-    if text.split_whitespace().next().is_some_and(|word| matches!(word, "NAME" | "NAMESPACE")) {
-        return Err("it is a table, which lacks the finalizers".to_owned());
-    }
-    if text.trim_start().starts_with("Name: ") {
-        return Err("it is what `describe` prints, which cannot be parsed".to_owned());
-    }
-    for mut document in documents(&text)? {
-        drop_nulls(&mut document);
-        layout.mend(&mut document);
-        if layout.admits(&document) {
-            collect(document, layout.implied_type, take);
+pub struct SavedFile {
+    pub name: String,
+    pub text: String,
+    pub layout: Layout,
+}
+
+impl SavedFile {
+    /// `Err` if the file as a whole cannot be read.
+    pub fn parse_whole(&self) -> Result<Vec<Found>, String> {
+        let text = &self.text;
+        if text.split_whitespace().next().is_some_and(|word| matches!(word, "NAME" | "NAMESPACE")) {
+            return Err("it is a table, which lacks the finalizers".to_owned());
         }
+        if text.trim_start().starts_with("Name: ") {
+            return Err("it is what `describe` prints, which cannot be parsed".to_owned());
+        }
+        self.parse(0..text.len(), Place::Document)
     }
-    Ok(())
+
+    /// The same, where only what is deleting or hard to name is parsed now.
+    pub fn skim(self: &Arc<Self>) -> Result<Vec<Found>, String> {
+        let Some(parts) = skim::parts(&self.text, self.layout.implied_type) else {
+            return self.parse_whole();
+        };
+        let found = parts.into_par_iter().map(|Part { range, place, head }| {
+            let Some(head) = head else { return self.parse(range, place) };
+            let skimmed = Skimmed { file: self.clone(), range, head, parsed: OnceLock::new() };
+            Ok(vec![Found::Object(Stored::Skimmed(skimmed.into()))])
+        });
+        let found: Result<Vec<_>, _> = found.collect::<Vec<_>>().into_iter().collect();
+        Ok(found?.into_iter().flatten().collect())
+    }
+
+    pub fn parse(&self, range: Range<usize>, place: Place) -> Result<Vec<Found>, String> {
+        let line_in_file = |line: u64| line + self.text[..range.start].matches('\n').count() as u64;
+        let mut found = Vec::new();
+        for mut document in documents(&self.text[range.clone()], &line_in_file)? {
+            drop_nulls(&mut document);
+            self.layout.mend(&mut document);
+            let inherited = match place {
+                Place::Item(inherited) => inherited,
+                Place::Document if self.layout.admits(&document) => self.layout.implied_type,
+                Place::Document => continue,
+            };
+            collect(document, inherited, &mut |it| found.push(it));
+        }
+        Ok(found)
+    }
 }
 
 /// For a file among others whose extension says nothing. Audit logs look much alike.
@@ -59,9 +96,9 @@ pub fn looks_like_objects(head: &[u8]) -> bool {
 }
 
 /// Parsers' messages quote the input, which may be a Secret, so only the position is passed on.
-fn documents(text: &str) -> Result<Vec<Value>, String> {
+fn documents(text: &str, line_in_file: &dyn Fn(u64) -> u64) -> Result<Vec<Value>, String> {
     if !text.trim_start().starts_with(['{', '[']) {
-        return yaml_documents(text);
+        return yaml_documents(text, line_in_file);
     }
     let json: Result<_, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
     json.or_else(|error: serde_json::Error| {
@@ -70,11 +107,12 @@ fn documents(text: &str) -> Result<Vec<Value>, String> {
             false if error.to_string().starts_with("recursion limit") => "nests too deeply",
             false => "is malformed",
         };
-        yaml_documents(text).map_err(|_| format!("its JSON {problem} at line {}", error.line()))
+        let line = line_in_file(error.line() as u64);
+        yaml_documents(text, line_in_file).map_err(|_| format!("its JSON {problem} at line {line}"))
     })
 }
 
-fn yaml_documents(text: &str) -> Result<Vec<Value>, String> {
+fn yaml_documents(text: &str, line_in_file: &dyn Fn(u64) -> u64) -> Result<Vec<Value>, String> {
     // troubleshoot.sh redacts the text itself, which leaves what looks like an alias, and equal keys.
     let (text, duplicate_keys) = match text.contains(REDACTED) {
         true => (&*text.replace(REDACTED, "HIDDEN"), DuplicateKeyPolicy::LastWins),
@@ -105,8 +143,10 @@ fn yaml_documents(text: &str) -> Result<Vec<Value>, String> {
         },
     };
     serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
-        let place =
-            error.location().map(|at| format!(" at line {}", at.line())).unwrap_or_default();
+        let place = error
+            .location()
+            .map(|at| format!(" at line {}", line_in_file(at.line())))
+            .unwrap_or_default();
         match error {
             serde_saphyr::Error::DuplicateMappingKey { .. } => {
                 format!("a key repeats{place} (joined YAML needs `---` between its parts)")
@@ -156,15 +196,14 @@ fn collect(mut value: Value, inherited: Option<(&str, &str)>, take: &mut dyn FnM
     let (group, version) = split_api_version(&api_version);
     match kind.strip_suffix("List").filter(|_| value["metadata"].get("name").is_none()) {
         _ if group == crate::PROGRAM && kind == recording::KIND => take(Found::Recording(value)),
-        // A must-gather has these, and they are no objects.
-        _ if group == "apidiscovery.k8s.io" => {}
+        _ if group == DISCOVERY => {}
         Some(item_kind) => {
             let item_type = (!item_kind.is_empty()).then_some((api_version.as_str(), item_kind));
             collect(value.get_mut("items").map(Value::take).unwrap_or_default(), item_type, take);
         }
         None if value.is_object() => {
             take(match Object::new(Kind::new(group, &kind), version, value, false) {
-                Ok(object) => Found::Object(Box::new(object)),
+                Ok(object) => Found::Object(Stored::Parsed(Arc::new(object.packed()))),
                 Err(cause) => Found::Flaw(format!("a {kind} was skipped: {cause}")),
             })
         }

@@ -13,7 +13,8 @@ pub struct Section {
 }
 
 pub fn are_in(text: &str) -> bool {
-    text.starts_with(START) || text.contains(&format!("\n{START}"))
+    let mut marks = memchr::memmem::find_iter(text.as_bytes(), START);
+    marks.any(|at| at == 0 || text[..at].ends_with('\n'))
 }
 
 /// The sections, and the text outside them. Line numbers still hold in that.

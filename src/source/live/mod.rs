@@ -1,5 +1,6 @@
 //! Reads from an API server.
 
+mod journal;
 mod pages;
 mod probes;
 mod unlisted;
@@ -15,6 +16,8 @@ use kube::core::params::GetParams;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
+pub use journal::{Change, Journal, LeaseTerms, Reading};
+
 use crate::client::{Api, ConnectionFlags, Failure, discovery, kubeconfig};
 use crate::model::{
     Discovery, Filter, Gap, GapReason, Kind, ListQuery, Listing, Obj, Object, ObjectId, Permission,
@@ -27,6 +30,8 @@ pub struct Live {
     pub types: Discovery,
     pub context: Option<String>,
     pub default_namespace: String,
+    /// Since it was last emptied.
+    pub journal: RefCell<Journal>,
     cached: Cached,
 }
 
@@ -58,8 +63,8 @@ impl Live {
     }
 
     pub fn new(api: Api) -> Self {
-        let (types, cached) = Default::default();
-        Self { api, types, context: None, default_namespace: "default".to_owned(), cached }
+        let (types, journal, cached) = Default::default();
+        Self { api, types, context: None, default_namespace: "default".to_owned(), journal, cached }
     }
 
     /// Learns the served types. Types seen before are kept: a restarting server lists too few.
@@ -74,6 +79,19 @@ impl Live {
     }
 
     pub async fn get(&self, id: &ObjectId) -> Result<Option<Obj>, Gap> {
+        let read = self.read_object(id).await;
+        let found = read.as_ref().map(|found| Vec::from_iter(found.clone()).into());
+        self.journal.borrow_mut().add(by_name(id), found);
+        read
+    }
+
+    pub async fn list(&self, query: &ListQuery) -> Result<Listing, Gap> {
+        let read = self.read_list(query).await;
+        self.journal.borrow_mut().add(query.clone(), read.as_ref().cloned());
+        read
+    }
+
+    async fn read_object(&self, id: &ObjectId) -> Result<Option<Obj>, Gap> {
         let Some(resource) = self.served(&id.kind, id).await? else { return Ok(None) };
         if matches!(id.name.as_str(), "" | "." | "..") {
             return Err(Gap::new(GapReason::Malformed, id, "no object can have that name"));
@@ -90,7 +108,7 @@ impl Live {
             parse(resource, version, self.api.json(call).await?, false)
         });
         match read.await {
-            Ok(object) => Ok(Some(object)),
+            Ok(object) => Ok(Some(Arc::new(object))),
             Err(failure) if failure.says_absent(&resource.plural, &id.name) => Ok(None),
             Err(failure) if self.was_uninstalled(resource, &failure).await => Ok(None),
             Err(failure) => {
@@ -99,17 +117,13 @@ impl Live {
                     return Err(gap);
                 }
                 // A role can safely grant list on every type, but not get, which opens proxies and exec.
-                let by_name = id
-                    .kind
-                    .within(&id.namespace)
-                    .filtered(Filter::Field("metadata.name", id.name.clone()));
-                let listed = self.list(&by_name).await.map_err(|_| gap)?;
+                let listed = self.read_list(&by_name(id)).await.map_err(|_| gap)?;
                 Ok(listed.objects.into_iter().find(|object| object.name() == id.name))
             }
         }
     }
 
-    pub async fn list(&self, query: &ListQuery) -> Result<Listing, Gap> {
+    async fn read_list(&self, query: &ListQuery) -> Result<Listing, Gap> {
         let Some(resource) = self.served(&query.kind, query).await? else {
             return Ok(Listing::default());
         };
@@ -189,15 +203,17 @@ impl Live {
     }
 }
 
+fn by_name(id: &ObjectId) -> ListQuery {
+    id.kind.within(&id.namespace).filtered(Filter::Field("metadata.name", id.name.clone()))
+}
+
 fn parse(
     resource: &ResourceType,
     version: &str,
     json: Value,
     partial: bool,
-) -> Result<Obj, Failure> {
-    Object::new(resource.kind.clone(), version, json, partial)
-        .map(Arc::new)
-        .map_err(Failure::Garbled)
+) -> Result<Object, Failure> {
+    Object::new(resource.kind.clone(), version, json, partial).map_err(Failure::Garbled)
 }
 
 fn is_conversion_failure(failure: &Failure) -> bool {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use kube::core::params::ListParams;
 use serde::Deserialize;
@@ -11,10 +12,11 @@ use serde_json::value::RawValue;
 use super::parse;
 use crate::client::Failure;
 use crate::client::api::{Call, decode};
-use crate::model::{Filter, ListQuery, Listing, ResourceType, kinds};
+use crate::model::{Filter, Hint, ListQuery, Listing, ResourceType, kinds};
 use crate::source::Live;
 
 pub const PAGE_SIZE: u32 = 500;
+const LONG: usize = 100;
 
 #[derive(Deserialize)]
 struct Page<'a> {
@@ -29,6 +31,8 @@ struct Page<'a> {
 struct PageMeta {
     #[serde(default, rename = "continue")]
     next: String,
+    #[serde(rename = "resourceVersion")]
+    read_at: Option<String>,
 }
 
 /// All that a scan parses of an object that it does not keep.
@@ -56,10 +60,15 @@ impl Live {
     ) -> Result<Listing, Failure> {
         let (mut objects, mut occupied) = (Vec::new(), HashSet::new());
         let mut next = String::new();
-        loop {
+        let read_at = loop {
             let body = self.api.send(page_call(resource, version, query, &next)).await?;
             let page: Page = decode(&body)?;
-            for item in page.items.iter().flatten().map(|item| item.get().as_bytes()) {
+            let items = page.items.unwrap_or_default();
+            for item in items.iter().map(|item| item.get()) {
+                if matches!(&query.hint, Some(Hint::Mentions(word)) if !item.contains(word)) {
+                    continue;
+                }
+                let item = item.as_bytes();
                 if matches!(query.filter, Filter::Deleting(_)) {
                     let PartialObject { metadata } = decode(item)?;
                     if !occupied.contains(&*metadata.namespace) {
@@ -74,16 +83,19 @@ impl Live {
                 {
                     continue;
                 }
-                objects.push(parse(resource, version, decode(item)?, query.metadata_only)?);
+                let object = parse(resource, version, decode(item)?, query.metadata_only)?;
+                // Few objects of a long list are looked into.
+                objects.push(Arc::new(if objects.len() < LONG { object } else { object.packed() }));
             }
             match page.metadata.next {
-                last if last.is_empty() => break,
+                last if last.is_empty() => break page.metadata.read_at,
                 same if same == next => return Err(Failure::Garbled("a page repeats".to_owned())),
                 token => next = token,
             }
-        }
+        };
         Ok(Listing {
             objects,
+            read_at,
             occupied: (query.filter == Filter::Deleting(None)).then_some(occupied),
         })
     }
@@ -96,6 +108,10 @@ fn page_call(resource: &ResourceType, version: &str, query: &ListQuery, next: &s
         Some((_, selector)) => options.fields(&selector),
         None => options,
     };
+    if let Some(Hint::Field(path, value)) = &query.hint {
+        let others = options.field_selector.iter().map(|it| format!("{it},")).collect::<String>();
+        options.field_selector = Some(format!("{others}{path}={value}"));
+    }
     options.continue_token = Some(next.to_owned()).filter(|next| !next.is_empty());
     let requests = resource.requests(version, &query.namespace);
     if query.metadata_only || query.kind == kinds::SECRET {

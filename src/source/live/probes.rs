@@ -46,7 +46,7 @@ impl Live {
             .json(resource.requests(version, namespace).patch(&object.name, &options, &patch))
             .await;
         match reply.and_then(|json| parse(resource, version, json, false)) {
-            Ok(stored) => Ok(Reply::Accepted(Some(stored))),
+            Ok(stored) => Ok(Reply::Accepted(Some(stored.into()))),
             // A webhook with side effects refuses every dry run, and may admit the real thing.
             Err(failure) if failure.refuses_dry_runs() => Ok(Reply::Accepted(None)),
             Err(failure) if failure.is_from_admission() => Ok(Reply::Refused(text::excerpt(

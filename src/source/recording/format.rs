@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cloud::{Resource, aws};
 use crate::model::{
-    Filter, Gap, Kind, ListQuery, LogQuery, ObjectId, Probe, ResourceType, SavedObject,
+    Filter, Gap, Hint, Kind, ListQuery, LogQuery, ObjectId, Probe, ResourceType, SavedObject,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -81,7 +81,12 @@ impl Request for ListQuery {
         key.extend(self.metadata_only.then_some(" metadata"));
         key.extend(matches!(self.filter, Filter::Deleting(_)).then_some(" deleting"));
         key.extend((self.filter == Filter::Held).then_some(" held"));
+        key.extend((self.filter == Filter::Any).then_some(" any"));
         key.extend(self.filter.as_parameter().map(|(name, value)| format!(" {name}={value}")));
+        key.extend(self.hint.as_ref().map(|hint| match hint {
+            Hint::Field(path, value) => format!(" where {path}={value}"),
+            Hint::Mentions(word) => format!(" with {word}"),
+        }));
         key
     }
 }

@@ -71,6 +71,9 @@ impl Recording {
     pub fn list(&self, query: &ListQuery) -> Result<Vec<Obj>, Gap> {
         match self.answers.get(&query.key()) {
             Some(Answer::Objects(objects)) => Ok(objects.clone()),
+            // A wider list answers these as well.
+            None if query.hint.is_some() => self.list(&ListQuery { hint: None, ..query.clone() }),
+            None if query.filter == Filter::Any => self.list(&query.clone().filtered(Filter::All)),
             other => Err(gap(query, other)),
         }
     }

@@ -117,6 +117,14 @@ impl Kind {
 }
 
 impl Node {
+    /// Copies a file onto it, for a Pod to mount.
+    pub async fn copy(&self, file: &Path, to: &str) -> Result<()> {
+        self.engine
+            .run(&["cp", &file.to_string_lossy(), &format!("{}:{to}", self.name)])
+            .await
+            .map(drop)
+    }
+
     /// The kubelet's and containerd's logs.
     pub async fn journal(&self) -> Result<String> {
         self.engine.run(&["exec", &self.name, "journalctl", "--no-pager", "--lines=3000"]).await

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{ContainerStatus, PodStatus};
 
-use crate::model::{Filter, Obj, Object, ObjectId, kinds};
+use crate::model::{Filter, Hint, Obj, Object, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::text::duration::between;
 
@@ -43,8 +43,8 @@ pub fn last_trace(read: &Reader, workload: &ObjectId) -> Read<Option<Timestamp>>
         pod.is_some_and(|pod| is_named_after(pod, &workload.name))
             && event.field("/involvedObject/name").is_some()
     };
-    let events =
-        read.list(&kinds::EVENT.within(&workload.namespace).filtered(about_pods), is_its)?;
+    let query = kinds::EVENT.within(&workload.namespace).filtered(about_pods);
+    let events = read.list(&query.hinted(Hint::Mentions(format!("{}-", workload.name))), is_its)?;
     let seen = events
         .iter()
         .map(|it| read.view::<Option<Timestamp>>(it, "/lastTimestamp").unwrap_or_default());

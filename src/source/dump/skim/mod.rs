@@ -1,0 +1,102 @@
+//! Finds where each object of a file lies and what it is called, without parsing it.
+//!
+//! Most of a large dump is never looked at. Whatever is not laid out as kubectl prints it gets no
+//! head, and is left to the parser.
+
+mod json;
+mod yaml;
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::known_types::Definition;
+use crate::model::{Kind, ObjectId, kinds, split_api_version};
+
+/// An API version and a kind.
+pub type Type<'a> = (&'a str, &'a str);
+
+/// A document, or an item of a list. It can be parsed by itself.
+pub struct Part<'a> {
+    pub range: Range<usize>,
+    pub place: Place<'a>,
+    /// `None` if it must be parsed at once.
+    pub head: Option<Head>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Place<'a> {
+    Document,
+    /// With the type that the list gives its items.
+    Item(Option<Type<'a>>),
+}
+
+/// Of an object that is not deleting.
+pub struct Head {
+    pub id: ObjectId,
+    pub api_version: String,
+    /// If it is a CRD.
+    pub definition: Option<Box<Definition>>,
+}
+
+/// What a document or an item says of itself.
+#[derive(Default)]
+struct Outline<'a> {
+    api_version: Option<&'a str>,
+    kind: Option<&'a str>,
+    name: Option<&'a str>,
+    namespace: Option<&'a str>,
+}
+
+/// `implied` is the type of a document that has none.
+pub fn parts<'a>(text: &'a str, implied: Option<Type<'a>>) -> Option<Vec<Part<'a>>> {
+    let mut parts = match text.trim_start().starts_with(['{', '[']) {
+        true => json::parts(text, implied)?,
+        false => yaml::parts(text, implied)?,
+    };
+    const DELETING: &str = "deletionTimestamp";
+    for at in memmem::find_iter(text.as_bytes(), DELETING) {
+        let is_key =
+            text[at + DELETING.len()..].trim_start_matches(['"', '\'', ' ']).starts_with(':');
+        let index = parts.partition_point(|part| part.range.end <= at);
+        if let Some(part) = parts.get_mut(index).filter(|_| is_key) {
+            part.head = None;
+        }
+    }
+    Some(parts)
+}
+
+impl<'a> Outline<'a> {
+    /// Where its items are, if it is a list.
+    fn as_list(&self) -> Option<Place<'a>> {
+        let (api_version, kind) = (self.api_version?, self.kind?.strip_suffix("List")?);
+        let is_list = self.name.is_none() && !is_no_object(api_version);
+        is_list.then_some(Place::Item((!kind.is_empty()).then_some((api_version, kind))))
+    }
+
+    fn head(
+        &self,
+        inherited: Option<Type>,
+        definition: impl FnOnce() -> Option<Definition>,
+    ) -> Option<Head> {
+        let (api_version, kind) = self.api_version.zip(self.kind).or(inherited)?;
+        let (name, namespace) = (self.name?, self.namespace.unwrap_or_default());
+        // Some collectors write `"null"` for an empty string.
+        if is_no_object(api_version) || name.is_empty() || [name, namespace].contains(&"null") {
+            return None;
+        }
+        let id = Kind::from_api_version(api_version, kind).id(namespace, name);
+        let definition = if id.kind == kinds::CRD { Some(definition()?.into()) } else { None };
+        Some(Head { id, api_version: api_version.to_owned(), definition })
+    }
+}
+
+fn is_no_object(api_version: &str) -> bool {
+    [crate::PROGRAM, super::parse::DISCOVERY].contains(&split_api_version(api_version).0)
+}
+
+/// Where a slice of `text` lies in it.
+fn range_of(text: &str, slice: &str) -> Range<usize> {
+    let start = slice.as_ptr().addr() - text.as_ptr().addr();
+    start..start + slice.len()
+}
