@@ -175,6 +175,28 @@ impl Graph {
         self.reach(starts, &mut HashSet::new(), |node| node.current_children().collect())
     }
 
+    /// For each node, the greatest `key` of any cause that it has or waits for now.
+    pub fn gravest<'a, K: Copy + Ord>(&'a self, key: impl Fn(&'a Cause) -> K) -> Vec<Option<K>> {
+        let mut waiters = vec![Vec::new(); self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            node.current_children().for_each(|child| waiters[child].push(index));
+        }
+        let own = |(node, index): (&'a Node, usize)| {
+            Some((node.current_causes().map(&key).max()?, index))
+        };
+        // The stack gives the gravest first, and follows it all the way up.
+        let mut stack: Vec<_> = self.nodes.iter().zip(0..).filter_map(own).collect();
+        stack.sort();
+        let mut gravest = vec![None; self.nodes.len()];
+        while let Some((key, index)) = stack.pop() {
+            if gravest[index].is_none() {
+                gravest[index] = Some(key);
+                stack.extend(waiters[index].iter().map(|waiter| (key, *waiter)));
+            }
+        }
+        gravest
+    }
+
     /// All that it waits for, now or later.
     pub fn below(&self, start: usize) -> Vec<usize> {
         self.reach([start], &mut HashSet::new(), |node| node.children().collect()).split_off(1)

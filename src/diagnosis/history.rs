@@ -21,8 +21,8 @@ pub struct History {
     present_last: Vec<Subject>,
     /// When each was last seen to run or to start, which outweighs the user's word that it is gone.
     alive: HashMap<Subject, Timestamp>,
+    alive_last: Vec<Subject>,
     had_outage: bool,
-    recorded: Option<Timestamp>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -66,13 +66,12 @@ impl History {
 
     /// After a rest with no diagnosis: a controller that the last one saw may have been there until now.
     pub fn held_until(&mut self, now: Timestamp) {
-        let times = self.present.values_mut().chain(self.alive.values_mut());
-        times.filter(|seen| Some(**seen) >= self.recorded).for_each(|seen| *seen = now.max(*seen));
+        self.present.extend(self.present_last.iter().map(|it| (it.clone(), now)));
+        self.alive.extend(self.alive_last.iter().map(|it| (it.clone(), now)));
     }
 
     pub fn record(&mut self, diagnosis: &Diagnosis) {
         let now = diagnosis.now;
-        self.recorded = Some(now);
         if diagnosis.verdict() == Verdict::Unknown {
             // No controller can show that it lives while the API server is away.
             self.present.extend(self.present_last.iter().map(|it| (it.clone(), now)));
@@ -80,6 +79,7 @@ impl History {
             return;
         }
         self.present_last.clear();
+        self.alive_last.clear();
         let earlier = std::mem::take(&mut self.held);
         for node in &diagnosis.graph.nodes {
             for cause in &node.causes {
@@ -88,7 +88,7 @@ impl History {
                 }
                 if cause.controller.as_ref().is_some_and(|it| it.state <= ControllerState::Starting)
                 {
-                    self.alive.extend(subjects(node, cause).map(|it| (it, now)));
+                    self.alive_last.extend(subjects(node, cause));
                 }
                 // An absence is a fact already. Any other state of a predicted step is yet to come.
                 let holds = |it: &&Premise| !cause.upcoming || it.kind == PremiseKind::Absence;
@@ -99,7 +99,7 @@ impl History {
                 }
             }
         }
-        self.present.extend(self.present_last.iter().map(|it| (it.clone(), now)));
+        self.held_until(now);
         for (key, (first, last)) in earlier {
             if key.1 == PremiseKind::Failure && between(last, now) <= RETRY_GAP {
                 self.held.entry(key).or_insert((first, last));

@@ -23,10 +23,7 @@ pub struct Preflight {
 
 impl Diagnosis {
     pub async fn run_preflight(&mut self, snapshot: &Snapshot<'_>, rules: &dyn RuleSet) {
-        let standing = self
-            .targets
-            .iter()
-            .filter(|it| self.verdict_of(it) == Verdict::NotDeleting && !it.is_kept);
+        let standing = self.targets_that_are(Verdict::NotDeleting).filter(|it| !it.is_kept);
         let standing: Vec<Obj> = standing.filter_map(Target::object).cloned().collect();
         if standing.is_empty() {
             return;

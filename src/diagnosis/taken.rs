@@ -165,6 +165,13 @@ impl Taken {
     }
 }
 
+/// The claims that may go with it are looked for once the walk is over.
+pub(super) fn prefetch(read: &Reader, object: &Object) {
+    if object.is_deleting() && may_own(object, Search::Data) {
+        read.prefetch(|read| of_kinds(read, &[&kinds::PVC, &kinds::SNAPSHOT], object.namespace()));
+    }
+}
+
 fn may_own(object: &Object, search: Search) -> bool {
     let kind = &object.id.kind;
     match search {

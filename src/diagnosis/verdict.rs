@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Diagnosis, Outlook, Presence, Target};
+use super::{Diagnosis, Node, Outlook, Presence, Target};
 use crate::model::Gap;
 use crate::text::duration::between;
 
@@ -20,7 +20,7 @@ pub enum Verdict {
 
 impl Diagnosis {
     pub fn verdict(&self) -> Verdict {
-        let verdicts = self.targets.iter().map(|target| self.verdict_of(target));
+        let verdicts = self.verdicts().map(|(_, verdict)| verdict);
         let missed = self.coverage.as_ref().is_some_and(|coverage| !coverage.gaps.is_empty());
         verdicts.chain(missed.then_some(Verdict::Unknown)).max().unwrap_or(Verdict::NotDeleting)
     }
@@ -31,11 +31,26 @@ impl Diagnosis {
             && self.targets.iter().all(|target| matches!(target.presence, Presence::Absent(_)))
     }
 
-    pub fn verdict_of(&self, target: &Target) -> Verdict {
+    pub fn verdicts(&self) -> impl Iterator<Item = (&Target, Verdict)> {
+        let outlooks = self.graph.gravest(|cause| cause.outlook);
+        self.targets.iter().map(move |target| (target, self.verdict_of(target, &outlooks)))
+    }
+
+    pub fn targets_that_are(&self, verdict: Verdict) -> impl Iterator<Item = &Target> {
+        self.verdicts().filter_map(move |(target, its)| (its == verdict).then_some(target))
+    }
+
+    fn verdict_of(&self, target: &Target, outlooks: &[Option<Outlook>]) -> Verdict {
         match &target.presence {
             Presence::Absent(_) => Verdict::Gone,
             Presence::Unreadable => Verdict::Unknown,
-            Presence::Present { deletion: Some(_), .. } => self.verdict_of_deletion(target),
+            Presence::Present { deletion: Some(root), .. } => {
+                let index = self.graph.index_of(&root.id);
+                self.verdict_of_deletion(
+                    index.map(|it| &self.graph.nodes[it]),
+                    index.and_then(|it| outlooks[it]),
+                )
+            }
             // A container that failed to load may be deleting.
             Presence::Present { .. } if target.gaps.iter().any(Gap::is_transient) => {
                 Verdict::Unknown
@@ -44,15 +59,13 @@ impl Diagnosis {
         }
     }
 
-    fn verdict_of_deletion(&self, target: &Target) -> Verdict {
-        let chain = self.chain_of(target);
-        let old = chain.first().is_some_and(|root| self.age(root) >= self.stuck_after);
-        let causes = chain.iter().flat_map(|node| node.current_causes());
-        let since = chain.first().and_then(|root| root.since);
+    fn verdict_of_deletion(&self, root: Option<&Node>, outlook: Option<Outlook>) -> Verdict {
+        let old = root.is_some_and(|root| self.age(root) >= self.stuck_after);
+        let since = root.and_then(|root| root.since);
         let may_be_old = since
             .zip(self.saved_by)
             .is_some_and(|(since, by)| between(since, by) >= self.stuck_after);
-        match causes.map(|cause| cause.outlook).max() {
+        match outlook {
             Some(Outlook::Permanent) => Verdict::Stuck,
             Some(Outlook::Temporary) if may_be_old => Verdict::Unknown,
             Some(Outlook::Temporary) => Verdict::Progressing,

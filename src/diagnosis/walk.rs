@@ -80,6 +80,7 @@ pub(super) fn visit(
     let has_gone = matches!(whole, Ok(None));
     let whole = whole.ok().flatten();
     let object = whole.as_ref().unwrap_or(listed).clone();
+    super::taken::prefetch(&read, &object);
     let holds = [rules.hooks(&object), Hold::finalizers_on(&object)].concat();
     let finding = whole.as_ref().map_or_else(Finding::default, |object| {
         let mut cx = RuleContext::new(&read, object, &holds, to_delete);

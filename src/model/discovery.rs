@@ -24,6 +24,10 @@ pub struct ResourceType {
 }
 
 impl ResourceType {
+    pub fn preferred_version(&self) -> &str {
+        self.versions.first().map_or("", String::as_str)
+    }
+
     /// With the names that its kind suggests.
     pub fn guessed(kind: Kind, namespaced: bool) -> Self {
         let singular = kind.name.to_lowercase();

@@ -34,7 +34,8 @@ impl Kind {
         const BUILT_IN: &str = "admissionregistration apiextensions apiregistration certificates coordination \
             discovery events flowcontrol.apiserver networking node rbac.authorization resource scheduling storage";
         let prefix = self.group.strip_suffix(".k8s.io");
-        !self.group.contains('.') || BUILT_IN.split(' ').any(|known| Some(known) == prefix)
+        !self.group.contains('.')
+            || prefix.is_some_and(|prefix| BUILT_IN.split(' ').any(|it| it == prefix))
     }
 
     /// The domain that a project's groups share.

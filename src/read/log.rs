@@ -13,6 +13,8 @@ pub struct ReadLog {
     pub degraded: bool,
     /// Something has yet to be fetched, so the work will be done again.
     pub pending: bool,
+    /// Some of that is more than optional, and may show that the object waits for another.
+    pub lacks_facts: bool,
 }
 
 impl ReadLog {
@@ -22,5 +24,6 @@ impl ReadLog {
         self.transient |= other.transient;
         self.degraded |= other.degraded;
         self.pending |= other.pending;
+        self.lacks_facts |= other.lacks_facts;
     }
 }

@@ -1,18 +1,28 @@
 //! Replaces many like reads by one. If that one fails, they are asked for again one by one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use super::Snapshot;
-use crate::model::{Kind, ListQuery, Obj, ObjectId, kinds};
+use crate::client::MAX_IN_FLIGHT;
+use crate::model::{Filter, Hint, Kind, ListQuery, Obj, ObjectId, kinds};
 use crate::source::Source;
 
 /// From this many namespaces on, one list of the whole cluster is cheaper.
 const MANY: usize = 8;
 
 impl Snapshot<'_> {
+    /// A sweep of one namespace is many small replies, so more of them go at once.
+    pub(super) fn in_flight(&self) -> usize {
+        let open = self.lists.open.borrow();
+        let swept: HashSet<_> =
+            open.iter().filter(|it| it.metadata_only).map(|it| &it.namespace).collect();
+        let is_one_namespace = swept.len() == 1 && swept.iter().all(|it| !it.is_empty());
+        MAX_IN_FLIGHT * if is_one_namespace { 3 } else { 1 }
+    }
+
     /// Lists the siblings that are wanted, in place of reading each.
     pub(super) fn list_siblings(&self) {
         if self.source.is_dump() {
@@ -78,5 +88,13 @@ impl Snapshot<'_> {
 
 /// A cluster's Pods or Events, whole, are too many to read for the sake of some namespaces.
 fn is_light(query: &ListQuery) -> bool {
-    query.metadata_only || !query.kind.is_built_in()
+    let subject = match (&query.filter, &query.hint) {
+        (Filter::Field("involvedObject.kind", kind), _)
+        | (_, Some(Hint::Field("involvedObject.kind", kind))) => Some(kind),
+        _ => None,
+    };
+    query.metadata_only
+        || !query.kind.is_built_in()
+        || query.kind.group == "rbac.authorization.k8s.io"
+        || subject.is_some_and(|kind| *kind != kinds::POD.name)
 }

@@ -150,7 +150,10 @@ impl<'a> Reader<'a> {
         if self.is_remote() && matches!(probe, Probe::Update { .. }) {
             return Ok(Reply::Accepted(None));
         }
-        self.settled()?;
+        // Evidence can be fetched meanwhile.
+        if self.log.borrow().lacks_facts {
+            return Err(Unread);
+        }
         self.record(self.snapshot.probes.ask(probe))
     }
 
@@ -291,9 +294,17 @@ impl<'a> Reader<'a> {
         Ok(result.unwrap_or_default())
     }
 
+    /// Asks a server now for what is likely to be needed later, which saves a round trip.
+    pub fn prefetch<T>(&self, work: impl FnOnce(&Reader) -> T) {
+        if matches!(self.snapshot.source, crate::source::Source::Live(_)) {
+            work(&Reader::new(self.snapshot));
+        }
+    }
+
     fn isolated<T>(&self, work: impl FnOnce(&Reader) -> T) -> (T, ReadLog) {
         let inner = Reader::new(self.snapshot);
-        inner.log.borrow_mut().pending = self.log.borrow().pending;
+        let ReadLog { pending, lacks_facts, .. } = *self.log.borrow();
+        inner.log.replace(ReadLog { pending, lacks_facts, ..ReadLog::default() });
         (work(&inner), inner.finish())
     }
 
@@ -336,7 +347,8 @@ impl<'a> Reader<'a> {
 
     fn record<T>(&self, answer: Option<Result<T, Gap>>) -> Read<T> {
         let Some(answer) = answer else {
-            self.log.borrow_mut().pending = true;
+            let mut log = self.log.borrow_mut();
+            (log.pending, log.lacks_facts) = (true, true);
             return Err(Unread);
         };
         answer.map_err(|gap| {

@@ -165,13 +165,14 @@ impl<'a> Snapshot<'a> {
         loop {
             let result = work();
             let all = || [self].into_iter().chain(self.remotes.iter().map(|it| &it.snapshot));
+            let in_flight = self.in_flight();
             let fetches: Vec<_> = all().flat_map(Self::open_fetches).collect();
             if fetches.is_empty() {
                 return result;
             }
             tracing::debug!("fetching a round of {} reads", fetches.len());
             self.progress.asked.fetch_add(fetches.len(), Ordering::Relaxed);
-            let mut answers = stream::iter(fetches).buffer_unordered(crate::client::MAX_IN_FLIGHT);
+            let mut answers = stream::iter(fetches).buffer_unordered(in_flight);
             while answers.next().await.is_some() {
                 self.progress.answered.fetch_add(1, Ordering::Relaxed);
             }

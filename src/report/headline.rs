@@ -37,11 +37,13 @@ pub(super) fn all(diagnosis: &Diagnosis, current: &[CauseGroup]) -> Vec<(Style, 
     }
     if diagnosis.is_an_overview() {
         // A mistyped name must not be lost among many.
-        let is_odd = |it: &&Target| {
+        let is_odd = |(it, _): &(&Target, Verdict)| {
             it.root().is_none() && !matches!(&it.presence, Presence::Absent(_) if it.is_pinned)
         };
-        let odd =
-            diagnosis.targets.iter().filter(is_odd).map(|it| of_target(diagnosis, it, current));
+        let odd = diagnosis
+            .verdicts()
+            .filter(is_odd)
+            .map(|(it, verdict)| of_target(diagnosis, it, verdict, current));
         let line = format!(
             "{}: {}",
             text::count(diagnosis.targets.len(), "object"),
@@ -49,9 +51,9 @@ pub(super) fn all(diagnosis: &Diagnosis, current: &[CauseGroup]) -> Vec<(Style, 
         );
         return with_notes((diagnosis.verdict(), line), &Vec::from_iter(odd));
     }
-    let lines = diagnosis.targets.iter().flat_map(|target| {
+    let lines = diagnosis.verdicts().flat_map(|(target, verdict)| {
         let notes = if let Presence::Absent(notes) = &target.presence { &notes[..] } else { &[] };
-        with_notes((diagnosis.verdict_of(target), of_target(diagnosis, target, current)), notes)
+        with_notes((verdict, of_target(diagnosis, target, verdict, current)), notes)
     });
     lines.collect()
 }
@@ -100,10 +102,7 @@ fn of_scan(diagnosis: &Diagnosis, coverage: &Coverage, current: &[CauseGroup]) -
 
 fn tally(diagnosis: &Diagnosis, current: &[CauseGroup]) -> String {
     let mut tally = BTreeMap::<_, usize>::new();
-    diagnosis
-        .targets
-        .iter()
-        .for_each(|it| *tally.entry(diagnosis.verdict_of(it)).or_default() += 1);
+    diagnosis.verdicts().for_each(|(_, verdict)| *tally.entry(verdict).or_default() += 1);
     let words = [
         (Verdict::Stuck, "stuck"),
         (Verdict::Progressing, "progressing"),
@@ -120,7 +119,12 @@ fn tally(diagnosis: &Diagnosis, current: &[CauseGroup]) -> String {
     }
 }
 
-fn of_target(diagnosis: &Diagnosis, target: &Target, current: &[CauseGroup]) -> String {
+fn of_target(
+    diagnosis: &Diagnosis,
+    target: &Target,
+    verdict: Verdict,
+    current: &[CauseGroup],
+) -> String {
     let id = &target.id;
     let chain = diagnosis.chain_of(target);
     let deleting = chain.first().map_or_else(String::new, |root| {
@@ -130,7 +134,7 @@ fn of_target(diagnosis: &Diagnosis, target: &Target, current: &[CauseGroup]) -> 
             false => format!("queued behind {}, which has been deleting for {age}", root.object.id),
         }
     });
-    match diagnosis.verdict_of(target) {
+    match verdict {
         Verdict::Gone => format!("{id} is gone."),
         Verdict::NotDeleting => format!("{id} is not deleting."),
         Verdict::Progressing => format!("{id} is progressing: {deleting}."),
@@ -151,8 +155,8 @@ fn of_target(diagnosis: &Diagnosis, target: &Target, current: &[CauseGroup]) -> 
 pub fn status(diagnosis: &Diagnosis) -> String {
     let stop = |cause: &CauseGroup| format!("{} ({})", counted(cause.held()), cause.first.rule.id);
     let mut stops: Vec<_> = diagnosis.current_causes().iter().map(stop).collect();
-    for target in &diagnosis.targets {
-        match diagnosis.verdict_of(target) {
+    for (target, verdict) in diagnosis.verdicts() {
+        match verdict {
             Verdict::NotDeleting => stops.push(format!("{} is not deleting", target.id)),
             Verdict::Unknown => stops.push(format!("{} cannot be read", target.id)),
             _ => {}

@@ -10,12 +10,12 @@ type Labels<'a> = Vec<(&'static str, &'a str)>;
 
 pub fn metrics(diagnosis: &Diagnosis) -> String {
     let (mut counts, mut ages) = (BTreeMap::<Labels, u64>::new(), BTreeMap::<Labels, u64>::new());
-    for target in diagnosis.targets.iter().filter(|it| diagnosis.verdict_of(it) == Verdict::Stuck) {
-        let (chain, id) = (diagnosis.chain_of(target), &target.id);
-        // Each object counts once, under the gravest cause in its chain.
-        let causes = chain.iter().flat_map(|node| node.current_causes());
-        let rule =
-            causes.max_by_key(|cause| (cause.outlook, cause.rule.id)).map_or("", |it| it.rule.id);
+    // Each object counts once, under the gravest cause in its chain.
+    let gravest = diagnosis.graph.gravest(|cause| (cause.outlook, cause.rule.id));
+    for target in diagnosis.targets_that_are(Verdict::Stuck) {
+        let (root, id) =
+            (target.root().and_then(|it| diagnosis.graph.index_of(&it.id)), &target.id);
+        let rule = root.and_then(|it| gravest[it]).map_or("", |(_, rule)| rule);
         let labels = vec![
             ("cluster", id.cluster.as_str()),
             ("kind", &id.kind.name),
@@ -24,15 +24,15 @@ pub fn metrics(diagnosis: &Diagnosis) -> String {
         ];
         *counts.entry(labels.clone()).or_default() += 1;
         let oldest = ages.entry(labels).or_default();
-        *oldest = chain.first().map_or(0, |root| diagnosis.age(root).as_secs()).max(*oldest);
+        *oldest =
+            root.map_or(0, |it| diagnosis.age(&diagnosis.graph.nodes[it]).as_secs()).max(*oldest);
     }
     let fleet = diagnosis.coverage.iter().flat_map(|it| &it.clusters).map(String::as_str);
     let clusters = Some(Vec::from_iter(fleet)).filter(|it| !it.is_empty()).unwrap_or(vec![""]);
     let complete = clusters.into_iter().map(|cluster| {
         let mut missed = diagnosis.coverage.iter().flat_map(|it| &it.gaps);
-        let is_unknown = |it| diagnosis.verdict_of(it) == Verdict::Unknown;
         let has_gap = missed.any(|gap| gap.cluster.as_deref().unwrap_or_default() == cluster)
-            || diagnosis.targets.iter().any(|it| it.id.cluster == cluster && is_unknown(it));
+            || diagnosis.targets_that_are(Verdict::Unknown).any(|it| it.id.cluster == cluster);
         (vec![("cluster", cluster)], u64::from(!has_gap))
     });
     let now = u64::try_from(diagnosis.now.as_second()).unwrap_or_default();

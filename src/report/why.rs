@@ -18,7 +18,7 @@ pub struct Why<'a> {
 
 /// The targets that are stuck, as `kubectl get -o name` writes them.
 pub fn names(diagnosis: &Diagnosis) -> String {
-    let stuck = diagnosis.targets.iter().filter(|it| diagnosis.verdict_of(it) == Verdict::Stuck);
+    let stuck = diagnosis.targets_that_are(Verdict::Stuck);
     stuck
         .map(|it| {
             let name = format!("{} {}/{}", it.id.cluster, it.id.kind.argument(), it.id.name);

@@ -125,7 +125,8 @@ pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
 
 /// Whether `text` fits a pattern in which `*` stands for any text.
 pub fn matches(pattern: &str, text: &str) -> bool {
-    wildmatch::WildMatch::new(pattern).matches(text)
+    pattern == text
+        || pattern.contains(['*', '?']) && wildmatch::WildMatch::new(pattern).matches(text)
 }
 
 /// As `strconv.ParseBool` has it.

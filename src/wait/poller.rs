@@ -64,7 +64,7 @@ impl Poller {
             node.current_causes().map(|cause| (node.object.id.clone(), cause.id()))
         });
         let standing = Some(Standing {
-            verdicts: diagnosis.targets.iter().map(|target| diagnosis.verdict_of(target)).collect(),
+            verdicts: diagnosis.verdicts().map(|(_, verdict)| verdict).collect(),
             causes: causes.collect(),
             gaps: diagnosis.gaps.iter().map(|gap| gap.reason).collect(),
         });

@@ -252,9 +252,9 @@ impl Reference {
 
 impl Diagnosis {
     pub fn new(found: &diagnosis::Diagnosis, commands: &Commands) -> Self {
-        let target = |target: &diagnosis::Target| Target {
+        let target = |(target, verdict): (&diagnosis::Target, _)| Target {
             object: Reference::to(&target.id),
-            verdict: found.verdict_of(target),
+            verdict,
             root: target.root().map(|root| Reference::to(&root.id)),
             notes: match &target.presence {
                 Presence::Absent(notes) => notes.clone(),
@@ -281,7 +281,7 @@ impl Diagnosis {
             source: found.place.clone(),
             observed_at: found.now,
             undated: found.saved_by.is_some(),
-            targets: found.targets.iter().map(target).collect(),
+            targets: found.verdicts().map(target).collect(),
             chain: found.graph.nodes.iter().map(|node| Link::new(node, &found.graph)).collect(),
             survey,
             causes: current,

@@ -13,10 +13,8 @@ pub fn members(object: &Object, nearby: &Deleting) -> Vec<Obj> {
         |it: &Object| ["Cluster", "ControlPlane"].iter().any(|end| it.id.kind.name.ends_with(end));
     let own = object.is(&CLUSTER).then(|| object.name()).or(object.label(CLUSTER_LABEL));
     let Some(cluster) = own.filter(|_| is_whole(object)) else { return Vec::new() };
-    let is_part = |it: &&Obj| {
-        it.label(CLUSTER_LABEL) == Some(cluster) && !is_whole(it) && !it.id.kind.is_built_in()
-    };
-    nearby.all.iter().filter(is_part).cloned().collect()
+    let is_part = |it: &&Obj| it.label(CLUSTER_LABEL) == Some(cluster) && !is_whole(it);
+    nearby.custom.iter().filter(is_part).cloned().collect()
 }
 
 /// A provider does nothing for a Cluster that is paused or gone.

@@ -13,6 +13,8 @@ const MAX_READ: usize = 2000;
 #[derive(Default)]
 pub struct Deleting {
     pub all: Vec<Obj>,
+    /// Those that are not built in.
+    pub custom: Vec<Obj>,
     /// By the owner's name.
     pub by_owner: HashMap<String, Vec<Obj>>,
     pub by_name: HashMap<String, Vec<Obj>>,
@@ -57,9 +59,10 @@ pub fn within(read: &Reader, namespace: &str) -> Rc<Deleting> {
             Vec::new()
         };
         dedup_by_uid(&mut all);
-        let custom = all.iter().filter(|it| !it.id.kind.is_built_in()).take(MAX_READ);
+        let custom: Vec<_> = all.iter().filter(|it| !it.id.kind.is_built_in()).cloned().collect();
         let mut deleting = Deleting {
-            users: Users::among(custom.filter_map(|it| read.whole(it).ok()?)),
+            users: Users::among(custom.iter().take(MAX_READ).filter_map(|it| read.whole(it).ok()?)),
+            custom,
             ..Deleting::default()
         };
         for object in &all {

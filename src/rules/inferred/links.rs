@@ -312,10 +312,5 @@ fn of_the_same_project(object: &Object, nearby: &Deleting) -> Vec<Obj> {
         return Vec::new();
     }
     let families = families(object);
-    nearby
-        .all
-        .iter()
-        .filter(|it| !it.id.kind.is_built_in() && families.contains(it.id.kind.family()))
-        .cloned()
-        .collect()
+    nearby.custom.iter().filter(|it| families.contains(it.id.kind.family())).cloned().collect()
 }

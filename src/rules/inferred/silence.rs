@@ -157,14 +157,15 @@ fn was_retired(read: &Reader, object: &Obj, mut cause: Cause) -> Option<Cause> {
         ends.is_some_and(|(new, old)| new.1 == old.1 && new.1.len() > 12)
             || words(new) == words(&old)
     };
-    let is_newer = |it: &Object| {
-        it.meta.creation_timestamp > object.meta.creation_timestamp && !it.is_deleting()
-    };
-    let newer = read.list(&object.id.kind.within(object.namespace()).metadata(), is_newer).ok()?;
-    let newest = newer
-        .iter()
-        .max_by_key(|it| it.meta.creation_timestamp)
-        .filter(|it| !it.has_finalizer(&old))?;
+    let siblings = object.id.kind.within(object.namespace()).metadata();
+    let by_age = read.shared(&format!("standing, by age: {siblings:?}"), |read| {
+        let mut standing = read.list(&siblings, |it| !it.is_deleting()).unwrap_or_default();
+        standing.sort_by_key(|it| it.meta.creation_timestamp);
+        standing
+    });
+    let newer = &by_age[by_age
+        .partition_point(|it| it.meta.creation_timestamp <= object.meta.creation_timestamp)..];
+    let newest = newer.last().filter(|it| !it.has_finalizer(&old))?;
     // Made by the same owner from the same template, and long enough ago to have been given it.
     let is_twin = |other: &&Obj| {
         let maker = |it: &Object| {

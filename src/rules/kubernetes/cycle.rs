@@ -45,7 +45,8 @@ fn cause(read: &Reader, cycle: &Cycle) -> Read<Option<Cause>> {
     });
     let size =
         (cycle.len() > MAX_LINKS_SHOWN).then(|| format!("The cycle has {} objects", cycle.len()));
-    let cause = Cause::new(&RULE).origin(&dependent.id).facts(size.into_iter().chain(links)).permanent();
+    let cause =
+        Cause::new(&RULE).origin(&dependent.id).facts(size.into_iter().chain(links)).permanent();
     let closed = cycle.iter().filter_map(|(member, _)| member.deleting_since()).max();
     Ok(Some(cause.offer(
         &UNBLOCK,

@@ -1,7 +1,8 @@
 //! Type names for a dump, which has no discovery.
 
+use super::definition::Definition;
 use super::store::{Store, Stored};
-use crate::model::{Discovery, Kind, Object, ResourceType, kinds};
+use crate::model::{Discovery, Kind, ResourceType, kinds};
 
 /// By group: kinds with their short names. A `*` marks a cluster-scoped kind.
 const WELL_KNOWN: &[(&str, &[&str])] = &[
@@ -83,27 +84,4 @@ pub fn of(objects: &Store) -> Discovery {
         types.add(ResourceType { versions: vec![version.to_owned()], ..resource });
     }
     types
-}
-
-/// What a CRD says of its type.
-#[derive(Clone, serde::Deserialize)]
-pub struct Definition {
-    pub group: String,
-    pub scope: String,
-    pub names: Names,
-}
-
-impl Definition {
-    pub fn in_object(crd: &Object) -> Option<Self> {
-        serde::Deserialize::deserialize(crd.peek("/spec")?).ok()
-    }
-}
-
-#[derive(Clone, serde::Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Names {
-    kind: String,
-    plural: String,
-    #[serde(default)]
-    short_names: Vec<String>,
 }

@@ -187,8 +187,8 @@ impl Loader {
         Ok(())
     }
 
-    fn add_found(&mut self, file: &SavedFile, mut found: Vec<Found>) {
-        let SavedFile { name, text, layout } = file;
+    fn add_found(&mut self, file: &Arc<SavedFile>, mut found: Vec<Found>) {
+        let SavedFile { name, text, layout } = &**file;
         if layout.is_among_others && layout::is_command_output(name) {
             found.retain(|it| !matches!(it, Found::Flaw(_)));
         }
@@ -196,14 +196,21 @@ impl Loader {
             self.passed_over.push(name.clone());
         }
         for found in found {
-            match (found, &layout.cluster) {
-                (Found::Object(object), Some(cluster)) => {
-                    self.by_cluster.entry(cluster.clone()).or_default().push(object)
+            match found {
+                Found::Object(object) => self.add_object(layout, Stored::Parsed(object)),
+                Found::Skimmed(head, range) => {
+                    self.add_object(layout, Stored::skimmed(file, head, range))
                 }
-                (Found::Object(object), None) => self.objects.add(object),
-                (Found::Recording(document), _) => self.recordings.push((name.clone(), document)),
-                (Found::Flaw(cause), _) => self.broken(name, &cause),
+                Found::Recording(document) => self.recordings.push((name.clone(), document)),
+                Found::Flaw(cause) => self.broken(name, &cause),
             }
+        }
+    }
+
+    fn add_object(&mut self, layout: &Layout, object: Stored) {
+        match &layout.cluster {
+            Some(cluster) => self.by_cluster.entry(cluster.clone()).or_default().push(object),
+            None => self.objects.add(object),
         }
     }
 

@@ -66,7 +66,8 @@ impl Visitor for Manifest {
             parsed.or_else(|cause| bail!("{name} is not a manifest: {cause}; {HOW_TO_MAKE}"))?
         {
             match found {
-                Found::Object(object) => self.objects.push(object.id().clone()),
+                Found::Object(object) => self.objects.push(object.id.clone()),
+                Found::Skimmed(head, _) => self.objects.push(head.id),
                 Found::Recording(_) => self.broken(name, "it is a recording, which -f reads"),
                 Found::Flaw(cause) => self.broken(name, &cause),
             }

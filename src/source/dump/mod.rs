@@ -1,6 +1,7 @@
 //! Saved objects in place of a cluster. What a dump lacks is not known, never absent.
 
 mod clock;
+mod definition;
 mod files;
 mod known_types;
 mod layout;

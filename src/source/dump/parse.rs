@@ -1,7 +1,7 @@
 //! Finds the objects in one saved file, whatever its extension says.
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 use regex::{Captures, Regex};
@@ -9,14 +9,11 @@ use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, MergeKeyPolicy};
 
 use super::layout::Layout;
-use super::skim::{self, Part, Place};
-use super::store::{Skimmed, Stored};
-use crate::model::{Kind, Object, drop_nulls, split_api_version};
+use super::skim::{self, DISCOVERY, Head, Part, Place};
+use crate::model::{Kind, Obj, Object, drop_nulls, split_api_version};
 use crate::source::recording;
 use crate::text;
 
-/// A must-gather has documents of this group, and they are no objects.
-pub const DISCOVERY: &str = "apidiscovery.k8s.io";
 const REDACTED: &str = "***HIDDEN***";
 
 /// To Go, a hash such as `5e12345` is too large for a number, so kubectl prints that text bare.
@@ -26,7 +23,9 @@ static HUGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub enum Found {
-    Object(Stored),
+    Object(Obj),
+    /// An object that is yet to be parsed, and where it lies.
+    Skimmed(Head, Range<usize>),
     Recording(Value),
     /// Why a part of the file was skipped.
     Flaw(String),
@@ -52,14 +51,13 @@ impl SavedFile {
     }
 
     /// The same, where only what is deleting or hard to name is parsed now.
-    pub fn skim(self: &Arc<Self>) -> Result<Vec<Found>, String> {
+    pub fn skim(&self) -> Result<Vec<Found>, String> {
         let Some(parts) = skim::parts(&self.text, self.layout.implied_type) else {
             return self.parse_whole();
         };
-        let found = parts.into_par_iter().map(|Part { range, place, head }| {
-            let Some(head) = head else { return self.parse(range, place) };
-            let skimmed = Skimmed { file: self.clone(), range, head, parsed: OnceLock::new() };
-            Ok(vec![Found::Object(Stored::Skimmed(skimmed.into()))])
+        let found = parts.into_par_iter().map(|Part { range, place, head }| match head {
+            Some(head) => Ok(vec![Found::Skimmed(head, range)]),
+            None => self.parse(range, place),
         });
         let found: Result<Vec<_>, _> = found.collect::<Vec<_>>().into_iter().collect();
         Ok(found?.into_iter().flatten().collect())
@@ -203,7 +201,7 @@ fn collect(mut value: Value, inherited: Option<(&str, &str)>, take: &mut dyn FnM
         }
         None if value.is_object() => {
             take(match Object::new(Kind::new(group, &kind), version, value, false) {
-                Ok(object) => Found::Object(Stored::Parsed(Arc::new(object.packed()))),
+                Ok(object) => Found::Object(Arc::new(object.packed())),
                 Err(cause) => Found::Flaw(format!("a {kind} was skipped: {cause}")),
             })
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::known_types::Definition;
+use super::definition::Definition;
 use super::parse::{Found, SavedFile};
 use super::skim::{Head, Place};
 use crate::model::{
@@ -22,10 +22,10 @@ pub enum Stored {
 }
 
 pub struct Skimmed {
-    pub file: Arc<SavedFile>,
-    pub range: Range<usize>,
-    pub head: Head,
-    pub parsed: OnceLock<Result<Obj, Gap>>,
+    file: Arc<SavedFile>,
+    range: Range<usize>,
+    head: Head,
+    parsed: OnceLock<Result<Obj, Gap>>,
 }
 
 impl Store {
@@ -75,6 +75,10 @@ impl Store {
 }
 
 impl Stored {
+    pub fn skimmed(file: &Arc<SavedFile>, head: Head, range: Range<usize>) -> Self {
+        Self::Skimmed(Skimmed { file: file.clone(), range, head, parsed: OnceLock::new() }.into())
+    }
+
     pub fn id(&self) -> &ObjectId {
         match self {
             Self::Parsed(object) => &object.id,
@@ -140,7 +144,7 @@ impl Skimmed {
         let found =
             self.file.parse(self.range.clone(), Place::Item(Some((api_version, &id.kind.name))));
         let cause = match found.map(|mut found| found.pop()) {
-            Ok(Some(Found::Object(Stored::Parsed(object)))) if object.id == *id => {
+            Ok(Some(Found::Object(object))) if object.id == *id => {
                 return Ok(object);
             }
             Ok(Some(Found::Flaw(cause))) | Err(cause) => cause,

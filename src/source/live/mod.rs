@@ -8,10 +8,12 @@ mod user;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::anyhow;
+use futures::future::{Either, maybe_done, select};
 use kube::core::params::GetParams;
 use serde_json::Value;
 use tokio::sync::OnceCell;
@@ -41,7 +43,7 @@ struct Cached {
     /// By group and version.
     storage_hashes: RefCell<HashMap<(String, String), SharedHashes>>,
     /// Whether each APIService is served by another server.
-    aggregated: RefCell<HashMap<String, bool>>,
+    aggregated: RefCell<HashMap<String, Rc<OnceCell<bool>>>>,
     extension_groups: OnceCell<Result<unlisted::Extensions, Gap>>,
 }
 
@@ -79,7 +81,7 @@ impl Live {
     }
 
     pub async fn get(&self, id: &ObjectId) -> Result<Option<Obj>, Gap> {
-        let read = self.read_object(id).await;
+        let (read, ()) = futures::join!(self.read_object(id), self.prepare_to_probe(&id.kind));
         let found = read.as_ref().map(|found| Vec::from_iter(found.clone()).into());
         self.journal.borrow_mut().add(by_name(id), found);
         read
@@ -163,8 +165,23 @@ impl Live {
         resource: &ResourceType,
         read: impl AsyncFn(&str) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let first = self.storage_version(resource).await;
-        let mut result = read(first).await;
+        // That is mostly the preferred one, so it is read while the server is asked.
+        let preferred = resource.preferred_version();
+        let (first, early) = {
+            let mut early = pin!(maybe_done(read(preferred)));
+            let first = match select(pin!(self.storage_version(resource)), early.as_mut()).await {
+                Either::Left((first, _)) => first,
+                Either::Right(((), asking)) => asking.await,
+            };
+            if first == preferred {
+                early.as_mut().await;
+            }
+            (first, early.take_output().filter(|_| first == preferred))
+        };
+        let mut result = match early {
+            Some(result) => result,
+            None => read(first).await,
+        };
         for version in resource.versions.iter().filter(|version| *version != first) {
             if !result.as_ref().is_err_and(is_conversion_failure) {
                 break;

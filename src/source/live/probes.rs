@@ -1,5 +1,7 @@
 //! Reads that are not of objects: dry runs, conversion and logs.
 
+use std::rc::Rc;
+
 use kube::core::params::{ListParams, Patch, PatchParams};
 use kube::core::subresource::LogParams;
 use serde_json::Value;
@@ -66,9 +68,8 @@ impl Live {
         resource: &ResourceType,
         namespace: &str,
     ) -> Result<Reply, Gap> {
-        let preferred = resource.versions.first().map_or("", String::as_str);
         let call = resource
-            .requests(preferred, namespace)
+            .requests(resource.preferred_version(), namespace)
             .list_metadata(&ListParams::default().limit(PAGE_SIZE));
         match self.api.send(with_parameter(call, CONVERSION_TIMEOUT)).await {
             Ok(_) => Ok(Reply::Accepted(None)),
@@ -85,14 +86,22 @@ impl Live {
         if kind.is_built_in() {
             return Ok(false);
         }
-        if let Some(known) = self.cached.aggregated.borrow().get(&name) {
-            return Ok(*known);
+        let known = Rc::clone(self.cached.aggregated.borrow_mut().entry(name.clone()).or_default());
+        let ask = async || {
+            let registration = self.read_object(&kinds::API_SERVICE.id("", &name)).await?;
+            Ok(registration
+                .is_some_and(|it| it.field("/spec/service").is_some_and(Value::is_object)))
+        };
+        known.get_or_try_init(ask).await.copied()
+    }
+
+    /// Finds that out once for each group, beside the first read of an object that may be probed.
+    pub(super) async fn prepare_to_probe(&self, kind: &Kind) {
+        let Some(resource) = self.types.get(kind) else { return };
+        let version = resource.preferred_version();
+        if !self.cached.aggregated.borrow().contains_key(&format!("{version}.{}", kind.group)) {
+            let _ = self.is_aggregated(kind, version).await;
         }
-        let registration = self.get(&kinds::API_SERVICE.id("", &name)).await?;
-        let aggregated =
-            registration.is_some_and(|it| it.field("/spec/service").is_some_and(Value::is_object));
-        self.cached.aggregated.borrow_mut().insert(name, aggregated);
-        Ok(aggregated)
     }
 
     pub async fn log(&self, query: &LogQuery) -> Result<Log, Gap> {

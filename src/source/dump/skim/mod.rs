@@ -10,8 +10,11 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::known_types::Definition;
+use super::definition::Definition;
 use crate::model::{Kind, ObjectId, kinds, split_api_version};
+
+/// A must-gather has documents of this group, and they are no objects.
+pub const DISCOVERY: &str = "apidiscovery.k8s.io";
 
 /// An API version and a kind.
 pub type Type<'a> = (&'a str, &'a str);
@@ -92,7 +95,7 @@ impl<'a> Outline<'a> {
 }
 
 fn is_no_object(api_version: &str) -> bool {
-    [crate::PROGRAM, super::parse::DISCOVERY].contains(&split_api_version(api_version).0)
+    [crate::PROGRAM, DISCOVERY].contains(&split_api_version(api_version).0)
 }
 
 /// Where a slice of `text` lies in it.

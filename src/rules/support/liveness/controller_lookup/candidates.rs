@@ -240,6 +240,10 @@ impl Search {
             .collect();
         for (account, grant) in grants {
             let signal = format!("{account} {}", grant.right);
+            if self.workloads.iter().all(|it| it.namespace() != account.namespace) {
+                let named = kinds::DEPLOYMENT.id(&account.namespace, &account.name);
+                read.prefetch(|read| (read.get(account), pods::last_trace(read, &named)));
+            }
             let Ok(mut users) = Workload::all_in(read, &account.namespace) else { continue };
             users.retain(|(_, workload)| workload.service_account == account.name);
             for (user, _) in &users {
