@@ -40,7 +40,7 @@ async fn cluster(world: &World<'_>) -> Result<(Object, Rc<Cell<Guest>>)> {
     let core =
         Workload { name: "capi", labels, lease: Some(("controller-leader-election-capi", 15)) };
     core.deploy(world, "platform", async move |api| {
-        cluster_api::reconcile(api, namespace, seen.get()).await
+        cluster_api::reconcile(api, namespace, &seen).await
     })
     .await?;
     Ok((cluster, guest))

@@ -1,5 +1,7 @@
 //! Cluster API's core controller, as far as deletion goes.
 
+use std::cell::Cell;
+
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -36,7 +38,7 @@ pub fn hosted_workload() -> Workload {
 }
 
 /// Without its Cluster, or while that is paused, nothing in it is reconciled.
-pub async fn reconcile(api: &Api, namespace: &str, guest: Guest) -> Result<()> {
+pub async fn reconcile(api: &Api, namespace: &str, guest: &Cell<Guest>) -> Result<()> {
     for cluster in api.list(&CLUSTER, namespace).await? {
         if cluster.json["spec"]["paused"] == true {
             continue;
@@ -81,7 +83,8 @@ pub async fn reconcile(api: &Api, namespace: &str, guest: Guest) -> Result<()> {
             }
         }
         for machine in machines.iter().filter(|machine| is_due(machine)) {
-            delete_machine(api, machine, &cluster, guest).await?;
+            // Read after the list, or a Machine deleted during this pass would meet an older guest.
+            delete_machine(api, machine, &cluster, guest.get()).await?;
         }
     }
     Ok(())
