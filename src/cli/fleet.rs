@@ -128,6 +128,7 @@ impl Fleet {
         let coverage = Coverage {
             place: format!("{within}on {reached}{}", text::count(clusters.len(), "cluster")),
             arguments: first.map_or_else(|| scan.arguments(true), |it| it.arguments.clone()),
+            narrowed: scan.narrowing(),
             notes: notes.collect(),
             lacks: Vec::new(),
             gaps: Vec::new(),

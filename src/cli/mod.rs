@@ -90,6 +90,7 @@ fn dispatch(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<Exit> 
             Command::Rules(flags) => rules::run(flags, terminal),
         }
     });
+    runtime.block_on(crate::client::finish_refreshing());
     // A credential plugin or a prompt may still be blocking its thread.
     runtime.shutdown_background();
     exit

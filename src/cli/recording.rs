@@ -98,8 +98,21 @@ pub struct Destination(PathBuf);
 impl Destination {
     pub fn new(path: &Path, sources: &[PathBuf]) -> Result<Self> {
         let real = path.canonicalize().ok();
-        if real.is_some() && sources.iter().any(|source| source.canonicalize().ok() == real) {
+        let is_read = |source: &PathBuf| {
+            source
+                .canonicalize()
+                .ok()
+                .zip(real.as_ref())
+                .is_some_and(|(it, real)| real.starts_with(it))
+        };
+        if path.is_file() && sources.iter().any(is_read) {
             bail!("--save would overwrite the dump {}; name another file", path.display());
+        }
+        if path.is_file() && crate::text::read(path).is_ok_and(|it| is_another_document(&it)) {
+            bail!(
+                "--save would overwrite {}, which is not a recording; name another file",
+                path.display()
+            );
         }
         if path == Path::new("-") {
             bail!("the answer goes to standard output; give --save the name of a file");
@@ -149,4 +162,12 @@ impl Destination {
     fn unwritable(&self) -> String {
         format!("cannot write {}; give --save another file", self.0.display())
     }
+}
+
+/// A kubeconfig, a dump, a receipt or the like.
+fn is_another_document(text: &str) -> bool {
+    let is_recording = serde_json::from_str::<Value>(text)
+        .is_ok_and(|it| it["kind"] == crate::source::recording::KIND);
+    !is_recording
+        && ["apiVersion", "current-context", "clusters:"].iter().any(|it| text.contains(it))
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use http::header::{HeaderValue, USER_AGENT};
+use http::header::{HeaderName, HeaderValue, USER_AGENT};
 use jiff::Timestamp;
 use kube::{Client, Config};
 use tokio::sync::Mutex;
@@ -40,6 +40,7 @@ impl Connection {
         // kube retries writes too, and spends minutes on one dead API group.
         config.default_retry = false;
         config.headers.push((USER_AGENT, HeaderValue::from_static(crate::net::USER_AGENT)));
+        impersonate(&mut config)?;
         let grant = credentials.grant().await?;
         let state =
             State { access: access(&config, &grant, None)?, expires: grant.expires, renewal: None };
@@ -86,6 +87,19 @@ impl Connection {
         state.renewal = Some((Instant::now(), renewed.clone().err()));
         renewed
     }
+}
+
+/// kube takes only names in ASCII.
+fn impersonate(config: &mut Config) -> Result<()> {
+    let user = config.auth_info.impersonate.take().map(|it| ("impersonate-user", it));
+    let groups = config.auth_info.impersonate_groups.take().into_iter().flatten();
+    for (header, name) in user.into_iter().chain(groups.map(|it| ("impersonate-group", it))) {
+        let value = HeaderValue::from_bytes(name.as_bytes()).with_context(|| {
+            format!("cannot impersonate {name:?}; check --as and the kubeconfig")
+        })?;
+        config.headers.push((HeaderName::from_static(header), value));
+    }
+    Ok(())
 }
 
 fn access(config: &Config, grant: &Grant, before: Option<&Access>) -> Result<Access> {

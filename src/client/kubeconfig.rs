@@ -11,6 +11,8 @@ use kube::config::{
     NamedContext,
 };
 
+use secrecy::ExposeSecret;
+
 use super::ConnectionFlags;
 use super::credentials::{Credentials, Entry};
 use crate::net::is_loopback;
@@ -113,7 +115,7 @@ fn search_path(flags: &ConnectionFlags) -> Result<Vec<PathBuf>> {
 fn read(path: &Path) -> Result<Kubeconfig> {
     let shown = path.display();
     let text = text::read(path).with_context(|| format!("cannot read the kubeconfig {shown}"))?;
-    let mut config = Kubeconfig::from_yaml(&text).map_err(|error| {
+    let mut config = super::kubeconfig_text::parse(&text).map_err(|error| {
         // The parser's own message quotes the lines around the mistake, which may hold a token.
         let line = match error {
             KubeconfigError::Parse(error) => {
@@ -139,11 +141,15 @@ fn anchor_paths(config: &mut Kubeconfig, folder: &Path) {
     };
     for cluster in config.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
         anchor(&mut cluster.certificate_authority);
-        cluster.certificate_authority_data = given(&cluster.certificate_authority_data);
+        cluster.certificate_authority_data =
+            given(&cluster.certificate_authority_data).as_deref().map(unwrapped);
     }
     for user in config.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
         anchor(&mut user.client_certificate);
         anchor(&mut user.client_key);
+        user.client_certificate_data = user.client_certificate_data.as_deref().map(unwrapped);
+        user.client_key_data =
+            user.client_key_data.as_ref().map(|it| unwrapped(it.expose_secret()).into());
         anchor(&mut user.token_file);
         if let Some(exec) = &mut user.exec
             && exec.command.as_ref().is_some_and(|it| it.contains(std::path::is_separator))
@@ -151,6 +157,11 @@ fn anchor_paths(config: &mut Kubeconfig, folder: &Path) {
             anchor(&mut exec.command);
         }
     }
+}
+
+/// `base64` breaks its lines unless it is told not to.
+fn unwrapped(data: &str) -> String {
+    data.replace(['\r', '\n'], "")
 }
 
 fn find<'a, T: Clone + Default + 'a>(

@@ -8,8 +8,10 @@ pub mod discovery;
 mod failure;
 mod flags;
 pub mod kubeconfig;
+mod kubeconfig_text;
 
 pub use api::Api;
+pub use credentials::finish_refreshing;
 pub use failure::Failure;
 pub use flags::ConnectionFlags;
 

@@ -94,6 +94,8 @@ pub struct Diagnosis {
     /// For a dump that does not show when it was saved: the latest that it can have been.
     /// `now` is then only the earliest.
     pub saved_by: Option<Timestamp>,
+    /// For a dump that took a while to collect.
+    pub began_at: Option<Timestamp>,
     pub stuck_after: Duration,
     /// The cluster or dump that was read.
     pub place: String,
@@ -169,6 +171,7 @@ async fn diagnose_one_cluster(
     Ok(Diagnosis {
         now: snapshot.now,
         saved_by: snapshot.source.saved_by(),
+        began_at: snapshot.source.began_at(),
         stuck_after,
         place: snapshot.source.describe(),
         losses: snapshot.run_to_fixpoint(|| graph.data_lost(&snapshot.reader(), &[], rules)).await,
@@ -190,6 +193,7 @@ impl Diagnosis {
         Self {
             now,
             saved_by: None,
+            began_at: None,
             stuck_after,
             place,
             targets,

@@ -71,6 +71,13 @@ impl Query {
 }
 
 impl Scan {
+    /// Its types and labels, as the end of a sentence.
+    pub fn narrowing(&self) -> String {
+        let types = (!self.types.is_empty()).then(|| format!(" among {}", self.types.join(",")));
+        let labels = self.selector.as_ref().map(|it| format!(" with labels {}", it.as_str()));
+        types.into_iter().chain(labels).collect()
+    }
+
     /// As `abandon` takes them.
     pub fn arguments(&self, is_namespaced: bool) -> Vec<String> {
         let types = (!self.types.is_empty()).then(|| self.types.join(","));

@@ -12,6 +12,8 @@ use crate::read::{Optional, Read, Reader, Snapshot};
 pub struct Coverage {
     /// "in namespace shop".
     pub place: String,
+    /// " among pods with labels app=db", or empty.
+    pub narrowed: String,
     /// The arguments with which `abandon` covers the same.
     pub arguments: Vec<String>,
     /// For a fleet: the contexts, reached or not.
@@ -110,7 +112,18 @@ pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverag
         ));
     }
     let arguments = scan.arguments(types.iter().any(|it| it.namespaced));
-    Ok((found, Coverage { place, arguments, clusters: Vec::new(), notes, lacks, gaps }))
+    Ok((
+        found,
+        Coverage {
+            place,
+            narrowed: scan.narrowing(),
+            arguments,
+            clusters: Vec::new(),
+            notes,
+            lacks,
+            gaps,
+        },
+    ))
 }
 
 fn lacking(read: &Reader, namespace: &str) -> Vec<&'static str> {

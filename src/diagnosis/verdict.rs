@@ -60,7 +60,9 @@ impl Diagnosis {
     }
 
     fn verdict_of_deletion(&self, root: Option<&Node>, outlook: Option<Outlook>) -> Verdict {
-        let old = root.is_some_and(|root| self.age(root) >= self.stuck_after);
+        let collecting = self.began_at.map(|it| between(it, self.now)).unwrap_or_default();
+        let old =
+            root.is_some_and(|root| self.age(root).saturating_sub(collecting) >= self.stuck_after);
         let since = root.and_then(|root| root.since);
         let may_be_old = since
             .zip(self.saved_by)

@@ -60,6 +60,11 @@ impl<'a> Reader<'a> {
         self.snapshot.now
     }
 
+    /// What to call something overdue by. A bundle's objects may be from the start of its collection.
+    pub fn earliest(&self) -> Timestamp {
+        self.snapshot.source.began_at().unwrap_or(self.now())
+    }
+
     pub fn types(&self) -> &'a Discovery {
         self.snapshot.source.types()
     }

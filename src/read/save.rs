@@ -37,6 +37,7 @@ impl Snapshot<'_> {
                 source: source.describe(),
                 observed_at: self.now,
                 saved_by: source.saved_by(),
+                began_at: source.began_at(),
                 is_dump: source.is_dump(),
                 has_cloud: self.has_cloud(),
                 has_aws: self.has_aws(),

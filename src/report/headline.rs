@@ -91,7 +91,7 @@ fn of_scan(diagnosis: &Diagnosis, coverage: &Coverage, current: &[CauseGroup]) -
                 text::in_words(&coverage.lacks, "or")
             )
         }
-        0 => format!("Nothing{seen} is deleting {place}."),
+        0 => format!("Nothing{seen} is deleting {place}{}.", coverage.narrowed),
         number => format!(
             "{} deleting {place}: {}",
             text::count(number, "object"),

@@ -75,7 +75,10 @@ impl Document {
         let left = text::count(self.leftovers.len(), "thing");
         page.styled(
             BOLD,
-            &format!("Abandoning {abandoned} left {left} behind{}.", tally.collect::<String>()),
+            &format!(
+                "What was done to {abandoned} left {left} behind{}.",
+                tally.collect::<String>()
+            ),
         );
         for Checked { leftover, state, message } in &self.leftovers {
             page.blank();

@@ -41,6 +41,15 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// For a dump that took a while to collect: the earliest that an object can have been read.
+    pub fn began_at(self) -> Option<Timestamp> {
+        match self {
+            Self::Live(_) => None,
+            Self::Dump(dump) => dump.began_at,
+            Self::Recording(recording) => recording.origin.began_at,
+        }
+    }
+
     /// For a dump that does not show when it was saved: the latest that it can have been.
     pub fn saved_by(self) -> Option<Timestamp> {
         match self {

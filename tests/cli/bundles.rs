@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, as_list, why};
 
 fn pod(name: &str, is_deleting: bool) -> Value {
     let deleted = is_deleting.then_some("2026-03-02T09:00:00Z");
@@ -84,10 +84,77 @@ fn crust_gather_states_its_time() {
 fn the_clusters_in_test_artifacts_are_not_mixed() {
     let workload = ("clusters/one/resources/shop/Pod/web.yaml", pod("web", true).to_string());
     let beside = |name| [workload.clone(), (name, pod("db", false).to_string())];
-    scan(&beside("clusters/bootstrap/resources/shop/Pod/db.yaml"))
-        .exits(0)
-        .prints("Only cluster bootstrap was read. For one,");
+    let mut both = beside("clusters/bootstrap/resources/shop/Pod/db.yaml");
+    scan(&both).exits(4).prints("something is deleting there");
+    both[0].1 = pod("web", false).to_string();
+    scan(&both).exits(0).prints("Only cluster bootstrap was read. For one,");
     scan(&beside("clusters/two/resources/shop/Pod/db.yaml"))
         .fails(1, "holds the clusters one, two");
     scan(&[workload]).prints("Pod shop/web");
+}
+
+#[test]
+fn a_file_without_its_objects_is_named() {
+    let forbidden = "Error from server (Forbidden): pods is forbidden\n";
+    let unclosed = "==== START logs for container main of pod shop/web ====\n{}\n";
+    for (name, content, code) in [
+        ("lost.yaml", forbidden, 4),
+        ("lost.yaml", "apiVersion: v1\nitems:\n", 4),
+        ("lost.txt", unclosed, 4),
+        ("lost.yaml", "Error from server (NotFound): no such thing\n", 0),
+        ("lost.yaml", "", 0),
+        ("lost.log", "apiVersion: v1\n", 0),
+    ] {
+        let files = [("web.json", pod("web", false).to_string()), (name, content.to_owned())];
+        scan(&files).exits(code).prints(name);
+    }
+    scan(&[("inner.tar.gz", "\x1f".to_owned())]).fails(1, "the archive b/inner.tar.gz");
+}
+
+#[test]
+fn a_link_in_an_archive_is_named() {
+    let (mut archive, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_gnu());
+    let healthy = pod("web", false).to_string();
+    header.set_size(healthy.len() as u64);
+    archive.append_data(&mut header, "web.json", healthy.as_bytes()).unwrap();
+    header.set_size(0);
+    header.set_entry_type(tar::EntryType::Symlink);
+    archive.append_link(&mut header, "db.json", "/elsewhere").unwrap();
+    why("-A", archive.into_inner().unwrap()).exits(4).prints("db.json").prints("it is a link");
+}
+
+#[test]
+fn what_was_in_order_when_the_collection_began_is_not_overdue() {
+    let mut stopping = pod("web", true);
+    stopping["metadata"]["deletionGracePeriodSeconds"] = 30.into();
+    let lease = json!({
+        "apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"namespace": "keda", "name": "operator.keda.sh"},
+        "spec": {"holderIdentity": "keda-operator-6d5f7c9b84-x2k7q_1", "renewTime": "2026-03-02T08:59:35Z"},
+    });
+    let scaled = json!({
+        "apiVersion": "keda.sh/v1alpha1", "kind": "ScaledObject",
+        "metadata": {"namespace": "shop", "name": "web", "deletionTimestamp": "2026-03-02T08:59:00Z", "finalizers": ["finalizer.keda.sh"]},
+    });
+    let operator = json!({
+        "apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"namespace": "keda", "name": "keda-operator"},
+        "status": {"readyReplicas": 1, "availableReplicas": 1},
+    });
+    let objects = as_list(vec![stopping, lease, scaled, operator]);
+    let begun_at = |start: &str| {
+        let stamps = format!("2026-03-02 {start} +0000 UTC\n2026-03-02 09:25:00 +0000 UTC\n");
+        Sandbox::new().file("b/timestamp", stamps).file("b/all.json", &objects)
+    };
+    begun_at("09:24:00").run("why -A -o wide -f b").exits(3).prints("has lapsed");
+    let sandbox = begun_at("08:59:00");
+    let first = sandbox.run("why -A -o json -f b --save saved").exits(0).prints("pod/grace");
+    assert_eq!(sandbox.run("why -o json -f saved"), first.never_says("has lapsed"));
+}
+
+#[test]
+fn a_cluster_info_dump_cannot_show_that_a_controller_was_uninstalled() {
+    let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "one"}});
+    let dns = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"namespace": "kube-system", "name": "coredns"}});
+    why("pod/web", as_list(vec![node, dns, pod("web", true)]))
+        .prints("Not in the dump")
+        .never_says("may have been uninstalled");
 }

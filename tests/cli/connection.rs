@@ -193,3 +193,43 @@ async fn a_dry_run_that_answers_no_cause_does_not_exit_0() {
     let arguments = format!("abandon configmap/settings --dry-run -s {}", server.mock.uri());
     Sandbox::new().run(&arguments).exits(3).prints("1 cause").prints("No remedy is justified");
 }
+
+#[tokio::test]
+async fn what_kubectl_overlooks_in_a_kubeconfig_is_overlooked() {
+    let server = Server::start().await;
+    server.on(OBJECT, living()).await;
+    let config = format!(
+        "current-context: other\ncurrent-context: here\ncontexts: [{{name: here, context: {{cluster: c}}}}]\n\
+         clusters: [{{name: c, cluster: {{server: '{}'}}}}]\nusers: [{{name: z, user: {{auth-provider: {{name: gcp, config: null}}}}}}]\n",
+        server.mock.uri()
+    );
+    Sandbox::new().file(".kube/config", config).run("why configmap/settings --as björn").exits(0);
+    let requests = server.mock.received_requests().await.unwrap();
+    assert_eq!(requests[0].headers["impersonate-user"].as_bytes(), "björn".as_bytes());
+}
+
+#[tokio::test]
+async fn a_slow_oidc_refresh_is_saved_and_only_for_its_user() {
+    let issuer = Server::start().await;
+    let endpoint = json!({"token_endpoint": format!("{}/token", issuer.mock.uri())});
+    issuer.on("/.well-known/openid-configuration", ok(endpoint)).await;
+    let renewed = ok(json!({"id_token": "new-id", "refresh_token": "new-refresh"}));
+    issuer.on("/token", renewed.set_delay(Duration::from_secs(2))).await;
+    let user = |id_token: &str, refresh_token: &str| {
+        let config = json!({"idp-issuer-url": issuer.mock.uri(), "client-id": "c", "id-token": id_token, "refresh-token": refresh_token});
+        json!({"auth-provider": {"name": "oidc", "config": config}})
+    };
+    for old in ["placeholder", ""] {
+        let config = kubeconfig(json!({"server": closed_port()}), user(old, "mine"));
+        let mut config: Value = serde_json::from_str(&config).unwrap();
+        let twin = json!({"name": "twin", "user": user(old, "theirs")});
+        config["users"].as_array_mut().unwrap().insert(0, twin);
+        let sandbox = Sandbox::new().file(".kube/config", config.to_string());
+        sandbox
+            .run("why pod/a --request-timeout=1s --insecure-skip-tls-verify")
+            .fails(1, "cannot reach");
+        config["users"][1]["user"] = user("new-id", "new-refresh");
+        let saved = std::fs::read_to_string(sandbox.home.path().join(".kube/config")).unwrap();
+        assert_eq!(saved, config.to_string());
+    }
+}

@@ -106,3 +106,9 @@ fn a_long_cycle_is_one_cause_of_a_few_lines() {
     let run = run.prints("1 cause").prints("The cycle has 300 objects");
     assert!(run.stdout.lines().count() < 60, "{}", run.stdout);
 }
+
+#[test]
+fn a_json_key_may_have_an_escape() {
+    let pod = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web", "namespace": "shop", "deletion\u0054imestamp": "2026-03-02T09:00:00Z"}}"#;
+    beside_ballast(pod).run("why -A -f dump").prints("1 object deleting");
+}

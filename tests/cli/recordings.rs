@@ -87,6 +87,18 @@ fn saving_never_destroys_the_dump() {
     let sandbox = Sandbox::new().file("dump.yaml", EXAMPLE);
     sandbox.run("why -f dump.yaml --save ./dump.yaml").fails(1, "would overwrite");
     sandbox.run("why -f dump.yaml --save nowhere/saved").fails(1, "cannot write nowhere/saved");
-    sandbox.run("why -f nowhere --save dump.yaml").fails(1, "cannot read nowhere");
+    sandbox.run("why -f nowhere --save dump.yaml").fails(1, "would overwrite");
     sandbox.run("why -f dump.yaml").exits(3);
+}
+
+#[test]
+fn saving_replaces_no_other_document() {
+    let receipt = r#"{"apiVersion": "kubectl-deprovision/v1", "kind": "Receipt"}"#;
+    for (name, content) in
+        [("config", "current-context: a\n"), ("receipt", receipt), ("dump/a.log", "a line")]
+    {
+        let sandbox = Sandbox::new().file("dump/all.yaml", EXAMPLE).file(name, content);
+        sandbox.run(&format!("why -f dump --save {name}")).fails(1, "would overwrite");
+        assert_eq!(std::fs::read_to_string(sandbox.home.path().join(name)).unwrap(), content);
+    }
 }

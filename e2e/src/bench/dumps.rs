@@ -51,11 +51,19 @@ pub fn run(plugin: &Path) -> Result<()> {
         );
     }
     let (home, mut yaml, mut items) = (tempfile::tempdir()?, LIST.to_owned(), Vec::new());
+    // Parsing all of it would take minutes, so one namespace is parsed and renamed.
+    let parse = |team| {
+        anyhow::Ok(Vec::from_iter(
+            serde_saphyr::from_str::<Vec<Value>>(&pods(team))?.iter().map(|it| format!("{it:#}")),
+        ))
+    };
+    let (stuck, healthy) = (parse(0)?, parse(STUCK)?);
     while yaml.len() < LIST_BYTES {
-        let more = pods(items.len() / OBJECTS_IN_EACH);
-        yaml += &more;
+        let team = items.len() / OBJECTS_IN_EACH;
+        let (model, number) = if team < STUCK { (&stuck, 0) } else { (&healthy, STUCK) };
+        yaml += &pods(team);
         items.extend(
-            serde_saphyr::from_str::<Vec<Value>>(&more)?.iter().map(|it| format!("{it:#}")),
+            model.iter().map(|it| it.replace(&format!("team-{number}"), &format!("team-{team}"))),
         );
     }
     let (objects, mut bytes) = (items.len(), 0);

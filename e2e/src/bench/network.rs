@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
+use futures::FutureExt;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
@@ -66,7 +67,7 @@ pub async fn run(backend: &Backend, crds: &Crds, binary: &Path) -> Result<()> {
     Ok(())
 }
 
-/// It passes TLS through, so the handshake is delayed too.
+/// It passes TLS through, so that handshake is delayed too. The first bytes also wait for TCP's.
 async fn relay(listener: TcpListener, upstream: String, delay: Arc<AtomicU64>) {
     while let Ok((client, _)) = listener.accept().await {
         let Ok(server) = TcpStream::connect(&upstream).await else { continue };
@@ -74,7 +75,9 @@ async fn relay(listener: TcpListener, upstream: String, delay: Arc<AtomicU64>) {
         let ((from_client, to_client), (from_server, to_server)) =
             (client.into_split(), server.into_split());
         let half = Duration::from_millis(delay.load(Ordering::Relaxed) / 2);
-        tokio::spawn(delayed(from_client, to_server, half));
+        tokio::spawn(
+            tokio::time::sleep(2 * half).then(move |()| delayed(from_client, to_server, half)),
+        );
         tokio::spawn(delayed(from_server, to_client, half));
     }
 }

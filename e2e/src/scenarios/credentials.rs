@@ -18,7 +18,7 @@ scenarios! {
     "credentials-fields": Shared => fields,
     /// When a credential plugin runs, what it is told, and kuberc's policy for it.
     "credentials-plugin": Shared => plugin,
-    /// A credential plugin gives a client certificate.
+    /// A client certificate comes from a credential plugin, or as base64 with line breaks.
     "credentials-certificate": Shared => certificate,
     /// The provider rotates its refresh token, and kubectl still works afterwards.
     "credentials-oidc": Shared => oidc,
@@ -175,7 +175,18 @@ async fn certificate(world: &World<'_>) -> Result<()> {
     // The certificate's user is let in, and has no rights.
     world.plugin.run(WHY).await?.exits(4)?.says("Forbidden")?;
     ensure!(runs(world)?.len() == 1, "the plugin ran more than once");
-    Ok(())
+
+    let wrapped = |name| {
+        let mut data = BASE64_STANDARD.encode(read(name)?);
+        data.insert(76, '\n');
+        anyhow::Ok(data)
+    };
+    try_user(
+        world,
+        &json!({"client-certificate-data": wrapped("client.crt")?, "client-key-data": wrapped("client.key")?}),
+    )?;
+    ensure!(kubectl_works(world).await?, "kubectl refuses base64 with line breaks");
+    world.plugin.run(WHY).await?.exits(4)?.says("Forbidden").map(drop)
 }
 
 /// The API server does not know this provider, so each run ends in a 401. What counts is the file.

@@ -20,6 +20,7 @@ scenarios! {
 async fn cluster(world: &World<'_>) -> Result<()> {
     let (api, plugin) = (&world.api, &world.plugin);
     plugin.run("why -A").await?.exits(0)?.says("Nothing is deleting in the cluster")?;
+    plugin.run("why pods -A -l app=db").await?.exits(0)?.says("among pods with labels app=db")?;
     let operator = shop::operator(world, world.name).await?;
     let oldest = held::stuck(world, "settings").await?;
     tokio::time::sleep(Duration::from_secs(1)).await;

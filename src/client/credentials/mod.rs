@@ -1,5 +1,6 @@
 //! Who the user is, by kubectl's rules. kube's own handling differs from them, and loses a rotated OIDC token.
 
+mod entry;
 mod oidc;
 mod plugin;
 mod policy;
@@ -12,6 +13,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 use kube::config::AuthInfo;
 use secrecy::{ExposeSecret, SecretString};
+
+pub use entry::Entry;
+pub use oidc::finish_refreshing;
 
 use super::ConnectionFlags;
 use crate::text;
@@ -36,12 +40,6 @@ pub struct Grant {
     /// A certificate and its key, as PEM.
     pub identity: Option<(String, String)>,
     pub expires: Option<Timestamp>,
-}
-
-/// The kubeconfig's entry for a user.
-pub struct Entry {
-    pub file: PathBuf,
-    pub name: String,
 }
 
 fn bearer(token: &str) -> String {

@@ -1,17 +1,13 @@
 //! The `oidc` auth provider. A refresh may spend the old refresh token, so the new one must reach the kubeconfig.
 
 use std::collections::HashMap;
-use std::fs::{self, File, OpenOptions};
-use std::io::Write;
-use std::path::PathBuf;
+use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use jiff::Timestamp;
-use kube::config::Kubeconfig;
-use regex::bytes::{Captures, Regex};
 use serde::Deserialize;
 use tokio::sync::Mutex;
 
@@ -25,8 +21,16 @@ const REFRESH_TOKEN: &str = "refresh-token";
 /// As in kubectl, a token counts as expired this long before it is.
 const MARGIN_SECONDS: i64 = 10;
 
+/// A reply that is given up on may hold the only good refresh token.
+const LEAST_PATIENCE: Duration = Duration::from_secs(20);
+
 /// The contexts of a fleet may share one user.
 static REFRESHING: Mutex<()> = Mutex::const_new(());
+
+/// To be awaited before the program ends.
+pub async fn finish_refreshing() {
+    drop(REFRESHING.lock().await);
+}
 
 #[derive(Clone)]
 pub struct Login {
@@ -83,48 +87,42 @@ impl Login {
         let login = self.clone();
         // A task of its own, so that dropping a request cannot drop the new token.
         let grant = tokio::spawn(async move { login.current().await }).await?;
-        grant.map_err(|error| {
-            anyhow!(
-                "the OIDC login of {} cannot be renewed: {error:#}; sign in again",
-                self.entry.name
+        let failed = format!("the OIDC login of {} cannot be renewed", self.entry.name);
+        grant.map_err(|error| anyhow!("{failed}: {error:#}; sign in again"))?.with_context(|| {
+            let file = self.entry.file.display();
+            format!(
+                "{failed}: the new token could not be saved in {file}; let kubectl renew it first"
             )
         })
     }
 
     /// The file is read each time, because kubectl may have refreshed it meanwhile.
-    async fn current(&self) -> Result<Grant> {
+    /// `None` if a new token could be lost.
+    async fn current(&self) -> Result<Option<Grant>> {
         let _turn = REFRESHING.lock().await;
-        let config = Kubeconfig::from_yaml(&text::read(&self.entry.file)?).unwrap_or_default();
-        let user = config.auth_infos.into_iter().find(|it| it.name == self.entry.name);
-        let settings = Settings(
-            user.and_then(|it| it.auth_info?.auth_provider)
-                .context("it is no longer in the kubeconfig")?
-                .config,
-        );
+        let settings = self.entry.settings_in(&fs::read(&self.entry.file)?);
+        let settings = Settings(settings.context("it is no longer in the kubeconfig")?);
         let stored = settings.get(ID_TOKEN).map(grant_of);
         if let Some(grant) = stored.filter(|it| it.expires > Some(Timestamp::now())) {
-            return Ok(grant);
+            return Ok(Some(grant));
         }
-        let (old, path) = (settings.needed(REFRESH_TOKEN)?, &self.entry.file);
-        let can_save = OpenOptions::new().write(true).open(path).is_ok()
-            && field(REFRESH_TOKEN, old)?.is_match(&fs::read(path)?);
-        if !(can_save && self.may_refresh) {
-            bail!("the new token could not be saved in {}", path.display());
+        settings.needed(REFRESH_TOKEN)?;
+        if !(self.may_refresh && self.entry.can_save(REFRESH_TOKEN)) {
+            return Ok(None);
         }
         let reply = self.refresh(&settings).await?;
         let changes = [(REFRESH_TOKEN, &reply.refresh_token), (ID_TOKEN, &reply.id_token)];
-        let changes = changes.iter().filter_map(|(key, new)| {
-            Some((*key, settings.get(key)?, new.as_deref().filter(|it| !it.is_empty())?))
-        });
-        self.save(changes.collect())
-            .await
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(grant_of(&reply.id_token.context("the provider sent no id_token")?))
+        let changes = changes
+            .iter()
+            .filter_map(|(key, new)| Some((*key, new.as_deref().filter(|it| !it.is_empty())?)));
+        let saved = self.entry.save(&Vec::from_iter(changes)).await;
+        saved.with_context(|| format!("cannot write {}", self.entry.file.display()))?;
+        Ok(Some(grant_of(&reply.id_token.context("the provider sent no id_token")?)))
     }
 
     async fn refresh(&self, settings: &Settings) -> Result<Reply> {
         let issuer = settings.needed("idp-issuer-url")?.trim_end_matches('/');
-        let mut client = net::http_client(issuer).timeout(self.deadline);
+        let mut client = net::http_client(issuer).timeout(self.deadline.max(LEAST_PATIENCE));
         let authority = match (
             settings.get("idp-certificate-authority-data"),
             settings.get("idp-certificate-authority"),
@@ -181,48 +179,5 @@ impl Login {
             refusal = text::excerpt(&format!("{} {}", status.as_u16(), reply.error));
         }
         bail!("its provider answered {refusal}")
-    }
-
-    /// Each change is a key, its old value and its new one. In place, so that links, owner and comments stay.
-    async fn save(&self, changes: Vec<(&str, &str, &str)>) -> Result<()> {
-        let _lock = Lock::take(self.entry.file.with_added_extension("lock")).await;
-        let mut content = fs::read(&self.entry.file)?;
-        for (key, old, new) in changes {
-            let quoted = serde_json::to_vec(new)?;
-            let replace = |found: &Captures| [&found[1], &quoted[..], &found[2]].concat();
-            content = field(key, old)?.replace_all(&content, replace).into_owned();
-        }
-        let mut file = OpenOptions::new().write(true).open(&self.entry.file)?;
-        file.write_all(&content)?;
-        Ok(file.set_len(content.len() as u64)?)
-    }
-}
-
-/// A key with this value, in YAML or JSON. It captures what is before the value, and what is after.
-fn field(key: &str, value: &str) -> Result<Regex> {
-    let pattern = format!(r#"({key}["']?:\s*)["']?{}["']?([\s,}}]|$)"#, regex::escape(value));
-    // Its own error would quote the token.
-    Regex::new(&pattern).ok().with_context(|| format!("its {key} is too long"))
-}
-
-/// kubectl's lock on a kubeconfig.
-struct Lock(PathBuf);
-
-impl Lock {
-    /// A lock that stays is stale, and no reason to lose the token.
-    async fn take(path: PathBuf) -> Option<Self> {
-        for _ in 0..20 {
-            if File::create_new(&path).is_ok() {
-                return Some(Self(path));
-            }
-            tokio::time::sleep(Duration::from_millis(50)).await;
-        }
-        None
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.0);
     }
 }

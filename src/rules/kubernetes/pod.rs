@@ -74,7 +74,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, pod) = (cx.read, cx.object);
     let is_graceful = pod.meta.deletion_grace_period_seconds.is_some_and(|grace| grace > 0);
     let Some(due) = pod.meta.deletion_timestamp.filter(|_| is_graceful) else { return Ok(()) };
-    if due > read.now() {
+    if due > read.earliest() {
         // Finalizers' controllers usually wait for the Pod to stop, so they are not at fault yet.
         cx.unclaimed().iter().for_each(|hold| _ = cx.claim(hold));
         cx.report(in_grace(read, pod, due).waiting_for("its grace period"));
@@ -101,8 +101,9 @@ struct Lifecycle {
 }
 
 fn in_grace(read: &Reader, pod: &Object, due: Timestamp) -> Cause {
-    let left = duration::between(read.now(), due);
-    let waited = pod.deleting_since().map(|it| duration::between(it, read.now()));
+    let seen = read.earliest().max(pod.deleting_since().unwrap_or_default());
+    let left = duration::between(seen, due);
+    let waited = pod.deleting_since().map(|it| duration::between(it, seen));
     let fact = format!("{} has {} left", pod.id, duration::brief(left));
     if left <= WORTH_WAITING || waited <= Some(USUAL_SHUTDOWN) {
         return Cause::new(&GRACE).outlook(Outlook::Temporary).fact(fact).fix("Wait.");

@@ -85,7 +85,7 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     let renewed = renewal.map_or(Ok(None), |it| {
         read.view::<Option<Timestamp>>(&it, "/spec/renewTime").map(|own| own.max(it.spec_written()))
     })?;
-    let silence = renewed.map(|renewed| between(renewed, read.now()));
+    let silence = renewed.map(|renewed| between(renewed, read.earliest()));
     let is_fresh = silence.is_some_and(|silence| silence <= timeout);
 
     let available =

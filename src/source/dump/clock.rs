@@ -15,12 +15,18 @@ static TIME: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is fixed and covered by tests")
 });
 
-/// The time of capture, if a file of this name and content states one.
-pub fn stated_in(name: &str, content: &str) -> Option<Timestamp> {
-    let parse =
-        |text: &str| text.trim().trim_matches(['"', '\'']).replace(" UTC", "Z").parse().ok();
+/// When the collection began and ended, if a file of this name and content says.
+pub fn span_in(name: &str, content: &str) -> Option<(Timestamp, Timestamp)> {
+    let times = stated_in(name, content);
+    Some((*times.iter().min()?, *times.iter().max()?))
+}
+
+fn stated_in(name: &str, content: &str) -> Vec<Timestamp> {
+    let parse = |text: &str| -> Option<Timestamp> {
+        text.trim().trim_matches(['"', '\'']).replace(" UTC", "Z").parse().ok()
+    };
     match name {
-        // `oc` writes lines such as `2026-03-02 09:12:00.5 +0100 CET m=+0.1`.
+        // `oc` writes a line such as `2026-03-02 09:12:00.5 +0100 CET m=+0.1` at its start and its end.
         "timestamp" => {
             let stamp = |line: &str| {
                 let [date, time, offset, ..] = line.split_whitespace().collect::<Vec<_>>()[..]
@@ -29,15 +35,16 @@ pub fn stated_in(name: &str, content: &str) -> Option<Timestamp> {
                 };
                 parse(&format!("{date}T{time}{offset}"))
             };
-            content.lines().filter_map(stamp).max()
+            content.lines().filter_map(stamp).collect()
         }
         // crust-gather.
-        "collected.timestamp" => parse(content),
+        "collected.timestamp" => Vec::from_iter(parse(content)),
         // Rancher's support-bundle-kit.
-        "metadata.yaml" => {
-            content.lines().find_map(|line| parse(line.strip_prefix("bundlecreatedat:")?))
-        }
-        _ => None,
+        "metadata.yaml" => content
+            .lines()
+            .filter_map(|line| parse(line.strip_prefix("bundlecreatedat:")?))
+            .collect(),
+        _ => Vec::new(),
     }
 }
 

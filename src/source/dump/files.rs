@@ -17,6 +17,7 @@ const GZIP: &[u8] = b"\x1f\x8b";
 const XZ: &[u8] = b"\xfd7zXZ";
 const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 const ZIP: &[u8] = b"PK\x03\x04";
+pub const LINK: &str = "it is a link; unpack the archive and name the folder";
 const MAX_FILES: usize = 2_000_000;
 /// Logs included, since an archive has to be read through.
 const MAX_UNPACKED: u64 = 200 << 30;
@@ -38,6 +39,11 @@ pub trait Visitor {
 
     /// One broken file among others is a gap, not the end.
     fn broken(&mut self, name: &str, cause: &str);
+
+    /// A link in an archive is not followed.
+    fn link(&mut self, name: &str) {
+        self.broken(name, LINK);
+    }
 }
 
 /// `-` is standard input. `flag` is the one that named the path.
@@ -59,7 +65,7 @@ pub fn visit(path: &Path, flag: &str, visitor: &mut impl Visitor) -> Result<()> 
     let mut head = head_of(&mut rest).with_context(unreadable)?;
     let damaged = || format!("{name} is damaged or cut short; fetch it again");
     if is_compressed(&head) {
-        (head, rest) = decompressed(head, rest).with_context(damaged)?;
+        (head, rest) = decompressed(head, rest).ok().with_context(damaged)?;
         size = None;
     }
     if head.starts_with(b"BZh9") {
@@ -177,6 +183,8 @@ fn archive(name: &str, bytes: impl Read, visitor: &mut impl Visitor) -> Result<(
                 Member { name, alone: false, on_disk: None, size, head, rest: &mut entry },
                 visitor,
             )?;
+        } else if entry.header().entry_type().is_symlink() {
+            visitor.link(&String::from_utf8_lossy(&entry.path_bytes()));
         }
     }
     Ok(())
@@ -192,6 +200,10 @@ fn zip(
     for index in 0..archive.len() {
         let mut entry = match archive.by_index(index) {
             Ok(entry) if entry.is_file() => entry,
+            Ok(entry) if entry.is_symlink() => {
+                visitor.link(&String::from_utf8_lossy(entry.name_raw()));
+                continue;
+            }
             Ok(_) => continue,
             Err(error) => {
                 visitor.broken(

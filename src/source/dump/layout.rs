@@ -103,16 +103,27 @@ pub fn is_command_output(name: &str) -> bool {
 /// Collectors write one for each type in each namespace.
 pub fn is_empty_list(text: &str) -> bool {
     let text = &text[..text.floor_char_boundary(512)];
-    matches!(text.trim(), "" | "[]" | "null") || text.contains("List") && text.contains("items")
+    matches!(text.trim(), "[]" | "null") || text.contains("List") && text.contains("items")
+}
+
+/// What kubectl said in place of objects that may exist.
+pub fn refusal_in(text: &str) -> Option<&str> {
+    let is_refusal =
+        |line: &&str| line.starts_with("Error from server") && !line.contains("(NotFound)");
+    text[..text.floor_char_boundary(4096)].lines().find(is_refusal)
+}
+
+pub fn is_archive(name: &str) -> bool {
+    let base = name.rsplit('/').next().unwrap_or(name);
+    [".zip", ".tar", ".tgz"].iter().any(|it| base.contains(it))
 }
 
 /// Archives come first, since they may hold what the user is looking for.
 pub fn note_on(passed_over: &mut [String]) -> Option<String> {
-    let is_archive = |name: &str| [".zip", ".tar", ".tgz"].iter().any(|it| name.contains(it));
     passed_over.sort_by_cached_key(|name| (!is_archive(name), name.clone()));
     passed_over.iter().for_each(|name| tracing::info!("passed over {}", text::printable(name)));
     let names: Vec<_> =
         passed_over.iter().map(|it| text::printable(it.rsplit('/').next().unwrap_or(it))).collect();
-    let what = "Passed over, as an inner archive or neither objects nor a log";
+    let what = "Passed over, as an inner archive or neither objects nor a Pod's log";
     (!names.is_empty()).then(|| format!("{what}: {} (-v 1 lists all).", text::some_of(&names, 3)))
 }

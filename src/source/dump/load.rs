@@ -1,7 +1,7 @@
 //! Sorts the files of a dump into objects, logs and its time of capture.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,14 +14,15 @@ use super::files::{self, Member, Visitor};
 use super::layout::{self, Layout};
 use super::logs::{self, Logs};
 use super::parse::{self, Found, SavedFile};
+use super::sections::Section;
 use super::store::{Store, Stored};
+use super::unread::Unread;
 use super::{clock, known_types, manifest, sections};
-use crate::model::{Gap, GapReason};
+use crate::model::{Gap, GapReason, kinds};
 use crate::source::Dump;
 use crate::text;
 
 const HOW_TO_SAVE: &str = "save one with `kubectl get TYPES -A -o yaml --show-managed-fields`";
-const MAX_FILE: u64 = 1 << 30;
 /// Of YAML and JSON. Logs do not count.
 const MAX_BYTES: u64 = 16 << 30;
 /// Up to this size, all of a dump is parsed, so that every flaw in it is named.
@@ -37,12 +38,13 @@ pub enum Saved {
 #[derive(Default)]
 struct Loader {
     /// Those that should hold objects.
-    files: Vec<Arc<SavedFile>>,
+    files: Vec<Unread>,
     objects: Store,
     logs: Logs,
     gaps: Vec<Gap>,
     recordings: Vec<(String, Value)>,
-    stamped: Option<Timestamp>,
+    /// The start and end of the collection that ended last.
+    stamped: Option<(Timestamp, Timestamp)>,
     parsed_bytes: u64,
     /// Files with neither objects nor a log.
     passed_over: Vec<String>,
@@ -55,8 +57,11 @@ impl Saved {
         let mut loader = Loader::default();
         paths.iter().try_for_each(|path| files::visit(path, "-f", &mut loader))?;
         loader.parse_files()?;
-        let notes = [loader.choose_a_cluster()?, layout::note_on(&mut loader.passed_over)];
-        let Loader { objects, logs, mut gaps, mut recordings, stamped, .. } = loader;
+        let chosen = loader.choose_a_cluster()?;
+        let pods = loader.objects.within(&kinds::POD, "").map(|it| it.id().name.as_str());
+        loader.passed_over.extend(loader.logs.of_none(pods));
+        let notes = [chosen, layout::note_on(&mut loader.passed_over)];
+        let Loader { objects, logs, mut gaps, mut recordings, stamped, passed_over, .. } = loader;
         let is_empty = objects.all().next().is_none();
         if is_empty
             && recordings.len() == 1
@@ -67,6 +72,11 @@ impl Saved {
         let apart = "it was written by `why --save`, and is read only by itself";
         gaps.extend(recordings.iter().map(|(name, _)| Gap::new(GapReason::Malformed, name, apart)));
         if is_empty {
+            if let Some(inner) = passed_over.iter().find(|it| layout::is_archive(it)) {
+                bail!(
+                    "the dump holds no objects, but the archive {inner}; unpack the dump and name that"
+                );
+            }
             let cause = gaps.first().map(|gap| format!(" ({}: {})", gap.what, gap.message));
             bail!(
                 "the dump holds no Kubernetes objects{}; {HOW_TO_SAVE}",
@@ -76,12 +86,14 @@ impl Saved {
         let is_a_manifest =
             objects.all().all(|it| it.object().is_ok_and(|it| manifest::was_never_stored(&it)));
         let types = known_types::of(&objects);
-        let captured_at = stamped.or_else(|| clock::newest(&objects)).unwrap_or_default();
+        let captured_at =
+            stamped.map(|(_, end)| end).or_else(|| clock::newest(&objects)).unwrap_or_default();
         let is_dated = stamped.is_some() || clock::beats_at(&objects, captured_at);
         let saved_by = (!is_dated).then(Timestamp::now);
         Ok(Self::Dump(Box::new(Dump {
             types,
             captured_at,
+            began_at: stamped.map(|(start, _)| start).filter(|it| *it < captured_at),
             saved_by,
             gaps,
             notes: notes.into_iter().flatten().collect(),
@@ -107,10 +119,14 @@ impl Visitor for Loader {
             self.add_file(member)
         } else if logs::is_log(&name) {
             self.logs.add(member).map_err(|error| error.to_string())
-        } else if let Some(time) =
-            clock::stated_in(&base.to_string_lossy(), &text::decode(&member.head))
+        } else if let Some(span) =
+            clock::span_in(&base.to_string_lossy(), &text::decode(&member.head))
         {
-            self.stamped = self.stamped.max(Some(time));
+            self.stamped = self
+                .stamped
+                .into_iter()
+                .chain([span])
+                .max_by_key(|(start, end)| (*end, Reverse(*start)));
             Ok(())
         } else if text::is_yaml_or_json(path) || parse::looks_like_objects(&member.head) {
             self.add_file(member)
@@ -131,34 +147,20 @@ impl Visitor for Loader {
     fn broken(&mut self, name: &str, cause: &str) {
         self.gaps.push(Gap::new(GapReason::Malformed, name, cause));
     }
+
+    fn link(&mut self, name: &str) {
+        match text::is_yaml_or_json(Path::new(name)) {
+            true => self.broken(name, files::LINK),
+            false => self.passed_over.push(name.to_owned()),
+        }
+    }
 }
 
 impl Loader {
     fn add_file(&mut self, member: Member) -> Result<(), String> {
-        let Member { name, alone, size, head: mut bytes, rest, .. } = member;
-        let too_large = || format!("it is over {} GiB, so split it by namespace", MAX_FILE >> 30);
-        if size > Some(MAX_FILE) {
-            return Err(too_large());
-        }
-        if text::decode(&bytes).contains('\0') {
-            return Err("it is not text".to_owned());
-        }
-        bytes.reserve_exact((size.unwrap_or(0) as usize).saturating_sub(bytes.len()));
-        rest.take(MAX_FILE).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-        self.parsed_bytes += bytes.len() as u64;
-        if bytes.len() as u64 > MAX_FILE {
-            return Err(too_large());
-        }
-        let mut text = text::into_text(bytes);
-        if sections::are_in(&text) {
-            let (sections, outside) = sections::split(&text);
-            let added = sections.into_iter().try_for_each(|it| self.logs.add_section(it));
-            added.map_err(|error| error.to_string())?;
-            text = outside;
-        }
-        let text = text::without_chatter(&text).unwrap_or(text);
-        let layout = if alone { Layout::default() } else { Layout::of(&name) };
-        self.files.push(Arc::new(SavedFile { name, text, layout }));
+        let file = Unread::new(member)?;
+        self.parsed_bytes += file.size;
+        self.files.push(file);
         Ok(())
     }
 
@@ -174,17 +176,37 @@ impl Loader {
 
     fn parse_files(&mut self) -> Result<()> {
         let (files, is_small) = (std::mem::take(&mut self.files), self.parsed_bytes <= SMALL);
-        let parse = |file: &Arc<SavedFile>| if is_small { file.parse_whole() } else { file.skim() };
-        let parsed: Vec<_> = files.par_iter().map(parse).collect();
-        for (file, found) in files.iter().zip(parsed) {
-            match found {
-                Ok(found) => self.add_found(file, found),
-                Err(cause) => {
-                    self.refuse(file.name.clone(), !file.layout.is_among_others, &cause)?
-                }
-            }
+        let parse = |file: Unread| {
+            let named = (file.name.clone(), file.alone);
+            let parsed = file.read().map(|(file, sections)| {
+                let found = if is_small { file.parse_whole() } else { file.skim() };
+                (Arc::new(file), sections, found)
+            });
+            (named, parsed)
+        };
+        for ((name, alone), parsed) in files.into_par_iter().map(parse).collect::<Vec<_>>() {
+            let added = parsed.and_then(|(file, sections, found)| {
+                self.add_sections(&name, sections)?;
+                found.map(|found| self.add_found(&file, found))
+            });
+            added.or_else(|cause| self.refuse(name, alone, &cause))?;
         }
         Ok(())
+    }
+
+    fn add_sections(&mut self, name: &str, sections: Vec<Section>) -> Result<(), String> {
+        if let Some(Section { namespace, pod, .. }) = sections.iter().find(|it| !it.is_closed) {
+            self.broken(
+                name,
+                &format!(
+                    "the log of {namespace}/{pod} has no end, so objects after it are missing"
+                ),
+            );
+        }
+        sections
+            .into_iter()
+            .try_for_each(|it| self.logs.add_section(it))
+            .map_err(|error| error.to_string())
     }
 
     fn add_found(&mut self, file: &Arc<SavedFile>, mut found: Vec<Found>) {
@@ -225,6 +247,13 @@ impl Loader {
             return Ok(None);
         };
         objects.into_iter().for_each(|object| self.objects.add(object));
+        for (other, _) in all.iter().filter(|(_, objects)| objects.iter().any(Stored::is_deleting))
+        {
+            self.broken(
+                &format!("cluster {other}"),
+                "something is deleting there; name its folder",
+            );
+        }
         Ok((!all.is_empty())
             .then(|| format!("Only cluster {name} was read. For {others}, name its folder.")))
     }

@@ -1,6 +1,6 @@
 //! Container logs. Each collector lays them out in its own way, but all put the Pod's name in the path.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
@@ -22,6 +22,8 @@ pub struct Logs {
 }
 
 struct LogFile {
+    /// Unless it was a part of a file.
+    path: Option<String>,
     /// Its folders, then its own name without the endings.
     names: Vec<String>,
     /// Of the run before the last restart.
@@ -66,6 +68,7 @@ impl Logs {
             .fold(member.name.as_str(), |path, end| path.strip_suffix(end).unwrap_or(path));
         let current = path.strip_suffix("previous").map(|it| it.trim_end_matches(['-', '_', '.']));
         self.insert(LogFile {
+            path: Some(member.name.clone()),
             names: current.unwrap_or(path).split(['/', '\\']).map(str::to_owned).collect(),
             previous: current.is_some(),
             is_empty: member.size == Some(0),
@@ -75,14 +78,25 @@ impl Logs {
     }
 
     pub fn add_section(&mut self, section: Section) -> io::Result<()> {
-        let Section { namespace, pod, container, tail } = section;
+        let Section { namespace, pod, container, tail, .. } = section;
         self.insert(LogFile {
+            path: None,
             names: vec![namespace, pod, container],
             previous: false,
             is_empty: tail.is_empty(),
             stored: deflated(&tail)?,
         });
         Ok(())
+    }
+
+    /// The files that are the log of none of these Pods.
+    pub fn of_none<'a>(&self, pods: impl Iterator<Item = &'a str>) -> Vec<String> {
+        let mut paths = Vec::from_iter(self.files.iter().map(|it| it.path.as_ref()));
+        for files in HashSet::<&str>::from_iter(pods).iter().filter_map(|it| self.by_name.get(*it))
+        {
+            files.iter().for_each(|index| paths[*index] = None);
+        }
+        paths.into_iter().flatten().cloned().collect()
     }
 
     fn insert(&mut self, file: LogFile) {

@@ -12,6 +12,7 @@ mod parse;
 mod sections;
 mod skim;
 mod store;
+mod unread;
 
 use jiff::Timestamp;
 
@@ -23,6 +24,8 @@ use crate::model::{Discovery, Gap, ListQuery, Log, LogQuery, Obj, ObjectId};
 pub struct Dump {
     pub types: Discovery,
     pub captured_at: Timestamp,
+    /// Set where collecting it took a while.
+    pub began_at: Option<Timestamp>,
     /// Set where nothing shows when it was saved, so that `captured_at` is only the earliest time.
     pub saved_by: Option<Timestamp>,
     pub gaps: Vec<Gap>,

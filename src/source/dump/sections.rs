@@ -10,6 +10,7 @@ pub struct Section {
     pub pod: String,
     pub container: String,
     pub tail: Vec<u8>,
+    pub is_closed: bool,
 }
 
 pub fn are_in(text: &str) -> bool {
@@ -20,20 +21,18 @@ pub fn are_in(text: &str) -> bool {
 /// The sections, and the text outside them. Line numbers still hold in that.
 pub fn split(text: &str) -> (Vec<Section>, String) {
     let (mut sections, mut outside) = (Vec::new(), String::new());
-    let mut lines = text.lines();
+    let mut lines = text.lines().peekable();
     while let Some(line) = lines.next() {
         let Some(section) = opened_by(line) else {
             outside.extend([line, "\n"]);
             continue;
         };
         // A log that lacks its last newline has the marker on the same line.
-        let mut log = Vec::new();
-        for line in lines.by_ref() {
+        let (mut log, mut is_closed) = (Vec::new(), false);
+        while let Some(line) = lines.next_if(|it| !is_closed && !it.starts_with(START)) {
             let closed = line.split_once(END);
             log.push(closed.map_or(line, |(last, _)| last));
-            if closed.is_some() {
-                break;
-            }
+            is_closed = closed.is_some();
         }
         outside += &"\n".repeat(log.len() + 1);
         let mut size = 0;
@@ -42,7 +41,7 @@ pub fn split(text: &str) -> (Vec<Section>, String) {
             size <= TAIL_BYTES
         });
         let first = log.len() - kept.count();
-        sections.push(Section { tail: log[first..].join("\n").into(), ..section });
+        sections.push(Section { tail: log[first..].join("\n").into(), is_closed, ..section });
     }
     (sections, outside)
 }
@@ -52,5 +51,5 @@ fn opened_by(line: &str) -> Option<Section> {
         line.strip_prefix(START)?.strip_suffix(" ====")?.split_once(" of pod ")?;
     let (namespace, pod) = pod.split_once('/')?;
     let [namespace, pod, container] = [namespace, pod, container].map(str::to_owned);
-    Some(Section { namespace, pod, container, tail: Vec::new() })
+    Some(Section { namespace, pod, container, tail: Vec::new(), is_closed: false })
 }

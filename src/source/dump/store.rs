@@ -114,7 +114,7 @@ impl Stored {
         }
     }
 
-    fn is_deleting(&self) -> bool {
+    pub fn is_deleting(&self) -> bool {
         matches!(self, Self::Parsed(object) if object.is_deleting())
     }
 

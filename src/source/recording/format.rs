@@ -29,6 +29,8 @@ pub struct Capture {
     pub observed_at: Timestamp,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub saved_by: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub began_at: Option<Timestamp>,
     pub is_dump: bool,
     #[serde(rename = "hasAzure")]
     pub has_cloud: bool,

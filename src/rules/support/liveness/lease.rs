@@ -67,8 +67,9 @@ pub fn status(read: &Reader, lease: &Object) -> Read<LeaseStatus> {
         let fact = format!("{} has no holder", lease.id);
         return Ok(LeaseStatus { fresh: false, fact, renewed: last, holder });
     };
-    let silence = between(renewed, read.now());
-    let fresh = silence.as_secs() <= spec.lease_duration_seconds.unwrap_or(USUAL_SECONDS);
+    let seconds = spec.lease_duration_seconds.unwrap_or(USUAL_SECONDS);
+    let fresh = between(renewed, read.earliest()).as_secs() <= seconds;
+    let silence = between(renewed, if fresh { read.earliest() } else { read.now() });
     let state = if fresh { "is fresh: renewed" } else { "has lapsed: last renewed" };
     Ok(LeaseStatus {
         fresh,

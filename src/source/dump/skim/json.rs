@@ -1,6 +1,7 @@
 //! The parts of a JSON file.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{Definition, Outline, Part, Place, Type, range_of};
@@ -17,9 +18,11 @@ struct Fields<'a> {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Names<'a> {
     name: Option<&'a str>,
     namespace: Option<&'a str>,
+    deletion_timestamp: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -57,6 +60,8 @@ pub fn parts<'a>(text: &'a str, implied: Option<Type<'a>>) -> Option<Vec<Part<'a
 fn outline(json: &str) -> Option<(Outline<'_>, Option<Vec<&RawValue>>)> {
     let Fields { api_version, kind, metadata, items } =
         serde_json::from_str(json).ok().filter(|_| json.starts_with('{'))?;
-    let (name, namespace) = metadata.map_or((None, None), |it| (it.name, it.namespace));
+    let (name, namespace) = metadata
+        .filter(|it| it.deletion_timestamp.is_none())
+        .map_or((None, None), |it| (it.name, it.namespace));
     Some((Outline { api_version, kind, name, namespace }, items))
 }

@@ -83,7 +83,10 @@ impl Candidates {
             .map(|kind| visible(read, kind.everywhere().metadata(), object.namespace()))
             .concat();
         let sees_the_cluster = match read.is_dump() {
-            true => workloads.iter().any(|it| it.namespace() != object.namespace()),
+            true => {
+                workloads.iter().any(|it| it.namespace() != object.namespace())
+                    && !is_of_cluster_info(read)
+            }
             false => !read.is_incomplete(),
         };
         let mut search = Search { workloads, ..Search::default() };
@@ -286,4 +289,12 @@ impl Search {
         }
         beside.unwrap_or(named)
     }
+}
+
+/// `kubectl cluster-info dump` has Deployments, but no namespace, StatefulSet or Lease to show what is missing.
+fn is_of_cluster_info(read: &Reader) -> bool {
+    let lacks =
+        |kind: &crate::model::Kind| read.types().get(kind).is_none_or(|it| it.versions.is_empty());
+    [&kinds::NAMESPACE, &kinds::STATEFUL_SET, &kinds::LEASE].into_iter().all(lacks)
+        && !lacks(&kinds::NODE)
 }
