@@ -294,10 +294,14 @@ impl Object {
     /// The value at a JSON Pointer as a `T`, and `T`'s default where there is none.
     pub fn parse<T: DeserializeOwned + Default>(&self, at: &str) -> serde_json::Result<T> {
         // A search asks each object of a long list one thing, which must not unpack them all for good.
-        let copy = (self.json.get().is_none() && self.accessed.is_empty()).then(|| self.unpacked());
+        let copy = self.json.get().is_none().then(|| self.unpacked());
         match copy.as_ref().unwrap_or(self).peek(at) {
             None | Some(Value::Null) => Ok(T::default()),
             Some(value) => {
+                if value.is_object() && !self.accessed.is_empty() {
+                    // This one is of interest, and will be asked again.
+                    self.json();
+                }
                 self.accessed.through::<T>(at);
                 T::deserialize(value)
             }

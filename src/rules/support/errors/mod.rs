@@ -189,7 +189,11 @@ impl Errors {
             let logged = controller.map(|it| logs::about(read, it, object)).unwrap_or_default();
             let own = [object::statements(read, object), logged].concat();
             let errors = Self::ranked(own.clone(), object, read.now());
-            if errors.failure().is_some() || read.settled().is_err() {
+            if errors.failure().is_some() {
+                return errors;
+            }
+            if read.settled().is_err() {
+                read.prefetch(|read| object::in_others_events(read, object));
                 return errors;
             }
             let elsewhere = read.unreported(|read| {

@@ -28,7 +28,7 @@ pub fn of_lease(read: &Reader, namespace: &str, lease: &LeaseStatus) -> Read<Opt
     // A Node's name can look like a Pod's, so a Pod on the host's network always counts.
     let was_a_pod = lease.holder.as_deref().is_some_and(pods::is_generated);
     let may_be_it = |object: &Object, spec: &str| {
-        !was_a_pod || object.field(&format!("{spec}/hostNetwork")).is_some_and(|it| it == true)
+        !was_a_pod || object.parse(&format!("{spec}/hostNetwork")).unwrap_or(true)
     };
     let pods = pods::alive_in(read, namespace, |pod| {
         may_be_it(pod, "/spec") && !leads(pods::workload_of(pod.name()))
