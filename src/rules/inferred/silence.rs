@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::links;
 use crate::diagnosis::{Cause, ControllerState};
-use crate::model::{Obj, Object, kinds};
+use crate::model::{Filter, Obj, Object, kinds};
 use crate::read::Reader;
 use crate::rules::kubernetes::{FOREGROUND, collector};
 use crate::rules::support::{controller, references};
@@ -157,7 +157,13 @@ fn was_retired(read: &Reader, object: &Obj, mut cause: Cause) -> Option<Cause> {
         ends.is_some_and(|(new, old)| new.1 == old.1 && new.1.len() > 12)
             || words(new) == words(&old)
     };
-    let siblings = object.id.kind.within(object.namespace()).metadata();
+    let mut siblings = object.id.kind.within(object.namespace()).metadata();
+    // A sibling with no finalizer tells something only as a twin, and a dump would have to parse each.
+    if read.is_dump()
+        && !(cause.has_live_owner() && object.meta.owner_references.iter().any(|it| it.controller))
+    {
+        siblings = siblings.filtered(Filter::Held);
+    }
     let by_age = read.shared(&format!("standing, by age: {siblings:?}"), |read| {
         let mut standing = read.list(&siblings, |it| !it.is_deleting()).unwrap_or_default();
         standing.sort_by_key(|it| it.meta.creation_timestamp);

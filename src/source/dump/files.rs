@@ -129,7 +129,7 @@ fn pass_on(member: Member, visitor: &mut impl Visitor) -> Result<()> {
 }
 
 fn head_of(file: &mut dyn Read) -> io::Result<Vec<u8>> {
-    let mut head = Vec::new();
+    let mut head = Vec::with_capacity(HEAD as usize);
     file.take(HEAD).read_to_end(&mut head).map(|_| head)
 }
 

@@ -74,6 +74,10 @@ impl Recording {
             // A wider list answers these as well.
             None if query.hint.is_some() => self.list(&ListQuery { hint: None, ..query.clone() }),
             None if query.filter == Filter::Any => self.list(&query.clone().filtered(Filter::All)),
+            None if query.filter == Filter::Held => {
+                let all = self.list(&query.clone().filtered(Filter::All))?;
+                Ok(all.into_iter().filter(|it| query.filter.admits(it)).collect())
+            }
             other => Err(gap(query, other)),
         }
     }
