@@ -43,6 +43,15 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/release
 
+  targets:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: .ci/targets
+      - run: sudo --preserve-env env "PATH=$PATH" .ci/targets --run-arm64
+
   other-systems:
     strategy:
       fail-fast: false

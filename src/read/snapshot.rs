@@ -19,7 +19,7 @@ use super::ReadLog;
 use crate::cloud::{Cloud, Existence, Resource, aws};
 use crate::model::{
     Filter, Gap, GapReason, Kind, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply,
-    WorkloadName,
+    WorkloadName, kinds,
 };
 use crate::source::Source;
 
@@ -203,7 +203,7 @@ impl<'a> Snapshot<'a> {
                 },
             )
         });
-        if scanned_as_empty {
+        if scanned_as_empty || self.has_no_such_workload(query) {
             return Ok([].into());
         }
         if matches!(query.filter, Filter::HasLabel(_) | Filter::Label(..))
@@ -231,6 +231,15 @@ impl<'a> Snapshot<'a> {
         }
         listing.objects.sort_by(|a, b| a.id.cmp(&b.id));
         Ok(listing.objects.into())
+    }
+
+    /// The search for a controller has often listed them all already.
+    fn has_no_such_workload(&self, query: &ListQuery) -> bool {
+        let seen = || self.lists.peek(&query.kind.everywhere().metadata())?.ok();
+        matches!(self.source, Source::Live(_))
+            && kinds::WORKLOADS.contains(&&query.kind)
+            && !query.namespace.is_empty()
+            && seen().is_some_and(|all| all.iter().all(|it| it.namespace() != query.namespace))
     }
 
     async fn existence(&self, resource: &Resource) -> Result<Existence, Gap> {

@@ -11,6 +11,12 @@ fn the_workflows_pass_actionlint() {
 #[test]
 #[ignore = "needs shellcheck; run `make test-release`"]
 fn the_release_scripts_pass_shellcheck() {
-    let scripts = [".ci/release", "scripts/archive", "scripts/krew-manifest"];
+    let scripts = [
+        ".ci/release",
+        ".ci/targets",
+        ".ci/no-compiler",
+        "scripts/archive",
+        "scripts/krew-manifest",
+    ];
     assert_eq!(exits(0, tool("shellcheck").args(scripts)), "");
 }
