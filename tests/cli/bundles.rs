@@ -99,7 +99,7 @@ fn a_file_without_its_objects_is_named() {
     let unclosed = "==== START logs for container main of pod shop/web ====\n{}\n";
     for (name, content, code) in [
         ("lost.yaml", forbidden, 4),
-        ("lost.yaml", "apiVersion: v1\nitems:\n", 4),
+        ("lost.yaml", "apiVersion: apps/v1\nitems:\n", 4),
         ("lost.txt", unclosed, 4),
         ("lost.yaml", "Error from server (NotFound): no such thing\n", 0),
         ("lost.yaml", "", 0),
@@ -152,9 +152,8 @@ fn what_was_in_order_when_the_collection_began_is_not_overdue() {
 
 #[test]
 fn a_cluster_info_dump_cannot_show_that_a_controller_was_uninstalled() {
-    let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "one"}});
     let dns = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"namespace": "kube-system", "name": "coredns"}});
-    why("pod/web", as_list(vec![node, dns, pod("web", true)]))
+    why("pod/web", as_list(vec![dns, pod("web", true)]))
         .prints("Not in the dump")
         .never_says("may have been uninstalled");
 }

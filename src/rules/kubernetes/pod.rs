@@ -104,7 +104,10 @@ fn in_grace(read: &Reader, pod: &Object, due: Timestamp) -> Cause {
     let seen = read.earliest().max(pod.deleting_since().unwrap_or_default());
     let left = duration::between(seen, due);
     let waited = pod.deleting_since().map(|it| duration::between(it, seen));
-    let fact = format!("{} has {} left", pod.id, duration::brief(left));
+    let fact = match read.earliest() < read.now() {
+        true => format!("{} had up to {} left when it was saved", pod.id, duration::brief(left)),
+        false => format!("{} has {} left", pod.id, duration::brief(left)),
+    };
     if left <= WORTH_WAITING || waited <= Some(USUAL_SHUTDOWN) {
         return Cause::new(&GRACE).outlook(Outlook::Temporary).fact(fact).fix("Wait.");
     }

@@ -187,7 +187,9 @@ fn collect(mut value: Value, inherited: Option<(&str, &str)>, take: &mut dyn FnM
             // kubectl writes a List's kind last, so a file that is cut short has none.
             take(cut_short("a list has no kind"));
             collect(items.take(), None, take);
-        } else if value["apiVersion"] == "v1" && value.as_object().is_some_and(|it| it.len() == 1) {
+        } else if value["apiVersion"].is_string()
+            && value.as_object().is_some_and(|it| it.len() == 1)
+        {
             take(cut_short("it has nothing but an apiVersion"));
         }
         return;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::names::{Names, STRONG};
 use super::package;
 use super::rbac::{self, Grantee};
-use crate::model::{Filter, ListQuery, Obj, Object, ObjectId, kinds};
+use crate::model::{Filter, Kind, ListQuery, Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
 use crate::rules::support::liveness::{Workload, lease, pods};
 use crate::text;
@@ -85,7 +85,7 @@ impl Candidates {
         let sees_the_cluster = match read.is_dump() {
             true => {
                 workloads.iter().any(|it| it.namespace() != object.namespace())
-                    && !is_of_cluster_info(read)
+                    && !lacks_other_traces(read)
             }
             false => !read.is_incomplete(),
         };
@@ -291,10 +291,8 @@ impl Search {
     }
 }
 
-/// `kubectl cluster-info dump` has Deployments, but no namespace, StatefulSet or Lease to show what is missing.
-fn is_of_cluster_info(read: &Reader) -> bool {
-    let lacks =
-        |kind: &crate::model::Kind| read.types().get(kind).is_none_or(|it| it.versions.is_empty());
+/// Deployments alone, as in `kubectl cluster-info dump`, cannot show that a controller is missing.
+fn lacks_other_traces(read: &Reader) -> bool {
+    let lacks = |kind: &Kind| read.types().get(kind).is_none_or(|it| it.versions.is_empty());
     [&kinds::NAMESPACE, &kinds::STATEFUL_SET, &kinds::LEASE].into_iter().all(lacks)
-        && !lacks(&kinds::NODE)
 }
