@@ -4,6 +4,7 @@ v1: ["*Namespace", "*Node", "*PersistentVolume", ConfigMap, Event, PersistentVol
 admissionregistration.k8s.io/v1:
   - "*MutatingWebhookConfiguration"
   - "*ValidatingWebhookConfiguration"
+  - "*ValidatingAdmissionPolicy"
   - "*ValidatingAdmissionPolicyBinding"
 apiextensions.k8s.io/v1: ["*CustomResourceDefinition"]
 apiregistration.k8s.io/v1: ["*APIService"]
@@ -12,7 +13,7 @@ batch/v1: [Job]
 coordination.k8s.io/v1: [Lease]
 networking.k8s.io/v1: [Ingress]
 policy/v1: [PodDisruptionBudget]
-rbac.authorization.k8s.io/v1: ["*ClusterRole", "*ClusterRoleBinding", RoleBinding]
+rbac.authorization.k8s.io/v1: ["*ClusterRole", "*ClusterRoleBinding", Role, RoleBinding]
 storage.k8s.io/v1: ["*CSINode", "*VolumeAttachment"]
 
 example.com/v1: [Widget, Sprocket, WidgetClass]
@@ -33,7 +34,7 @@ argoproj.io/v1alpha1: [Application]
 ec2.aws.upbound.io/v1beta1: ["*VPC", "*Subnet", "*ProviderConfig"]
 
 hypershift.openshift.io/v1beta1: [HostedCluster, HostedControlPlane, NodePool, AWSEndpointService, AzurePrivateLinkService]
-cluster.x-k8s.io/v1beta2: [Cluster, MachineDeployment, MachineSet, Machine, MachinePool]
+cluster.x-k8s.io/v1beta2: [Cluster, MachineDeployment, MachineSet, Machine, MachinePool, MachineDrainRule]
 controlplane.cluster.x-k8s.io/v1beta2: [KubeadmControlPlane]
 infrastructure.cluster.x-k8s.io/v1beta1: [AWSCluster, AWSMachine, AzureCluster, AzureClusterIdentity, AzureMachine]
 capi-provider.agent-install.openshift.io/v1beta1: [AgentCluster, AgentMachine]

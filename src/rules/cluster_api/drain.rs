@@ -139,7 +139,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     };
     let cause = match skip {
         SKIP_VOLUMES => guest::volumes(cx, &node, cause),
-        _ => guest::drain(cx, &node, report.contains(BUDGET), cause),
+        _ => guest::drain(cx, &node, &report, report.contains(BUDGET), cause),
     };
     cx.report(cause);
     Ok(())

@@ -4,6 +4,7 @@ use k8s_openapi::api::policy::v1::PodDisruptionBudgetStatus;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 
 use super::cluster_id;
+use super::drain_rules::{self, Behavior, DrainRules};
 use crate::diagnosis::{Advice, Cause, Further, RuleContext};
 use crate::model::{Filter, Kind, Obj, Object, kinds};
 use crate::read::{Read, Reader};
@@ -22,12 +23,6 @@ fn with_access(
         Some(name) => work(cx, name, cause.clone()).unwrap_or(cause),
         None => cause.seen_better_with(Further::Cluster(cluster.name)),
     }
-}
-
-fn is_drained(pod: &Object) -> bool {
-    let stays =
-        pod.meta.owner_references.iter().any(|it| matches!(it.kind.as_str(), "DaemonSet" | "Node"));
-    !stays && pod.label("cluster.x-k8s.io/drain") != Some("skip")
 }
 
 struct Refusal {
@@ -72,19 +67,47 @@ fn refusal(read: &Reader, pod: &Obj) -> Read<Option<Refusal>> {
     Ok(Some(Refusal { pod: pod.clone(), budget, is_disputed: budgets.len() > 1, reason }))
 }
 
-/// `blames_a_budget` is what the Machine's condition says.
-pub fn drain(cx: &mut RuleContext, node: &str, blames_a_budget: bool, cause: Cause) -> Cause {
+/// `report` is the Machine's condition, and `blames_a_budget` is what that says.
+pub fn drain(
+    cx: &mut RuleContext,
+    node: &str,
+    report: &str,
+    blames_a_budget: bool,
+    cause: Cause,
+) -> Cause {
     with_access(cx, cause, |cx, cluster, cause| {
+        let rules = DrainRules::of(cx.read, cx.object);
+        // Without the rules, only the controller's own report shows that a Pod holds the drain.
+        let as_reported = |pod: &Object| {
+            let mut words = report.split([' ', ',', ':', '\n']);
+            let is_named = words.any(|word| word == pod.id.short());
+            match (is_named, blames_a_budget) {
+                (false, _) => Behavior::Skip,
+                (true, false) => Behavior::WaitCompleted,
+                (true, true) => drain_rules::own_behavior(pod).unwrap_or(Behavior::Drain),
+            }
+        };
         let (pods, refusals) = cx.read.on(cluster, |read| {
             let on_it =
                 kinds::POD.everywhere().filtered(Filter::Field("spec.nodeName", node.to_owned()));
-            let pods = read.list_complete(&on_it, is_drained)?;
-            let refusals: Vec<_> =
-                pods.iter().filter(|it| !it.is_deleting()).map(|it| refusal(read, it)).collect();
+            let (mut pods, mut refusals) = (Vec::new(), Vec::new());
+            for pod in read.list_complete(&on_it, |_| true)? {
+                let behavior = match &rules {
+                    Ok(rules) => rules.behavior(read, &pod)?,
+                    Err(_) => as_reported(&pod),
+                };
+                if behavior == Behavior::Drain && !pod.is_deleting() {
+                    refusals.push(refusal(read, &pod));
+                }
+                pods.extend((behavior != Behavior::Skip).then_some(pod));
+            }
             let refusals: Vec<_> =
                 refusals.into_iter().collect::<Read<Vec<_>>>()?.into_iter().flatten().collect();
             Ok((pods, refusals))
         })?;
+        if rules.is_err() && pods.is_empty() {
+            return Ok(cause);
+        }
         cx.continues_on(cluster, &text::count(pods.len(), "Pod"), pods.clone(), "its eviction");
         let Some(Refusal { budget, is_disputed, .. }) = refusals.first() else {
             let sign = match pods.is_empty() {

@@ -4,6 +4,7 @@ mod cluster;
 pub mod controllers;
 pub mod core;
 mod drain;
+mod drain_rules;
 mod etcd_hook;
 pub mod groups;
 mod guest;

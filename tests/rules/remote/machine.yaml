@@ -29,6 +29,37 @@ variants:
       PodDisruptionBudget shop/db: {status: {disruptionsAllowed: 1, currentHealthy: 4}}
     causes: [capi/drain]
     withholds: [capi/drain disrupt]
+  a MachineDrainRule skips the Pod by now:
+    objects:
+      MachineDrainRule fleet/databases:
+        spec:
+          drain: {behavior: Skip}
+          pods: [{selector: {matchLabels: {app: db}}, namespaceSelector: {matchLabels: {tier: data}}}]
+    there:
+      Namespace shop: {labels: {tier: data}}
+    causes: [capi/drain]
+    withholds: [capi/drain disrupt]
+  a MachineDrainRule only waits for the Pod:
+    objects:
+      MachineDrainRule fleet/databases: {spec: {drain: {behavior: WaitCompleted}}}
+    causes: [capi/drain]
+    withholds: [capi/drain disrupt]
+  the rules that skip are for other clusters and namespaces, or come later:
+    objects:
+      MachineDrainRule fleet/a:
+        spec: {drain: {behavior: Skip}, machines: [{clusterSelector: {matchLabels: {stage: test}}}]}
+      MachineDrainRule fleet/b:
+        spec: {drain: {behavior: Skip}, pods: [{namespaceSelector: {matchLabels: {tier: web}}}]}
+      MachineDrainRule fleet/c: {spec: {drain: {behavior: Drain}}}
+      MachineDrainRule fleet/d: {spec: {drain: {behavior: Skip}}}
+    causes: [capi/drain]
+    applies: [capi/drain disrupt]
+  the rules cannot be read, so only the Pod that the Machine names is listed:
+    forbidden: [machinedrainrules]
+    there:
+      Pod shop/agent: {labels: {app: db}, spec: {nodeName: node-7}}
+    causes: [capi/drain]
+    withholds: [capi/drain disrupt]
   the Pod was evicted, and a finalizer holds it:
     objects:
       Machine fleet/worker:
