@@ -13,7 +13,7 @@ use super::{Exit, Usage, objects, signals};
 use crate::client::ConnectionFlags;
 use crate::diagnosis::{Diagnosis, Presence, Query, Request, Verdict};
 use crate::model::{Gap, GapReason};
-use crate::report::why::Why;
+use crate::report::why::{Why, names};
 use crate::report::{Commands, Page, document, dot, prometheus};
 use crate::source::{Live, Manifest, Saved, Source};
 use crate::wait::Poller;
@@ -30,6 +30,8 @@ struct WhyCommand<'a> {
     /// The parts of a manifest that name no object.
     flaws: Vec<Gap>,
     destination: Option<Destination>,
+    /// The namespace in which kubectl would look for a bare name. A file has none unless `-n` gives it.
+    namespace: Option<String>,
 }
 
 pub async fn run(
@@ -58,6 +60,7 @@ pub async fn run(
         flags,
         question,
         flaws,
+        namespace: connection.namespace.clone(),
         session: Session::new(&flags.settings, connection, terminal)?,
         destination: flags
             .save
@@ -72,6 +75,7 @@ pub async fn run(
     }
     if flags.files.is_empty() {
         let live = command.session.connect(&mut command.question).await?;
+        command.namespace = Some(live.default_namespace.clone());
         command.session.open_remotes(&flags.remotes, Source::Live(&live)).await?;
         if flags.save.is_none() {
             command.session.suggest_contexts();
@@ -207,13 +211,14 @@ impl WhyCommand<'_> {
                 terminal.print(&on(Page::new(None), false).finish_as_markdown())
             }
             Some(WhyFormat::Name) => {
+                let names = names(diagnosis, self.namespace.as_deref()).map_err(Usage)?;
                 if let Some(gap) = diagnosis.gaps.first() {
                     terminal.progress(&format!(
                         "warning: this may not be all, since {} cannot be read: {}",
                         gap.what, gap.message
                     ));
                 }
-                terminal.print(&crate::report::why::names(diagnosis))
+                terminal.print(&names)
             }
             Some(WhyFormat::Prometheus) => terminal.print(&prometheus::metrics(diagnosis)),
             Some(WhyFormat::Dot) => terminal.print(&dot::draw(diagnosis)),

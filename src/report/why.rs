@@ -4,6 +4,8 @@ use super::cause::{Block, Room};
 use super::page::{BOLD, DOUBT};
 use super::{Commands, Page, counted, gaps, headline, losses, next, order, tree};
 use crate::diagnosis::{CauseGroup, Diagnosis, Verdict};
+use crate::model::ObjectId;
+use crate::text;
 
 /// One cause has to fit a screen of this size.
 const COLUMNS: usize = 80;
@@ -16,15 +18,25 @@ pub struct Why<'a> {
     pub wide: bool,
 }
 
-/// The targets that are stuck, as `kubectl get -o name` writes them.
-pub fn names(diagnosis: &Diagnosis) -> String {
-    let stuck = diagnosis.targets_that_are(Verdict::Stuck);
-    stuck
-        .map(|it| {
-            let name = format!("{} {}/{}", it.id.cluster, it.id.kind.argument(), it.id.name);
-            crate::text::printable(name.trim_start()) + "\n"
-        })
-        .collect()
+/// The targets that are stuck, as `kubectl get -o name` writes them. Such a name has no namespace and
+/// no cluster, so the error says what to do if kubectl would find another object by it.
+pub fn names(diagnosis: &Diagnosis, namespace: Option<&str>) -> Result<String, String> {
+    let stuck: Vec<_> =
+        diagnosis.targets_that_are(Verdict::Stuck).map(|target| &target.id).collect();
+    let is_elsewhere = |id: &&&ObjectId| {
+        !id.cluster.is_empty() || !id.namespace.is_empty() && Some(&*id.namespace) != namespace
+    };
+    let Some(other) = stuck.iter().find(is_elsewhere) else {
+        let line = |id: &&ObjectId| text::printable(&format!("{}/{}", id.kind.argument(), id.name));
+        return Ok(stuck.iter().map(|id| line(id) + "\n").collect());
+    };
+    let flags = [("--context", &other.cluster), ("-n", &other.namespace)];
+    let flags = flags.into_iter().filter(|(_, value)| !value.is_empty());
+    let flags = text::command_line(flags.flat_map(|(flag, value)| [flag, value]));
+    Err(text::printable(&format!(
+        "-o name cannot say where {other} is, so kubectl could take the name for another object's; \
+         use -o json, which has each namespace and cluster, or ask about that place alone with {flags} and give kubectl the same"
+    )))
 }
 
 impl Why<'_> {

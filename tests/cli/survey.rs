@@ -61,3 +61,14 @@ fn what_a_dump_lacks_is_not_nothing() {
     let sandbox = Sandbox::new().file("dump/a.yaml", EXAMPLE).file("dump/b.yaml", "a: [");
     sandbox.run("why deploy -f dump").exits(4).prints("dump/b.yaml");
 }
+
+#[test]
+fn names_are_printed_only_for_the_namespace_in_effect() {
+    for arguments in ["widgets -A", "widgets -A -n team-1", "widget/widget-1"] {
+        let run = why(&format!("{arguments} -o name"), fleet()).fails(2, "use -o json");
+        assert!(run.stdout.is_empty() && run.stderr.contains("with -n team-"), "{arguments}");
+    }
+    why("widgets -n team-1 -o name", fleet())
+        .exits(3)
+        .prints("widget.shop.example.com/widget-41\n");
+}

@@ -96,6 +96,8 @@ async fn forty_namespaces(world: &World<'_>) -> Result<()> {
         names.lines().count() == 41 && names.lines().all(|it| it.starts_with("namespace/")),
         "{names}"
     );
+    let refused = plugin.run("why configmaps -A --stuck-after=0s -o name").await?.exits(2)?;
+    ensure!(refused.stdout.is_empty(), "it printed a name from another namespace:\n{refused}");
     for (arguments, code, words) in [
         ("namespaces --all", 3, "too young"),
         ("namespaces --all --stuck-after=0s --max-objects=39", 3, "changes 40 objects"),
