@@ -70,7 +70,7 @@ pub async fn run(
     let is_kept = |loss: &_| protections.keeps(loss) || is_dry && protections.would_keep(loss);
     Ok(match rescue.losses.iter().all(is_kept) {
         false => Exit::StillThere,
-        true if !rescue.gaps.is_empty() => Exit::Unknown,
+        true if rescue.is_in_doubt() => Exit::Unknown,
         true => Exit::Fine,
     })
 }

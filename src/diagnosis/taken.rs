@@ -24,7 +24,7 @@ pub enum Link {
     /// In its namespace, or an instance of its CRD.
     Contents,
     Dependent,
-    /// A claim that is deleting already, and goes once the same Pods have stopped.
+    /// A claim that is deleting already or belongs to its Pod, and goes once the same Pods have stopped.
     Released,
 }
 
@@ -213,12 +213,14 @@ pub fn instances(read: &Reader, crd: &Obj) -> Read<Vec<Obj>> {
     read.list(&kind_of(read, crd)?.everywhere(), |_| true)
 }
 
-/// The deleting claims of a Pod. For a deleting claim, those of its Pods and of their fellow
-/// replicas, since freeing it means stopping those.
+/// The claims that go once a Pod has stopped: those that are deleting, and those that a scale-down has handed to it.
+/// For such a claim, they are the claims of its Pods and of their fellow replicas, since those stop too.
 fn released_with(read: &Reader, object: &Obj) -> Read<Vec<Obj>> {
+    let has_pod_as_owner =
+        object.meta.owner_references.iter().any(|owner| owner.kind() == kinds::POD);
     let pods = if object.is(&kinds::POD) {
         Vec::from_iter(read.whole(object)?)
-    } else if object.is(&kinds::PVC) && object.is_deleting() {
+    } else if object.is(&kinds::PVC) && (object.is_deleting() || has_pod_as_owner) {
         let all = read.list(&kinds::POD.within(object.namespace()), |_| true)?;
         let controller = |pod: &Object| {
             let owner = pod.meta.owner_references.iter().find(|it| it.controller);
@@ -230,9 +232,11 @@ fn released_with(read: &Reader, object: &Obj) -> Read<Vec<Obj>> {
     } else {
         Vec::new()
     };
-    let claims =
-        pods.iter().flat_map(|pod| claims_of(read, pod)).filter_map(|id| read.get(&id).ok()?);
-    Ok(claims.filter(|it| it.is_deleting()).collect())
+    let released_by = |pod: &Obj| {
+        let claims = claims_of(read, pod).into_iter().filter_map(|id| read.get(&id).ok()?);
+        claims.filter(|claim| claim.is_deleting() || claim.is_owned_by(pod)).collect::<Vec<_>>()
+    };
+    Ok(pods.iter().flat_map(released_by).collect())
 }
 
 fn claims_of(read: &Reader, pod: &Obj) -> Vec<ObjectId> {

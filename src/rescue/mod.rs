@@ -14,7 +14,7 @@ pub use folder::{File, Folder};
 pub use users::User;
 
 use crate::diagnosis::taken::{Search, Taken};
-use crate::diagnosis::{Diagnosis, Loss, Presence, RuleSet};
+use crate::diagnosis::{ControllerState, Diagnosis, Hold, Loss, Presence, RuleSet};
 use crate::model::{Gap, Obj, Object, ObjectId, kinds};
 use crate::read::{Reader, Snapshot};
 use crate::{rules, text};
@@ -38,6 +38,8 @@ pub struct Rescue {
     pub users: BTreeSet<User>,
     /// Finalizers for whose cleanup no switch is known.
     pub cleanups: BTreeSet<String>,
+    /// The objects whose controller may be destroying their data already, and may not stop for a switch.
+    pub under_way: BTreeSet<ObjectId>,
     pub gaps: BTreeSet<Gap>,
 }
 
@@ -77,9 +79,17 @@ impl Rescue {
         let find = || {
             let read = snapshot.reader();
             let rescue = Self::find(&read, object, root, &chain, rules);
-            Self { gaps: read.finish().gaps.into_iter().collect(), ..rescue }
+            let under_way =
+                rescue.losses.iter().filter(|loss| may_have_begun(&read, loss, diagnosis));
+            let under_way = under_way.map(|loss| loss.object.clone()).collect();
+            Self { under_way, gaps: read.finish().gaps.into_iter().collect(), ..rescue }
         };
         Ok(snapshot.run_to_fixpoint(find).await)
+    }
+
+    /// Whether anything is left in doubt once every switch has been set.
+    pub fn is_in_doubt(&self) -> bool {
+        !self.gaps.is_empty() || !self.under_way.is_empty()
     }
 
     fn find(read: &Reader, target: &Obj, root: &Obj, chain: &[Obj], rules: &dyn RuleSet) -> Self {
@@ -116,7 +126,7 @@ impl Rescue {
 
         let is_applied = |it: &Object| {
             let holds_data = [&kinds::PVC, &kinds::SNAPSHOT].contains(&&it.id.kind)
-                && it.meta.owner_references.iter().all(|it| it.kind() != kinds::POD);
+                && !rules::is_ephemeral(read, it);
             let is_wanted = it.id == target.id || holds_data || !manifests::is_made_again(it);
             own.includes(&it.id) && is_wanted || companions.iter().any(|other| other.id == it.id)
         };
@@ -173,6 +183,7 @@ impl Rescue {
             target: target.clone(),
             root: root.clone(),
             manifests: saved,
+            under_way: BTreeSet::new(),
             gaps: BTreeSet::new(),
             losses,
             secrets,
@@ -180,6 +191,27 @@ impl Rescue {
             users,
         }
     }
+}
+
+/// A controller acts as soon as its object is deleting, and for a volume as soon as the claim has gone too.
+fn may_have_begun(read: &Reader, loss: &Loss, diagnosis: &Diagnosis) -> bool {
+    let Some(object) = loss.setting().and_then(|setting| setting.object.as_ref()) else {
+        return false;
+    };
+    let is_claimed = || {
+        object.is(&kinds::PV)
+            && rules::claim_of_volume(read, object).is_ok_and(|claims| !claims.is_empty())
+    };
+    let node = diagnosis.graph.index_of(&object.id).map(|index| &diagnosis.graph.nodes[index]);
+    let is_stopped = |hold: &Hold| {
+        use ControllerState::{Gone, ScaledToZero};
+        let mut controllers = node.iter().flat_map(|node| &node.controllers);
+        controllers.any(|(held, by)| held == hold && matches!(by.state, ScaledToZero | Gone))
+    };
+    loss.is_data
+        && object.is_deleting()
+        && !is_claimed()
+        && !loss.done_by.iter().any(|(_, hold)| is_stopped(hold))
 }
 
 /// The volumes that have lost this claim, or a claim of this namespace or StatefulSet.

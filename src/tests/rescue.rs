@@ -222,3 +222,38 @@ fn a_stateful_set_gets_back_a_volume_whose_claim_has_gone() {
         assert!(writes(&harness) == 2 && !said.contains("pv-9"), "{said}");
     });
 }
+
+#[test]
+fn a_scale_down_keeps_the_volume_of_every_replica_that_must_go() {
+    block_on(async {
+        let mut harness =
+            stored("data/scaled-down.yaml", "another replica waits for its turn to stop");
+        harness.query = inline("ask: PersistentVolumeClaim shop/data-db-1").query;
+        let to = tempfile::tempdir().unwrap();
+        let said = rescue(&harness, to.path(), true).await.unwrap();
+        in_order(&said, &["Retain on 2 PersistentVolumes"]);
+        assert_eq!(saved(to.path()).matches("kind: PersistentVolumeClaim\n").count(), 2);
+    });
+}
+
+#[test]
+fn a_switch_is_in_doubt_while_its_controller_may_be_cleaning_up() {
+    let topic = "KafkaTopic shop/orders: {deleting: 1m}";
+    let stopped =
+        format!("{topic}\nDeployment shop/main-entity-operator: {{state: scaled-to-zero}}");
+    for (fixture, changes, is_in_doubt) in [
+        ("data/catalog.yaml", topic, true),
+        ("data/catalog.yaml", &stopped, false),
+        ("data/claim.yaml", "PersistentVolume pv-1: {deleting: 1m}", false),
+    ] {
+        block_on(async {
+            let harness = stored(fixture, "");
+            change(&mut harness.server(), changes);
+            let live = harness.connect().await;
+            let (snapshot, diagnosis) =
+                (harness.snapshot(Source::Live(&live)), harness.look(&live).await.unwrap());
+            let rescue = Rescue::of(&snapshot, &diagnosis, &harness.rules).await.unwrap();
+            assert_eq!((rescue.losses.len(), rescue.is_in_doubt()), (1, is_in_doubt), "{changes}");
+        });
+    }
+}

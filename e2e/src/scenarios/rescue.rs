@@ -14,7 +14,9 @@ use crate::world::World;
 scenarios! {
     /// A StatefulSet's claim was deleted. The new one is bound to the same volume.
     "rescue-claim": Shared => claim,
-    /// The same on a real node, where the new Pod finds the old one's data.
+    /// A scale-down hands a claim to its Pod. The volume is kept, and a new claim is bound to it.
+    "rescue-scaled-down": Shared => scaled_down,
+    /// A deleted claim comes back on a real node, where the new Pod finds the old one's data.
     "node-rescue": Kubelet => same_data,
     /// A namespace comes back with its Secret, and with a volume whose claim had gone already.
     "rescue-namespace": Shared => namespace,
@@ -123,6 +125,32 @@ async fn delete_and_rescue(world: &World<'_>, pod: &Ref) -> Result<()> {
 
 async fn claim(world: &World<'_>) -> Result<()> {
     delete_and_rescue(world, &database(world).await?).await
+}
+
+async fn scaled_down(world: &World<'_>) -> Result<()> {
+    let (api, plugin, pod) = (&world.api, &world.plugin, database(world).await?);
+    let (set, data) = (STATEFUL_SET.at(world.name, "db"), PVC.at(world.name, "data-db-0"));
+    api.until(&pod, "exists", |found| found.is_some()).await?;
+    // The finalizer makes the Pod slow to stop.
+    api.patch(&pod, json!({"metadata": {"finalizers": [held::FINALIZER]}})).await?;
+    let policy = json!({"whenScaled": "Delete"});
+    let spec = json!({"replicas": 0, "persistentVolumeClaimRetentionPolicy": policy});
+    api.patch(&set, json!({"spec": spec})).await?;
+    api.until_deleting(&pod).await?;
+    let owner = api.must_get(&pod).await?;
+    api.until(&data, "belongs to its Pod", |found| {
+        found.is_some_and(|claim| claim.is_owned_by(&owner))
+    })
+    .await?;
+
+    for target in [&pod, &data] {
+        plugin.on("why", target, "").await?.says("(1Gi)")?;
+    }
+    plugin.on("rescue", &data, "--to saved").await?.exits(3)?.says("Not protected")?;
+    let run = plugin.on("rescue", &data, "--to saved --yes").await?.exits(0)?.says(RETAIN)?;
+    held::finish(world, &pod).await?;
+    plugin.paste(&run, |_| true).await?;
+    until_bound(world, &data).await
 }
 
 async fn same_data(world: &World<'_>) -> Result<()> {

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::page::{BAD, BOLD, DOUBT};
 use super::{Commands, Page, gaps, losses, plan};
 use crate::abandon::Protections;
-use crate::diagnosis::{Loss, Protection};
+use crate::diagnosis::Loss;
 use crate::model::{Obj, kinds};
 use crate::rescue::{Folder, Rescue};
 use crate::text::{self, duration};
@@ -169,18 +169,24 @@ impl RescueReport<'_> {
                 ),
             );
         }
-        // Kubernetes looks at a volume's policy only after its claim has gone, but others act at once.
-        let is_in_doubt = |loss: &&Loss| matches!(&loss.protection, Some(Protection::Set(it)) if it.object.as_ref().is_some_and(|it| it.is_deleting() && !it.is(&kinds::PV)) || it.id == loss.object && it.id.kind == kinds::PV && self.rescue.claims_in_the_way.is_empty());
-        let late: Vec<_> = self
-            .rescue
-            .losses
-            .iter()
-            .filter(is_in_doubt)
-            .filter(|it| protections.keeps(it))
-            .map(|it| it.object.to_string())
-            .collect();
-        if !late.is_empty() {
-            page.styled(DOUBT, &format!("The cleanup of {} may have begun before the switch was set. Check what is left.", text::some_of(&late, 8)));
+        let under_way: Vec<_> = self.rescue.under_way.iter().map(ToString::to_string).collect();
+        if !under_way.is_empty() {
+            let names = text::some_of(&under_way, 8);
+            page.styled(
+                DOUBT,
+                &format!("It is not known whether a switch saves the data of {names}: the cleanup may have begun, and may not stop. Check what is left."),
+            );
+        }
+        let has_lost_its_claim = |loss: &&Loss| {
+            loss.object.kind == kinds::PV
+                && self.rescue.claims_in_the_way.is_empty()
+                && !self.rescue.under_way.contains(&loss.object)
+        };
+        let kept = self.rescue.losses.iter().filter(|loss| protections.keeps(loss));
+        let released: Vec<_> =
+            kept.filter(has_lost_its_claim).map(|loss| loss.object.to_string()).collect();
+        if !released.is_empty() {
+            page.styled(DOUBT, &format!("The cleanup of {} may have begun before the switch was set. Check what is left.", text::some_of(&released, 8)));
         }
     }
 

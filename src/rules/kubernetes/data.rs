@@ -1,11 +1,12 @@
 //! The data that Kubernetes destroys with a claim, a volume, a snapshot or a CRD.
 
 use k8s_openapi::api::core::v1::ObjectReference;
+use serde::Deserialize;
 
 use super::volume::PROVISIONERS;
 use crate::diagnosis::taken::{self, Taken};
 use crate::diagnosis::{Hold, Loss, Protection, Setting};
-use crate::model::{Kind, Obj, Object, ObjectId, kinds};
+use crate::model::{Kind, Obj, Object, ObjectId, Opaque, kinds};
 use crate::read::{Read, Reader};
 use crate::text;
 
@@ -53,8 +54,7 @@ pub fn loss(read: &Reader, listed: &Obj, taken: &Taken) -> Read<Option<Loss>> {
     let Some(pair) = PAIRS.iter().find(|it| listed.is(it.claim) || listed.is(it.store)) else {
         return Ok(None);
     };
-    // An ephemeral volume is meant to go with its Pod.
-    if listed.meta.owner_references.iter().any(|it| it.kind() == kinds::POD) {
+    if is_ephemeral(read, listed) {
         return Ok(None);
     }
     let Some(object) = read.whole(listed)? else { return Ok(None) };
@@ -75,6 +75,28 @@ pub fn loss(read: &Reader, listed: &Obj, taken: &Taken) -> Read<Option<Loss>> {
         }
         Err(_) => pair.loss(&object, &id, None),
     })
+}
+
+/// Whether a Pod's spec shows this to be the claim of an ephemeral volume, which is meant to go with that Pod.
+/// Ownership does not show it: a StatefulSet that scales down hands ordinary claims to their Pods.
+pub fn is_ephemeral(read: &Reader, claim: &Object) -> bool {
+    #[derive(Deserialize)]
+    struct Volume {
+        name: String,
+        ephemeral: Option<Opaque>,
+    }
+    let asks_for_it = |pod: Obj| {
+        let volumes: Vec<Volume> = read.view(&pod, "/spec/volumes").unwrap_or_default();
+        volumes.iter().any(|volume| {
+            volume.ephemeral.is_some() && claim.name() == format!("{}-{}", pod.name(), volume.name)
+        })
+    };
+    let owners = claim.meta.owner_references.iter().filter(|owner| owner.kind() == kinds::POD);
+    let mut pods = owners.filter_map(|owner| {
+        let pod = read.get(&kinds::POD.id(claim.namespace(), &owner.name)).ok()??;
+        owner.points_at(&pod).then_some(pod)
+    });
+    claim.is(&kinds::PVC) && pods.any(asks_for_it)
 }
 
 impl Pair {
