@@ -95,15 +95,7 @@ impl Request for ListQuery {
 
 impl Request for Probe {
     fn key(&self) -> String {
-        match self {
-            Self::Update { object, remove: None, .. } => format!("dry-run {}", object.path()),
-            Self::Update { object, remove: Some(field), .. } => {
-                format!("dry-run {} remove {field}", object.path())
-            }
-            Self::Conversion { kind, namespace } => {
-                format!("convert {}", kind.id(namespace, "").path())
-            }
-        }
+        self.recording_key()
     }
 }
 
