@@ -89,7 +89,8 @@ pub struct Leftover {
 
 impl Leftover {
     pub fn new(kind: &str, id: impl ToString, note: &str) -> Self {
-        let [kind, id, note] = [kind, &id.to_string(), note].map(text::excerpt);
+        let [kind, note] = [kind, note].map(text::excerpt);
+        let id = text::printable(&text::redact_identifier(&id.to_string()));
         Self { kind, id, note, cleanup: None, location: <_>::default() }
     }
 

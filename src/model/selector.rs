@@ -35,7 +35,7 @@ impl Selector {
     }
 
     pub fn admits(&self, object: &Object) -> bool {
-        expressions(&self.0).is_some_and(|selector| selector.matches(&object.meta.labels))
+        expressions(&self.0).is_some_and(|selector| selector.matches(object.all_labels()))
     }
 }
 

@@ -1,15 +1,38 @@
 //! A snapshot's answers, as a recording holds them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::Snapshot;
 use super::snapshot::Answers;
 use crate::cloud::Existence;
-use crate::model::{Gap, Obj, ObjectId, Reply, SavedObject};
-use crate::source::Reads;
+use crate::model::{Gap, GapReason, Obj, ObjectId, Reply, SavedObject};
 use crate::source::recording::format::{Answer, Capture, Request, SavedType};
+use crate::source::{Reads, Source};
 
 impl Snapshot<'_> {
+    /// Names the fields that rules have read from a recording which was saved without them.
+    pub fn unsaved_reads(&self) -> BTreeSet<Gap> {
+        const CAUSE: &str = "the recording was saved without it; save it again with this release";
+        if !matches!(self.source, Source::Recording(_)) {
+            return BTreeSet::new();
+        }
+        let (single, lists) = (self.objects.known.borrow(), self.lists.known.borrow());
+        let listed = lists.values().flatten().flat_map(|listed| listed.iter());
+        let mut gaps = BTreeSet::new();
+        for object in single.values().flatten().flatten().chain(listed) {
+            for at in object.unsaved_reads() {
+                let what = format!("{at} of {}", object.id.kind.everywhere());
+                gaps.insert(Gap::new(GapReason::Malformed, what, CAUSE));
+            }
+        }
+        for remote in &self.remotes {
+            gaps.extend(
+                remote.snapshot.unsaved_reads().into_iter().map(|gap| gap.on(&remote.name)),
+            );
+        }
+        gaps
+    }
+
     /// `checked` are the objects that the diagnosis explained.
     pub fn save(&self, checked: &HashSet<ObjectId>) -> Reads {
         let objects = |all: &[Obj]| {
@@ -41,7 +64,7 @@ impl Snapshot<'_> {
                 is_dump: source.is_dump(),
                 has_cloud: self.has_cloud(),
                 has_aws: self.has_aws(),
-                flaws: source.flaws().to_vec(),
+                flaws: source.flaws().iter().cloned().chain(self.unsaved_reads()).collect(),
                 notes: source.notes().to_vec(),
             },
             types: source.types().iter().cloned().map(SavedType::from).collect(),

@@ -34,13 +34,20 @@ pub fn saved(bytes: &[u8]) -> Cow<'_, str> {
     without_chatter(&text).map_or(text, Cow::Owned)
 }
 
-/// Blanks the warnings of `2>&1` and a ticket's code fence, if there are any. Line numbers still hold.
+/// Blanks what `2>&1` mixes in and a ticket's code fence, if there are any. Line numbers still hold.
 pub fn without_chatter(text: &str) -> Option<String> {
-    let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
-    let lines = text.split_inclusive('\n').map(|line| if is_chatter(line) { "\n" } else { line });
-    let is_at_the_margin = |start: &usize| text.as_bytes().get(*start) != Some(&b' ');
-    let mut starts = [0].into_iter().chain(starts).filter(is_at_the_margin);
-    starts.any(|start| is_chatter(&text[start..])).then(|| lines.collect())
+    let (mut clean, mut from) = (String::new(), 0);
+    for (start, line, _) in chatter_in(text) {
+        clean += &text[from..start];
+        clean.push('\n');
+        from = start + line.len();
+    }
+    (from > 0).then(|| clean + &text[from..])
+}
+
+/// Returns the lines of chatter with which kubectl or oc said that it could not get something.
+pub fn errors_in(text: &str) -> impl Iterator<Item = &str> {
+    chatter_in(text).filter(|(.., chatter)| *chatter == Chatter::Error).map(|(_, line, _)| line)
 }
 
 /// A kubeconfig, credentials, rules or a receipt, as text. A wrong path may name an endless file.
@@ -56,12 +63,55 @@ pub fn read(path: &Path) -> io::Result<String> {
     Ok(saved(&bytes).into_owned())
 }
 
-fn is_chatter(line: &str) -> bool {
-    const OPENINGS: [&str; 6] =
-        ["Warning: ", "WARNING: ", "Error from server", "error: ", "No resources found", "```"];
-    let from_klog = line.starts_with(['I', 'W', 'E'])
-        && line.get(1..5).is_some_and(|date| date.bytes().all(|byte| byte.is_ascii_digit()));
-    from_klog || OPENINGS.iter().any(|it| line.starts_with(it))
+#[derive(Clone, Copy, PartialEq)]
+enum Chatter {
+    Harmless,
+    Error,
+}
+
+/// A line that starts in any other way stays in the text, where it is a flaw of the file.
+const OPENINGS: [(&str, Chatter); 11] = [
+    ("Warning: ", Chatter::Harmless),
+    ("WARNING: ", Chatter::Harmless),
+    ("No resources found", Chatter::Harmless),
+    ("```", Chatter::Harmless),
+    ("Error from server", Chatter::Error),
+    ("Error in configuration", Chatter::Error),
+    ("Error: ", Chatter::Error),
+    ("error: ", Chatter::Error),
+    ("Unable to connect to the server", Chatter::Error),
+    ("The connection to the server", Chatter::Error),
+    ("panic: ", Chatter::Error),
+];
+
+/// Returns each line of chatter with its line break, after the place where it starts.
+fn chatter_in(text: &str) -> impl Iterator<Item = (usize, &str, Chatter)> {
+    let bytes = text.as_bytes();
+    let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', bytes).map(|end| end + 1));
+    starts.filter(|start| bytes.get(*start).is_some_and(|byte| *byte != b' ')).filter_map(|start| {
+        let rest = &text[start..];
+        let chatter = match klog_level(rest) {
+            Some(b'I' | b'W') => Chatter::Harmless,
+            Some(_) => Chatter::Error,
+            None => OPENINGS.iter().find(|(opening, _)| rest.starts_with(opening))?.1,
+        };
+        let line = rest.split_inclusive('\n').next()?;
+        (!closes_a_quote(line)).then_some((start, line, chatter))
+    })
+}
+
+/// A quoted value of YAML may go on at the margin, and its last line must not be taken away.
+fn closes_a_quote(line: &str) -> bool {
+    let line = line.trim_end().replace("\\\\", "").replace("\\\"", "");
+    ['"', '\''].iter().any(|quote| line.ends_with(*quote) && line.matches(*quote).count() % 2 == 1)
+}
+
+/// Returns the first letter of a line such as `E0302 09:12:00.1 7 a.go:7] it failed`.
+pub fn klog_level(line: &str) -> Option<u8> {
+    let [level @ (b'I' | b'W' | b'E' | b'F'), date @ .., b' '] = line.as_bytes().get(..6)? else {
+        return None;
+    };
+    date.iter().all(u8::is_ascii_digit).then_some(*level)
 }
 
 pub fn is_yaml_or_json(path: &Path) -> bool {

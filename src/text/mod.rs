@@ -7,8 +7,10 @@ mod redact;
 
 use std::fmt::Write;
 
-pub use file::{decode, into_text, is_yaml_or_json, read, saved, without_chatter};
-pub use redact::redact;
+pub use file::{
+    decode, errors_in, into_text, is_yaml_or_json, klog_level, read, saved, without_chatter,
+};
+pub use redact::{redact, redact_field, redact_identifier};
 
 /// Control characters, and those that reorder the text around them.
 pub fn is_unprintable(character: char) -> bool {

@@ -76,12 +76,99 @@ static SECRET_DATA: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// SQL gives a password as a literal after a keyword. Group 1 is the literal, or all that is left of it.
+static SQL: LazyLock<Regex> = LazyLock::new(|| {
+    // A log may have escaped the statement's quotes, and SQL itself doubles or escapes a quote.
+    let literal = concat!(
+        r#"(?:[EeNn]|U&|_utf8(?:mb4)?)?(?:'(?:[^'\\\n]|''|\\.)*'?|"(?:[^"\\\n]|""|\\.)*"?"#,
+        r#"|\\+'[^\n]*?(?:\\+'(?:[\s;,)"]|$)|(?m:$))|\\+"(?:[^"\\\n]|\\+[^"\\])*(?:\\+")?"#,
+        r"|\\+u0027[^\n]*?(?:\\+u0027(?:[^\\\w]|$)|(?m:$))",
+        r"|\$[A-Za-z_]*\$[^\n]*?(?:\$[A-Za-z_]*\$(?:[\s;,)]|$)|(?m:$))|\[redacted\])",
+    );
+    let space = r"(?:\s|\\+[nrt])";
+    let keyword = [
+        format!(r"(?i-u:set{space}+password{space}+for){space}+\S+?{space}*={space}*(?:(?i-u:password)\()?"),
+        format!(r"(?i-u:password|passphrase)(?:{space}+|{space}*[=(]{space}*)"),
+        format!(r"(?i-u:identified){space}+(?:(?i-u:with|via){space}+\S+{space}+)?(?i-u:by|as|using){space}*(?:(?i-u:password|values)(?:{space}|\()+)?"),
+        // In lower case, these words come before the names of objects.
+        format!(r"(?:SECRET|TOKEN|CREDENTIALS|(?:ACCESS|API|ACCOUNT|PRIVATE)_KEY){space}+"),
+    ]
+    .join("|");
+    let old = format!(r"(?:{space}+(?i-u:replace){space}+{literal})?");
+    pattern(&format!(
+        r#"(?:{keyword})({literal}{old})|IDENTIFIED{space}+BY{space}+([^\s;"']+(?: REPLACE [^\s;"']+)?)"#
+    ))
+});
+
+/// These are the characters of base64, in both of its alphabets. An ARN is matched so that it is kept.
+static LONG_WORD: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?-u:\b)arn:[^\s"']+|([A-Za-z0-9+/_-]{24,}=*)"#));
+
+/// Removes credentials from the name or ID of something, which must still tell it from all others.
+///
+/// Many IDs look like secrets, as those of access keys do. Only the login and the query of an
+/// address are removed, because they name nothing.
+pub fn redact_identifier(id: &str) -> String {
+    let (name, query) = id.split_at(id.find('?').unwrap_or(id.len()));
+    let logins = if name.contains('@') { &LOGINS[..] } else { &[] };
+    // Azure writes a container as `abfss://CONTAINER@ACCOUNT`, which looks like a token.
+    let name = logins.iter().fold(name.to_owned(), |name, login| {
+        hide(login, &name, |found| found.get(1).filter(|login| !could_be_a_name(login, &name)))
+    });
+    if query.is_empty() { name } else { name + &redact(query) }
+}
+
+fn could_be_a_name(login: &regex::Match, address: &str) -> bool {
+    address[..login.start()].ends_with("://") && !address.starts_with("http")
+}
+
+/// Removes credentials from the text of a field, where its key tells what the text is.
+pub fn redact_field(key: &str, value: &str) -> String {
+    let words = key.to_ascii_lowercase().replace(['_', '-'], "");
+    let is_secret = ["password", "passphrase", "token", "apikey", "privatekey", "secretaccesskey"];
+    let is_an_identifier = ["name", "namespace", "id", "arn", "handle"];
+    match value {
+        "" => String::new(),
+        _ if is_secret.iter().any(|end| words.ends_with(end)) => MARK.to_owned(),
+        _ if is_an_identifier.iter().any(|end| words.ends_with(end)) && !value.contains(' ') => {
+            redact_identifier(value)
+        }
+        _ => redact(value),
+    }
+}
+
+/// A generated key mixes cases as no name or sentence does, whichever program issued it.
+fn looks_generated(word: &str) -> bool {
+    let share = |count: usize| count * 100 / word.len();
+    let upper = word.bytes().filter(u8::is_ascii_uppercase).count();
+    let lower = word.bytes().filter(u8::is_ascii_lowercase).count();
+    // In a name such as `DescribeDBClusters`, most small letters stand in runs of three or more.
+    let runs = word.split(|character: char| !character.is_ascii_lowercase());
+    let short_runs = runs.filter(|run| matches!(run.len(), 1 | 2)).count();
+    share(upper) >= 20
+        && share(lower) >= 20
+        && share(short_runs) >= 12
+        && word.bytes().any(|byte| byte.is_ascii_digit())
+}
+
 pub fn redact(text: &str) -> String {
     let mut text = SHAPES.replace_all(text, format!("${{1}}${{2}}${{3}}{MARK}")).into_owned();
     // Most text has none of these, and each pattern takes a while to compile.
     let has = |text: &str, words: &[&str]| words.iter().any(|word| text.contains(word));
     if has(&text, &["ata\"", "ata\\", "ata'", "ata:"]) {
         text = hide(&SECRET_DATA, &text, |found| found.get(1).or(found.get(2)));
+    }
+    let lower = text.to_ascii_lowercase();
+    if has(&lower, &["passw", "passp", "identified"])
+        || has(&text, &["SECRET", "TOKEN", "CREDENTIALS", "_KEY"])
+    {
+        text = hide(&SQL, &text, |found| found.get(1).or(found.get(2)));
+    }
+    // A certificate is public, and a field that is one word may be a checksum or an ID.
+    if text.contains(' ') && !text.contains("-----BEGIN CERTIFICATE") {
+        text = hide(&LONG_WORD, &text, |found| {
+            found.get(1).filter(|word| looks_generated(word.as_str()))
+        });
     }
     if has(&text, &["@", "-u"]) {
         text = LOGINS.iter().fold(text, |text, login| hide(login, &text, |found| found.get(1)));
@@ -193,6 +280,27 @@ mod tests {
             "https://discord.com/api/webhooks/1/hunter2",
             "https://a.webhook.office.com/webhookb2/1@2/IncomingWebhook/hunter2",
             "https://example.com/v1/spaces?key=hunter2hunter2",
+            "pq: cannot run ALTER ROLE app WITH ENCRYPTED PASSWORD 'hunter2' VALID UNTIL 'infinity'",
+            "create role app login password 'it''s hunter2'",
+            r"ALTER ROLE app PASSWORD E'a\'b hunter2'",
+            "ALTER ROLE app PASSWORD $pw$a $ hunter2$pw$;",
+            "ALTER ROLE app PASSWORD 'it was cut at hunter2",
+            "CREATE LOGIN app WITH PASSWORD = N'a hunter2', CHECK_POLICY = OFF",
+            "ALTER LOGIN app WITH PASSWORD='a''hunter2' OLD_PASSWORD='hunter1'",
+            "CREATE USER 'app'@'%' IDENTIFIED BY 'hunter2'",
+            "alter user app identified by 'hunter2' replace 'hunter1'",
+            "CREATE USER app IDENTIFIED WITH caching_sha2_password BY 'hunter2'",
+            "CREATE USER app IDENTIFIED VIA ed25519 USING PASSWORD('hunter2')",
+            "GRANT ALL ON *.* TO app IDENTIFIED BY PASSWORD '*hunter2'",
+            "SET PASSWORD FOR 'app'@'%' = 'hunter2'",
+            r#"ALTER USER app IDENTIFIED BY "a hunter2""#,
+            "ORA-00988: ALTER USER app IDENTIFIED BY hunter2 REPLACE hunter1",
+            r#"{"sql":"CREATE USER app\nIDENTIFIED BY\n\"a hunter2\""}"#,
+            r"query='ALTER ROLE app PASSWORD \'a hunter2\''",
+            r#"{"error":"ALTER ROLE app PASSWORD \u0027a hunter2\u0027 failed"}"#,
+            "COPY t FROM 's3://b' SECRET_ACCESS_KEY 'hunter2' SESSION_TOKEN 'hunter2'",
+            "CREATE SECRET (TYPE s3, SECRET 'hunter2')",
+            "the vendor refused Zq8hunterK3xW9pLm2Vb7TnY4cRd6GfJ today",
         ] {
             let redacted = redact(text);
             assert!(!redacted.contains("hunter"), "{text} became {redacted}");
@@ -211,8 +319,46 @@ mod tests {
             "ExpiredTokenException: 400 InvalidClientTokenId: The security token is invalid",
             "run it with --password-file /etc/key",
             "metadata:{name} failed to auth: context canceled",
+            r#"pq: password authentication failed for user "app""#,
+            r#"secret "db-password" not found, and secret 'db-password' is identified by its name"#,
+            "cannot call DescribeDBClusterSnapshotAttributesV2 on eksctl-a-NodeInstanceRole-1A2B3C4D5E6F",
+            "cannot get /subscriptions/0a1b2c3d-0a1b-4c2d-8e3f-0a1b2c3d4e5f/resourceGroups/MC_a_b/providers",
+            "cannot delete arn:aws:iam::111122223333:role/Zq8aBcDeK3xW9pLm2Vb7TnY4cRd6GfJ",
         ] {
             assert_eq!(redact(text), text);
         }
+    }
+
+    #[test]
+    fn a_statement_keeps_all_but_its_password() {
+        assert_eq!(
+            redact("ALTER ROLE 'app' PASSWORD 'x' failed: role 'app' is missing"),
+            "ALTER ROLE 'app' PASSWORD [redacted] failed: role 'app' is missing"
+        );
+    }
+
+    #[test]
+    fn nearly_every_generated_key_is_removed_without_a_word_that_marks_it() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let keys = (0..1000).map(|_| String::from_iter((0..40).map(|_| random.alphanumeric())));
+        let kept = keys.filter(|key| redact(&format!("it refused {key}")).contains(key)).count();
+        assert!(kept < 100, "{kept} of 1000 keys were kept");
+    }
+
+    #[test]
+    fn an_identifier_loses_only_the_credentials_of_an_address() {
+        for id in [
+            "AKIAIOSFODNN7EXAMPLE",
+            "ClusterRole open-cluster-management:token-agent:reader on edge",
+            "shop-secret:AWSCURRENT",
+            "hf_models_of_the_research_team",
+            "abfss://invoices@shop.dfs.core.windows.net/a",
+        ] {
+            assert_eq!(redact_identifier(id), id);
+        }
+        assert_eq!(
+            redact_identifier("https://app:hunter2@example.com/a?sv=1&sig=hunter2"),
+            "https://app:[redacted]@example.com/a?sv=1&sig=[redacted]"
+        );
     }
 }

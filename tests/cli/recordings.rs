@@ -102,3 +102,19 @@ fn saving_replaces_no_other_document() {
         assert_eq!(std::fs::read_to_string(sandbox.home.path().join(name)).unwrap(), content);
     }
 }
+
+#[test]
+fn it_keeps_the_identifiers_of_leftovers_and_not_the_labels_of_bystanders() {
+    let metadata = json!({
+        "name": "ci", "deletionTimestamp": "2026-03-02T09:00:00Z", "finalizers": ["finalizer.managedresource.crossplane.io"],
+        "annotations": {"crossplane.io/external-name": "AKIAIOSFODNN7EXAMPLE"},
+    });
+    let key = json!({"apiVersion": "iam.aws.upbound.io/v1beta1", "kind": "AccessKey", "metadata": metadata});
+    let metadata = json!({"name": "web", "namespace": "shop", "labels": {"customer": "acme"}});
+    let bystander = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata});
+    let sandbox = Sandbox::new().file("dump.json", as_list(vec![key, bystander]));
+    sandbox.run("why accesskey/ci --stuck-after=0s -f dump.json --save saved").exits(3);
+    let saved = std::fs::read_to_string(sandbox.home.path().join("saved")).unwrap();
+    assert!(saved.contains("AKIAIOSFODNN7EXAMPLE") && saved.contains("\"web\""), "{saved}");
+    assert!(!saved.contains("acme"), "{saved}");
+}

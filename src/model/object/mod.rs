@@ -1,5 +1,6 @@
 //! One Kubernetes object: typed metadata, and typed views of the rest on demand.
 
+mod accessed;
 mod saved;
 mod writes;
 
@@ -13,7 +14,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use saved::AccessedFields;
+use accessed::AccessedFields;
+use saved::Omissions;
 pub use saved::SavedObject;
 use writes::{ManagedFields, Write, managers_by_key};
 
@@ -50,6 +52,8 @@ pub struct Object {
     json: OnceLock<Value>,
     packed: Box<[u8]>,
     accessed: AccessedFields,
+    /// Only an object from a recording has these.
+    omissions: Option<Box<Omissions>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -155,6 +159,7 @@ impl Object {
             json: json.into(),
             packed: Box::default(),
             accessed: AccessedFields::default(),
+            omissions: None,
         })
     }
 
@@ -186,6 +191,7 @@ impl Object {
             json: OnceLock::new(),
             packed: Box::default(),
             accessed: AccessedFields::default(),
+            omissions: None,
         }
     }
 
@@ -218,13 +224,24 @@ impl Object {
     }
 
     pub fn label(&self, key: &str) -> Option<&str> {
+        self.accessed.label(key);
         self.meta.labels.get(key).map(String::as_str)
     }
 
+    /// A recording keeps every label of an object for which this was called.
+    pub fn all_labels(&self) -> &BTreeMap<String, String> {
+        self.meta.labels.keys().for_each(|key| self.accessed.label(key));
+        &self.meta.labels
+    }
+
     pub fn annotation(&self, key: &str) -> Option<&str> {
-        let value = self.meta.annotations.get(key)?;
-        self.accessed.at(&pointer(["metadata", "annotations", key]));
-        Some(value)
+        let (value, at) =
+            (self.meta.annotations.get(key), pointer(["metadata", "annotations", key]));
+        match value {
+            Some(_) => self.accessed.at(&at),
+            None => self.accessed.in_vain(&at),
+        }
+        value.map(String::as_str)
     }
 
     pub fn has_finalizer(&self, name: &str) -> bool {
@@ -264,6 +281,9 @@ impl Object {
     }
 
     pub fn is_selected_by(&self, selector: &LabelSelector) -> bool {
+        let in_expressions = selector.match_expressions.iter().flatten().map(|term| &term.key);
+        let keys = selector.match_labels.iter().flat_map(BTreeMap::keys).chain(in_expressions);
+        keys.for_each(|key| self.accessed.label(key));
         let selector = kube::core::Selector::try_from(selector.clone());
         selector.is_ok_and(|selector| selector.matches(&self.meta.labels))
     }
@@ -283,7 +303,17 @@ impl Object {
 
     /// The value at a JSON Pointer, for guarding and checking a write.
     pub fn field(&self, pointer: &str) -> Option<&Value> {
-        self.json().pointer(pointer).inspect(|_| self.accessed.at(pointer))
+        let value = self.json().pointer(pointer);
+        match value {
+            Some(_) => self.accessed.at(pointer),
+            None => self.accessed.in_vain(pointer),
+        }
+        value
+    }
+
+    /// Has a recording keep the text at this JSON Pointer, although it may look like a secret.
+    pub fn mark_as_identifier(&self, pointer: &str) {
+        self.accessed.as_identifier(pointer);
     }
 
     /// For a search. What it finds must be read again with `field`, or it is not saved.
@@ -296,7 +326,10 @@ impl Object {
         // A search asks each object of a long list one thing, which must not unpack them all for good.
         let copy = self.json.get().is_none().then(|| self.unpacked());
         match copy.as_ref().unwrap_or(self).peek(at) {
-            None | Some(Value::Null) => Ok(T::default()),
+            None | Some(Value::Null) => {
+                self.accessed.in_vain(at);
+                Ok(T::default())
+            }
             Some(value) => {
                 if value.is_object() && !self.accessed.is_empty() {
                     // This one is of interest, and will be asked again.

@@ -78,11 +78,17 @@ impl FieldPath {
 
     /// Whether any of its values fits a pattern.
     pub fn matches(&self, object: &Object, pattern: &str) -> bool {
-        self.values_in(object).iter().any(|value| crate::text::matches(pattern, value))
+        self.texts_in(object).iter().any(|(_, value)| crate::text::matches(pattern, value))
     }
 
-    /// Its plain values, as text.
+    /// Returns its plain values as names or settings, which a recording must keep as they are.
     pub fn values_in(&self, object: &Object) -> Vec<String> {
+        let texts = self.texts_in(object).into_iter();
+        texts.inspect(|(at, _)| object.mark_as_identifier(at)).map(|(_, text)| text).collect()
+    }
+
+    /// Returns each plain value as text, after its JSON Pointer.
+    fn texts_in(&self, object: &Object) -> Vec<(String, String)> {
         let spread = |at: String| match object.peek(&at) {
             Some(Value::Array(items)) => {
                 (0..items.len()).map(|index| format!("{at}/{index}")).collect()
@@ -101,7 +107,10 @@ impl FieldPath {
             _ => None,
         };
         places.retain(|at| object.peek(at).and_then(plain).is_some());
-        places.iter().filter_map(|at| plain(object.field(at)?)).collect()
+        places
+            .into_iter()
+            .filter_map(|at| plain(object.field(&at)?).map(|text| (at, text)))
+            .collect()
     }
 }
 
