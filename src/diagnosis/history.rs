@@ -58,7 +58,7 @@ impl History {
             self.held.extract_if(|(subject, _), _| !met.contains(subject)).collect();
         let present = self.present_last.clone();
         self.record(diagnosis);
-        if diagnosis.verdict() != Verdict::Unknown {
+        if diagnosis.verdict_of_targets() != Verdict::Unknown {
             self.held.extend(others);
             self.present_last.extend(present.into_iter().filter(|it| !met.contains(it)));
         }
@@ -72,7 +72,7 @@ impl History {
 
     pub fn record(&mut self, diagnosis: &Diagnosis) {
         let now = diagnosis.now;
-        if diagnosis.verdict() == Verdict::Unknown {
+        if diagnosis.verdict_of_targets() == Verdict::Unknown {
             // No controller can show that it lives while the API server is away.
             self.present.extend(self.present_last.iter().map(|it| (it.clone(), now)));
             (self.held, self.had_outage) = (HashMap::new(), true);

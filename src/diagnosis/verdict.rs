@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Diagnosis, Node, Outlook, Presence, Target};
-use crate::model::Gap;
+use crate::model::{Gap, GapReason};
 use crate::text::duration::between;
 
 /// Of several objects, the last in this order counts.
@@ -20,6 +20,12 @@ pub enum Verdict {
 
 impl Diagnosis {
     pub fn verdict(&self) -> Verdict {
+        // Input that was not understood may hold the deletion of a target's namespace, or its cause.
+        let is_partly_read = self.gaps.iter().any(|gap| gap.reason == GapReason::Malformed);
+        self.verdict_of_targets().max(if is_partly_read { Verdict::Unknown } else { Verdict::Gone })
+    }
+
+    pub(super) fn verdict_of_targets(&self) -> Verdict {
         let verdicts = self.verdicts().map(|(_, verdict)| verdict);
         let missed = self.coverage.as_ref().is_some_and(|coverage| !coverage.gaps.is_empty());
         verdicts.chain(missed.then_some(Verdict::Unknown)).max().unwrap_or(Verdict::NotDeleting)
@@ -27,7 +33,7 @@ impl Diagnosis {
 
     /// Shown to be so: every named object, or for a survey all that were deleting.
     pub fn is_all_gone(&self) -> bool {
-        self.verdict() != Verdict::Unknown
+        self.verdict_of_targets() != Verdict::Unknown
             && self.targets.iter().all(|target| matches!(target.presence, Presence::Absent(_)))
     }
 

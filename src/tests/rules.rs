@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::fixture::{self, Case};
-use super::{harness, promises};
+use super::harness::{self, Harness};
+use super::promises;
+use crate::source::{Dump, Recording, Source};
 
 fn cases(path: &Path) -> Vec<Case> {
     fixture::cases(&std::fs::read_to_string(path).unwrap())
@@ -81,4 +83,42 @@ fn every_rule_has_a_fixture_and_every_remedy_a_twin() {
         }
     }
     assert!(missing.is_empty(), "no fixture has {missing:#?}");
+}
+
+#[test]
+fn the_skimmer_agrees_with_the_parser_on_every_fixture() {
+    let (mut standing, mut skimmed, mut seen) = (0, 0, BTreeSet::new());
+    for case in fixture::paths().iter().flat_map(|path| cases(path)) {
+        let objects = harness::block_on(async { case.cluster().objects }).into_values();
+        // The variants of a fixture share most of their objects.
+        let objects = Vec::from_iter(objects.filter(|object| seen.insert(object.to_string())));
+        standing += objects
+            .iter()
+            .filter(|object| object["metadata"]["deletionTimestamp"].is_null())
+            .count();
+        skimmed += Dump::assert_skimmer_agrees_on(&objects);
+    }
+    assert!(skimmed * 10 > standing * 8, "only {skimmed} of {standing} objects were skimmed");
+}
+
+/// A gap here would make a recording doubt the very answer that it was saved for.
+#[test]
+fn a_recording_has_every_field_that_its_own_release_reads() {
+    for path in fixture::paths() {
+        let missed = harness::block_on(async {
+            let mut missed = BTreeSet::new();
+            for case in &cases(&path) {
+                let harness = Harness::new(case);
+                let live = harness.connect().await;
+                let snapshot = harness.snapshot(Source::Live(&live));
+                let checked = harness.why(&snapshot).await.checked_on("");
+                let recording = Recording::new(snapshot.save(&checked)).unwrap();
+                let replay = harness.snapshot(Source::Recording(&recording));
+                harness.why(&replay).await;
+                missed.extend(replay.unsaved_reads());
+            }
+            missed
+        });
+        assert_eq!(missed, BTreeSet::new(), "in {}", path.display());
+    }
 }

@@ -101,14 +101,14 @@ fn a_file_without_its_objects_is_named() {
         ("lost.yaml", forbidden, 4),
         ("lost.yaml", "apiVersion: apps/v1\nitems:\n", 4),
         ("lost.txt", unclosed, 4),
-        ("lost.yaml", "Error from server (NotFound): no such thing\n", 0),
+        ("lost.yaml", "Error from server (NotFound): no such thing\n", 4),
         ("lost.yaml", "", 0),
         ("lost.log", "apiVersion: v1\n", 0),
     ] {
         let files = [("web.json", pod("web", false).to_string()), (name, content.to_owned())];
         scan(&files).exits(code).prints(name);
     }
-    scan(&[("inner.tar.gz", "\x1f".to_owned())]).fails(1, "the archive b/inner.tar.gz");
+    scan(&[("inner.zip", "PK\x03\x04".to_owned())]).fails(1, "b/inner.zip: it is an archive");
 }
 
 #[test]

@@ -21,3 +21,4 @@ mod server;
 mod support;
 mod survey;
 mod usage;
+mod whole_dumps;

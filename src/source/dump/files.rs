@@ -1,23 +1,20 @@
 //! The files of a dump: one file, a folder or an archive, compressed or not.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, IsTerminal, Read, Seek};
+use std::io::{self, BufReader, Cursor, IsTerminal, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use flate2::read::MultiGzDecoder;
-use lzma_rust2::XzReader;
-use ruzstd::decoding::StreamingDecoder;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
+use super::compression::{self, Format};
+
 /// Enough to tell what a file holds.
 const HEAD: u64 = 4096;
-const GZIP: &[u8] = b"\x1f\x8b";
-const XZ: &[u8] = b"\xfd7zXZ";
-const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
-const ZIP: &[u8] = b"PK\x03\x04";
+const TAR_BLOCK: u64 = 512;
 pub const LINK: &str = "it is a link; unpack the archive and name the folder";
+const CUT_SHORT: &str = "the archive is damaged or cut short, so the rest of it is missing";
 const MAX_FILES: usize = 2_000_000;
 /// Logs included, since an archive has to be read through.
 const MAX_UNPACKED: u64 = 200 << 30;
@@ -64,65 +61,67 @@ pub fn visit(path: &Path, flag: &str, visitor: &mut impl Visitor) -> Result<()> 
     };
     let mut head = head_of(&mut rest).with_context(unreadable)?;
     let damaged = || format!("{name} is damaged or cut short; fetch it again");
-    if is_compressed(&head) {
-        (head, rest) = decompressed(head, rest).ok().with_context(damaged)?;
-        size = None;
+    if let Some(Format::Compressed(method)) = Format::of(&head) {
+        rest = compression::decoder(method, Cursor::new(head).chain(rest));
+        (head, size) = (head_of(&mut rest).ok().with_context(damaged)?, None);
     }
-    if head.starts_with(b"BZh9") {
-        bail!("{name} is compressed with bzip2; unpack it and name the folder");
+    let on_disk = size.map(|_| path);
+    let member = Member { name, alone: true, on_disk, size, head, rest: &mut rest };
+    match Format::of(&member.head) {
+        Some(_) => unpack(member, visitor),
+        None => visitor.file(Member { on_disk: None, ..member }),
     }
-    if head.starts_with(ZIP) {
-        // Its index is at the end, so what is piped has to be stored first.
-        let file = match size {
-            Some(_) => File::open(path)?,
-            None => {
-                let mut copy = tempfile::tempfile()?;
-                io::copy(&mut Cursor::new(head).chain(rest).take(MAX_UNPACKED), &mut copy)?;
-                copy
-            }
-        };
-        let archive = ZipArchive::new(BufReader::new(file)).ok().with_context(damaged)?;
-        return zip(&name, archive, visitor);
-    }
-    if head.get(257..262) == Some(b"ustar") {
-        return archive(&name, Cursor::new(head).chain(rest), visitor);
-    }
-    visitor.file(Member { name, alone: true, on_disk: None, size, head, rest: &mut rest })
 }
 
-fn is_compressed(head: &[u8]) -> bool {
-    [GZIP, XZ, ZSTD].iter().any(|magic| head.starts_with(magic))
+/// Visits the files of an archive.
+pub fn unpack(archive: Member, visitor: &mut impl Visitor) -> Result<()> {
+    let Member { name, on_disk, head, rest, .. } = archive;
+    let format = Format::of(&head);
+    let whole = Cursor::new(head).chain(rest);
+    match format {
+        Some(Format::Tar) => tar(&name, whole, visitor),
+        Some(Format::Zip) => {
+            // Its index is at the end, so what is piped has to be stored first.
+            let file = match on_disk {
+                Some(path) => File::open(path)?,
+                None => {
+                    let mut copy = tempfile::tempfile()?;
+                    io::copy(&mut whole.take(MAX_UNPACKED), &mut copy)
+                        .with_context(|| format!("cannot read {name}"))?;
+                    copy
+                }
+            };
+            zip(&name, file, visitor)
+        }
+        Some(Format::Unsupported(program)) => {
+            bail!("{name} is compressed with {program}; unpack it and name the folder")
+        }
+        Some(Format::Compressed(_)) | None => {
+            bail!("{name} is packed in a way that cannot be read; unpack it and name the folder")
+        }
+    }
 }
 
-fn decompressed<'a>(
-    head: Vec<u8>,
-    rest: impl Read + 'a,
-) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
-    let (is_gzip, is_xz) = (head.starts_with(GZIP), head.starts_with(XZ));
-    let whole = BufReader::new(Cursor::new(head).chain(rest));
-    let mut rest: Box<dyn Read> = match (is_gzip, is_xz) {
-        (true, _) => Box::new(MultiGzDecoder::new(whole)),
-        (_, true) => Box::new(XzReader::new(whole, true)),
-        _ => Box::new(StreamingDecoder::new(whole).map_err(io::Error::other)?),
-    };
-    Ok((head_of(&mut rest)?, rest))
-}
-
-/// One file among others. If its name says that it is compressed text, it is passed on as that text.
+/// Passes on one file among others. A compressed one is passed on as what it holds.
 fn pass_on(member: Member, visitor: &mut impl Visitor) -> Result<()> {
+    let Some(Format::Compressed(method)) = Format::of(&member.head) else {
+        return visitor.file(member);
+    };
     let inner = Path::new(&member.name).with_extension("");
     // Audit logs are huge, and are no Pod's.
     let is_log = inner.extension().is_some_and(|it| it == "log") && !member.name.contains("audit");
-    if !(is_compressed(&member.head) && (is_log || crate::text::is_yaml_or_json(&inner))) {
-        return visitor.file(member);
-    }
-    match decompressed(member.head, member.rest) {
-        Ok((head, rest)) => {
-            let (name, rest) = (inner.display().to_string(), &mut rest.take(MAX_UNPACKED));
+    let name = match is_log || crate::text::is_yaml_or_json(&inner) {
+        true => inner.display().to_string(),
+        false => member.name,
+    };
+    let rest = compression::decoder(method, Cursor::new(member.head).chain(member.rest));
+    let rest = &mut rest.take(MAX_UNPACKED);
+    match head_of(rest) {
+        Ok(head) => {
             visitor.file(Member { name, alone: false, on_disk: None, size: None, head, rest })
         }
         Err(_) => {
-            visitor.broken(&member.name, "it is damaged or cut short");
+            visitor.broken(&name, "it is damaged or cut short");
             Ok(())
         }
     }
@@ -162,39 +161,55 @@ fn folder(folder: &Path, visitor: &mut impl Visitor) -> Result<()> {
 }
 
 /// Nothing is written to disk, so the names inside can do no harm.
-fn archive(name: &str, bytes: impl Read, visitor: &mut impl Visitor) -> Result<()> {
-    let mut archive = tar::Archive::new(BufReader::with_capacity(1 << 16, bytes));
-    let mut unpacked = 0u64;
+fn tar(name: &str, bytes: impl Read, visitor: &mut impl Visitor) -> Result<()> {
+    let mut archive =
+        tar::Archive::new(BufReader::with_capacity(1 << 16, bytes).take(MAX_UNPACKED + 1));
+    // Another archive may follow the zeros that end this one, and a checksum follows them all.
+    archive.set_ignore_zeros(true);
+    let (mut unpacked, mut end_of_files) = (0u64, 0);
     for (count, entry) in archive.entries()?.enumerate() {
         check_count(count, name)?;
         let Ok(mut entry) = entry else {
-            visitor
-                .broken(name, "the archive is damaged or cut short, so the rest of it is missing");
-            break;
+            visitor.broken(name, CUT_SHORT);
+            return Ok(());
         };
         unpacked = unpacked.saturating_add(entry.size());
         check_size(unpacked, name)?;
-        if entry.header().entry_type().is_file() {
-            let (name, size) =
-                (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), Some(entry.size()));
-            // After a failure here, the next entry fails too and is reported.
-            let head = head_of(&mut entry).unwrap_or_default();
-            pass_on(
-                Member { name, alone: false, on_disk: None, size, head, rest: &mut entry },
-                visitor,
-            )?;
-        } else if entry.header().entry_type().is_symlink() {
-            visitor.link(&String::from_utf8_lossy(&entry.path_bytes()));
+        let stored = entry.header().entry_size().unwrap_or_default().min(entry.size());
+        end_of_files = (entry.raw_file_position() + stored).next_multiple_of(TAR_BLOCK);
+        let (name, size) =
+            (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), Some(entry.size()));
+        let kind = entry.header().entry_type();
+        if kind.is_symlink() {
+            visitor.link(&name);
+        } else if kind.is_file() || entry.size() > 0 && !kind.is_pax_global_extensions() {
+            match head_of(&mut entry) {
+                Ok(head) => pass_on(
+                    Member { name, alone: false, on_disk: None, size, head, rest: &mut entry },
+                    visitor,
+                )?,
+                Err(_) => visitor.broken(&name, CUT_SHORT),
+            }
         }
     }
-    Ok(())
+    let length = MAX_UNPACKED + 1 - archive.into_inner().limit();
+    if length < end_of_files + TAR_BLOCK {
+        visitor.broken(name, CUT_SHORT);
+    }
+    check_size(length, name)
 }
 
-fn zip(
-    name: &str,
-    mut archive: ZipArchive<impl Read + Seek>,
-    visitor: &mut impl Visitor,
-) -> Result<()> {
+/// Returns whether the file ends with the record that ends a zip archive, and with its comment.
+fn ends_like_a_zip(mut file: impl Read + Seek, comment: usize) -> io::Result<bool> {
+    const RECORD_BYTES: i64 = 22;
+    let mut signature = [0; 4];
+    file.seek(SeekFrom::End(-RECORD_BYTES - comment as i64))?;
+    file.read_exact(&mut signature).map(|()| signature == *b"PK\x05\x06")
+}
+
+fn zip(name: &str, file: File, visitor: &mut impl Visitor) -> Result<()> {
+    let mut archive = (ZipArchive::new(BufReader::new(file)).ok())
+        .with_context(|| format!("{name} is damaged or cut short; fetch it again"))?;
     check_count(archive.len(), name)?;
     let mut unpacked = 0u64;
     for index in 0..archive.len() {
@@ -226,6 +241,10 @@ fn zip(
             )?,
             Err(error) => visitor.broken(&name, &error.to_string()),
         }
+    }
+    let (start, comment) = (archive.offset(), archive.comment().len());
+    if start > 0 || !ends_like_a_zip(archive.into_inner(), comment)? {
+        visitor.broken(name, "it holds more than one zip archive's data, and only one was read");
     }
     Ok(())
 }

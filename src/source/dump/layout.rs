@@ -1,5 +1,7 @@
 //! What a file's place in a support bundle says about it.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use crate::text;
@@ -59,7 +61,7 @@ impl Layout {
         }
     }
 
-    /// A bundle also holds collectors' settings and output. One without a type matters only if it is deleting.
+    /// A bundle also holds collectors' settings and output, which are not read as objects.
     pub fn admits(&self, document: &Value) -> bool {
         if !self.is_among_others || !document.is_object() {
             return true;
@@ -69,7 +71,7 @@ impl Layout {
             // Keys are in order, so a file that was cut short before its metadata has no spec.
             true => has("metadata") || !has("spec"),
             false if self.implied_type.is_some() => has("metadata"),
-            false => document["metadata"].get("deletionTimestamp").is_some(),
+            false => false,
         }
     }
 }
@@ -106,14 +108,14 @@ pub fn is_empty_list(text: &str) -> bool {
     matches!(text.trim(), "[]" | "null") || text.contains("List") && text.contains("items")
 }
 
-/// What kubectl said in place of objects that may exist.
-pub fn refusal_in(text: &str) -> Option<&str> {
-    let is_refusal =
-        |line: &&str| line.starts_with("Error from server") && !line.contains("(NotFound)");
-    text[..text.floor_char_boundary(4096)].lines().find(is_refusal)
+/// support-bundle-kit keeps the logs and settings of each host in an archive of its own.
+pub fn is_archive_of_a_host(name: &str) -> bool {
+    let path = Path::new(name);
+    path.extension().is_some_and(|extension| extension == "zip")
+        && path.parent().is_some_and(|folder| folder.ends_with("nodes"))
 }
 
-pub fn is_archive(name: &str) -> bool {
+fn is_archive(name: &str) -> bool {
     let base = name.rsplit('/').next().unwrap_or(name);
     [".zip", ".tar", ".tgz"].iter().any(|it| base.contains(it))
 }
@@ -124,6 +126,6 @@ pub fn note_on(passed_over: &mut [String]) -> Option<String> {
     passed_over.iter().for_each(|name| tracing::info!("passed over {}", text::printable(name)));
     let names: Vec<_> =
         passed_over.iter().map(|it| text::printable(it.rsplit('/').next().unwrap_or(it))).collect();
-    let what = "Passed over, as an inner archive or neither objects nor a Pod's log";
+    let what = "Passed over, as neither objects nor a Pod's log";
     (!names.is_empty()).then(|| format!("{what}: {} (-v 1 lists all).", text::some_of(&names, 3)))
 }

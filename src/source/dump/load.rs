@@ -1,7 +1,7 @@
 //! Sorts the files of a dump into objects, logs and its time of capture.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,13 +11,14 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::files::{self, Member, Visitor};
+use super::found::Found;
 use super::layout::{self, Layout};
 use super::logs::{self, Logs};
-use super::parse::{self, Found, SavedFile};
+use super::parse::{self, SavedFile};
 use super::sections::Section;
 use super::store::{Store, Stored};
 use super::unread::Unread;
-use super::{clock, known_types, manifest, sections};
+use super::{clock, inner_archive, known_types, manifest, sections};
 use crate::model::{Gap, GapReason, kinds};
 use crate::source::Dump;
 use crate::text;
@@ -27,6 +28,8 @@ const HOW_TO_SAVE: &str = "save one with `kubectl get TYPES -A -o yaml --show-ma
 const MAX_BYTES: u64 = 16 << 30;
 /// Up to this size, all of a dump is parsed, so that every flaw in it is named.
 const SMALL: u64 = 1 << 20;
+/// macOS adds a file that starts like this to an archive, for each file in it.
+const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
 
 /// What `-f` names.
 pub enum Saved {
@@ -48,6 +51,8 @@ struct Loader {
     parsed_bytes: u64,
     /// Files with neither objects nor a log.
     passed_over: Vec<String>,
+    /// These files are named like logs, and begin like objects.
+    doubtful_logs: HashSet<String>,
     /// Objects that are filed under the name of a cluster.
     by_cluster: BTreeMap<String, Vec<Stored>>,
 }
@@ -59,24 +64,27 @@ impl Saved {
         loader.parse_files()?;
         let chosen = loader.choose_a_cluster()?;
         let pods = loader.objects.within(&kinds::POD, "").map(|it| it.id().name.as_str());
-        loader.passed_over.extend(loader.logs.of_none(pods));
+        for name in loader.logs.of_none(pods) {
+            match loader.doubtful_logs.contains(&name) {
+                true => loader.broken(&name, "it may hold objects; name it with a -f of its own"),
+                false => loader.passed_over.push(name),
+            }
+        }
         let notes = [chosen, layout::note_on(&mut loader.passed_over)];
-        let Loader { objects, logs, mut gaps, mut recordings, stamped, passed_over, .. } = loader;
+        let Loader { objects, logs, mut gaps, mut recordings, stamped, .. } = loader;
         let is_empty = objects.all().next().is_none();
         if is_empty
             && recordings.len() == 1
-            && let Some((name, document)) = recordings.pop()
+            && let Some((name, mut document)) = recordings.pop()
         {
+            if let Some(Value::Array(flaws)) = document.pointer_mut("/reads/flaws") {
+                flaws.extend(gaps.iter().map(|gap| serde_json::json!(gap)));
+            }
             return Ok(Self::Recording(name, document));
         }
         let apart = "it was written by `why --save`, and is read only by itself";
         gaps.extend(recordings.iter().map(|(name, _)| Gap::new(GapReason::Malformed, name, apart)));
         if is_empty {
-            if let Some(inner) = passed_over.iter().find(|it| layout::is_archive(it)) {
-                bail!(
-                    "the dump holds no objects, but the archive {inner}; unpack the dump and name that"
-                );
-            }
             let cause = gaps.first().map(|gap| format!(" ({}: {})", gap.what, gap.message));
             bail!(
                 "the dump holds no Kubernetes objects{}; {HOW_TO_SAVE}",
@@ -112,12 +120,16 @@ impl Visitor for Loader {
         let alone = member.alone;
         let added = if alone {
             self.add_file(member)
-        } else if base.as_encoded_bytes().starts_with(b"._") {
-            // What macOS adds to an archive for each file.
+        } else if member.head.starts_with(APPLE_DOUBLE) {
             Ok(())
+        } else if inner_archive::is_one(&member) {
+            inner_archive::check(member).map(|()| self.passed_over.push(name.clone()))
         } else if sections::are_in(&text::decode(&member.head)) {
             self.add_file(member)
         } else if logs::is_log(&name) {
+            if parse::begins_like_objects(&member.head) {
+                self.doubtful_logs.insert(name.clone());
+            }
             self.logs.add(member).map_err(|error| error.to_string())
         } else if let Some(span) =
             clock::span_in(&base.to_string_lossy(), &text::decode(&member.head))
@@ -128,7 +140,10 @@ impl Visitor for Loader {
                 .chain([span])
                 .max_by_key(|(start, end)| (*end, Reverse(*start)));
             Ok(())
-        } else if text::is_yaml_or_json(path) || parse::looks_like_objects(&member.head) {
+        } else if text::is_yaml_or_json(path)
+            || parse::looks_like_objects(&member.head)
+            || holds_only_errors(&member.head)
+        {
             self.add_file(member)
         } else {
             self.passed_over.push(name.clone());
@@ -149,11 +164,19 @@ impl Visitor for Loader {
     }
 
     fn link(&mut self, name: &str) {
-        match text::is_yaml_or_json(Path::new(name)) {
-            true => self.broken(name, files::LINK),
-            false => self.passed_over.push(name.to_owned()),
+        match logs::is_log(name) {
+            true => self.passed_over.push(name.to_owned()),
+            false => self.broken(name, files::LINK),
         }
     }
+}
+
+/// A command that failed left this in place of its objects.
+fn holds_only_errors(head: &[u8]) -> bool {
+    let text = text::decode(head);
+    // A program's own log has lines from klog too, so those tell nothing here.
+    text::errors_in(&text).any(|line| text::klog_level(line).is_none())
+        && text::saved(head).trim().is_empty()
 }
 
 impl Loader {
@@ -209,13 +232,20 @@ impl Loader {
             .map_err(|error| error.to_string())
     }
 
-    fn add_found(&mut self, file: &Arc<SavedFile>, mut found: Vec<Found>) {
-        let SavedFile { name, text, layout } = &**file;
-        if layout.is_among_others && layout::is_command_output(name) {
-            found.retain(|it| !matches!(it, Found::Flaw(_)));
+    fn add_found(&mut self, file: &Arc<SavedFile>, found: Vec<Found>) {
+        let SavedFile { name, text, layout, errors } = &**file;
+        let has_objects = found.iter().any(Found::is_an_object);
+        if !has_objects && layout.is_among_others && layout::is_command_output(name) {
+            return self.passed_over.push(name.clone());
         }
-        if found.is_empty() && !layout::is_empty_list(text) {
-            self.passed_over.push(name.clone());
+        let known_gaps = self.gaps.len();
+        errors.iter().for_each(|error| self.broken(name, error));
+        // In a bundle, only a file without any objects may be a collector's own.
+        let is_meant = has_objects || !layout.is_among_others;
+        if is_meant && found.iter().any(|found| matches!(found, Found::Other)) {
+            self.broken(name, "a part of it is not a Kubernetes object");
+        } else if is_meant && text.is_empty() {
+            self.broken(name, "it is empty, so the command that wrote it may have failed");
         }
         for found in found {
             match found {
@@ -225,7 +255,11 @@ impl Loader {
                 }
                 Found::Recording(document) => self.recordings.push((name.clone(), document)),
                 Found::Flaw(cause) => self.broken(name, &cause),
+                Found::Other => {}
             }
+        }
+        if !has_objects && self.gaps.len() == known_gaps && !layout::is_empty_list(text) {
+            self.passed_over.push(name.clone());
         }
     }
 

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::files::{self, Member, Visitor};
+use super::found::Found;
 use super::layout::Layout;
-use super::parse::{Found, SavedFile};
+use super::parse::SavedFile;
 use crate::model::{Gap, GapReason, Object, ObjectId};
 use crate::text;
 
@@ -57,9 +58,9 @@ impl Visitor for Manifest {
         if bytes.len() as u64 > MAX_FILE {
             bail!("{name} is over {} MiB, which no manifest is; {HOW_TO_MAKE}", MAX_FILE >> 20);
         }
-        let file =
-            SavedFile { name, text: text::saved(&bytes).into_owned(), layout: Layout::default() };
+        let file = SavedFile::new(name, text::into_text(bytes), Layout::default());
         let name = &file.name;
+        file.errors.iter().for_each(|error| self.broken(name, error));
         // A gate must not pass on half of a manifest.
         let parsed = file.parse_whole();
         for found in
@@ -69,6 +70,8 @@ impl Visitor for Manifest {
                 Found::Object(object) => self.objects.push(object.id.clone()),
                 Found::Skimmed(head, _) => self.objects.push(head.id),
                 Found::Recording(_) => self.broken(name, "it is a recording, which -f reads"),
+                // Helm prints notes of its own among the documents.
+                Found::Other => {}
                 Found::Flaw(cause) => self.broken(name, &cause),
             }
         }

@@ -1,8 +1,11 @@
 //! Saved objects in place of a cluster. What a dump lacks is not known, never absent.
 
 mod clock;
+mod compression;
 mod definition;
 mod files;
+mod found;
+mod inner_archive;
 mod known_types;
 mod layout;
 mod load;
@@ -12,6 +15,8 @@ mod parse;
 mod sections;
 mod skim;
 mod store;
+#[cfg(test)]
+mod tests;
 mod unread;
 
 use jiff::Timestamp;

@@ -1,20 +1,24 @@
 //! Finds the objects in one saved file, whatever its extension says.
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use regex::{Captures, Regex};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, MergeKeyPolicy};
 
+use super::found::{self, Found};
 use super::layout::Layout;
-use super::skim::{self, DISCOVERY, Head, Part, Place};
-use crate::model::{Kind, Obj, Object, drop_nulls, split_api_version};
-use crate::source::recording;
+use super::skim::{self, Part, Place};
+use crate::model::drop_nulls;
 use crate::text;
 
 const REDACTED: &str = "***HIDDEN***";
+/// This many of a file's error lines are quoted.
+const MAX_ERRORS: usize = 20;
 
 /// To Go, a hash such as `5e12345` is too large for a number, so kubectl prints that text bare.
 static HUGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
@@ -22,45 +26,64 @@ static HUGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is fixed and covered by tests")
 });
 
-pub enum Found {
-    Object(Obj),
-    /// An object that is yet to be parsed, and where it lies.
-    Skimmed(Head, Range<usize>),
-    Recording(Value),
-    /// Why a part of the file was skipped.
-    Flaw(String),
-}
+static REDACTED_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?mR)^([ -]*\S*?)\*{3}HIDDEN\*{3}(\S*:(?: |$))")
+        .expect("the pattern is fixed and covered by tests")
+});
 
 pub struct SavedFile {
     pub name: String,
     pub text: String,
     pub layout: Layout,
+    /// These are the errors that kubectl printed among the objects. `text` no longer has them.
+    pub errors: Vec<String>,
 }
 
 impl SavedFile {
-    /// `Err` if the file as a whole cannot be read.
-    pub fn parse_whole(&self) -> Result<Vec<Found>, String> {
-        let text = &self.text;
-        if text.split_whitespace().next().is_some_and(|word| matches!(word, "NAME" | "NAMESPACE")) {
-            return Err("it is a table, which lacks the finalizers".to_owned());
+    pub fn new(name: String, text: String, layout: Layout) -> Self {
+        let Some(clean) = text::without_chatter(&text) else {
+            return Self { name, text, layout, errors: Vec::new() };
+        };
+        let mut lines = text::errors_in(&text);
+        let mut errors = Vec::from_iter(lines.by_ref().take(MAX_ERRORS).map(str::to_owned));
+        match lines.count() {
+            0 => {}
+            more => errors.push(format!("it holds {} too", text::count(more, "later error"))),
         }
-        if text.trim_start().starts_with("Name: ") {
-            return Err("it is what `describe` prints, which cannot be parsed".to_owned());
-        }
-        self.parse(0..text.len(), Place::Document)
+        Self { name, text: clean, layout, errors }
     }
 
-    /// The same, where only what is deleting or hard to name is parsed now.
+    /// `Err` if the file as a whole cannot be read.
+    pub fn parse_whole(&self) -> Result<Vec<Found>, String> {
+        self.check_format()?;
+        self.parse(0..self.text.len(), Place::Document)
+    }
+
+    /// The same, where only what is deleting or not understood by the skimmer is parsed now.
     pub fn skim(&self) -> Result<Vec<Found>, String> {
-        let Some(parts) = skim::parts(&self.text, self.layout.implied_type) else {
-            return self.parse_whole();
+        self.check_format()?;
+        let read = |Part { range, place, head }| match head {
+            Some(head) => Some(vec![Found::Skimmed(head, range)]),
+            None => self.parse(range, place).ok(),
         };
-        let found = parts.into_par_iter().map(|Part { range, place, head }| match head {
-            Some(head) => Ok(vec![Found::Skimmed(head, range)]),
-            None => self.parse(range, place),
-        });
-        let found: Result<Vec<_>, _> = found.collect::<Vec<_>>().into_iter().collect();
-        Ok(found?.into_iter().flatten().collect())
+        // A part that cannot be parsed by itself may have been cut off in the wrong place.
+        let found: Option<Vec<_>> = skim::parts(&self.text, self.layout.implied_type)
+            .and_then(|parts| parts.into_par_iter().map(read).collect());
+        found.map_or_else(|| self.parse_whole(), |found| Ok(found.into_iter().flatten().collect()))
+    }
+
+    fn check_format(&self) -> Result<(), String> {
+        let text = self.text.trim_start();
+        let problem = if ["NAME ", "NAMESPACE "].iter().any(|word| text.starts_with(word)) {
+            "it is a table, which lacks the finalizers"
+        } else if text.starts_with("Name: ") {
+            "it is what `describe` prints, which cannot be parsed"
+        } else if memchr::memchr(0, text.as_bytes()).is_some() {
+            "a part of it is not text"
+        } else {
+            return Ok(());
+        };
+        Err(problem.to_owned())
     }
 
     pub fn parse(&self, range: Range<usize>, place: Place) -> Result<Vec<Found>, String> {
@@ -69,12 +92,13 @@ impl SavedFile {
         for mut document in documents(&self.text[range.clone()], &line_in_file)? {
             drop_nulls(&mut document);
             self.layout.mend(&mut document);
-            let inherited = match place {
-                Place::Item(inherited) => inherited,
-                Place::Document if self.layout.admits(&document) => self.layout.implied_type,
-                Place::Document => continue,
-            };
-            collect(document, inherited, &mut |it| found.push(it));
+            match place {
+                Place::Item(inherited) => found::collect(document, inherited, &mut found),
+                Place::Document if self.layout.admits(&document) => {
+                    found::collect(document, self.layout.implied_type, &mut found)
+                }
+                Place::Document => found.push(Found::other_than_an_object(&document)),
+            }
         }
         Ok(found)
     }
@@ -83,20 +107,52 @@ impl SavedFile {
 /// For a file among others whose extension says nothing. Audit logs look much alike.
 pub fn looks_like_objects(head: &[u8]) -> bool {
     let text = text::saved(head);
-    match text.trim_start().starts_with(['{', '[']) {
-        true => text.contains("\"apiVersion\"") && !text.contains("\"auditID\""),
-        false => {
-            let mut lines = text.lines().map(|line| line.trim_start_matches([' ', '-']));
-            let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
-            first.is_some_and(|line| line.starts_with("apiVersion:") || line.starts_with("kind:"))
-        }
+    let is_json = text.trim_start().starts_with(['{', '[']);
+    let is_telling = |line: &str| {
+        let line = line.trim_start_matches("- ");
+        ["apiVersion:", "kind:", "items:", "metadata:"].iter().any(|key| line.starts_with(key))
+    };
+    let has_json_keys = text.contains("\"apiVersion\"") || text.contains("\"deletionTimestamp\"");
+    match text.lines().any(|line| line == "{") || is_json {
+        true if has_json_keys => !text.contains("\"auditID\""),
+        _ => text.trim_start_matches([' ', '-', '\r', '\n']).lines().any(is_telling),
     }
+}
+
+/// A log may quote objects, so a file that is named like one must begin with an object.
+pub fn begins_like_objects(head: &[u8]) -> bool {
+    let text = text::saved(head);
+    let first = text.trim_start_matches([' ', '-', '{', '[', '"', '\r', '\n']);
+    ["apiVersion", "kind", "items"].iter().any(|key| first.starts_with(key))
+        && (text.contains("metadata") || text.contains("items"))
+        && looks_like_objects(head)
+}
+
+/// A `Value` keeps only the last of two equal keys, which here would drop an object.
+#[derive(Deserialize)]
+#[expect(dead_code, reason = "serde refuses a field that repeats")]
+struct UniqueKeys {
+    metadata: Option<IgnoredAny>,
+    items: Option<Vec<UniqueKeys>>,
+}
+
+fn repeated_key(json: &str) -> Option<serde_json::Error> {
+    let error = match json.trim_start().starts_with('[') {
+        true => serde_json::from_str::<Vec<UniqueKeys>>(json).err(),
+        false => {
+            serde_json::Deserializer::from_str(json).into_iter::<UniqueKeys>().find_map(Result::err)
+        }
+    };
+    error.filter(|error| error.to_string().starts_with("duplicate field"))
 }
 
 /// Parsers' messages quote the input, which may be a Secret, so only the position is passed on.
 fn documents(text: &str, line_in_file: &dyn Fn(u64) -> u64) -> Result<Vec<Value>, String> {
     if !text.trim_start().starts_with(['{', '[']) {
         return yaml_documents(text, line_in_file);
+    }
+    if let Some(error) = repeated_key(text) {
+        return Err(format!("a key repeats at line {}", line_in_file(error.line() as u64)));
     }
     let json: Result<_, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
     json.or_else(|error: serde_json::Error| {
@@ -112,9 +168,14 @@ fn documents(text: &str, line_in_file: &dyn Fn(u64) -> u64) -> Result<Vec<Value>
 
 fn yaml_documents(text: &str, line_in_file: &dyn Fn(u64) -> u64) -> Result<Vec<Value>, String> {
     // troubleshoot.sh redacts the text itself, which leaves what looks like an alias, and equal keys.
-    let (text, duplicate_keys) = match text.contains(REDACTED) {
-        true => (&*text.replace(REDACTED, "HIDDEN"), DuplicateKeyPolicy::LastWins),
-        false => (text, DuplicateKeyPolicy::Error),
+    let mut number = 0;
+    let distinct = |key: &Captures| {
+        number += 1;
+        format!("{}HIDDEN-{number}{}", &key[1], &key[2])
+    };
+    let text = match text.contains(REDACTED) {
+        true => &*REDACTED_KEY.replace_all(text, distinct).replace(REDACTED, "HIDDEN"),
+        false => text,
     };
     let quoted = |found: &Captures| match found[2].parse::<f64>().is_ok_and(f64::is_infinite) {
         true => format!("{}\"{}\"", &found[1], &found[2]),
@@ -123,7 +184,7 @@ fn yaml_documents(text: &str, line_in_file: &dyn Fn(u64) -> u64) -> Result<Vec<V
     let text = &*HUGE_NUMBER.replace_all(text, quoted);
     // The default budget is for configuration files. Aliases may make a file several times its size.
     let options = serde_saphyr::options! {
-        duplicate_keys: duplicate_keys,
+        duplicate_keys: DuplicateKeyPolicy::Error,
         merge_keys: merge_keys(text),
         strict_booleans: true,
         non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
@@ -169,46 +230,4 @@ fn is_over_a_limit(error: &serde_saphyr::Error) -> bool {
 fn merge_keys(text: &str) -> MergeKeyPolicy {
     let merges = ["<<: *", "<<: [*", "<<: [ *"].iter().any(|it| text.contains(it));
     if merges { MergeKeyPolicy::Merge } else { MergeKeyPolicy::AsOrdinary }
-}
-
-/// Unwraps lists. Items of a raw API list carry no type of their own, and take the list's.
-fn collect(mut value: Value, inherited: Option<(&str, &str)>, take: &mut dyn FnMut(Found)) {
-    if let Value::Array(items) = value {
-        return items.into_iter().for_each(|item| collect(item, inherited, take));
-    }
-    let cut_short = |what: &str| Found::Flaw(format!("{what}; the file may be cut short"));
-    let own = value["apiVersion"].as_str().zip(value["kind"].as_str());
-    let Some((api_version, kind)) = own.or(inherited) else {
-        if value["metadata"]["name"].is_string() {
-            take(cut_short("an object has no apiVersion or kind"));
-        } else if value["apiVersion"].is_string()
-            && let Some(items) = value.get_mut("items")
-        {
-            // kubectl writes a List's kind last, so a file that is cut short has none.
-            take(cut_short("a list has no kind"));
-            collect(items.take(), None, take);
-        } else if value["apiVersion"].is_string()
-            && value.as_object().is_some_and(|it| it.len() == 1)
-        {
-            take(cut_short("it has nothing but an apiVersion"));
-        }
-        return;
-    };
-    let (api_version, kind) = (api_version.to_owned(), kind.to_owned());
-    let (group, version) = split_api_version(&api_version);
-    match kind.strip_suffix("List").filter(|_| value["metadata"].get("name").is_none()) {
-        _ if group == crate::PROGRAM && kind == recording::KIND => take(Found::Recording(value)),
-        _ if group == DISCOVERY => {}
-        Some(item_kind) => {
-            let item_type = (!item_kind.is_empty()).then_some((api_version.as_str(), item_kind));
-            collect(value.get_mut("items").map(Value::take).unwrap_or_default(), item_type, take);
-        }
-        None if value.is_object() => {
-            take(match Object::new(Kind::new(group, &kind), version, value, false) {
-                Ok(object) => Found::Object(Arc::new(object.packed())),
-                Err(cause) => Found::Flaw(format!("a {kind} was skipped: {cause}")),
-            })
-        }
-        None => {}
-    }
 }

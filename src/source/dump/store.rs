@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use super::definition::Definition;
-use super::parse::{Found, SavedFile};
+use super::found::Found;
+use super::parse::SavedFile;
 use super::skim::{Head, Place};
 use crate::model::{
     Filter, Gap, GapReason, Hint, Kind, ListQuery, Obj, ObjectId, split_api_version,
@@ -120,8 +121,12 @@ impl Stored {
 
     fn may_pass(&self, query: &ListQuery) -> bool {
         let Some(text) = self.text() else { return true };
-        // JSON may write a slash as `\/`.
-        let has = |word: &str| word.split('/').all(|part| text.contains(part));
+        // An escape may stand for any character of a word, or may break the word between two lines.
+        let has_escapes = || {
+            memchr::memchr_iter(b'\\', text.as_bytes())
+                .any(|at| text[at + 1..].starts_with(['u', 'U', 'x', '/', '\r', '\n']))
+        };
+        let has = |word: &str| text.contains(word) || has_escapes();
         let is_hinted =
             query.hint.as_ref().is_none_or(|(Hint::Field(_, it) | Hint::Mentions(it))| has(it));
         is_hinted

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use super::files::Member;
-use super::layout::{self, Layout};
+use super::layout::Layout;
 use super::parse::SavedFile;
 use super::sections::{self, Section};
 use crate::text;
@@ -53,12 +53,7 @@ impl Unread {
         });
         let (sections, text) =
             if sections::are_in(&text) { sections::split(&text) } else { (Vec::new(), text) };
-        let refusal = layout::refusal_in(&text).map(text::excerpt);
-        let text = text::without_chatter(&text).unwrap_or(text);
-        if let Some(refusal) = refusal.filter(|_| text.trim().is_empty()) {
-            return Err(format!("it holds only an error ({refusal})"));
-        }
         let layout = if alone { Layout::default() } else { Layout::of(&name) };
-        Ok((SavedFile { name, text, layout }, sections))
+        Ok((SavedFile::new(name, text, layout), sections))
     }
 }

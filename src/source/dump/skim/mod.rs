@@ -1,14 +1,13 @@
 //! Finds where each object of a file lies and what it is called, without parsing it.
 //!
-//! Most of a large dump is never looked at. Whatever is not laid out as kubectl prints it gets no
-//! head, and is left to the parser.
+//! Most of a large dump is never looked at. A part gets a head only if all of its text was
+//! understood, and it is an object that is not deleting. Every other part goes to the parser at once.
 
+mod block;
 mod json;
 mod yaml;
 
 use std::ops::Range;
-
-use memchr::memmem;
 
 use super::definition::Definition;
 use crate::model::{Kind, ObjectId, kinds, split_api_version};
@@ -53,28 +52,24 @@ struct Outline<'a> {
 
 /// `implied` is the type of a document that has none.
 pub fn parts<'a>(text: &'a str, implied: Option<Type<'a>>) -> Option<Vec<Part<'a>>> {
-    let mut parts = match text.trim_start().starts_with(['{', '[']) {
-        true => json::parts(text, implied)?,
-        false => yaml::parts(text, implied)?,
-    };
-    const DELETING: &str = "deletionTimestamp";
-    for at in memmem::find_iter(text.as_bytes(), DELETING) {
-        let is_key =
-            text[at + DELETING.len()..].trim_start_matches(['"', '\'', ' ']).starts_with(':');
-        let index = parts.partition_point(|part| part.range.end <= at);
-        if let Some(part) = parts.get_mut(index).filter(|_| is_key) {
-            part.head = None;
-        }
+    match text.trim_start().starts_with(['{', '[']) {
+        true => json::parts(text, implied),
+        false => yaml::parts(text, implied),
     }
-    Some(parts)
+}
+
+/// A line of prose that has a colon, such as `Access denied: try again`, is a field to YAML.
+pub fn is_field_name(key: &str) -> bool {
+    let is_a_level = ["error", "fatal"].iter().any(|level| key.eq_ignore_ascii_case(level));
+    !is_a_level && key.bytes().all(|byte| byte.is_ascii_graphic() && !b"[(".contains(&byte))
 }
 
 impl<'a> Outline<'a> {
-    /// Where its items are, if it is a list.
-    fn as_list(&self) -> Option<Place<'a>> {
+    /// If this is a list, returns the type that it gives its items. A plain `List` gives none.
+    fn item_type(&self) -> Option<Option<Type<'a>>> {
         let (api_version, kind) = (self.api_version?, self.kind?.strip_suffix("List")?);
         let is_list = self.name.is_none() && !is_no_object(api_version);
-        is_list.then_some(Place::Item((!kind.is_empty()).then_some((api_version, kind))))
+        is_list.then_some((!kind.is_empty()).then_some((api_version, kind)))
     }
 
     fn head(

@@ -1,205 +1,148 @@
-//! The parts of a YAML file, by indentation alone. Any value, even a quoted one, is indented more than its key.
-
-use std::ops::Range;
+//! Splits a YAML file into documents and the items of its lists.
+//!
+//! Indentation only suggests where a part ends, because a quoted value may go on at any column.
+//! The suggestion is proved when that part is understood whole, either by `block` or by the parser.
 
 use memchr::{memchr_iter, memmem};
+use rayon::prelude::*;
 
-use super::{Definition, Outline, Part, Place, Type};
-
-/// Of the keys of an item's metadata, in a list that is itself indented.
-const MAX_INDENT: usize = 6;
-
-/// One with content, and shallow enough to matter.
-#[derive(Clone, Copy)]
-struct Line {
-    start: usize,
-    indent: usize,
-}
-
-/// Whole lines, up to `end`.
-#[derive(Clone, Copy)]
-struct Block<'t, 'l> {
-    text: &'t str,
-    lines: &'l [Line],
-    end: usize,
-}
-
-struct Field<'t, 'l> {
-    key: &'t str,
-    /// The rest of the key's line.
-    value: &'t str,
-    below: Block<'t, 'l>,
-}
+use super::block::{self, Field, Root};
+use super::{Definition, Head, Outline, Part, Place, Type, is_field_name, range_of};
 
 pub fn parts<'a>(text: &'a str, implied: Option<Type<'a>>) -> Option<Vec<Part<'a>>> {
-    // A file that stops in the middle of a line may be cut short.
-    if !text.ends_with('\n') || has_alias(text) {
+    // A carriage return by itself ends a line too, and nothing here looks for such lines.
+    let bytes = text.as_bytes();
+    if memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n')) {
         return None;
     }
-    let lines = shallow_lines(text);
-    let file = Block { text, lines: &lines, end: text.len() };
-    let is_marker = |line: &Line| text[line.start..].starts_with("---");
-    let mut parts = Vec::new();
-    for mut document in file.split(is_marker) {
-        if let [first, rest @ ..] = document.lines
-            && is_marker(first)
-        {
-            (file.content(first) == "---").then_some(())?;
-            document.lines = rest;
-        }
-        if document.lines.is_empty() {
-            continue;
-        }
-        let fields = document.fields(0)?;
-        let list = outline(&fields).and_then(|it| it.as_list());
-        match list.zip(find(&fields, "items").and_then(Field::items)) {
-            Some((place @ Place::Item(inherited), items)) => {
-                parts.extend(items.iter().map(|item| {
-                    let head = item.fields(2).and_then(|fields| head(&fields, inherited));
-                    Part { range: item.range(), place, head }
-                }))
-            }
-            _ => parts.push(Part {
-                range: document.range(),
-                place: Place::Document,
-                head: head(&fields, implied),
-            }),
-        }
-    }
-    // What starts deeper than this looks belongs to no part.
-    (!parts.is_empty()).then_some(parts)
-}
-
-/// It would tie one part to another. kubectl prints none.
-fn has_alias(text: &str) -> bool {
-    memchr_iter(b'*', text.as_bytes()).any(|at| {
-        let name =
-            text[at + 1..].split(|it: char| it.is_whitespace() || ",]}*".contains(it)).next();
-        let is_defined =
-            |name: &str| memmem::find(&text.as_bytes()[..at], format!(" &{name}").as_bytes());
-        [": ", "- ", ", ", "[", "[ ", ","].iter().any(|it| text[..at].ends_with(it))
-            && name
-                .is_some_and(|it| it.starts_with(char::is_alphanumeric) && is_defined(it).is_some())
-    })
-}
-
-fn shallow_lines(text: &str) -> Vec<Line> {
-    let bytes = text.as_bytes();
-    let starts = [0].into_iter().chain(memchr_iter(b'\n', bytes).map(|end| end + 1));
-    let line = |start: usize| {
-        let indent = bytes[start..].iter().take(MAX_INDENT + 1).position(|byte| *byte != b' ')?;
-        (!matches!(bytes[start + indent], b'#' | b'\n' | b'\r')).then_some(Line { start, indent })
+    let parts_of = |document: &'a str| {
+        let body = ["---\n", "---\r\n"].iter().find_map(|marker| document.strip_prefix(marker));
+        let body = body.unwrap_or(document);
+        let Some((inherited, items)) = as_list(body) else {
+            let head = head(body, Root::Map, implied);
+            return vec![Part { range: range_of(text, document), place: Place::Document, head }];
+        };
+        let part = |item: &'a str| Part {
+            range: range_of(text, item),
+            place: Place::Item(inherited),
+            head: head(item, Root::Item, inherited),
+        };
+        items.into_par_iter().map(part).collect()
     };
-    starts.filter_map(line).collect()
+    let markers = memmem::find_iter(bytes, "\n---").map(|at| at + 1);
+    let markers = markers.filter(|at| bytes.get(at + 3).is_none_or(u8::is_ascii_whitespace));
+    let documents = pieces(text, [0].into_iter().chain(markers).chain([text.len()]).collect());
+    Some(documents.into_par_iter().flat_map_iter(parts_of).collect())
 }
 
-impl<'t, 'l> Block<'t, 'l> {
-    fn range(&self) -> Range<usize> {
-        self.lines.first().map_or(self.end, |line| line.start)..self.end
-    }
+fn pieces(text: &str, bounds: Vec<usize>) -> Vec<&str> {
+    bounds.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect()
+}
 
-    fn content(&self, line: &Line) -> &'t str {
-        self.text[line.start + line.indent..].lines().next().unwrap_or_default().trim_end()
-    }
-
-    /// A new block starts at each line that `opens` one.
-    fn split(self, opens: impl Fn(&Line) -> bool) -> Vec<Self> {
-        let groups = self.lines.chunk_by(|_, next| !opens(next));
-        let mut blocks: Vec<_> = groups.map(|lines| Self { lines, ..self }).collect();
-        for index in 1..blocks.len() {
-            blocks[index - 1].end = blocks[index].lines[0].start;
-        }
-        blocks
-    }
-
-    fn has_dash(&self, line: &Line) -> bool {
-        self.text[line.start + line.indent..].starts_with("- ")
-    }
-
-    /// The keys of a map. The first stands `shift` further right than its line starts, after a dash.
-    fn fields(self, shift: usize) -> Option<Vec<Field<'t, 'l>>> {
-        let indent = self.lines.first()?.indent + shift;
-        if self.lines[1..].iter().any(|line| line.indent < indent) {
+/// Returns the items of a complete list with their type, if all that surrounds them is understood.
+fn as_list(document: &str) -> Option<(Option<Type<'_>>, Vec<&str>)> {
+    let bytes = document.as_bytes();
+    let key = match document.starts_with("items:") {
+        true => 0,
+        false => memmem::find(bytes, b"\nitems:")? + 1,
+    };
+    let (before, below) = document.split_at(key + document[key..].find('\n')? + 1);
+    let (items, after) = split_items(below);
+    let mut fields = block::fields(before, Root::Map)?;
+    let expected = if items.is_empty() { "[]" } else { "" };
+    fields.last().filter(|last| last.key == "items" && last.value == Some(expected))?;
+    if !after.is_empty() {
+        let later = block::fields(after, Root::Map)?;
+        let is_repeated =
+            |field: &Field| field.parent.is_none() && find(&fields, None, field.key).is_some();
+        if later.iter().any(is_repeated) {
             return None;
         }
-        let mut fields: Vec<Field> = Vec::new();
-        for block in self.split(|line| line.indent == indent && !self.has_dash(line)) {
-            let line = self.content(&block.lines[0]);
-            let (key, value) =
-                line.get(if fields.is_empty() { shift } else { 0 }..)?.split_once(':')?;
-            let is_plain = !key.is_empty() && key.bytes().all(|it| it.is_ascii_alphanumeric());
-            if !is_plain
-                || !(value.is_empty() || value.starts_with(' '))
-                || find(&fields, key).is_some()
-            {
-                return None;
-            }
-            let below = Self { lines: &block.lines[1..], ..block };
-            fields.push(Field { key, value: value.trim_start(), below });
-        }
-        Some(fields)
+        fields.extend(later);
     }
-}
-
-impl<'t, 'l> Field<'t, 'l> {
-    fn fields(&self) -> Option<Vec<Self>> {
-        match self.value {
-            "" => self.below.fields(0),
-            "{}" => Some(Vec::new()),
-            _ => None,
-        }
-    }
-
-    fn items(&self) -> Option<Vec<Block<'t, 'l>>> {
-        if self.value == "[]" && self.below.lines.is_empty() {
-            return Some(Vec::new());
-        }
-        let indent = self.below.lines.first().filter(|_| self.value.is_empty())?.indent;
-        let items = self.below.split(|line| line.indent <= indent);
-        let is_item = |it: &Block| it.lines[0].indent == indent && it.has_dash(&it.lines[0]);
-        items.iter().all(is_item).then_some(items)
-    }
-
-    /// Its value, if that is one word and surely text.
-    fn word(&self) -> Option<&'t str> {
-        let quoted =
-            ['"', '\''].iter().find_map(|it| self.value.strip_prefix(*it)?.strip_suffix(*it));
-        let word = quoted.unwrap_or(self.value);
-        let is_text = quoted.is_some()
-            || word.starts_with(|it: char| it.is_ascii_alphanumeric())
-                && word.parse::<f64>().is_err()
-                && !["true", "false", "null"].iter().any(|it| word.eq_ignore_ascii_case(it));
-        let is_word = word.bytes().all(|it| it.is_ascii_alphanumeric() || b"-./:_".contains(&it));
-        (is_text && is_word && self.below.lines.is_empty()).then_some(word)
-    }
-}
-
-fn find<'f, 't, 'l>(fields: &'f [Field<'t, 'l>], key: &str) -> Option<&'f Field<'t, 'l>> {
-    fields.iter().find(|field| field.key == key)
-}
-
-/// `None` if any of it is there and is more than a word.
-fn outline<'t>(fields: &[Field<'t, '_>]) -> Option<Outline<'t>> {
-    let word = |fields: &[Field<'t, '_>], key| {
-        find(fields, key).map_or(Some(None), |it| it.word().map(Some))
+    let is_usual = |field: &Field| match (field.parent, field.key) {
+        (None, "apiVersion" | "kind" | "metadata" | "items") => true,
+        (Some("metadata"), "resourceVersion" | "selfLink") => true,
+        (Some("metadata"), "continue") => matches!(field.value, Some("\"\"" | "null" | "\"null\"")),
+        _ => false,
     };
-    let metadata = find(fields, "metadata").map_or(Some(Vec::new()), Field::fields)?;
+    fields.iter().all(is_usual).then_some((outline(&fields)?.item_type()?, items))
+}
+
+/// Splits the sequence at the start of `text` into its items, and returns what follows it too.
+fn split_items(text: &str) -> (Vec<&str>, &str) {
+    let bytes = text.as_bytes();
+    let margin = bytes.iter().take_while(|byte| **byte == b' ').count();
+    let mut bounds = Vec::new();
+    for start in [0].into_iter().chain(memchr_iter(b'\n', bytes).map(|end| end + 1)) {
+        let line = &bytes[start..];
+        let indent = line.iter().take(margin + 1).take_while(|byte| **byte == b' ').count();
+        match line[indent..] {
+            [b'-', b' ', ..] if indent == margin => bounds.push(start),
+            [b'#' | b'\n' | b'\r', ..] if start > 0 => {}
+            _ if indent > margin => {}
+            _ => {
+                bounds.push(start);
+                return (pieces(text, bounds), &text[start..]);
+            }
+        }
+    }
+    bounds.push(text.len());
+    (pieces(text, bounds), "")
+}
+
+fn find<'f, 't>(fields: &'f [Field<'t>], parent: Option<&str>, key: &str) -> Option<&'f Field<'t>> {
+    fields.iter().find(|field| field.key == key && field.parent == parent)
+}
+
+/// Returns the field's value, if that is one word and surely text.
+fn word<'t>(field: &Field<'t>) -> Option<&'t str> {
+    let value = field.value?;
+    let quoted =
+        ['"', '\''].iter().find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote));
+    let word = quoted.unwrap_or(value);
+    let may_be_in_a_number = |byte: u8| byte.is_ascii_hexdigit() || b"xXoO_.-".contains(&byte);
+    let is_text = quoted.is_some()
+        || match word.bytes().next()? {
+            b'a'..=b'z' | b'A'..=b'Z' => !block::is_keyword(word),
+            b'0'..=b'9' => !word.bytes().all(may_be_in_a_number) || word.matches('-').count() > 1,
+            _ => false,
+        };
+    let is_word = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-./:_".contains(&byte));
+    (is_text && is_word).then_some(word)
+}
+
+/// Returns `None` if a field of the outline is there and is more than a word.
+fn outline<'t>(fields: &[Field<'t>]) -> Option<Outline<'t>> {
+    let optional =
+        |parent, key| find(fields, parent, key).map_or(Some(None), |field| word(field).map(Some));
     Some(Outline {
-        api_version: word(fields, "apiVersion")?,
-        kind: word(fields, "kind")?,
-        name: word(&metadata, "name")?,
-        namespace: word(&metadata, "namespace")?,
+        api_version: optional(None, "apiVersion")?,
+        kind: optional(None, "kind")?,
+        name: optional(Some("metadata"), "name")?,
+        namespace: optional(Some("metadata"), "namespace")?,
     })
 }
 
-fn head(fields: &[Field], inherited: Option<Type>) -> Option<super::Head> {
-    outline(fields)?.head(inherited, || {
-        let spec = find(fields, "spec")?.fields()?;
-        let names = find(&spec, "names")?.below;
+fn head(text: &str, root: Root, inherited: Option<Type>) -> Option<Head> {
+    let fields = block::fields(text, root)?;
+    let needs_the_parser = |field: &Field| match field.parent {
+        None => !is_field_name(field.key),
+        Some(parent) => (parent, field.key) == ("metadata", "deletionTimestamp"),
+    };
+    if fields.iter().any(needs_the_parser) {
+        return None;
+    }
+    outline(&fields)?.head(inherited, || {
+        let in_spec = |key| find(&fields, Some("spec"), key);
+        let start_of = |field: &Field| range_of(text, field.line).start;
+        let names = in_spec("names").filter(|names| names.value == Some(""))?;
+        let next = fields.iter().map(start_of).find(|start| *start > start_of(names));
+        let names = &text[range_of(text, names.line).end..next.unwrap_or(text.len())];
         Some(Definition {
-            group: find(&spec, "group")?.word()?.to_owned(),
-            scope: find(&spec, "scope")?.word()?.to_owned(),
-            names: serde_saphyr::from_str(&names.text[names.range()]).ok()?,
+            group: word(in_spec("group")?)?.to_owned(),
+            scope: word(in_spec("scope")?)?.to_owned(),
+            names: serde_saphyr::from_str(names).ok()?,
         })
     })
 }
