@@ -144,10 +144,4 @@ impl<'c> Commands<'c> {
     pub fn why(&self, id: &ObjectId) -> String {
         self.plugin("why", id, &self.on(&id.cluster).files)
     }
-
-    /// Saves these types as a dump.
-    pub fn save(&self, types: &str, file: &str) -> String {
-        let words = ["get", types, "-A", "-o", "yaml", "--show-managed-fields"];
-        format!("{} > {}", self.kubectl(&words.map(str::to_owned)), text::command_line([file]))
-    }
 }

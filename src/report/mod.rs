@@ -11,6 +11,7 @@ mod gaps;
 #[cfg(test)]
 mod generated;
 pub mod headline;
+mod lacking;
 pub mod leftovers;
 mod losses;
 mod next;

@@ -1,6 +1,6 @@
 //! The closing list of commands, with the gentlest first.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
@@ -10,7 +10,7 @@ use super::abandon_commands::AbandonCommands;
 use super::cause::Room;
 use super::losses::DATA;
 use super::page::BOLD;
-use super::{Commands, Page, losses, order};
+use super::{Commands, Page, lacking, losses, order};
 use crate::diagnosis::{Advice, CauseGroup, Diagnosis, Further};
 use crate::model::ObjectId;
 
@@ -111,24 +111,8 @@ pub fn write(
         }
         by_note.into_iter().for_each(|(note, alike)| add(number, &note, alike));
     }
-    let mut lacking = BTreeMap::<_, BTreeSet<_>>::new();
-    for gap in &diagnosis.gaps {
-        // A Secret must not end up in a file.
-        if let Some(name) = gap.lacking_type.as_deref().filter(|it| *it != "secret") {
-            lacking.entry(gap.cluster.as_deref().unwrap_or_default()).or_default().insert(name);
-        }
-    }
-    for (cluster, types) in lacking {
-        let (types, own) = (Vec::from_iter(types).join(","), commands.on(cluster));
-        match cluster {
-            "" => add(0, "then add -f more.yaml", vec![own.save(&types, "more.yaml")]),
-            _ if own.is_dump => add(
-                0,
-                &format!("then put it in a folder with the dump of {cluster}"),
-                vec![own.save(&types, &format!("more-{cluster}.yaml"))],
-            ),
-            _ => {}
-        }
+    for (command, note) in lacking::commands(&diagnosis.gaps, commands) {
+        add(0, &note, vec![command]);
     }
     for (cause, number) in causes.iter().zip(1..).filter(|(cause, _)| !cause.remedies.is_empty()) {
         add(

@@ -30,8 +30,35 @@ fn a_namespace_alone_tells_what_holds_it_and_not_how_old_it_is() {
         .exits(4)
         .prints("has been deleting since 2026-01-01 00:00 UTC")
         .prints("It is held by objects that the dump lacks: 6 of type widgets.example.com")
-        .prints("kubectl get widgets.example.com -A -o yaml --show-managed-fields > more.yaml")
+        .prints("kubectl get widgets.example.com -n ci -o yaml --show-managed-fields > more.yaml")
         .never_says("progressing");
+}
+
+#[test]
+fn no_printed_command_saves_the_value_of_a_secret() {
+    let remaining = "configmaps. has 1 resource instances, secrets. has 1 resource instances, manifestworks.work.open-cluster-management.io has 1 resource instances";
+    let stripped = |types: &str, removal: &str| {
+        format!(
+            r#"kubectl get {types} -n ci -o yaml --show-managed-fields | kubectl patch --local -f - --type=merge -p '{{{removal},"metadata":{{"annotations":null}}}}' -o yaml --show-managed-fields > more"#
+        )
+    };
+    let dump = terminating(remaining).to_string();
+    why("ns/ci", &dump)
+        .prints("kubectl get configmaps -n ci -o yaml --show-managed-fields > more.yaml")
+        .prints(&stripped("secrets", r#""data":null"#))
+        .prints(&stripped(
+            "manifestworks.work.open-cluster-management.io",
+            r#""spec":{"workload":null}"#,
+        ))
+        .never_says(" -A ");
+    why("secret/login -n ci", &dump).prints(&stripped("secret", r#""data":null"#));
+}
+
+#[test]
+fn a_printed_command_does_not_overwrite_a_part_of_the_dump() {
+    let dump = terminating("widgets.example.com has 6 resource instances").to_string();
+    let run = Sandbox::new().file("more.yaml", dump).run("why ns/ci -f more.yaml");
+    run.prints("> more-2.yaml  # then add -f more-2.yaml");
 }
 
 #[test]
