@@ -1,6 +1,8 @@
 //! One line of a controller's log, in the formats that controllers use: JSON, zap, klog, logfmt or plain.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
@@ -45,6 +47,33 @@ static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:(?:[ \t]*[^ \t]*[ \t]+){0,2}?\[?(?<level>TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL|DPANIC|PANIC|[DIWEC] \|)(?: *\]|:|[ \t]))?[ \t|:-]*",
     ))
 });
+
+/// Returns the lines that are not blank, each with its place in the log.
+/// klog writes a value that has line breaks between `key=<` and ` >`, and that becomes one line here.
+pub fn joined(lines: &[String]) -> Vec<(Range<usize>, Cow<'_, str>)> {
+    let mut joined = Vec::new();
+    let mut next = 0;
+    while let Some(line) = lines.get(next) {
+        let (first, mut text) = (next, Cow::from(line));
+        next += 1;
+        while let Some(head) = text.strip_suffix("=<") {
+            let value = lines[next..].iter().map_while(|line| line.strip_prefix('\t'));
+            let value: Vec<_> = value.collect();
+            next += value.len();
+            let rest = lines.get(next).and_then(|line| line.strip_prefix(" >"));
+            next += usize::from(rest.is_some());
+            let value = Value::from(value.join(" "));
+            text = format!("{head}={value}{}", rest.unwrap_or_default()).into();
+        }
+        // The end of a log may begin inside such a value, and then the rest of it is no record.
+        if text.starts_with(" >") && lines[..first].iter().all(|line| line.starts_with('\t')) {
+            joined.clear();
+        } else if !text.trim().is_empty() {
+            joined.push((first..next, text));
+        }
+    }
+    joined
+}
 
 /// The `key=value` and `key="quoted \"value\""` pairs in a line.
 pub fn pairs(line: &str) -> BTreeMap<String, String> {
@@ -161,6 +190,11 @@ impl LogLine {
         }
     }
 
+    /// Returns the keys of the fields that have this value.
+    pub fn keys_with(&self, value: &str) -> impl Iterator<Item = &str> {
+        self.fields.iter().filter(move |(_, own)| *own == value).map(|(key, _)| key.as_str())
+    }
+
     pub fn field(&self, keys: &[&str]) -> Option<&str> {
         keys.iter()
             .find_map(|key| self.fields.get(*key))
@@ -196,4 +230,15 @@ fn every_format_gives_its_message_and_error() {
     );
     assert_eq!((python.level, python.text.as_str()), (Some(Level::Error), "[shop/blue] it failed"));
     assert_eq!(LogLine::parse("ValueError: no such bucket", now).level, None);
+}
+
+#[test]
+fn a_value_of_several_lines_belongs_to_its_record() {
+    let log = "\tcut off\n > name=\"red\"\n\
+        E0302 11:00:00.000000 1 c.go:1] \"Reconciler error\" err=<\n\tRESPONSE 429\n\t\"code\": 1\n > name=\"blue\"";
+    let lines: Vec<_> = log.lines().map(str::to_owned).collect();
+    let [(places, text)] = &joined(&lines)[..] else { panic!("the log has one whole record") };
+    let line = LogLine::parse(text, "2026-03-02T12:00:00Z".parse().unwrap());
+    assert_eq!((places, line.field(&["name"])), (&(2..6), Some("blue")));
+    assert_eq!(line.text, "RESPONSE 429 \"code\": 1");
 }

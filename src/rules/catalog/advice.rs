@@ -10,8 +10,8 @@ use super::path::FieldPath;
 use crate::diagnosis::Cause;
 use crate::model::Object;
 use crate::rules::support::controller;
+use crate::rules::support::failure::has_words;
 use crate::rules::support::liveness::Liveness;
-use crate::text;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -61,10 +61,8 @@ pub fn text_or_list<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Advice>, 
     input.deserialize_any(Either)
 }
 
-/// In any case, since controllers reword their errors.
-pub fn fits_error(patterns: &[String], error: &str) -> bool {
-    patterns.is_empty()
-        || patterns.iter().any(|it| text::matches(&it.to_lowercase(), &error.to_lowercase()))
+fn fits_error(patterns: &[String], error: &str) -> bool {
+    patterns.is_empty() || patterns.iter().any(|pattern| has_words(pattern, error))
 }
 
 impl Advice {

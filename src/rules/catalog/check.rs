@@ -78,7 +78,7 @@ fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
     let is_working =
         liveness.is_running() && found.confidence >= Confidence::Likely && object.is_deleting();
     let judgement =
-        if is_working { switch::judge(read, object, &hold, entry) } else { Judgement::NoReport };
+        if is_working { switch::judge(read, object, liveness, entry) } else { Judgement::NoReport };
     let note = judgement.note();
     let cause = if let Some(failure) = judgement.failure() {
         let summary = format!("{}, and reports that its cleanup fails", liveness.sentence());
@@ -103,7 +103,7 @@ fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
                 cause,
                 object,
                 entry,
-                &failure.lines.join(" "),
+                &failure.error,
                 || failure.proof(liveness),
                 &leftovers,
             )

@@ -1,12 +1,14 @@
 //! A project's own way to let go without cleaning up.
 
-use super::advice;
 use super::format::{Entry, Switch};
-use crate::diagnosis::{Cause, Cost, Edit, Hold, Leftover, Remedy, Rule, Step, Withheld};
+use crate::diagnosis::{Cause, Cost, Edit, Leftover, Remedy, Rule, Step, Withheld};
 use crate::model::Obj;
 use crate::read::Reader;
-use crate::rules::support::controller;
-use crate::rules::support::failure::{self, Failing, Judgement, Report};
+use crate::rules::support::failure::{
+    Class, Failing, Judgement, Report, Timeline, Wait, has_words,
+};
+use crate::rules::support::liveness::Liveness;
+use crate::rules::support::{controller, evidence, references};
 use crate::text;
 
 pub static RULE: Rule = Rule {
@@ -23,7 +25,7 @@ pub static RULE: Rule = Rule {
 static SET_SWITCH: Remedy<Failing> = Remedy::new(Cost::Orphan, "Set the project's own switch.");
 
 /// What the signs of failure that the entry knows amount to.
-pub fn judge(read: &Reader, object: &Obj, hold: &Hold, entry: &Entry) -> Judgement {
+pub fn judge(read: &Reader, object: &Obj, controller: &Liveness, entry: &Entry) -> Judgement {
     let any = |patterns: &[String], text: &str| {
         patterns.iter().any(|pattern| text::matches(pattern, text))
     };
@@ -44,9 +46,16 @@ pub fn judge(read: &Reader, object: &Obj, hold: &Hold, entry: &Entry) -> Judgeme
     let mut reports: Vec<_> = counted.iter().map(|it| Report::of_condition(object, it)).collect();
     let events = &entry.failure.events;
     if !events.is_empty() {
-        reports.extend(Report::of_warnings(read, object, |it| {
-            (any(events, &it.reason) || any(events, &it.message)) && counts(&it.message)
-        }));
+        for warning in evidence::warnings(read, object).unwrap_or_default() {
+            let report = Report::of_warning(object, &warning);
+            if any(events, &warning.reason) {
+                reports.push(report);
+            } else if events.iter().any(|pattern| has_words(pattern, &warning.message)) {
+                // An Event that is known by its wording has that wording whatever the error was.
+                let is_unknown = report.class == Class::Unknown;
+                reports.push(if is_unknown { report.classed_as(Class::Untold) } else { report });
+            }
+        }
     }
     for (key, value) in &object.meta.annotations {
         let fits = |(keys, values): (&String, &String)| {
@@ -56,7 +65,26 @@ pub fn judge(read: &Reader, object: &Obj, hold: &Hold, entry: &Entry) -> Judgeme
             reports.extend(Report::of_annotation(object, key));
         }
     }
-    failure::judge(read, object, hold, reports)
+    let reclass = |report: Report| {
+        let message = report.error.split_once(": ").map_or("", |(_reason, message)| message);
+        let is_named = |switch: &Switch| switch.names_error(&report.error);
+        if !counts(&report.error) || !counts(message) {
+            report.classed_as(Class::Passing(Wait::InProgress))
+        } else if entry.switches.iter().any(is_named) {
+            report.documented()
+        } else {
+            report
+        }
+    };
+    let timeline = Timeline::new(read, object, reports).with_words_of(controller);
+    let judgement = timeline.reclassing(reclass).judge();
+    judgement.despite_credentials(read.now(), || references::credentials_written(read, object))
+}
+
+impl Switch {
+    fn names_error(&self, error: &str) -> bool {
+        self.errors.iter().any(|pattern| has_words(pattern, error))
+    }
 }
 
 /// Adds each switch that applies as a remedy, with later ones as its fallbacks.
@@ -69,7 +97,7 @@ pub fn offer(
     leftovers: &[Leftover],
 ) -> Cause {
     let applies = |switch: &&Switch| {
-        advice::fits_error(&switch.errors, error)
+        (switch.errors.is_empty() || switch.names_error(error))
             && !switch.unless.iter().any(|(path, value)| path.values_in(object).contains(value))
     };
     let usable: Vec<_> = entry.switches.iter().filter(applies).collect();

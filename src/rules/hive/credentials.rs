@@ -1,19 +1,13 @@
 //! Cloud credentials that are missing or refused, and those that have changed since.
 
-use std::time::Duration;
-
 use jiff::Timestamp;
 
-use super::FINALIZER;
 use super::switch::Spec;
-use crate::diagnosis::{Cause, Hold, Rule};
+use crate::diagnosis::{Cause, Rule};
 use crate::model::{Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
-use crate::rules::support::failure::{self, Failure, Report};
-use crate::text::duration::between;
-
-/// Hive does not watch the Secret, and tests it again 1000 s after a refusal.
-const RETEST: Duration = Duration::from_secs(1200);
+use crate::rules::support::failure::{Class, Failure, Judgement, Report, Timeline};
+use crate::rules::support::liveness::Liveness;
 
 /// A condition that is True when something has failed.
 pub fn reported(object: &Object, name: &str) -> Option<Report> {
@@ -31,49 +25,64 @@ pub fn last_changed(read: &Reader, deployment: &Object, spec: &Spec) -> Option<T
     secret.last_write().max(secret.meta.creation_timestamp)
 }
 
-/// The failure is `None` where Hive has yet to test new credentials.
+/// The failure is `None` where the error passes, or Hive has yet to test new credentials.
 pub fn explain(
     read: &Reader,
     rule: &'static Rule,
     (deployment, spec): (&Obj, &Spec),
     deprovision: &Obj,
+    hive: &Liveness,
 ) -> Option<(Cause, Option<Failure>)> {
-    let refusal = reported(deprovision, "AuthenticationFailure")
-        .or(reported(deployment, "DeprovisionLaunchError"));
+    // Hive sets these for any error of its test, an outage included, and only its log has the error.
+    let failed_test = reported(deprovision, "AuthenticationFailure")
+        .or(reported(deployment, "DeprovisionLaunchError"))
+        .map(|report| report.classed_as(Class::Untold));
     let id = secret_of(deployment, spec);
     let missing = id.as_ref().filter(|id| read.is_absent(id).unwrap_or(false));
-    let written = last_changed(read, deployment, spec);
-    let refused = refusal.as_ref().and_then(Report::since);
-    let is_untested = written.zip(refused).is_some_and(|(written, refused)| {
-        written > refused && between(written, read.now()) < RETEST
-    });
-
     let absence = missing.map(|id| Report::seen_now(format!("{id} does not exist"), None));
-    let reports = absence.into_iter().chain(refusal).collect();
-    let failure =
-        failure::judge(read, deployment, &Hold::finalizer(FINALIZER), reports).failure()?;
+    let signs = absence.into_iter().chain(failed_test).collect();
+    let timeline = Timeline::new(read, deployment, signs).reported_on(deprovision);
+    // A Secret that is missing needs no word from Hive.
+    let timeline = if missing.is_some() { timeline } else { timeline.with_words_of(hive) };
+
     let secret = id.as_ref().map_or("its Secret".to_owned(), ToString::to_string);
     let touch = format!("{}/retry={}", crate::PROGRAM, read.now().as_second());
     let retry = deprovision.id.kubectl_with("annotate", &["--overwrite", &touch]);
-    if is_untested {
-        let cause = Cause::variant(
-            rule,
-            "changed",
-            "Hive's credentials have changed since they were refused",
-        )
-        .facts(&failure.lines)
-        .fact(format!("{secret} was written after that"))
-        .fix_with("Annotate the ClusterDeprovision, so that Hive tests them again at once.", retry);
+    let judgement = timeline.judge();
+    let (note, lines) = match &judgement {
+        Judgement::NoReport | Judgement::Over => return None,
+        Judgement::Waiting(_, lines) => (judgement.note(), lines.clone()),
+        Judgement::Failing(failure) => (None, failure.lines.clone()),
+    };
+    if let Some(note) = note {
+        let cause = Cause::variant(rule, "passing", "Hive could not test its cloud credentials");
+        return Some((cause.facts(lines).fact(note).fix("Wait: Hive tests them again."), None));
+    }
+    let written = || last_changed(read, deployment, spec);
+    let Some(failure) = judgement.despite_credentials(read.now(), written).failure() else {
+        let cause =
+            Cause::variant(rule, "changed", "Hive's credentials have changed since it tested them")
+                .facts(lines)
+                .fact(format!("{secret} was written after that"))
+                .fix_with(
+                    "Annotate the ClusterDeprovision, so that Hive tests them again at once.",
+                    retry,
+                );
         return Some((cause.forceable(), None));
+    };
+    if failure.doubt.is_some() {
+        let summary = "Hive's test of its cloud credentials fails, and they may be the cause";
+        let cause = Cause::variant(rule, "unproved", summary).facts(lines).fix_with(
+            "Annotate the ClusterDeprovision, so that Hive tests them again and logs the error. Then ask again.",
+            retry,
+        );
+        return Some((cause, Some(failure)));
     }
     let cause = match missing {
         Some(_) => Cause::variant(rule, "missing", "Hive's credentials Secret is missing"),
         None => Cause::new(rule),
     };
-    let cause = cause
-        .facts(&failure.lines)
-        .permanent()
-        .fix(format!("Put working credentials in {secret}."));
+    let cause = cause.facts(lines).permanent().fix(format!("Put working credentials in {secret}."));
     let then = "Then annotate the ClusterDeprovision. Hive does not watch the Secret, and waits 17m between tests.";
     Some((cause.fix_with(then, retry), Some(failure)))
 }

@@ -8,7 +8,7 @@ use crate::diagnosis::{Cause, Cost, Hold, Outlook, Premise, Remedy, Rule, RuleCo
 use crate::model::Obj;
 use crate::read::{Read, Reader};
 use crate::rules::support::controller;
-use crate::rules::support::failure::{self, Failing, Failure, Report};
+use crate::rules::support::failure::{Class, Failing, Failure, Report, Timeline};
 use crate::rules::support::liveness::{Liveness, Running, pods};
 
 const SWITCH: &str = "Set `spec.preserveOnDelete` and the `abandon-deprovision` annotation, so that Hive lets go by itself.";
@@ -30,7 +30,8 @@ pub static FAILING: Rule = Rule {
     title: "The uninstaller keeps failing",
     explanation: "Its Job has failed and no new one runs, its Pod crashes, or cloud resources have resisted deletion for five \
         minutes. Those come from `status.blockedResources` where a build has it, and otherwise from the \
-        end of the uninstall log. What blocks them, such as an untagged instance, is often not listed.",
+        end of the uninstall log. What blocks them, such as an untagged instance, is often not listed. \
+        The remedy needs the errors in that log: the cloud must be refusing, and not throttling or failing.",
     fixes: &["Remove whatever depends on the blocked resources."],
     remedies: &[&GIVE_UP.doc],
     reference: TROUBLESHOOTING,
@@ -40,7 +41,8 @@ pub static CREDENTIALS: Rule = Rule {
     id: "hive/credentials",
     title: "Hive's cloud credentials do not work",
     explanation: "On AWS, Hive tests them first and starts no Job. On other clouds a missing Secret shows as \
-        a Pod that cannot start.",
+        a Pod that cannot start. Hive reports an outage of AWS as it does a rejected key, so the remedy needs \
+        the error in the log of hive-controllers, or a Secret that is missing.",
     fixes: &["Restore the credentials Secret, with credentials that work."],
     remedies: &[&GIVE_UP.doc],
     reference: TROUBLESHOOTING,
@@ -113,7 +115,7 @@ pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Liveness) -> Read<Unins
             if let Some(job) = job.as_ref().filter(|job| uninstall::has_ended_as(job, "Complete")) {
                 return Ok(Uninstall::Completed(format!("{} has completed", job.id)));
             }
-            let (cause, progress) = unfinished(read, deployment, spec, &deprovision)?;
+            let (cause, progress) = unfinished(read, deployment, spec, &deprovision, hive)?;
             if job.is_some_and(|job| !uninstall::has_ended_as(&job, "Failed")) {
                 uninstall = if matches!(progress, Progress::UnderWay) {
                     Uninstall::AtWork
@@ -197,6 +199,7 @@ fn unfinished(
     deployment: &Obj,
     spec: &Spec,
     deprovision: &Obj,
+    hive: &Liveness,
 ) -> Read<(Cause, Progress)> {
     let pods = uninstall::pods(read, deployment);
     let job =
@@ -207,12 +210,10 @@ fn unfinished(
         && pods.as_ref().is_ok_and(|pods| !pods.iter().any(|pod| pods::is_ready(pod)));
     let has_no_pod = pods.as_ref().is_ok_and(Vec::is_empty);
     let pods = pods.unwrap_or_default();
-    let judge =
-        |reports| failure::judge(read, deployment, &Hold::finalizer(FINALIZER), reports).failure();
     // A Pod that is at work has its credentials, and is newer than any Job that failed.
     if is_idle
         && let Some((cause, failure)) =
-            credentials::explain(read, &CREDENTIALS, (deployment, spec), deprovision)
+            credentials::explain(read, &CREDENTIALS, (deployment, spec), deprovision, hive)
     {
         return Ok((
             cause,
@@ -231,26 +232,25 @@ fn unfinished(
             pod.field("/status/phase").is_some_and(|it| it == "Failed" || it == "Succeeded");
         !has_ended && pods::container_failure(read, pod).is_none()
     });
-    let changed = credentials::last_changed(read, deployment, spec);
     let crashes = pods.iter().filter_map(|pod| {
         let (since, last) = pods::crash_times(read, pod);
-        Some(Report::seen_now(pods::container_failure(read, pod)?, since).last_at(last))
+        let crash = pods::container_failure(read, pod)?;
+        let class = blocked.class_of_crash(&crash);
+        Some(Report::seen_now(crash, since).last_at(last).classed_as(class))
     });
-    // That condition stays while the next Job runs.
+    // That condition stays while the next Job runs, and a missed deadline says nothing about that Job.
     let restarted = job.as_ref().and_then(|it| it.meta.creation_timestamp);
     let failed = reported(deprovision, "DeprovisionFailed")
-        .filter(|it| restarted.is_none() || it.since() > restarted);
+        .filter(|it| it.class.wait().is_none() && (restarted.is_none() || it.since() > restarted))
+        .map(|report| report.classed_as(Class::Untold));
     let mut reports: Vec<_> =
         failed.into_iter().chain(crashes).filter(|_| !has_new_attempt).collect();
-    let resisting = format!(
-        "The uninstaller cannot delete {}",
-        crate::text::count(blocked.resources.len(), "resource")
-    );
-    reports.extend(blocked.persists.then(|| Report::seen_now(resisting, blocked.since)));
-    // Hive keeps a missed deadline on record, though it says nothing about the next Job.
-    reports.retain(|report| !report.is_wait());
-    let is_blocked = blocked.persists;
-    let failure = judge(reports).and_then(|it| it.despite(changed, read.now()));
+    reports.extend(blocked.report());
+    let is_blocked = blocked.report().is_some();
+    let judgement = Timeline::new(read, deployment, reports).reported_on(deprovision).judge();
+    let written = || credentials::last_changed(read, deployment, spec);
+    let judgement = judgement.despite_credentials(read.now(), written);
+    let failure = judgement.failure();
     let (rule, lines, progress) = match failure {
         Some(failure) => {
             (&FAILING, failure.lines.clone(), Progress::Failing(failure, blocked.resources))

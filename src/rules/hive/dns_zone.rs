@@ -4,7 +4,7 @@ use super::{DNS_ZONE, controllers};
 use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Step};
 use crate::read::Read;
 use crate::rules::support::controller::{self, OwnedFinalizer};
-use crate::rules::support::failure::{self, Failing, Report};
+use crate::rules::support::failure::{Failing, Report, Timeline};
 use crate::rules::support::{Check, Kinds, Phase, references};
 
 pub static CHECK: Check =
@@ -62,10 +62,12 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         });
         // No later try can succeed without a managed domain, so its age does not matter.
         let report = sign.map(|it| match Report::of_condition(zone, &it) {
-            report if it.name == "DomainNotManaged" => report.ongoing(),
+            report if it.name == "DomainNotManaged" => report.ongoing().documented(),
             report => report,
         });
-        let failure = failure::judge(read, zone, &hold, Vec::from_iter(report)).failure();
+        let timeline = Timeline::new(read, zone, Vec::from_iter(report)).with_words_of(&hive);
+        let written = || references::credentials_written(read, zone);
+        let failure = timeline.judge().despite_credentials(read.now(), written).failure();
         let Some(failure) = failure.filter(|_| !hive.is_down()) else {
             OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);
             continue;
@@ -73,10 +75,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         cx.leaves_if_forced(&hold, leftovers.clone());
         let cause =
             Cause::new(&RULE).facts(&failure.lines).showing(references::missing(read, zone));
-        let cause = controller::with_controller(cause, &hive)
-            .held_by(hold.clone())
-            .permanent()
-            .documented_fix();
+        let cause = if failure.doubt.is_none() { cause.permanent() } else { cause };
+        let cause =
+            controller::with_controller(cause, &hive).held_by(hold.clone()).documented_fix();
         cx.report(cause.offer(
             &REMOVE,
             failure.proof(&hive),

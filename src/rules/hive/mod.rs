@@ -12,6 +12,7 @@ mod pool;
 mod private_link;
 mod switch;
 mod uninstall;
+mod uninstall_log;
 
 use std::rc::Rc;
 

@@ -1,11 +1,11 @@
 //! A ClusterDeployment's private link that cannot be torn down.
 
 use super::switch::{self, Spec};
-use super::{CLUSTER_DEPLOYMENT, FINALIZER, controllers};
+use super::{CLUSTER_DEPLOYMENT, FINALIZER, controllers, credentials};
 use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext};
 use crate::read::Read;
 use crate::rules::support::controller::{self, OwnedFinalizer};
-use crate::rules::support::failure::{self, Failing, Report};
+use crate::rules::support::failure::{Failing, Report, Timeline};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
@@ -52,10 +52,13 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let failure = deployment
             .condition(condition)
             .filter(|it| it.is_true() && it.reason == "CleanupForDeprovisionFailed");
-        let reports = failure.iter().map(|it| Report::of_condition(deployment, it)).collect();
-        let failure = failure::judge(read, deployment, &hold, reports).failure();
-        let is_preserved = read.spec::<Spec>(deployment)?.preserve_on_delete;
-        let Some(failure) = failure.filter(|_| !hive.is_down() && !is_preserved) else {
+        // Hive rewrites this condition with each error. Its log mixes many controllers of this kind.
+        let reports = failure.iter().map(|it| Report::of_condition(deployment, it).ongoing());
+        let spec: Spec = read.spec(deployment)?;
+        let written = || credentials::last_changed(read, deployment, &spec);
+        let judgement = Timeline::new(read, deployment, reports.collect()).judge();
+        let failure = judgement.despite_credentials(read.now(), written).failure();
+        let Some(failure) = failure.filter(|_| !hive.is_down() && !spec.preserve_on_delete) else {
             OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);
             continue;
         };

@@ -93,13 +93,14 @@ pub fn is_failing(condition: &Condition) -> bool {
     !condition.is_true() && (reason_is_bad || (condition.is_false() && mentions(&BAD_WHEN_FALSE)))
 }
 
-/// A condition has since shown a pass that succeeded, or a part that was deleted.
-pub fn has_succeeded_since(object: &Object, error: Option<Timestamp>) -> bool {
+/// Returns when a condition last showed a pass that succeeded, or a part that was deleted.
+pub fn last_success(object: &Object) -> Option<Timestamp> {
     const HEALTH: [&str; 4] = ["Ready", "Synced", "Reconciled", "LastAsyncOperation"];
     let is_success = |it: &Condition| {
         (HEALTH.contains(&it.name.as_str()) && it.is_true()) || it.reason == "Deleted"
     };
-    object.conditions().iter().any(|it| is_success(it) && it.last_transition_time > error)
+    let successes = object.conditions().into_iter().filter(is_success);
+    successes.filter_map(|success| success.last_transition_time).max()
 }
 
 pub fn is_healthy(condition: &Condition) -> bool {

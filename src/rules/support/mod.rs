@@ -2,6 +2,7 @@
 
 mod check;
 pub mod controller;
+mod controller_log;
 pub mod controller_manager;
 pub mod errors;
 pub mod evidence;

@@ -1,5 +1,6 @@
 //! The objects that an object names in its spec or status, by the usual spellings.
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::diagnosis::Evidence;
@@ -251,4 +252,34 @@ pub fn credentials_under(object: &Object, word: &str) -> Vec<ObjectId> {
     let named: std::collections::BTreeSet<_> =
         under(object, "/spec").iter().filter(|it| it.stem.contains(word)).filter_map(id).collect();
     named.into_iter().take(MAX_LOOKED_UP).collect()
+}
+
+/// Returns when the credentials that its spec leads to were last written. Those are the Secrets that it
+/// names, and each provider config or identity that it names, with the Secrets of those.
+pub fn credentials_written(read: &Reader, object: &Object) -> Option<Timestamp> {
+    let named = |from: &Object| -> Vec<_> {
+        let needed = under(from, "/spec").into_iter().filter(|reference| !reference.leads_down());
+        let resolved =
+            needed.filter_map(|reference| Some((reference.resolve(read, from)?, reference)));
+        let credentials = resolved.filter(|(id, _)| {
+            id.kind == kinds::SECRET
+                || ["ProviderConfig", "Identity"].iter().any(|end| id.kind.name.ends_with(end))
+        });
+        let get = |(id, reference): (ObjectId, Reference)| {
+            reference.keep(from);
+            read.if_saved(|read| read.get(&id)).ok()?
+        };
+        credentials.take(MAX_LOOKED_UP).filter_map(get).collect()
+    };
+    let mut all = named(object);
+    let configs = all.iter().filter(|found| !found.is(&kinds::SECRET));
+    let behind: Vec<_> = configs.flat_map(|config| named(config)).collect();
+    all.extend(behind);
+    let written = all.iter().map(|found| {
+        // A provider config's status changes with each of its users, so only its spec counts.
+        let changed =
+            if found.is(&kinds::SECRET) { found.last_write() } else { found.spec_written() };
+        changed.max(found.meta.creation_timestamp)
+    });
+    written.flatten().max()
 }

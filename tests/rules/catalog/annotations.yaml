@@ -10,7 +10,7 @@ ruleFile:
     pauses: [{field: spec.frozen, value: "true"}]
     failure:
       annotations: {kopf.zalando.org/*: '*"retries"*'}
-    switches: [{field: spec.keepBucket, value: true}]
+    switches: [{field: spec.keepBucket, value: true, errors: ["*locked*"]}]
 objects:
   Widget shop/blue:
     annotations:

@@ -19,6 +19,12 @@ variants:
   the error is not a hook's:
     objects:
       HelmRelease shop/web:
-        conditions: {Ready: "False UninstallFailed: Helm uninstall failed: unable to build kubernetes objects"}
+        conditions: {Ready: "False UninstallFailed: Helm uninstall failed: unable to build kubernetes objects: no matches for kind \"Widget\""}
+    causes: [catalog/failing]
+    applies: [catalog/failing orphan]
+  the release has "hook" in its name:
+    objects:
+      HelmRelease shop/web:
+        conditions: {Ready: "False UninstallFailed: Helm uninstall failed for release shop/pod-identity-webhook.v1: access denied"}
     causes: [catalog/failing]
     applies: [catalog/failing orphan]

@@ -10,15 +10,33 @@ objects:
   VPC main:
     deleting: 1h
     finalizers: [finalizer.managedresource.crossplane.io]
-    conditions: {Synced: "False ReconcileError: delete failed: DependencyViolation: the vpc has dependencies"}
+    conditions: {Synced: "False ReconcileError: delete failed: UnauthorizedOperation"}
 reactions:
   - {when: VPC main, has: /spec/deletionPolicy, then: {VPC main: null}}
 causes: [catalog/failing]
 applies: [catalog/failing orphan]
 variants:
-  its subnets are still deleting:
+  the VPC is in use:
     objects:
+      VPC main: {conditions: {Synced: "False ReconcileError: delete failed: DependencyViolation: the vpc has dependencies"}}
       Subnet a: {deleting: 1h, finalizers: [finalizer.managedresource.crossplane.io]}
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]
+  the error is not a known one:
+    objects:
+      VPC main: {conditions: {Synced: "False ReconcileError: delete failed: the proxy sent a teapot"}}
+    causes: [catalog/failing]
+    withholds: [catalog/failing orphan]
+  a new attempt has begun since the error:
+    objects:
+      VPC main: {conditions: {AsyncOperation: "False Ongoing for 20m"}}
+    causes: [catalog/failing]
+    withholds: [catalog/failing orphan]
+  its provider's credentials have just been replaced:
+    objects:
+      VPC main: {spec: {providerConfigRef: {name: default}}}
+      ProviderConfig default: {spec: {credentials: {secretRef: {namespace: crossplane-system, name: aws}}}}
+      Secret crossplane-system/aws: {written: {data: 1m}}
     causes: [controller/failing]
     withholds: [catalog/failing orphan]
   the cloud is throttling:

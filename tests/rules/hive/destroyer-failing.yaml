@@ -51,3 +51,63 @@ variants:
       Secret fleet/aws-creds: {metadata: {creationTimestamp: 1s ago}}
     causes: [hive/deprovisioning]
     withholds: [hive/destroyer-failing orphan]
+  it keeps crashing, because its role is gone:
+    objects:
+      Pod fleet/lynx-uninstall-x2k:
+        conditions: {Ready: "False"}
+        status: &crashing
+          containerStatuses:
+            - name: deprovision
+              restartCount: 9
+              state: {waiting: {reason: CrashLoopBackOff}}
+              lastState: {terminated: {exitCode: 1, startedAt: 1m ago, finishedAt: 1m ago}}
+        log: |
+          time="2026-03-02T11:59:00Z" level=fatal msg="destroyer returned an error" error="RESPONSE 403: AuthorizationFailed"
+    causes: [hive/destroyer-failing]
+    applies: [hive/destroyer-failing orphan]
+  it keeps crashing, because the cloud is down:
+    objects:
+      Pod fleet/lynx-uninstall-x2k:
+        conditions: {Ready: "False"}
+        status: *crashing
+        log: |
+          time="2026-03-02T11:59:00Z" level=fatal msg="destroyer returned an error" error="RESPONSE 503"
+    causes: [hive/deprovisioning]
+    withholds: [hive/destroyer-failing orphan]
+  it keeps crashing, and nothing says why:
+    objects:
+      Pod fleet/lynx-uninstall-x2k: {conditions: {Ready: "False"}, status: *crashing, log: ""}
+    causes: [hive/destroyer-failing]
+    withholds: [hive/destroyer-failing orphan]
+  what uses the VPC is only throttled:
+    objects:
+      Pod fleet/lynx-uninstall-x2k:
+        log: |
+          time="2026-03-02T11:50:00Z" level=warning msg="RequestLimitExceeded" arn="arn:aws:ec2:us-east-1:1:instance/i-1"
+          time="2026-03-02T11:50:00Z" level=warning msg="DependencyViolation" arn="arn:aws:ec2:us-east-1:1:vpc/vpc-1"
+    causes: [hive/deprovisioning]
+    withholds: [hive/destroyer-failing orphan]
+  the error is not a known one:
+    objects:
+      Pod fleet/lynx-uninstall-x2k:
+        log: |
+          time="2026-03-02T11:50:00Z" level=warning msg="the proxy sent a teapot" arn="arn:aws:ec2:us-east-1:1:vpc/vpc-1"
+    causes: [hive/destroyer-failing]
+    withholds: [hive/destroyer-failing orphan]
+  only what the cluster was lent is in the log:
+    objects:
+      Pod fleet/lynx-uninstall-x2k:
+        log: |
+          time="2026-03-02T11:30:00Z" level=debug msg="Nothing to clean for shared ec2 resource" arn="arn:aws:ec2:us-east-1:1:subnet/subnet-1"
+          time="2026-03-02T11:30:00Z" level=warning msg="AccessDenied" arn="arn:aws:route53:::hostedzone/Z1"
+          time="2026-03-02T11:59:00Z" level=debug msg="Search for and remove tags in us-east-1 matching a: shared"
+          time="2026-03-02T11:59:00Z" level=debug msg="Nothing to clean for shared ec2 resource" arn="arn:aws:ec2:us-east-1:1:subnet/subnet-1"
+          time="2026-03-02T11:59:00Z" level=warning msg="AccessDenied" arn="arn:aws:route53:::hostedzone/Z1"
+    causes: [hive/deprovisioning]
+    withholds: [hive/destroyer-failing orphan]
+  the status lists blocked resources, and the log does not say why:
+    objects:
+      Pod fleet/lynx-uninstall-x2k: {log: ""}
+      ClusterDeprovision fleet/lynx: {status: {blockedResources: ["arn:aws:ec2:us-east-1:1:vpc/vpc-1"]}}
+    causes: [hive/destroyer-failing]
+    withholds: [hive/destroyer-failing orphan]

@@ -14,3 +14,15 @@ variants:
       Deployment hive/hive-controllers: {state: scaled-to-zero}
     causes: [controller/down]
     withholds: [hive/dns-zone orphan]
+  its client could not be built during an outage:
+    objects:
+      DNSZone fleet/lynx-zone:
+        conditions: {AuthenticationFailure: null, DNSError: "True ActuatorNotInitialized: StatusCode: 503"}
+    causes: [controller/failing]
+    withholds: [hive/dns-zone orphan]
+  its credentials have just been replaced:
+    objects:
+      DNSZone fleet/lynx-zone: {spec: {aws: {credentialsSecretRef: {name: aws-creds}}}}
+      Secret fleet/aws-creds: {written: {data: 2m}}
+    causes: [controller/failing]
+    withholds: [hive/dns-zone orphan]

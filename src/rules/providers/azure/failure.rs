@@ -7,7 +7,7 @@ use crate::diagnosis::{
 use crate::model::Obj;
 use crate::read::{Read, Reader};
 use crate::rules::cluster_api::{controllers, infrastructure};
-use crate::rules::support::failure::{self, Failing, Judgement, Report, Wait};
+use crate::rules::support::failure::{Doubt, Failing, Judgement, Report, Timeline, Wait};
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
 pub static CHECK: Check = Check {
@@ -21,7 +21,8 @@ static FAILED: Rule = Rule {
     id: "azure/deletion-failed",
     title: "The Azure provider keeps failing to delete",
     explanation: "A condition with reason `DeletionFailed`, or a recent Warning Event on the object or \
-        its AzureCluster, shows the failure. The provider retries for ever. Once Azure has accepted a delete, earlier errors no longer count.",
+        its AzureCluster, shows the failure. The provider retries for ever, and rations its Events, so its log is read too. \
+        Once Azure has accepted a delete, earlier errors no longer count.",
     fixes: &["Renew the credentials, restore the identity, grant the role or lift the lock."],
     remedies: &[&REMOVE.doc],
     reference: "https://github.com/openshift/hypershift/pull/8296",
@@ -109,9 +110,9 @@ const MEANINGS: [(&[&str], &str, &str); 8] = [
     ),
 ];
 
-pub fn judge(read: &Reader, object: &Obj, hold: &Hold, inventory: &Inventory) -> Judgement {
+pub fn judge(read: &Reader, object: &Obj, _hold: &Hold, inventory: &Inventory) -> Judgement {
     let conditions = object.conditions();
-    let failed = conditions.iter().find(|it| it.is_false() && it.reason == "DeletionFailed");
+    let failed = conditions.iter().filter(|it| it.is_false() && it.reason == "DeletionFailed");
     let mut reports = Vec::from_iter(failed.map(|it| Report::of_condition(object, it)));
     reports.extend(Report::of_warnings(read, object, |it| {
         DELETE_EVENTS.contains(&it.reason.as_str())
@@ -119,16 +120,14 @@ pub fn judge(read: &Reader, object: &Obj, hold: &Hold, inventory: &Inventory) ->
     if let Some(cluster) = &inventory.azure_cluster {
         reports.extend(Report::of_warnings(read, cluster, |it| it.reason == SCOPE_EVENT));
     }
-    match failure::judge(read, object, hold, reports) {
+    let provider = controllers::AZURE.serving(read, object);
+    match Timeline::new(read, object, reports).with_words_of(&provider).judge() {
         // Azure has accepted a delete since.
         Judgement::Failing(_) if inventory.is_deleting => Judgement::Over,
-        Judgement::Failing(failure) if is_about_signing_in(&failure.lines) => {
+        judgement => judgement.despite_credentials(read.now(), || {
             let cluster = inventory.azure_cluster.as_ref().unwrap_or(object);
-            let changed = read.if_saved(|read| identity::last_changed(read, cluster));
-            let failure = failure.despite(changed.unwrap_or_default(), read.now());
-            failure.map_or(Judgement::Over, Judgement::Failing)
-        }
-        judgement => judgement,
+            read.if_saved(|read| identity::last_changed(read, cluster)).unwrap_or_default()
+        }),
     }
 }
 
@@ -149,8 +148,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if provider.is_down() {
         return Ok(());
     }
-    let (reports, proof) = match judge(read, object, &hold, &inventory) {
-        Judgement::Failing(failure) => (failure.lines.clone(), Some(failure.proof(&provider))),
+    let (reports, failure) = match judge(read, object, &hold, &inventory) {
+        Judgement::Failing(failure) => (failure.lines.clone(), Some(failure)),
         Judgement::Waiting(Wait::Throttled, lines) => (lines, None),
         _ if inventory.is_deleting => (Vec::new(), None),
         _ => return Ok(()),
@@ -159,8 +158,14 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     cx.claim(&hold);
     cx.leaves_if_forced(&hold, leftovers.clone());
 
-    let cause = if let Some(proof) = proof {
-        let cause = match meaning_of(&reports) {
+    let cause = if let Some(failure) = failure {
+        let cause = match meaning_of(&failure.error) {
+            _ if matches!(failure.doubt, Some(Doubt::TriedSince | Doubt::LogUnread)) => Cause::variant(
+                &FAILED,
+                "earlier",
+                "The Azure provider has failed to delete, and how its last try ended is not known",
+            )
+            .advise(provider.fix()),
             Some((words, meaning, fix)) => Cause::variant(
                 &FAILED,
                 words[0],
@@ -177,7 +182,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let cause = if read.has_cloud() { cause } else { cause.fix(WITH_CREDENTIALS) };
         cause.offer(
             &REMOVE,
-            proof,
+            failure.proof(&provider),
             summary,
             vec![Step::release(object, hold.clone()).leaving(leftovers)],
         )
@@ -208,26 +213,19 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     Ok(())
 }
 
-fn is_about_signing_in(reports: &[String]) -> bool {
-    meaning_of(reports)
-        .is_some_and(|(words, ..)| !["AuthorizationFailed", "ScopeLocked"].contains(&words[0]))
-}
-
 fn meaning_of(
-    reports: &[String],
+    error: &str,
 ) -> Option<&'static (&'static [&'static str], &'static str, &'static str)> {
-    MEANINGS.iter().find(|(words, ..)| {
-        reports.iter().any(|report| words.iter().any(|word| report.contains(word)))
-    })
+    MEANINGS.iter().find(|(words, ..)| words.iter().any(|word| error.contains(word)))
 }
 
 /// Not every failure counts: a group that is gone, for one, lets a deletion finish.
 fn already_failing(cx: &RuleContext) -> Option<Cause> {
     let failed = cx.object.condition("Ready").filter(|it| cx.is_preflight() && it.is_false())?;
-    let report = [evidence::describe(cx.object, &failed)];
+    let report = evidence::describe(cx.object, &failed);
     let (words, meaning, fix) = meaning_of(&report)?;
     let cause = Cause::variant(&AHEAD, words[0], format!("{}: {meaning}", AHEAD.title));
-    Some(cause.fact(gist(&report[0])).fix(fix).warn_before_delete())
+    Some(cause.fact(gist(&report)).fix(fix).warn_before_delete())
 }
 
 /// The SDK's error runs to a screenful, and only its end says what is wrong.

@@ -1,108 +1,44 @@
 //! What a controller's log says.
 
-use std::collections::HashMap;
-use std::ops::Range;
-use std::rc::Rc;
-
-use serde::Deserialize;
-
 use super::{Errors, Meaning, Statement, When, wording};
-use crate::model::{Gap, Log, LogQuery, Obj, Object, ObjectId, kinds};
+use crate::model::{Gap, Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
+use crate::rules::support::controller_log::{self, ControllerLog, Record};
 use crate::rules::support::liveness::{Liveness, State, pods};
-use crate::text::log_line::{Level, LogLine};
-use crate::text::{self, names_in};
+use crate::text;
+use crate::text::log_line::Level;
 
-const TAIL: u32 = 2000;
-const MAX_LOGS: usize = 8;
 const MAX_HELPERS: usize = 3;
 const MAX_RECORDS: usize = 12;
 const SOURCE: &str = "the log";
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PodSpec {
-    node_name: Option<String>,
-    containers: Vec<Container>,
+fn statement(record: &Record, pod: &ObjectId) -> Option<Statement> {
+    let when = When::LastSeen(record.line.time);
+    let found = Statement::new(&record.line.text, SOURCE, record.is_error(), when)?;
+    Some(Statement {
+        line: format!("Log of {}: {}", pod.name, found.text),
+        pod: Some(pod.clone()),
+        ..found
+    })
 }
 
-#[derive(Deserialize)]
-struct Container {
-    name: String,
+fn may_be_about(read: &Reader, record: &Record, object: &Object) -> bool {
+    // As in "PersistentVolumeClaim shop/data".
+    let before =
+        record.line.text.split_once(&format!(" {}", object.id.short())).map(|(before, _)| before);
+    let word = before.and_then(|it| it.rsplit(' ').next());
+    let is_anothers = word.is_some_and(|word| {
+        word != object.id.kind.name && read.types().iter().any(|it| it.kind.name == word)
+    });
+    !is_anothers && !record.names_another(object)
 }
 
-/// A line, with those that continue it.
-struct Record {
-    line: LogLine,
-    places: Range<usize>,
-}
-
-/// One container's log, parsed once for all objects.
-struct Parsed {
-    log: Rc<Log>,
-    records: Vec<Record>,
-    /// The records in which each name stands.
-    by_name: HashMap<String, Vec<usize>>,
-    /// The last errors that are about no object, and that would stop the work on any.
-    general: Vec<(usize, Statement)>,
-}
-
-impl Record {
-    fn statement(&self, pod: &ObjectId) -> Option<Statement> {
-        let is_marked = self.line.level >= Some(Level::Warning) || self.line.has_error;
-        let found =
-            Statement::new(&self.line.text, SOURCE, is_marked, When::LastSeen(self.line.time))?;
-        Some(Statement {
-            line: format!("Log of {}: {}", pod.name, found.text),
-            pod: Some(pod.clone()),
-            ..found
-        })
-    }
-
-    /// Its fields may show that it is about a namesake.
-    fn may_be_about(&self, read: &Reader, object: &Object) -> bool {
-        let kind = self.line.field(&["controllerKind", "reconcilerKind", "reconciler kind"]);
-        let namespace = self.line.field(&["namespace"]).filter(|_| !object.namespace().is_empty());
-        // As in "PersistentVolumeClaim shop/data".
-        let before =
-            self.line.text.split_once(&format!(" {}", object.id.short())).map(|(before, _)| before);
-        let word = before.and_then(|it| it.rsplit(' ').next());
-        let is_anothers = word.is_some_and(|word| {
-            word != object.id.kind.name && read.types().iter().any(|it| it.kind.name == word)
-        });
-        !is_anothers
-            && kind.is_none_or(|it| it == object.id.kind.name)
-            && namespace.is_none_or(|it| it == object.namespace())
-    }
-}
-
-fn parse(read: &Reader, query: &LogQuery) -> Option<Parsed> {
-    let log = read.log(query).ok()?;
-    let (mut records, mut by_name) = (Vec::<Record>::new(), HashMap::<_, Vec<_>>::new());
-    for (place, text) in log.peek().iter().enumerate().filter(|(_, it)| !it.trim().is_empty()) {
-        let line = LogLine::parse(text, read.now());
-        let is_trace = line.level.is_none() && !text.starts_with("panic:");
-        match records.last_mut().filter(|last| is_trace && last.line.level >= Some(Level::Warning))
-        {
-            // Python and Java put the exception among the lines of its stack.
-            Some(last) => {
-                let is_exception = !text.starts_with([' ', '\t'])
-                    && text.contains(": ")
-                    && wording::tells_of_an_error(text);
-                last.line.text.extend(
-                    is_exception.then(|| format!(": {}", text.trim_start_matches("Caused by: "))),
-                );
-                last.places.end = place + 1;
-                continue;
-            }
-            None => records.push(Record { line, places: place..place + 1 }),
-        }
-        names_in(text)
-            .for_each(|name| by_name.entry(name.to_owned()).or_default().push(records.len() - 1));
-    }
+/// Returns the last errors that are about no object, and that would stop the work on any.
+fn general_errors(log: &ControllerLog) -> Vec<(usize, Statement)> {
     let is_general =
         |it: &Record| it.line.level >= Some(Level::Warning) && it.line.field(&["name"]).is_none();
-    let candidates = records.iter().enumerate().rev().filter(|(_, it)| is_general(it)).take(200);
+    let records = log.records.iter().enumerate().rev();
+    let candidates = records.filter(|(_, it)| is_general(it)).take(200);
     let stops_all = |it: &Statement| {
         let is_about_one = it.text.contains("\" is forbidden");
         matches!(
@@ -116,30 +52,8 @@ fn parse(read: &Reader, query: &LogQuery) -> Option<Parsed> {
         ) && !is_about_one
     };
     let general = candidates
-        .filter_map(|(place, it)| Some((place, it.statement(&query.pod).filter(stops_all)?)));
-    let general = general.take(2).collect();
-    Some(Parsed { log, records, by_name, general })
-}
-
-/// One for each container. A Pod that no Node has taken has no log.
-fn logs(read: &Reader, pods: &[Obj], previous: bool) -> Vec<(ObjectId, Rc<Option<Parsed>>)> {
-    let queries = pods.iter().flat_map(|pod| {
-        let spec: PodSpec = read.spec(pod).unwrap_or_default();
-        let containers = spec.containers.into_iter().filter(move |_| spec.node_name.is_some());
-        containers.map(|it| LogQuery {
-            pod: pod.id.clone(),
-            container: it.name,
-            previous,
-            lines: TAIL,
-        })
-    });
-    // A log is asked for only once it is known to be the right one.
-    let queries = queries.take(MAX_LOGS).filter(|_| read.settled().is_ok());
-    queries
-        .map(|query| {
-            (query.pod.clone(), read.shared(&format!("{query:?}"), |read| parse(read, &query)))
-        })
-        .collect()
+        .filter_map(|(place, it)| Some((place, statement(it, &log.pod).filter(stops_all)?)));
+    general.take(2).collect()
 }
 
 /// The newest first.
@@ -149,8 +63,7 @@ pub fn about(read: &Reader, controller: &Liveness, object: &Object) -> Vec<State
 
 /// Records a gap, and is true, if a dump has none of the controller's logs.
 pub fn note_missing(read: &Reader, controller: &Liveness) -> bool {
-    let has_one =
-        |read: &Reader| Ok(logs(read, &controller.pods, false).iter().any(|(_, it)| it.is_some()));
+    let has_one = |read: &Reader| Ok(!controller_log::of(read, &controller.pods, false).is_empty());
     let is_missing = read.is_dump()
         && controller.workload.is_some()
         && read.if_saved(has_one).is_ok_and(|has_one| !has_one);
@@ -203,24 +116,22 @@ fn in_logs_of(
 ) -> Vec<Statement> {
     let search = |read: &Reader| {
         let mut statements = Vec::new();
-        for (pod, parsed) in logs(read, pods, false) {
-            let Some(Parsed { log, records, by_name, general }) = &*parsed else { continue };
-            let mut named = by_name.get(object.name()).cloned().unwrap_or_default();
-            named.dedup();
-            let own = named.into_iter().rev().filter(|place| {
-                records[*place].may_be_about(read, object) && keep(&records[*place])
-            });
+        for log in controller_log::of(read, pods, false) {
+            let own = log.naming(object).rev();
             let own = own
-                .filter_map(|place| Some((place, records[place].statement(&pod)?)))
+                .filter(|record| may_be_about(read, record, object) && keep(record))
+                .filter_map(|record| Some((record, statement(record, &log.pod)?)))
                 .take(MAX_RECORDS);
-            let general = general
-                .iter()
-                .map(|(place, it)| (*place, Statement { is_about_it: false, ..it.clone() }));
-            for (place, statement) in own.chain(general) {
+            let key = format!("general errors of {} {}", log.pod, log.container);
+            let general = read.shared(&key, |_| general_errors(&log));
+            let general = general.iter().map(|(place, it)| {
+                (&log.records[*place], Statement { is_about_it: false, ..it.clone() })
+            });
+            for (record, statement) in own.chain(general) {
                 if statement.last_seen().is_none()
                     || statement.last_seen() >= object.deleting_since()
                 {
-                    log.take(records[place].places.clone());
+                    log.keep(record);
                     statements.push(statement);
                 }
             }
@@ -235,12 +146,12 @@ fn in_logs_of(
 pub fn last_words(read: &Reader, controller: &Liveness) -> Errors {
     let search = |read: &Reader| {
         let logs = if controller.state == State::Crashing {
-            logs(read, &controller.pods, true)
+            controller_log::of(read, &controller.pods, true)
         } else {
             Vec::new()
         };
-        let words = logs.iter().find_map(|(_, parsed)| {
-            let Parsed { log, records, .. } = parsed.as_ref().as_ref()?;
+        let words = logs.iter().find_map(|log| {
+            let records = &log.records;
             let last = || records.iter().rev().take(60);
             let is_error = |it: &&Record| {
                 it.line.level == Some(Level::Error)
@@ -250,7 +161,7 @@ pub fn last_words(read: &Reader, controller: &Liveness) -> Errors {
                 .find(|it| it.line.text.starts_with("panic:"))
                 .or(last().find(is_error))
                 .or(last().next())?;
-            log.take(record.places.clone());
+            log.keep(record);
             // The first frame that is the controller's own says where to look.
             let is_own_frame = |it: &&Record| {
                 let text = &it.line.text;
@@ -262,8 +173,7 @@ pub fn last_words(read: &Reader, controller: &Liveness) -> Errors {
             let frames = records.iter().filter(|it| {
                 it.places.start > record.places.start && record.line.text.starts_with("panic:")
             });
-            let frame =
-                frames.take(12).find(is_own_frame).inspect(|it| log.take(it.places.clone()));
+            let frame = frames.take(12).find(is_own_frame).inspect(|it| log.keep(it));
             let function = frame.and_then(|it| it.line.text.rsplit_once('(')?.0.rsplit('/').next());
             let place = function.map(|it| format!(", in {it}")).unwrap_or_default();
             let (text, is_error) =

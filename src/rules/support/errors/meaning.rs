@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::wording::pattern;
-use crate::rules::support::failure::Wait;
+use crate::rules::support::failure::{Class, Wait};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Meaning {
@@ -123,7 +123,7 @@ impl Meaning {
         let named = named.or_else(|| first(&PERMISSION).map(|it| Self::Denied(Some(it))));
         let by_words =
             || BY_WORDS.iter().find(|(words, _)| words.is_match(text)).map(|(_, it)| it.clone());
-        named.or_else(|| match (Wait::in_words(text), by_words()) {
+        named.or_else(|| match (Class::of(text).wait(), by_words()) {
             (Some(Wait::Throttled), _) => Some(Self::Throttled),
             (Some(Wait::InUse), None | Some(Self::NotFound)) => Some(Self::InUse),
             (Some(Wait::InProgress), None) => Some(Self::InProgress),

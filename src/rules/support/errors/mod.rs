@@ -11,7 +11,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 pub use logs::{last_words, note_missing};
 pub use meaning::Meaning;
-pub use wording::{gist, shape};
+pub use wording::{gist, shape, tells_of_an_error};
 
 use super::evidence;
 use super::liveness::Liveness;
@@ -98,7 +98,7 @@ impl Statement {
             When::LastSeen(time) => {
                 time < object.deleting_since()
                     || !self.is_recent(now)
-                    || evidence::has_succeeded_since(object, time)
+                    || evidence::last_success(object) > time
             }
             When::StandsSince(time) => {
                 time.max(object.status_written()) < object.deleting_since()

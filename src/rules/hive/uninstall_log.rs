@@ -1,0 +1,195 @@
+//! What the uninstaller's log says about the cloud resources that it is deleting.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::rules::support::failure::{Class, Problem, Wait, has_words};
+use crate::text::duration::between;
+use crate::text::log_line::pairs;
+
+/// The uninstaller warns about a resource once it has failed for this long.
+const PERSISTENT: Duration = Duration::from_secs(300);
+/// The cloud has answered, and has refused. Hive's own guide gives up on such a resource.
+const REFUSED: Class = Class::Lasting(Problem::Documented);
+
+#[derive(Default)]
+pub struct UninstallLog {
+    /// These are the cluster's own resources whose last try failed.
+    pub failures: BTreeMap<String, Failure>,
+    /// This is the error with which the uninstaller last stopped.
+    pub fatal: Option<String>,
+    /// This is the class of the last error, whether or not that names a resource.
+    last_error: Option<Class>,
+    /// This is when it last deleted something, or met an error that is no refusal.
+    pub last_change: Option<Timestamp>,
+    /// The cluster was only lent these, so the uninstaller removes its tag and deletes nothing.
+    pub lent: BTreeSet<String>,
+    is_untagging: bool,
+}
+
+pub struct Failure {
+    pub first: Option<Timestamp>,
+    /// These are not the routine first failures.
+    pub persists: bool,
+    pub error: String,
+    class: Class,
+}
+
+enum Line<'a> {
+    /// The lines that follow are about lent resources if this is true, and else about the cluster's own.
+    Search {
+        is_for_lent: bool,
+    },
+    Lent(&'a str),
+    Removed,
+    Error {
+        resource: Option<&'a str>,
+        error: &'a str,
+    },
+    Fatal,
+}
+
+type Fields = BTreeMap<String, String>;
+
+fn field<'a>(fields: &'a Fields, key: &str) -> &'a str {
+    fields.get(key).map_or("", String::as_str)
+}
+
+impl<'a> Line<'a> {
+    fn of(fields: &'a Fields) -> Option<Self> {
+        let (level, message) = (field(fields, "level"), field(fields, "msg"));
+        let starts = |starts: &[&str]| starts.iter().any(|start| message.starts_with(start));
+        // AWS names a resource in a field, and GCP in the message.
+        let in_message = || Some(message.strip_prefix("failed to delete ")?.split_once(": ")?.0);
+        let resource = Some(field(fields, "arn")).filter(|arn| !arn.is_empty()).or_else(in_message);
+        // Progress is logged at the same level as errors. Only an error has a code or a chain of causes.
+        let is_error = message.contains(": ") && resource.is_some()
+            || Class::of(message) != Class::Unknown
+            || ["warning", "error"].contains(&level) && resource.is_some();
+        Some(match (level, resource) {
+            ("fatal", _) => Self::Fatal,
+            _ if starts(&["Search for and remove "]) => Self::Search { is_for_lent: true },
+            _ if starts(&["search for "]) => Self::Search { is_for_lent: false },
+            (_, Some(arn))
+                if starts(&[
+                    "Nothing to clean for shared",
+                    "Removed tag",
+                    "Failed to remove tag",
+                ]) =>
+            {
+                Self::Lent(arn)
+            }
+            ("info", _) if starts(&["Deleted", "Released", "Terminated"]) => Self::Removed,
+            _ if fields.contains_key("error") => {
+                Self::Error { resource: None, error: field(fields, "error") }
+            }
+            _ if is_error => Self::Error { resource, error: message },
+            _ => return None,
+        })
+    }
+}
+
+/// The uninstaller itself deletes a resource's users, so "in use" is a refusal here.
+fn class_of(error: &str) -> Class {
+    let is_refusal = |status| {
+        ["StatusCode", "Error"].iter().any(|word| has_words(&format!("*{word} {status}*"), error))
+    };
+    match Class::of(error) {
+        Class::Lasting(_) | Class::Passing(Wait::InUse) => REFUSED,
+        Class::Unknown if [400, 403, 409].into_iter().any(is_refusal) => REFUSED,
+        class => class,
+    }
+}
+
+impl UninstallLog {
+    pub fn needs(line: &str) -> bool {
+        Line::of(&pairs(line)).is_some()
+    }
+
+    pub fn read<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
+        let mut log = Self::default();
+        lines.map(pairs).for_each(|fields| log.add(&fields));
+        log.failures.retain(|resource, _| !log.lent.contains(resource));
+        log
+    }
+
+    /// Returns `REFUSED` only if every error that still stands is a refusal.
+    pub fn class(&self) -> Class {
+        let classes = self.failures.values().map(|failure| failure.class).chain(self.last_error);
+        let gravest = classes.max_by_key(|class| (class.wait().is_some(), *class != REFUSED));
+        gravest.filter(|_| !self.failures.is_empty()).unwrap_or(Class::Untold)
+    }
+
+    fn add(&mut self, fields: &Fields) {
+        let (message, time) = (field(fields, "msg"), field(fields, "time").parse().ok());
+        match Line::of(fields) {
+            None => {}
+            Some(Line::Search { is_for_lent }) => self.is_untagging = is_for_lent,
+            Some(Line::Lent(resource)) => _ = self.lent.insert(resource.to_owned()),
+            Some(Line::Fatal) => {
+                self.fatal = Some(format!("{message}: {}", field(fields, "error")))
+            }
+            Some(Line::Removed) => {
+                self.failures.retain(|name, _| {
+                    name.rsplit(['/', ':']).next() != Some(field(fields, "id"))
+                        && name != field(fields, "arn")
+                        && message.strip_prefix("Deleted ") != Some(name)
+                });
+                (self.fatal, self.last_change) = (None, time);
+            }
+            Some(Line::Error { resource: Some(resource), .. }) if self.is_untagging => {
+                self.lent.insert(resource.to_owned());
+            }
+            Some(Line::Error { resource, error }) => {
+                let class = class_of(error);
+                self.last_error = Some(class);
+                if class != REFUSED {
+                    self.last_change = time;
+                }
+                if let Some(resource) = resource {
+                    let is_warning = ["warning", "error"].contains(&field(fields, "level"));
+                    self.add_failure(resource, error, class, time, is_warning);
+                }
+            }
+        }
+    }
+
+    fn add_failure(
+        &mut self,
+        resource: &str,
+        error: &str,
+        class: Class,
+        time: Option<Timestamp>,
+        is_warning: bool,
+    ) {
+        let began =
+            if is_warning { time.and_then(|time| time.checked_sub(PERSISTENT).ok()) } else { time };
+        let earlier = self.failures.remove(resource);
+        let first = earlier.as_ref().map_or(began, |earlier| earlier.first);
+        let persists = is_warning
+            || earlier.is_some_and(|earlier| earlier.persists)
+            || first.zip(time).is_some_and(|(first, last)| between(first, last) >= PERSISTENT);
+        let failure = Failure { first, persists, error: error.to_owned(), class };
+        self.failures.insert(resource.to_owned(), failure);
+    }
+}
+
+#[test]
+fn resources_that_were_deleted_since_are_left_out() {
+    let lines = r#"time="2026-01-01T10:00:00Z" level=warning msg="in use arn=\"x\"" arn="arn:aws:ec2:r:1:subnet/subnet-1"
+time="2026-01-01T10:00:00Z" level=debug msg="in use" arn="arn:aws:ec2:r:1:vpc/vpc-1"
+time="2026-01-01T10:00:01Z" level=debug msg=Terminating arn="arn:aws:ec2:r:1:instance/i-1"
+time="2026-01-01T10:00:02Z" level=warning msg="failed to delete disk otter-0: in use"
+time="2026-01-01T10:00:03Z" level=info msg="Deleted disk otter-0"
+time="2026-01-01T10:01:00Z" level=info msg=Deleted id=subnet-1 resourceType=subnet
+cut short="\"#;
+    let persistent = |log: UninstallLog| -> Vec<_> {
+        log.failures.into_iter().map(|(name, failure)| (name, failure.persists)).collect()
+    };
+    let vpc = "arn:aws:ec2:r:1:vpc/vpc-1".to_owned();
+    assert_eq!(persistent(UninstallLog::read(lines.lines())), [(vpc.clone(), false)]);
+    let later = format!(r#"time="2026-01-01T10:05:00Z" level=debug msg="in use" arn="{vpc}""#);
+    assert_eq!(persistent(UninstallLog::read(lines.lines().chain([&*later]))), [(vpc, true)]);
+}
