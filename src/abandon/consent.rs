@@ -1,10 +1,11 @@
 //! What the user has agreed to.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
 
+use super::reviewed::Reviewed;
 use super::step::{Exclusion, Planned, subject_of_vouching};
 use crate::diagnosis::{Cause, Cost, Diagnosis, Hold, Node, Origin, StepId};
 use crate::model::WorkloadName;
@@ -27,15 +28,6 @@ pub struct Consent {
     /// Assumed gone only so that the user can be shown what that would do.
     proposed: BTreeSet<WorkloadName>,
     skipped: BTreeSet<Origin>,
-}
-
-/// What `--plan` permits.
-#[derive(Default)]
-pub(super) struct Reviewed {
-    /// With its cost, and whether its controller was running.
-    pub steps: BTreeMap<StepId, (Cost, bool)>,
-    /// By UID, since a nudge writes the time.
-    pub nudged: BTreeSet<String>,
 }
 
 /// Steps that get one answer.
@@ -136,18 +128,10 @@ impl Consent {
     }
 
     pub(super) fn excludes(&self, planned: &Planned, cause: Option<&Cause>) -> Option<Exclusion> {
-        let is_reviewed = |reviewed: &Reviewed| match reviewed.steps.get(&planned.step.id()) {
-            _ if planned.is_nudge() => reviewed.nudged.contains(planned.uid()),
-            Some((cost, controller_ran)) => {
-                [Cost::None, *cost].contains(&planned.cost)
-                    && (*controller_ran || !planned.controller_runs)
-            }
-            None => false,
-        };
         let is_chosen = self.rules.is_empty()
             || planned.is_nudge()
             || cause.is_some_and(|it| it.is_chosen_by(&self.rules));
-        if !self.reviewed.as_ref().is_none_or(is_reviewed) {
+        if !self.reviewed.as_ref().is_none_or(|reviewed| reviewed.permits(planned)) {
             Some(Exclusion::NotInPlan)
         } else if !is_chosen {
             Some(Exclusion::OtherRule)

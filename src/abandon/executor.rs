@@ -124,6 +124,12 @@ impl<H: Host> Executor<'_, H> {
     /// Asks, backs up, writes or waits: only one of them, so that a write follows a fresh diagnosis.
     async fn advance(&mut self, run: &mut Run<'_>) -> Result<Option<Ending>> {
         let plan = self.plan(&run.file.receipt);
+        if run.file.receipt.settle(&plan.steps, plan.now)
+            && let Err(error) = run.file.save()
+        {
+            run.summary.disk_error = Some(error);
+            return Ok(Some(Ending::NoReceipt));
+        }
         let wave = run.waves.next(&plan);
         if run.started.is_some() && self.remaining(run).is_zero() {
             note_exhausted(&plan, run);

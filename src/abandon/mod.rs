@@ -11,6 +11,7 @@ mod protect;
 mod receipt;
 mod receipt_file;
 mod removal_lock;
+mod reviewed;
 mod saved_plan;
 mod step;
 mod stored;

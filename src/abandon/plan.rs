@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::consent::Consent;
 use super::receipt::{Entry, Receipt};
-use super::step::{NAMED, NUDGE, Planned};
+use super::step::{Exclusion, NAMED, NUDGE, Planned};
 use crate::diagnosis::safety::{self, Basis, Decision, Terms};
 use crate::diagnosis::{
     Action, Cause, Cost, Diagnosis, Edit, History, Hold, Leftover, Loss, Node, Offer, Origin,
@@ -40,6 +40,8 @@ struct Planner<'a> {
     changes: HashMap<&'a str, Vec<&'a Entry>>,
     steps: Vec<Planned>,
     places: HashMap<StepId, usize>,
+    /// These are the losses that the reviewer of a saved plan did not see.
+    unreviewed: &'a [Loss],
 }
 
 impl Terms for Planner<'_> {
@@ -68,6 +70,37 @@ impl Plan {
         receipt: &Receipt,
         history: &History,
     ) -> Self {
+        let plan = Self::without(&[], diagnosis, consent, receipt, history);
+        let Some(reviewed) = &consent.reviewed else { return plan };
+        let unreviewed: Vec<_> =
+            plan.losses.iter().filter(|loss| !reviewed.has(loss)).cloned().collect();
+        let mut plan = match unreviewed.is_empty() {
+            true => plan,
+            false => Self::without(&unreviewed, diagnosis, consent, receipt, history),
+        };
+        let destroyed =
+            unreviewed.iter().map(|loss| format!("destroy the data of {}", loss.object));
+        let left = plan.steps.iter().flat_map(|planned| reviewed.new_leftovers(planned));
+        let grown: Vec<_> =
+            destroyed.chain(left.map(|left| format!("leave {} behind", left.id))).collect();
+        if !grown.is_empty() {
+            plan.warnings.insert(format!(
+                "The saved plan does not say that its steps would {}, so those steps are refused. \
+                 Save a new plan, and have that reviewed.",
+                crate::text::some_of(&grown, 4)
+            ));
+        }
+        plan
+    }
+
+    /// Plans no step for a target whose deletion leads to one of the `unreviewed` losses.
+    fn without(
+        unreviewed: &[Loss],
+        diagnosis: &Diagnosis,
+        consent: &Consent,
+        receipt: &Receipt,
+        history: &History,
+    ) -> Self {
         let mut planner = Planner {
             diagnosis,
             consent,
@@ -76,6 +109,7 @@ impl Plan {
             changes: receipt.changes_by_target(),
             steps: Vec::new(),
             places: HashMap::new(),
+            unreviewed,
         };
         for (index, on_the_way_up) in diagnosis.graph.depth_first() {
             planner.plan_node(index, on_the_way_up);
@@ -89,7 +123,8 @@ impl Plan {
             .collect();
         let is_partial = diagnosis.graph.nodes.iter().any(Node::may_hide_a_cause);
         let warnings = planner.steps.iter().flat_map(|it| warnings(diagnosis, it)).collect();
-        let is_spared = |loss: &&Loss| planner.steps.iter().any(|it| loss.is_spared_by(&it.step));
+        let allowed = planner.steps.iter().filter(|it| it.readiness != Readiness::NotAllowed);
+        let is_spared = |loss: &&Loss| allowed.clone().any(|it| loss.is_spared_by(&it.step));
         let losses = diagnosis.losses.iter().filter(|it| !is_spared(it)).cloned().collect();
         Self {
             steps: planner.steps,
@@ -241,13 +276,21 @@ impl Planner<'_> {
     /// Two causes can call for the same step. The readier call counts.
     fn add(&mut self, mut planned: Planned) {
         let cause = planned.cause.map(|it| &self.diagnosis.graph.nodes[planned.node].causes[it]);
-        planned.excluded = self.consent.excludes(&planned, cause);
+        let is_unreviewed =
+            self.leads_to_an_unreviewed_loss(&planned).then_some(Exclusion::NotInPlan);
+        planned.excluded = is_unreviewed.or(self.consent.excludes(&planned, cause));
         if planned.excluded.is_some() {
             planned.readiness = Readiness::NotAllowed;
         }
         let next = self.steps.len();
         let place = *self.places.entry(planned.step.id()).or_insert(next);
         let Some(known) = self.steps.get_mut(place) else { return self.steps.push(planned) };
+        // A step that two targets share would destroy the data of both.
+        let is_refused = |step: &Planned| step.excluded == Some(Exclusion::NotInPlan);
+        if !self.unreviewed.is_empty() && (is_refused(known) || is_refused(&planned)) {
+            (known.excluded, known.readiness) = (Some(Exclusion::NotInPlan), Readiness::NotAllowed);
+            return;
+        }
         if planned.readiness < known.readiness {
             std::mem::swap(known, &mut planned);
         }
@@ -255,6 +298,12 @@ impl Planner<'_> {
         if planned.is_granted() {
             known.targets.extend(planned.targets);
         }
+    }
+
+    fn leads_to_an_unreviewed_loss(&self, planned: &Planned) -> bool {
+        let nodes = &self.diagnosis.graph.nodes;
+        let root = nodes[planned.node].root.map(|root| &nodes[root].object.id);
+        self.unreviewed.iter().any(|loss| loss.root.is_none() || loss.root.as_ref() == root)
     }
 
     fn engaged(&self) -> BTreeSet<String> {

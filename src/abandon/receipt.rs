@@ -1,6 +1,7 @@
 //! The record of an abandon. Every later release must be able to read it.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -10,6 +11,10 @@ use super::patch::{self, Field};
 use super::step::Planned;
 use crate::diagnosis::{Cost, Diagnosis, Leftover, Origin, Step};
 use crate::model::{Obj, Object};
+use crate::text::duration::between;
+
+/// The API server ends every write within this time, by default.
+const LONGEST_REQUEST: Duration = Duration::from_secs(60);
 
 /// In a receipt that has no `reason`, this message stands for `undone`.
 const UNDONE_WITHOUT_A_REASON: &str =
@@ -183,6 +188,27 @@ impl Entry {
             .map_or_else(|| self.origin == origin.to_string(), |key| *key == origin.key())
     }
 
+    /// Records what came of the write. One that was not made leaves nothing behind.
+    pub(super) fn end(
+        &mut self,
+        outcome: Outcome,
+        reason: Option<Reason>,
+        message: Option<String>,
+    ) {
+        (self.outcome, self.reason, self.message) = (outcome, reason, message);
+        if !self.may_have_landed() {
+            self.leftovers.clear();
+        }
+    }
+
+    fn is_of(&self, step: &Step) -> bool {
+        let effect = |fields: &[Field]| {
+            fields.iter().map(|it| (it.path.clone(), it.new.clone())).collect::<Vec<_>>()
+        };
+        self.object.uid == step.object.meta.uid
+            && effect(&self.changed) == effect(&patch::fields(step).1)
+    }
+
     pub fn took_effect(&self) -> bool {
         self.outcome == Outcome::Done || self.reason == Some(Reason::Unconfirmed)
     }
@@ -253,14 +279,23 @@ impl Receipt {
     }
 
     pub(super) fn was_undone(&self, step: &Step) -> bool {
-        let effect = |fields: &[Field]| {
-            fields.iter().map(|it| (it.path.clone(), it.new.clone())).collect::<Vec<_>>()
-        };
-        self.steps.iter().any(|entry| {
-            entry.reason == Some(Reason::Undone)
-                && entry.object.uid == step.object.meta.uid
-                && effect(&entry.changed) == effect(&patch::fields(step).1)
-        })
+        self.steps.iter().any(|entry| entry.reason == Some(Reason::Undone) && entry.is_of(step))
+    }
+
+    /// Marks each write in doubt as failed, if it can no longer be under way and the plan still
+    /// calls for it. Returns whether there was one.
+    pub(super) fn settle(&mut self, plan: &[Planned], now: Timestamp) -> bool {
+        let mut has_changed = false;
+        for entry in self.steps.iter_mut().filter(|it| it.may_have_landed() && !it.took_effect()) {
+            if between(entry.started_at, now) > LONGEST_REQUEST
+                && plan.iter().any(|planned| entry.is_of(&planned.step))
+            {
+                let message = "a later read showed that it had not landed".to_owned();
+                entry.end(Outcome::Failed, Some(Reason::Transient), Some(message));
+                has_changed = true;
+            }
+        }
+        has_changed
     }
 
     pub(super) fn changes_by_target(&self) -> HashMap<&str, Vec<&Entry>> {

@@ -8,13 +8,13 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::consent::{Consent, Reviewed};
-
+use super::consent::Consent;
 use super::receipt::{Entry, Identity};
+use super::reviewed::{Reviewed, ReviewedLoss, ReviewedStep};
 use super::step::{NAMED, NUDGE, Planned};
 use super::stored;
 use crate::diagnosis::{
-    Cost, Diagnosis, Effect, Hold, Leftover, Query, Readiness, Request, StepId,
+    Cost, Diagnosis, Effect, Hold, Leftover, Loss, Query, Readiness, Request, StepId,
 };
 use crate::files;
 use crate::model::{Kind, Obj, WorkloadName, kinds};
@@ -40,6 +40,9 @@ pub struct SavedPlan {
     pub assume_gone: BTreeSet<WorkloadName>,
     /// Those that were allowed, including any that were too young.
     steps: Vec<SavedStep>,
+    /// `--plan` refuses the steps of a target whose deletion would destroy anything else.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    destroys: Vec<ReviewedLoss>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -73,10 +76,11 @@ impl Cluster {
         Self { server: live.api.server.clone(), uid: system.map(|it| it.meta.uid.clone()) }
     }
 
-    pub fn is(&self, other: &Self) -> bool {
+    /// Returns `None` where only the address is the same, since one proxy may serve many clusters.
+    pub fn is(&self, other: &Self) -> Option<bool> {
         match (&self.uid, &other.uid) {
-            (Some(own), Some(other)) => own == other,
-            _ => self.server == other.server,
+            (Some(own), Some(other)) => Some(own == other),
+            _ => (self.server != other.server).then_some(false),
         }
     }
 }
@@ -106,6 +110,7 @@ impl SavedPlan {
         targets: &[Obj],
         consent: &Consent,
         steps: &[Planned],
+        losses: &[Loss],
     ) -> Self {
         let allowed = steps.iter().filter(|planned| planned.readiness != Readiness::NotAllowed);
         Self {
@@ -117,6 +122,7 @@ impl SavedPlan {
             targets: targets.iter().map(|it| Identity::of(it)).collect(),
             assume_gone: consent.assumed_gone.clone(),
             steps: allowed.map(SavedStep::new).collect(),
+            destroys: losses.iter().map(ReviewedLoss::new).collect(),
         }
     }
 
@@ -166,13 +172,15 @@ impl SavedPlan {
 
     /// Narrows the consent to its steps, and names again the holds that its author named.
     pub fn bind(&self, consent: &mut Consent) {
-        let mut reviewed = Reviewed::default();
+        let mut reviewed = Reviewed { losses: self.destroys.clone(), ..Reviewed::default() };
         for step in &self.steps {
             if step.rule == NUDGE {
                 reviewed.nudged.insert(step.object.uid.clone());
                 continue;
             }
-            reviewed.steps.insert(step.id(), (step.cost, step.controller_running));
+            let SavedStep { cost, controller_running: controller_ran, .. } = *step;
+            let seen = ReviewedStep { cost, controller_ran, leftovers: step.leftovers.clone() };
+            reviewed.steps.insert(step.id(), seen);
             let hold = match &step.effect {
                 Effect::RemoveFinalizer { name } => Hold::Finalizer(name.clone()),
                 Effect::RemoveHook { name } => Hold::Hook(name.clone()),

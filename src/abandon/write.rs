@@ -25,7 +25,7 @@ impl Attempt {
     }
 
     pub fn record_in(self, entry: &mut Entry) {
-        (entry.outcome, entry.reason, entry.message) = (self.outcome, self.reason, self.message);
+        entry.end(self.outcome, self.reason, self.message);
     }
 
     pub fn interrupted() -> Self {
@@ -82,10 +82,21 @@ pub async fn perform(live: &Live, step: &Step) -> Attempt {
         Ok(Some(now)) if same_object(&now) && patch::took_effect(step, &now) => {
             unconfirmed("the change is there")
         }
+        Ok(Some(now)) if same_object(&now) && is_over(&failure) => Attempt::failed(failure),
         Ok(Some(now)) if same_object(&now) => unknown("it has not taken effect so far"),
         Ok(_) => unconfirmed("the object is gone"),
         Err(_) => unknown("it may have taken effect"),
     }
+}
+
+/// The server has finished with the write. After a timeout, or a gateway's error, it may still be under way.
+fn is_over(failure: &Failure) -> bool {
+    failure.status().is_some_and(|status| {
+        let words = format!("{} {}", status.reason, status.message).to_lowercase();
+        let has_timed_out =
+            ["timeout", "timed out", "deadline"].iter().any(|it| words.contains(it));
+        matches!(status.code, 500 | 503) && !has_timed_out
+    })
 }
 
 async fn send(live: &Live, step: &Step, dry_run: bool) -> Result<Attempt, Failure> {

@@ -1,6 +1,7 @@
 //! The file of `why --save`: the question and its reads. Every later release must be able to read it.
 
-use std::fs::OpenOptions;
+use std::fs::{File, OpenOptions};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -108,24 +109,44 @@ impl Destination {
         if path.is_file() && sources.iter().any(is_read) {
             bail!("--save would overwrite the dump {}; name another file", path.display());
         }
-        if path.is_file() && crate::text::read(path).is_ok_and(|it| is_another_document(&it)) {
-            bail!(
-                "--save would overwrite {}, which is not a recording; name another file",
-                path.display()
-            );
-        }
         if path == Path::new("-") {
             bail!("the answer goes to standard output; give --save the name of a file");
         }
         // Saving replaces the file, and must not replace a link to it.
         let destination =
             Self(real.filter(|real| real.is_file()).unwrap_or_else(|| path.to_owned()));
+        destination.refuse_another_file()?;
         let writable = match destination.is_special() {
             true => OpenOptions::new().append(true).open(path).map(drop),
             false => tempfile::tempfile_in(files::folder_of(&destination.0)).map(drop),
         };
         writable.with_context(|| destination.unwritable())?;
         Ok(destination)
+    }
+
+    /// Only an empty file or an earlier recording may be replaced.
+    fn refuse_another_file(&self) -> Result<()> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Header {
+            api_version: String,
+            kind: String,
+        }
+        if !self.0.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
+            return Ok(());
+        }
+        let file = File::open(&self.0).with_context(|| self.unwritable())?;
+        match serde_json::from_reader(BufReader::new(file)) {
+            Ok(Header { api_version, kind })
+                if api_version == crate::API_VERSION && kind == crate::source::recording::KIND =>
+            {
+                Ok(())
+            }
+            _ => bail!(
+                "--save would overwrite {}, which is not a recording; name another file",
+                self.0.display()
+            ),
+        }
     }
 
     /// A pipe or a device, which cannot be replaced.
@@ -152,6 +173,8 @@ impl Destination {
             remotes: remotes.collect(),
         };
         let json = super::terminal::json(&document)?;
+        // Another file may have taken its place during a wait.
+        self.refuse_another_file()?;
         let saved = match self.is_special() {
             true => std::fs::write(&self.0, json),
             false => files::replace(&self.0, json.as_bytes()),
@@ -164,10 +187,28 @@ impl Destination {
     }
 }
 
-/// A kubeconfig, a dump, a receipt or the like.
-fn is_another_document(text: &str) -> bool {
-    let is_recording = serde_json::from_str::<Value>(text)
-        .is_ok_and(|it| it["kind"] == crate::source::recording::KIND);
-    !is_recording
-        && ["apiVersion", "current-context", "clusters:"].iter().any(|it| text.contains(it))
+#[test]
+fn only_an_empty_file_or_a_recording_is_replaced() {
+    let recording = format!(
+        r#"{{"apiVersion": "{}", "kind": "{}"}}"#,
+        crate::API_VERSION,
+        crate::source::recording::KIND
+    );
+    let and_more = format!("{recording}\n{{}}");
+    for (content, is_replaced) in [
+        (&b""[..], true),
+        (recording.as_bytes(), true),
+        (and_more.as_bytes(), false),
+        (b"\x1f\x8b\x08\x00", false),
+        (b"PK\x03\x04", false),
+        (b"my notes", false),
+        (br#"{"items": []}"#, false),
+    ] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, content).unwrap();
+        assert_eq!(Destination::new(file.path(), &[]).is_ok(), is_replaced, "{content:?}");
+    }
+    let large = tempfile::NamedTempFile::new().unwrap();
+    large.as_file().set_len(257 << 20).unwrap();
+    assert!(Destination::new(large.path(), &[]).is_err());
 }

@@ -48,20 +48,31 @@ pub(super) fn in_a_sentence<'a>(steps: impl Iterator<Item = &'a Step>) -> String
 }
 
 pub fn write(page: &mut Page, plan: &Plan, commands: &Commands) {
+    write_with(page, plan, commands, MAX_LEFTOVERS);
+}
+
+/// A saved plan permits all that it has, so its reviewer is shown every leftover.
+pub fn write_for_review(page: &mut Page, plan: &Plan, commands: &Commands) {
+    write_with(page, plan, commands, usize::MAX);
+}
+
+fn write_with(page: &mut Page, plan: &Plan, commands: &Commands, most_leftovers: usize) {
     losses::write(page, losses::FINISHING, &plan.losses, usize::MAX);
     for command in losses::keep(&plan.losses, commands) {
         page.bare_command(&format!("{command}  # {}", losses::KEEP));
     }
-    let (granted, withheld): (Vec<_>, Vec<_>) = plan.steps.iter().partition(|it| it.is_granted());
-    list(page, "Plan:", &granted);
+    // A step that only lacks time runs under --when-stuck or from a saved plan, so it is not withheld.
+    let (allowed, withheld): (Vec<_>, Vec<_>) =
+        plan.steps.iter().partition(|it| it.readiness != Readiness::NotAllowed);
+    list(page, "Plan:", &allowed);
     list(page, "Withheld:", &withheld);
     premises(page, plan.steps.iter().filter(|it| it.excluded.is_none()), plan.now);
     for warning in &plan.warnings {
         page.blank();
         page.styled(DOUBT, warning);
     }
-    let left = Leftover::distinct(granted.iter().flat_map(|planned| &planned.step.leftovers));
-    leftovers(page, "It will leave behind:", &left);
+    let left = Leftover::distinct(allowed.iter().flat_map(|planned| &planned.step.leftovers));
+    leftovers(page, "It will leave behind:", &left, most_leftovers);
 
     let beyond: BTreeSet<_> = (plan.unanswered.iter().map(|(_, cause)| cause))
         .filter(|cause| cause.offers.is_empty() || cause.is_withheld())
@@ -112,7 +123,7 @@ pub fn question(page: &mut Page, question: &Question, now: jiff::Timestamp) {
         numbered(page, &question.steps, &mut (1..));
         premises(page, question.steps.iter().copied(), now);
         let left = Leftover::distinct(question.steps.iter().flat_map(|it| &it.step.leftovers));
-        leftovers(page, "It will leave behind:", &left);
+        leftovers(page, "It will leave behind:", &left, MAX_LEFTOVERS);
     }
     match (&question.vouches_for, &first.origin) {
         (Some(_), Origin::Named(hold)) => {
@@ -187,14 +198,17 @@ fn when(alike: &[&Planned]) -> String {
             format!("cost {cost}, after watching for {}", duration::brief(watch))
         }
         (Some(Readiness::TooYoung(wait)), _) => {
-            format!("too young for another {}; --when-stuck waits", duration::brief(wait))
+            format!(
+                "cost {cost}, too young for another {}; --when-stuck waits",
+                duration::brief(wait)
+            )
         }
         (Some(Readiness::NotAllowed), _) => format!("needs --allow={cost}"),
         _ => format!("cost {cost}"),
     }
 }
 
-fn leftovers(page: &mut Page, title: &str, leftovers: &[Leftover]) {
+fn leftovers(page: &mut Page, title: &str, leftovers: &[Leftover], most: usize) {
     if leftovers.is_empty() {
         return;
     }
@@ -202,12 +216,7 @@ fn leftovers(page: &mut Page, title: &str, leftovers: &[Leftover]) {
     page.styled(BOLD, title);
     for alike in in_groups(leftovers.iter(), |leftover| (&leftover.kind, &leftover.note)) {
         let ids: Vec<_> = alike.iter().map(|leftover| &leftover.id).collect();
-        page.item(&format!(
-            "{}: {}. {}",
-            alike[0].kind,
-            text::some_of(&ids, MAX_LEFTOVERS),
-            alike[0].note
-        ));
+        page.item(&format!("{}: {}. {}", alike[0].kind, text::some_of(&ids, most), alike[0].note));
     }
 }
 
@@ -239,7 +248,7 @@ pub fn outcome(page: &mut Page, summary: &Summary) {
         && !summary.failures.is_empty();
     let title =
         if is_in_doubt { "Left behind, by the writes that landed:" } else { "Left behind:" };
-    leftovers(page, title, &summary.leftovers);
+    leftovers(page, title, &summary.leftovers, MAX_LEFTOVERS);
 }
 
 pub fn backup(page: &mut Page, backup: &Backup) {

@@ -49,6 +49,33 @@ fn a_later_step_cancels_the_leftover_that_it_cleans() {
 }
 
 #[test]
+fn a_write_that_did_not_land_leaves_nothing_behind() {
+    block_on(async {
+        let harness = inline("uses: [keda]");
+        fail(&harness, 99, 500, |call| call.is_write());
+        let run = harness.abandon(full_consent(), &[], BRIEFLY).await;
+        let Receipt { steps, leftovers, .. } = receipt(&harness);
+        assert_eq!((run.ending, steps.len(), leftovers), (Ending::DeadEnd, 5, Vec::new()));
+        assert!(steps.iter().all(|it| it.outcome == Outcome::Failed && it.leftovers.is_empty()));
+    });
+}
+
+#[test]
+fn a_write_that_timed_out_may_have_landed_until_a_later_run_sees_otherwise() {
+    block_on(async {
+        let harness = inline("uses: [keda]");
+        fail(&harness, 99, 504, |call| call.is_write());
+        harness.abandon(full_consent(), &[], BRIEFLY).await;
+        assert_eq!(receipt(&harness).leftovers.len(), 1);
+
+        tokio::time::sleep(std::time::Duration::from_secs(120)).await;
+        fail(&harness, 99, 403, |call| call.is_write());
+        harness.abandon(full_consent(), &[], BRIEFLY).await;
+        assert_eq!(receipt(&harness).leftovers, []);
+    });
+}
+
+#[test]
 fn only_the_batch_in_flight_is_pending() {
     block_on(async {
         let harness = many(100);

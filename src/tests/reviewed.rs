@@ -18,8 +18,14 @@ async fn reviewed(harness: &Harness, named: &[&str]) -> Consent {
         &Default::default(),
     );
     let file = tempfile::NamedTempFile::new().unwrap();
-    let saved =
-        SavedPlan::new(Cluster::of(&live).await, &diagnosis, &targets, &consent, &plan.steps);
+    let saved = SavedPlan::new(
+        Cluster::of(&live).await,
+        &diagnosis,
+        &targets,
+        &consent,
+        &plan.steps,
+        &plan.losses,
+    );
     saved.write(file.path()).unwrap();
     let saved = SavedPlan::read(file.path()).unwrap();
     let mut consent = Consent::new(saved.costs(), true);
@@ -58,6 +64,36 @@ fn a_step_is_not_done_once_its_controller_is_back() {
             assert_eq!(writes(&harness), 0);
         });
     }
+}
+
+#[test]
+fn a_step_is_refused_once_it_would_destroy_more() {
+    let policy = |policy| {
+        format!("PersistentVolume pv-2: {{spec: {{persistentVolumeReclaimPolicy: {policy}}}}}")
+    };
+    for (then, now, runs) in
+        [("Retain", "Delete", false), ("Delete", "Delete", true), ("Delete", "Retain", true)]
+    {
+        block_on(async {
+            let harness = stored("data/namespace.yaml", "");
+            change(&mut harness.server(), &policy(then));
+            let consent = reviewed(&harness, &[]).await;
+            change(&mut harness.server(), &policy(now));
+            harness.abandon(consent, &[], BRIEFLY).await;
+            assert_eq!(writes(&harness) > 0, runs, "from {then} to {now}");
+        });
+    }
+}
+
+#[test]
+fn a_step_is_refused_once_it_would_leave_more() {
+    block_on(async {
+        let harness = stored("azure/deletion-failed.yaml", "");
+        let consent = reviewed(&harness, &[]).await;
+        change(&mut harness.server(), "AzureMachine fleet/vm: {spec: {allocatePublicIP: true}}");
+        harness.abandon(consent, &[], BRIEFLY).await;
+        assert_eq!(writes(&harness), 0);
+    });
 }
 
 #[test]

@@ -2,6 +2,7 @@
 # remedy as RULE COST. `says` and `never` are words of the verdict or the causes.
 # `remote` adds a cluster's name and its dump, as `--remote-dump`.
 # A dump cannot show that a controller is gone, so no remedy for that is offered from one.
+# These dumps have no logs, so no remedy is offered where only a log has the latest error.
 
 # Cluster API and the agent provider
 - {file: capi-agent-1-hook, ask: cluster/otter-m4x9z, causes: [controller/not-found], says: [hook.machine.cluster.x-k8s.io/agentmachine]}
@@ -19,7 +20,7 @@
 # The Azure provider
 - {file: capz-401-expired-secret, ask: cluster/heron-7k2qd, causes: &failed [azure/deletion-failed], offers: &orphan [azure/deletion-failed orphan], says: [secret has expired]}
 - {file: capz-401-mid-retry, ask: cluster/heron-7k2qd, causes: *failed, offers: *orphan, says: [secret has expired]}
-- {file: capz-401-expired-before-deletion, ask: cluster/heron-7k2qd, causes: *failed, offers: *orphan, says: [secret has expired]}
+- {file: capz-401-expired-before-deletion, ask: cluster/heron-7k2qd, causes: *failed, says: [secret has expired, has tried again]}
 - {file: capz-403-authorization-failed, ask: cluster/heron-7k2qd, causes: *failed, offers: *orphan, says: [no permission]}
 - {file: capz-403-before-deletion, ask: cluster/heron-7k2qd, causes: *failed, offers: *orphan, says: [no permission]}
 - {file: capz-429-throttled, ask: cluster/heron-7k2qd, causes: [azure/throttled]}
@@ -101,14 +102,14 @@
 # Hive
 - {file: hive-deprovision-running, ask: cd/lynx, causes: [hive/deprovisioning]}
 - {file: hive-paused, ask: cd/lynx, causes: [hive/paused], says: [reconcile-pause]}
-- {file: hive-credentials-rejected, ask: cd/ibex, causes: [hive/credentials], offers: [hive/credentials orphan]}
+- {file: hive-credentials-rejected, ask: cd/ibex, causes: [hive/credentials]}
 - {file: hive-metadata-incomplete, ask: cd/lynx, causes: [hive/cannot-deprovision], says: [hostedZoneRole]}
 - {file: ocm-hive/hive-ahead-namespace, ask: ns/lynx, causes: [hive/namespace-leaks-cluster]}
-- {file: ocm-hive/hive-crashing-uninstall, ask: cd/puma, causes: [hive/destroyer-failing], offers: [hive/destroyer-failing orphan]}
+- {file: ocm-hive/hive-crashing-uninstall, ask: cd/puma, causes: [hive/destroyer-failing]}
 - {file: ocm-hive/hive-second-attempt-healthy, ask: cd/marten, causes: [hive/deprovisioning]}
 # This dump has no Secret, so it cannot show the repair.
-- {file: ocm-hive/hive-credentials-repaired, ask: cd/hare, causes: [hive/credentials], offers: [hive/credentials orphan], says: [kubectl annotate clusterdeprovision]}
-- {file: ocm-hive/hive-pool, ask: clusterpool/ci, causes: [hive/credentials, hive/deprovisioning, hive/pool-claimed], offers: [hive/credentials orphan]}
+- {file: ocm-hive/hive-credentials-repaired, ask: cd/hare, causes: [hive/credentials], says: [kubectl annotate clusterdeprovision]}
+- {file: ocm-hive/hive-pool, ask: clusterpool/ci, causes: [hive/credentials, hive/deprovisioning, hive/pool-claimed]}
 - {file: ocm-hive/hive-pool, ask: clusterclaim/job-1, causes: [hive/deprovisioning]}
 - {file: ocm-hive/hive-gone-job-running, ask: cd/lynx, causes: [hive/deprovisioning]}
 - {file: ocm-hive/hive-gone-job-complete, ask: cd/otter, causes: [hive/uninstalled], says: [otter-uninstall has completed]}

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use crate::api::{Object, condition};
+use crate::api::{Object, ago, condition};
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::agent::writes::{release_cluster, release_machine, unbind, unhook};
 use crate::kinds::{
@@ -144,9 +144,16 @@ async fn deleting(world: &World<'_>, at: &Ref, finalizer: &str, mut body: Value)
 async fn switches(world: &World<'_>) -> Result<()> {
     for Switch { operator, spec, conditions, write } in all_switches() {
         let (at, finalizer) = (operator.kind.at(world.name, "stuck"), operator.finalizer);
-        let [healthy, failing] = conditions.map(|[name, status, reason]| move || json!({"conditions": [condition(name, status, reason, "said so")]}));
+        let [healthy, failing] = conditions;
+        let reporting = |[name, status, reason]: [&str; 3], message| json!({"conditions": [condition(name, status, reason, message)]});
         operator.install(world, world.name).await?;
-        deleting(world, &at, finalizer, json!({"spec": spec, "status": healthy()})).await?;
+        deleting(
+            world,
+            &at,
+            finalizer,
+            json!({"spec": spec, "status": reporting(healthy, "said so")}),
+        )
+        .await?;
         world
             .plugin
             .why(&at)
@@ -155,7 +162,7 @@ async fn switches(world: &World<'_>) -> Result<()> {
             .says("What the finalizer is for")?;
         world.plugin.withholds(&at, "").await?;
 
-        world.api.set_status(&at, failing()).await?;
+        world.api.set_status(&at, reporting(failing, "said so: access denied")).await?;
         world
             .plugin
             .why(&at)
@@ -194,6 +201,13 @@ async fn flux(world: &World<'_>) -> Result<()> {
         plugin.withholds(&object.at, "").await?;
         warn(api, &object, "ReconciliationSucceeded", "pruning for deleted resource failed")
             .await?;
+        // That Event is the same for any error, so only the log can show that this one will last.
+        plugin.withholds(&object.at, "").await?;
+        let line = json!({
+            "level": "error", "ts": ago(0), "msg": "Reconciler error", "controllerKind": "Kustomization",
+            "namespace": world.name, "name": name, "error": "User \"deployer\" cannot delete resource \"services\"",
+        });
+        controller.log(world, &line.to_string()).await?;
         anyhow::Ok(object.at)
     };
     plugin

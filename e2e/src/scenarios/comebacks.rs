@@ -72,7 +72,8 @@ impl<'a> Shop<'a> {
     /// On every Widget, as the operator would.
     async fn report(&self, reason: &str) -> Result<()> {
         let api = &self.world.api;
-        let status = json!({"conditions": [condition("Ready", "False", reason, "said so")]});
+        let message = if reason == "DeleteFailed" { "access denied" } else { "" };
+        let status = json!({"conditions": [condition("Ready", "False", reason, message)]});
         stream::iter(api.list(&WIDGET, self.world.name).await?)
             .map(async |widget| api.set_status(&widget.at, status.clone()).await)
             .buffer_unordered(8)

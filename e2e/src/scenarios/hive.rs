@@ -25,8 +25,8 @@ scenarios! {
     "hive-proposed-build": Dedicated => proposed_build,
     /// The credentials Secret is gone, which holds the deprovision and the DNSZone.
     "hive-credentials": Shared => credentials,
-    /// The credentials are repaired, and Hive only needs waking.
-    "hive-credentials-repaired": Shared => credentials_repaired,
+    /// AWS's sign-in is down, then it refuses the keys, and then they are repaired and Hive only needs waking.
+    "hive-credentials-repaired": Dedicated => credentials_repaired,
     /// The first Job misses its deadline, and the second is left to run.
     "hive-second-attempt": Shared => second_attempt,
     /// Pause, protection and relocation are left alone. Then incomplete metadata, which Hive never reports.
@@ -95,7 +95,8 @@ async fn uninstall_pod(world: &World<'_>, deployment: &Ref) -> Result<Ref> {
 /// Has its uninstall Pod crash.
 pub(super) async fn fail_uninstall(world: &World<'_>, deployment: &Ref) -> Result<()> {
     let pod = uninstall_pod(world, deployment).await?;
-    kubelet::report_crash(&world.api, &pod, "deprovision", "no such region").await
+    kubelet::report_crash(&world.api, &pod, "deprovision", "RESPONSE 403: AuthorizationFailed")
+        .await
 }
 
 fn switch(deployment: &Ref) -> String {
@@ -152,6 +153,8 @@ async fn proposed_build(world: &World<'_>) -> Result<()> {
         json!([{"op": "add", "path": "/spec/versions/0/schema/openAPIV3Schema", "value": open}]);
     world.api.patch(&CRD.named(&DEPROVISION.qualified()), patch).await?;
     install(world, Build::Proposed).await?;
+    let log = r#"level=debug msg="DependencyViolation" arn="arn:aws:ec2:r:1:vpc/vpc-1""#;
+    let node = kubelet::start(world, log.to_owned()).await?;
     for (name, blocked) in [
         ("bare", json!(["arn:aws:ec2:r:1:vpc/vpc-1"])),
         ("named", json!([{"name": "arn:aws:ec2:r:1:vpc/vpc-1"}])),
@@ -171,6 +174,9 @@ async fn proposed_build(world: &World<'_>) -> Result<()> {
             .only("hive/destroyer-failing", &deployment)?
             .says("vpc/vpc-1")?
             .says("doubling up to 24h")?;
+        // The status does not say why they are blocked, so only the log can show that it will last.
+        world.plugin.withholds(&deployment, "").await?;
+        kubelet::schedule(world, &uninstall_pod(world, &deployment).await?, &node).await?;
         gives_up(world, &deployment).await?;
     }
     Ok(())
@@ -214,7 +220,7 @@ async fn credentials(world: &World<'_>) -> Result<()> {
 
 async fn credentials_repaired(world: &World<'_>) -> Result<()> {
     let (api, plugin, secret) = (&world.api, &world.plugin, SECRET.at(world.name, CREDENTIALS));
-    install(world, Build::Released).await?;
+    let controllers = install(world, Build::Released).await?;
     api.annotate(&secret, hive::REFUSED, Some("")).await?;
     let hare = deleted(world, "hare", |_| ()).await?;
     let deprovision = deprovision_of(world, &hare).await?;
@@ -223,7 +229,22 @@ async fn credentials_repaired(world: &World<'_>) -> Result<()> {
     })
     .await?;
     world.stays_stuck(&hare).await?;
+    let logs = async |error: &str| {
+        let line = format!(
+            r#"time="{}" level=warning msg="Credential check failed" clusterDeprovision={}/hare error="{error}""#,
+            crate::api::ago(0),
+            world.name
+        );
+        controllers.log(world, &line).await
+    };
+    plugin.withholds(&hare, "").await?;
+    logs("StatusCode: 503, api error ServiceUnavailable").await?;
+    plugin.why(&hare).await?.only("hive/credentials", &hare)?.says("could not test")?;
+    plugin.withholds(&hare, "").await?;
+    logs("StatusCode: 403, api error InvalidClientTokenId").await?;
     plugin.why(&hare).await?.only("hive/credentials", &hare)?.costs("orphan")?;
+    // The server stamps the repair in whole seconds, and it must come after that line.
+    world.stays_stuck(&hare).await?;
 
     api.patch(&secret, json!({"metadata": {"annotations": null}, "stringData": {"key": "new"}}))
         .await?;
@@ -305,7 +326,7 @@ async fn private_link(world: &World<'_>) -> Result<()> {
         .why(&lynx)
         .await?
         .blames("hive/private-link", &lynx)?
-        .says("has connections")?
+        .says("UnauthorizedOperation")?
         .costs("manual")?;
     world.plugin.withholds(&lynx, "").await?;
 
@@ -341,7 +362,11 @@ async fn pool(world: &World<'_>) -> Result<()> {
 
     api.delete(&claim).await?;
     fail_uninstall(world, &member).await?;
-    plugin.why(&claim).await?.only("hive/destroyer-failing", &member)?.says("no such region")?;
+    plugin
+        .why(&claim)
+        .await?
+        .only("hive/destroyer-failing", &member)?
+        .says("AuthorizationFailed")?;
     plugin.frees(&pool, "--allow=orphan").await?.wrote(&[&[switch(&member)]]).map(drop)
 }
 

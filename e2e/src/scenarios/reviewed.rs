@@ -53,13 +53,28 @@ async fn plan(world: &World<'_>) -> Result<()> {
         .exits(1)?
         .says("left as it is")?;
 
+    // A step that is not due yet is saved, so it is shown in full.
+    let young = format!("abandon configmaps --all -n {} {}", world.name, held::named());
+    let young = plugin.run(&format!("{young} --save-plan=young.json")).await?.exits(3)?;
+    young.says("Plan:")?.says("cost orphan, too young")?.says("It will leave behind:")?;
+    let nothing = format!("abandon configmaps -l no=such -n {} --save-plan=young.json", world.name);
+    plugin.run(&nothing).await?.exits(0)?.says("Saved 0 steps")?;
+    plugin.run("abandon --plan=young.json --yes").await?.exits(0)?.wrote_nothing()?;
+
     held::finish(world, &replaced).await?;
     api.until_gone(&replaced).await?;
     held::stuck(world, "replaced").await?;
     held::stuck(world, "new").await?;
     plugin.run("abandon --plan=plan.json").await?.exits(3)?.says("no --yes")?.wrote_nothing()?;
     let run = plugin.run("abandon --plan=plan.json --yes").await?.exits(0)?;
-    run.says("nothing justifies it now")?.wrote(&[&[held::release(&kept)]]).map(drop)
+    run.says("nothing justifies it now")?.wrote(&[&[held::release(&kept)]])?;
+
+    // An address alone cannot show that the targets are gone, and not in another cluster.
+    plugin.run("abandon --plan=plan.json --yes").await?.exits(0)?;
+    elsewhere["cluster"]["uid"].take();
+    let file = plugin.file("other.json", &elsewhere.to_string())?;
+    let run = plugin.run(&format!("abandon --plan={file} --yes")).await?;
+    run.exits(4)?.says("may be another cluster").map(drop)
 }
 
 async fn backup(world: &World<'_>) -> Result<()> {

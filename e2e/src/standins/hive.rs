@@ -18,7 +18,7 @@ pub const POOL_FINALIZER: &str = "hive.openshift.io/clusters";
 pub const ABANDON: &str = "hive.openshift.io/abandon-deprovision";
 pub const CREDENTIALS: &str = "aws-credentials";
 
-/// On the Secret, it stands for keys that the cloud refuses.
+/// On the Secret, it makes the test of those keys fail.
 pub const REFUSED: &str = "e2e.example.com/refused";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +47,7 @@ pub async fn reconcile(api: &Api, namespace: &str, build: Build) -> Result<()> {
                     zone,
                     "DNSError",
                     "ActuatorNotInitialized",
-                    "error instantiating actuator",
+                    &format!("error instantiating actuator: Secret \"{CREDENTIALS}\" not found"),
                 )
                 .await?
             }
@@ -112,7 +112,7 @@ async fn delete_deployment(
             deployment,
             "AWSPrivateLinkFailed",
             "CleanupForDeprovisionFailed",
-            "the endpoint has connections",
+            "could not delete the endpoint: api error UnauthorizedOperation",
         )
         .await?;
     }

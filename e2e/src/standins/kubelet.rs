@@ -1,5 +1,7 @@
 //! A Node that stays ready and serves one log for all of its Pods. It stops none of them.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,12 +14,14 @@ use crate::world::World;
 
 /// The Node has the scenario's name. Only a bounded request for the log is answered.
 pub async fn start(world: &World<'_>, log: String) -> Result<Ref> {
-    let server =
-        https::serve(
-            world,
-            move |uri, _| if uri.contains("tailLines=") { log.clone() } else { String::new() },
-        )
-        .await?;
+    start_with_growing_log(world, Rc::new(log.into())).await
+}
+
+pub async fn start_with_growing_log(world: &World<'_>, log: Rc<RefCell<String>>) -> Result<Ref> {
+    let server = https::serve(world, move |uri, _| {
+        if uri.contains("tailLines=") { log.borrow().clone() } else { String::new() }
+    })
+    .await?;
     let node = NODE.named(world.name);
     let status = json!({
         "conditions": [condition("Ready", "True", "KubeletReady", "")],

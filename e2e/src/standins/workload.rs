@@ -1,7 +1,7 @@
 //! Ties a stand-in to a real Deployment: it runs, and renews its Lease, only while that has a Pod.
 //! On kind the Pod really runs, with a provider inside. Locally its status is written for it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -37,6 +37,7 @@ pub struct Deployed {
     /// What its container runs when healthy, on a real node.
     program: Option<Program>,
     crashing: Rc<Cell<bool>>,
+    log: Rc<RefCell<String>>,
     /// Held for each pass, so that a stopped controller has no write in flight.
     passing: Rc<tokio::sync::Mutex<()>>,
 }
@@ -109,6 +110,7 @@ impl Workload {
             workload: self,
             program: node.map(|_| program),
             crashing: Rc::default(),
+            log: Rc::default(),
             passing: Rc::default(),
         })
     }
@@ -215,6 +217,30 @@ impl Deployed {
             }
         }
         self.let_lease_lapse().await
+    }
+
+    /// Adds a line to its Pod's log, and returns once the API server serves that line.
+    /// A real Pod is replaced by one that prints the log. Any other is bound to a pretend Node.
+    pub async fn log(&self, world: &World<'_>, line: &str) -> Result<()> {
+        let is_first = self.log.borrow().is_empty();
+        let opening = if is_first { "Starting the manager\n" } else { "" };
+        self.log.borrow_mut().push_str(&format!("{opening}{line}\n"));
+        if self.program.is_some() {
+            let log = self.log.borrow().clone();
+            self.switch_to(&Program::Idle { log }).await?;
+        } else if is_first {
+            let node = super::kubelet::start_with_growing_log(world, self.log.clone()).await?;
+            for pod in self.pods().await? {
+                super::kubelet::schedule(world, &pod.at, &node).await?;
+            }
+        }
+        eventually(&format!("{} has logged", self.at), async || {
+            let Some(pod) = self.pods().await?.into_iter().find(is_ready) else { return Ok(false) };
+            let path = format!("{}/log?tailLines=100", self.api.path(&pod.at));
+            let served = self.api.call(http::Method::GET, &path, None).await.unwrap_or_default();
+            Ok(served.as_ref().and_then(Value::as_str).is_some_and(|log| log.contains(line)))
+        })
+        .await
     }
 
     async fn switch_to(&self, program: &Program) -> Result<()> {

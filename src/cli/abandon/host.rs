@@ -18,13 +18,16 @@ pub struct TerminalHost<'a> {
     pub targets: &'a [Obj],
     /// The plan belongs with the prompt, and never among data.
     pub plans_to_stderr: bool,
+    /// The plan is to be saved for a review.
+    pub is_for_review: bool,
 }
 
 impl TerminalHost<'_> {
     pub fn write_plan(&self, page: &mut Page, live: &Live, diagnosis: &Diagnosis, plan: &Plan) {
         let commands = self.session.commands(Source::Live(live));
         Why { diagnosis, commands: &commands, wide: false }.write_in_brief(page);
-        plan::write(page, plan, &commands);
+        let write = if self.is_for_review { plan::write_for_review } else { plan::write };
+        write(page, plan, &commands);
     }
 }
 

@@ -71,9 +71,10 @@ pub async fn run(
             gap.message
         );
     }
-    if let Some(plan) = &reviewed {
-        adopt(plan, flags, &mut session, &live).await?;
-    }
+    let is_cluster_in_doubt = match &reviewed {
+        Some(plan) => !adopt(plan, flags, &mut session, &live).await? && !plan.targets.is_empty(),
+        None => false,
+    };
     let dry_run = flags.dry_run != DryRun::None || flags.save_plan.is_some();
     let consent =
         terms::consent(flags, reviewed.as_ref(), !flags.yes && !dry_run && terminal.can_ask());
@@ -81,14 +82,20 @@ pub async fn run(
     terms::refuse_the_living(&snapshot, &flags.assume_gone).await?;
     snapshot.assume_gone(consent.assumptions());
     let mut diagnosis = session.diagnose(&snapshot, &query).await?;
-    let mut targets = targets::choose(
-        &query,
-        &diagnosis,
-        &consent.rules,
-        &session.commands(Source::Live(&live)),
-    )?;
+    if flags.save_plan.is_none() {
+        targets::refuse_an_empty_selection(&query, &diagnosis)?;
+    }
+    let mut targets =
+        targets::choose(&diagnosis, &consent.rules, &session.commands(Source::Live(&live)))?;
     if !chooses {
         targets.arguments.clear();
+    }
+    // In another cluster, every target would look gone.
+    if is_cluster_in_doubt && targets.deleting.is_empty() {
+        let doubt = "This may be another cluster than the plan's: none of its targets is here, \
+            and telling clusters apart takes the right to get namespace kube-system";
+        targets.passed_over.push(doubt.to_owned());
+        targets.at_best = Exit::Unknown;
     }
     if (1..diagnosis.targets.len()).contains(&targets.deleting.len()) {
         // What is passed over must add nothing to the plan.
@@ -114,13 +121,15 @@ pub async fn run(
     abandon.finish(closing, reviewed.as_ref()).await
 }
 
+/// Returns whether this cluster is shown to be the plan's, and fails if it is shown not to be.
 async fn adopt(
     plan: &SavedPlan,
     flags: &AbandonFlags,
     session: &mut Session<'_>,
     live: &Live,
-) -> Result<()> {
-    if !plan.cluster.is(&Cluster::of(live).await) {
+) -> Result<bool> {
+    let is_the_same = plan.cluster.is(&Cluster::of(live).await);
+    if is_the_same == Some(false) {
         bail!(
             "the plan was made for another cluster, at {}, than the one that now answers at {}; nothing was changed, so check --context",
             plan.cluster.server,
@@ -132,7 +141,7 @@ async fn adopt(
             anyhow!("the plan's stuckAfter is damaged ({error}); make a plan with --save-plan")
         })?;
     }
-    Ok(())
+    Ok(is_the_same.is_some())
 }
 
 fn maker_of_a_target(diagnosis: &Diagnosis) -> Option<String> {
@@ -199,6 +208,7 @@ impl Abandon<'_> {
             session: &self.session,
             targets,
             plans_to_stderr: flags.output.is_some() || will_ask,
+            is_for_review: flags.save_plan.is_some(),
         };
         let mut executor = Executor {
             host: &host,
@@ -317,7 +327,8 @@ impl Abandon<'_> {
             self.consent.max_objects.is_some_and(|limit| self.summary.planned_objects() > limit);
         let steps = if is_refused { &[] } else { self.summary.plan.as_slice() };
         let cluster = Cluster::of(&self.live).await;
-        SavedPlan::new(cluster, &self.diagnosis, &self.targets.deleting, &self.consent, steps)
+        let (targets, losses) = (&self.targets.deleting, &self.summary.losses);
+        SavedPlan::new(cluster, &self.diagnosis, targets, &self.consent, steps, losses)
             .write(path)?;
         let number = steps.iter().filter(|it| it.readiness != Readiness::NotAllowed).count();
         closing.sentence +=

@@ -21,8 +21,23 @@ pub struct Targets {
     pub at_best: Exit,
 }
 
+/// A mistyped selector must not pass for a finished job.
+pub fn refuse_an_empty_selection(query: &Query, diagnosis: &Diagnosis) -> Result<()> {
+    if let (Query::Scan(scan), Some(coverage)) = (query, &diagnosis.coverage)
+        && let Some(selector) = &scan.selector
+        && coverage.gaps.is_empty()
+        && diagnosis.targets.is_empty()
+    {
+        bail!(
+            "nothing that is deleting {} has the labels {}; check -l, and -n or -A",
+            coverage.place,
+            selector.as_str()
+        );
+    }
+    Ok(())
+}
+
 pub fn choose(
-    query: &Query,
     diagnosis: &Diagnosis,
     rules: &BTreeSet<String>,
     commands: &Commands,
@@ -35,17 +50,7 @@ pub fn choose(
         passed_over: Vec::new(),
         at_best: Exit::Fine,
     };
-    if let (Query::Scan(scan), Some(coverage)) = (query, &diagnosis.coverage) {
-        let is_whole = coverage.gaps.is_empty();
-        if let Some(selector) =
-            scan.selector.as_ref().filter(|_| is_whole && diagnosis.targets.is_empty())
-        {
-            bail!(
-                "nothing that is deleting {} has the labels {}; check -l, and -n or -A",
-                coverage.place,
-                selector.as_str()
-            );
-        }
+    if let Some(coverage) = &diagnosis.coverage {
         if let Some(gap) = coverage.gaps.first() {
             targets.passed_over.push(format!(
                 "There may be more, since {} cannot be read: {}",

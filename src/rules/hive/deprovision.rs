@@ -154,7 +154,7 @@ pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Liveness) -> Read<Unins
     cx.report(match progress {
         Progress::UnderWay => cause,
         Progress::Failing(failure, blocked) => switch::offer(
-            cause,
+            cause.forceable_if(failure.may_be_vouched_for() && hive.is_running()),
             &GIVE_UP,
             failure.proof(hive),
             deployment,

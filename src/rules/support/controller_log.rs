@@ -106,11 +106,12 @@ impl ControllerLog {
             match error.filter(|_| is_trace) {
                 // Python and Java put the exception among the lines of its stack.
                 Some(error) => {
-                    if !text.starts_with([' ', '\t'])
-                        && text.contains(": ")
-                        && super::errors::tells_of_an_error(&text)
+                    let exception = text.trim_start_matches("Caused by: ");
+                    if exception
+                        .split_once(": ")
+                        .is_some_and(|(name, _)| !name.contains([' ', '\t']))
                     {
-                        error.line.text += &format!(": {}", text.trim_start_matches("Caused by: "));
+                        error.line.text += &format!(": {exception}");
                     }
                     error.places.end = places.end;
                 }

@@ -37,7 +37,7 @@ variants:
           DisksReady: "False Deleted for 2m"
           NetworkInterfacesReady: "False DeletionFailed for 2m: RESPONSE 400: The NIC is reserved. Please retry after 180 seconds."
         warnings: ["Error deleting AzureMachine for 3m: RESPONSE 401: AADSTS7000222"]
-    causes: [controller/running]
+    causes: [azure/deletion-failed]
     withholds: [azure/deletion-failed orphan]
   the VM has just gone, and the NIC is refused too:
     objects:

@@ -35,7 +35,7 @@ variants:
   a long run has just crashed for the first time:
     objects:
       Pod fleet/lynx-uninstall-x2k: &crashed
-        log: ""
+        log: level=fatal msg="destroyer returned an error" error=AuthorizationFailed
         conditions: {Ready: "False"}
         status:
           containerStatuses:

@@ -124,6 +124,9 @@ pub fn judge(read: &Reader, object: &Obj, _hold: &Hold, inventory: &Inventory) -
     match Timeline::new(read, object, reports).with_words_of(&provider).judge() {
         // Azure has accepted a delete since.
         Judgement::Failing(_) if inventory.is_deleting => Judgement::Over,
+        Judgement::Waiting(wait, _) if inventory.is_deleting && wait != Wait::Throttled => {
+            Judgement::Over
+        }
         judgement => judgement.despite_credentials(read.now(), || {
             let cluster = inventory.azure_cluster.as_ref().unwrap_or(object);
             read.if_saved(|read| identity::last_changed(read, cluster)).unwrap_or_default()
@@ -148,24 +151,26 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if provider.is_down() {
         return Ok(());
     }
-    let (reports, failure) = match judge(read, object, &hold, &inventory) {
-        Judgement::Failing(failure) => (failure.lines.clone(), Some(failure)),
-        Judgement::Waiting(Wait::Throttled, lines) => (lines, None),
-        _ if inventory.is_deleting => (Vec::new(), None),
+    let judgement = judge(read, object, &hold, &inventory);
+    let reports = match &judgement {
+        Judgement::Failing(failure) => failure.lines.clone(),
+        Judgement::Waiting(_, lines) => lines.clone(),
+        _ if inventory.is_deleting => Vec::new(),
         _ => return Ok(()),
     };
     let leftovers = super::leftovers(read, object)?;
     cx.claim(&hold);
     cx.leaves_if_forced(&hold, leftovers.clone());
 
-    let cause = if let Some(failure) = failure {
+    let cause = if let Judgement::Failing(failure) = &judgement {
         let cause = match meaning_of(&failure.error) {
-            _ if matches!(failure.doubt, Some(Doubt::TriedSince | Doubt::LogUnread)) => Cause::variant(
-                &FAILED,
-                "earlier",
-                "The Azure provider has failed to delete, and how its last try ended is not known",
-            )
-            .advise(provider.fix()),
+            Some((words, meaning, _)) if failure.doubt == Some(Doubt::TriedSince) => {
+                let summary = format!(
+                    "The Azure provider is trying again; its last known error was that {meaning}"
+                );
+                Cause::variant(&FAILED, format!("earlier {}", words[0]), summary)
+                    .advise(provider.fix())
+            }
             Some((words, meaning, fix)) => Cause::variant(
                 &FAILED,
                 words[0],
@@ -190,8 +195,12 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         Cause::new(&DELETING)
             .fact(format!("{} has a DELETE in status.longRunningOperationStates", object.id.kind))
             .documented_fix()
-    } else {
+    } else if matches!(judgement, Judgement::Waiting(Wait::Throttled, _)) {
         Cause::new(&THROTTLED).fix("Wait: it finishes by itself once the throttling ends.")
+    } else {
+        Cause::variant(&FAILED, "waiting", "The Azure provider has not managed to delete yet")
+            .facts(judgement.note())
+            .fix("Wait: the provider tries again.")
     };
     let quoted =
         reports.first().and_then(|report| report.split_once(": ")).map(|(source, message)| {

@@ -11,7 +11,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 pub use logs::{last_words, note_missing};
 pub use meaning::Meaning;
-pub use wording::{gist, shape, tells_of_an_error};
+pub use wording::{gist, shape};
 
 use super::evidence;
 use super::liveness::Liveness;

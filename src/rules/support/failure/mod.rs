@@ -57,6 +57,11 @@ impl Proof for Failing {
 }
 
 impl Failure {
+    /// Everything was read and nothing shows progress, so a person may vouch for what is not proved.
+    pub fn may_be_vouched_for(&self) -> bool {
+        matches!(self.doubt, Some(Doubt::ErrorUntold | Doubt::ErrorUnknown))
+    }
+
     pub fn proof(&self, controller: &Liveness) -> Result<Failing, Withheld> {
         let running = controller.running(self.premise.clone())?;
         Err(match self.doubt {
@@ -106,7 +111,7 @@ impl Judgement {
     pub fn note(&self) -> Option<String> {
         match self {
             Self::Over => Some(
-                "There is no remedy: the error is from before the deletion, or has stopped"
+                "There is no remedy: the error is from before the deletion or a repair, or has stopped"
                     .to_owned(),
             ),
             Self::Waiting(wait, _) => Some(format!("There is no remedy: {}", wait.meaning())),

@@ -135,9 +135,11 @@ impl<'a> Timeline<'a> {
 
     fn failure(&self, decisive: &Report) -> Failure {
         let doubt = match decisive.class {
+            class if class != Class::Untold && self.has_tried_since(decisive) => {
+                Some(Doubt::TriedSince)
+            }
             _ if self.log.is_unread => Some(Doubt::LogUnread),
             Class::Untold => Some(Doubt::ErrorUntold),
-            _ if self.has_tried_since(decisive) => Some(Doubt::TriedSince),
             Class::Lasting(_) => None,
             _ => Some(Doubt::ErrorUnknown),
         };

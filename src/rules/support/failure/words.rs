@@ -14,13 +14,16 @@ fn words(message: &str) -> Vec<String> {
         start += piece.len();
         let run = run.trim_matches(['.', ':', '-']);
         let is_a_dotted_code = run.split('.').all(|part| part.starts_with(char::is_uppercase));
-        if is_quoted && !run.contains(|letter: char| letter.is_uppercase() || letter == '_') {
+        if run.is_empty() {
+            continue;
+        } else if is_quoted && !run.contains(|letter: char| letter.is_uppercase() || letter == '_')
+        {
             words.push(format!("\"{run}\""));
         } else if run.matches(':').count() == 1 && !run.contains('/') {
             words.extend(run.split(':').map(str::to_owned));
         } else if is_a_dotted_code {
             words.extend(run.split('.').map(str::to_owned));
-        } else if !run.is_empty() {
+        } else {
             words.push(run.to_owned());
         }
     }
