@@ -26,4 +26,4 @@ finalizers:
       conditions:
         - {type: Ready, status: "False", reasons: [DeleteFailed]}
     switches:
-      - {field: spec.keepBucket, value: true}
+      - {field: spec.keepBucket, value: true, errors: ["*BucketNotEmpty*", "*access denied*"]}
