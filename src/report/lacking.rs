@@ -1,6 +1,7 @@
 //! The commands that save what a dump lacks. None of them saves the value of a Secret.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use super::Commands;
 use crate::model::Gap;
@@ -52,7 +53,7 @@ pub fn commands(gaps: &BTreeSet<Gap>, commands: &Commands) -> Vec<(String, Strin
     // A file that an earlier command saved may be a part of the dump by now.
     let mut used = commands.files.clone();
     let for_batch = |(batch, types): (Batch, Vec<&str>)| {
-        let file = unused_file(batch.cluster, &used);
+        let file = batch.unused_file(&used);
         used.push(file.clone());
         let note = match batch.cluster {
             "" => format!("then add -f {file}"),
@@ -65,15 +66,33 @@ pub fn commands(gaps: &BTreeSet<Gap>, commands: &Commands) -> Vec<(String, Strin
 }
 
 impl Batch<'_> {
+    /// `kubectl patch` prints YAML documents with nothing between them, so that they cannot be read.
+    fn format(&self) -> &'static str {
+        if self.removal.is_some() { "json" } else { "yaml" }
+    }
+
     fn print(&self, types: &str, commands: &Commands) -> String {
-        const AS_YAML: &[&str] = &["-o", "yaml", "--show-managed-fields"];
+        let output = ["-o", self.format(), "--show-managed-fields"];
         let scope = self.namespace.map_or(vec!["-A"], |namespace| vec!["-n", namespace]);
-        let words = [&["get", types], &scope[..], AS_YAML].concat();
+        let words = [&["get", types], &scope[..], &output].concat();
         let get = commands.kubectl(&Vec::from_iter(words.into_iter().map(str::to_owned)));
         let Some(removal) = self.removal else { return get };
         let patch = format!(r#"{{{removal},"metadata":{{"annotations":null}}}}"#);
-        let words = [&["patch", "--local", "-f", "-", "--type=merge", "-p", &patch], AS_YAML];
-        format!("{get} | kubectl {}", text::command_line(words.concat()))
+        let words = ["patch", "--local", "-f", "-", "--type=merge", "-p", &patch];
+        format!("{get} | kubectl {}", text::command_line(words.iter().chain(&output)))
+    }
+
+    fn unused_file(&self, used: &[String]) -> String {
+        let stem = match self.cluster {
+            "" => "more".to_owned(),
+            cluster => format!("more-{cluster}"),
+        };
+        let (mut file, mut number) = (format!("{stem}.{}", self.format()), 1);
+        while used.iter().any(|path| Path::new(path).ends_with(&file)) {
+            number += 1;
+            file = format!("{stem}-{number}.{}", self.format());
+        }
+        file
     }
 }
 
@@ -92,14 +111,4 @@ fn removal_for(name: &str) -> Option<&'static str> {
     let (name, group) = name.split_once('.').unwrap_or((name, ""));
     let asked = (name.strip_suffix('s').unwrap_or(name), group);
     HOLDS_VALUES.iter().find(|(name, group, _)| (*name, *group) == asked).map(|entry| entry.2)
-}
-
-fn unused_file(cluster: &str, used: &[String]) -> String {
-    let stem = if cluster.is_empty() { "more".to_owned() } else { format!("more-{cluster}") };
-    let (mut file, mut number) = (format!("{stem}.yaml"), 1);
-    while used.iter().any(|path| std::path::Path::new(path).ends_with(&file)) {
-        number += 1;
-        file = format!("{stem}-{number}.yaml");
-    }
-    file
 }

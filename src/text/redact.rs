@@ -126,7 +126,8 @@ fn could_be_a_name(login: &regex::Match, address: &str) -> bool {
 pub fn redact_field(key: &str, value: &str) -> String {
     let words = key.to_ascii_lowercase().replace(['_', '-'], "");
     let is_secret = ["password", "passphrase", "token", "apikey", "privatekey", "secretaccesskey"];
-    let is_an_identifier = ["name", "namespace", "id", "arn", "handle"];
+    let is_an_identifier =
+        ["name", "names", "namespace", "id", "ids", "arn", "handle", "resources"];
     match value {
         "" => String::new(),
         _ if is_secret.iter().any(|end| words.ends_with(end)) => MARK.to_owned(),

@@ -39,7 +39,7 @@ fn no_printed_command_saves_the_value_of_a_secret() {
     let remaining = "configmaps. has 1 resource instances, secrets. has 1 resource instances, manifestworks.work.open-cluster-management.io has 1 resource instances";
     let stripped = |types: &str, removal: &str| {
         format!(
-            r#"kubectl get {types} -n ci -o yaml --show-managed-fields | kubectl patch --local -f - --type=merge -p '{{{removal},"metadata":{{"annotations":null}}}}' -o yaml --show-managed-fields > more"#
+            r#"kubectl get {types} -n ci -o json --show-managed-fields | kubectl patch --local -f - --type=merge -p '{{{removal},"metadata":{{"annotations":null}}}}' -o json --show-managed-fields > more"#
         )
     };
     let dump = terminating(remaining).to_string();

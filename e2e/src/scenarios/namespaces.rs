@@ -27,7 +27,10 @@ scenarios! {
 async fn contents(world: &World<'_>) -> Result<()> {
     let (namespace, plugin) = (world.namespace(), &world.plugin);
     let (secret, widget) = (SECRET.at(world.name, "key"), WIDGET.at(world.name, "blue"));
-    held::create(world, &secret, json!({"stringData": {"password": PLANTED}})).await?;
+    let second = SECRET.at(world.name, "second-key");
+    for secret in [&secret, &second] {
+        held::create(world, secret, json!({"stringData": {"password": PLANTED}})).await?;
+    }
     held::create(world, &widget, json!({})).await?;
     world.api.delete(&namespace).await?;
     world.stays_stuck(&widget).await?;
@@ -36,14 +39,29 @@ async fn contents(world: &World<'_>) -> Result<()> {
     let report = plugin.why(&namespace).await?;
     report.only("controller/not-found", &widget)?.says(held::FINALIZER)?.says(&held::named())?;
     report.blames("controller/not-found", &secret)?;
+    completes_a_dump(world).await?;
     plugin.withholds(&namespace, "").await?;
     plugin.abandon(&namespace, "--finalizer=kubernetes").await?.exits(1)?.wrote_nothing()?;
     plugin
         .frees(&namespace, &held::named())
         .await?
-        .wrote(&[&[&secret, &widget].map(held::release)])?
+        .wrote(&[&[&secret, &second, &widget].map(held::release)])?
         .nudged()
         .map(drop)
+}
+
+/// The printed commands add what a dump of the namespace lacks, without the value of any Secret.
+async fn completes_a_dump(world: &World<'_>) -> Result<()> {
+    let plugin = &world.plugin;
+    held::until_namespace_waits_for(world, &world.namespace(), held::FINALIZER).await?;
+    let dump = plugin.kubectl(&format!("get namespace {} -o yaml", world.name)).await?;
+    let ask =
+        format!("why ns/{} --stuck-after=0s -f {}", world.name, plugin.file("ns.yaml", &dump)?);
+    plugin.paste(&plugin.run(&ask).await?, |command| command.contains("> more")).await?;
+    let saved = std::fs::read_to_string(plugin.home().join("more.json"))?;
+    ensure!(!saved.contains(PLANTED) && !saved.contains("\"data\""), "a value was saved:\n{saved}");
+    let answer = plugin.run(&format!("{ask} -o wide -f more.json -f more.yaml")).await?;
+    answer.exits(3)?.says("Secret/key")?.says("Secret/second-key")?.says("Widget/blue").map(drop)
 }
 
 async fn own_finalizers(world: &World<'_>) -> Result<()> {
