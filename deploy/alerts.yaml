@@ -24,3 +24,4 @@ groups:
           severity: info
         annotations:
           summary: The scan for stuck deletions cannot read everything.
+          description: Run `kubectl deprovision why -A` as the monitor to see what. If a type is forbidden, run `kubectl deprovision role | kubectl apply -f -`.

@@ -1,5 +1,5 @@
 # Scans the cluster every ten minutes, and pushes the result to a Prometheus Pushgateway.
-# Apply reader.yaml first, and set the image and PUSHGATEWAY below.
+# Apply the role that `kubectl deprovision role` prints first, and set the image and PUSHGATEWAY below.
 apiVersion: v1
 kind: Namespace
 metadata:

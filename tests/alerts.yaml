@@ -29,4 +29,6 @@ tests:
         alertname: DeletionScanIncomplete
         exp_alerts:
           - exp_labels: {severity: info}
-            exp_annotations: {summary: The scan for stuck deletions cannot read everything.}
+            exp_annotations:
+              summary: The scan for stuck deletions cannot read everything.
+              description: Run `kubectl deprovision why -A` as the monitor to see what. If a type is forbidden, run `kubectl deprovision role | kubectl apply -f -`.

@@ -47,6 +47,9 @@ pub enum Command {
     /// List what an abandon left behind, and ask Azure or AWS what of it still exists
     #[command(after_help = LEFTOVERS_HELP)]
     Leftovers(LeftoversFlags),
+    /// Print a ClusterRole that lets `why` read this cluster's types, but no Secrets
+    #[command(after_help = ROLE_HELP)]
+    Role,
 }
 
 const WHY_HELP: &str = "\
@@ -90,6 +93,15 @@ Exit codes: 0 saved and protected, or a dry run that would be; 3 something is no
 const LEFTOVERS_HELP: &str = "\
 Exit codes: 3 the cloud says that some still exist; 4 it gave no definite answer;
 0 otherwise, also when nothing could be asked; 1 error; 2 bad usage.";
+
+const ROLE_HELP: &str = "\
+Examples:
+  kubectl deprovision role > reader.yaml
+  kubectl deprovision role | kubectl apply -f -
+
+It changes nothing, and needs no rights. Run it again after an operator has been installed.
+
+Exit codes: 0 printed; 4 printed without an API group that does not answer; 1 error; 2 bad usage.";
 
 /// Flags that shape a diagnosis, in any command.
 #[derive(Args)]

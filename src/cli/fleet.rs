@@ -1,6 +1,7 @@
 //! `why --contexts`: one scan of each cluster, shown as one.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
@@ -11,9 +12,9 @@ use jiff::Timestamp;
 use super::args::WhyFlags;
 use super::session::Session;
 use super::{Usage, remotes};
-use crate::client::{ConnectionFlags, kubeconfig};
+use crate::client::{self, ConnectionFlags, kubeconfig};
 use crate::diagnosis::{self, Coverage, Diagnosis, Query, Scan};
-use crate::model::Discovery;
+use crate::model::{Discovery, kinds};
 use crate::report::Commands;
 use crate::source::{Live, Source};
 use crate::text;
@@ -30,6 +31,13 @@ struct Member {
     context: String,
     connection: ConnectionFlags,
     live: Live,
+    /// This is the UID of kube-system. An address is no identity, since one proxy can serve many clusters.
+    identity: Option<String>,
+}
+
+async fn identity_of(live: &Live) -> Option<String> {
+    let system = live.get(&kinds::NAMESPACE.id("", "kube-system")).await.ok()??;
+    Some(system.meta.uid.clone()).filter(|uid| !uid.is_empty())
 }
 
 fn contexts(flags: &WhyFlags, connection: &ConnectionFlags) -> Result<IndexSet<String>> {
@@ -63,7 +71,9 @@ impl Fleet {
             // Several credential plugins cannot share the terminal.
             let connection =
                 ConnectionFlags { unattended: true, ..connection.for_context(context) };
+            client::wait_for_renewals().await;
             let live = Live::reach(&connection).await?;
+            let identity = if flags.all_contexts { identity_of(&live).await } else { None };
             let snapshot = session.snapshot(Source::Live(&live));
             let types = Source::Live(&live).types();
             let is_served =
@@ -79,14 +89,17 @@ impl Fleet {
                 };
                 drop(snapshot);
                 let nothing = Diagnosis::of_fleet(coverage, Timestamp::now(), session.stuck_after);
-                return Ok((Member { context: context.clone(), connection, live }, nothing));
+                return Ok((
+                    Member { context: context.clone(), connection, live, identity },
+                    nothing,
+                ));
             }
             let question = &Query::Scan(Scan { types: served, ..scan.clone() });
             let found =
                 diagnosis::diagnose(&snapshot, question, &session.rules, session.stuck_after)
                     .await?;
             drop(snapshot);
-            Ok((Member { context: context.clone(), connection, live }, found))
+            Ok((Member { context: context.clone(), connection, live, identity }, found))
         };
         let spinner = session
             .terminal
@@ -103,12 +116,16 @@ impl Fleet {
 
         // Contexts often differ only in their user or namespace. The one that sees most stands for the rest.
         let stand_in = |index: usize| {
-            let (member, _) = scans[index].as_ref().ok().filter(|_| flags.all_contexts)?;
+            let (member, _) = scans[index].as_ref().ok()?;
+            let identity = member.identity.as_ref()?;
             let twins = scans
                 .iter()
                 .flatten()
-                .filter(|(it, _)| it.live.api.server == member.live.api.server);
-            let (best, _) = twins.min_by_key(|(_, found)| found.gaps.len())?;
+                .filter(|(other, _)| other.identity.as_ref() == Some(identity));
+            let (best, _) = twins.min_by_key(|(_, found)| {
+                let left_out = found.coverage.as_ref().map(|coverage| coverage.left_out.len());
+                (Reverse(found.targets.len()), found.gaps.len(), left_out)
+            })?;
             (best.context != member.context).then(|| best.context.clone())
         };
         let stand_ins: Vec<_> = (0..scans.len()).map(stand_in).collect();
@@ -116,7 +133,7 @@ impl Fleet {
         let clusters: Vec<_> =
             pairs().filter(|(_, other)| other.is_none()).map(|(it, _)| it.clone()).collect();
         let notes = pairs().filter_map(|(it, other)| {
-            Some(format!("Context {it} is the same server as {}.", other.as_ref()?))
+            Some(format!("Context {it} is the same cluster as {}.", other.as_ref()?))
         });
         let within =
             if namespace.is_empty() { String::new() } else { format!("in namespace {namespace} ") };
@@ -124,15 +141,20 @@ impl Fleet {
             0 => String::new(),
             missed => format!("{} of ", clusters.len() - missed),
         };
+        let shown = scans.iter().flatten().filter(|(member, _)| clusters.contains(&member.context));
+        let left_out = shown.flat_map(|(member, found)| {
+            let own = found.coverage.iter().flat_map(|coverage| &coverage.left_out);
+            own.map(|gap| gap.clone().on(&text::printable(&member.context)))
+        });
         let first = scans.iter().flatten().find_map(|(_, found)| found.coverage.as_ref());
         let coverage = Coverage {
             place: format!("{within}on {reached}{}", text::count(clusters.len(), "cluster")),
             arguments: first.map_or_else(|| scan.arguments(true), |it| it.arguments.clone()),
             narrowed: scan.narrowing(),
             notes: notes.collect(),
-            lacks: Vec::new(),
-            gaps: Vec::new(),
+            left_out: left_out.collect(),
             clusters,
+            ..Coverage::default()
         };
         let mut diagnosis = Diagnosis::of_fleet(coverage, Timestamp::now(), session.stuck_after);
         let mut members = Vec::new();
@@ -152,7 +174,7 @@ impl Fleet {
     }
 
     pub fn commands<'a>(&'a self, session: &'a Session) -> Commands<'a> {
-        let of_member = |Member { context, connection, live }: &'a Member| {
+        let of_member = |Member { context, connection, live, .. }: &'a Member| {
             let own = Commands {
                 connection: connection.to_repeat(),
                 ..session.commands(Source::Live(live))

@@ -10,6 +10,7 @@ mod objects;
 mod recording;
 mod remotes;
 mod rescue;
+mod role;
 mod rules;
 mod session;
 mod signals;
@@ -87,10 +88,10 @@ fn dispatch(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<Exit> 
             Command::Abandon(flags) => abandon::run(flags, connection, terminal).await,
             Command::Leftovers(flags) => leftovers::run(flags, connection, terminal).await,
             Command::Rescue(flags) => rescue::run(flags, connection, terminal).await,
+            Command::Role => role::run(connection, terminal).await,
             Command::Rules(flags) => rules::run(flags, terminal),
         }
     });
-    runtime.block_on(crate::client::finish_refreshing());
     // A credential plugin or a prompt may still be blocking its thread.
     runtime.shutdown_background();
     exit

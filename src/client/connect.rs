@@ -1,6 +1,6 @@
 //! The HTTP client, with credentials that are renewed when they expire or are rejected.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -9,10 +9,7 @@ use jiff::Timestamp;
 use kube::{Client, Config};
 use tokio::sync::Mutex;
 
-use super::credentials::{Credentials, Grant};
-
-/// So that a plugin that fails, or gives a useless token, is not run for every request.
-const BETWEEN_RENEWALS: Duration = Duration::from_secs(10);
+use super::credentials::{BETWEEN_RENEWALS, Credentials, Grant};
 
 /// What one request is sent with.
 #[derive(Clone)]
@@ -41,7 +38,7 @@ impl Connection {
         config.default_retry = false;
         config.headers.push((USER_AGENT, HeaderValue::from_static(crate::net::USER_AGENT)));
         impersonate(&mut config)?;
-        let grant = credentials.grant().await?;
+        let grant = credentials.grant(None).await?;
         let state =
             State { access: access(&config, &grant, None)?, expires: grant.expires, renewal: None };
         Ok(Self { source: Some((config, credentials)), state: state.into() })
@@ -78,7 +75,8 @@ impl Connection {
         {
             return error.map_or(Ok(()), Err);
         }
-        let renewed = credentials.grant().await.and_then(|grant| {
+        let replaced = state.access.authorization.as_ref().and_then(|header| header.to_str().ok());
+        let renewed = credentials.grant(replaced).await.and_then(|grant| {
             (state.access, state.expires) =
                 (access(config, &grant, Some(&state.access))?, grant.expires);
             Ok(())

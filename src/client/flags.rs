@@ -83,7 +83,7 @@ pub struct ConnectionFlags {
     /// Keeps a credential plugin off the terminal.
     #[arg(skip)]
     pub unattended: bool,
-    /// The run may be cut short, so it must not spend a refresh token.
+    /// The run is a shell completion, which must not have an OIDC login renewed.
     #[arg(skip)]
     pub hurried: bool,
 }

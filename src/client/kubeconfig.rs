@@ -2,19 +2,17 @@
 
 use std::env;
 
-use std::path::{Path, PathBuf};
-
 use anyhow::{Context as _, Result, anyhow, bail};
 use kube::Config;
 use kube::config::{
-    AuthInfo, Cluster, Context, Kubeconfig, KubeconfigError, NamedAuthInfo, NamedCluster,
-    NamedContext,
+    AuthInfo, Cluster, Context, Kubeconfig, NamedAuthInfo, NamedCluster, NamedContext,
 };
 
-use secrecy::ExposeSecret;
+pub use super::kubeconfig_files::merged;
 
-use super::ConnectionFlags;
-use super::credentials::{Credentials, Entry};
+use super::credentials::Credentials;
+use super::kubeconfig_files::{given, search_path};
+use super::{ConnectionFlags, namespace};
 use crate::net::is_loopback;
 use crate::text;
 
@@ -48,7 +46,7 @@ pub fn load(flags: &ConnectionFlags) -> Result<Selected> {
     };
 
     let mut config = if cluster.server.is_some() || flags.server.is_some() {
-        assemble(override_cluster(cluster, flags)?, override_user(user, flags)?, context.namespace)?
+        assemble(override_cluster(cluster, flags)?, override_user(user, flags)?)?
     } else if flags.kubeconfig.is_none() && env::var_os("KUBERNETES_SERVICE_HOST").is_some() {
         let mut config = Config::incluster().context("cannot use this Pod's service account")?;
         config.auth_info = override_user(config.auth_info, flags)?;
@@ -65,103 +63,16 @@ pub fn load(flags: &ConnectionFlags) -> Result<Selected> {
             "the kubeconfig selects no cluster; pass --context or run `kubectl config use-context`"
         );
     };
-    if let Some(namespace) = given(&flags.namespace) {
-        config.default_namespace = namespace;
-    }
-    let user =
-        given(&flags.user).or(context.user).filter(|_| config.auth_info.auth_provider.is_some());
-    let entry = user.and_then(|name| entry_of(name, paths));
-    let credentials = Credentials::take(&mut config.auth_info, entry, flags)?;
+    config.default_namespace =
+        namespace::in_effect(given(&flags.namespace).or(given(&context.namespace)));
+    let user_name = given(&flags.user).or(context.user).unwrap_or_default();
+    let in_context = ConnectionFlags { context: context_name.clone(), ..flags.clone() };
+    let credentials = Credentials::take(&mut config.auth_info, user_name, &in_context)?;
     Ok(Selected { config, credentials, context: context_name })
-}
-
-/// The first file to name a user is the one that counts.
-fn entry_of(name: String, paths: Vec<PathBuf>) -> Option<Entry> {
-    let has_it = |path: &PathBuf| {
-        read(path).is_ok_and(|it| it.auth_infos.iter().any(|user| user.name == name))
-    };
-    Some(Entry { file: paths.into_iter().find(has_it)?, name })
-}
-
-pub fn merged(flags: &ConnectionFlags) -> Result<Kubeconfig> {
-    let mut merged = Kubeconfig::default();
-    for path in search_path(flags)?.iter().filter(|path| path.exists()) {
-        merged = merged.merge(read(path)?).with_context(|| format!("in {}", path.display()))?;
-    }
-    Ok(merged)
 }
 
 pub fn contexts(flags: &ConnectionFlags) -> Result<Vec<String>> {
     Ok(merged(flags)?.contexts.into_iter().map(|context| context.name).collect())
-}
-
-fn given(value: &Option<String>) -> Option<String> {
-    value.clone().filter(|value| !value.is_empty())
-}
-
-fn search_path(flags: &ConnectionFlags) -> Result<Vec<PathBuf>> {
-    if let Some(path) = &flags.kubeconfig {
-        if !path.exists() {
-            bail!("the kubeconfig {} does not exist; check --kubeconfig", path.display());
-        }
-        return Ok(vec![path.clone()]);
-    }
-    let listed = env::var_os("KUBECONFIG").unwrap_or_default();
-    let listed: Vec<_> = env::split_paths(&listed).filter(|path| path != Path::new("")).collect();
-    let usual = || vec![env::home_dir().unwrap_or_default().join(".kube").join("config")];
-    Ok(if listed.is_empty() { usual() } else { listed })
-}
-
-fn read(path: &Path) -> Result<Kubeconfig> {
-    let shown = path.display();
-    let text = text::read(path).with_context(|| format!("cannot read the kubeconfig {shown}"))?;
-    let mut config = super::kubeconfig_text::parse(&text).map_err(|error| {
-        // The parser's own message quotes the lines around the mistake, which may hold a token.
-        let line = match error {
-            KubeconfigError::Parse(error) => {
-                error.location().map(|at| format!(" at line {}", at.line()))
-            }
-            _ => None,
-        };
-        anyhow!(
-            "the kubeconfig {shown} is malformed{}; fix it, or name another with --kubeconfig",
-            line.unwrap_or_default()
-        )
-    })?;
-    // An empty one would mask a later file's.
-    config.current_context = given(&config.current_context);
-    anchor_paths(&mut config, path.parent().unwrap_or(Path::new("")));
-    Ok(config)
-}
-
-/// Relative paths in a kubeconfig are relative to that file.
-fn anchor_paths(config: &mut Kubeconfig, folder: &Path) {
-    let anchor = |path: &mut Option<String>| {
-        *path = given(path).map(|path| folder.join(path).to_string_lossy().into_owned());
-    };
-    for cluster in config.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
-        anchor(&mut cluster.certificate_authority);
-        cluster.certificate_authority_data =
-            given(&cluster.certificate_authority_data).as_deref().map(unwrapped);
-    }
-    for user in config.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
-        anchor(&mut user.client_certificate);
-        anchor(&mut user.client_key);
-        user.client_certificate_data = user.client_certificate_data.as_deref().map(unwrapped);
-        user.client_key_data =
-            user.client_key_data.as_ref().map(|it| unwrapped(it.expose_secret()).into());
-        anchor(&mut user.token_file);
-        if let Some(exec) = &mut user.exec
-            && exec.command.as_ref().is_some_and(|it| it.contains(std::path::is_separator))
-        {
-            anchor(&mut exec.command);
-        }
-    }
-}
-
-/// `base64` breaks its lines unless it is told not to.
-fn unwrapped(data: &str) -> String {
-    data.replace(['\r', '\n'], "")
 }
 
 fn find<'a, T: Clone + Default + 'a>(
@@ -241,7 +152,7 @@ fn override_user(mut user: AuthInfo, flags: &ConnectionFlags) -> Result<AuthInfo
     Ok(user)
 }
 
-fn assemble(mut cluster: Cluster, mut user: AuthInfo, namespace: Option<String>) -> Result<Config> {
+fn assemble(mut cluster: Cluster, mut user: AuthInfo) -> Result<Config> {
     let plain_http = cluster.server.as_ref().is_some_and(|server| server.starts_with("http://"));
     if plain_http {
         user = without_credentials(user);
@@ -254,12 +165,7 @@ fn assemble(mut cluster: Cluster, mut user: AuthInfo, namespace: Option<String>)
     let has_proxy_for_scheme = !plain_http || cluster.proxy_url.is_some();
 
     let name = || "selected".to_owned();
-    let context = Context {
-        cluster: name(),
-        user: Some(name()),
-        namespace: given(&namespace),
-        ..<_>::default()
-    };
+    let context = Context { cluster: name(), user: Some(name()), ..<_>::default() };
     let mut config = Config::try_from(Kubeconfig {
         clusters: vec![NamedCluster { name: name(), cluster: Some(cluster), ..<_>::default() }],
         auth_infos: vec![NamedAuthInfo { name: name(), auth_info: Some(user), ..<_>::default() }],

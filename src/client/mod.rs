@@ -8,10 +8,11 @@ pub mod discovery;
 mod failure;
 mod flags;
 pub mod kubeconfig;
-mod kubeconfig_text;
+mod kubeconfig_files;
+mod namespace;
 
 pub use api::Api;
-pub use credentials::finish_refreshing;
+pub use credentials::wait_for_renewals;
 pub use failure::Failure;
 pub use flags::ConnectionFlags;
 

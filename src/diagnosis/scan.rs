@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::Scan;
 use super::target::refuse_unknown_type;
-use crate::model::{Filter, Gap, Kind, Obj, ResourceType, dedup_by_uid, kinds};
+use crate::model::{Filter, Gap, Kind, Obj, ResourceType, dedup_by_uid, holds_credentials, kinds};
 use crate::read::{Optional, Read, Reader, Snapshot};
 
 /// What a survey covered.
@@ -24,6 +24,9 @@ pub struct Coverage {
     pub lacks: Vec<&'static str>,
     /// What it missed. While there is any, finding nothing proves nothing.
     pub gaps: Vec<Gap>,
+    /// These are the refusals of types that hold credentials. No reader is meant to have that right,
+    /// so they are named in the answer and leave its verdict alone.
+    pub left_out: Vec<Gap>,
 }
 
 impl Coverage {
@@ -111,6 +114,17 @@ pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverag
             harmless.join(", ")
         ));
     }
+    let is_expected = |gap: &mut Gap| {
+        let permission = gap.permission.as_ref().filter(|_| scan.types.is_empty());
+        permission.is_some_and(|refused| holds_credentials(&refused.group, &refused.resource))
+    };
+    let left_out: Vec<_> = gaps.extract_if(.., is_expected).collect();
+    if !left_out.is_empty() {
+        notes.push(format!(
+            "You may not list {}, which hold credentials, so they were not scanned. A namespace that waits for one is still reported.",
+            Vec::from_iter(left_out.iter().filter_map(refused)).join(", ")
+        ));
+    }
     let arguments = scan.arguments(types.iter().any(|it| it.namespaced));
     Ok((
         found,
@@ -122,6 +136,7 @@ pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverag
             notes,
             lacks,
             gaps,
+            left_out,
         },
     ))
 }

@@ -1,5 +1,6 @@
 //! Objects, their types, and what can be asked about them. Nothing here does any I/O.
 
+mod credentials;
 mod discovery;
 mod gap;
 mod id;
@@ -9,6 +10,7 @@ mod object;
 mod query;
 mod selector;
 
+pub use credentials::holds_credentials;
 pub use discovery::{Discovery, ResourceType, group_path};
 pub use gap::{Gap, GapReason, Permission};
 pub use id::{Kind, ObjectId, WorkloadName, family_of, split_api_version};

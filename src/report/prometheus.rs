@@ -35,11 +35,25 @@ pub fn metrics(diagnosis: &Diagnosis) -> String {
             || diagnosis.targets_that_are(Verdict::Unknown).any(|it| it.id.cluster == cluster);
         (vec![("cluster", cluster)], u64::from(!has_gap))
     });
+    let left_out = diagnosis.coverage.iter().flat_map(|coverage| &coverage.left_out);
+    let left_out: Vec<_> = left_out
+        .filter_map(|gap| {
+            Some((gap.cluster.as_deref().unwrap_or_default(), gap.permission.as_ref()?.target()))
+        })
+        .collect();
+    let left_out = left_out
+        .iter()
+        .map(|(cluster, name)| (vec![("cluster", *cluster), ("type", name.as_str())], 1));
     let now = u64::try_from(diagnosis.now.as_second()).unwrap_or_default();
     [
         gauge("stuck_objects", "Objects whose deletion is stuck.", counts),
         gauge("stuck_age_seconds", "How long the oldest of them has been deleting.", ages),
         gauge("scan_complete", "1 if everything in scope could be read, and 0 if not.", complete),
+        gauge(
+            "scan_left_out",
+            "1 for each type that holds credentials and may not be listed.",
+            left_out,
+        ),
         gauge("scan_timestamp_seconds", "When the cluster was read.", [(Vec::new(), now)]),
     ]
     .concat()

@@ -208,28 +208,103 @@ async fn what_kubectl_overlooks_in_a_kubeconfig_is_overlooked() {
     assert_eq!(requests[0].headers["impersonate-user"].as_bytes(), "björn".as_bytes());
 }
 
-#[tokio::test]
-async fn a_slow_oidc_refresh_is_saved_and_only_for_its_user() {
-    let issuer = Server::start().await;
-    let endpoint = json!({"token_endpoint": format!("{}/token", issuer.mock.uri())});
-    issuer.on("/.well-known/openid-configuration", ok(endpoint)).await;
-    let renewed = ok(json!({"id_token": "new-id", "refresh_token": "new-refresh"}));
-    issuer.on("/token", renewed.set_delay(Duration::from_secs(2))).await;
-    let user = |id_token: &str, refresh_token: &str| {
-        let config = json!({"idp-issuer-url": issuer.mock.uri(), "client-id": "c", "id-token": id_token, "refresh-token": refresh_token});
-        json!({"auth-provider": {"name": "oidc", "config": config}})
-    };
-    for old in ["placeholder", ""] {
-        let config = kubeconfig(json!({"server": closed_port()}), user(old, "mine"));
-        let mut config: Value = serde_json::from_str(&config).unwrap();
-        let twin = json!({"name": "twin", "user": user(old, "theirs")});
-        config["users"].as_array_mut().unwrap().insert(0, twin);
-        let sandbox = Sandbox::new().file(".kube/config", config.to_string());
+/// The kubeconfig has an OIDC login that has expired, or one with no ID token at all.
+fn lapsed_logins() -> [String; 2] {
+    [json!({"id-token": "e30.eyJleHAiOjF9.x"}), json!({})].map(|mut config| {
+        config["refresh-token"] = "hunter2".into();
+        let cluster = json!({"server": closed_port(), "insecure-skip-tls-verify": true});
+        kubeconfig(cluster, json!({"auth-provider": {"name": "oidc", "config": config}}))
+    })
+}
+
+#[test]
+fn a_lapsed_login_with_no_kubectl_says_what_to_run() {
+    for config in lapsed_logins() {
+        let sandbox = Sandbox::new().file("mine", &config);
         sandbox
-            .run("why pod/a --request-timeout=1s --insecure-skip-tls-verify")
-            .fails(1, "cannot reach");
-        config["users"][1]["user"] = user("new-id", "new-refresh");
-        let saved = std::fs::read_to_string(sandbox.home.path().join(".kube/config")).unwrap();
-        assert_eq!(saved, config.to_string());
+            .run("why pod/a --kubeconfig mine")
+            .fails(1, "run `kubectl version --kubeconfig mine --context here --user u`")
+            .never_says("hunter2");
+        assert_eq!(std::fs::read_to_string(sandbox.home.path().join("mine")).unwrap(), config);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn oc_is_asked_once_for_a_fleet_and_its_failure_is_quoted() {
+    use std::os::unix::fs::PermissionsExt;
+    let [config, _] = lapsed_logins();
+    let mut config: Value = serde_json::from_str(&config).unwrap();
+    let twin = json!({"name": "twin", "context": {"cluster": "c", "user": "u"}});
+    config["contexts"].as_array_mut().unwrap().push(twin);
+    let script = "#!/bin/sh\necho \"$*\" >> runs\necho invalid_grant >&2\nexit 1\n";
+    let sandbox = Sandbox::new().file(".kube/config", config.to_string()).file("bin/oc", script);
+    let (folder, runs) = (sandbox.home.path().join("bin"), sandbox.home.path().join("runs"));
+    std::fs::set_permissions(folder.join("oc"), std::fs::Permissions::from_mode(0o700)).unwrap();
+    let sandbox = sandbox.env("PATH", folder.to_str().unwrap());
+    let run = sandbox.run("why -A --all-contexts").exits(4);
+    assert_eq!(run.stdout.matches("oc failed: invalid_grant; sign in again").count(), 2, "{run:?}");
+    assert_eq!(
+        std::fs::read_to_string(runs).unwrap(),
+        "version --context here --user u --request-timeout=20000ms\n"
+    );
+}
+
+#[tokio::test]
+async fn contexts_are_merged_only_where_their_clusters_identity_is_the_same() {
+    use wiremock::Mock;
+    use wiremock::matchers::{header, path};
+    let server = Server::start().await;
+    let verbs = ["list", "delete"];
+    let resources =
+        json!({"resources": [{"name": "namespaces", "kind": "Namespace", "verbs": verbs}]});
+    Mock::given(path("/api/v1"))
+        .respond_with(ok(resources))
+        .with_priority(1)
+        .mount(&server.mock)
+        .await;
+    server.on("/api/v1/namespaces", ok(json!({"metadata": {}, "items": []}))).await;
+    // Like a proxy, the one address leads to another cluster for each user.
+    let (mut users, mut contexts) = (Vec::new(), Vec::new());
+    for (name, uid) in [("a", "1"), ("b", "2"), ("b-again", "2"), ("c", ""), ("d", "")] {
+        let answer = match uid {
+            "" => status(500, "InternalError", json!({})),
+            _ => ok(json!({"metadata": {"name": "kube-system", "uid": uid}})),
+        };
+        let asked = Mock::given(path("/api/v1/namespaces/kube-system"));
+        asked.and(header("impersonate-user", name)).respond_with(answer).mount(&server.mock).await;
+        users.push(json!({"name": name, "user": {"as": name}}));
+        contexts.push(json!({"name": name, "context": {"cluster": "proxy", "user": name}}));
+    }
+    let clusters = [json!({"name": "proxy", "cluster": {"server": server.mock.uri()}})];
+    let config = json!({"clusters": clusters, "users": users, "contexts": contexts});
+    let sandbox = Sandbox::new().file(".kube/config", config.to_string());
+    let survey = &sandbox.run("why namespaces -A --all-contexts -o json").json()["survey"];
+    assert_eq!(survey["clusters"], json!(["a", "b", "c", "d"]));
+    assert_eq!(survey["notes"], json!(["Context b-again is the same cluster as b."]));
+}
+
+#[tokio::test]
+async fn the_role_names_the_stored_types_that_hold_no_credentials() {
+    let server = Server::start().await;
+    let served = [
+        ("pods", "Pod", vec!["list", "delete"]),
+        ("pods/exec", "PodExecOptions", vec!["get", "create"]),
+        ("secrets", "Secret", vec!["list", "delete"]),
+        ("*", "Everything", vec!["list", "delete"]),
+        ("relayed", "Relayed", vec!["get", "list"]),
+    ];
+    let resources =
+        served.map(|(name, kind, verbs)| json!({"name": name, "kind": kind, "verbs": verbs}));
+    server.once("/api/v1", ok(json!({"resources": resources}))).await;
+    let run = Sandbox::new().run(&format!("role --server {}", server.mock.uri())).exits(4);
+    assert!(run.stderr.contains("dead.example.com/v1 does not answer"), "{run:?}");
+    let role: Value = serde_saphyr::from_str(&run.stdout).unwrap();
+    assert_eq!(
+        role["rules"],
+        json!([
+            {"apiGroups": [""], "resources": ["pods"], "verbs": ["list", "watch"]},
+            {"apiGroups": [""], "resources": ["pods/log"], "verbs": ["get"]},
+        ])
+    );
 }

@@ -1,16 +1,19 @@
 //! Each kubeconfig is given to the real kubectl too, and the plugin must fare as it does.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::rc::Rc;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
 
 use crate::backend::programs;
-use crate::world::World;
+use crate::fixtures::held;
+use crate::kinds::{CLUSTER_ROLE_BINDING, SECRET, SERVICE_ACCOUNT};
+use crate::world::{World, bind};
 use crate::{PLANTED, https};
 
 scenarios! {
@@ -20,7 +23,7 @@ scenarios! {
     "credentials-plugin": Shared => plugin,
     /// A client certificate comes from a credential plugin, or as base64 with line breaks.
     "credentials-certificate": Shared => certificate,
-    /// The provider rotates its refresh token, and kubectl still works afterwards.
+    /// kubectl renews an OIDC login for the plugin, before a run and in the middle of one.
     "credentials-oidc": Shared => oidc,
 }
 
@@ -189,66 +192,119 @@ async fn certificate(world: &World<'_>) -> Result<()> {
     world.plugin.run(WHY).await?.exits(4)?.says("Forbidden").map(drop)
 }
 
-/// The API server does not know this provider, so each run ends in a 401. What counts is the file.
+/// The API server takes no OIDC, so this provider issues a service account's token, which is a JWT too.
 async fn oidc(world: &World<'_>) -> Result<()> {
     let plugin = &world.plugin;
-    let expired = format!("e30.{}.x", BASE64_URL_SAFE_NO_PAD.encode(r#"{"exp":1}"#));
+    let jwt = |expiry: i64| {
+        format!("e30.{}.x", BASE64_URL_SAFE_NO_PAD.encode(json!({"exp": expiry}).to_string()))
+    };
+    world.api.create(&SERVICE_ACCOUNT.at(world.name, "ann"), json!({})).await?;
+    let subject = json!({"kind": "ServiceAccount", "namespace": world.name, "name": "ann"});
+    bind(&world.api, &CLUSTER_ROLE_BINDING.named(world.name), "cluster-admin", subject).await?;
+    let good = plugin.kubectl(&format!("create token ann -n {}", world.name)).await?;
+    let next_token = Rc::new(RefCell::new(good.trim().to_owned()));
     let (spent, reused, port) =
         (Rc::new(Cell::new(0)), Rc::new(Cell::new(false)), Rc::new(Cell::new(0)));
     let address = world.cluster.harness_address();
     let answer = {
-        let (spent, reused, port, id_token) =
-            (spent.clone(), reused.clone(), port.clone(), expired.clone());
+        let (spent, reused, port, next_token) =
+            (spent.clone(), reused.clone(), port.clone(), next_token.clone());
         move |uri: &str, body: &[u8]| {
             if uri.contains("openid-configuration") {
                 return json!({"token_endpoint": format!("https://{address}:{}/token", port.get())}).to_string();
             }
-            reused.set(
-                reused.get()
-                    || !String::from_utf8_lossy(body)
-                        .contains(&format!("refresh_token=r{}r", spent.get())),
-            );
+            let expected = format!("refresh_token=r{}r", spent.get());
+            reused.set(reused.get() || !String::from_utf8_lossy(body).contains(&expected));
             spent.set(spent.get() + 1);
+            let id_token = next_token.replace(good.trim().to_owned());
             json!({"access_token": "a", "id_token": id_token, "refresh_token": format!("r{}r", spent.get())}).to_string()
         }
     };
     let provider = https::serve(world, answer).await?;
     port.set(provider.port);
-    let authority = provider.as_client_config();
-    let authority = BASE64_STANDARD.decode(authority["caBundle"].as_str().unwrap_or_default())?;
-    let config = json!({
-        "idp-issuer-url": format!("https://{address}:{}", provider.port), "client-id": "kubectl", "id-token": expired, "refresh-token": "r0r",
-        "idp-certificate-authority": plugin.file("idp.crt", &String::from_utf8(authority)?)?,
-    });
-    let kubeconfig = world
-        .cluster
-        .access
-        .kubeconfig(json!({"auth-provider": {"name": "oidc", "config": config}}));
-    let before = format!("# mine\n{}", serde_saphyr::to_string(&kubeconfig)?);
-    let real = plugin.file("dotfiles/config", &before)?;
-    symlink(&real, plugin.home().join("tried"))?;
+    // The current context is another one, whose login must be left alone.
+    let signed_in_with = |id_token: Option<&str>| {
+        let mut config = json!({
+            "idp-issuer-url": format!("https://{address}:{}", provider.port), "client-id": "kubectl",
+            "refresh-token": format!("r{}r", spent.get()),
+            "idp-certificate-authority-data": provider.as_client_config()["caBundle"],
+        });
+        id_token.into_iter().for_each(|token| config["id-token"] = token.into());
+        let mut kubeconfig = world.cluster.access.kubeconfig(json!({"token": PLANTED}));
+        let cluster = kubeconfig["clusters"][0]["name"].clone();
+        let user =
+            json!({"name": "ann", "user": {"auth-provider": {"name": "oidc", "config": config}}});
+        let context = json!({"name": "work", "context": {"cluster": cluster, "user": "ann"}});
+        kubeconfig["users"] = json!([kubeconfig["users"][0], user]);
+        kubeconfig["contexts"] = json!([kubeconfig["contexts"][0], context]);
+        anyhow::Ok(serde_saphyr::to_string(&kubeconfig)?)
+    };
+    let (why, file) = (format!("{WHY} --context=work"), plugin.home().join("tried"));
 
-    plugin.run(WHY).await?.exits(1)?.says("rejected the credentials")?;
-    let after = fs::read_to_string(&real)?.replace('"', "");
-    ensure!(
-        spent.get() > 0
-            && after == before.replace("r0r", &format!("r{}r", spent.get())).replace('"', ""),
-        "the kubeconfig became:\n{after}"
-    );
-    for is_kubectl in [true, false, true] {
-        let earlier = spent.get();
-        match is_kubectl {
-            true => _ = kubectl_works(world).await?,
-            false => _ = plugin.run(WHY).await?,
-        }
-        ensure!(spent.get() > earlier && !reused.get(), "a spent refresh token was sent, or none");
-    }
-    let earlier = spent.get();
-    plugin.set("KUBECONFIG", "tried");
+    let expired = signed_in_with(Some(&jwt(1)))?;
+    fs::write(&file, &expired)?;
+    plugin.run(&why).await?.exits(1)?.says("neither kubectl nor oc is on PATH")?;
+    plugin.set("PATH", &programs::kubectl()?.with_file_name("").to_string_lossy());
     let completer = plugin.home().join("kubectl_complete-deprovision");
     symlink(&plugin.binary, &completer)?;
-    let offered = plugin.command(&completer).args(["why", "ns/"]).output().await?;
-    ensure!(offered.stdout.ends_with(b":4\n"), "{offered:?}");
-    ensure!(spent.get() == earlier, "completion, which may be cut short, spent a refresh token");
+    let typed = ["why", "--kubeconfig=tried", "--context=work", "ns/"];
+    let offered = plugin.command(&completer).args(typed).output().await?;
+    ensure!(offered.stdout == b":4\n", "{offered:?}");
+    ensure!(
+        spent.get() == 0 && fs::read_to_string(&file)? == expired,
+        "the login was renewed without kubectl, or during completion"
+    );
+
+    for (id_token, is_utf16) in [(Some(jwt(1)), false), (None, false), (Some(jwt(1)), true)] {
+        let (text, earlier) = (signed_in_with(id_token.as_deref())?, spent.get());
+        let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        fs::write(&file, if is_utf16 { utf16 } else { text.into_bytes() })?;
+        for _ in 0..2 {
+            plugin.run(&why).await?.exits(0)?;
+            ensure!(spent.get() == earlier + 1, "two runs must share one renewal");
+        }
+    }
+
+    // The first new token has lapsed by the time that it is used, so the run needs a second.
+    let earlier = spent.get();
+    fs::write(&file, signed_in_with(None)?)?;
+    next_token.replace(jwt(1));
+    plugin.run(&why).await?.exits(0)?;
+    ensure!(spent.get() > earlier + 1, "the lapsed token was not renewed");
+
+    // kubectl renews no token before it expires, so a rejected one needs a new sign-in.
+    let rejected = signed_in_with(Some(&jwt(4_000_000_000)))?;
+    fs::write(&file, &rejected)?;
+    plugin.run(&why).await?.exits(1)?.says("sign in again")?;
+    ensure!(fs::read_to_string(&file)? == rejected, "the kubeconfig was changed");
+
+    // The token is revoked during a wait, and by then the one in the kubeconfig has expired.
+    let (object, anchor) = (held::stuck(world, "blue").await?, SECRET.at(world.name, "anchor"));
+    world.api.create(&anchor, json!({})).await?;
+    let bound = "--bound-object-kind=Secret --bound-object-name=anchor";
+    let revocable = plugin.kubectl(&format!("create token ann -n {} {bound}", world.name)).await?;
+    fs::write(&file, signed_in_with(Some(revocable.trim()))?)?;
+    let earlier = spent.get();
+    let revoke = async {
+        fs::write(&file, signed_in_with(Some(&jwt(1)))?)?;
+        world.api.delete(&anchor).await?;
+        // The API server remembers a token for ten seconds, and a waiting plugin asks only after a change.
+        for round in 0..120 {
+            if spent.get() > earlier {
+                break;
+            }
+            world
+                .api
+                .patch(&object, json!({"metadata": {"labels": {"round": round.to_string()}}}))
+                .await?;
+            tokio::time::sleep(Duration::from_millis(500)).await;
+        }
+        held::finish(world, &object).await
+    };
+    let wait =
+        format!("why {} --wait --kubeconfig=tried --context=work", object.arguments().join(" "));
+    plugin.run_through(&wait, vec![("blue", Box::pin(revoke))]).await?.exits(0)?;
+    ensure!(spent.get() == earlier + 1, "the login was not renewed during the wait");
+    ensure!(!reused.get(), "a spent refresh token was sent");
     Ok(())
 }

@@ -9,7 +9,7 @@ use wiremock::{Mock, MockServer, ResponseTemplate, matchers};
 
 use crate::backend::programs;
 use crate::fixtures::{held, second_cluster};
-use crate::kinds::{CONFIG_MAP, CRON_JOB, KLUSTERLET};
+use crate::kinds::{CONFIG_MAP, CRON_JOB, KLUSTERLET, NAMESPACE, SECRET};
 use crate::world::World;
 
 scenarios! {
@@ -67,7 +67,7 @@ async fn contexts(world: &World<'_>) -> Result<()> {
         .says("2 objects deleting on 2 of 3 clusters: 2 stuck; 1 cause")?;
     let run = run
         .says("2 ConfigMaps on e2e, second")?
-        .says("twin is the same server as second")?
+        .says("twin is the same cluster as second")?
         .says("everything on dead: cannot reach")?;
     let metrics = plugin.run(&format!("{scan} -o prometheus")).await?.exits(3)?;
     let metrics = metrics.says(r#"stuck_objects{cluster="second",kind="ConfigMap",namespace="default",rule="controller/not-found"} 1"#)?;
@@ -100,6 +100,44 @@ async fn contexts(world: &World<'_>) -> Result<()> {
     plugin.run("why -A --contexts=e2e,dead").await?.exits(4)?;
     second.stop().await;
     Ok(())
+}
+
+/// The monitor starts with deploy/reader.yaml, and ends with the printed role and a namespace that a Secret holds.
+async fn role_follows_the_cluster(world: &World<'_>) -> Result<()> {
+    let plugin = &world.plugin;
+    let cannot_read_secrets = async || {
+        for request in [
+            "list secrets",
+            "watch secrets",
+            "get secrets",
+            "get pods --subresource=exec",
+            "get nodes --subresource=proxy",
+        ] {
+            let asked = format!("auth can-i {request} -A --kubeconfig=monitor");
+            let answer =
+                plugin.command(&programs::kubectl()?).args(asked.split(' ')).output().await?;
+            ensure!(answer.stdout == b"no\n", "{request}: {answer:?}");
+        }
+        Ok(())
+    };
+    cannot_read_secrets().await?;
+    let scan = "why -A --kubeconfig=monitor";
+    plugin.run(scan).await?.exits(4)?.says("shop.example.com")?;
+    plugin.run(&format!("{scan} -o prometheus")).await?.exits(4)?.says("scan_complete 0")?;
+
+    plugin.file("role.yaml", &plugin.run("role --kubeconfig=monitor").await?.exits(0)?.stdout)?;
+    plugin.kubectl("apply -f role.yaml").await?;
+    let name = world.another_namespace("held", json!({})).await?;
+    let namespace = NAMESPACE.named(&name);
+    held::create(world, &SECRET.at(&name, "key"), json!({})).await?;
+    cannot_read_secrets().await?;
+    plugin.run(scan).await?.exits(0)?.says("You may not list secrets")?;
+    plugin.run("why secrets -A --kubeconfig=monitor").await?.exits(4)?;
+
+    world.api.delete(&namespace).await?;
+    held::until_namespace_waits_for(world, &namespace, held::FINALIZER).await?;
+    let run = plugin.run(&format!("{scan} --stuck-after=0s")).await?.exits(3)?;
+    run.says("1 of type secrets")?.says(held::FINALIZER).map(drop)
 }
 
 async fn monitor(world: &World<'_>) -> Result<()> {
@@ -137,6 +175,7 @@ async fn monitor(world: &World<'_>) -> Result<()> {
     let job = world.api.must_get(&CRON_JOB.at("kubectl-deprovision", "monitor")).await?;
     let script = job.items("/spec/jobTemplate/spec/template/spec/containers/0/command").to_vec();
     let script: Vec<String> = serde_json::from_value(script.into())?;
+    role_follows_the_cluster(world).await?;
     // Nothing has been deleting for ten minutes yet.
     run(
         script.iter().map(|it| it.replace("why -A", "why -A --stuck-after=0s")).collect(),
@@ -150,7 +189,14 @@ async fn monitor(world: &World<'_>) -> Result<()> {
         .context("nothing was pushed")?;
     let metrics = String::from_utf8(pushed.body)?;
     ensure!(
-        metrics.contains("stuck_objects{kind=\"ConfigMap\"") && metrics.contains("scan_complete 1"),
+        [
+            "stuck_objects{kind=\"ConfigMap\"",
+            "stuck_objects{kind=\"Namespace\"",
+            "scan_complete 1",
+            "scan_left_out{type=\"secrets\"} 1"
+        ]
+        .iter()
+        .all(|sample| metrics.contains(sample)),
         "{metrics}"
     );
     plugin.file("metrics", &metrics)?;

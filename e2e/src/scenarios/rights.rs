@@ -37,7 +37,7 @@ async fn shipped_roles(world: &World<'_>) -> Result<()> {
             .has_gap("ask for patch on machines")?
             .gaps
             .iter()
-            .all(|it| it.message.contains("ask for patch")),
+            .all(|gap| gap.message.contains("ask for patch")),
         "the reader role lacks a read: {report:#?}"
     );
     plugin

@@ -1,6 +1,5 @@
 //! Who the user is, by kubectl's rules. kube's own handling differs from them, and loses a rotated OIDC token.
 
-mod entry;
 mod oidc;
 mod plugin;
 mod policy;
@@ -14,14 +13,16 @@ use jiff::Timestamp;
 use kube::config::AuthInfo;
 use secrecy::{ExposeSecret, SecretString};
 
-pub use entry::Entry;
-pub use oidc::finish_refreshing;
+pub use oidc::wait_for_renewals;
 
 use super::ConnectionFlags;
 use crate::text;
 
 /// The kubelet replaces a Pod's token well before it expires.
 const REREAD_AFTER: Duration = Duration::from_secs(60);
+
+/// A program that fails, or gives a useless token, is not run again for this long.
+pub const BETWEEN_RENEWALS: Duration = Duration::from_secs(10);
 
 pub enum Credentials {
     /// The `Authorization` header, if there is one.
@@ -31,7 +32,7 @@ pub enum Credentials {
         fallback: Option<String>,
     },
     Plugin(Box<plugin::Plugin>),
-    Oidc(oidc::Login),
+    Oidc(Box<oidc::Login>),
 }
 
 #[derive(Default)]
@@ -48,11 +49,7 @@ fn bearer(token: &str) -> String {
 
 impl Credentials {
     /// Leaves `user` only its certificate and whom it impersonates. An empty field is an unset one.
-    pub fn take(
-        user: &mut AuthInfo,
-        entry: Option<Entry>,
-        flags: &ConnectionFlags,
-    ) -> Result<Self> {
+    pub fn take(user: &mut AuthInfo, user_name: String, flags: &ConnectionFlags) -> Result<Self> {
         for field in [&mut user.username, &mut user.client_certificate_data] {
             field.take_if(|it| it.is_empty());
         }
@@ -75,26 +72,27 @@ impl Credentials {
                 let pair = format!("{name}:{}", password.unwrap_or_default());
                 Self::Fixed(Some(format!("Basic {}", BASE64_STANDARD.encode(pair))))
             }
-            _ => match (provider, exec.filter(|_| !has_certificate), entry) {
-                (Some(provider), _, Some(entry)) if provider.name == "oidc" => {
-                    Self::Oidc(oidc::Login::new(entry, flags))
+            _ => match (provider, exec.filter(|_| !has_certificate)) {
+                (Some(provider), _) if provider.name == "oidc" => {
+                    Self::Oidc(Box::new(oidc::Login::new(user_name, &provider, flags)))
                 }
-                (Some(provider), ..) => bail!(
+                (Some(provider), _) => bail!(
                     "kubectl no longer has the auth provider {:?}; change the kubeconfig to its credential plugin",
                     provider.name
                 ),
-                (None, Some(exec), _) => Self::Plugin(Box::new(plugin::Plugin::new(exec, flags)?)),
-                (None, None, _) => Self::Fixed(None),
+                (None, Some(exec)) => Self::Plugin(Box::new(plugin::Plugin::new(exec, flags)?)),
+                (None, None) => Self::Fixed(None),
             },
         })
     }
 
-    pub async fn grant(&self) -> Result<Grant> {
+    /// `replaced` is the `Authorization` header that has expired or was rejected, if there is one.
+    pub async fn grant(&self, replaced: Option<&str>) -> Result<Grant> {
         match self {
             Self::Fixed(header) => Ok(Grant { authorization: header.clone(), ..Grant::default() }),
             Self::File { path, fallback } => from_file(path, fallback.clone()),
             Self::Plugin(plugin) => plugin.run().await,
-            Self::Oidc(login) => login.grant().await,
+            Self::Oidc(login) => login.grant(replaced).await,
         }
     }
 }

@@ -1,54 +1,43 @@
-//! The `oidc` auth provider. A refresh may spend the old refresh token, so the new one must reach the kubeconfig.
+//! The `oidc` auth provider. Renewing a login rewrites the kubeconfig, so that is left to kubectl.
 
-use std::collections::HashMap;
-use std::fs;
-use std::sync::Arc;
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
-use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use jiff::Timestamp;
+use kube::config::AuthProviderConfig;
 use serde::Deserialize;
+use tokio::process::Command;
 use tokio::sync::Mutex;
 
-use super::{Entry, Grant, bearer};
-use crate::client::ConnectionFlags;
-use crate::net::{self, root_cause};
-use crate::text;
+use super::{BETWEEN_RENEWALS, Grant, bearer};
+use crate::client::{ConnectionFlags, kubeconfig_files};
+use crate::text::{self, duration};
 
-const ID_TOKEN: &str = "id-token";
-const REFRESH_TOKEN: &str = "refresh-token";
 /// As in kubectl, a token counts as expired this long before it is.
 const MARGIN_SECONDS: i64 = 10;
 
-/// A reply that is given up on may hold the only good refresh token.
+/// kubectl gets at least this long, because the reply that it waits for may hold the only good refresh token.
 const LEAST_PATIENCE: Duration = Duration::from_secs(20);
 
-/// The contexts of a fleet may share one user.
-static REFRESHING: Mutex<()> = Mutex::const_new(());
+/// This holds the last failure of each user. Only one kubectl runs at a time, because a second
+/// would find the kubeconfig locked and lose the token that it had just been given.
+static RENEWALS: Mutex<BTreeMap<String, (Instant, String)>> = Mutex::const_new(BTreeMap::new());
 
-/// To be awaited before the program ends.
-pub async fn finish_refreshing() {
-    drop(REFRESHING.lock().await);
+/// Returns once no kubectl that this program started is rewriting the kubeconfig.
+pub async fn wait_for_renewals() {
+    drop(RENEWALS.lock().await);
 }
 
 #[derive(Clone)]
 pub struct Login {
-    entry: Arc<Entry>,
-    deadline: Duration,
-    may_refresh: bool,
-}
-
-struct Settings(HashMap<String, String>);
-
-impl Settings {
-    fn get(&self, key: &str) -> Option<&str> {
-        self.0.get(key).map(String::as_str).filter(|it| !it.is_empty())
-    }
-
-    fn needed(&self, key: &str) -> Result<&str> {
-        self.get(key).with_context(|| format!("it has no {key}"))
-    }
+    user: String,
+    /// These name the context and the user, since the current context may change during a run.
+    flags: ConnectionFlags,
+    /// This is the token that the kubeconfig had when it was loaded.
+    loaded: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -56,17 +45,8 @@ struct Claims {
     exp: f64,
 }
 
-#[derive(Deserialize)]
-struct Provider {
-    token_endpoint: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Reply {
-    id_token: Option<String>,
-    refresh_token: Option<String>,
-    error: String,
+fn id_token(provider: &AuthProviderConfig) -> Option<String> {
+    provider.config.get("id-token").filter(|token| !token.is_empty()).cloned()
 }
 
 fn grant_of(token: &str) -> Grant {
@@ -78,106 +58,105 @@ fn grant_of(token: &str) -> Grant {
     Grant { authorization: Some(bearer(token)), identity: None, expires: expiry() }
 }
 
+/// Gives the token's grant, unless it has expired or is the one that is being replaced.
+fn usable(token: Option<&str>, replaced: Option<&str>) -> Option<Grant> {
+    token.map(grant_of).filter(|grant| {
+        grant.expires > Some(Timestamp::now()) && grant.authorization.as_deref() != replaced
+    })
+}
+
 impl Login {
-    pub fn new(entry: Entry, flags: &ConnectionFlags) -> Self {
-        Self { entry: Arc::new(entry), deadline: flags.deadline(), may_refresh: !flags.hurried }
+    pub fn new(user: String, provider: &AuthProviderConfig, flags: &ConnectionFlags) -> Self {
+        // Older releases of kubectl, and oc, do not have --kuberc.
+        let flags = ConnectionFlags { user: Some(user.clone()), kuberc: None, ..flags.clone() };
+        Self { user, flags, loaded: id_token(provider) }
     }
 
-    pub async fn grant(&self) -> Result<Grant> {
-        let login = self.clone();
-        // A task of its own, so that dropping a request cannot drop the new token.
-        let grant = tokio::spawn(async move { login.current().await }).await?;
-        let failed = format!("the OIDC login of {} cannot be renewed", self.entry.name);
-        grant.map_err(|error| anyhow!("{failed}: {error:#}; sign in again"))?.with_context(|| {
-            let file = self.entry.file.display();
-            format!(
-                "{failed}: the new token could not be saved in {file}; let kubectl renew it first"
-            )
+    pub async fn grant(&self, replaced: Option<&str>) -> Result<Grant> {
+        if replaced.is_none()
+            && let Some(grant) = usable(self.loaded.as_deref(), None)
+        {
+            return Ok(grant);
+        }
+        let (login, replaced) = (self.clone(), replaced.map(str::to_owned));
+        // The task keeps its turn until kubectl ends, even if the request that needed it is dropped.
+        let renewed = tokio::spawn(async move { login.renew(replaced.as_deref()).await }).await?;
+        renewed.map_err(|error| {
+            anyhow!("the OIDC login of {} must be renewed, but {error:#}", self.user)
         })
     }
 
-    /// The file is read each time, because kubectl may have refreshed it meanwhile.
-    /// `None` if a new token could be lost.
-    async fn current(&self) -> Result<Option<Grant>> {
-        let _turn = REFRESHING.lock().await;
-        let settings = self.entry.settings_in(&fs::read(&self.entry.file)?);
-        let settings = Settings(settings.context("it is no longer in the kubeconfig")?);
-        let stored = settings.get(ID_TOKEN).map(grant_of);
-        if let Some(grant) = stored.filter(|it| it.expires > Some(Timestamp::now())) {
-            return Ok(Some(grant));
+    async fn renew(&self, replaced: Option<&str>) -> Result<Grant> {
+        let mut failures = RENEWALS.lock().await;
+        // Another program, or another context of the same user, may have renewed it already.
+        let before = self.stored_token()?;
+        if let Some(grant) = usable(before.as_deref(), replaced) {
+            return Ok(grant);
         }
-        settings.needed(REFRESH_TOKEN)?;
-        if !(self.may_refresh && self.entry.can_save(REFRESH_TOKEN)) {
-            return Ok(None);
+        if self.flags.hurried {
+            bail!("that is not done during completion");
         }
-        let reply = self.refresh(&settings).await?;
-        let changes = [(REFRESH_TOKEN, &reply.refresh_token), (ID_TOKEN, &reply.id_token)];
-        let changes = changes
-            .iter()
-            .filter_map(|(key, new)| Some((*key, new.as_deref().filter(|it| !it.is_empty())?)));
-        let saved = self.entry.save(&Vec::from_iter(changes)).await;
-        saved.with_context(|| format!("cannot write {}", self.entry.file.display()))?;
-        Ok(Some(grant_of(&reply.id_token.context("the provider sent no id_token")?)))
+        if let Some((when, failure)) = failures.get(&self.user)
+            && when.elapsed() < BETWEEN_RENEWALS
+        {
+            bail!("{failure}");
+        }
+        let outcome = self.run_kubectl().await;
+        // kubectl saves the token before it calls the API server, so only the file shows whether it worked.
+        match (self.stored_token()?, outcome) {
+            (Some(token), _) if Some(&token) != before.as_ref() => Ok(grant_of(&token)),
+            (_, outcome) => {
+                let failure = outcome.err().map_or_else(
+                    || "the kubeconfig got no new token; sign in again".to_owned(),
+                    |error| format!("{error:#}"),
+                );
+                failures.insert(self.user.clone(), (Instant::now(), failure.clone()));
+                bail!("{failure}")
+            }
+        }
     }
 
-    async fn refresh(&self, settings: &Settings) -> Result<Reply> {
-        let issuer = settings.needed("idp-issuer-url")?.trim_end_matches('/');
-        let mut client = net::http_client(issuer).timeout(self.deadline.max(LEAST_PATIENCE));
-        let authority = match (
-            settings.get("idp-certificate-authority-data"),
-            settings.get("idp-certificate-authority"),
-        ) {
-            (Some(data), _) => Some(
-                BASE64_STANDARD
-                    .decode(data)
-                    .context("idp-certificate-authority-data is not base64")?,
-            ),
-            (None, Some(path)) => {
-                Some(fs::read(path).with_context(|| format!("cannot read {path}"))?)
-            }
-            (None, None) => None,
-        };
-        if let Some(pem) = authority {
-            client = client.tls_certs_only(reqwest::Certificate::from_pem_bundle(&pem)?);
-        }
-        let client = client.build()?;
-        let fetch = async |request: reqwest::RequestBuilder| {
-            let reply = async {
-                let reply = request.send().await?;
-                Ok((reply.status(), reply.bytes().await?))
-            };
-            reply.await.map_err(|error: reqwest::Error| {
-                anyhow!("cannot reach {}: {}", text::redact(issuer), root_cause(&error))
-            })
-        };
-        let (status, body) =
-            fetch(client.get(format!("{issuer}/.well-known/openid-configuration"))).await?;
-        let provider: Provider = serde_json::from_slice(&body)
-            .ok()
-            .with_context(|| format!("its provider names no token endpoint (HTTP {status})"))?;
+    fn stored_token(&self) -> Result<Option<String>> {
+        let users = kubeconfig_files::merged(&self.flags)?.auth_infos;
+        let user = users.into_iter().find(|named| named.name == self.user);
+        let provider = user.and_then(|named| named.auth_info?.auth_provider);
+        Ok(id_token(&provider.context("it is no longer in the kubeconfig; sign in again")?))
+    }
 
-        let (id, secret) = (settings.needed("client-id")?, settings.get("client-secret"));
-        let form =
-            [("grant_type", "refresh_token"), ("refresh_token", settings.needed(REFRESH_TOKEN)?)];
-        let escaped = |it: &str| String::from_iter(form_urlencoded::byte_serialize(it.as_bytes()));
-        let in_header = client
-            .post(&provider.token_endpoint)
-            .basic_auth(escaped(id), Some(escaped(secret.unwrap_or_default())))
-            .form(&form);
-        let named = [("client_id", id)].into_iter().chain(secret.map(|it| ("client_secret", it)));
-        let in_form = client
-            .post(&provider.token_endpoint)
-            .form(&Vec::from_iter(form.into_iter().chain(named)));
-        // Providers differ in where they want the client's name, so kubectl tries both.
-        let mut refusal = String::new();
-        for request in [in_header, in_form] {
-            let (status, body) = fetch(request).await?;
-            let reply: Reply = serde_json::from_slice(&body).unwrap_or_default();
-            if status.is_success() {
-                return Ok(reply);
-            }
-            refusal = text::excerpt(&format!("{} {}", status.as_u16(), reply.error));
+    /// Any request makes kubectl renew the login, and `version` needs no rights.
+    async fn run_kubectl(&self) -> Result<()> {
+        let arguments = [vec!["version".to_owned()], self.flags.to_repeat()].concat();
+        let on_path = |name| Some((name, which::which(name).ok()?));
+        let Some((name, program)) = ["kubectl", "oc"].into_iter().find_map(on_path) else {
+            bail!(
+                "neither kubectl nor oc is on PATH; run `kubectl {}`, and then try again",
+                text::command_line(&arguments)
+            );
+        };
+        let patience = self.flags.deadline().max(LEAST_PATIENCE);
+        let mut command = Command::new(program);
+        command
+            .args(arguments)
+            .arg(format!("--request-timeout={}ms", self.flags.deadline().as_millis()));
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+        // Ctrl-C must not reach kubectl between the provider's reply and the saving of it.
+        #[cfg(unix)]
+        command.process_group(0);
+        let mut child = command.spawn().with_context(|| format!("{name} cannot be started"))?;
+        let mut stderr = child.stderr.take().context("kubectl's messages cannot be read")?;
+        let mut said = Vec::new();
+        let ending =
+            async { tokio::try_join!(child.wait(), tokio::io::copy(&mut stderr, &mut said)) };
+        let Ok(ended) = tokio::time::timeout(patience, ending).await else {
+            let _ = child.start_kill();
+            bail!(
+                "{name} gave no answer in {}; check that the OIDC provider can be reached",
+                duration::brief(patience)
+            );
+        };
+        if !ended?.0.success() {
+            bail!("{name} failed: {}; sign in again", text::excerpt(text::decode(&said).trim()));
         }
-        bail!("its provider answered {refusal}")
+        Ok(())
     }
 }
