@@ -8,8 +8,8 @@ use super::args::LeftoversFlags;
 use super::terminal::Terminal;
 use crate::abandon::{Receipt, ReceiptFile};
 use crate::client::ConnectionFlags;
-use crate::cloud::aws::{About, Aws, Finding, Located, Oracle, Question};
-use crate::cloud::{Azure, Cloud, Existence, Resource};
+use crate::cloud::aws::{self, About, Aws, Finding, Located, Oracle, Question, Sort};
+use crate::cloud::{Azure, Cloud, Existence, Location, Resource, azure};
 use crate::diagnosis::Leftover;
 use crate::report::leftovers::{Checked, Document, State};
 
@@ -75,10 +75,41 @@ fn read(paths: &[std::path::PathBuf]) -> Result<Vec<Receipt>> {
     Ok(receipts)
 }
 
-/// An earlier release kept only the ID. An Ingress's load balancer may be shared, and that was not kept either.
-fn located(leftover: Leftover) -> Leftover {
-    let is_bare = leftover.location.aws.is_none() && leftover.kind != "Ingress";
-    Located::parse(&leftover.id).filter(|_| is_bare).into_iter().fold(leftover, Leftover::in_aws)
+/// An older receipt does not say whether a resource was the object's own, and may hold a command that
+/// deletes one that was lent. Its command is kept only for the types that are never lent.
+fn located(mut leftover: Leftover) -> Leftover {
+    if leftover.location.owned.is_some() {
+        return leftover;
+    }
+    // The oldest receipts have only the ID, which for an Ingress may be that of a shared load balancer.
+    let by_id = || Located::parse(&leftover.id).filter(|_| leftover.kind != "Ingress");
+    leftover.location.aws = leftover.location.aws.take().or_else(by_id);
+    let is_owned = match &leftover.location {
+        Location { aws: Some(located), .. } => {
+            leftover.cleanup = located.delete_command(None);
+            !leftover.id.starts_with("arn:") && is_never_lent(&located.resource)
+        }
+        Location { azure: Some(_), .. } => azure::delete_command(&leftover.id).is_some(),
+        _ => true,
+    };
+    if !is_owned {
+        (leftover.cleanup, leftover.location.owned) = (None, Some(false));
+    }
+    leftover
+}
+
+fn is_never_lent(resource: &aws::Resource) -> bool {
+    match resource.sort {
+        Sort::Instance
+        | Sort::DnsRecord
+        | Sort::Endpoint
+        | Sort::EndpointService
+        | Sort::HostedZone
+        | Sort::Tagged => true,
+        // Only a Service or an Ingress gave a load balancer by its DNS name.
+        Sort::LoadBalancer => resource.id.contains('.'),
+        _ => false,
+    }
 }
 
 async fn in_aws(
@@ -98,7 +129,8 @@ async fn in_aws(
         Ok(Finding::HeldBy(_)) => (State::Exists, None),
         Err(doubt) => (State::Unknown, Some(crate::text::excerpt(&doubt))),
     };
-    leftover.cleanup = located.delete_command(profile);
+    leftover.cleanup =
+        located.delete_command(profile).filter(|_| leftover.location.owned != Some(false));
     Checked { leftover, state, message }
 }
 

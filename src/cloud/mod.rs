@@ -38,6 +38,10 @@ pub struct Location {
     /// Set where `id` stands for an AWS resource, which `leftovers` can ask about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub aws: Option<aws::Located>,
+    /// Whether the resource was shown to be the object's own, and meant to be deleted with it.
+    /// Only then does it get a command that deletes it. Older receipts lack this field.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owned: Option<bool>,
 }
 
 /// A resource or a resource group.

@@ -88,6 +88,12 @@ impl Document {
             if *state != State::Gone {
                 message.iter().chain([&leftover.note]).for_each(|line| page.field("", line));
                 leftover.cleanup.iter().for_each(|command| page.command(command));
+                if leftover.location.owned == Some(false) {
+                    page.field(
+                        "",
+                        "No command is given, because it may be lent, shared or meant to stay.",
+                    );
+                }
             }
         }
         let unchecked = self.leftovers.iter().filter(|it| it.state == State::NotChecked);

@@ -272,3 +272,75 @@ async fn what_has_a_load_balancers_tag_is_left_until_the_last_page_is_empty() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_classic_load_balancer_is_not_replaced_by_a_namesake() {
+    const DNS_NAME: &str = "heron-1.us-east-1.elb.amazonaws.com";
+    let balancer = |arn: &str, dns_name: &str| {
+        format!(
+            "<member>{arn}<LoadBalancerName>heron</LoadBalancerName><DNSName>{dns_name}</DNSName></member>"
+        )
+    };
+    let other = "heron-2.us-east-1.elb.amazonaws.com";
+    for (id, classic, code) in [
+        ("heron", String::new(), 0),
+        (DNS_NAME, balancer("", other), 0),
+        (DNS_NAME, balancer("", DNS_NAME), 3),
+    ] {
+        let aws = Aws::start().await;
+        let later = balancer("<LoadBalancerArn>arn:aws:stranger</LoadBalancerArn>", other);
+        for (version, members) in [("Version=2015-12-01", later), ("Version=2012-06-01", classic)] {
+            aws.lists(
+                version,
+                "DescribeLoadBalancersResult",
+                &format!("<LoadBalancers>{members}</LoadBalancers>"),
+            )
+            .await;
+        }
+        let mut receipt: Value = serde_json::from_str(include_str!("receipt-v1.json")).unwrap();
+        let place = json!({"region": "us-east-1", "account": ACCOUNT, "resource": {"type": "load-balancer", "id": id}});
+        receipt["leftovers"] = json!([{"kind": "load balancer", "id": "heron", "note": "It stays.", "aws": place, "owned": true}]);
+        let run = aws
+            .signed_in()
+            .file("receipt.json", receipt.to_string())
+            .run("leftovers receipt.json --aws");
+        let run = run.exits(code).never_says("stranger");
+        assert_eq!(
+            run.stdout.contains("elb delete-load-balancer --load-balancer-name heron"),
+            code == 3
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_receipt_gives_a_command_only_for_what_was_shown_to_be_the_objects_own() {
+    let aws = Aws::start().await;
+    aws.lists("=DescribeVpcs", "vpcSet", "<item><vpcId>vpc-0a</vpcId></item>").await;
+    let place = json!({"region": "us-east-1", "account": ACCOUNT, "resource": {"type": "vpc", "id": "vpc-0a"}});
+    // An older receipt has the command whether or not the VPC was lent.
+    let command = json!("aws ec2 delete-vpc --vpc-id vpc-0a --region us-east-1");
+    for (owned, cleanup) in
+        [(json!(true), &command), (json!(false), &Value::Null), (Value::Null, &command)]
+    {
+        let mut receipt: Value = serde_json::from_str(include_str!("receipt-v1.json")).unwrap();
+        receipt["leftovers"] = json!([{"kind": "VPC", "id": "vpc-0a", "note": "It stays.", "aws": place, "owned": owned, "cleanup": cleanup}]);
+        let sandbox = aws.signed_in().file("receipt.json", receipt.to_string());
+        for (flag, code) in [("", 0), ("--aws", 3)] {
+            let run =
+                sandbox.run(&format!("leftovers receipt.json {flag}")).exits(code).prints("vpc-0a");
+            assert_eq!(run.stdout.contains("delete-vpc"), owned == true, "{}", run.stdout);
+        }
+    }
+}
+
+#[test]
+fn a_read_only_ack_resource_is_not_said_to_be_destroyed() {
+    for (read_only, losses) in [("true", 0), ("false", 1)] {
+        let bucket = json!({"apiVersion": "s3.services.k8s.aws/v1alpha1", "kind": "Bucket", "metadata": {
+            "name": "it", "namespace": "shop", "finalizers": ["finalizers.s3.services.k8s.aws/Bucket"],
+            "annotations": {"services.k8s.aws/read-only": read_only},
+        }});
+        let report = crate::support::why("bucket/it -o json", bucket.to_string()).json();
+        assert_eq!(report["destroys"].as_array().map_or(0, Vec::len), losses, "{report}");
+    }
+}

@@ -45,6 +45,7 @@ mod remote;
 mod rescue;
 mod reviewed;
 mod rights;
+mod shared_resources;
 mod storage;
 mod survey;
 mod waiting;
@@ -72,6 +73,7 @@ pub fn all() -> Vec<&'static Scenario> {
         rights::SCENARIOS,
         azure::SCENARIOS,
         aws::SCENARIOS,
+        shared_resources::SCENARIOS,
         hypershift::SCENARIOS,
         machines::SCENARIOS,
         hive::SCENARIOS,

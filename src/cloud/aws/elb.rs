@@ -46,15 +46,30 @@ struct Tagged {
     tags: Members<Tag>,
 }
 
-/// By an ARN, a DNS name, or a name. Gives the ARN, or the name of a classic one.
-/// A DNS name loses the case of the name in it, so all are listed.
+/// Finds it by an ARN, a DNS name, or the name of a classic one, and gives the ID that deletes it.
+/// A later kind can have a classic one's name, so a bare name is never looked for among those.
 pub async fn find(api: &Api, region: &str, id: &str) -> Result<Option<String>, Failure> {
+    let services: &[_] = match id {
+        _ if id.starts_with("arn:") => &[&ELB_V2],
+        _ if id.contains('.') => &[&ELB_V2, &ELB],
+        _ => &[&ELB],
+    };
+    find_in(api, region, services, id).await
+}
+
+/// A DNS name loses the case of the name in it, so all are listed.
+async fn find_in(
+    api: &Api,
+    region: &str,
+    services: &[&Service],
+    id: &str,
+) -> Result<Option<String>, Failure> {
     let is_it = |it: &Balancer| {
         it.dns_name.eq_ignore_ascii_case(id)
             || it.load_balancer_name == id
             || it.load_balancer_arn.as_deref() == Some(id)
     };
-    for service in [&ELB_V2, &ELB] {
+    for service in services {
         if let Some(found) = list(api, region, service).await?.into_iter().find(is_it) {
             return Ok(Some(found.load_balancer_arn.unwrap_or(found.load_balancer_name)));
         }
@@ -79,12 +94,17 @@ async fn list(api: &Api, region: &str, service: &Service) -> Result<Vec<Balancer
     Err(Failure::NoAnswer("AWS's list of load balancers did not end".to_owned()))
 }
 
-pub async fn tags(api: &Api, region: &str, name: &str) -> Result<Vec<Tag>, Failure> {
-    let Some(id) = find(api, region, name).await? else { return Ok(Vec::new()) };
-    let (service, parameter) = match id.starts_with("arn:") {
-        true => (&ELB_V2, "ResourceArns.member.1"),
-        false => (&ELB, "LoadBalancerNames.member.1"),
+pub async fn tags(
+    api: &Api,
+    region: &str,
+    name: &str,
+    is_classic: bool,
+) -> Result<Vec<Tag>, Failure> {
+    let (service, parameter) = match is_classic {
+        true => (&ELB, "LoadBalancerNames.member.1"),
+        false => (&ELB_V2, "ResourceArns.member.1"),
     };
+    let Some(id) = find_in(api, region, &[service], name).await? else { return Ok(Vec::new()) };
     let reply: Reply<Tagged> =
         api.query(service, region, "DescribeTags", &[(parameter, &id)]).await?;
     Ok(reply.result.found.member.into_iter().flat_map(|it| it.tags.member).collect())

@@ -132,7 +132,9 @@ async fn behind(api: &Api, region: &str, interface: &Item, may_look_up: bool) ->
     if let Some(name) =
         description.strip_prefix("ELB ").map(|it| it.split('/').nth(1).unwrap_or(it))
     {
-        let tags = if may_look_up { elb::tags(api, region, name).await.ok() } else { None };
+        let is_classic = !description.contains('/');
+        let tags =
+            if may_look_up { elb::tags(api, region, name, is_classic).await.ok() } else { None };
         return Holder::new(format!("load balancer {name}"), through, tags.as_deref());
     }
     let sort = Some(&interface.interface_type).filter(|it| *it != "interface");

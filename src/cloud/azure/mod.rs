@@ -162,6 +162,23 @@ fn doubt(status: u16, code: &str) -> String {
     format!("Azure answered {}, which proves nothing{hint}", format!("{status} {code}").trim_end())
 }
 
+/// Gives the command for the types that only ever belong to one machine or one private link.
+/// A resource group, an availability set, a public IP or a base domain's zone may be lent or shared.
+pub fn delete_command(id: &str) -> Option<String> {
+    let below_group = id[group_of(id)?.len()..].to_lowercase();
+    let command = match below_group.split('/').collect::<Vec<_>>()[..] {
+        [.., "virtualmachines", _] => "az vm delete --yes",
+        [.., "networkinterfaces", _] => "az network nic delete",
+        [.., "disks", _] => "az disk delete --yes",
+        [.., "privateendpoints" | "privatelinkservices", _] => "az resource delete",
+        [.., "privatednszones", zone] if zone.ends_with(".hypershift.local") => {
+            "az resource delete"
+        }
+        _ => return None,
+    };
+    Some(format!("{command} --ids {}", crate::text::command_line([id])))
+}
+
 /// The `/subscriptions/S/resourceGroups/G` that an ID starts with.
 pub fn group_of(id: &str) -> Option<&str> {
     let parts: Vec<_> = id.splitn(6, '/').take(5).collect();
@@ -186,4 +203,20 @@ fn a_group_is_the_start_of_an_id() {
         ["", "/subscriptions//resourceGroups/g", "https://example.com/a/b/c"].map(group_of),
         [None; 3]
     );
+}
+
+#[test]
+fn what_may_be_shared_has_no_delete_command() {
+    for (below_group, has_command) in [
+        ("", false),
+        ("/providers/Microsoft.Compute/virtualMachines/vm", true),
+        ("/providers/Microsoft.Compute/availabilitySets/heron_md-as", false),
+        ("/providers/Microsoft.Network/publicIPAddresses/pip-vm", false),
+        ("/providers/Microsoft.Network/privateEndpoints/router", true),
+        ("/providers/Microsoft.Network/privateDnsZones/otter.hypershift.local", true),
+        ("/providers/Microsoft.Network/privateDnsZones/example.com", false),
+    ] {
+        let id = format!("/subscriptions/s/resourceGroups/disks{below_group}");
+        assert_eq!(delete_command(&id).is_some(), has_command, "{id}");
+    }
 }

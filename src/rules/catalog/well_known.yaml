@@ -3,6 +3,9 @@
 # `removal: orphan` is set only where the upstream source shows what forcing leaves. Workload names
 # are the usual ones, and can only show a controller to be alive. A switch is listed only where the
 # source was read to honour it after deletion has begun. The first entry that matches is used.
+#
+# `ifForced` says that something stays only if nothing else deletes it. Kubernetes still collects what
+# the object owns and empties a deleted namespace, and a running controller may have a collector too.
 apiVersion: kubectl-deprovision/v1
 kind: Catalog
 finalizers:
@@ -13,7 +16,7 @@ finalizers:
     kinds: [Application]
     controller: &argocd {name: Argo CD, workloads: ['*argocd-application-controller', '*gitops-application-controller'], external: true}
     guards: The deletion of all that it deployed.
-    ifForced: Its workloads keep running, unmanaged.
+    ifForced: Its workloads keep running, unmanaged, except those in a namespace that is being deleted.
     pauses:
       - field: status.resources.requiresDeletionConfirmation
         value: 'true'
@@ -34,7 +37,7 @@ finalizers:
     kinds: [Application]
     controller: *argocd
     guards: Its deletion hooks.
-    ifForced: The hooks do not run, and their objects stay.
+    ifForced: The hooks do not run. With its resources finalizer, Argo CD still deletes all that it deployed.
     advice:
       - text: Fix the hook in Git, or delete the hook object that failed.
         controller: running
@@ -48,7 +51,7 @@ finalizers:
     kinds: [Kustomization.kustomize.toolkit.fluxcd.io]
     controller: {name: Flux's kustomize-controller, workloads: [kustomize-controller*], leases: [kustomize-controller*leader-election*]}
     guards: The pruning of its inventory.
-    ifForced: The objects in its inventory stay.
+    ifForced: The objects in its inventory stay, except those in a namespace that is being deleted.
     destroys:
       what: the objects in its inventory
       dataKinds: []
@@ -72,7 +75,7 @@ finalizers:
     kinds: [HelmRelease.helm.toolkit.fluxcd.io]
     controller: {name: Flux's helm-controller, workloads: [helm-controller*], leases: [helm-controller*leader-election*]}
     guards: The Helm uninstall.
-    ifForced: The release stays, with its objects, its storage Secrets and its HelmChart.
+    ifForced: The release's objects, storage Secrets and HelmChart stay, except those in a namespace that is being deleted.
     destroys: {what: the Helm release, dataKinds: [], keep: [{field: spec.suspend, value: true}]}
     removal: orphan
     advice:
@@ -102,13 +105,13 @@ finalizers:
     kinds: ['*.fleet.cattle.io']
     controller: {name: Fleet, workloads: [fleet-controller, gitjob], leases: [fleet-controller-leader-election-shard*, fleet-gitops-leader-election-shard*]}
     guards: The removal of the layer below it.
-    ifForced: Bundles and downstream workloads probably stay.
+    ifForced: The layer below it may stay, but Fleet's agent uninstalls a release once its BundleDeployment has gone.
     link: https://github.com/rancher/fleet/blob/HEAD/pkg/apis/fleet.cattle.io/v1alpha1/gitrepo_types.go
   - names: [finalizers.kapp-ctrl.k14s.io/delete]
     kinds: [App]
     controller: &kapp {name: kapp-controller, workloads: ['*kapp-controller']}
     guards: The deletion of what it deployed.
-    ifForced: What it deployed stays.
+    ifForced: The objects that it deployed stay, except those in a namespace that is being deleted.
     destroys: {what: what it deployed, dataKinds: [], keep: [{field: spec.noopDelete, value: true}]}
     removal: orphan
     advice:
@@ -125,7 +128,7 @@ finalizers:
     kinds: [PackageInstall]
     controller: *kapp
     guards: The deletion of its App.
-    ifForced: What it deployed stays.
+    ifForced: Its App is still garbage-collected. Unless the App has `spec.noopDelete`, a running kapp-controller then deletes what it deployed.
     destroys: {what: what it deployed, dataKinds: [], keep: [{field: spec.noopDelete, value: true}]}
     removal: orphan
     failure:
@@ -193,13 +196,13 @@ finalizers:
   - names: [composite.apiextensions.crossplane.io]
     controller: *crossplane
     guards: The teardown of the composite resource.
-    ifForced: Its composed objects are probably still garbage-collected.
+    ifForced: Its composed objects are still garbage-collected, which deletes their cloud resources.
     pauses: *paused
     link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
   - names: [finalizer.apiextensions.crossplane.io]
     controller: *crossplane
     guards: The deletion of the claim's composite resource.
-    ifForced: The composite and its cloud resources probably stay.
+    ifForced: The composite and its cloud resources stay, unless the composite is deleting already.
     pauses: *paused
     references: [{field: spec.resourceRef}]
     link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
@@ -207,14 +210,14 @@ finalizers:
     kinds: [CompositeResourceDefinition]
     controller: *crossplane
     guards: Its composites and claims, which must go before their CRD.
-    ifForced: Instances are probably left with no controller.
+    ifForced: Its CRDs are still garbage-collected. That deletes every instance, and can delete their cloud resources.
     advice: Free its instances first.
     link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
   - names: [revision.pkg.crossplane.io]
     kinds: ['*Revision']
     controller: *crossplane
     guards: Its entry in the package Lock.
-    ifForced: A stale entry probably stays in the Lock.
+    ifForced: A stale entry probably stays in the Lock. The CRDs that only it owns are still garbage-collected, with their instances.
     link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
   - names: [finalizers.*.services.k8s.aws/*]
     kinds: ['*.services.k8s.aws']
@@ -224,7 +227,10 @@ finalizers:
     destroys:
       what: the AWS resource
       dataKinds: *stores
-      keep: [{field: 'metadata.annotations[services.k8s.aws/deletion-policy]', value: retain}]
+      keep:
+        - field: 'metadata.annotations[services.k8s.aws/deletion-policy]'
+          value: retain
+          unless: {'metadata.annotations[services.k8s.aws/read-only]': 'true'}
     advice:
       - text: 'The annotation `services.k8s.aws/deletion-policy: retain` keeps the resource, from the next retry on.'
         controller: running
@@ -234,7 +240,7 @@ finalizers:
     kinds: ['*.azure.com']
     controller: {name: Azure Service Operator, workloads: [azureserviceoperator-controller-manager], leases: [controllers-leader-election-azinfra-generated]}
     guards: The deletion of the Azure resource.
-    ifForced: The Azure resource stays, with all that is in it.
+    ifForced: The Azure resource stays, unless its parent is deleted. The objects that it owns are still garbage-collected, which can delete what is in it.
     destroys:
       what: the Azure resource
       dataKinds: *stores
@@ -304,7 +310,7 @@ finalizers:
     kinds: [Ingress]
     controller: *lbc
     guards: Its rules in a shared ALB, or that ALB if it is the last member.
-    ifForced: Stale rules stay, or the whole ALB.
+    ifForced: Its rules stay until the controller next updates the group. If it was the last member, the ALB may stay.
     pauses: *protected
     removal: orphan
     advice:
@@ -350,7 +356,7 @@ finalizers:
     kinds: [Ingress]
     controller: &gke {name: GKE's load-balancer controller, leases: [ingress-gce-lock, l4-lb-controller-gce-lock], external: true}
     guards: The deletion of the HTTP load balancer.
-    ifForced: Forwarding rules, proxies and backend services probably stay.
+    ifForced: Forwarding rules, proxies and backend services may stay, or the controller may collect them later.
     link: https://github.com/kubernetes/ingress-gce/blob/HEAD/pkg/utils/common/finalizer.go
   - names: [networking.gke.io/neg-finalizer]
     kinds: [ServiceNetworkEndpointGroup]
@@ -378,7 +384,7 @@ finalizers:
     kinds: [IstioOperator]
     controller: {name: the Istio operator, workloads: [istio-operator*]}
     guards: The removal of what the operator installed.
-    ifForced: The control plane stays, its cluster-scoped objects too.
+    ifForced: The control plane's objects stay, except those in a namespace that is being deleted.
     removal: orphan
     advice:
       - text: Next time, delete this object before the operator.
@@ -404,7 +410,7 @@ finalizers:
     kinds: [IngressController]
     controller: {name: the OpenShift ingress operator, workloads: [ingress-operator], external: true}
     guards: Its router Pods, load balancer and DNS records.
-    ifForced: The load balancer and the records probably stay.
+    ifForced: The router and its load balancer probably stay. Its DNSRecord is still garbage-collected, which deletes the records.
     advice:
       - text: Look for a router Pod that is stuck.
         controller: running
@@ -415,7 +421,7 @@ finalizers:
     kinds: [Node, NodeClaim]
     controller: &karpenter {name: Karpenter, workloads: [karpenter], leases: [karpenter-leader-election], external: true}
     guards: The drain, and then the termination of the instance.
-    ifForced: The instance keeps running, with no Node.
+    ifForced: Karpenter terminates the instance, and its Pods die without a drain. The instance is left only while Karpenter is down or cannot terminate it.
     references: [{field: status.nodeName, kind: Node}]
     record: [spec.providerID, status.providerID]
     link: https://github.com/aws/karpenter-provider-aws/blob/HEAD/website/content/en/docs/concepts/disruption.md
@@ -423,7 +429,7 @@ finalizers:
     kinds: [EC2NodeClass]
     controller: *karpenter
     guards: Its NodeClaims, then its instance profiles and launch templates.
-    ifForced: Its instance profiles and launch templates stay, and a profile keeps its IAM role from being deleted.
+    ifForced: Its instance profiles and launch templates may stay, and a profile keeps its IAM role from being deleted.
     waitsFor:
       - {kind: NodeClaim.karpenter.sh, where: {spec.nodeClassRef.name: '{metadata.name}'}}
     link: https://github.com/aws/karpenter-provider-aws/blob/HEAD/pkg/controllers/nodeclass/controller.go
@@ -431,7 +437,7 @@ finalizers:
     kinds: [NodeClass]
     controller: *auto
     guards: Its NodeClaims, and the access of their nodes.
-    ifForced: Its nodes keep running, with no class.
+    ifForced: Its nodes are left with no class. EKS may still terminate them.
     waitsFor:
       - {kind: NodeClaim.karpenter.sh, where: {spec.nodeClassRef.name: '{metadata.name}', spec.nodeClassRef.kind: NodeClass}}
     link: https://docs.aws.amazon.com/eks/latest/userguide/automode.html
@@ -439,7 +445,7 @@ finalizers:
     kinds: [OpenshiftEC2NodeClass]
     controller: {name: HyperShift's Karpenter operator, external: true}
     guards: Its EC2NodeClass, and its kubelet configuration in the management cluster.
-    ifForced: Its EC2NodeClass and kubelet configuration stay, with any instances of that class.
+    ifForced: Its kubelet configuration stays. Its EC2NodeClass is still garbage-collected.
     advice: The operator is Deployment karpenter-operator, in the control-plane namespace of the management cluster.
     waitsFor:
       - {kind: EC2NodeClass.karpenter.k8s.aws, name: '{metadata.name}'}
@@ -555,7 +561,7 @@ finalizers:
     kinds: [VolumeSnapshot]
     controller: &snapshot {name: the snapshot controller, workloads: ['*snapshot-controller'], leases: [snapshot-controller-leader], external: true}
     guards: Its VolumeSnapshotContent.
-    ifForced: The content and the stored snapshot may stay.
+    ifForced: If its content is deleting already, the stored snapshot is still destroyed. Otherwise both may stay.
     waitsFor:
       - {kind: VolumeSnapshotContent.snapshot.storage.k8s.io, namespace: '*', where: {spec.volumeSnapshotRef.uid: '{metadata.uid}', spec.deletionPolicy: Delete}}
     link: https://github.com/kubernetes-csi/external-snapshotter/blob/HEAD/pkg/utils/util.go
@@ -618,7 +624,7 @@ finalizers:
     kinds: ['*.longhorn.io']
     controller: {name: Longhorn, workloads: [longhorn-manager]}
     guards: Its engines and the data of its replicas.
-    ifForced: Data directories probably stay on the Nodes.
+    ifForced: A Volume's replicas are still garbage-collected, and a running Longhorn then destroys their data. Otherwise data directories may stay on the Nodes.
     destroys: {what: the data of its replicas, dataKinds: [Volume]}
     removal: manual
     advice:
@@ -639,7 +645,7 @@ finalizers:
     kinds: ['*.velero.io']
     controller: {name: Velero's node agent, workloads: [node-agent]}
     guards: The cancellation of the transfer.
-    ifForced: Temporary Pods, claims and snapshots probably stay.
+    ifForced: The transfer is not cancelled, and its temporary snapshots may stay.
     link: https://github.com/vmware-tanzu/velero/blob/HEAD/site/content/docs/main/uninstalling.md
 
   # Certificates and secrets
@@ -647,7 +653,7 @@ finalizers:
     kinds: [Challenge]
     controller: {name: cert-manager, workloads: ['*cert-manager'], leases: [cert-manager-controller]}
     guards: The solver's cleanup.
-    ifForced: A DNS TXT record stays, or the objects of the HTTP solver.
+    ifForced: A DNS TXT record stays, if its solver made one.
     removal: orphan
     record: [spec.dnsName]
     link: https://github.com/cert-manager/website/blob/HEAD/content/docs/installation/kubectl.md
@@ -662,7 +668,7 @@ finalizers:
     kinds: [ExternalSecret]
     controller: *eso
     guards: 'The target Secret, under `deletionPolicy: Delete`.'
-    ifForced: At most the target Secret stays.
+    ifForced: The target Secret is still garbage-collected if this object owns it, and otherwise stays.
     removal: orphan
     link: https://github.com/external-secrets/external-secrets/blob/HEAD/pkg/controllers/externalsecret/externalsecret_controller.go
   - names: [secretstore.externalsecrets.io/finalizer]
@@ -693,7 +699,7 @@ finalizers:
   - names: [wrangler.cattle.io/*]
     controller: *rancher
     guards: The removal step of the handler that it names.
-    ifForced: Rancher's cleanup is not done, so a cluster's machines probably stay.
+    ifForced: Rancher's cleanup is not done. What the object owns is still garbage-collected, so a cluster's machines may stay or be deleted.
     link: https://github.com/rancher/wrangler/blob/HEAD/pkg/generic/remove.go
   - names: [operators.coreos.com/csv-cleanup]
     kinds: [ClusterServiceVersion]
@@ -708,11 +714,11 @@ finalizers:
     kinds: [ClusterExtension]
     controller: {name: OLM's operator-controller, workloads: [operator-controller-controller-manager], leases: [9c4404e7.operatorframework.io]}
     guards: Its caches.
-    ifForced: Probably only cache entries stay.
+    ifForced: Cache entries may stay. What the extension owns is still garbage-collected.
     link: https://github.com/operator-framework/operator-controller/blob/HEAD/docs/tutorials/uninstall-extension.md
   - names: [helm.sdk.operatorframework.io/uninstall-release, uninstall-helm-release]
     guards: The Helm uninstall.
-    ifForced: Release objects that have no owner probably stay.
+    ifForced: Release objects that it owns are still garbage-collected. The others probably stay.
   - names: [kopf.zalando.org/KopfFinalizerMarker]
     guards: The deletion handlers of some Kopf operator.
     ifForced: The operator's deletion handlers do not run.
@@ -749,14 +755,14 @@ finalizers:
     kinds: [PerconaXtraDBCluster*]
     controller: &percona {name: the Percona operator, workloads: [percona-xtradb-cluster-operator], leases: [08db1feb.percona.com]}
     guards: 'A step that its user chose: an ordered shutdown, or deleting certificates.'
-    ifForced: The database may stop out of order, or those objects stay.
+    ifForced: The database may stop out of order, or the operator does not delete its certificates.
     removal: manual
     link: https://github.com/percona/percona-xtradb-cluster-operator/blob/HEAD/pkg/naming/naming.go
   - names: [percona.com/delete-pxc-pvc]
     kinds: [PerconaXtraDBCluster*]
     controller: *percona
     guards: 'A step that its user chose: deleting its claims.'
-    ifForced: The claims stay, with their data.
+    ifForced: The operator does not delete the claims. They are still destroyed, with their data, if their namespace is deleted.
     destroys: {what: the claims of the database}
     removal: manual
     link: https://github.com/percona/percona-xtradb-cluster-operator/blob/HEAD/pkg/naming/naming.go
@@ -888,7 +894,7 @@ finalizers:
     kinds: [AppliedManifestWork]
     controller: {name: the work agent, workloads: ['*-work-agent', klusterlet-agent], leases: [work-agent-lock, klusterlet-agent-lock], external: true}
     guards: The deletion of the resources in `status.appliedResources`.
-    ifForced: Applied resources that garbage collection misses stay.
+    ifForced: The resources that it owns are still garbage-collected. Any others stay.
     record: [status.appliedResources.name]
     link: https://github.com/open-cluster-management-io/ocm/tree/main/pkg/work
   - names: [operator.open-cluster-management.io/*-cleanup]

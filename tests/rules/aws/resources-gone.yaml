@@ -44,7 +44,10 @@ variants:
     withholds: [aws/resources-gone none]
   a load balancer is gone, with all that had its tag:
     ask: Ingress shop/front
-    aws: {front-1.us-east-1.elb.amazonaws.com: gone, "ingress.k8s.aws/stack:shop/front": gone}
+    aws:
+      front-1.us-east-1.elb.amazonaws.com: gone
+      ingress.k8s.aws/stack:shop/front: gone
+      elbv2.k8s.aws/resource:backend-sg: gone
     objects: &ingress
       Deployment kube-system/aws-load-balancer-controller: {state: running}
       Ingress shop/front:

@@ -148,7 +148,7 @@ impl State {
         let version = match id.split('/').nth(7) {
             None => "2021-04-01",
             Some("disks") => "2023-10-02",
-            Some("virtualmachines") => "2024-03-01",
+            Some("virtualmachines" | "availabilitysets") => "2024-03-01",
             Some("privatednszones") => "2024-06-01",
             Some(_) => "2023-11-01",
         };

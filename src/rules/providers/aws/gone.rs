@@ -1,8 +1,8 @@
 //! AWS says that what a finalizer guards no longer exists, so removing it loses nothing.
 
 use super::guarded::{self, Guarded};
-use super::{AWS_MACHINE, DNS_ZONE, ENDPOINT_SERVICE, INGRESS};
-use crate::cloud::aws::Finding;
+use super::{AWS_MACHINE, DNS_ZONE, ENDPOINT_SERVICE, INGRESS, leftovers};
+use crate::cloud::aws::{About, Finding, Located};
 use crate::diagnosis::{
     Cause, Cost, Further, Hold, Premise, Remedy, Rule, RuleContext, Seen, Step,
 };
@@ -24,11 +24,16 @@ static RULE: Rule = Rule {
         is gone: a machine's instance, a private link's endpoint or service, a hosted zone, or a load balancer \
         with its target groups and security groups. No denial, throttling or timeout shows that. Needs `--aws`.",
     fixes: &[],
-    remedies: &[&REMOVE.doc],
+    remedies: &[&REMOVE.doc, &REMOVE_LEAVING_SHARED.doc],
     reference: "https://docs.aws.amazon.com/AWSEC2/latest/APIReference/errors-overview.html",
 };
 
 static REMOVE: Remedy<Seen> = Remedy::new(Cost::None, "Remove the finalizer that guarded them.");
+
+static REMOVE_LEAVING_SHARED: Remedy<Seen> = Remedy::new(
+    Cost::Orphan,
+    "The same for the Load Balancer Controller's last Ingress or Service, whose shared backend security group may stay.",
+);
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
@@ -39,6 +44,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         if let Some(cause) = cause {
             cx.claim(&hold);
             cx.leaves_nothing_if_forced(&hold);
+            let steps = cause.offers.iter().flat_map(|offer| &offer.steps);
+            cx.leaves_if_forced(&hold, steps.flat_map(|step| step.leftovers.clone()));
             cx.report(cause);
         }
     }
@@ -68,6 +75,9 @@ fn all_gone(read: &Reader, object: &Obj, hold: &Hold) -> Read<Option<Cause>> {
         return Ok(None);
     };
     let (facts, is_all_gone) = answers(read, &guarded)?;
+    if !is_all_gone {
+        return Ok(None);
+    }
     // EC2 may not find what was made a moment ago.
     let premise = Premise::standing("they have been gone from AWS", None)
         .not_before(object.meta.creation_timestamp);
@@ -75,9 +85,22 @@ fn all_gone(read: &Reader, object: &Obj, hold: &Hold) -> Read<Option<Cause>> {
         .held_by(hold.clone())
         .facts(facts)
         .detail(evidence::field_manager(object, hold));
-    let summary = "Removes that one finalizer. Nothing is left for it to delete.";
-    Ok(is_all_gone.then(|| {
-        cause.offer(&REMOVE, Ok(Seen(premise)), summary, vec![Step::release(object, hold.clone())])
+    let (proof, release) = (Ok(Seen(premise)), Step::release(object, hold.clone()));
+    Ok(Some(match guarded::backend_group(read, object)? {
+        Some(resource)
+            if !matches!(
+                read.ask_aws(&guarded.place, About::Existence(resource.clone()))?,
+                Finding::Gone(_)
+            ) =>
+        {
+            let left = leftovers::backend_group(Located { place: guarded.place, resource });
+            let summary = "Removes that one finalizer. The controller's shared backend security group may stay.";
+            cause.offer(&REMOVE_LEAVING_SHARED, proof, summary, vec![release.leaving([left])])
+        }
+        _ => {
+            let summary = "Removes that one finalizer. Nothing is left for it to delete.";
+            cause.offer(&REMOVE, proof, summary, vec![release])
+        }
     }))
 }
 

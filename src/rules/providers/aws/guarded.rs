@@ -58,6 +58,27 @@ pub fn stack_tag(object: &Object) -> Option<Resource> {
     Resource::tagged(&format!("{prefix}.k8s.aws/stack"), &object.id.short())
 }
 
+/// The Load Balancer Controller deletes its shared backend security group with the last object that
+/// uses it. This gives the group's tag if no other user is staying.
+pub fn backend_group(read: &Reader, object: &Object) -> Read<Option<Resource>> {
+    if stack_tag(object).is_none() {
+        return Ok(None);
+    }
+    let is_the_controllers = |name: &String| {
+        ["ingress.k8s.aws/resources", "service.k8s.aws/resources"].contains(&name.as_str())
+            || name.starts_with("group.ingress.k8s.aws/")
+    };
+    let stays = |other: &Object| {
+        other.id != object.id
+            && !other.is_deleting()
+            && other.meta.finalizers.iter().any(is_the_controllers)
+    };
+    let [ingresses, services] =
+        [&INGRESS, &kinds::SERVICE].map(|kind| read.list(&kind.everywhere().metadata(), stays));
+    let is_last = ingresses?.is_empty() && services?.is_empty();
+    Ok(Resource::tagged("elbv2.k8s.aws/resource", "backend-sg").filter(|_| is_last))
+}
+
 /// Without reading anything else: AWS might have something to say about it.
 pub fn may_be_asked(object: &Object, finalizer: &str) -> bool {
     let ids = [

@@ -6,7 +6,10 @@ mod guarded;
 mod holders;
 mod leftovers;
 pub mod machine;
+mod ownership;
 mod place;
+#[cfg(test)]
+mod tests;
 
 use crate::diagnosis::RuleContext;
 use crate::model::Kind;

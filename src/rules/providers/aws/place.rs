@@ -43,14 +43,21 @@ pub struct Part {
     pub resource_id: Option<String>,
     pub arn: Option<String>,
     pub name: String,
+    #[serde(rename = "dnsName")]
+    pub dns_name: Option<String>,
     tags: BTreeMap<String, String>,
 }
 
 impl Part {
-    pub fn is_owned(&self) -> bool {
-        self.tags.iter().any(|(key, value)| {
-            key.starts_with("sigs.k8s.io/cluster-api-provider-aws/cluster/") && value == "owned"
-        })
+    /// The provider's tag has the name of the Cluster that owns the object.
+    pub fn is_owned_by(&self, infrastructure: &Object) -> bool {
+        let owners = &infrastructure.meta.owner_references;
+        let owner = owners.iter().find(|owner| owner.kind() == cluster_api::CLUSTER);
+        let cluster = (owner.map(|owner| owner.name.as_str()))
+            .or(infrastructure.label(cluster_api::CLUSTER_LABEL))
+            .unwrap_or(infrastructure.name());
+        let tag = format!("sigs.k8s.io/cluster-api-provider-aws/cluster/{cluster}");
+        self.tags.get(&tag).is_some_and(|value| value == "owned")
     }
 }
 
@@ -59,7 +66,8 @@ fn witness(read: &Reader, cluster: &Object) -> Read<Option<Resource>> {
     let vpc: Part = read.view(cluster, "/spec/network/vpc")?;
     let groups: BTreeMap<String, Part> =
         read.view(cluster, "/status/networkStatus/securityGroups")?;
-    let group = groups.into_values().find(|it| it.is_owned() && !vpc.is_owned());
+    let group =
+        groups.into_values().find(|group| group.is_owned_by(cluster) && !vpc.is_owned_by(cluster));
     Ok(Resource::of_id(&group.unwrap_or(vpc).id))
 }
 

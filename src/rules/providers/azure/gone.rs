@@ -1,9 +1,9 @@
 //! Azure says that what a finalizer guards no longer exists, so removing it loses nothing.
 
-use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE};
+use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, leftover};
 use crate::cloud::{Account, Existence, Resource};
 use crate::diagnosis::{
-    Cause, Cost, Hold, Outlook, Premise, Remedy, Rule, RuleContext, Seen, Step,
+    Cause, Cost, Hold, Leftover, Outlook, Premise, Remedy, Rule, RuleContext, Seen, Step,
 };
 use crate::model::Obj;
 use crate::read::{Read, Reader};
@@ -37,12 +37,17 @@ static RESOURCES: Rule = Rule {
     explanation: "Azure answers `ResourceNotFound` for each of them: a machine's VM, NICs, disks and \
         public IP, or a private link's endpoint, zones and service. Needs Azure credentials.",
     fixes: &[],
-    remedies: &[&REMOVE_FOR_RESOURCES.doc],
+    remedies: &[&REMOVE_FOR_RESOURCES.doc, &REMOVE_LEAVING_SHARED.doc],
     reference: PROVIDER_SOURCE,
 };
 
 static REMOVE_FOR_RESOURCES: Remedy<Seen> =
     Remedy::new(Cost::None, "Remove the finalizer that guarded them.");
+
+static REMOVE_LEAVING_SHARED: Remedy<Seen> = Remedy::new(
+    Cost::Orphan,
+    "The same where the last machine's availability set, or a control-plane machine's NAT rule, stays.",
+);
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
@@ -55,14 +60,18 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(inventory) = Inventory::of(read, object)? else { return Ok(()) };
     let cause =
         read.optional(|read| match all_gone(read, &inventory.account, &inventory.groups).ok()? {
-            Some(answers) => Some(cause(&GROUP, &REMOVE_FOR_GROUP, object, &hold, answers)),
+            Some(answers) => {
+                Some(cause(&GROUP, &REMOVE_FOR_GROUP, object, &hold, answers, Vec::new()))
+            }
             None if inventory.is_creating => None,
-            None => resources_gone(read, object, &hold, &inventory.account, &inventory.resources),
+            None => machine_gone(read, object, &hold, &inventory).ok()?,
         });
     // Until Azure has answered, no dearer remedy is weighed.
     read.settled()?;
     if let Some(cause) = cause {
         cx.claim(&hold);
+        let steps = cause.offers.iter().flat_map(|offer| &offer.steps);
+        cx.leaves_if_forced(&hold, steps.flat_map(|step| step.leftovers.clone()));
         let provider = controllers::AZURE.serving(read, object);
         let outlook = read.optional(|read| {
             let is_failing = object.is_deleting()
@@ -72,6 +81,23 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         cx.report(cause.fact(provider.sentence()).outlook(outlook));
     }
     Ok(())
+}
+
+/// Azure has no definite answer for a NAT rule that has gone, so it is listed without being asked about.
+fn machine_gone(
+    read: &Reader,
+    object: &Obj,
+    hold: &Hold,
+    inventory: &Inventory,
+) -> Read<Option<Cause>> {
+    let account = &inventory.account;
+    let Some(answers) = all_gone(read, account, &inventory.resources)? else { return Ok(None) };
+    let is_set_gone = all_gone(read, account, inventory.availability_set.as_slice())?.is_some();
+    let staying =
+        inventory.availability_set.iter().filter(|_| !is_set_gone).chain(&inventory.nat_rule);
+    let left: Vec<_> = staying.map(|id| leftover(account, id)).collect();
+    let remedy = if left.is_empty() { &REMOVE_FOR_RESOURCES } else { &REMOVE_LEAVING_SHARED };
+    Ok(Some(cause(&RESOURCES, remedy, object, hold, answers, left)))
 }
 
 /// The cause, with its remedy, if every one of these resources is definitely gone.
@@ -84,7 +110,7 @@ pub fn resources_gone(
 ) -> Option<Cause> {
     read.optional(|read| {
         let answers = all_gone(read, account, ids).ok()??;
-        Some(cause(&RESOURCES, &REMOVE_FOR_RESOURCES, object, hold, answers))
+        Some(cause(&RESOURCES, &REMOVE_FOR_RESOURCES, object, hold, answers, Vec::new()))
     })
 }
 
@@ -106,8 +132,14 @@ fn cause(
     object: &Obj,
     hold: &Hold,
     answers: Vec<String>,
+    left: Vec<Leftover>,
 ) -> Cause {
-    let summary = "Removes that one finalizer. Nothing is left for it to delete.";
+    let summary = match left.is_empty() {
+        true => "Removes that one finalizer. Nothing is left for it to delete.",
+        false => {
+            "Removes that one finalizer. What it would have deleted of the cluster's shared resources stays."
+        }
+    };
     Cause::new(rule)
         .held_by(hold.clone())
         .facts(answers)
@@ -116,6 +148,6 @@ fn cause(
             remedy,
             Ok(Seen(Premise::standing("they have been gone from Azure", None))),
             summary,
-            vec![Step::release(object, hold.clone())],
+            vec![Step::release(object, hold.clone()).leaving(left)],
         )
 }

@@ -2,21 +2,32 @@
 
 use serde::Deserialize;
 
-use super::{AZURE_CLUSTER, AZURE_MACHINE, IDENTITY};
+use super::{AZURE_CLUSTER, AZURE_MACHINE, IDENTITY, shared};
 use crate::cloud::{Account, Location, azure};
 use crate::diagnosis::Leftover;
 use crate::model::{Obj, Opaque};
 use crate::read::{Read, Reader};
 use crate::rules::cluster_api::{self, Reference, cluster_of, infrastructure};
 use crate::rules::hosting;
-use crate::text;
 
-/// A resource type in lower case, what to call it, and the command that deletes it.
-const TYPES: [(&str, &str, &str); 4] = [
-    ("/virtualmachines/", "Azure VM", "az vm delete --yes"),
-    ("/networkinterfaces/", "Azure NIC", "az network nic delete"),
-    ("/disks/", "Azure disk", "az disk delete --yes"),
-    ("/publicipaddresses/", "Azure public IP", "az network public-ip delete"),
+const BILLED: &str = "It stays, and may still be billed.";
+
+/// Each entry is a resource type in lower case, what to call it, and what to say of it.
+const TYPES: [(&str, &str, &str); 6] = [
+    ("/virtualmachines/", "Azure VM", BILLED),
+    ("/networkinterfaces/", "Azure NIC", BILLED),
+    ("/disks/", "Azure disk", BILLED),
+    (
+        "/publicipaddresses/",
+        "Azure public IP",
+        "It stays, and may still be billed. It is the cluster's own only if a tag on it says so.",
+    ),
+    (
+        "/availabilitysets/",
+        "Azure availability set",
+        "It stays, if there is one. The provider would have deleted it with its last VM.",
+    ),
+    ("/inboundnatrules/", "Azure NAT rule", "It may stay in the API server's load balancer."),
 ];
 
 pub struct Inventory {
@@ -25,6 +36,12 @@ pub struct Inventory {
     pub groups: Vec<String>,
     /// Of a machine, in the order in which they must be deleted.
     pub resources: Vec<String>,
+    /// The provider deletes a machine's availability set with its last VM. This is set if no other machine stays in it.
+    pub availability_set: Option<String>,
+    /// A control-plane machine has this rule in the cluster's load balancer.
+    pub nat_rule: Option<String>,
+    /// This is the VM of the machine's `providerID`.
+    known_vm: Option<String>,
     /// Azure may still be creating something, so that its absence proves nothing.
     pub is_creating: bool,
     /// Azure has accepted a delete, which is still running.
@@ -161,6 +178,9 @@ impl Inventory {
             account: Account { cloud, tenant },
             groups: Vec::new(),
             resources: Vec::new(),
+            availability_set: None,
+            nat_rule: None,
+            known_vm: None,
             is_creating: operations.iter().any(|operation| operation.method != "DELETE"),
             is_deleting: operations.iter().any(|operation| operation.method == "DELETE"),
             azure_cluster,
@@ -172,11 +192,16 @@ impl Inventory {
         let in_subscription =
             |group: &str| format!("/subscriptions/{}/resourceGroups/{group}", spec.subscription_id);
         if object.is(&AZURE_MACHINE) {
-            inventory.add_machine(
-                object.name(),
-                &read.spec(object)?,
-                &in_subscription(&spec.resource_group),
-            );
+            let group = in_subscription(&spec.resource_group);
+            let vm = inventory.add_machine(object.name(), &read.spec(object)?, &group);
+            if let Some(cluster) = &inventory.azure_cluster
+                && azure::group_of(&group).is_some()
+            {
+                let id = |part| format!("{group}/providers/Microsoft.{part}");
+                inventory.availability_set =
+                    shared::availability_set(read, object, cluster)?.map(id);
+                inventory.nat_rule = shared::nat_rule(read, object, cluster, &vm)?.map(id);
+            }
         } else {
             let Network { vnet, dns_zone_group } = read.view(object, "/spec/networkSpec")?;
             let peered = vnet.peerings.iter().map(|peer| &peer.resource_group);
@@ -198,7 +223,8 @@ impl Inventory {
         }
     }
 
-    fn add_machine(&mut self, name: &str, spec: &MachineSpec, cluster_group: &str) {
+    /// The provider finds these by the same names when it deletes them. This returns the name of the VM.
+    fn add_machine(&mut self, name: &str, spec: &MachineSpec, cluster_group: &str) -> String {
         let known_vm =
             spec.provider_id.strip_prefix("azure://").filter(|id| azure::group_of(id).is_some());
         self.add_group(cluster_group);
@@ -223,6 +249,8 @@ impl Inventory {
                 self.groups.iter().map(|group| format!("{group}/providers/Microsoft.{part}")),
             );
         }
+        self.known_vm = known_vm.map(str::to_owned);
+        vm.to_owned()
     }
 
     pub fn sweeper(&self) -> &'static str {
@@ -239,7 +267,13 @@ impl Inventory {
     /// Empty where the objects do not say where its resources are.
     fn leftovers(&self) -> Vec<Leftover> {
         let ids = if self.resources.is_empty() { &self.groups } else { &self.resources };
-        ids.iter().map(|id| leftover(&self.account, id)).collect()
+        // Where the objects disagree on the group, a name in either may be another machine's.
+        let is_placed = |id: &str| {
+            self.groups.len() == 1
+                || self.known_vm.as_ref().is_some_and(|vm| vm.eq_ignore_ascii_case(id))
+        };
+        let all = ids.iter().chain(&self.availability_set).chain(&self.nat_rule);
+        all.map(|id| described(&self.account, id, is_placed(id))).collect()
     }
 }
 
@@ -252,21 +286,27 @@ fn vm_name(name: &str, spec: &MachineSpec) -> String {
     format!("{}-{end}", start.strip_suffix('-').unwrap_or(start))
 }
 
+/// The ID must be one that the object itself gives.
 pub fn leftover(account: &Account, id: &str) -> Leftover {
-    let known = TYPES.iter().find(|(part, ..)| id.to_lowercase().contains(part));
-    let (kind, command, note) = match known {
-        Some((_, kind, command)) => (*kind, Some(*command), "It stays, and may still be billed."),
-        // A group may hold things that were never the cluster's, so no command deletes it.
-        None if azure::group_of(id) == Some(id) => {
-            ("Azure resource group", None, "What the provider made in it stays.")
+    described(account, id, true)
+}
+
+fn described(account: &Account, id: &str, is_the_objects: bool) -> Leftover {
+    let (kind, note) = match TYPES.iter().find(|(part, ..)| id.to_lowercase().contains(part)) {
+        _ if azure::group_of(id) == Some(id) => {
+            ("Azure resource group", "What the provider made in it stays.")
         }
-        None => {
-            ("Azure resource", Some("az resource delete"), "It stays, and may still be billed.")
-        }
+        Some((_, kind, note)) => (*kind, *note),
+        None => ("Azure resource", BILLED),
     };
+    let cleanup = azure::delete_command(id).filter(|_| is_the_objects);
     Leftover {
-        cleanup: command.map(|command| format!("{command} --ids {}", text::command_line([id]))),
-        location: Location { azure: Some(account.clone()), aws: None },
+        location: Location {
+            azure: Some(account.clone()),
+            aws: None,
+            owned: Some(cleanup.is_some()),
+        },
+        cleanup,
         ..Leftover::new(kind, id, note)
     }
 }

@@ -5,6 +5,7 @@ pub mod failure;
 pub mod gone;
 pub mod identity;
 mod inventory;
+mod shared;
 
 pub use inventory::{Inventory, account_in, leftover, leftovers};
 
