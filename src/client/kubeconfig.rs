@@ -12,7 +12,7 @@ pub use super::kubeconfig_files::merged;
 
 use super::credentials::Credentials;
 use super::kubeconfig_files::{given, search_path};
-use super::{ConnectionFlags, namespace};
+use super::{ConnectionFlags, pod};
 use crate::net::is_loopback;
 use crate::text;
 
@@ -48,7 +48,7 @@ pub fn load(flags: &ConnectionFlags) -> Result<Selected> {
     let mut config = if cluster.server.is_some() || flags.server.is_some() {
         assemble(override_cluster(cluster, flags)?, override_user(user, flags)?)?
     } else if flags.kubeconfig.is_none() && env::var_os("KUBERNETES_SERVICE_HOST").is_some() {
-        let mut config = Config::incluster().context("cannot use this Pod's service account")?;
+        let mut config = pod::config().context("cannot use this Pod's service account")?;
         config.auth_info = override_user(config.auth_info, flags)?;
         config
     } else if merged.contexts.is_empty() {
@@ -64,7 +64,7 @@ pub fn load(flags: &ConnectionFlags) -> Result<Selected> {
         );
     };
     config.default_namespace =
-        namespace::in_effect(given(&flags.namespace).or(given(&context.namespace)));
+        pod::namespace_in_effect(given(&flags.namespace).or(given(&context.namespace)));
     let user_name = given(&flags.user).or(context.user).unwrap_or_default();
     let in_context = ConnectionFlags { context: context_name.clone(), ..flags.clone() };
     let credentials = Credentials::take(&mut config.auth_info, user_name, &in_context)?;

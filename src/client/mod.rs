@@ -9,7 +9,7 @@ mod failure;
 mod flags;
 pub mod kubeconfig;
 mod kubeconfig_files;
-mod namespace;
+mod pod;
 
 pub use api::Api;
 pub use credentials::wait_for_renewals;

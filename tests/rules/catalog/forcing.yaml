@@ -1,6 +1,6 @@
-# Forcing this finalizer does not keep the instance while Karpenter runs.
+# Forcing this finalizer does not keep the instance once Karpenter runs again.
 ask: Node node-7
 objects:
-  Deployment karpenter/karpenter: {state: running}
+  Deployment karpenter/karpenter: {state: scaled-to-zero}
   Node node-7: {deleting: 1h, finalizers: [karpenter.sh/termination], spec: {providerID: "aws:///us-east-1a/i-0abc"}}
-causes: [controller/running]
+causes: [controller/down]

@@ -1,12 +1,33 @@
-//! The namespace that is in effect, chosen as client-go chooses it.
+//! What a Pod gives a client by default, as in client-go: its service account and its namespace.
 
 use std::path::Path;
 use std::{env, fs};
 
+use anyhow::{Context, Result};
+use kube::Config;
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+
 const SERVICE_ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
+/// `Config::incluster` is not used, because it refuses a service account that has no namespace file.
+pub fn config() -> Result<Config> {
+    let [host, port] = ["KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"]
+        .map(|name| env::var(name).with_context(|| format!("{name} is not set")));
+    let host = host.map(|host| if host.contains(':') { format!("[{host}]") } else { host })?;
+    let mut config = Config::new(format!("https://{host}:{}", port?).parse()?);
+    let authority = Path::new(SERVICE_ACCOUNT).join("ca.crt");
+    let certificates = CertificateDer::pem_file_iter(&authority)
+        .and_then(|all| all.map(|certificate| Ok(certificate?.to_vec())).collect());
+    config.root_cert =
+        Some(certificates.with_context(|| format!("cannot read {}", authority.display()))?);
+    config.root_cert_file = Some(authority);
+    config.auth_info.token_file = Some(format!("{SERVICE_ACCOUNT}/token"));
+    Ok(config)
+}
+
 /// `named` is the namespace of `-n`, or else that of the context.
-pub fn in_effect(named: Option<String>) -> String {
+pub fn namespace_in_effect(named: Option<String>) -> String {
     choose(named, |name| env::var(name).ok(), Path::new(SERVICE_ACCOUNT))
 }
 
