@@ -11,7 +11,7 @@ use super::terminal::Terminal;
 use crate::client::{ConnectionFlags, kubeconfig};
 use crate::cloud::aws::{Aws, Oracle};
 use crate::cloud::{Azure, Cloud};
-use crate::diagnosis::{self, Diagnosis, Further, Query};
+use crate::diagnosis::{self, Diagnosis, Further, Query, Scan};
 use crate::model::Gap;
 use crate::read::Snapshot;
 use crate::report::Commands;
@@ -154,10 +154,19 @@ impl<'a> Session<'a> {
         Ok(found)
     }
 
-    pub async fn run_preflight(&self, snapshot: &Snapshot<'_>, diagnosis: &mut Diagnosis) {
+    /// Looks ahead for what `chosen_by` chooses, or else for the named targets.
+    pub async fn run_preflight(
+        &self,
+        snapshot: &Snapshot<'_>,
+        diagnosis: &mut Diagnosis,
+        chosen_by: Option<&Scan>,
+    ) {
         let _spinner =
             self.terminal.spinner_for("Checking what would block a deletion", &snapshot.progress);
-        diagnosis.run_preflight(snapshot, &self.rules).await;
+        match chosen_by {
+            Some(scan) => diagnosis.run_preflight_for(snapshot, scan, &self.rules).await,
+            None => diagnosis.run_preflight(snapshot, &self.rules).await,
+        }
     }
 
     pub fn commands<'s>(&'s self, source: Source<'s>) -> Commands<'s> {

@@ -11,8 +11,8 @@ use super::session::Session;
 use super::terminal::Terminal;
 use super::{Exit, Usage, objects, signals};
 use crate::client::ConnectionFlags;
-use crate::diagnosis::{Diagnosis, Presence, Query, Request, Verdict};
-use crate::model::{Gap, GapReason};
+use crate::diagnosis::{Diagnosis, Presence, Query, Request, Scan, Verdict};
+use crate::model::Gap;
 use crate::report::why::{Why, names};
 use crate::report::{Commands, Page, document, dot, prometheus};
 use crate::source::{Live, Manifest, Saved, Source};
@@ -69,9 +69,13 @@ pub async fn run(
             .transpose()?,
     };
     if flags.all_contexts || !flags.contexts.is_empty() {
-        let fleet = Fleet::scan(flags, &command.question, &command.session, connection).await?;
+        let mut fleet = Fleet::scan(flags, &command.question, &command.session, connection).await?;
+        if command.gated_scan().is_some() {
+            let why = "a fleet is only scanned; run the gate with --context on each cluster";
+            fleet.diagnosis.gaps.insert(Gap::unchecked("what a deletion would do", why));
+        }
         command.print_with(&fleet.commands(&command.session), &fleet.diagnosis)?;
-        return Ok(fleet.diagnosis.verdict().into());
+        return Ok(command.exit(&fleet.diagnosis));
     }
     if flags.files.is_empty() {
         let live = command.session.connect(&mut command.question).await?;
@@ -117,33 +121,45 @@ pub async fn run(
 
 impl WhyCommand<'_> {
     async fn answer(&self, source: Source<'_>) -> Result<Exit> {
-        let diagnosis = self.look(source).await?;
+        let diagnosis = self.look(source, true).await?;
         self.print(source, &diagnosis)?;
-        Ok(match self.gate(&diagnosis) {
-            Exit::StillThere => Exit::StillThere,
-            gate => Exit::from(diagnosis.verdict()).or(gate),
-        })
+        Ok(self.exit(&diagnosis))
     }
 
-    /// A look ahead that could not see everything has not shown that all is well.
+    /// A look ahead that could not check everything has not shown that all is well.
     fn gate(&self, diagnosis: &Diagnosis) -> Exit {
-        // A dump always lacks something, and a pipeline that may only read cannot try a patch.
-        let matters = |gap: &Gap| {
-            gap.reason != GapReason::NotInDump
-                && gap.permission.as_ref().is_none_or(|it| it.verb != "patch")
-        };
-        let has_looked = diagnosis.is_manifest || !diagnosis.preflight.graph.nodes.is_empty();
+        let has_looked = diagnosis.is_manifest
+            || self.gated_scan().is_some()
+            || !diagnosis.preflight.graph.nodes.is_empty();
         match self.flags.fail_on_warning && has_looked {
             true if diagnosis.warns() => Exit::StillThere,
-            true if diagnosis.gaps.iter().any(matters) => Exit::Unknown,
+            true if !diagnosis.gaps.is_empty() => Exit::Unknown,
             _ => Exit::Fine,
         }
     }
 
-    async fn look(&self, source: Source<'_>) -> Result<Diagnosis> {
+    /// The scan whose objects the gate is for. Nobody deletes a whole cluster, so `-A` alone is only a survey.
+    fn gated_scan(&self) -> Option<&Scan> {
+        let Query::Scan(scan) = &self.question else { return None };
+        let is_everything = scan.types.is_empty()
+            && scan.selector.is_none()
+            && scan.namespace.as_deref().is_none_or(str::is_empty);
+        (self.flags.fail_on_warning && !is_everything).then_some(scan)
+    }
+
+    fn exit(&self, diagnosis: &Diagnosis) -> Exit {
+        match self.gate(diagnosis) {
+            Exit::StillThere => Exit::StillThere,
+            gate => Exit::from(diagnosis.verdict()).or(gate),
+        }
+    }
+
+    async fn look(&self, source: Source<'_>, looks_ahead: bool) -> Result<Diagnosis> {
         let snapshot = self.session.snapshot(source);
         let mut diagnosis = self.session.diagnose(&snapshot, &self.question).await?;
-        self.session.run_preflight(&snapshot, &mut diagnosis).await;
+        if looks_ahead {
+            self.session.run_preflight(&snapshot, &mut diagnosis, self.gated_scan()).await;
+        }
         diagnosis.gaps.extend(self.flaws.iter().cloned());
         if let Some(destination) = &self.destination {
             destination.save(
@@ -160,7 +176,7 @@ impl WhyCommand<'_> {
         let (started, interrupt) = (Instant::now(), signals::listen());
         let remaining = || self.flags.timeout.saturating_sub(started.elapsed());
         let (terminal, mut poller) = (self.session.terminal, Poller::new(&live));
-        let Some(first) = interrupt.or(self.look(Source::Live(&live))).await else {
+        let Some(first) = interrupt.or(self.look(Source::Live(&live), false)).await else {
             return Ok(Exit::StillThere);
         };
         let mut diagnosis = first?;
@@ -174,11 +190,20 @@ impl WhyCommand<'_> {
                 poller.watch(&live, &diagnosis, remaining()).await;
                 drop(countdown);
                 poller.prepare(&mut live).await;
-                self.look(Source::Live(&live)).await
+                self.look(Source::Live(&live), false).await
             });
             match interrupt.or(next).await {
                 Some(Ok(fresh)) => diagnosis = fresh?,
                 _ => break,
+            }
+        }
+        // A look ahead sends a dry run for every object, so it is made once and not at each poll.
+        if remaining().is_zero()
+            && diagnosis.targets_that_are(Verdict::NotDeleting).next().is_some()
+        {
+            let last = tokio::time::timeout(GRACE, self.look(Source::Live(&live), true));
+            if let Some(Ok(fresh)) = interrupt.or(last).await {
+                diagnosis = fresh?;
             }
         }
         self.print(Source::Live(&live), &diagnosis)?;

@@ -71,6 +71,8 @@ pub(super) struct Finding {
     pub controllers: Vec<(Hold, Controller)>,
     /// What forcing each hold would leave behind. `None` where that is shown to be nothing.
     pub leftovers_if_forced: Vec<(Hold, Option<Leftover>)>,
+    /// A preflight has no rule or catalog entry that says what these holds clean up.
+    pub unknown_cleanups: Vec<Hold>,
 }
 
 /// One object after all of its checks.
@@ -309,6 +311,10 @@ impl<'a> RuleContext<'a> {
         self.finding.controllers.push((hold.clone(), controller));
     }
 
+    pub fn note_unknown_cleanup(&mut self, hold: Hold) {
+        self.finding.unknown_cleanups.push(hold);
+    }
+
     /// Adds to the cause that was reported last.
     pub fn add_advice(&mut self, summary: &str) {
         let advised = self.finding.causes.pop().map(|cause| cause.fix(summary));
@@ -339,6 +345,12 @@ impl<'a> RuleContext<'a> {
         *cause = cause.clone().fact(fact);
         self.finding.obstacle = Some(why);
         true
+    }
+
+    /// Reports why the user cannot write to this object. Its controller may be able to, so the other causes stand.
+    pub fn report_obstacle(&mut self, cause: Cause, why: Withheld) {
+        self.finding.obstacle = Some(why);
+        self.report(cause);
     }
 
     /// Whether a write to this object can succeed is not known.

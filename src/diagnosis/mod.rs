@@ -20,6 +20,7 @@ mod reported;
 mod rule;
 pub mod safety;
 mod scan;
+mod selection;
 mod step;
 mod stranded;
 pub mod taken;
@@ -53,6 +54,7 @@ pub use rule::{Cost, Offer, Proof, Remedy, Rule, Seen, Withheld};
 pub use safety::Readiness;
 pub use scan::Coverage;
 pub use step::{Action, Edit, Effect, Leftover, Step, StepId};
+pub use stranded::RightToUpdate;
 pub use target::{Presence, Target};
 pub use verdict::Verdict;
 
@@ -84,6 +86,30 @@ pub trait RuleSet {
         hold: &Hold,
         controller: &Controller,
     ) -> Option<Cause>;
+
+    /// The warning for a hold whose controller would stay, but lose its account or its rights.
+    fn without_access(
+        &self,
+        read: &Reader,
+        object: &Obj,
+        hold: &Hold,
+        controller: &Controller,
+        taken: &taken::Taken,
+    ) -> Option<Cause>;
+
+    /// The workloads that would go, or would lose their account or a role.
+    fn disabled_workloads(&self, read: &Reader, taken: &taken::Taken) -> BTreeSet<ObjectId>;
+
+    /// What RBAC lets the workload do to the object.
+    fn right_to_update(
+        &self,
+        read: &Reader,
+        workload: &ObjectId,
+        object: &Object,
+    ) -> Read<RightToUpdate>;
+
+    /// What admission would refuse, of the deletes and of the updates that release the `held` objects.
+    fn refusals(&self, read: &Reader, taken: &taken::Taken, held: &[Obj]) -> Vec<(Obj, Cause)>;
 
     /// The objects that would stay, and call a backend that would not.
     fn without_backend(&self, read: &Reader, taken: &taken::Taken) -> Vec<(Obj, Cause)>;

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use super::order::{self, Stage};
 use super::taken::{Link, Search, Taken};
-use super::{Diagnosis, Graph, Loss, RuleSet, Target, Verdict, stranded, walk};
-use crate::model::{Obj, ObjectId};
-use crate::read::Snapshot;
+use super::{Diagnosis, Graph, Loss, RuleSet, Scan, Target, Verdict, selection, stranded, walk};
+use crate::model::{Gap, Obj, ObjectId};
+use crate::read::{Reader, Snapshot};
+use crate::text;
 
 #[derive(Default)]
 pub struct Preflight {
@@ -22,14 +23,47 @@ pub struct Preflight {
 }
 
 impl Diagnosis {
+    /// Looks ahead for the targets that were named.
     pub async fn run_preflight(&mut self, snapshot: &Snapshot<'_>, rules: &dyn RuleSet) {
         let standing = self.targets_that_are(Verdict::NotDeleting).filter(|it| !it.is_kept);
-        let standing: Vec<Obj> = standing.filter_map(Target::object).cloned().collect();
+        let standing = standing.filter_map(Target::object).cloned().collect();
+        self.look_ahead(snapshot, standing, rules).await;
+    }
+
+    /// Looks ahead for the objects that a scan's types and selector choose.
+    pub async fn run_preflight_for(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        scan: &Scan,
+        rules: &dyn RuleSet,
+    ) {
+        let (standing, gaps) = settle(snapshot, |read| selection::standing(read, scan)).await;
+        let names: Vec<_> = standing.iter().map(|object| object.id.to_string()).collect();
+        let note = match names.is_empty() {
+            true => "No other object was found that matches, so there is no deletion to check."
+                .to_owned(),
+            false => format!("The deletion of {} was checked.", text::some_of(&names, 8)),
+        };
+        self.coverage.iter_mut().for_each(|coverage| coverage.notes.push(note.clone()));
+        self.gaps.extend(gaps);
+        if standing.is_empty() && snapshot.source.is_dump() {
+            self.gaps.insert(Gap::not_in_dump("whether the cluster has objects that match"));
+        }
+        self.look_ahead(snapshot, standing, rules).await;
+    }
+
+    async fn look_ahead(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        standing: Vec<Obj>,
+        rules: &dyn RuleSet,
+    ) {
         if standing.is_empty() {
             return;
         }
-        let take = || Taken::by(&snapshot.reader(), standing.iter().cloned(), Search::Controllers);
-        let taken = snapshot.run_to_fixpoint(take).await;
+        let take = |read: &Reader| Taken::by(read, standing.iter().cloned(), Search::Exhaustive);
+        let (taken, unlisted) = settle(snapshot, take).await;
+        let taken = taken.naming(&standing);
         // Rules tell a namespace's contents by the namespace.
         let is_named_or_owned =
             |id: &&ObjectId| taken.above(id).all(|(_, link)| link == Link::Dependent);
@@ -39,17 +73,36 @@ impl Diagnosis {
             .cloned()
             .collect();
 
-        let (mut visits, mut gaps) = walk::visit_all(snapshot, &standing, &to_delete, rules).await;
-        let chain = Graph::new(&visits);
-        let find = || stranded::find(snapshot, &taken, &chain, &to_delete, rules);
+        // No owner waits for a dependent that the garbage collector deletes, so each starts a chain of its own.
+        let collected = taken.objects().filter(|object| {
+            let link = taken.above(&object.id).next().map(|(_, link)| link);
+            link == Some(Link::Dependent) && !object.meta.finalizers.is_empty()
+        });
+        let roots: Vec<_> = standing.iter().chain(collected).cloned().collect();
+
+        let (mut visits, mut gaps) = walk::visit_all(snapshot, &roots, &to_delete, rules).await;
+        let mut going = Graph::new(&visits);
+        going.mark_inferred(&roots);
+        let find = || stranded::find(snapshot, &taken, &going, &to_delete, rules);
         let stranded = snapshot.run_to_fixpoint(find).await;
         let outsiders = if self.is_manifest { stranded.deletable.as_slice() } else { &[] };
 
-        let mut going = chain;
-        going.mark_inferred(&standing);
+        let held = going
+            .going()
+            .filter(|object| !object.is_deleting() && !object.meta.finalizers.is_empty());
+        let held: Vec<_> = held.cloned().collect();
+        let (refusals, unasked) =
+            settle(snapshot, |read| rules.refusals(read, &taken, &held)).await;
         let named = [&standing, outsiders].concat();
-        let losses =
-            snapshot.run_to_fixpoint(|| going.data_lost(&snapshot.reader(), &named, rules)).await;
+        let (losses, unread) = settle(snapshot, |read| going.data_lost(read, &named, rules)).await;
+        gaps.extend(unlisted.into_iter().chain(unasked).chain(unread));
+        let going_ids: HashSet<_> = going.going().map(|object| &object.id).collect();
+        for visit in visits.iter().filter(|visit| going_ids.contains(&visit.object.id)) {
+            gaps.extend(visit.finding.unknown_cleanups.iter().map(|hold| {
+                let what = format!("what the cleanup behind {hold} destroys");
+                Gap::unchecked(what, "no rule knows it; describe it in a file for --rules")
+            }));
+        }
         let order = if self.is_manifest {
             order::of(&standing, &taken, &going, outsiders)
         } else {
@@ -57,6 +110,7 @@ impl Diagnosis {
         };
 
         walk::add_causes(&mut visits, stranded.causes);
+        walk::add_causes(&mut visits, refusals);
         let mut graph = Graph::new(&visits);
         graph.keep_warnings(|node| node.object.is_deleting() && self.age(node) >= self.stuck_after);
         gaps.extend(stranded.gaps);
@@ -69,4 +123,13 @@ impl Diagnosis {
     pub fn warns(&self) -> bool {
         !self.preflight.losses.is_empty() || !self.preflight_causes().is_empty()
     }
+}
+
+/// Runs `work` until it has its answers, and also returns what it could not find out.
+async fn settle<T>(snapshot: &Snapshot<'_>, work: impl Fn(&Reader) -> T) -> (T, Vec<Gap>) {
+    let attempt = || {
+        let read = snapshot.reader();
+        (work(&read), read.finish().gaps)
+    };
+    snapshot.run_to_fixpoint(attempt).await
 }

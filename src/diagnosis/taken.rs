@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexMap;
 
-use crate::model::{Kind, Obj, Object, ObjectId, kinds};
+use crate::model::{Hint, Kind, Obj, Object, ObjectId, kinds};
 use crate::read::{Read, Reader};
 
 /// Beyond this many namespaces, one list of the whole cluster is cheaper.
@@ -14,9 +14,10 @@ const MAX_NAMESPACES: usize = 8;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Search {
     Data,
-    /// And workloads, Services and all that is in a namespace.
-    Controllers,
+    /// It covers what is in a namespace, and the dependents of namespaced and custom objects.
     Everything,
+    /// It covers the dependents of built-in cluster-scoped objects too, which can take a list of the whole cluster.
+    Exhaustive,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -124,6 +125,9 @@ impl Taken {
     fn candidates(&self, read: &Reader, search: Search) -> Vec<Obj> {
         let owners =
             self.objects().filter(|it| may_own(it, search) && !self.empties(it.namespace()));
+        if search == Search::Exhaustive {
+            return owned_near(read, &Vec::from_iter(owners));
+        }
         let mut scopes: BTreeSet<_> = owners.map(|it| it.namespace()).collect();
         if scopes.contains("") || scopes.len() > MAX_NAMESPACES {
             scopes = [""].into();
@@ -131,19 +135,12 @@ impl Taken {
         if search == Search::Everything {
             return scopes.into_iter().flat_map(|it| read.contents(it).to_vec()).collect();
         }
-        let mut wanted = vec![&kinds::PVC, &kinds::SNAPSHOT];
-        if search == Search::Controllers {
-            wanted.extend(kinds::WORKLOADS.into_iter().chain([&kinds::SERVICE]));
-        }
+        let wanted = [&kinds::PVC, &kinds::SNAPSHOT];
         let mut listed: Vec<_> =
             scopes.iter().flat_map(|scope| of_kinds(read, &wanted, scope)).collect();
         // Pods matter only for whether they let go of a claim.
         let deleting = listed.iter().filter(|it| it.is_deleting());
-        let named = self
-            .objects()
-            .filter(|it| search == Search::Controllers && !self.empties(it.namespace()));
-        let claims =
-            deleting.chain(named).filter(|it| it.is(&kinds::PVC) && !self.empties(it.namespace()));
+        let claims = deleting.filter(|it| it.is(&kinds::PVC) && !self.empties(it.namespace()));
         let with_claims: BTreeSet<_> =
             claims.map(|it| it.namespace().to_owned()).filter(|_| !scopes.is_empty()).collect();
         listed.extend(with_claims.iter().flat_map(|it| of_kinds(read, &[&kinds::POD], it)));
@@ -165,6 +162,26 @@ impl Taken {
     }
 }
 
+/// The objects that could name one of these as their owner. A cluster-scoped owner's can be anywhere,
+/// so a hint keeps the rest of the cluster out of memory and out of a recording.
+fn owned_near(read: &Reader, owners: &[&Obj]) -> Vec<Obj> {
+    const ANY_OWNER: &str = "ownerReferences";
+    let (global, namespaced): (Vec<&Obj>, Vec<&Obj>) =
+        owners.iter().partition(|owner| owner.namespace().is_empty());
+    let kinds: BTreeSet<_> = global.iter().map(|owner| &*owner.id.kind.name).collect();
+    let namespaces: BTreeSet<_> = namespaced.iter().map(|owner| owner.namespace()).collect();
+    let searches: Vec<_> = if kinds.len() > 1 || namespaces.len() > MAX_NAMESPACES {
+        vec![("", ANY_OWNER)]
+    } else {
+        let by_kind = kinds.into_iter().map(|kind| ("", kind));
+        by_kind.chain(namespaces.into_iter().map(|namespace| (namespace, ANY_OWNER))).collect()
+    };
+    let search = |(namespace, word): (&str, &str)| {
+        read.contents_hinted(namespace, Some(Hint::Mentions(word.to_owned()))).to_vec()
+    };
+    searches.into_iter().flat_map(search).collect()
+}
+
 /// The claims that may go with it are looked for once the walk is over.
 pub(super) fn prefetch(read: &Reader, object: &Object) {
     if object.is_deleting() && may_own(object, Search::Data) {
@@ -175,9 +192,10 @@ pub(super) fn prefetch(read: &Reader, object: &Object) {
 fn may_own(object: &Object, search: Search) -> bool {
     let kind = &object.id.kind;
     match search {
+        Search::Exhaustive => true,
         _ if [&kinds::PVC, &kinds::SNAPSHOT, &kinds::SNAPSHOT_CONTENT].contains(&kind) => false,
         _ if !kind.is_built_in() => true,
-        Search::Data | Search::Controllers => kinds::WORKLOADS.contains(&kind),
+        Search::Data => kinds::WORKLOADS.contains(&kind),
         Search::Everything => !object.namespace().is_empty(),
     }
 }

@@ -34,6 +34,8 @@ pub enum GapReason {
     Failed,
     Malformed,
     NotInDump,
+    // A look ahead had no way to find it out.
+    Unchecked,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -73,6 +75,10 @@ impl Gap {
 
     pub fn not_in_dump(what: impl ToString) -> Self {
         Self::new(GapReason::NotInDump, what, "not in the dump")
+    }
+
+    pub fn unchecked(what: impl ToString, why: &str) -> Self {
+        Self::new(GapReason::Unchecked, what, why)
     }
 
     pub fn of_type(self, kind: &Kind) -> Self {

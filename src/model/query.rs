@@ -127,13 +127,17 @@ impl Filter {
 pub enum Probe {
     /// A dry-run patch, which removes the field at a JSON Pointer if one is given.
     Update { object: ObjectId, version: String, remove: Option<String> },
+    /// A dry-run delete. Where the server cannot be asked, the answer is a gap.
+    Delete { object: ObjectId, version: String },
+    /// The same for a dry-run update of a subresource, which sends the object as it is.
+    Subresource { object: ObjectId, version: String, subresource: &'static str },
     /// A list in the preferred version, which Kubernetes' own controllers use.
     Conversion { kind: Kind, namespace: String },
 }
 
 #[derive(Clone, Debug)]
 pub enum Reply {
-    /// With the object as it would be stored, for an update.
+    /// An update has the object as it would be stored, unless the server could not be asked.
     Accepted(Option<Obj>),
     Refused(String),
 }
@@ -145,6 +149,12 @@ impl Probe {
             Self::Update { object, remove: None, .. } => format!("dry-run {}", object.path()),
             Self::Update { object, remove: Some(field), .. } => {
                 format!("dry-run {} remove {field}", object.path())
+            }
+            Self::Delete { object, .. } => {
+                format!("dry-run {} delete", object.path())
+            }
+            Self::Subresource { object, subresource, .. } => {
+                format!("dry-run {} update {subresource}", object.path())
             }
             Self::Conversion { kind, namespace } => {
                 format!("convert {}", kind.id(namespace, "").path())
@@ -161,6 +171,20 @@ impl fmt::Display for Probe {
                     out,
                     "whether admission blocks updates to {}",
                     object.kind.within(&object.namespace)
+                )
+            }
+            Self::Delete { object, .. } => {
+                write!(
+                    out,
+                    "whether admission blocks deletes of {}",
+                    object.kind.within(&object.namespace)
+                )
+            }
+            Self::Subresource { object, subresource, .. } => {
+                write!(
+                    out,
+                    "whether admission blocks updates to {}/{subresource}",
+                    object.kind.argument()
                 )
             }
             Self::Conversion { kind, namespace } => {

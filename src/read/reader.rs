@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use jiff::Timestamp;
@@ -10,7 +11,7 @@ use serde::de::DeserializeOwned;
 use super::{ReadLog, Snapshot};
 use crate::cloud::{Existence, Resource, aws};
 use crate::model::{
-    Discovery, Gap, GapReason, ListQuery, Log, LogQuery, Obj, Object, ObjectId, Probe, Reply,
+    Discovery, Gap, GapReason, Hint, ListQuery, Log, LogQuery, Obj, Object, ObjectId, Probe, Reply,
     dedup_by_uid, kinds,
 };
 
@@ -112,14 +113,27 @@ impl<'a> Reader<'a> {
 
     /// The metadata of everything in a namespace, or in the whole cluster if that is empty.
     pub fn contents(&self, namespace: &str) -> Rc<Vec<Obj>> {
-        self.shared(&format!("contents of {namespace}"), |read| {
+        self.contents_hinted(namespace, None)
+    }
+
+    /// The same, where the source may leave out the objects that the hint is not true of.
+    pub fn contents_hinted(&self, namespace: &str, hint: Option<Hint>) -> Rc<Vec<Obj>> {
+        self.shared(&format!("contents of {namespace} with {hint:?}"), |read| {
             let mut contents = Vec::new();
             for resource in
                 read.types().listable().filter(|it| it.namespaced || namespace.is_empty())
             {
-                let listed = read.list(&resource.kind.within(namespace).metadata(), |_| true);
+                let query = resource.kind.within(namespace).metadata();
+                let listed = read.list(&ListQuery { hint: hint.clone(), ..query }, |_| true);
                 contents.extend(listed.unwrap_or_default());
             }
+            // An aggregated API may mirror a built-in type, and only the original can be probed.
+            let built_in = contents.iter().filter(|object| object.id.kind.is_built_in());
+            let originals: HashSet<_> = built_in.map(|object| object.meta.uid.clone()).collect();
+            contents.retain(|object| {
+                let uid = &object.meta.uid;
+                object.id.kind.is_built_in() || uid.is_empty() || !originals.contains(uid)
+            });
             dedup_by_uid(&mut contents);
             read.record_stale_groups();
             contents
@@ -152,12 +166,17 @@ impl<'a> Reader<'a> {
 
     /// What the server says to a request that changes nothing.
     pub fn probe(&self, probe: &Probe) -> Read<Reply> {
-        if self.is_remote() && matches!(probe, Probe::Update { .. }) {
-            return Ok(Reply::Accepted(None));
-        }
         // Evidence can be fetched meanwhile.
         if self.log.borrow().lacks_facts {
             return Err(Unread);
+        }
+        self.probe_now(probe)
+    }
+
+    /// The same, for a probe that no open read can make needless. Many of these go in one round.
+    pub fn probe_now(&self, probe: &Probe) -> Read<Reply> {
+        if self.is_remote() && !matches!(probe, Probe::Conversion { .. }) {
+            return Ok(Reply::Accepted(None));
         }
         self.record(self.snapshot.probes.ask(probe))
     }

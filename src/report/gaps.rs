@@ -10,7 +10,7 @@ use crate::text;
 pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, most: usize) {
     let mut uncollected = Vec::new();
     let mut wanted = BTreeMap::<_, BTreeSet<String>>::new();
-    let mut lines = Vec::new();
+    let (mut lines, mut unchecked) = (Vec::new(), Vec::new());
     for gap in gaps {
         match &gap.permission {
             Some(it) if it.verb == "patch" => {
@@ -21,15 +21,21 @@ pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, most: usize) {
                 let scope = it.scope() + &cluster.collect::<String>();
                 wanted.entry((&it.verb, scope)).or_default().insert(it.target());
             }
+            None if gap.reason == GapReason::Unchecked => {
+                unchecked.push(format!("{}: {}", gap.what, gap.message))
+            }
             None if gap.reason == GapReason::NotInDump => uncollected.push(&gap.what),
             None => lines.push(format!("{}: {}", gap.what, gap.message)),
         }
     }
     for ((verb, scope), targets) in wanted {
-        lines.push(format!(
-            "Forbidden; ask for {verb} on {} {scope}",
-            text::some_of(&Vec::from_iter(targets), most)
-        ));
+        let right = format!("{verb} on {} {scope}", text::some_of(&Vec::from_iter(targets), most));
+        match verb.as_str() {
+            "delete" | "update" => {
+                unchecked.push(format!("A dry run is forbidden; it needs {right}"))
+            }
+            _ => lines.push(format!("Forbidden; ask for {right}")),
+        }
     }
     uncollected.dedup();
     if !uncollected.is_empty() {
@@ -39,9 +45,14 @@ pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, most: usize) {
             text::some_of(&uncollected, most)
         ));
     }
+    section(page, "Could not be read:", &lines, most);
+    section(page, "Not checked:", &unchecked, most);
+}
+
+fn section(page: &mut Page, heading: &str, lines: &[String], most: usize) {
     if !lines.is_empty() {
         page.blank();
-        page.styled(DOUBT, "Could not be read:");
+        page.styled(DOUBT, heading);
     }
     // "And 1 more" would take as much room as the line itself.
     let most = if lines.len() == most.saturating_add(1) { lines.len() } else { most };

@@ -85,7 +85,13 @@ impl Why<'_> {
         if !preflight.graph.nodes.is_empty() {
             page.blank();
             match ahead.len() {
-                0 => page.line("Nothing is seen that would block a deletion."),
+                0 if diagnosis.gaps.is_empty() => {
+                    page.line("Nothing is seen that would block a deletion.")
+                }
+                0 => page.styled(
+                    DOUBT,
+                    "Nothing is seen that would block a deletion, but not all was checked.",
+                ),
                 _ => page.styled(DOUBT, "A deletion now would run into this:"),
             }
         }

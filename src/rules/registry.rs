@@ -1,13 +1,18 @@
 //! Runs the checks that are for an object's kind, phase by phase.
 
+use std::collections::BTreeSet;
+
 use super::{
     Catalog, catalog, cluster_api, hive, hypershift, inferred, kubernetes, ocm, providers,
     unexplained,
 };
 use crate::diagnosis::taken::Taken;
-use crate::diagnosis::{Cause, Controller, DeadEnd, Hold, Loss, Node, Rule, RuleContext, RuleSet};
+use crate::diagnosis::{
+    Cause, Controller, DeadEnd, Hold, Loss, Node, RightToUpdate, Rule, RuleContext, RuleSet,
+};
 use crate::model::{Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
+use crate::rules::support::liveness::controller_lookup::rights;
 use crate::rules::support::{Check, Phase, controller, preflight};
 
 static FAMILIES: &[&[&Check]] = &[
@@ -53,6 +58,13 @@ impl RuleSet for Registry {
         let (before, after) =
             self.checks.split_at(self.checks.partition_point(|check| check.phase < Phase::Catalog));
         run(before, cx);
+        for hold in cx.unclaimed() {
+            let entry = || self.catalog.entry_for(cx.read.types(), cx.object, hold.key());
+            let is_an_operators = cx.object.operators_finalizers().any(|name| name == hold.key());
+            if cx.is_preflight() && is_an_operators && !matches!(entry(), Ok(Some(_))) {
+                cx.note_unknown_cleanup(hold);
+            }
+        }
         catalog::check::run(cx, &self.catalog);
         run(after, cx);
     }
@@ -86,6 +98,39 @@ impl RuleSet for Registry {
         controller: &Controller,
     ) -> Option<Cause> {
         kubernetes::stranded::without_controller(read, object, hold, controller)
+    }
+
+    fn without_access(
+        &self,
+        read: &Reader,
+        object: &Obj,
+        hold: &Hold,
+        controller: &Controller,
+        taken: &Taken,
+    ) -> Option<Cause> {
+        kubernetes::access::without_access(read, object, hold, controller, taken).ok()?
+    }
+
+    fn disabled_workloads(&self, read: &Reader, taken: &Taken) -> BTreeSet<ObjectId> {
+        kubernetes::access::disabled_workloads(read, taken)
+    }
+
+    fn right_to_update(
+        &self,
+        read: &Reader,
+        workload: &ObjectId,
+        object: &Object,
+    ) -> Read<RightToUpdate> {
+        let rights = rights::to_update(read, workload, object)?;
+        Ok(match rights.iter().map(|right| right.names_the_group).max() {
+            None => RightToUpdate::None,
+            Some(false) => RightToUpdate::EveryGroup,
+            Some(true) => RightToUpdate::ThisGroup,
+        })
+    }
+
+    fn refusals(&self, read: &Reader, taken: &Taken, held: &[Obj]) -> Vec<(Obj, Cause)> {
+        kubernetes::admission::preflight::refusals(read, taken, held)
     }
 
     fn without_backend(&self, read: &Reader, taken: &Taken) -> Vec<(Obj, Cause)> {

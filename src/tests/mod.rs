@@ -3,6 +3,7 @@
 mod cluster;
 mod executor;
 mod fixture;
+mod gate;
 mod harness;
 mod imports;
 mod many_targets;

@@ -108,7 +108,7 @@ impl Server {
         };
         let (namespace, plural, name) = match rest {
             [] => return Ok(self.storage_hashes(group)),
-            ["namespaces", name, "finalize"] => ("", "namespaces", *name),
+            ["namespaces", name, "finalize" | "status"] => ("", "namespaces", *name),
             ["namespaces", namespace, plural, rest @ ..] => {
                 (*namespace, *plural, rest.first().copied().unwrap_or_default())
             }
@@ -265,11 +265,18 @@ impl Server {
     fn written(&self, id: &ObjectId, stored: Value, request: &Request<Vec<u8>>) -> Answer {
         let (mut written, body) =
             (stored.clone(), serde_json::from_slice::<Value>(request.body()).unwrap());
+        let behaviour = self.cluster.behaviours.get(id).cloned().unwrap_or_default();
         match *request.method() {
-            Method::DELETE if body["preconditions"]["uid"] != stored["metadata"]["uid"] => {
-                return Err(refusal(409, "the UID differs"));
-            }
             Method::DELETE => {
+                // The real server goes by the body, and `Call::is_write` goes by the URL.
+                let is_dry = body["dryRun"] == json!(["All"]);
+                assert_eq!(is_dry, request.uri().to_string().contains("dryRun=All"));
+                if !is_dry && body["preconditions"]["uid"] != stored["metadata"]["uid"] {
+                    return Err(refusal(409, "the UID differs"));
+                }
+                if let Some(message) = &behaviour.refuses_deletes {
+                    return Err(refusal(400, message));
+                }
                 written["metadata"]["deletionTimestamp"] = json!(self.cluster.now());
                 return Ok(written);
             }
@@ -289,7 +296,6 @@ impl Server {
         {
             return Err(not_found("namespaces", &id.namespace));
         }
-        let behaviour = self.cluster.behaviours.get(id).cloned().unwrap_or_default();
         if behaviour.refuses_dry_runs && request.uri().to_string().contains("dryRun") {
             return Err(refusal(
                 400,

@@ -56,6 +56,8 @@ pub enum WorkloadState {
 pub struct Behaviour {
     /// Admission's answer to any update.
     pub refuses: Option<String>,
+    /// Admission's answer to a delete.
+    pub refuses_deletes: Option<String>,
     /// A webhook with side effects covers it.
     pub refuses_dry_runs: bool,
     /// JSON Pointers at which an update has no effect, as under a mutating webhook or an older schema.

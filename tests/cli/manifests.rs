@@ -60,7 +60,11 @@ fn a_gate_does_not_pass_on_a_part_that_names_nothing() {
     let ask = "why -f dump.json --manifest install.json";
     sandbox.run(ask).exits(0).prints("may be cut short");
     sandbox.run(&format!("{ask} --fail-on-warning")).exits(4);
-    sandbox.run("why -f dump.json --manifest dump.json --fail-on-warning").exits(0);
+    sandbox
+        .run("why -f dump.json --manifest dump.json --fail-on-warning")
+        .exits(4)
+        .prints("whether admission blocks the deletion")
+        .never_says("may be cut short");
     let misspelt = pod.replace("Pod", "pod");
     sandbox
         .run_with_input("why -f dump.json --manifest -", misspelt.as_bytes())

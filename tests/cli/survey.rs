@@ -72,3 +72,16 @@ fn names_are_printed_only_for_the_namespace_in_effect() {
         .exits(3)
         .prints("widget.shop.example.com/widget-41\n");
 }
+
+#[test]
+fn the_gate_looks_ahead_for_what_a_type_or_a_selector_chooses() {
+    let namespace = |name: &str| json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": {"env": name}}});
+    let dump = as_list(vec![namespace("default"), namespace("preview")]);
+    for arguments in ["ns", "ns -l env=default", "ns/default"] {
+        why(&format!("{arguments} --fail-on-warning"), &dump).exits(3).prints("cannot-be-deleted");
+    }
+    for arguments in ["ns -l env=preview", "ns -l env=none"] {
+        why(&format!("{arguments} --fail-on-warning"), &dump).exits(4).prints("Not in the dump");
+    }
+    why("ns -l env=default", &dump).exits(0).never_says("cannot-be-deleted");
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -75,9 +75,15 @@ impl Request {
         matches!(self.verb.as_str(), "get" | "list" | "watch")
     }
 
+    /// The server takes a delete's options from its body, so the URL alone proves nothing.
     pub fn is_dry_run(&self) -> bool {
-        self.uri.contains("dryRun=All")
-            && (self.verb != "delete" || self.body["dryRun"][0] == "All")
+        let query = self.uri.split_once('?').map_or("", |(_, query)| query);
+        // The log has no body for a request that was turned away before its body was read.
+        let was_turned_away = self.body.is_null() && matches!(self.response_status.code, 403 | 429);
+        query.split('&').any(|parameter| parameter == "dryRun=All")
+            && (!self.verb.starts_with("delete")
+                || self.body["dryRun"] == json!(["All"])
+                || was_turned_away)
     }
 
     pub fn is_real_write(&self) -> bool {

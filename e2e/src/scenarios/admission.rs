@@ -46,7 +46,7 @@ fn covering(kind: &Kind, operation: &str) -> Value {
 }
 
 /// Waits until admission has caught up with a change, as a dry run shows.
-async fn until_refused(
+pub(super) async fn until_refused(
     world: &World<'_>,
     object: &Ref,
     operation: &str,
@@ -97,7 +97,7 @@ async fn answering(world: &World<'_>, response: Value) -> Result<Option<Value>> 
     Ok(Some(server.as_client_config()))
 }
 
-async fn policy(world: &World<'_>, object: &Ref, operation: &str) -> Result<Ref> {
+pub(super) async fn policy(world: &World<'_>, object: &Ref, operation: &str) -> Result<Ref> {
     let validation = json!({"expression": format!("oldObject.metadata.name != '{}'", object.name), "message": "it is under legal hold"});
     let spec = json!({"matchConstraints": {"resourceRules": covering(object.kind, operation)}, "validations": [validation]});
     world.api.create(&POLICY.named(world.name), json!({"spec": spec})).await?;

@@ -3,12 +3,14 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::hive;
+use super::{admission, hive};
 use crate::PLANTED;
 use crate::api::eventually;
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::{held, shop};
-use crate::kinds::{API_SERVICE, CONFIG_MAP, CRD, Ref, SECRET, SERVICE, VALIDATING, WIDGET};
+use crate::kinds::{
+    API_SERVICE, CONFIG_MAP, CRD, POD, POLICY, PVC, Ref, SECRET, SERVICE, VALIDATING, WIDGET,
+};
 use crate::standins::Workload;
 use crate::standins::cluster_api::PAUSED;
 use crate::standins::hive::{Build, CREDENTIALS};
@@ -21,6 +23,8 @@ scenarios! {
     "ahead-backends": DedicatedSmall => backends,
     /// A healthy hosted cluster gets no warning; a paused one, or one without its provider, does.
     "ahead-hosted": Shared => hosted,
+    /// The gate tries every request of a namespace's deletion, changes nothing, and sees what admission refuses.
+    "ahead-gate": Shared => gate,
     /// Delete protection, and credentials that have gone.
     "ahead-protected": Shared => protected,
 }
@@ -70,24 +74,28 @@ async fn backends(world: &World<'_>) -> Result<()> {
     let guarded = json!({"metadata": {"labels": {"guarded": "yes"}}});
     let settings = api.create(&CONFIG_MAP.at(world.name, "settings"), guarded).await?.at;
     let service = json!({"namespace": world.name, "name": "gate"});
-    let webhook = |policy: &str| -> Value {
+    let webhook = |policy: &str, operation: &str| -> Value {
         json!({"webhooks": [{
             "name": "gate.example.com", "admissionReviewVersions": ["v1"], "sideEffects": "None", "failurePolicy": policy,
             "objectSelector": {"matchLabels": {"guarded": "yes"}}, "clientConfig": {"service": service},
-            "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"], "operations": ["DELETE"]}],
+            "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"], "operations": [operation]}],
         }]})
     };
-    let configuration = api.create(&VALIDATING.named("gate"), webhook("Ignore")).await?.at;
+    let configuration =
+        api.create(&VALIDATING.named("gate"), webhook("Ignore", "CREATE")).await?.at;
     warns(world, &namespace, &[]).await?;
-    api.patch(&configuration, webhook("Fail")).await?;
+    api.patch(&configuration, webhook("Fail", "CREATE")).await?;
     warns(world, &namespace, &["order/backend-goes-first"])
         .await?
         .blames("order/backend-goes-first", &configuration)?;
     warns(world, &settings, &[]).await?;
     gate.uninstall().await?;
+    api.patch(&configuration, webhook("Fail", "DELETE")).await?;
+    admission::until_refused(world, &settings, "DELETE", true).await?;
     warns(world, &settings, &["admission/webhook-down"]).await?;
     warns(world, &namespace, &["admission/webhook-down"]).await?;
     api.delete(&configuration).await?;
+    admission::until_refused(world, &settings, "DELETE", false).await?;
 
     let spec = json!({
         "group": "gate.example.com", "version": "v1", "service": service, "insecureSkipTLSVerify": true,
@@ -107,6 +115,87 @@ async fn backends(world: &World<'_>) -> Result<()> {
     warns(world, &namespace, &["namespace/api-unavailable", "order/backend-goes-first"])
         .await
         .map(drop)
+}
+
+async fn gate(world: &World<'_>) -> Result<()> {
+    let (api, plugin, namespace) = (&world.api, &world.plugin, world.namespace());
+    api.patch(&namespace, json!({"metadata": {"labels": {"env": world.name}}})).await?;
+    let claim = json!({"accessModes": ["ReadWriteOnce"], "storageClassName": "", "resources": {"requests": {"storage": "1Gi"}}});
+    let records = CONFIG_MAP.at(world.name, "records");
+    let mut made = Vec::new();
+    for (at, body) in [
+        (CONFIG_MAP.at(world.name, "a"), json!({})),
+        (records.clone(), json!({})),
+        (SECRET.at(world.name, "login"), json!({"stringData": {"key": PLANTED}})),
+        (SERVICE.at(world.name, "web"), json!({"spec": {"ports": [{"port": 80}]}})),
+        (POD.at(world.name, "web"), held::pod(None, 30)),
+        (PVC.at(world.name, "data"), json!({"spec": claim})),
+        (WIDGET.at(world.name, "blue"), json!({})),
+    ] {
+        made.push(api.create(&at, body).await?);
+    }
+    made.push(api.must_get(&namespace).await?);
+    let selected = format!("ns -l env={}", world.name);
+    let exits = async |code, words: &str| {
+        let by_name = plugin.on("why", &namespace, "--fail-on-warning").await?;
+        plugin.run(&format!("why {selected} --fail-on-warning")).await?.exits(code)?.says(words)?;
+        by_name.exits(code)?.says(words)?.wrote_nothing()
+    };
+
+    let run = exits(0, "Nothing is seen that would block a deletion.").await?;
+    let accepted = || run.requests.iter().filter(|sent| sent.is_dry_run() && sent.succeeded());
+    for subresource in ["status", "finalize"] {
+        ensure!(accepted().any(|sent| sent.object_ref.subresource == subresource), "{run}");
+    }
+    for object in &made {
+        let delete = format!("{}/{} delete", object.at.kind.plural, object.at.name);
+        ensure!(accepted().any(|sent| sent.describe() == delete), "no dry run of {delete}:\n{run}");
+    }
+    let crd = CRD.named(&WIDGET.qualified());
+    made.push(api.must_get(&crd).await?);
+    let run = plugin.on("why", &crd, "--fail-on-warning").await?.exits(3)?.wrote_nothing()?;
+    let delete = format!("customresourcedefinitions/{} delete", crd.name);
+    ensure!(run.requests.iter().any(|sent| sent.describe() == delete && sent.succeeded()), "{run}");
+    for before in &made {
+        let after = api.must_get(&before.at).await?;
+        let is_same = |field| after.json.pointer(field) == before.json.pointer(field);
+        ensure!(
+            !after.is_deleting()
+                && ["/metadata/uid", "/metadata/finalizers"].into_iter().all(is_same),
+            "a dry run changed {}",
+            before.at
+        );
+    }
+    let reader = json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]);
+    let as_reader = format!("--fail-on-warning {}", world.user_with(reader).await?);
+    plugin.on("why", &namespace, &as_reader).await?.exits(4)?.says("A dry run is forbidden")?;
+
+    let binding = admission::policy(world, &records, "DELETE").await?;
+    exits(3, "it is under legal hold").await?;
+    warns(world, &namespace, &["admission/denied"]).await?.blames("admission/denied", &records)?;
+    let admins = json!([{"expression": "'system:masters' in request.userInfo.groups"}]);
+    api.patch(&POLICY.named(world.name), json!({"spec": {"validations": admins}})).await?;
+    admission::until_refused(world, &records, "DELETE", false).await?;
+    exits(4, "can tell that from the real request").await?;
+    api.delete(&binding).await?;
+
+    // No other object is held, so only the namespace's own updates meet this webhook.
+    let claim = PVC.at(world.name, "data");
+    api.delete(&claim).await?;
+    api.until_gone(&claim).await?;
+    let dead = json!({
+        "name": "all.example.com", "admissionReviewVersions": ["v1"], "sideEffects": "None",
+        "namespaceSelector": {"matchLabels": {"env": world.name}},
+        "clientConfig": {"service": {"namespace": "default", "name": "uninstalled"}},
+        "rules": [{"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["*/*"], "operations": ["UPDATE"]}],
+    });
+    let configuration =
+        api.create(&VALIDATING.named(world.name), json!({"webhooks": [dead]})).await?.at;
+    admission::until_refused(world, &records, "UPDATE", true).await?;
+    exits(3, "all.example.com is down, which blocks updates").await?;
+    api.delete(&namespace).await?;
+    world.stays_stuck(&namespace).await?;
+    api.delete(&configuration).await
 }
 
 async fn hosted(world: &World<'_>) -> Result<()> {

@@ -67,7 +67,7 @@ impl Catalog {
     }
 
     /// One string can have several owners, so the kind counts too. `Err` is a warning about a rule file.
-    fn entry_for(
+    pub(super) fn entry_for(
         &self,
         types: &crate::model::Discovery,
         object: &Object,

@@ -1,6 +1,7 @@
 //! Kubernetes' own causes, and its built-in finalizers. None of those is removed unless named.
 
-mod admission;
+pub mod access;
+pub mod admission;
 mod api_service;
 pub mod collector;
 mod conversion;
@@ -38,7 +39,6 @@ pub static CHECKS: &[&Check] = &[
     &unreleased::CHECK,
     &forced_namespace::CHECK,
     &admission::CHECK,
-    &admission::preflight::CHECK,
     &admission::dump::CHECK,
 ];
 

@@ -117,6 +117,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if !is_terminating(namespace) && !would_be_emptied(cx) {
         return Ok(());
     }
+    if would_be_emptied(cx) {
+        let in_spec: Vec<String> = read.view(namespace, "/spec/finalizers").unwrap_or_default();
+        let foreign = in_spec.iter().filter(|name| *name != "kubernetes");
+        foreign.for_each(|name| cx.note_unknown_cleanup(Hold::finalizer(name)));
+    }
     let contents = read.contents(namespace.name());
     let held = contents.iter().filter(|it| it.is_deleting() || !it.meta.finalizers.is_empty());
     cx.waits_for_contents("its contents", held.cloned().collect());

@@ -7,9 +7,10 @@ use crate::diagnosis::{Cause, Confidence, Controller, Evidence, Hold, Rule};
 use crate::model::{Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::rules::support::controller::FINALIZERS;
-use crate::rules::support::liveness::{Workload, backend, controller_lookup};
+use crate::rules::support::liveness::controller_lookup::rights;
+use crate::rules::support::liveness::{Workload, backend};
 
-pub static RULES: &[&Rule] = &[&STRANDS, &LOSES_BACKEND];
+pub static RULES: &[&Rule] = &[&STRANDS, &LOSES_BACKEND, &super::access::RULE];
 
 static STRANDS: Rule = Rule {
     id: "order/strands-objects",
@@ -42,7 +43,7 @@ pub fn without_controller(
 ) -> Option<Cause> {
     let workload = controller.workload.as_ref()?;
     let is_a_guess = controller.confidence == Some(Confidence::Guess);
-    if is_a_guess && !controller_lookup::may_update(read, workload, object).unwrap_or(false) {
+    if is_a_guess && rights::to_update(read, workload, object).unwrap_or_default().is_empty() {
         return None;
     }
     let verb = if is_a_guess { "probably holds" } else { "holds" };

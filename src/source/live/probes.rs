@@ -2,13 +2,16 @@
 
 use std::rc::Rc;
 
-use kube::core::params::{ListParams, Patch, PatchParams};
+use http::header::{ACCEPT, HeaderValue};
+use kube::core::Request;
+use kube::core::params::{DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams};
 use kube::core::subresource::LogParams;
 use serde_json::Value;
 
 use super::pages::PAGE_SIZE;
 use super::{gap, is_conversion_failure, parse};
-use crate::client::api::with_parameter;
+use crate::client::Failure;
+use crate::client::api::{Call, with_parameter};
 use crate::model::{Gap, Kind, Log, LogQuery, ObjectId, Probe, Reply, ResourceType, kinds};
 use crate::source::Live;
 use crate::text;
@@ -17,15 +20,39 @@ const LOG_BYTES: i64 = 4 << 20;
 /// A conversion webhook that hangs would otherwise take 30 s to fail.
 const CONVERSION_TIMEOUT: &str = "timeout=5s";
 
+const OLDEST_GROUPS: [&str; 5] = ["", "apps", "autoscaling", "batch", "policy"];
+const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+
+/// The server takes its options from the body, and from the URL only if there is no body. Both ask for
+/// a dry run, so losing either on the way deletes nothing. The reply leaves out a Secret's values.
+fn dry_run_delete(requests: &Request, name: &str) -> Call {
+    let call = requests.delete(name, &DeleteParams::default().dry_run());
+    let mut request = with_parameter(call, "dryRun=All")?;
+    request.headers_mut().insert(ACCEPT, HeaderValue::from_static(METADATA_ONLY));
+    Ok(request)
+}
+
+fn refused(failure: &Failure) -> Reply {
+    Reply::Refused(text::excerpt(failure.status().map_or("", |status| &status.message)))
+}
+
 impl Live {
     pub async fn probe(&self, probe: &Probe) -> Result<Reply, Gap> {
         let (Probe::Update { object: ObjectId { kind, namespace, .. }, .. }
+        | Probe::Delete { object: ObjectId { kind, namespace, .. }, .. }
+        | Probe::Subresource { object: ObjectId { kind, namespace, .. }, .. }
         | Probe::Conversion { kind, namespace }) = probe;
         let Some(resource) = self.served(kind, probe).await? else {
             return Ok(Reply::Accepted(None));
         };
-        let Probe::Update { object, version, remove } = probe else {
-            return self.probe_conversion(probe, resource, namespace).await;
+        let (object, version, remove) = match probe {
+            Probe::Update { object, version, remove } => (object, version, remove),
+            Probe::Delete { object, version } | Probe::Subresource { object, version, .. } => {
+                return self.probe_deletion(probe, resource, object, version).await;
+            }
+            Probe::Conversion { .. } => {
+                return self.probe_conversion(probe, resource, namespace).await;
+            }
         };
         if self
             .is_aggregated(kind, version)
@@ -43,23 +70,72 @@ impl Live {
             remove.map(json_patch::PatchOperation::Remove).collect(),
         ));
         let options = PatchParams::apply(crate::PROGRAM).dry_run();
-        let reply = self
-            .api
-            .json(resource.requests(version, namespace).patch(&object.name, &options, &patch))
-            .await;
+        let requests = resource.requests(version, namespace);
+        let call = match *kind == kinds::SECRET {
+            true => requests.patch_metadata(&object.name, &options, &patch),
+            false => requests.patch(&object.name, &options, &patch),
+        };
+        let reply = self.api.json(call).await;
         match reply.and_then(|json| parse(resource, version, json, false)) {
             Ok(stored) => Ok(Reply::Accepted(Some(stored.into()))),
             // A webhook with side effects refuses every dry run, and may admit the real thing.
             Err(failure) if failure.refuses_dry_runs() => Ok(Reply::Accepted(None)),
-            Err(failure) if failure.is_from_admission() => Ok(Reply::Refused(text::excerpt(
-                failure.status().map_or("", |status| &status.message),
-            ))),
+            Err(failure) if failure.is_from_admission() => Ok(refused(&failure)),
             // It went, or lost that field, since it was read.
             Err(failure) if matches!(failure.code(), Some(404 | 409 | 422)) => {
                 Ok(Reply::Accepted(None))
             }
             Err(failure) => Err(gap(&failure, probe, "patch", resource, namespace)),
         }
+    }
+
+    async fn probe_deletion(
+        &self,
+        probe: &Probe,
+        resource: &ResourceType,
+        object: &ObjectId,
+        version: &str,
+    ) -> Result<Reply, Gap> {
+        let is_aggregated = self.is_aggregated(&object.kind, version).await;
+        if is_aggregated.map_err(|gap| Gap { what: probe.to_string(), ..gap })? {
+            let why =
+                "an aggregated API serves them, and it could take a dry run for a real delete";
+            return Err(Gap::unchecked(probe, why));
+        }
+        let requests = resource.requests(version, &object.namespace);
+        let (verb, target, reply) = if let Probe::Subresource { subresource, .. } = probe {
+            let reply = self.dry_run_update(&requests, &object.name, subresource).await;
+            ("update", format!("{}/{subresource}", resource.plural), reply)
+        } else {
+            let reply = self.api.send(dry_run_delete(&requests, &object.name)).await;
+            ("delete", resource.plural.clone(), reply)
+        };
+        match reply {
+            Ok(_) => Ok(Reply::Accepted(None)),
+            Err(failure) if failure.says_absent(&resource.plural, &object.name) => {
+                Ok(Reply::Accepted(None))
+            }
+            Err(failure) if failure.refuses_dry_runs() => {
+                Err(Gap::unchecked(probe, "admission refuses dry runs of them"))
+            }
+            Err(failure) if failure.is_from_admission() => Ok(refused(&failure)),
+            Err(failure) => {
+                let target = ResourceType { plural: target, ..resource.clone() };
+                Err(gap(&failure, probe, verb, &target, &object.namespace))
+            }
+        }
+    }
+
+    /// The `finalize` subresource takes only a PUT, so the object is sent back just as it was read.
+    async fn dry_run_update(
+        &self,
+        requests: &Request,
+        name: &str,
+        subresource: &str,
+    ) -> Result<Vec<u8>, Failure> {
+        let stored = self.api.send(requests.get(name, &GetParams::default())).await?;
+        let options = PostParams { dry_run: true, field_manager: Some(crate::PROGRAM.to_owned()) };
+        self.api.send(requests.replace_subresource(subresource, name, &options, stored)).await
     }
 
     async fn probe_conversion(
@@ -83,7 +159,9 @@ impl Live {
     /// Whether another server, which may ignore dry runs, stands behind this API.
     pub async fn is_aggregated(&self, kind: &Kind, version: &str) -> Result<bool, Gap> {
         let name = format!("{version}.{}", kind.group);
-        if kind.is_built_in() {
+        // An APIService may register a group without a dot, which otherwise passes for a built-in one.
+        if kind.is_built_in() && (kind.group.contains('.') || OLDEST_GROUPS.contains(&&*kind.group))
+        {
             return Ok(false);
         }
         let known = Rc::clone(self.cached.aggregated.borrow_mut().entry(name.clone()).or_default());

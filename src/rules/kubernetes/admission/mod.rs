@@ -1,15 +1,18 @@
 //! Webhooks, policies and schemas that refuse the update or delete that would finish the job.
 
 pub mod dump;
+mod matching;
+mod policy;
 pub mod preflight;
 mod refusal;
 mod removal;
 pub mod webhook;
 
+use refusal::Reach;
 use removal::Blocked;
 
 use super::namespace;
-use crate::diagnosis::{Cause, Edit, Hold, RuleContext, Withheld};
+use crate::diagnosis::{Cause, Edit, Hold, ReportedError, RuleContext, Withheld};
 use crate::model::{Obj, Object, ObjectId, Probe, Reply};
 use crate::read::{Optional, Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase};
@@ -41,14 +44,18 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         return Ok(());
     };
     // A refusal may be about that one object, so it is not taken on trust for another.
-    let answer = match read.optional(|read| try_release(read, &representative, hold)) {
-        Admission::Refuses(_) => read.optional(|read| try_release(read, object, hold)),
+    let reported = cx.reported_errors();
+    let answer = match read.optional(|read| try_release(read, &representative, hold, &reported)) {
+        Admission::Refuses(..) => read.optional(|read| try_release(read, object, hold, &reported)),
         answer => answer,
     };
     match answer {
         Admission::Admits => {}
         Admission::Untested => cx.mark_admission_untested(),
-        Admission::Refuses(cause) => {
+        Admission::Refuses(cause, Reach::OnlyTheUser) => {
+            cx.report_obstacle(*cause, Withheld::AdmissionRefuses)
+        }
+        Admission::Refuses(cause, Reach::Everyone) => {
             let blocked = Blocked { is_delete: false, objects: std::slice::from_ref(object) };
             cx.report_all_isolated(|read| {
                 refusal::next_in_line(read, std::slice::from_ref(&cause), blocked)
@@ -62,14 +69,16 @@ fn run(cx: &mut RuleContext) -> Read<()> {
 enum Admission {
     Admits,
     Untested,
-    Refuses(Box<Cause>),
+    Refuses(Box<Cause>, Reach),
 }
 
 impl Optional for Admission {
     fn after_failed_read(self) -> Self {
         match self {
             Self::Admits | Self::Untested => Self::Untested,
-            Self::Refuses(cause) => Self::Refuses(Box::new(cause.after_failed_read())),
+            Self::Refuses(cause, reach) => {
+                Self::Refuses(Box::new(cause.after_failed_read()), reach)
+            }
         }
     }
 }
@@ -81,7 +90,12 @@ fn representative(cx: &RuleContext) -> Option<Obj> {
 }
 
 /// Tries, as a dry run, what its controller would do next.
-fn try_release(read: &Reader, object: &Obj, hold: Option<&Hold>) -> Admission {
+fn try_release(
+    read: &Reader,
+    object: &Obj,
+    hold: Option<&Hold>,
+    reported: &[ReportedError],
+) -> Admission {
     let finalizers = &object.meta.finalizers;
     let remove = match hold {
         Some(Hold::Hook(key)) => Some(Edit::annotation(key)),
@@ -95,13 +109,16 @@ fn try_release(read: &Reader, object: &Obj, hold: Option<&Hold>) -> Admission {
     };
     let refusal = match (probe_update(read, object, remove), hold) {
         (Err(_), _) => return Admission::Untested,
-        (Ok(Reply::Refused(message)), _) => refusal::of_update(read, object, &message),
+        (Ok(Reply::Refused(message)), _) => {
+            let reach = refusal::reach(read, &message, reported);
+            refusal::of_update(read, object, &message, reach).map(|cause| (cause, reach))
+        }
         (Ok(Reply::Accepted(Some(after))), Some(hold)) if is_back(&after, hold) => {
-            Some(refusal::of_undoing(read, object, hold))
+            Some((refusal::of_undoing(read, object, hold), Reach::OnlyTheUser))
         }
         (Ok(Reply::Accepted(_)), _) => None,
     };
-    refusal.map_or(Admission::Admits, |cause| Admission::Refuses(Box::new(cause)))
+    refusal.map_or(Admission::Admits, |(cause, reach)| Admission::Refuses(Box::new(cause), reach))
 }
 
 fn probe_update(read: &Reader, object: &Obj, remove: Option<String>) -> Read<Reply> {
@@ -115,13 +132,15 @@ fn probe_update(read: &Reader, object: &Obj, remove: Option<String>) -> Read<Rep
 /// Why the field at this JSON Pointer cannot be removed from another object, if it cannot.
 pub fn refused_removal(read: &Reader, object: &Obj, pointer: String) -> Option<Cause> {
     match probe_update(read, object, Some(pointer)).ok()? {
-        Reply::Refused(message) => refusal::of_update(read, object, &message)
-            .map(|cause| cause.with_related([object.id.clone()])),
+        Reply::Refused(message) => {
+            refusal::of_update(read, object, &message, refusal::reach(read, &message, &[]))
+                .map(|cause| cause.with_related([object.id.clone()]))
+        }
         Reply::Accepted(_) => None,
     }
 }
 
-/// A delete cannot be probed without risk, so the namespace controller's own report is used.
+/// Once a deletion has begun, the namespace controller's own report shows which deletes are refused.
 fn refused_deletes(cx: &mut RuleContext) {
     let read = cx.read;
     let last_error = namespace::reported_error(cx.object, "NamespaceDeletionContentFailure");

@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::matching::Expression;
+use super::policy::{BINDING, POLICY, Policy};
 use super::removal::{self, Blocked};
-use super::webhook::{self, BACKEND, GROUP, MUTATING, VALIDATING, Webhook};
+use super::webhook::{self, BACKEND, MUTATING, VALIDATING, Webhook};
 use crate::diagnosis::{Cause, Hold, Origin, ReportedError, Rule};
-use crate::model::{Kind, Obj, Object, ObjectId};
+use crate::model::{Obj, Object, ObjectId};
 use crate::read::Reader;
 use crate::rules::support::errors::{Errors, Meaning};
 use crate::rules::support::liveness::{State, backend};
@@ -21,7 +23,8 @@ pub static DOWN: Rule = Rule {
     title: "An admission webhook is down",
     explanation: "While a webhook that fails closed cannot be called, the updates or deletes that it \
         covers are refused for everyone, controllers included. Updates are tested with a dry-run \
-        patch; refused deletes are read from the namespace's conditions.",
+        patch. Deletes are tested with a dry run before a deletion, and read from the namespace's \
+        conditions during one.",
     fixes: &["Fix its backend, or delete the configuration if its project was uninstalled."],
     remedies: &[&removal::REMOVE.doc],
     reference: WEBHOOKS,
@@ -31,7 +34,8 @@ pub static DENIED: Rule = Rule {
     id: "admission/denied",
     title: "A webhook or policy refuses",
     explanation: "A webhook or a ValidatingAdmissionPolicy denies the update or delete, or a mutating \
-        webhook puts the finalizer back. The dry run is made as you: a controller may be exempt.",
+        webhook puts the finalizer back. A dry run is made as you, so the answer says where the controller \
+        is not shown to be refused too, and then gives the controller's own state as well.",
     fixes: &["Meet its demand, or have its owner exempt the object."],
     remedies: &[],
     reference: WEBHOOKS,
@@ -47,9 +51,6 @@ pub static INVALID: Rule = Rule {
     reference: "https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definitions/",
 };
 
-static POLICY: Kind = Kind::of(GROUP, "ValidatingAdmissionPolicy");
-static BINDING: Kind = Kind::of(GROUP, "ValidatingAdmissionPolicyBinding");
-
 static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r#"failed calling webhook "(?<down>[^"]+)"|admission webhook "(?<denying>[^"]+)""#,
@@ -58,13 +59,72 @@ static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is fixed and covered by tests")
 });
 
-pub fn of_update(read: &Reader, object: &Obj, message: &str) -> Option<Cause> {
+/// Whom a refusal of the user's dry run is shown to apply to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Everyone,
+    OnlyTheUser,
+}
+
+/// A webhook's own logic cannot be read, so only the controller can show that it is denied too.
+/// `reported` are the controller's errors.
+pub fn reach(read: &Reader, message: &str, reported: &[ReportedError]) -> Reach {
+    let Some(refusal) = REFUSAL.captures(message) else { return Reach::Everyone };
+    let treats_all_alike = |read: &Reader| {
+        if let Some(name) = refusal.name("policy") {
+            let policy: Policy =
+                read.spec(&*read.get(&POLICY.id("", name.as_str())).ok()??).ok()?;
+            return Some(!policy.expressions().any(Expression::sees_who_asks));
+        }
+        let name = refusal.name("down")?.as_str();
+        let found = webhook::all(read, &[&VALIDATING, &MUTATING], |webhook| webhook.name == name);
+        Some(!found.ok()?.iter().any(|(_, webhook)| webhook.depends_on_who_asks()))
+    };
+    let is_confirmed = reported.iter().any(|error| error.message.contains(&refusal[0]));
+    match is_confirmed || treats_all_alike(read) == Some(true) {
+        true => Reach::Everyone,
+        false => Reach::OnlyTheUser,
+    }
+}
+
+fn worded_for(reach: Reach, requests: &str, cause: Cause) -> Cause {
+    if reach == Reach::Everyone {
+        return cause;
+    }
+    let summary = format!("{} from you, but the controller may be exempt", cause.summary);
+    cause.retitled(format!("your {requests}"), summary)
+}
+
+/// The warning for a dry run that was refused before the deletion has begun.
+pub fn ahead(read: &Reader, object: &Obj, is_delete: bool, message: &str, reach: Reach) -> Cause {
+    let blocked = Blocked { is_delete, objects: &[] };
+    let requests = blocked.requests();
+    let cause = REFUSAL.captures(message).and_then(|refusal| named(read, &refusal, blocked));
+    let cause = cause.or_else(|| of_mutation(read, object, message)).unwrap_or_else(|| {
+        match is_delete || message.contains(" is forbidden: ") {
+            true => Cause::variant(&DENIED, requests, format!("Admission refuses {requests}")),
+            false => Cause::new(&INVALID),
+        }
+        .documented_fix()
+    });
+    let source = if is_delete { "a dry-run delete" } else { "a dry-run update" };
+    let (message, sources) = (message.to_owned(), vec![source.to_owned()]);
+    worded_for(reach, requests, cause)
+        .reporting(ReportedError { is_wait: false, message, sources, last_seen: None })
+        .warn_before_delete()
+}
+
+/// Whether the refusal says that a webhook could not be called.
+pub fn is_an_outage(message: &str) -> bool {
+    REFUSAL.captures(message).is_some_and(|refusal| refusal.name("down").is_some())
+}
+
+pub fn of_update(read: &Reader, object: &Obj, message: &str, reach: Reach) -> Option<Cause> {
     let cause = match REFUSAL.captures(message) {
-        Some(refusal) => named(
-            read,
-            &refusal,
-            Blocked { is_delete: false, objects: std::slice::from_ref(object) },
-        )?,
+        Some(refusal) => {
+            let blocked = Blocked { is_delete: false, objects: std::slice::from_ref(object) };
+            worded_for(reach, blocked.requests(), named(read, &refusal, blocked)?)
+        }
         None if let Some(cause) = of_mutation(read, object, message) => cause,
         None => Cause::new(&INVALID).waiting_for("a valid spec").documented_fix().permanent(),
     };
@@ -187,7 +247,7 @@ fn configured_in(cause: Cause, name: &str, found: &[(ObjectId, Webhook)]) -> Cau
 pub fn of_undoing(read: &Reader, object: &Object, hold: &Hold) -> Cause {
     let covers = |webhook: &Webhook| webhook.covers(read, "UPDATE", object);
     let candidates = webhook::all(read, &[&MUTATING], covers).unwrap_or_default();
-    Cause::variant(&DENIED, hold.key(), format!("A mutating webhook puts {hold} back"))
+    Cause::variant(&DENIED, hold.key(), format!("A mutating webhook puts {hold} back when you remove it, but the controller may be exempt"))
         .waiting_for("admission")
         .fact("A dry-run patch that removes it is accepted, but the result still has it")
         .facts(candidates.iter().map(|(configuration, webhook)| {

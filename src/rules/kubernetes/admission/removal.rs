@@ -38,7 +38,9 @@ pub fn offer(
 ) -> Cause {
     let removable = found
         .iter()
-        .filter(|(id, it)| !read.is_dump() && !it.is_down_on_purpose(id) && blocked.by(read, it));
+        .filter(|(id, it)| !read.is_dump() && !it.is_down_on_purpose(id) && blocked.by(read, it))
+        // A refused delete is the namespace controller's own word, but a refused update is only the user's.
+        .filter(|(_, webhook)| blocked.is_delete || !webhook.depends_on_who_asks());
     let mut dead = removable.filter_map(|(id, webhook)| {
         let backend = backend::of(read, BACKEND, &webhook.service(read)?);
         Some((read.get(id).ok()??, webhook, backend)).filter(|(.., backend)| backend.is_gone())

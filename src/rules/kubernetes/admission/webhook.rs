@@ -3,8 +3,9 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
+use super::matching::{Expression, Request, ResourceRule};
 pub use crate::model::kinds::{MUTATING, VALIDATING};
-use crate::model::{Kind, Object, ObjectId, kinds};
+use crate::model::{Kind, Object, ObjectId};
 use crate::read::{Read, Reader};
 use crate::rules::kubernetes::ServiceReference;
 
@@ -17,7 +18,8 @@ pub const BACKEND: &str = "the webhook's backend";
 pub struct Webhook {
     pub name: String,
     client_config: ClientConfig,
-    rules: Vec<Coverage>,
+    rules: Vec<ResourceRule>,
+    pub match_conditions: Vec<Expression>,
     failure_policy: String,
     namespace_selector: LabelSelector,
     object_selector: LabelSelector,
@@ -30,14 +32,6 @@ pub struct Webhook {
 #[serde(default)]
 struct ClientConfig {
     service: Option<ServiceReference>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Coverage {
-    api_groups: Vec<String>,
-    operations: Vec<String>,
-    resources: Vec<String>,
 }
 
 impl Webhook {
@@ -59,23 +53,17 @@ impl Webhook {
 
     /// By its rules and selectors. `matchConditions` may still exempt the object.
     pub fn covers(&self, read: &Reader, operation: &str, object: &Object) -> bool {
-        let plural = read.types().get(&object.id.kind).map_or("", |resource| &resource.plural);
-        let lists = |list: &[String], item: &str| {
-            list.iter().any(|it| it == item || it == "*" || it == "*/*")
-        };
-        let covers = |it: &Coverage| {
-            lists(&it.operations, operation)
-                && lists(&it.api_groups, &object.id.kind.group)
-                && lists(&it.resources, plural)
-        };
-        let selects_namespace = || match object.namespace() {
-            "" => !object.is(&kinds::NAMESPACE) || object.is_selected_by(&self.namespace_selector),
-            name => (read.if_saved(|read| read.namespace(name)).ok().flatten())
-                .is_none_or(|namespace| namespace.is_selected_by(&self.namespace_selector)),
-        };
-        self.rules.iter().any(covers)
-            && object.is_selected_by(&self.object_selector)
-            && selects_namespace()
+        self.matches(read, Request { operation, object, subresource: "" })
+    }
+
+    pub fn matches(&self, read: &Reader, request: Request) -> bool {
+        request.is_listed_in(read, &self.rules)
+            && request.is_selected_by(read, &self.namespace_selector, &self.object_selector)
+    }
+
+    /// Whether the server may skip it for a controller, and call it for the user.
+    pub fn depends_on_who_asks(&self) -> bool {
+        self.match_conditions.iter().any(Expression::sees_who_asks)
     }
 }
 

@@ -4,6 +4,7 @@ mod candidates;
 mod names;
 mod package;
 mod rbac;
+pub mod rights;
 
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -13,7 +14,7 @@ use candidates::{Candidate, Candidates};
 pub use names::resemble;
 use names::{Names, STRONG};
 use rbac::Grantee;
-pub use rbac::may_update;
+pub use rbac::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING};
 
 use super::assumed::unseen_name;
 use super::{ControllerLocation, Liveness, NAMELESS, Naming, State, assess};

@@ -4,14 +4,14 @@ use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
 
 use super::names::STRONG;
 use crate::model::{Kind, Object, ObjectId, kinds};
-use crate::read::{Read, Reader};
-use crate::rules::support::liveness::{Workload, pods};
+use crate::read::Reader;
+use crate::rules::support::liveness::pods;
 
 const GROUP: &str = "rbac.authorization.k8s.io";
-static CLUSTER_ROLE: Kind = Kind::of(GROUP, "ClusterRole");
-static CLUSTER_ROLE_BINDING: Kind = Kind::of(GROUP, "ClusterRoleBinding");
-static ROLE: Kind = Kind::of(GROUP, "Role");
-static ROLE_BINDING: Kind = Kind::of(GROUP, "RoleBinding");
+pub static CLUSTER_ROLE: Kind = Kind::of(GROUP, "ClusterRole");
+pub static CLUSTER_ROLE_BINDING: Kind = Kind::of(GROUP, "ClusterRoleBinding");
+pub static ROLE: Kind = Kind::of(GROUP, "Role");
+pub static ROLE_BINDING: Kind = Kind::of(GROUP, "RoleBinding");
 
 /// Roles for people, which gather the rights to every installed type.
 const FOR_PEOPLE: [&str; 3] = ["admin", "edit", "cluster-admin"];
@@ -77,41 +77,10 @@ pub fn grants(read: &Reader, object: &Object) -> Vec<Grant> {
     grants
 }
 
-fn allows_update(rule: &PolicyRule, group: &str, resource: &str) -> bool {
+pub(super) fn allows_update(rule: &PolicyRule, group: &str, resource: &str) -> bool {
     rule.api_groups.iter().flatten().any(|named| named == group)
         && rule.resources.iter().flatten().any(|named| named == resource || named == "*")
         && rule.verbs.iter().any(|verb| matches!(verb.as_str(), "update" | "patch" | "*"))
-}
-
-/// Whether the workload's account may update the object by any role, one for all types included.
-pub fn may_update(read: &Reader, workload: &ObjectId, object: &Object) -> Read<bool> {
-    let (Some(found), Some(resource)) = (read.get(workload)?, read.types().get(&object.id.kind))
-    else {
-        return Ok(false);
-    };
-    let account = Workload::of(read, &found)?.service_account;
-    let is_bound = |binding: &Object| {
-        let subjects: Vec<Subject> = read.view(binding, "/subjects").unwrap_or_default();
-        subjects.iter().any(|it| {
-            let namespace = it.namespace.as_deref().unwrap_or(binding.namespace());
-            it.kind == "ServiceAccount" && it.name == account && namespace == workload.namespace
-        })
-    };
-    let mut bindings = read.list(&CLUSTER_ROLE_BINDING.everywhere(), is_bound)?;
-    if resource.namespaced {
-        bindings.extend(read.list(&ROLE_BINDING.within(object.namespace()), is_bound)?);
-    }
-    for binding in bindings {
-        let bound: RoleRef = read.view(&binding, "/roleRef")?;
-        let kind = if bound.kind == ROLE.name { &ROLE } else { &CLUSTER_ROLE };
-        let Some(role) = read.get(&kind.id(binding.namespace(), &bound.name))? else { continue };
-        let rules: Vec<PolicyRule> = read.view(&role, "/rules")?;
-        let allows = |group| rules.iter().any(|rule| allows_update(rule, group, &resource.plural));
-        if allows(&resource.kind.group) || allows("*") {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }
 
 /// Shown to have no Pod.
