@@ -41,10 +41,10 @@ fn the_conditions_of_a_bystander_are_not_saved() {
 #[cfg(unix)]
 #[test]
 fn a_recording_is_replaced_whole_and_never_rewritten_in_place() {
-    let sandbox = Sandbox::new().file("dump.yaml", EXAMPLE).file("saved", "the last poll");
+    let sandbox = Sandbox::new().file("dump.yaml", EXAMPLE).file("saved", RECORDING_V1);
     let earlier = std::fs::File::open(sandbox.home.path().join("saved")).unwrap();
     sandbox.run("why hc/otter -f dump.yaml --save saved").exits(3);
-    assert_eq!(std::io::read_to_string(earlier).unwrap(), "the last poll");
+    assert_eq!(std::io::read_to_string(earlier).unwrap(), RECORDING_V1);
     sandbox.run("why -f saved").exits(3);
 }
 
