@@ -83,7 +83,11 @@ fn skipped(diagnosis: &Diagnosis) -> Vec<String> {
 
 fn of_scan(diagnosis: &Diagnosis, coverage: &Coverage, current: &[CauseGroup]) -> String {
     let place = &coverage.place;
-    let seen = if coverage.gaps.is_empty() { "" } else { " that could be read" };
+    let seen = if coverage.gaps.is_empty() && coverage.left_out.is_empty() {
+        ""
+    } else {
+        " that could be read"
+    };
     match diagnosis.targets.len() {
         0 if !coverage.lacks.is_empty() => {
             format!(

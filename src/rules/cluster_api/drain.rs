@@ -11,7 +11,7 @@ use crate::diagnosis::{
 };
 use crate::model::Object;
 use crate::read::{Read, Reader};
-use crate::rules::support::failure::{self, Failing, Report};
+use crate::rules::support::failure::{Failing, Report, Timeline};
 use crate::rules::support::{Check, Kinds, Phase};
 use crate::text::{self, duration};
 
@@ -93,8 +93,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             .any(|words| it.message.contains(words))
             .then(|| Report::of_condition(machine, it)),
     });
-    let hold = crate::diagnosis::Hold::finalizer("machine.cluster.x-k8s.io");
-    let refusal = failure::judge(read, machine, &hold, Vec::from_iter(refusal)).failure();
+    let refusal = Timeline::new(read, machine, Vec::from_iter(refusal)).judge().failure();
     let report = report.map(|condition| condition.message).unwrap_or_default();
     let node = node_name(read, machine)?.unwrap_or_default();
     let quoted = (!report.is_empty()).then(|| ReportedError {

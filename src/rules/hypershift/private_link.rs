@@ -108,7 +108,7 @@ fn explain(cx: &mut RuleContext, side: &Side, hold: Hold) -> Read<()> {
     }
     if *side.kind == AWS && side.is_customers && !owner.is_down() {
         let release = Step::release(object, hold.clone()).leaving(leftovers.clone());
-        cause = aws::credentials::invalid(read, &owner, &hold, release);
+        cause = aws::credentials::invalid(read, &owner, release);
     }
     match cause {
         Some(cause) => {

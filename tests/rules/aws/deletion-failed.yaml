@@ -16,3 +16,9 @@ variants:
       Deployment clusters-otter/capi-provider: {state: scaled-to-zero}
     causes: [controller/down]
     withholds: [aws/deletion-failed orphan]
+  the error is not a known one:
+    objects:
+      AWSMachine clusters-otter/worker:
+        conditions: {InstanceReady: "False DeletingFailed: failed to terminate instance: the proxy sent a teapot"}
+    causes: [aws/deletion-failed]
+    withholds: [aws/deletion-failed orphan]

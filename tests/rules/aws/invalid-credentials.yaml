@@ -19,3 +19,10 @@ variants:
       HostedCluster clusters/otter: {conditions: {ValidAWSIdentityProvider: Unknown}}
     causes: [controller/running]
     withholds: [aws/invalid-credentials orphan]
+  the provider's log shows that AWS's sign-in is down:
+    objects:
+      Deployment clusters-otter/capi-provider:
+        log: |
+          E0302 11:59:00.000000 1 controller.go:1] "Reconciler error" err="WebIdentityErr: StatusCode: 503" namespace="clusters-otter" name="worker"
+    causes: [controller/failing]
+    withholds: [aws/invalid-credentials orphan]

@@ -5,7 +5,7 @@ use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Step};
 use crate::read::Read;
 use crate::rules::cluster_api::{controllers, infrastructure};
 use crate::rules::support::errors::Errors;
-use crate::rules::support::failure::{self, Failing, Judgement, Report, Wait};
+use crate::rules::support::failure::{Failing, Judgement, Report, Timeline, Wait};
 use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
 
 pub static CHECK: Check = Check {
@@ -19,7 +19,7 @@ static RULE: Rule = Rule {
     id: "aws/deletion-failed",
     title: "The AWS provider keeps failing to delete",
     explanation: "A condition with reason `DeletingFailed`, or a recent `FailedTerminate` Event, shows the \
-        failure. Throttling, a timeout and an error that has stopped are no ground to orphan.",
+        failure. Only an error that is known not to pass is a ground to orphan, and only while it is the latest.",
     fixes: &["Fix what AWS's error names."],
     remedies: &[&REMOVE.doc],
     reference: "https://github.com/kubernetes-sigs/cluster-api-provider-aws/blob/main/controllers/awsmachine_controller.go",
@@ -47,9 +47,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .filter(|it| it.is_false() && it.reason == "DeletingFailed")
         .map(|it| Report::of_condition(machine, it));
     let events = Report::of_warnings(read, machine, |it| it.reason == "FailedTerminate");
-    let judgement = failure::judge(read, machine, &hold, failed.chain(events).collect());
+    let judgement = Timeline::new(read, machine, failed.chain(events).collect())
+        .with_words_of(&provider)
+        .judge();
     let note = judgement.note();
-    let cause = match (judgement, credentials::invalid(read, &provider, &hold, release.clone())) {
+    let cause = match (judgement, credentials::invalid(read, &provider, release.clone())) {
         (Judgement::Waiting(Wait::Throttled, lines), _) => {
             Cause::variant(&RULE, "throttled", "AWS is throttling the provider")
                 .facts(lines)

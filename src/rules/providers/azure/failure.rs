@@ -1,9 +1,7 @@
 //! The provider keeps failing to delete. It shows that less than half the time, so all signs are read.
 
 use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, WITH_CREDENTIALS, identity};
-use crate::diagnosis::{
-    Cause, Cost, Hold, Outlook, Remedy, ReportedError, Rule, RuleContext, Step,
-};
+use crate::diagnosis::{Cause, Cost, Outlook, Remedy, ReportedError, Rule, RuleContext, Step};
 use crate::model::Obj;
 use crate::read::{Read, Reader};
 use crate::rules::cluster_api::{controllers, infrastructure};
@@ -110,7 +108,7 @@ const MEANINGS: [(&[&str], &str, &str); 8] = [
     ),
 ];
 
-pub fn judge(read: &Reader, object: &Obj, _hold: &Hold, inventory: &Inventory) -> Judgement {
+pub fn judge(read: &Reader, object: &Obj, inventory: &Inventory) -> Judgement {
     let conditions = object.conditions();
     let failed = conditions.iter().filter(|it| it.is_false() && it.reason == "DeletionFailed");
     let mut reports = Vec::from_iter(failed.map(|it| Report::of_condition(object, it)));
@@ -151,7 +149,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if provider.is_down() {
         return Ok(());
     }
-    let judgement = judge(read, object, &hold, &inventory);
+    let judgement = judge(read, object, &inventory);
     let reports = match &judgement {
         Judgement::Failing(failure) => failure.lines.clone(),
         Judgement::Waiting(_, lines) => lines.clone(),

@@ -75,7 +75,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let provider = controllers::AZURE.serving(read, object);
         let outlook = read.optional(|read| {
             let is_failing = object.is_deleting()
-                && super::failure::judge(read, object, &hold, &inventory).failure().is_some();
+                && super::failure::judge(read, object, &inventory).failure().is_some();
             if is_failing { Outlook::Permanent } else { provider.outlook() }
         });
         cx.report(cause.fact(provider.sentence()).outlook(outlook));

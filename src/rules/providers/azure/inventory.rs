@@ -30,6 +30,18 @@ const TYPES: [(&str, &str, &str); 6] = [
     ("/inboundnatrules/", "Azure NAT rule", "It may stay in the API server's load balancer."),
 ];
 
+/// Each entry is a resource type in lower case, and a condition whose reason `Deleted` shows it to be gone.
+/// Each try resets `VMRunning`, but the provider deletes the disks only after the VM.
+const DELETED_WITH: [(&str, &str); 7] = [
+    ("/virtualmachines/", "VMRunning"),
+    ("/virtualmachines/", "DisksReady"),
+    ("/disks/", "DisksReady"),
+    ("/availabilitysets/", "AvailabilitySetReady"),
+    ("/networkinterfaces/", "NetworkInterfacesReady"),
+    ("/inboundnatrules/", "InboundNATRulesReady"),
+    ("/publicipaddresses/", "PublicIPsReady"),
+];
+
 pub struct Inventory {
     pub account: Account,
     /// Every resource group that may hold its resources.
@@ -135,9 +147,17 @@ pub fn account_in(read: &Reader, namespace: &str) -> Read<Account> {
 
 /// Each resource by its ID where the objects tell them, and otherwise in general terms.
 pub fn leftovers(read: &Reader, object: &Obj) -> Read<Vec<Leftover>> {
-    let by_id =
+    let mut by_id =
         Inventory::of(read, object)?.map(|inventory| inventory.leftovers()).unwrap_or_default();
-    if by_id.is_empty() { infrastructure::leftovers(read, object) } else { Ok(by_id) }
+    if by_id.is_empty() {
+        return infrastructure::leftovers(read, object);
+    }
+    for (part, condition) in DELETED_WITH {
+        if object.condition(condition).is_some_and(|condition| condition.reason == "Deleted") {
+            by_id.retain(|leftover| !leftover.id.to_lowercase().contains(part));
+        }
+    }
+    Ok(by_id)
 }
 
 impl Inventory {

@@ -119,12 +119,3 @@ impl Judgement {
         }
     }
 }
-
-pub fn judge(
-    read: &crate::read::Reader,
-    object: &crate::model::Object,
-    _: &crate::diagnosis::Hold,
-    reports: Vec<Report>,
-) -> Judgement {
-    Timeline::new(read, object, reports).judge()
-}
