@@ -143,7 +143,9 @@ fn includes(now: &Value, wanted: &Value) -> bool {
 
 /// For the receipt: the fields relied on, and those changed.
 pub fn fields(step: &Step) -> (Vec<Field>, Vec<Field>) {
-    let old = |pointer: &str| step.object.field(pointer).cloned().map(without_secrets);
+    let old = |pointer: &str| {
+        step.object.field(pointer).map(|value| without_secrets(pointer, value.clone()))
+    };
     let relied = relied_on(step).into_iter().map(|path| Field { old: old(&path), new: None, path });
     let changed = edits(step).into_iter().map(|edit| Field {
         old: if edit.secret { Some("[redacted]".into()) } else { old(&edit.pointer) },
@@ -168,19 +170,21 @@ pub fn manifest(step: &Step) -> Option<Value> {
         }));
     }
     matches!(step.action, Action::Delete { keep_manifest: true }).then(|| {
-        let annotations = without_secrets(json!(object.meta.annotations));
+        let annotations = without_secrets("annotations", json!(object.meta.annotations));
         let metadata = json!({"name": object.name(), "labels": object.meta.labels, "annotations": annotations});
         json!({"apiVersion": object.api_version(), "kind": object.id.kind.name, "metadata": metadata, "spec": object.field("/spec")})
     })
 }
 
-fn without_secrets(value: Value) -> Value {
+/// `key` is the name of the field that holds the value, or a JSON Pointer to it.
+fn without_secrets(key: &str, value: Value) -> Value {
     match value {
-        Value::String(text) => crate::text::redact(&text).into(),
-        Value::Array(items) => items.into_iter().map(without_secrets).collect(),
-        Value::Object(fields) => {
-            fields.into_iter().map(|(key, it)| (key, without_secrets(it))).collect()
-        }
+        Value::String(text) => crate::text::redact_field(key, &text).into(),
+        Value::Array(items) => items.into_iter().map(|item| without_secrets(key, item)).collect(),
+        Value::Object(fields) => fields
+            .into_iter()
+            .map(|(key, value)| (key.clone(), without_secrets(&key, value)))
+            .collect(),
         plain => plain,
     }
 }

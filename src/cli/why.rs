@@ -161,6 +161,7 @@ impl WhyCommand<'_> {
             self.session.run_preflight(&snapshot, &mut diagnosis, self.gated_scan()).await;
         }
         diagnosis.gaps.extend(self.flaws.iter().cloned());
+        diagnosis.gaps.extend(snapshot.unsaved_reads());
         if let Some(destination) = &self.destination {
             destination.save(
                 self.session.asked(&self.question),

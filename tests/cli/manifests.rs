@@ -58,7 +58,7 @@ fn a_gate_does_not_pass_on_a_part_that_names_nothing() {
         .file("dump.json", pod)
         .file("install.json", format!("{pod}\n{}", r#"{"metadata": {"name": "b"}}"#));
     let ask = "why -f dump.json --manifest install.json";
-    sandbox.run(ask).exits(0).prints("may be cut short");
+    sandbox.run(ask).exits(4).prints("may be cut short");
     sandbox.run(&format!("{ask} --fail-on-warning")).exits(4);
     sandbox
         .run("why -f dump.json --manifest dump.json --fail-on-warning")

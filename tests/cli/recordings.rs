@@ -118,3 +118,20 @@ fn it_keeps_the_identifiers_of_leftovers_and_not_the_labels_of_bystanders() {
     assert!(saved.contains("AKIAIOSFODNN7EXAMPLE") && saved.contains("\"web\""), "{saved}");
     assert!(!saved.contains("acme"), "{saved}");
 }
+
+#[test]
+fn a_field_that_an_earlier_release_did_not_save_is_a_gap() {
+    let sandbox = Sandbox::new().file("dump.yaml", EXAMPLE);
+    sandbox.run("why hc/otter -f dump.yaml --save saved").exits(3);
+    sandbox.run("why -f saved").exits(3).never_says("was saved without it");
+    let saved = std::fs::read_to_string(sandbox.home.path().join("saved")).unwrap();
+    let mut recording: Value = serde_json::from_str(&saved).unwrap();
+    let answers = recording["reads"]["answers"].as_object_mut().unwrap().values_mut();
+    for object in answers.filter_map(|answer| answer.get_mut("objects")?.as_array_mut()).flatten() {
+        if object["kind"] == "HostedCluster" {
+            object["fields"]["spec"].as_object_mut().unwrap().remove("infraID").unwrap();
+            object["omitted"] = json!(["/spec/infraID"]);
+        }
+    }
+    why("", recording.to_string()).prints("of HostedClusters: the recording was saved without it");
+}

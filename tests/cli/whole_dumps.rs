@@ -49,7 +49,9 @@ fn pzstd(bytes: &[u8]) -> Vec<u8> {
     [&b"\x50\x2a\x4d\x18\x04\0\0\0"[..], &(frame.len() as u32).to_le_bytes(), &frame].concat()
 }
 
-const COMPRESSORS: [fn(&[u8]) -> Vec<u8>; 4] = [gzip, xz, zstd, pzstd];
+type Compressor = fn(&[u8]) -> Vec<u8>;
+
+const COMPRESSORS: [Compressor; 4] = [gzip, xz, zstd, pzstd];
 
 fn tar(name: &str, content: impl AsRef<[u8]>) -> Vec<u8> {
     let (mut archive, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_gnu());
