@@ -171,7 +171,7 @@ fn look_up(read: &Reader, resource: &ResourceType, request: &Request) -> Read<Ve
     }
     let found = read.list(&resource.kind.everywhere(), |object| object.name() == request.name)?;
     if found.is_empty() {
-        Err(read.record_gap(Gap::not_in_dump(&id).of_type(&id.kind)))
+        Err(read.record_gap(Gap::not_in_dump(&id).of_type(&id.kind).within(&id.namespace)))
     } else {
         Ok(found)
     }

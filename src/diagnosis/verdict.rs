@@ -20,9 +20,13 @@ pub enum Verdict {
 
 impl Diagnosis {
     pub fn verdict(&self) -> Verdict {
-        // Input that was not understood may hold the deletion of a target's namespace, or its cause.
-        let is_partly_read = self.gaps.iter().any(|gap| gap.reason == GapReason::Malformed);
-        self.verdict_of_targets().max(if is_partly_read { Verdict::Unknown } else { Verdict::Gone })
+        let at_best = if self.is_partly_read() { Verdict::Unknown } else { Verdict::Gone };
+        self.verdict_of_targets().max(at_best)
+    }
+
+    /// Input that was not understood may hold the deletion of a target's namespace, or its cause.
+    pub fn is_partly_read(&self) -> bool {
+        self.gaps.iter().any(|gap| gap.reason == GapReason::Malformed)
     }
 
     pub(super) fn verdict_of_targets(&self) -> Verdict {

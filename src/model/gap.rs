@@ -19,6 +19,9 @@ pub struct Gap {
     /// The type that a dump lacks, as `kubectl get` takes it.
     #[serde(default, rename = "type", skip_serializing_if = "Option::is_none")]
     pub lacking_type: Option<Box<str>>,
+    /// The namespace in which the dump lacks that type. It is absent for the whole cluster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<Box<str>>,
     /// Absent for the cluster that was asked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cluster: Option<Box<str>>,
@@ -66,7 +69,15 @@ impl Gap {
     pub fn new(reason: GapReason, what: impl ToString, message: &str) -> Self {
         let what = text::printable(&what.to_string());
         let message = text::excerpt(message);
-        Self { reason, what, message, permission: None, lacking_type: None, cluster: None }
+        Self {
+            reason,
+            what,
+            message,
+            permission: None,
+            lacking_type: None,
+            namespace: None,
+            cluster: None,
+        }
     }
 
     pub fn on(self, cluster: &str) -> Self {
@@ -83,6 +94,10 @@ impl Gap {
 
     pub fn of_type(self, kind: &Kind) -> Self {
         Self { lacking_type: Some(kind.argument().into()), ..self }
+    }
+
+    pub fn within(self, namespace: &str) -> Self {
+        Self { namespace: (!namespace.is_empty()).then(|| namespace.into()), ..self }
     }
 
     pub fn forbidden(what: impl ToString, permission: Permission) -> Self {

@@ -100,7 +100,9 @@ impl<'a> Reader<'a> {
     ) -> Read<Vec<Obj>> {
         let kept = self.list(query, keep)?;
         if kept.is_empty() && self.is_dump() {
-            return Err(self.record_gap(Gap::not_in_dump(query).of_type(&query.kind)));
+            return Err(self.record_gap(
+                Gap::not_in_dump(query).of_type(&query.kind).within(&query.namespace),
+            ));
         }
         Ok(kept)
     }

@@ -140,6 +140,9 @@ fn of_target(
     });
     match verdict {
         Verdict::Gone => format!("{id} is gone."),
+        Verdict::NotDeleting if diagnosis.is_partly_read() => {
+            format!("{id} is not deleting, as far as could be read.")
+        }
         Verdict::NotDeleting => format!("{id} is not deleting."),
         Verdict::Progressing => format!("{id} is progressing: {deleting}."),
         Verdict::Unknown if let Some(since) = chain.first().and_then(|root| root.since) => format!(

@@ -37,7 +37,7 @@ pub fn commands(gaps: &BTreeSet<Gap>, commands: &Commands) -> Vec<(String, Strin
     let mut places = BTreeMap::<_, BTreeSet<_>>::new();
     for (gap, name) in gaps.iter().filter_map(|gap| Some((gap, gap.lacking_type.as_deref()?))) {
         let cluster = gap.cluster.as_deref().unwrap_or_default();
-        places.entry((cluster, name)).or_default().insert(namespace_of(gap));
+        places.entry((cluster, name)).or_default().insert(gap.namespace.as_deref());
     }
     let mut batches = BTreeMap::<_, Vec<_>>::new();
     for ((cluster, name), mut namespaces) in places {
@@ -93,16 +93,6 @@ impl Batch<'_> {
             file = format!("{stem}-{number}.{}", self.format());
         }
         file
-    }
-}
-
-/// A gap names an object as `KIND NAMESPACE/NAME`, and several as `TYPES in NAMESPACE`.
-fn namespace_of(gap: &Gap) -> Option<&str> {
-    let suffix = gap.cluster.as_deref().map(|cluster| format!(" on {cluster}")).unwrap_or_default();
-    match gap.what.strip_suffix(&suffix)?.split(' ').collect::<Vec<_>>()[..] {
-        [_, object] => Some(object.split_once('/')?.0),
-        [_, "in", namespace] | ["the", _, "in", namespace] => Some(namespace),
-        _ => None,
     }
 }
 

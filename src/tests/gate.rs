@@ -106,7 +106,7 @@ fn no_failed_request_leaves_an_all_clear() {
         let calls = std::mem::take(&mut harness.server().calls);
         let is_needed =
             |call: &&super::server::Call| call.method != "GET" || call.plural == "secrets";
-        for failing in calls.iter().filter(is_needed).cloned() {
+        for failing in calls.clone().into_iter().filter(|call| is_needed(&call)) {
             for code in [403, 500] {
                 let picked = failing.clone();
                 harness.server().fault = Box::new(move |call| (*call == picked).then_some(code));

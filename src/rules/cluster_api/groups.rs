@@ -77,7 +77,9 @@ pub fn workers(read: &Reader, namespace: &str, keep: impl Fn(&Object) -> bool) -
         }
     }
     if outermost.is_empty() && read.is_dump() {
-        read.record_gap(Gap::not_in_dump(MACHINE.within(namespace)).of_type(&MACHINE));
+        read.record_gap(
+            Gap::not_in_dump(MACHINE.within(namespace)).of_type(&MACHINE).within(namespace),
+        );
     }
     outermost
 }

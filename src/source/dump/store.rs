@@ -42,7 +42,10 @@ impl Store {
     }
 
     pub fn get(&self, id: &ObjectId) -> Result<Obj, Gap> {
-        self.0.get(id).ok_or_else(|| Gap::not_in_dump(id).of_type(&id.kind))?.object()
+        self.0
+            .get(id)
+            .ok_or_else(|| Gap::not_in_dump(id).of_type(&id.kind).within(&id.namespace))?
+            .object()
     }
 
     /// In every namespace, if that is empty.
