@@ -13,7 +13,12 @@ use crate::text::duration;
 
 /// Explains why a deletion is stuck, and abandons it safely.
 #[derive(Parser)]
-#[command(version, bin_name = "kubectl deprovision", max_term_width = 100)]
+#[command(
+    version,
+    args_override_self = true,
+    bin_name = "kubectl deprovision",
+    max_term_width = 100
+)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,

@@ -1,6 +1,7 @@
 //! Finds, reads and merges kubeconfig files, as leniently as kubectl does. They are never written.
 
 use std::env;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -10,12 +11,47 @@ use secrecy::ExposeSecret;
 use super::ConnectionFlags;
 use crate::text;
 
+/// This signal has the same number on Linux and macOS.
+#[cfg(unix)]
+const SIGXFSZ: i32 = 25;
+
 pub fn merged(flags: &ConnectionFlags) -> Result<Kubeconfig> {
     let mut merged = Kubeconfig::default();
     for path in search_path(flags)?.iter().filter(|path| path.exists()) {
         merged = merged.merge(read(path)?).with_context(|| format!("in {}", path.display()))?;
     }
     Ok(merged)
+}
+
+/// kubectl empties the user's kubeconfig and then writes it again, so on a full disk it cuts the file
+/// short. If the file is read-only, it loses the new token. This fails in both cases, and changes nothing.
+pub fn check_room_for(user: &str, flags: &ConnectionFlags) -> Result<()> {
+    /// New tokens may be this much longer than the old ones.
+    const GROWTH: usize = 16 << 10;
+    let has_user = |path: &PathBuf| {
+        read(path).is_ok_and(|config| config.auth_infos.iter().any(|named| named.name == user))
+    };
+    let Some(path) = search_path(flags)?.into_iter().find(has_user) else { return Ok(()) };
+    // Without a handler, a limit on the size of files would end this program with a signal.
+    #[cfg(unix)]
+    let _size_limit = tokio::signal::unix::signal(SIGXFSZ.into())?;
+    let try_out = || {
+        let (real, found) = (path.canonicalize()?, path.metadata()?);
+        if found.permissions().readonly() {
+            return Err(std::io::ErrorKind::PermissionDenied.into());
+        }
+        let mut trial = tempfile::tempfile_in(crate::files::folder_of(&real))?;
+        let content = std::fs::read(&real)?;
+        trial.write_all(&content.repeat(2 + GROWTH / content.len().max(1)))?;
+        trial.sync_all()
+    };
+    try_out().map_err(|error: std::io::Error| {
+        anyhow!(
+            "kubectl could not save it in {} ({}); make that file writable, with room on its disk",
+            path.display(),
+            error.kind()
+        )
+    })
 }
 
 /// An empty field is an unset one.

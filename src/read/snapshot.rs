@@ -194,6 +194,13 @@ impl<'a> Snapshot<'a> {
     }
 
     pub(super) async fn list(&self, query: &ListQuery) -> Result<Rc<[Obj]>, Gap> {
+        // Each saved answer has the fields that were read through it, so no other may stand in for it.
+        if let Source::Recording(_) = self.source
+            && let Ok(mut listing) = self.source.list(query).await
+        {
+            listing.objects.sort_by(|a, b| a.id.cmp(&b.id));
+            return Ok(listing.objects.into());
+        }
         let scanned_as_empty = [&query.namespace, ""].into_iter().any(|scanned| {
             let non_empty_namespaces = self.non_empty_namespaces.borrow();
             non_empty_namespaces.get(&(query.kind.clone(), scanned.to_owned())).is_some_and(

@@ -36,13 +36,17 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Group 1 is the secret.
-static LOGINS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+static LOGINS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
     [
         // A password may hold a slash or an @, but digits before a slash are a port.
         r#"://[^/:@\s"]*:((?:[0-9]*[^0-9/\s"][^\s"]*|[0-9]+))@"#,
         r#"://([^/:@\s"]{8,})(?::x-oauth-basic)?@"#,
         r#"[^\s:"'=]:([^\s"]+)@(?:tcp|unix)\("#,
         r#"(?:^|\s)(?:-u|--user)[ =]["']?[^\s:]+:([^\s"']+)"#,
+        // Oracle's clients write a login as USER/PASSWORD@DATABASE.
+        r#"(?-u:\b)(?:jdbc:oracle:[a-z]+:|(?:sqlplus|expdp|impdp|rman target) +)[^\s/@]+/([^\s]+)@"#,
+        // MySQL's clients take the password joined to its flag.
+        r#"(?-u:\b)(?:mysql|mariadb)[a-z-]*["']?[ ,][^\n]*?[ "']-p('[^']*'|[^\s"']+)"#,
     ]
     .map(pattern)
 });
@@ -171,7 +175,7 @@ pub fn redact(text: &str) -> String {
             found.get(1).filter(|word| looks_generated(word.as_str()))
         });
     }
-    if has(&text, &["@", "-u"]) {
+    if has(&text, &["@", "-u", "-p"]) {
         text = LOGINS.iter().fold(text, |text, login| hide(login, &text, |found| found.get(1)));
     }
     if has(&text, &["--", "alue"]) {
@@ -259,6 +263,9 @@ mod tests {
             "exit 1: tool --password hunter2 --force",
             r#"args ["--client-secret","hunter2"]"#,
             "curl -u admin:hunter2 https://example.com",
+            "mysql -u root -phunter2 -h db",
+            r#"["mysqldump","-phunter2"]"#,
+            "jdbc:oracle:thin:scott/hunter2@db:1521/shop",
             "Server=db;Uid=app;Pwd=hunter2;",
             "DB_PASS=hunter2 SECRET_KEY_BASE=hunter2",
             r#"{"auths":{"example.com":{"auth":"hunter2=="}}}"#,

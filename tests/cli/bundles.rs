@@ -102,7 +102,7 @@ fn a_file_without_its_objects_is_named() {
         ("lost.yaml", "apiVersion: apps/v1\nitems:\n", 4),
         ("lost.txt", unclosed, 4),
         ("lost.yaml", "Error from server (NotFound): no such thing\n", 4),
-        ("lost.yaml", "", 0),
+        ("lost.yaml", "", 4),
         ("lost.log", "apiVersion: v1\n", 0),
     ] {
         let files = [("web.json", pod("web", false).to_string()), (name, content.to_owned())];

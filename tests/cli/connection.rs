@@ -231,6 +231,32 @@ fn a_lapsed_login_with_no_kubectl_says_what_to_run() {
 
 #[cfg(unix)]
 #[test]
+fn kubectl_is_not_asked_to_renew_a_login_that_it_has_no_room_to_save() {
+    use std::os::unix::fs::PermissionsExt;
+    let [config, _] = lapsed_logins();
+    let script = "#!/bin/sh\n: > .kube/config\n";
+    let sandbox = Sandbox::new().file(".kube/config", &config).file("bin/kubectl", script);
+    let home = sandbox.home.path();
+    std::fs::set_permissions(home.join("bin/kubectl"), std::fs::Permissions::from_mode(0o700))
+        .unwrap();
+    let output = std::process::Command::new("/bin/sh")
+        .args([
+            "-c",
+            "ulimit -f 1; exec \"$0\" why pod/a",
+            env!("CARGO_BIN_EXE_kubectl-deprovision"),
+        ])
+        .current_dir(home)
+        .env_clear()
+        .envs([("HOME", home.to_owned()), ("PATH", home.join("bin"))])
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && said.contains("with room on its disk"), "{said}");
+    assert_eq!(std::fs::read_to_string(home.join(".kube/config")).unwrap(), config);
+}
+
+#[cfg(unix)]
+#[test]
 fn oc_is_asked_once_for_a_fleet_and_its_failure_is_quoted() {
     use std::os::unix::fs::PermissionsExt;
     let [config, _] = lapsed_logins();

@@ -158,6 +158,7 @@ fn a_file_among_others_is_a_gap_if_it_may_hold_objects() {
     of_a_host.run("why -A -f dump").exits(0).prints("host.tgz");
     let empty = beside_a_healthy_pod("failed.yaml", "");
     empty.run("why -A -f dump/web.yaml -f dump/failed.yaml").exits(4).prints("it is empty");
+    empty.run("why -A -f dump").exits(4).prints("it is empty");
 }
 
 #[test]

@@ -101,6 +101,7 @@ impl Login {
         {
             bail!("{failure}");
         }
+        kubeconfig_files::check_room_for(&self.user, &self.flags)?;
         let outcome = self.run_kubectl().await;
         // kubectl saves the token before it calls the API server, so only the file shows whether it worked.
         match (self.stored_token()?, outcome) {

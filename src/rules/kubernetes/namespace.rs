@@ -89,7 +89,9 @@ fn unseen_contents(cx: &RuleContext, contents: &[Obj]) -> Option<Cause> {
     let unseen: Vec<_> = counts.filter(is_unseen).collect();
     for (resource, _) in unseen.iter().filter(|_| read.is_dump()) {
         let gap = Gap::not_in_dump(format!("the {resource} in {}", namespace.name()));
-        read.record_gap(Gap { lacking_type: Some((*resource).into()), ..gap });
+        read.record_gap(
+            Gap { lacking_type: Some((*resource).into()), ..gap }.within(namespace.name()),
+        );
     }
     let counted: Vec<_> =
         unseen.iter().map(|(resource, number)| format!("{number} of type {resource}")).collect();

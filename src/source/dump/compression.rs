@@ -114,6 +114,8 @@ impl<R: BufRead> State<R> {
 
     fn at_zstd_frame(mut bytes: R) -> Option<Self> {
         let mut frame = FrameDecoder::new();
+        // This admits the largest window of `zstd --long`. Memory grows only with the data.
+        frame.set_max_window_size(1 << 31);
         match frame.init(&mut bytes) {
             Ok(()) => Some(Self::InZstd(bytes, Box::new(frame))),
             Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {

@@ -244,7 +244,7 @@ impl Loader {
         let is_meant = has_objects || !layout.is_among_others;
         if is_meant && found.iter().any(|found| matches!(found, Found::Other)) {
             self.broken(name, "a part of it is not a Kubernetes object");
-        } else if is_meant && text.is_empty() {
+        } else if text.is_empty() && errors.is_empty() {
             self.broken(name, "it is empty, so the command that wrote it may have failed");
         }
         for found in found {
