@@ -1,6 +1,6 @@
 //! The record of an abandon. Every later release must be able to read it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -317,6 +317,15 @@ impl Receipt {
             }
             left.extend(&entry.leftovers);
         }
-        self.leftovers = Leftover::distinct(left.into_iter());
+        let landed = self.steps.iter().filter(|entry| entry.took_effect());
+        let certain: BTreeSet<_> = landed.flat_map(|entry| &entry.leftovers).collect();
+        let mut left = Leftover::distinct(left.into_iter());
+        for leftover in left.iter_mut().filter(|leftover| !certain.contains(&**leftover)) {
+            leftover.note = format!(
+                "This is so only if a write landed whose reply was lost: {}",
+                leftover.note
+            );
+        }
+        self.leftovers = left;
     }
 }

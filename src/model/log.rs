@@ -1,6 +1,6 @@
 //! The end of a container's log.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use crate::text;
@@ -9,6 +9,8 @@ pub struct Log {
     lines: Vec<String>,
     /// The lines that a rule has taken. Only those are saved.
     taken: RefCell<BTreeSet<usize>>,
+    /// A rule has gone by the number of lines, so each of the others is saved as an empty one.
+    is_length_taken: Cell<bool>,
 }
 
 impl Log {
@@ -18,7 +20,7 @@ impl Log {
         let lines = text.lines().rev().take(last_lines as usize).map(str::to_owned);
         let mut lines: Vec<_> = lines.collect();
         lines.reverse();
-        Self { lines, taken: RefCell::default() }
+        Self { lines, taken: RefCell::default(), is_length_taken: Cell::default() }
     }
 
     /// The last lines that pass `keep`, oldest first.
@@ -38,7 +40,14 @@ impl Log {
         self.taken.borrow_mut().extend(places);
     }
 
+    pub fn take_length(&self) {
+        self.is_length_taken.set(true);
+    }
+
     pub fn taken(&self) -> Vec<String> {
-        self.taken.borrow().iter().map(|place| self.lines[*place].clone()).collect()
+        let taken = self.taken.borrow();
+        let others = if self.is_length_taken.get() { self.lines.len() - taken.len() } else { 0 };
+        let lines = taken.iter().map(|place| self.lines[*place].clone());
+        std::iter::repeat_n(String::new(), others).chain(lines).collect()
     }
 }

@@ -15,11 +15,14 @@ fn remedies(entry: &Entry) -> String {
         Removal::Named => "Removes it only when named.",
         Removal::Manual => "Never offers to: it protects data.",
     };
-    match entry.switches.first() {
-        Some(switch) => {
-            format!("Sets `{}` if the controller reports a failure. {removal}", switch.field)
-        }
-        None => removal.to_owned(),
+    let fields: Vec<_> =
+        entry.switches.iter().map(|switch| format!("`{}`", switch.field)).collect();
+    match fields.is_empty() {
+        true => removal.to_owned(),
+        false => format!(
+            "Sets {} if the controller reports a failure that will not pass. {removal}",
+            crate::text::in_words(&fields, "or")
+        ),
     }
 }
 

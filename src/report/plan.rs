@@ -246,8 +246,11 @@ pub fn outcome(page: &mut Page, summary: &Summary) {
     summary.passed_over.iter().for_each(|why| page.item(why));
     let is_in_doubt = summary.steps.iter().any(|it| it.outcome == Outcome::Unknown)
         && !summary.failures.is_empty();
-    let title =
-        if is_in_doubt { "Left behind, by the writes that landed:" } else { "Left behind:" };
+    let title = if is_in_doubt {
+        "It is not known whether each write landed, so this may be left behind:"
+    } else {
+        "Left behind:"
+    };
     leftovers(page, title, &summary.leftovers, MAX_LEFTOVERS);
 }
 

@@ -53,9 +53,19 @@ impl Rescue {
         let id = &target.id;
         let (object, root) = match &target.presence {
             Presence::Present { object, deletion: Some(root) } => (object, root),
-            Presence::Present { .. } => bail!(
-                "{id} is not deleting, so there is nothing to rescue; `why` says what a deletion would destroy"
-            ),
+            Presence::Present { object, .. } => {
+                let find = || users::scaled_away_beside(&snapshot.reader(), object);
+                match snapshot.run_to_fixpoint(find).await {
+                    Some(pod) => bail!(
+                        "{id} is not deleting, but a scale-down is deleting claims; to keep their data, run rescue on pod/{} -n {}",
+                        pod.name(),
+                        pod.namespace()
+                    ),
+                    None => bail!(
+                        "{id} is not deleting, so there is nothing to rescue; `why` says what a deletion would destroy"
+                    ),
+                }
+            }
             Presence::Unreadable => {
                 let cause = target.gaps.first().map(|it| it.message.as_str()).unwrap_or_default();
                 bail!("{id} cannot be read ({cause}); ask someone who may read it to run this")
@@ -105,7 +115,11 @@ impl Rescue {
         let own = Taken::by(read, first.clone(), Search::Everything);
         let all =
             Taken::by(read, first.into_iter().chain(chain.iter().cloned()), Search::Everything);
-        let losses = Loss::of_all(read, &all, rules);
+        let mut losses = Loss::of_all(read, &all, rules);
+        // Whoever names an ephemeral claim cares about its data.
+        if rules::is_ephemeral(read, target) {
+            losses.extend(rules::stored_data(read, target).unwrap_or_default());
+        }
 
         // A Secret's values are never read.
         let whole = |it: &Obj| {
@@ -142,9 +156,14 @@ impl Rescue {
         let mut seen = BTreeSet::new();
         saved.retain(|it| seen.insert(it.id.clone()));
 
+        let is_kept = |volume: Obj| {
+            let policy = volume.field("/spec/persistentVolumeReclaimPolicy");
+            let is_protected = losses.iter().filter_map(Loss::setting).any(|it| it.id == volume.id);
+            !volume.is_deleting()
+                && (is_protected || policy.is_none_or(|policy| policy == "Retain"))
+        };
         let stays = |it: &&Manifest| {
-            it.id.kind == kinds::PV
-                && read.get(&it.id).is_ok_and(|it| it.is_some_and(|it| !it.is_deleting()))
+            it.id.kind == kinds::PV && read.get(&it.id).is_ok_and(|it| it.is_some_and(is_kept))
         };
         let unread = losses
             .iter()

@@ -15,7 +15,7 @@ mod support;
 mod unexplained;
 
 pub use catalog::{Catalog, Entry, Removal};
-pub use kubernetes::data::is_ephemeral;
+pub use kubernetes::data::{is_ephemeral, stored_data};
 pub use kubernetes::in_use::{claim_of_volume, pods_of_claim};
 pub use registry::{Registry, documented};
 pub use support::liveness::alive_as;

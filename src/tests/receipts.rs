@@ -66,7 +66,7 @@ fn a_write_that_timed_out_may_have_landed_until_a_later_run_sees_otherwise() {
         let harness = inline("uses: [keda]");
         fail(&harness, 99, 504, |call| call.is_write());
         harness.abandon(full_consent(), &[], BRIEFLY).await;
-        assert_eq!(receipt(&harness).leftovers.len(), 1);
+        assert!(receipt(&harness).leftovers[0].note.starts_with("This is so only if"));
 
         tokio::time::sleep(std::time::Duration::from_secs(120)).await;
         fail(&harness, 99, 403, |call| call.is_write());

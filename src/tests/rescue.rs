@@ -231,9 +231,45 @@ fn a_scale_down_keeps_the_volume_of_every_replica_that_must_go() {
         harness.query = inline("ask: PersistentVolumeClaim shop/data-db-1").query;
         let to = tempfile::tempdir().unwrap();
         let said = rescue(&harness, to.path(), true).await.unwrap();
-        in_order(&said, &["Retain on 2 PersistentVolumes"]);
+        let steps =
+            ["Retain on 2 PersistentVolumes", r#""whenScaled":"Retain""#, "apply", "--replicas=2"];
+        in_order(&said, &steps);
         assert_eq!(saved(to.path()).matches("kind: PersistentVolumeClaim\n").count(), 2);
     });
+}
+
+#[test]
+fn what_waits_for_its_turn_in_a_scale_down_leads_to_the_pod_that_is_going() {
+    for ask in ["PersistentVolumeClaim shop/data-db-0", "StatefulSet shop/db"] {
+        block_on(async {
+            let mut harness =
+                stored("data/scaled-down.yaml", "another replica waits for its turn to stop");
+            harness.query = inline(&format!("ask: {ask}")).query;
+            let to = tempfile::tempdir().unwrap();
+            let refusal = rescue(&harness, to.path(), true).await.unwrap_err().to_string();
+            assert!(refusal.contains("run rescue on pod/db-1 -n shop"), "{refusal}");
+        });
+    }
+}
+
+#[test]
+fn an_ephemeral_claim_is_protected_only_if_it_is_named() {
+    let ephemeral = "Pod shop/job: {deleting: 1m, spec: {volumes: [{name: tmp, ephemeral: {}}]}}\n\
+        PersistentVolumeClaim shop/job-tmp: {owners: [Pod job], spec: {volumeName: pv-9}}\n\
+        PersistentVolume pv-9: {spec: {persistentVolumeReclaimPolicy: Delete}}";
+    for (ask, is_kept) in [("PersistentVolumeClaim shop/job-tmp", true), ("Pod shop/job", false)] {
+        block_on(async {
+            let harness = inline(&format!("ask: {ask}"));
+            change(&mut harness.server(), ephemeral);
+            let to = tempfile::tempdir().unwrap();
+            let said = rescue(&harness, to.path(), true).await.unwrap();
+            assert_eq!(
+                (writes(&harness) == 1, said.contains("each kept volume")),
+                (is_kept, is_kept),
+                "{said}"
+            );
+        });
+    }
 }
 
 #[test]

@@ -144,3 +144,19 @@ fn an_api_that_stops_answering_during_the_wait_is_seen() {
         assert_eq!(run.last.current_causes()[0].first.rule.id, "namespace/api-unavailable");
     });
 }
+
+#[test]
+fn a_log_that_does_not_reach_back_to_the_error_proves_nothing() {
+    for (lines, is_freed) in [(1999, true), (2000, false)] {
+        block_on(async {
+            let harness = stored("azure/deletion-failed.yaml", "");
+            let log =
+                "I0302 11:59:59.000000 1 c.go:1] \"Reconciling\" name=\"other\"\n".repeat(lines);
+            let provider =
+                serde_json::json!({"Deployment capz-system/capz-controller-manager": {"log": log}});
+            change(&mut harness.server(), &provider.to_string());
+            harness.abandon(full_consent(), &[], BRIEFLY).await;
+            assert_eq!(writes(&harness) > 0, is_freed);
+        });
+    }
+}

@@ -190,9 +190,9 @@ impl LogLine {
         }
     }
 
-    /// Returns the keys of the fields that have this value.
-    pub fn keys_with(&self, value: &str) -> impl Iterator<Item = &str> {
-        self.fields.iter().filter(move |(_, own)| *own == value).map(|(key, _)| key.as_str())
+    /// Returns the keys of the fields whose value passes `keep`.
+    pub fn keys_where(&self, keep: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
+        self.fields.iter().filter(move |(_, value)| keep(value)).map(|(key, _)| key.as_str())
     }
 
     pub fn field(&self, keys: &[&str]) -> Option<&str> {

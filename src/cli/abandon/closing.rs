@@ -89,7 +89,9 @@ impl Closing {
                 Exit::StillThere,
                 "Part of the chain could not be read, so the plan may not answer every cause.",
             ),
-            true if plan.unanswered.is_empty() => {
+            true if plan.unanswered.is_empty()
+                || !plan.can_start() && plan.shortest_wait().is_some() =>
+            {
                 (Exit::StillThere, "No step of the plan can run yet.")
             }
             true => (Exit::StillThere, "The plan does not answer every cause."),

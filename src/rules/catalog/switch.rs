@@ -5,7 +5,7 @@ use crate::diagnosis::{Cause, Cost, Edit, Leftover, Remedy, Rule, Step, Withheld
 use crate::model::Obj;
 use crate::read::Reader;
 use crate::rules::support::failure::{
-    Class, Failing, Judgement, Report, Timeline, Wait, has_words,
+    Class, Failing, Judgement, Report, Timeline, Wait, has_words, names_the_cause,
 };
 use crate::rules::support::liveness::Liveness;
 use crate::rules::support::{controller, evidence, references};
@@ -67,10 +67,10 @@ pub fn judge(read: &Reader, object: &Obj, controller: &Liveness, entry: &Entry) 
     }
     let reclass = |report: Report| {
         let message = report.error.split_once(": ").map_or("", |(_reason, message)| message);
-        let is_named = |switch: &Switch| switch.names_error(&report.error);
+        let mut named = entry.switches.iter().flat_map(|switch| &switch.errors);
         if !counts(&report.error) || !counts(message) {
             report.classed_as(Class::Passing(Wait::InProgress))
-        } else if entry.switches.iter().any(is_named) {
+        } else if named.any(|pattern| names_the_cause(pattern, &report.error)) {
             report.documented()
         } else {
             report
@@ -79,12 +79,6 @@ pub fn judge(read: &Reader, object: &Obj, controller: &Liveness, entry: &Entry) 
     let timeline = Timeline::new(read, object, reports).with_words_of(controller);
     let judgement = timeline.reclassing(reclass).judge();
     judgement.despite_credentials(read.now(), || references::credentials_written(read, object))
-}
-
-impl Switch {
-    fn names_error(&self, error: &str) -> bool {
-        self.errors.iter().any(|pattern| has_words(pattern, error))
-    }
 }
 
 /// Adds each switch that applies as a remedy, with later ones as its fallbacks.
@@ -97,7 +91,7 @@ pub fn offer(
     leftovers: &[Leftover],
 ) -> Cause {
     let applies = |switch: &&Switch| {
-        (switch.errors.is_empty() || switch.names_error(error))
+        (switch.errors.is_empty() || switch.errors.iter().any(|pattern| has_words(pattern, error)))
             && !switch.unless.iter().any(|(path, value)| path.values_in(object).contains(value))
     };
     let usable: Vec<_> = entry.switches.iter().filter(applies).collect();

@@ -80,7 +80,7 @@ finalizers:
     removal: orphan
     advice:
       - text: 'Fix the chart''s delete hook, or set `spec.uninstall.disableHooks: true`, which still uninstalls the release.'
-        errors: &hooks ['*hook*', '*job * failed*', '*pre-delete*', '*post-delete*']
+        errors: &hooks ['*hook*', '*job * failed*', '*not ready. status: Failed*', '*pre-delete*', '*post-delete*']
     failure:
       conditions: [{type: Ready, status: 'False', reasons: [UninstallFailed, ConfigFactoryErr]}, {type: Released, status: 'False', reasons: [UninstallFailed]}]
       events: [UninstallFailed]

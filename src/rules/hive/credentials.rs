@@ -6,7 +6,7 @@ use super::switch::Spec;
 use crate::diagnosis::{Cause, Rule};
 use crate::model::{Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
-use crate::rules::support::failure::{Class, Failure, Judgement, Report, Timeline};
+use crate::rules::support::failure::{Class, Failure, Judgement, Problem, Report, Timeline};
 use crate::rules::support::liveness::Liveness;
 
 /// A condition that is True when something has failed.
@@ -39,11 +39,13 @@ pub fn explain(
         .map(|report| report.classed_as(Class::Untold));
     let id = secret_of(deployment, spec);
     let missing = id.as_ref().filter(|id| read.is_absent(id).unwrap_or(false));
-    let absence = missing.map(|id| Report::seen_now(format!("{id} does not exist"), None));
+    let absence = missing.map(|id| {
+        let report = Report::seen_now(format!("{id} does not exist"), None);
+        report.classed_as(Class::Lasting(Problem::Configuration))
+    });
     let signs = absence.into_iter().chain(failed_test).collect();
-    let timeline = Timeline::new(read, deployment, signs).reported_on(deprovision);
-    // A Secret that is missing needs no word from Hive.
-    let timeline = if missing.is_some() { timeline } else { timeline.with_words_of(hive) };
+    let timeline =
+        Timeline::new(read, deployment, signs).reported_on(deprovision).with_words_of(hive);
 
     let secret = id.as_ref().map_or("its Secret".to_owned(), ToString::to_string);
     let touch = format!("{}/retry={}", crate::PROGRAM, read.now().as_second());

@@ -22,11 +22,13 @@ pub struct UninstallLog {
     pub fatal: Option<String>,
     /// This is the class of the last error, whether or not that names a resource.
     last_error: Option<Class>,
-    /// This is when it last deleted something, or met an error that is no refusal.
+    /// This is when it last made progress, or met another kind of error.
     pub last_change: Option<Timestamp>,
     /// The cluster was only lent these, so the uninstaller removes its tag and deletes nothing.
     pub lent: BTreeSet<String>,
     is_untagging: bool,
+    /// These are the lines about a resource that are no errors, without their times.
+    notes: BTreeSet<Fields>,
 }
 
 pub struct Failure {
@@ -49,6 +51,8 @@ enum Line<'a> {
         error: &'a str,
     },
     Fatal,
+    /// The line is about a resource, and is no error.
+    Note,
 }
 
 type Fields = BTreeMap<String, String>;
@@ -86,6 +90,9 @@ impl<'a> Line<'a> {
                 Self::Error { resource: None, error: field(fields, "error") }
             }
             _ if is_error => Self::Error { resource, error: message },
+            _ if fields.keys().any(|key| !["time", "level", "msg"].contains(&key.as_str())) => {
+                Self::Note
+            }
             _ => return None,
         })
     }
@@ -126,6 +133,14 @@ impl UninstallLog {
         let (message, time) = (field(fields, "msg"), field(fields, "time").parse().ok());
         match Line::of(fields) {
             None => {}
+            // A line that comes with every try is routine. A new one tells of progress.
+            Some(Line::Note) => {
+                let mut note = fields.clone();
+                note.remove("time");
+                if self.notes.insert(note) {
+                    self.last_change = self.last_change.max(time);
+                }
+            }
             Some(Line::Search { is_for_lent }) => self.is_untagging = is_for_lent,
             Some(Line::Lent(resource)) => _ = self.lent.insert(resource.to_owned()),
             Some(Line::Fatal) => {
@@ -167,6 +182,9 @@ impl UninstallLog {
         let began =
             if is_warning { time.and_then(|time| time.checked_sub(PERSISTENT).ok()) } else { time };
         let earlier = self.failures.remove(resource);
+        if earlier.as_ref().is_some_and(|earlier| Class::of(&earlier.error) != Class::of(error)) {
+            self.last_change = time;
+        }
         let first = earlier.as_ref().map_or(began, |earlier| earlier.first);
         let persists = is_warning
             || earlier.is_some_and(|earlier| earlier.persists)

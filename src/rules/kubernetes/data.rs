@@ -51,12 +51,14 @@ pub fn loss(read: &Reader, listed: &Obj, taken: &Taken) -> Read<Option<Loss>> {
     if listed.is(&kinds::CRD) {
         return instances(read, listed, taken);
     }
+    if is_ephemeral(read, listed) { Ok(None) } else { stored_data(read, listed) }
+}
+
+/// Returns what is lost with a claim, a volume or a snapshot, even if the claim is ephemeral.
+pub fn stored_data(read: &Reader, listed: &Obj) -> Read<Option<Loss>> {
     let Some(pair) = PAIRS.iter().find(|it| listed.is(it.claim) || listed.is(it.store)) else {
         return Ok(None);
     };
-    if is_ephemeral(read, listed) {
-        return Ok(None);
-    }
     let Some(object) = read.whole(listed)? else { return Ok(None) };
     if object.is(pair.store) {
         return Ok(pair.loss(&object, &object.id, Some(&object)));

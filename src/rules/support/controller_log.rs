@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::model::{Log, LogQuery, Obj, Object, ObjectId};
@@ -71,7 +72,7 @@ impl Record {
     /// Tells whether the record is certainly about this object, and not one that only mentions it.
     pub fn is_about(&self, object: &Object) -> bool {
         let (line, full_name) = (&self.line, object.id.short());
-        let keys: Vec<_> = line.keys_with(&full_name).collect();
+        let keys: Vec<_> = line.keys_where(|value| value == full_name).collect();
         !self.names_another(object)
             && match line.field(&["name"]) {
                 Some(name) => name == object.name() || name == full_name,
@@ -86,11 +87,20 @@ impl Record {
             }
     }
 
+    /// Tells whether a field gives an object under its kind, as `dnsZone=NAMESPACE/NAME` does.
+    pub fn names_an_object(&self, read: &Reader) -> bool {
+        let mut keys = self.line.keys_where(|value| value.contains('/'));
+        keys.any(|key| read.types().iter().any(|served| served.kind.name.eq_ignore_ascii_case(key)))
+    }
+
     /// Its fields may show that it is about a namesake of another kind or namespace.
     pub fn names_another(&self, object: &Object) -> bool {
         let kind = self.line.field(&["controllerKind", "reconcilerKind", "reconciler kind"]);
         let namespace = self.line.field(&["namespace"]).filter(|_| !object.namespace().is_empty());
+        let full_name = object.id.short();
+        let mut others = self.line.keys_where(|value| value.contains('/') && value != full_name);
         kind.is_some_and(|kind| kind != object.id.kind.name)
+            || others.any(|key| key.eq_ignore_ascii_case(&object.id.kind.name))
             || namespace.is_some_and(|namespace| namespace != object.namespace())
     }
 }
@@ -132,6 +142,15 @@ impl ControllerLog {
     pub fn naming(&self, object: &Object) -> impl DoubleEndedIterator<Item = &Record> {
         let places = self.by_name.get(object.name()).map_or(&[][..], Vec::as_slice);
         places.iter().map(|place| &self.records[*place])
+    }
+
+    /// Returns the time of the first line that was read, if there may be earlier ones.
+    pub fn cut_before(&self) -> Option<Timestamp> {
+        let mut records = self.records.iter().filter(|_| self.log.peek().len() >= TAIL as usize);
+        let first = records.find(|record| record.line.time.is_some())?;
+        self.keep(first);
+        self.log.take_length();
+        first.line.time
     }
 
     /// Has a recording keep the record.

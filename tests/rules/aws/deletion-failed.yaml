@@ -22,3 +22,14 @@ variants:
         conditions: {InstanceReady: "False DeletingFailed: failed to terminate instance: the proxy sent a teapot"}
     causes: [aws/deletion-failed]
     withholds: [aws/deletion-failed orphan]
+  a later Event of another sort has an error that is not known:
+    objects:
+      AWSMachine clusters-otter/worker: {warnings: ["FailedDescribe for 1m: the proxy sent a teapot"]}
+    causes: [aws/deletion-failed]
+    withholds: [aws/deletion-failed orphan]
+  a later Event tells of a success:
+    objects:
+      Event clusters-otter/done:
+        fields: {type: Normal, reason: SuccessfulTerminate, lastTimestamp: 1m ago, involvedObject: {kind: AWSMachine, name: worker}}
+    causes: [aws/deletion-failed]
+    withholds: [aws/deletion-failed orphan]

@@ -28,3 +28,9 @@ variants:
         conditions: {Ready: "False UninstallFailed: Helm uninstall failed for release shop/pod-identity-webhook.v1: access denied"}
     causes: [catalog/failing]
     applies: [catalog/failing orphan]
+  the hook could not be started, for a reason that is not known:
+    objects:
+      HelmRelease shop/web:
+        conditions: {Ready: "False UninstallFailed: Hook pre-delete web/job.yaml failed: the proxy sent a teapot"}
+    causes: [catalog/failing]
+    withholds: [catalog/failing orphan]

@@ -56,3 +56,11 @@ variants:
           time="2026-03-02T11:59:00Z" level=warning msg="Credential check failed" clusterDeprovision=fleet/lynx error="api error InvalidClientTokenId"
     causes: [hive/credentials]
     withholds: [hive/credentials orphan]
+  the Secret has just been deleted, to be made again:
+    objects:
+      Secret fleet/aws-creds: null
+      Deployment hive/hive-controllers:
+        log: |
+          time="2026-03-02T11:57:00Z" level=warning msg="Credential check failed" clusterDeprovision=fleet/lynx error="api error InvalidClientTokenId"
+    causes: [hive/credentials]
+    withholds: [hive/credentials orphan]

@@ -111,3 +111,19 @@ variants:
       ClusterDeprovision fleet/lynx: {status: {blockedResources: ["arn:aws:ec2:us-east-1:1:vpc/vpc-1"]}}
     causes: [hive/destroyer-failing]
     withholds: [hive/destroyer-failing orphan]
+  its role has just been granted, and the VPC is now only in use:
+    objects:
+      Pod fleet/lynx-uninstall-x2k:
+        log: |
+          time="2026-03-02T11:50:00Z" level=warning msg="UnauthorizedOperation" arn="arn:aws:ec2:us-east-1:1:vpc/vpc-1"
+          time="2026-03-02T11:59:00Z" level=debug msg="DependencyViolation" arn="arn:aws:ec2:us-east-1:1:vpc/vpc-1"
+    causes: [hive/destroyer-failing]
+    withholds: [hive/destroyer-failing orphan]
+  an instance in the VPC has just begun to terminate:
+    objects:
+      Pod fleet/lynx-uninstall-x2k:
+        log: |
+          time="2026-03-02T11:50:00Z" level=warning msg="DependencyViolation" arn="arn:aws:ec2:us-east-1:1:vpc/vpc-1"
+          time="2026-03-02T11:59:00Z" level=debug msg=Terminating instance=i-1
+    causes: [hive/destroyer-failing]
+    withholds: [hive/destroyer-failing orphan]

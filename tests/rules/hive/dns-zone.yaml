@@ -26,3 +26,11 @@ variants:
       Secret fleet/aws-creds: {written: {data: 2m}}
     causes: [controller/failing]
     withholds: [hive/dns-zone orphan]
+  only another zone's credentials are refused:
+    objects:
+      DNSZone fleet/lynx-zone: {conditions: {AuthenticationFailure: null}}
+      Deployment hive/hive-controllers:
+        log: |
+          time="2026-03-02T11:59:00Z" level=error msg="could not refresh" dnsZone=other/lynx-zone error=InvalidClientTokenId
+    causes: [controller/running]
+    withholds: [hive/dns-zone orphan]

@@ -34,9 +34,12 @@ fn may_be_about(read: &Reader, record: &Record, object: &Object) -> bool {
 }
 
 /// Returns the last errors that are about no object, and that would stop the work on any.
-fn general_errors(log: &ControllerLog) -> Vec<(usize, Statement)> {
-    let is_general =
-        |it: &Record| it.line.level >= Some(Level::Warning) && it.line.field(&["name"]).is_none();
+fn general_errors(read: &Reader, log: &ControllerLog) -> Vec<(usize, Statement)> {
+    let is_general = |it: &Record| {
+        it.line.level >= Some(Level::Warning)
+            && it.line.field(&["name"]).is_none()
+            && !it.names_an_object(read)
+    };
     let records = log.records.iter().enumerate().rev();
     let candidates = records.filter(|(_, it)| is_general(it)).take(200);
     let stops_all = |it: &Statement| {
@@ -123,7 +126,7 @@ fn in_logs_of(
                 .filter_map(|record| Some((record, statement(record, &log.pod)?)))
                 .take(MAX_RECORDS);
             let key = format!("general errors of {} {}", log.pod, log.container);
-            let general = read.shared(&key, |_| general_errors(&log));
+            let general = read.shared(&key, |read| general_errors(read, &log));
             let general = general.iter().map(|(place, it)| {
                 (&log.records[*place], Statement { is_about_it: false, ..it.clone() })
             });

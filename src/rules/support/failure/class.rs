@@ -31,6 +31,8 @@ pub enum Problem {
     Permission,
     Configuration,
     Protection,
+    /// A Job of the cleanup, such as a Helm hook, has run and failed.
+    FailedJob,
     /// The project or a rule file names this very state as a reason to give up.
     Documented,
 }
@@ -44,7 +46,7 @@ const PASSING: [(Wait, &str); 5] = [
     (Wait::TimedOut, r"time ?out|timed[ -]?out|deadline[ _]?exceeded|context cancell?ed"),
     (
         Wait::Unavailable,
-        r"service ?unavailable|temporarily[ _]unavailable|server ?(?:is )?busy|internal ?(?:server ?)?(?:error|failure)|bad ?gateway|backend ?error|\bretryable ?error|connection (?:reset|refused)|code unavailable|transport is closing|\beof\b|the object has been modified|(?:response|status ?code|status|code|error|http) 50[0234]\b",
+        r"service ?unavailable|temporarily[ _]unavailable|server ?(?:is )?busy|internal ?(?:server ?)?(?:error|failure)|bad ?gateway|backend ?error|\bretryable ?error|connection (?:reset|refused)|\bdial (?:tcp|udp)|unable to handle the request|\betcdserver|signature (?:expired|not yet current)|code unavailable|transport is closing|\beof\b|the object has been modified|(?:response|status ?code|status|code|error|http) 50[0234]\b",
     ),
     (
         Wait::InProgress,
@@ -57,7 +59,7 @@ const PASSING: [(Wait, &str); 5] = [
 ];
 
 /// These patterns match whole words. A code must have its own case, and `_` is a name.
-const LASTING: [(Problem, &str); 4] = [
+const LASTING: [(Problem, &str); 5] = [
     (
         Problem::Credentials,
         r"InvalidClientTokenId|SignatureDoesNotMatch|InvalidSignatureException|UnrecognizedClientException|InvalidAccessKeyId|AuthFailure|ExpiredToken|WebIdentityErr|invalid_client|unauthorized_client|invalid_grant|AADSTS(?:7000222|7000215|700016|700027|7000112|70021|700213|90002|900023)|(?i:401 unauthorized|identity not found|(?:bad|invalid) credentials|password authentication failed)",
@@ -72,8 +74,9 @@ const LASTING: [(Problem, &str); 4] = [
     ),
     (
         Problem::Protection,
-        r"ScopeLocked|OperationNotPermitted|(?i:(?:deletion|termination) protection)",
+        r"ScopeLocked|disableApiTermination|(?i:(?:deletion|termination) protection)",
     ),
+    (Problem::FailedJob, r"BackoffLimitExceeded|not ready status Failed"),
 ];
 
 /// An error that fits several patterns gets the first one's class, so any sign that it passes wins.
@@ -149,6 +152,14 @@ fn only_a_recognised_error_is_lasting() {
         (r#"secrets "throttle" not found"#, Lasting(Problem::Configuration)),
         (r#"Secret \"keys\" not found"#, Lasting(Problem::Configuration)),
         ("409: ScopeLocked. Remove the lock and try again.", Lasting(Problem::Protection)),
+        ("job web-drain failed: BackoffLimitExceeded", Lasting(Problem::FailedJob)),
+        ("resource Job/shop/drain not ready. status: Failed", Lasting(Problem::FailedJob)),
+        ("Modify its 'disableApiTermination' attribute", Lasting(Problem::Protection)),
+        ("dial tcp 192.0.2.1:443: connect: permission denied", Passing(Wait::Unavailable)),
+        ("the server is currently unable to handle the request", Passing(Wait::Unavailable)),
+        ("etcdserver: leader changed", Passing(Wait::Unavailable)),
+        ("SignatureDoesNotMatch: Signature expired", Passing(Wait::Unavailable)),
+        ("OperationNotPermitted: You may not manage 'ela-attach' attachments.", Unknown),
         ("cannot delete bucket access-denied-logs", Unknown),
         ("cannot delete logs/AccessDenied", Unknown),
         ("cannot delete accessdenied", Unknown),

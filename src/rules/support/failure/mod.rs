@@ -13,7 +13,7 @@ use jiff::Timestamp;
 pub use class::{Class, Problem, Wait};
 pub use report::Report;
 pub use timeline::Timeline;
-pub use words::has_words;
+pub use words::{has_words, names_the_cause};
 
 use super::liveness::Liveness;
 use crate::diagnosis::{Premise, Proof, Withheld};
@@ -43,6 +43,8 @@ pub enum Doubt {
     LogUnread,
     /// The controller has made a later attempt, and nothing shows how that ended.
     TriedSince,
+    /// A later error may have scrolled out of the part of the log that is read.
+    LogTooShort,
     ErrorUntold,
     ErrorUnknown,
 }
@@ -59,7 +61,7 @@ impl Proof for Failing {
 impl Failure {
     /// Everything was read and nothing shows progress, so a person may vouch for what is not proved.
     pub fn may_be_vouched_for(&self) -> bool {
-        matches!(self.doubt, Some(Doubt::ErrorUntold | Doubt::ErrorUnknown))
+        matches!(self.doubt, Some(Doubt::LogTooShort | Doubt::ErrorUntold | Doubt::ErrorUnknown))
     }
 
     pub fn proof(&self, controller: &Liveness) -> Result<Failing, Withheld> {
@@ -71,6 +73,9 @@ impl Failure {
                 "{} has tried again since that error, and nothing shows how that went",
                 controller.title
             )),
+            Some(Doubt::LogTooShort) => Withheld::Unproven(
+                "this is the latest error: the log does not reach back to it".into(),
+            ),
             Some(Doubt::ErrorUntold) => Withheld::Unproven(
                 "the failure will last: the error behind it was not found".into(),
             ),

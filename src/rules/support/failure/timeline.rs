@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::report::{Report, Source};
-use super::{Class, Doubt, Failure, Judgement};
+use super::{Class, Doubt, Failure, Judgement, Problem};
 use crate::diagnosis::{Premise, PremiseKind};
 use crate::model::Object;
 use crate::read::{Optional, Reader};
@@ -28,6 +28,8 @@ pub struct Timeline<'a> {
     subject: &'a Object,
     reports: Vec<Report>,
     log: Logged,
+    /// This is the time of the last Normal Event about the subject.
+    last_notice: Option<Timestamp>,
 }
 
 #[derive(Default)]
@@ -35,6 +37,8 @@ struct Logged {
     errors: Vec<Report>,
     /// This is the time of the last line about the subject, where the log has errors about it too.
     last_line: Option<Timestamp>,
+    /// This is where a log begins whose earlier lines were not read, if it has no error about the subject.
+    begins_at: Option<Timestamp>,
     is_unread: bool,
 }
 
@@ -47,22 +51,32 @@ impl Optional for Logged {
 impl<'a> Timeline<'a> {
     /// `signs` are the reports by which this controller is known to tell of a failed cleanup.
     pub fn new(read: &'a Reader<'a>, object: &'a Object, signs: Vec<Report>) -> Self {
-        Self { read, object, subject: object, reports: signs, log: Logged::default() }
+        Self {
+            read,
+            object,
+            subject: object,
+            reports: signs,
+            log: Logged::default(),
+            last_notice: None,
+        }
     }
 
     pub fn reported_on(self, subject: &'a Object) -> Self {
         Self { subject, ..self }
     }
 
-    /// Adds the controller's log, and any other Event that tells of a passing error.
+    /// Adds the controller's log, and every other Event about the subject.
     /// Events are rationed and conditions go stale, so the log often has the only current word.
     pub fn with_words_of(mut self, controller: &Liveness) -> Self {
         if self.reports.is_empty() {
             return self;
         }
         let (read, subject) = (self.read, self.subject);
-        let events = Report::of_warnings(read, subject, |_| true);
-        self.reports.extend(events.into_iter().filter(|event| event.class.wait().is_some()));
+        let mut events = Report::of_warnings(read, subject, |_| true);
+        events.retain(|event| self.reports.iter().all(|sign| sign.line != event.line));
+        self.reports.append(&mut events);
+        let notices = evidence::notices(read, subject).unwrap_or_default();
+        self.last_notice = notices.iter().filter_map(|notice| notice.last_seen).max();
         let search = |read: &Reader| Logged::about(read, controller, subject);
         // Most dumps have no logs, and no write is made from one.
         self.log = if read.is_dump() { read.unreported(search) } else { read.optional(search) };
@@ -140,6 +154,7 @@ impl<'a> Timeline<'a> {
             }
             _ if self.log.is_unread => Some(Doubt::LogUnread),
             Class::Untold => Some(Doubt::ErrorUntold),
+            _ if Self::is_well_before(decisive, self.log.begins_at) => Some(Doubt::LogTooShort),
             Class::Lasting(_) => None,
             _ => Some(Doubt::ErrorUnknown),
         };
@@ -162,15 +177,20 @@ impl<'a> Timeline<'a> {
         let conditions = self.subject.conditions();
         let changes = conditions.iter().map(|condition| condition.last_transition_time);
         let reports = self.reports.iter().map(|report| report.last);
-        let tried = changes.chain(reports).chain([self.log.last_line]).flatten().max();
-        error.source != Source::State
-            && error.last.zip(tried).is_some_and(|(said, tried)| between(said, tried) > ONE_ATTEMPT)
+        let tried =
+            changes.chain(reports).chain([self.log.last_line, self.last_notice]).flatten().max();
+        Self::is_well_before(error, tried)
     }
 
-    /// A state causes errors of many kinds, so only a passing one tells against it.
+    fn is_well_before(error: &Report, time: Option<Timestamp>) -> bool {
+        error.source != Source::State
+            && error.last.zip(time).is_some_and(|(said, time)| between(said, time) > ONE_ATTEMPT)
+    }
+
+    /// A documented state causes errors of many kinds, so only a passing one tells against it.
     fn tells_against(decisive: &Report, other: &Report) -> bool {
-        match decisive.source {
-            Source::State => other.class.wait().is_some(),
+        match (decisive.source, decisive.class) {
+            (Source::State, Class::Lasting(Problem::Documented)) => other.class.wait().is_some(),
             _ => ![decisive.class, Class::Untold].contains(&other.class),
         }
     }
@@ -184,7 +204,8 @@ impl<'a> Timeline<'a> {
     fn began(&self, decisive: &Report) -> Option<Timestamp> {
         let interrupted = self.last_other_error(decisive);
         let counts = |report: &&Report| match report.class {
-            Class::Untold => interrupted.is_none(),
+            // Nothing shows that an attempt whose error is not told failed for what is seen now.
+            Class::Untold => interrupted.is_none() && decisive.source != Source::State,
             class if report.source == Source::State => class == decisive.class,
             class => class == decisive.class && report.last >= interrupted,
         };
@@ -195,7 +216,8 @@ impl<'a> Timeline<'a> {
     fn lines(&self, decisive: &Report) -> Vec<String> {
         let agreeing = self.reports.iter().filter(|report| {
             matches!(report.source, Source::Condition | Source::State)
-                && [decisive.class, Class::Untold].contains(&report.class)
+                && ([decisive.class, Class::Untold].contains(&report.class)
+                    || report.source == Source::State)
         });
         let lines = [decisive].into_iter().chain(agreeing).map(|report| report.line.clone());
         lines.collect::<indexmap::IndexSet<_>>().into_iter().collect()
@@ -230,11 +252,16 @@ impl Logged {
                     logged.errors.push(report.clone());
                 }
             }
+            if errors.is_empty() {
+                logged.begins_at = logged.begins_at.max(log.cut_before());
+            }
             if let Some(last) = records.last().filter(|_| !errors.is_empty()) {
                 log.keep(last);
                 logged.last_line = logged.last_line.max(last.line.time);
             }
         }
+        // Only the leader's log has the errors, so where one has them, the others' do not matter.
+        logged.begins_at = logged.begins_at.filter(|_| logged.errors.is_empty());
         logged
     }
 }

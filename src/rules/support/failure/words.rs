@@ -51,6 +51,22 @@ pub fn has_words(pattern: &str, message: &str) -> bool {
     crate::text::matches(&pattern, &bracketed(message))
 }
 
+/// Tells whether the pattern names the error's cause, which is the last link of its chain or a code in it.
+/// The earlier links only say what was being done, and are the same for an error that passes.
+pub fn names_the_cause(pattern: &str, error: &str) -> bool {
+    let last_link = error.rsplit(": ").next().unwrap_or(error);
+    let is_a_code = |word: &&str| word.matches(char::is_uppercase).count() > 1;
+    let words = without_names(error);
+    words.split(' ').filter(is_a_code).chain([last_link]).any(|cause| has_words(pattern, cause))
+}
+
+#[test]
+fn only_the_last_link_or_a_code_is_the_cause() {
+    assert!(names_the_cause("*locked*", "DeleteFailed: cleanup: the bucket is locked"));
+    assert!(names_the_cause("*BucketNotEmpty*", "api error BucketNotEmpty: It has objects."));
+    assert!(!names_the_cause("*hook*", "Hook pre-delete failed: the proxy sent a teapot"));
+}
+
 #[test]
 fn a_pattern_matches_whole_words_and_no_part_of_a_name() {
     for (pattern, message, is_a_match) in [
