@@ -19,6 +19,8 @@ const MIN_SILENCE: Duration = Duration::from_secs(6 * 60);
 pub(super) const MAX_SILENCE: Duration = Duration::from_secs(20 * 60);
 /// What a controller writes within this time of an error belongs to the same attempt, or to its next.
 const ONE_ATTEMPT: Duration = Duration::from_secs(15);
+/// Events and conditions are stamped in whole seconds.
+const ROUNDING: Duration = Duration::from_secs(1);
 
 pub struct Timeline<'a> {
     read: &'a Reader<'a>,
@@ -154,7 +156,9 @@ impl<'a> Timeline<'a> {
             }
             _ if self.log.is_unread => Some(Doubt::LogUnread),
             Class::Untold => Some(Doubt::ErrorUntold),
-            _ if Self::is_well_before(decisive, self.log.begins_at) => Some(Doubt::LogTooShort),
+            _ if Self::is_before(decisive, self.log.begins_at, ROUNDING) => {
+                Some(Doubt::LogTooShort)
+            }
             Class::Lasting(_) => None,
             _ => Some(Doubt::ErrorUnknown),
         };
@@ -177,14 +181,14 @@ impl<'a> Timeline<'a> {
         let conditions = self.subject.conditions();
         let changes = conditions.iter().map(|condition| condition.last_transition_time);
         let reports = self.reports.iter().map(|report| report.last);
-        let tried =
-            changes.chain(reports).chain([self.log.last_line, self.last_notice]).flatten().max();
-        Self::is_well_before(error, tried)
+        let tried = changes.chain(reports).chain([self.log.last_line]).flatten().max();
+        Self::is_before(error, tried, ONE_ATTEMPT)
+            || Self::is_before(error, self.last_notice, ROUNDING)
     }
 
-    fn is_well_before(error: &Report, time: Option<Timestamp>) -> bool {
+    fn is_before(error: &Report, time: Option<Timestamp>, margin: Duration) -> bool {
         error.source != Source::State
-            && error.last.zip(time).is_some_and(|(said, time)| between(said, time) > ONE_ATTEMPT)
+            && error.last.zip(time).is_some_and(|(said, time)| between(said, time) > margin)
     }
 
     /// A documented state causes errors of many kinds, so only a passing one tells against it.
