@@ -128,13 +128,17 @@ impl WhyCommand<'_> {
 
     /// A look ahead that could not check everything has not shown that all is well.
     fn gate(&self, diagnosis: &Diagnosis) -> Exit {
-        let has_looked = diagnosis.is_manifest
-            || self.gated_scan().is_some()
-            || !diagnosis.preflight.graph.nodes.is_empty();
-        match self.flags.fail_on_warning && has_looked {
+        match self.is_gated() {
             true if diagnosis.warns() => Exit::StillThere,
             true if !diagnosis.gaps.is_empty() => Exit::Unknown,
             _ => Exit::Fine,
+        }
+    }
+
+    fn is_gated(&self) -> bool {
+        match self.question {
+            Query::Scan(_) => self.gated_scan().is_some(),
+            _ => self.flags.fail_on_warning,
         }
     }
 
@@ -159,6 +163,9 @@ impl WhyCommand<'_> {
         let mut diagnosis = self.session.diagnose(&snapshot, &self.question).await?;
         if looks_ahead {
             self.session.run_preflight(&snapshot, &mut diagnosis, self.gated_scan()).await;
+            if self.is_gated() && !self.flags.wait {
+                diagnosis.doubt_what_was_not_tried();
+            }
         }
         diagnosis.gaps.extend(self.flaws.iter().cloned());
         diagnosis.gaps.extend(snapshot.unsaved_reads());

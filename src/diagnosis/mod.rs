@@ -111,6 +111,9 @@ pub trait RuleSet {
     /// What admission would refuse, of the deletes and of the updates that release the `held` objects.
     fn refusals(&self, read: &Reader, taken: &taken::Taken, held: &[Obj]) -> Vec<(Obj, Cause)>;
 
+    /// The Pods that would wait for a kubelet that is not there to release them.
+    fn without_kubelet(&self, read: &Reader, taken: &taken::Taken) -> Vec<(Obj, Cause)>;
+
     /// The objects that would stay, and call a backend that would not.
     fn without_backend(&self, read: &Reader, taken: &taken::Taken) -> Vec<(Obj, Cause)>;
 }

@@ -93,9 +93,11 @@ impl Diagnosis {
         let held: Vec<_> = held.cloned().collect();
         let (refusals, unasked) =
             settle(snapshot, |read| rules.refusals(read, &taken, &held)).await;
+        let (unreleased, unseen) =
+            settle(snapshot, |read| rules.without_kubelet(read, &taken)).await;
         let named = [&standing, outsiders].concat();
         let (losses, unread) = settle(snapshot, |read| going.data_lost(read, &named, rules)).await;
-        gaps.extend(unlisted.into_iter().chain(unasked).chain(unread));
+        gaps.extend(unlisted.into_iter().chain(unasked).chain(unseen).chain(unread));
         let going_ids: HashSet<_> = going.going().map(|object| &object.id).collect();
         for visit in visits.iter().filter(|visit| going_ids.contains(&visit.object.id)) {
             gaps.extend(visit.finding.unknown_cleanups.iter().map(|hold| {
@@ -111,12 +113,27 @@ impl Diagnosis {
 
         walk::add_causes(&mut visits, stranded.causes);
         walk::add_causes(&mut visits, refusals);
+        walk::add_causes(&mut visits, unreleased);
         let mut graph = Graph::new(&visits);
         graph.keep_warnings(|node| node.object.is_deleting() && self.age(node) >= self.stuck_after);
         gaps.extend(stranded.gaps);
         self.gaps.extend(gaps);
         let release = self.is_manifest.then(|| order::helm_release(&standing)).flatten();
         self.preflight = Preflight { graph, losses, order, release, sampled: stranded.sampled };
+    }
+
+    /// Records the targets about which a look ahead says nothing, so that a gate does not pass them.
+    pub fn doubt_what_was_not_tried(&mut self) {
+        let under_way = self.targets_that_are(Verdict::Progressing).filter_map(Target::root);
+        let mut gaps = Vec::from_iter(under_way.map(|root| {
+            let what = format!("whether the deletion of {} will finish", root.id);
+            Gap::unchecked(what, "it has begun already; follow it with --wait")
+        }));
+        if self.is_manifest && self.is_all_gone() {
+            let why = "none of its objects is in the cluster; check -n and the context";
+            gaps.push(Gap::unchecked("what deleting the manifest would do", why));
+        }
+        self.gaps.extend(gaps);
     }
 
     /// A look ahead has found something that would hang, be stranded or be destroyed.

@@ -129,6 +129,8 @@ pub enum Probe {
     Update { object: ObjectId, version: String, remove: Option<String> },
     /// A dry-run delete. Where the server cannot be asked, the answer is a gap.
     Delete { object: ObjectId, version: String },
+    /// The same for all objects of a type in one namespace, as the namespace controller deletes them.
+    DeleteCollection { kind: Kind, namespace: String },
     /// The same for a dry-run update of a subresource, which sends the object as it is.
     Subresource { object: ObjectId, version: String, subresource: &'static str },
     /// A list in the preferred version, which Kubernetes' own controllers use.
@@ -152,6 +154,9 @@ impl Probe {
             }
             Self::Delete { object, .. } => {
                 format!("dry-run {} delete", object.path())
+            }
+            Self::DeleteCollection { kind, namespace } => {
+                format!("dry-run {} delete collection", kind.id(namespace, "").path())
             }
             Self::Subresource { object, subresource, .. } => {
                 format!("dry-run {} update {subresource}", object.path())
@@ -179,6 +184,9 @@ impl fmt::Display for Probe {
                     "whether admission blocks deletes of {}",
                     object.kind.within(&object.namespace)
                 )
+            }
+            Self::DeleteCollection { kind, namespace } => {
+                write!(out, "whether admission blocks deletes of {}", kind.within(namespace))
             }
             Self::Subresource { object, subresource, .. } => {
                 write!(

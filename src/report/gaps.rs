@@ -31,7 +31,7 @@ pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, most: usize) {
     for ((verb, scope), targets) in wanted {
         let right = format!("{verb} on {} {scope}", text::some_of(&Vec::from_iter(targets), most));
         match verb.as_str() {
-            "delete" | "update" => {
+            "delete" | "deletecollection" | "update" => {
                 unchecked.push(format!("A dry run is forbidden; it needs {right}"))
             }
             _ => lines.push(format!("Forbidden; ask for {right}")),

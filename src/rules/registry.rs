@@ -133,6 +133,10 @@ impl RuleSet for Registry {
         kubernetes::admission::preflight::refusals(read, taken, held)
     }
 
+    fn without_kubelet(&self, read: &Reader, taken: &Taken) -> Vec<(Obj, Cause)> {
+        kubernetes::kubelet::absences(read, taken)
+    }
+
     fn without_backend(&self, read: &Reader, taken: &Taken) -> Vec<(Obj, Cause)> {
         kubernetes::stranded::without_backend(read, taken)
     }

@@ -159,6 +159,9 @@ impl Server {
         }
         let id = resource.kind.id(namespace, name);
         if name.is_empty() {
+            if request.method() == Method::DELETE {
+                self.admit_collection_delete(&id, request)?;
+            }
             return Ok(self.list(&id, request));
         }
         let stored = self.cluster.objects.get(&id).ok_or_else(|| not_found(plural, name))?.clone();
@@ -249,6 +252,25 @@ impl Server {
             .map(|it| if is_partial { json!({"metadata": it["metadata"]}) } else { it.clone() });
         let items = Value::from_iter(items);
         json!({"metadata": {"resourceVersion": self.version_of(scope)}, "items": items})
+    }
+
+    /// Admission is asked about each object, and the first refusal is the answer.
+    fn admit_collection_delete(
+        &self,
+        scope: &ObjectId,
+        request: &Request<Vec<u8>>,
+    ) -> Result<(), (u16, Value)> {
+        let body: Value = serde_json::from_slice(request.body()).unwrap();
+        assert!(
+            body["dryRun"] == json!(["All"]) && request.uri().to_string().contains("dryRun=All")
+        );
+        assert!(!scope.namespace.is_empty());
+        let members = (self.cluster.objects.keys())
+            .filter(|id| id.kind == scope.kind && id.namespace == scope.namespace);
+        let refused = members.filter_map(|id| self.cluster.behaviours.get(id)).find_map(|member| {
+            member.refuses_collection.as_ref().or(member.refuses_deletes.as_ref())
+        });
+        refused.map_or(Ok(()), |message| Err(refusal(400, message)))
     }
 
     /// It changes with any object of that kind.

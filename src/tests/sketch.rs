@@ -58,6 +58,8 @@ pub struct Behaviour {
     pub refuses: Option<String>,
     /// Admission's answer to a delete.
     pub refuses_deletes: Option<String>,
+    /// Admission's answer to a delete of its collection, where that differs.
+    pub refuses_collection: Option<String>,
     /// A webhook with side effects covers it.
     pub refuses_dry_runs: bool,
     /// JSON Pointers at which an update has no effect, as under a mutating webhook or an older schema.

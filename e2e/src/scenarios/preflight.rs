@@ -1,6 +1,7 @@
 //! A look before deleting.
 
 use anyhow::{Result, ensure};
+use http::Method;
 use serde_json::{Value, json};
 
 use super::{admission, hive};
@@ -148,7 +149,10 @@ async fn gate(world: &World<'_>) -> Result<()> {
         ensure!(accepted().any(|sent| sent.object_ref.subresource == subresource), "{run}");
     }
     for object in &made {
-        let delete = format!("{}/{} delete", object.at.kind.plural, object.at.name);
+        let delete = match object.at == namespace {
+            true => format!("namespaces/{} delete", namespace.name),
+            false => format!("{}/ deletecollection", object.at.kind.plural),
+        };
         ensure!(accepted().any(|sent| sent.describe() == delete), "no dry run of {delete}:\n{run}");
     }
     let crd = CRD.named(&WIDGET.qualified());
@@ -177,7 +181,45 @@ async fn gate(world: &World<'_>) -> Result<()> {
     api.patch(&POLICY.named(world.name), json!({"spec": {"validations": admins}})).await?;
     admission::until_refused(world, &records, "DELETE", false).await?;
     exits(4, "can tell that from the real request").await?;
+
+    // This policy admits each delete by name, and fails on the namespace controller's, which has none.
+    let policy = POLICY.named(world.name);
+    let collection = format!("/api/v1/namespaces/{}/configmaps?dryRun=All", world.name);
+    let validates = async |expression: &str, refuses_collection: bool| {
+        api.patch(&policy, json!({"spec": {"validations": [{"expression": expression}]}})).await?;
+        eventually("the policy changes", async || {
+            let reply =
+                api.call(Method::DELETE, &collection, Some(&json!({"dryRun": ["All"]}))).await;
+            Ok(reply.is_err() == refuses_collection)
+        })
+        .await
+    };
+    validates("request.name != 'prod-config'", true).await?;
+    plugin.on("why", &records, "--fail-on-warning").await?.exits(0)?;
+    exits(3, "no such key: name").await?;
+    validates("!has(oldObject.metadata.labels) || !('keep' in oldObject.metadata.labels)", false)
+        .await?;
+    exits(0, "Nothing is seen that would block a deletion.").await?;
+
+    // Its parameter goes with the namespace, and it denies every delete from then on.
+    let parameter = json!({"name": "a", "parameterNotFoundAction": "Deny"});
+    api.patch(&binding, json!({"spec": {"paramRef": parameter}})).await?;
+    api.patch(&policy, json!({"spec": {"paramKind": {"apiVersion": "v1", "kind": "ConfigMap"}}}))
+        .await?;
+    let ask = async || plugin.on("why", &namespace, "--fail-on-warning").await;
+    // The server refuses every request until it has loaded the parameters.
+    eventually("the parameter is a gap", async || {
+        Ok(ask().await?.exits(4)?.says("without its parameter").is_ok())
+    })
+    .await?;
     api.delete(&binding).await?;
+
+    let leaving = held::create(world, &WIDGET.at(world.name, "leaving"), json!({})).await?.at;
+    api.delete(&leaving).await?;
+    let young = "--fail-on-warning --stuck-after=1h";
+    plugin.on("why", &leaving, young).await?.exits(4)?.says("it has begun already")?;
+    api.patch(&leaving, json!({"metadata": {"finalizers": null}})).await?;
+    api.until_gone(&leaving).await?;
 
     // No other object is held, so only the namespace's own updates meet this webhook.
     let claim = PVC.at(world.name, "data");

@@ -11,6 +11,7 @@ pub mod data;
 mod driver;
 mod forced_namespace;
 pub mod in_use;
+pub mod kubelet;
 mod load_balancer;
 mod namespace;
 mod owner;

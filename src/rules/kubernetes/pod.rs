@@ -24,6 +24,8 @@ pub static CHECK: Check = Check {
 const USUAL_SHUTDOWN: Duration = Duration::from_mins(10);
 const WORTH_WAITING: Duration = Duration::from_hours(1);
 
+pub(super) const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
+
 const FORCE: &str =
     "Or, if its process can do no harm, force-delete the Pod. That does not stop it.";
 const LIFECYCLE: &str = "https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/";
@@ -38,7 +40,7 @@ static GRACE: Rule = Rule {
     reference: LIFECYCLE,
 };
 
-static NODE_DOWN: Rule = Rule {
+pub(super) static NODE_DOWN: Rule = Rule {
     id: "pod/node-not-ready",
     title: "The Pod's Node does not answer, or is not ready",
     explanation: "Only its kubelet can confirm that a Pod has stopped. Neither way out stops the \
@@ -154,12 +156,8 @@ fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
             Errors::of(read, pod, None).explain_without_fix(read, pod, cause)
         }
         Ok(Some(node)) if !node.condition("Ready").is_some_and(|ready| ready.is_true()) => {
-            let taint = [
-                "taint",
-                "node",
-                &id.name,
-                "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute",
-            ];
+            let taint =
+                ["taint", "node", &id.name, &format!("{OUT_OF_SERVICE}=nodeshutdown:NoExecute")];
             Cause::variant(&NODE_DOWN, "", format!("{id} does not answer"))
                 .facts(evidence::condition(&node, "Ready"))
                 .fact(late)

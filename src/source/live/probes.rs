@@ -22,13 +22,19 @@ const CONVERSION_TIMEOUT: &str = "timeout=5s";
 
 const OLDEST_GROUPS: [&str; 5] = ["", "apps", "autoscaling", "batch", "policy"];
 const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+const METADATA_LIST_ONLY: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 
 /// The server takes its options from the body, and from the URL only if there is no body. Both ask for
 /// a dry run, so losing either on the way deletes nothing. The reply leaves out a Secret's values.
-fn dry_run_delete(requests: &Request, name: &str) -> Call {
-    let call = requests.delete(name, &DeleteParams::default().dry_run());
+/// Without a name, the request is for the whole collection.
+fn dry_run_delete(requests: &Request, name: Option<&str>) -> Call {
+    let options = DeleteParams::background().dry_run();
+    let (call, accepted) = match name {
+        Some(name) => (requests.delete(name, &options), METADATA_ONLY),
+        None => (requests.delete_collection(&options, &ListParams::default()), METADATA_LIST_ONLY),
+    };
     let mut request = with_parameter(call, "dryRun=All")?;
-    request.headers_mut().insert(ACCEPT, HeaderValue::from_static(METADATA_ONLY));
+    request.headers_mut().insert(ACCEPT, HeaderValue::from_static(accepted));
     Ok(request)
 }
 
@@ -41,6 +47,7 @@ impl Live {
         let (Probe::Update { object: ObjectId { kind, namespace, .. }, .. }
         | Probe::Delete { object: ObjectId { kind, namespace, .. }, .. }
         | Probe::Subresource { object: ObjectId { kind, namespace, .. }, .. }
+        | Probe::DeleteCollection { kind, namespace }
         | Probe::Conversion { kind, namespace }) = probe;
         let Some(resource) = self.served(kind, probe).await? else {
             return Ok(Reply::Accepted(None));
@@ -48,7 +55,13 @@ impl Live {
         let (object, version, remove) = match probe {
             Probe::Update { object, version, remove } => (object, version, remove),
             Probe::Delete { object, version } | Probe::Subresource { object, version, .. } => {
-                return self.probe_deletion(probe, resource, object, version).await;
+                return self
+                    .probe_deletion(probe, resource, namespace, Some(&object.name), version)
+                    .await;
+            }
+            Probe::DeleteCollection { .. } => {
+                let version = resource.preferred_version();
+                return self.probe_deletion(probe, resource, namespace, None, version).await;
             }
             Probe::Conversion { .. } => {
                 return self.probe_conversion(probe, resource, namespace).await;
@@ -93,26 +106,29 @@ impl Live {
         &self,
         probe: &Probe,
         resource: &ResourceType,
-        object: &ObjectId,
+        namespace: &str,
+        name: Option<&str>,
         version: &str,
     ) -> Result<Reply, Gap> {
-        let is_aggregated = self.is_aggregated(&object.kind, version).await;
+        let is_aggregated = self.is_aggregated(&resource.kind, version).await;
         if is_aggregated.map_err(|gap| Gap { what: probe.to_string(), ..gap })? {
             let why =
                 "an aggregated API serves them, and it could take a dry run for a real delete";
             return Err(Gap::unchecked(probe, why));
         }
-        let requests = resource.requests(version, &object.namespace);
-        let (verb, target, reply) = if let Probe::Subresource { subresource, .. } = probe {
+        let requests = resource.requests(version, namespace);
+        let (verb, target, reply) = if let Probe::Subresource { object, subresource, .. } = probe {
             let reply = self.dry_run_update(&requests, &object.name, subresource).await;
             ("update", format!("{}/{subresource}", resource.plural), reply)
         } else {
-            let reply = self.api.send(dry_run_delete(&requests, &object.name)).await;
-            ("delete", resource.plural.clone(), reply)
+            let verb = if name.is_some() { "delete" } else { "deletecollection" };
+            (verb, resource.plural.clone(), self.api.send(dry_run_delete(&requests, name)).await)
         };
         match reply {
             Ok(_) => Ok(Reply::Accepted(None)),
-            Err(failure) if failure.says_absent(&resource.plural, &object.name) => {
+            Err(failure)
+                if name.is_some_and(|name| failure.says_absent(&resource.plural, name)) =>
+            {
                 Ok(Reply::Accepted(None))
             }
             Err(failure) if failure.refuses_dry_runs() => {
@@ -121,7 +137,7 @@ impl Live {
             Err(failure) if failure.is_from_admission() => Ok(refused(&failure)),
             Err(failure) => {
                 let target = ResourceType { plural: target, ..resource.clone() };
-                Err(gap(&failure, probe, verb, &target, &object.namespace))
+                Err(gap(&failure, probe, verb, &target, namespace))
             }
         }
     }

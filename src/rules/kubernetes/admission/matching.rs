@@ -1,9 +1,9 @@
-//! Which requests a webhook or a policy applies to, and whether it can tell who makes them.
+//! Which requests a webhook or a policy applies to.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
-use crate::model::{Object, kinds};
+use crate::model::{Kind, Object, kinds};
 use crate::read::Reader;
 
 #[derive(Clone, Copy)]
@@ -12,6 +12,8 @@ pub struct Request<'a> {
     pub object: &'a Object,
     /// It is empty for the object itself.
     pub subresource: &'a str,
+    /// The object is deleted with its whole collection, so the request has no name.
+    pub is_for_collection: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -24,38 +26,28 @@ pub struct ResourceRule {
     resource_names: Vec<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Expression {
-    expression: String,
-}
-
-impl Expression {
-    /// Whether it can give a controller another answer than it gives the user.
-    pub fn sees_who_asks(&self) -> bool {
-        ["userInfo", "authorizer"].iter().any(|variable| self.expression.contains(variable))
-    }
-
-    /// Whether it can give a real request another answer than it gives a dry run.
-    pub fn sees_dry_runs(&self) -> bool {
-        self.expression.contains("dryRun")
+impl ResourceRule {
+    /// Whether it is for such requests, whatever object they name.
+    pub fn lists(&self, read: &Reader, operation: &str, kind: &Kind, subresource: &str) -> bool {
+        let plural = read.types().get(kind).map_or("", |resource| &resource.plural);
+        let fits = |pattern: &str, word: &str| pattern == word || pattern == "*";
+        let names_the_resource = |listed: &String| {
+            let (resource, below) = listed.split_once('/').unwrap_or((listed, ""));
+            fits(resource, plural) && fits(below, subresource)
+        };
+        self.operations.iter().any(|listed| fits(listed, operation))
+            && self.api_groups.iter().any(|listed| fits(listed, &kind.group))
+            && self.resources.iter().any(names_the_resource)
     }
 }
 
 impl Request<'_> {
     pub fn is_listed_in(&self, read: &Reader, rules: &[ResourceRule]) -> bool {
         let id = &self.object.id;
-        let plural = read.types().get(&id.kind).map_or("", |resource| &resource.plural);
-        let fits = |pattern: &str, word: &str| pattern == word || pattern == "*";
-        let names_the_resource = |listed: &String| {
-            let (resource, subresource) = listed.split_once('/').unwrap_or((listed, ""));
-            fits(resource, plural) && fits(subresource, self.subresource)
-        };
         rules.iter().any(|rule| {
-            rule.operations.iter().any(|listed| fits(listed, self.operation))
-                && rule.api_groups.iter().any(|listed| fits(listed, &id.kind.group))
-                && rule.resources.iter().any(names_the_resource)
-                && (rule.resource_names.is_empty() || rule.resource_names.contains(&id.name))
+            let is_named = !self.is_for_collection && rule.resource_names.contains(&id.name);
+            rule.lists(read, self.operation, &id.kind, self.subresource)
+                && (rule.resource_names.is_empty() || is_named)
         })
     }
 

@@ -1,6 +1,8 @@
 //! Webhooks, policies and schemas that refuse the update or delete that would finish the job.
 
+mod doubts;
 pub mod dump;
+mod expression;
 mod matching;
 mod policy;
 pub mod preflight;

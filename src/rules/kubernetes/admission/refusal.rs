@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::matching::Expression;
+use super::expression::Expression;
+use super::matching::Request;
 use super::policy::{BINDING, POLICY, Policy};
 use super::removal::{self, Blocked};
 use super::webhook::{self, BACKEND, MUTATING, VALIDATING, Webhook};
@@ -96,10 +97,17 @@ fn worded_for(reach: Reach, requests: &str, cause: Cause) -> Cause {
 }
 
 /// The warning for a dry run that was refused before the deletion has begun.
-pub fn ahead(read: &Reader, object: &Obj, is_delete: bool, message: &str, reach: Reach) -> Cause {
+pub fn ahead(read: &Reader, request: Request, message: &str, reach: Reach) -> Cause {
+    let (object, is_delete) = (request.object, request.operation == "DELETE");
     let blocked = Blocked { is_delete, objects: &[] };
     let requests = blocked.requests();
-    let cause = REFUSAL.captures(message).and_then(|refusal| named(read, &refusal, blocked));
+    // A collection is refused for any one of its objects, so the labels of this one rule nothing out.
+    let applies = |webhook: &Webhook| match request.is_for_collection {
+        true => webhook.matches_collection(read, request),
+        false => webhook.matches(read, request),
+    };
+    let cause =
+        REFUSAL.captures(message).and_then(|refusal| named_among(read, &refusal, blocked, applies));
     let cause = cause.or_else(|| of_mutation(read, object, message)).unwrap_or_else(|| {
         match is_delete || message.contains(" is forbidden: ") {
             true => Cause::variant(&DENIED, requests, format!("Admission refuses {requests}")),
@@ -107,7 +115,11 @@ pub fn ahead(read: &Reader, object: &Obj, is_delete: bool, message: &str, reach:
         }
         .documented_fix()
     });
-    let source = if is_delete { "a dry-run delete" } else { "a dry-run update" };
+    let source = match is_delete {
+        true if request.is_for_collection => "a dry-run delete of the whole collection",
+        true => "a dry-run delete",
+        false => "a dry-run update",
+    };
     let (message, sources) = (message.to_owned(), vec![source.to_owned()]);
     worded_for(reach, requests, cause)
         .reporting(ReportedError { is_wait: false, message, sources, last_seen: None })
@@ -117,6 +129,18 @@ pub fn ahead(read: &Reader, object: &Obj, is_delete: bool, message: &str, reach:
 /// Whether the refusal says that a webhook could not be called.
 pub fn is_an_outage(message: &str) -> bool {
     REFUSAL.captures(message).is_some_and(|refusal| refusal.name("down").is_some())
+}
+
+/// Returns the name of the policy that gave this refusal, if one did.
+pub fn policy_in(message: &str) -> Option<&str> {
+    Some(REFUSAL.captures(message)?.name("policy")?.as_str())
+}
+
+/// Whether two refusals name the same webhook or policy, or both name none.
+pub fn have_one_source(one: &str, other: &str) -> bool {
+    let [one, other] =
+        [one, other].map(|message| REFUSAL.find(message).map(|found| found.as_str()));
+    one == other
 }
 
 pub fn of_update(read: &Reader, object: &Obj, message: &str, reach: Reach) -> Option<Cause> {
@@ -157,6 +181,16 @@ pub fn of_deletes(read: &Reader, last_error: &str, blocked: Blocked) -> Vec<Caus
 
 /// `None` where the configuration is shown to be gone, and the error is stale.
 fn named(read: &Reader, refusal: &regex::Captures, blocked: Blocked) -> Option<Cause> {
+    named_among(read, refusal, blocked, |webhook| blocked.is_covered_by(read, webhook))
+}
+
+/// Several configurations may have a webhook of one name, and `applies` tells which can have been called.
+fn named_among(
+    read: &Reader,
+    refusal: &regex::Captures,
+    blocked: Blocked,
+    applies: impl Fn(&Webhook) -> bool,
+) -> Option<Cause> {
     let requests = blocked.requests();
     if let (Some(policy), Some(binding)) = (refusal.name("policy"), refusal.name("binding")) {
         let (policy, binding) = (POLICY.id("", policy.as_str()), BINDING.id("", binding.as_str()));
@@ -179,7 +213,10 @@ fn named(read: &Reader, refusal: &regex::Captures, blocked: Blocked) -> Option<C
     if found.as_ref().is_ok_and(Vec::is_empty) && !read.is_dump() {
         return None;
     }
-    let found = found.unwrap_or_default();
+    let mut found = found.unwrap_or_default();
+    if found.len() > 1 && found.iter().any(|(_, webhook)| applies(webhook)) {
+        found.retain(|(_, webhook)| applies(webhook));
+    }
     Some(match down {
         Some(_) => removal::offer(read, of_outage(read, name, requests, &found), &found, blocked),
         None => {

@@ -24,8 +24,12 @@ impl Blocked<'_> {
     }
 
     pub fn by(&self, read: &Reader, webhook: &Webhook) -> bool {
+        webhook.fails_closed() && self.is_covered_by(read, webhook)
+    }
+
+    pub fn is_covered_by(&self, read: &Reader, webhook: &Webhook) -> bool {
         let operation = if self.is_delete { "DELETE" } else { "UPDATE" };
-        webhook.fails_closed() && self.objects.iter().any(|it| webhook.covers(read, operation, it))
+        self.objects.iter().any(|object| webhook.covers(read, operation, object))
     }
 }
 

@@ -3,7 +3,8 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
-use super::matching::{Expression, Request, ResourceRule};
+use super::expression::Expression;
+use super::matching::{Request, ResourceRule};
 pub use crate::model::kinds::{MUTATING, VALIDATING};
 use crate::model::{Kind, Object, ObjectId};
 use crate::read::{Read, Reader};
@@ -18,7 +19,7 @@ pub const BACKEND: &str = "the webhook's backend";
 pub struct Webhook {
     pub name: String,
     client_config: ClientConfig,
-    rules: Vec<ResourceRule>,
+    pub rules: Vec<ResourceRule>,
     pub match_conditions: Vec<Expression>,
     failure_policy: String,
     namespace_selector: LabelSelector,
@@ -53,12 +54,18 @@ impl Webhook {
 
     /// By its rules and selectors. `matchConditions` may still exempt the object.
     pub fn covers(&self, read: &Reader, operation: &str, object: &Object) -> bool {
-        self.matches(read, Request { operation, object, subresource: "" })
+        self.matches(read, Request { operation, object, subresource: "", is_for_collection: false })
     }
 
     pub fn matches(&self, read: &Reader, request: Request) -> bool {
         request.is_listed_in(read, &self.rules)
             && request.is_selected_by(read, &self.namespace_selector, &self.object_selector)
+    }
+
+    /// Whether it may be called for some object of the same type in the same namespace.
+    pub fn matches_collection(&self, read: &Reader, request: Request) -> bool {
+        request.is_listed_in(read, &self.rules)
+            && request.is_selected_by(read, &self.namespace_selector, &LabelSelector::default())
     }
 
     /// Whether the server may skip it for a controller, and call it for the user.
