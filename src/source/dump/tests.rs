@@ -17,6 +17,7 @@ const PIECES: &[&str] = &[
     "word", "two words", "\nreason: refused\n", "\nreason: refused\"\n", "\nkind: List\n", "\nitems:\n", "items: []\n",
     "\n- apiVersion: v1\n  kind: Pod\n  metadata:\n    name: ghost\n", "deletionTimestamp: \"2026-03-02T09:00:00Z\"\n",
     "  continue: abc\n", "\"items\": [],", "\"metadata\": {},", "\nAccess denied: ask again\n", "***HIDDEN***",
+    "{a: b}", "{a: b, a: c}", "[a, b]", "{continue: abc}",
 ];
 
 fn file(text: &str) -> SavedFile {
@@ -194,6 +195,19 @@ metadata:
 fn what_kubectl_prints_is_skimmed_and_not_parsed() {
     assert_eq!(assert_both_agree(AS_KUBECTL_PRINTS), 3);
     assert_eq!(assert_both_agree(&AS_KUBECTL_PRINTS.replace('\n', "\r\n")), 3);
+}
+
+#[test]
+fn words_in_brackets_are_skimmed_unless_they_could_hide_a_field() {
+    let with_labels = |labels: &str| {
+        AS_KUBECTL_PRINTS
+            .replace("    name: settings\n", &format!("    labels: {labels}\n    name: settings\n"))
+    };
+    assert_eq!(assert_both_agree(&with_labels("{app: shop, tier: web}")), 3);
+    assert_eq!(assert_both_agree(&with_labels("{app: shop, app: web}")), 0);
+    let goes_on = AS_KUBECTL_PRINTS
+        .replace("metadata:\n  resourceVersion: \"\"", "metadata: {continue: abc}");
+    assert_eq!(assert_both_agree(&goes_on), 0);
 }
 
 impl super::Dump {

@@ -158,6 +158,10 @@ impl<'t> Walk<'t> {
         self.awaits_value = false;
         match first.as_bytes() {
             b"{}" | b"[]" => Some(true),
+            // Brackets in the outermost map could hide a field that the caller looks for.
+            [b'{' | b'[', ..] if self.open.len() > self.outermost_map + 1 => {
+                is_words_in_brackets(first).then_some(true)
+            }
             [b'|' | b'>'] | [b'|' | b'>', b'-' | b'+'] => self.block_scalar(indent),
             [quote @ (b'"' | b'\''), rest @ ..] => self.quoted_scalar(*quote, rest, indent),
             [b'-', b' ', ..] | [b'-'] | [] => None,
@@ -208,6 +212,25 @@ fn is_printable(text: &str) -> bool {
     // The compiler vectorises a fold, which it cannot do for a search that stops early.
     let is_ascii = text.bytes().fold(true, |so_far, byte| so_far & is_usual(byte));
     text.ends_with('\n') && (is_ascii || !text.contains(is_special))
+}
+
+/// The text is a sequence such as `[a, b]`, or a map such as `{a: b, c: d}` with its keys in order.
+fn is_words_in_brackets(text: &str) -> bool {
+    let is_word = |word: &str| {
+        word.starts_with(|first: char| first.is_ascii_alphabetic())
+            && word.len() <= MAX_KEY_BYTES
+            && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-./_".contains(&byte))
+            && !is_keyword(word)
+    };
+    let inside = |open, close| text.strip_prefix(open)?.strip_suffix(close);
+    if let Some(items) = inside('[', ']') {
+        return items.split(", ").all(is_word);
+    }
+    let after = |last_key, entry| {
+        let (key, value) = str::split_once(entry, ": ")?;
+        (last_key < key && is_word(key) && is_word(value)).then_some(key)
+    };
+    inside('{', '}').and_then(|entries| entries.split(", ").try_fold("", after)).is_some()
 }
 
 /// Returns the place of the first colon that ends a key, or of the first sign of a comment.
