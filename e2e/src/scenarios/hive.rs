@@ -1,5 +1,8 @@
 //! Hive.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
@@ -131,7 +134,16 @@ async fn uninstall_log(world: &World<'_>) -> Result<()> {
          level=info msg=Deleted id=subnet-02af resourceType=subnet\n",
         PLANTED
     );
-    kubelet::schedule(world, &pod, &kubelet::start(world, log).await?).await?;
+    // The kubelet cuts a long reply short, and here it cuts off the line that ends the failure.
+    let long_line = format!("level=debug msg=\"{}\"\n", "reply ".repeat(1 << 20));
+    let ended = format!("{log}{long_line}level=info msg=Deleted id=vpc-0f19 resourceType=vpc\n");
+    let served = Rc::new(RefCell::new(ended));
+    let node = kubelet::start_with_growing_log(world, served.clone()).await?;
+    kubelet::schedule(world, &pod, &node).await?;
+    plugin.on("why", &lynx, "").await?.says("the newest were cut off")?;
+    plugin.withholds(&lynx, "").await?;
+
+    served.replace(log);
     let report = plugin.why(&lynx).await?;
     ensure!(
         report

@@ -19,7 +19,11 @@ pub async fn start(world: &World<'_>, log: String) -> Result<Ref> {
 
 pub async fn start_with_growing_log(world: &World<'_>, log: Rc<RefCell<String>>) -> Result<Ref> {
     let server = https::serve(world, move |uri, _| {
-        if uri.contains("tailLines=") { log.borrow().clone() } else { String::new() }
+        let limit =
+            uri.split(['?', '&']).find_map(|it| it.strip_prefix("limitBytes=")?.parse().ok());
+        let mut log = if uri.contains("tailLines=") { log.borrow().clone() } else { String::new() };
+        log.truncate(log.floor_char_boundary(limit.unwrap_or(usize::MAX)));
+        log
     })
     .await?;
     let node = NODE.named(world.name);

@@ -212,6 +212,10 @@ impl Live {
             .send(pods.requests("v1", &query.pod.namespace).logs(&query.pod.name, &options))
             .await
         {
+            // The server applies the limit from the oldest line on, so it is the newest that are lost.
+            Ok(bytes) if bytes.len() as i64 >= LOG_BYTES => {
+                Err(Gap::unchecked(query, "its lines are so long that the newest were cut off"))
+            }
             Ok(bytes) => Ok(Log::new(&String::from_utf8_lossy(&bytes), query.lines)),
             Err(failure) => {
                 let logs = ResourceType { plural: "pods/log".to_owned(), ..pods.clone() };
