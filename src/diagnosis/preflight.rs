@@ -125,14 +125,10 @@ impl Diagnosis {
     /// Records the targets about which a look ahead says nothing, so that a gate does not pass them.
     pub fn doubt_what_was_not_tried(&mut self) {
         let under_way = self.targets_that_are(Verdict::Progressing).filter_map(Target::root);
-        let mut gaps = Vec::from_iter(under_way.map(|root| {
+        let gaps = Vec::from_iter(under_way.map(|root| {
             let what = format!("whether the deletion of {} will finish", root.id);
             Gap::unchecked(what, "it has begun already; follow it with --wait")
         }));
-        if self.is_manifest && self.is_all_gone() {
-            let why = "none of its objects is in the cluster; check -n and the context";
-            gaps.push(Gap::unchecked("what deleting the manifest would do", why));
-        }
         self.gaps.extend(gaps);
     }
 

@@ -2,7 +2,7 @@
 
 use super::harness::{Harness, block_on};
 use super::runs::*;
-use crate::diagnosis::{Diagnosis, Query, Verdict};
+use crate::diagnosis::{Diagnosis, Verdict};
 use crate::source::Source;
 
 const HEALTHY: &str = "
@@ -272,20 +272,13 @@ fn a_pod_goes_only_if_its_kubelet_is_there_or_is_not_needed() {
 #[test]
 fn a_target_that_was_not_looked_ahead_for_is_a_gap() {
     block_on(async {
-        let mut harness = inline(
+        let harness = inline(
             "{ask: ConfigMap shop/a, objects: {ConfigMap shop/a: {deleting: 5s, finalizers: [example.com/x]}}}",
         );
         let mut diagnosis = look(&harness).await;
         assert_eq!(diagnosis.verdict(), Verdict::Progressing);
         diagnosis.doubt_what_was_not_tried();
         assert!(gaps(&diagnosis).contains("whether the deletion of ConfigMap shop/a will finish"));
-
-        let Query::Objects(mut requests) = harness.query else { panic!("it asks by name") };
-        (requests[0].type_name, requests[0].namespace) = ("ConfigMap".into(), Some("typo".into()));
-        harness.query = Query::Manifest(requests);
-        let mut diagnosis = look(&harness).await;
-        diagnosis.doubt_what_was_not_tried();
-        assert!(gaps(&diagnosis).contains("none of its objects is in the cluster"));
     });
 }
 
