@@ -253,6 +253,8 @@ async fn credentials_repaired(world: &World<'_>) -> Result<()> {
     logs("StatusCode: 503, api error ServiceUnavailable").await?;
     plugin.why(&hare).await?.only("hive/credentials", &hare)?.says("could not test")?;
     plugin.withholds(&hare, "").await?;
+    // The log is stamped in whole seconds, and of two errors in one second the passing one counts.
+    world.stays_stuck(&hare).await?;
     logs("StatusCode: 403, api error InvalidClientTokenId").await?;
     plugin.why(&hare).await?.only("hive/credentials", &hare)?.costs("orphan")?;
     // The server stamps the repair in whole seconds, and it must come after that line.
