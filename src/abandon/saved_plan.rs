@@ -17,7 +17,7 @@ use crate::diagnosis::{
     Cost, Diagnosis, Effect, Hold, Leftover, Loss, Query, Readiness, Request, StepId,
 };
 use crate::files;
-use crate::model::{Kind, Obj, WorkloadName, kinds};
+use crate::model::{Kind, Obj, WorkloadName};
 use crate::source::Live;
 
 const KIND: &str = "Plan";
@@ -72,8 +72,7 @@ struct SavedStep {
 
 impl Cluster {
     pub async fn of(live: &Live) -> Self {
-        let system = live.get(&kinds::NAMESPACE.id("", "kube-system")).await.ok().flatten();
-        Self { server: live.api.server.clone(), uid: system.map(|it| it.meta.uid.clone()) }
+        Self { server: live.api.server.clone(), uid: live.identity().await }
     }
 
     /// Returns `None` where only the address is the same, since one proxy may serve many clusters.

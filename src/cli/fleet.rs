@@ -14,7 +14,7 @@ use super::session::Session;
 use super::{Usage, remotes};
 use crate::client::{self, ConnectionFlags, kubeconfig};
 use crate::diagnosis::{self, Coverage, Diagnosis, Query, Scan};
-use crate::model::{Discovery, kinds};
+use crate::model::Discovery;
 use crate::report::Commands;
 use crate::source::{Live, Source};
 use crate::text;
@@ -31,13 +31,7 @@ struct Member {
     context: String,
     connection: ConnectionFlags,
     live: Live,
-    /// This is the UID of kube-system. An address is no identity, since one proxy can serve many clusters.
     identity: Option<String>,
-}
-
-async fn identity_of(live: &Live) -> Option<String> {
-    let system = live.get(&kinds::NAMESPACE.id("", "kube-system")).await.ok()??;
-    Some(system.meta.uid.clone()).filter(|uid| !uid.is_empty())
 }
 
 fn contexts(flags: &WhyFlags, connection: &ConnectionFlags) -> Result<IndexSet<String>> {
@@ -73,7 +67,8 @@ impl Fleet {
                 ConnectionFlags { unattended: true, ..connection.for_context(context) };
             client::wait_for_renewals().await;
             let live = Live::reach(&connection).await?;
-            let identity = if flags.all_contexts { identity_of(&live).await } else { None };
+            let identity = if flags.all_contexts { live.identity().await } else { None };
+            let identity = identity.filter(|uid| !uid.is_empty());
             let snapshot = session.snapshot(Source::Live(&live));
             let types = Source::Live(&live).types();
             let is_served =

@@ -144,30 +144,6 @@ pub enum Reply {
     Refused(String),
 }
 
-impl Probe {
-    /// A recording keeps the answer under this key, so no key may ever change.
-    pub fn recording_key(&self) -> String {
-        match self {
-            Self::Update { object, remove: None, .. } => format!("dry-run {}", object.path()),
-            Self::Update { object, remove: Some(field), .. } => {
-                format!("dry-run {} remove {field}", object.path())
-            }
-            Self::Delete { object, .. } => {
-                format!("dry-run {} delete", object.path())
-            }
-            Self::DeleteCollection { kind, namespace } => {
-                format!("dry-run {} delete collection", kind.id(namespace, "").path())
-            }
-            Self::Subresource { object, subresource, .. } => {
-                format!("dry-run {} update {subresource}", object.path())
-            }
-            Self::Conversion { kind, namespace } => {
-                format!("convert {}", kind.id(namespace, "").path())
-            }
-        }
-    }
-}
-
 impl fmt::Display for Probe {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {

@@ -48,7 +48,7 @@ static KUBEADM_CONTROL_PLANE: Kind =
     Kind::of("controlplane.cluster.x-k8s.io", "KubeadmControlPlane");
 
 pub const CLUSTER_LABEL: &str = "cluster.x-k8s.io/cluster-name";
-const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
+pub const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
 const HOOK_PREFIXES: [&str; 2] = [
     "pre-drain.delete.hook.machine.cluster.x-k8s.io",
     "pre-terminate.delete.hook.machine.cluster.x-k8s.io",

@@ -245,8 +245,9 @@ fn unfinished(
         .map(|report| report.classed_as(Class::Untold));
     let mut reports: Vec<_> =
         failed.into_iter().chain(crashes).filter(|_| !has_new_attempt).collect();
-    reports.extend(blocked.report());
-    let is_blocked = blocked.report().is_some();
+    let blockage = blocked.report();
+    let is_blocked = blockage.is_some();
+    reports.extend(blockage);
     let judgement = Timeline::new(read, deployment, reports).reported_on(deprovision).judge();
     let written = || credentials::last_changed(read, deployment, spec);
     let judgement = judgement.despite_credentials(read.now(), written);

@@ -80,6 +80,12 @@ impl Live {
         Ok(())
     }
 
+    /// Returns the UID of kube-system. An address is no identity, since one proxy can serve many clusters.
+    pub async fn identity(&self) -> Option<String> {
+        let system = self.get(&kinds::NAMESPACE.id("", "kube-system")).await.ok()??;
+        Some(system.meta.uid.clone())
+    }
+
     pub async fn get(&self, id: &ObjectId) -> Result<Option<Obj>, Gap> {
         let (read, ()) = futures::join!(self.read_object(id), self.prepare_to_probe(&id.kind));
         let found = read.as_ref().map(|found| Vec::from_iter(found.clone()).into());

@@ -84,9 +84,7 @@ impl MatchResources {
 
 impl ParamRef {
     fn chooses(&self, of: &ParamKind, object: &Obj) -> bool {
-        let group = of.api_version.rsplit_once('/').map_or("", |(group, _)| group);
-        *object.id.kind.group == *group
-            && *object.id.kind.name == *of.kind
+        object.is(&Kind::from_api_version(&of.api_version, &of.kind))
             && (self.name.is_empty() || self.name == object.name())
             && (self.namespace.is_empty() || self.namespace == object.namespace())
             && object.is_selected_by(&self.selector)

@@ -4,9 +4,7 @@
 use super::AZURE_MACHINE;
 use crate::model::Object;
 use crate::read::{Read, Reader};
-use crate::rules::cluster_api::CLUSTER_LABEL;
-
-const CONTROL_PLANE_LABEL: &str = "cluster.x-k8s.io/control-plane";
+use crate::rules::cluster_api::{CLUSTER_LABEL, CONTROL_PLANE_LABEL};
 
 /// Gives the machine's availability set, unless a machine that stays is in it too.
 pub fn availability_set(read: &Reader, machine: &Object, cluster: &Object) -> Read<Option<String>> {
