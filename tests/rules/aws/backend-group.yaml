@@ -16,3 +16,11 @@ variants:
     causes: [aws/resources-gone]
     applies: [aws/resources-gone none]
     withholds: [aws/resources-gone orphan]
+  AWS gives no answer about the load balancer:
+    aws: {front-1.us-east-1.elb.amazonaws.com: the credentials are for another account, "ingress.k8s.aws/stack:shop/front": gone}
+    causes: [controller/running]
+    withholds: [aws/resources-gone orphan]
+  the load balancer exists:
+    aws: {"ingress.k8s.aws/stack:shop/front": gone}
+    causes: [controller/running]
+    withholds: [aws/resources-gone orphan]

@@ -28,3 +28,8 @@ variants:
       AzureCluster fleet/heron: {spec: {networkSpec: {apiServerLB: {name: heron-public-lb}}}}
     causes: [azure/resources-gone]
     applies: [azure/resources-gone orphan]
+  a data disk is left:
+    objects:
+      AzureMachine fleet/vm: {spec: {dataDisks: [{nameSuffix: data}]}}
+    causes: [controller/running]
+    withholds: [azure/resources-gone orphan]
