@@ -1,17 +1,55 @@
-.PHONY: build test fixtures lint e2e e2e-kind demo docs dist test-release bench faults
+.PHONY: build test fixtures test-all sweep simulation suite test-e2e test-kind lint e2e e2e-kind faults bench demo dist test-release docs
+
+# Every test command takes the whole workspace and the test profile, so that all share one build.
+CARGO_TEST = cargo test --workspace --locked
+BUILT = $(abspath $(or $(CARGO_TARGET_DIR),target))
+SUITE = $(BUILT)/debug/deprovision-e2e
+# CI replaces this with .ci/kind, which needs no registry of images.
+RUN_ON_KIND = $(SUITE) --on kind run
 
 build:
 	cargo build --release --locked
 
-# Everything, the e2e suite on a local control plane included. That uses the plugin which
-# `cargo test` has just built, because it is quicker than a debug build.
+# This needs only Rust.
 test:
-	E2E_PLUGIN=$(or $(E2E_PLUGIN),$(abspath $(or $(CARGO_TARGET_DIR),target)/debug/kubectl-deprovision)) \
-		cargo test --workspace --locked
+	$(CARGO_TEST)
 
-# The rules, on a cluster in memory. UPDATE_EXPECT=1 rewrites the snapshots.
+# The rules run on a cluster in memory. UPDATE_EXPECT=1 rewrites the snapshots.
 fixtures:
-	FIXTURE=$(ONLY) cargo test --locked --bin kubectl-deprovision tests::rules
+	FIXTURE=$(ONLY) $(CARGO_TEST) --bin kubectl-deprovision tests::rules::every_
+
+# This is the rest of the tests. A part that cannot run is a failure.
+# The scenarios on kind mostly wait, so the sweep runs beside them.
+test-all:
+	$(MAKE) test-e2e
+	$(MAKE) -j2 sweep test-kind
+
+# The seeded tests run at their full size, and every fixture meets every fault.
+sweep:
+	SWEEP=all GRAPHS=60 SKIM_SEEDS=500 nice $(CARGO_TEST) --bin kubectl-deprovision
+
+# This optimises the plugin, and runs for most of an hour on two cores. WORLDS=FIRST..END chooses other seeds.
+simulation:
+	WORLDS=$(or $(WORLDS),0..100000) $(CARGO_TEST) --bin kubectl-deprovision \
+		--config profile.test.package.kubectl-deprovision.opt-level=2 simulation::every_world
+
+# Long runs use the release build, and the others use the build of `make test`.
+test-e2e test-kind faults bench: export E2E_PLUGIN ?= $(BUILT)/release/kubectl-deprovision
+test-e2e test-kind faults bench: build
+e2e e2e-kind demo: export E2E_PLUGIN ?= $(BUILT)/debug/kubectl-deprovision
+test-kind e2e e2e-kind faults bench demo: suite
+
+# Building the tests builds both programs.
+suite:
+	$(CARGO_TEST) --quiet --no-run
+
+# Without --bins, cargo would choose other builds of the macros, and compile most crates again.
+test-e2e:
+	$(CARGO_TEST) --bins --test harness --test local -- --ignored
+
+# ON_KIND names the scenarios, where all would take too long.
+test-kind:
+	$(RUN_ON_KIND) $(ON_KIND)
 
 lint:
 	cargo fmt --all --check
@@ -20,24 +58,23 @@ lint:
 
 # make e2e ONLY="agent capi-paused"
 e2e:
-	cargo run --quiet --locked --package deprovision-e2e -- run $(ONLY)
+	$(SUITE) run $(ONLY)
 
-# The same on kind, with Docker or podman.
+# The same scenarios run on kind, with Docker or podman.
 e2e-kind:
-	cargo run --quiet --locked --package deprovision-e2e -- --on kind run $(ONLY)
+	$(SUITE) --on kind run $(ONLY)
 
-# Every fault on every request of the main scenarios. `make test` runs a seeded sample.
+# Every request of the main scenarios meets every fault. test-e2e runs a seeded sample.
 faults:
-	E2E_FAULTS=all cargo run --quiet --locked --package deprovision-e2e -- run faults-
+	E2E_FAULTS=all $(SUITE) run faults-
 
-# The release build beside its baselines. make bench ONLY="dumps network"
-bench: build
-	E2E_PLUGIN=$${CARGO_TARGET_DIR:-target}/release/kubectl-deprovision \
-		cargo run --quiet --locked --package deprovision-e2e -- bench $(ONLY) $(if $(DUMPS),--dumps)
+# The release build is timed beside its baselines. make bench ONLY="dumps network"
+bench:
+	$(SUITE) bench $(ONLY) $(if $(DUMPS),--dumps)
 
-# A real stuck HostedCluster, `why` and `abandon`.
+# This shows `why` and `abandon` on a real stuck HostedCluster.
 demo:
-	cargo run --quiet --locked --package deprovision-e2e -- demo
+	$(SUITE) demo
 
 # This machine's archive and its krew manifest, in dist/.
 dist:
@@ -45,11 +82,10 @@ dist:
 	scripts/krew-manifest
 
 # The slow checks of what is shipped. .ci/release fetches the tools that they need.
-# SKIP leaves out the tests whose names have one of its words.
 test-release:
-	cargo test --workspace --locked --test cli -- --ignored completion
-	cargo test --workspace --locked --test release -- --include-ignored --test-threads=1 $(addprefix --skip ,$(SKIP))
+	$(CARGO_TEST) --test cli -- --ignored --skip captures
+	$(CARGO_TEST) --test release -- --include-ignored --test-threads=1
 
 # Rewrites the generated pages and schemas.
 docs:
-	UPDATE_DOCS=1 cargo test --workspace --locked --bins generated
+	UPDATE_DOCS=1 $(CARGO_TEST) --bins generated

@@ -20,14 +20,30 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - uses: Swatinem/rust-cache@v2
-      # The e2e suite fetches its control plane with it.
-      - uses: mamba-org/setup-micromamba@v2
       - run: make lint
       - run: make test
+      - run: make sweep
+
+  # The kind workflow runs the last part of `make test-all`.
+  e2e:
+    strategy:
+      fail-fast: false
+      matrix:
+        goal: [test-e2e, faults]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - uses: Swatinem/rust-cache@v2
+      # The e2e suite fetches its control plane with it.
+      - uses: mamba-org/setup-micromamba@v2
+      - run: sudo apt-get update && .ci/promtool >> "$GITHUB_PATH"
+      - run: make ${{ matrix.goal }}
       - if: failure()
         uses: actions/upload-artifact@v4
         with:
-          name: e2e-local
+          name: ${{ matrix.goal }}
           path: target/e2e
 
   packaging:

@@ -21,11 +21,14 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - uses: Swatinem/rust-cache@v2
+      # The suite fetches kubectl, Helm and the like with it.
+      - uses: mamba-org/setup-micromamba@v2
       # The suite creates and deletes its own cluster, on the runner's Docker.
       - uses: helm/kind-action@v1
         with:
           install_only: true
-      - run: make e2e-kind
+      - run: sudo apt-get update && .ci/promtool >> "$GITHUB_PATH"
+      - run: make test-kind
       - if: always()
         uses: actions/upload-artifact@v4
         with:

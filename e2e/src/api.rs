@@ -5,11 +5,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use http::{Method, Request};
 use serde_json::{Value, json};
+use tokio::sync::watch;
 
 use crate::kinds::{CAPI, Kind, Ref};
 
 const DEADLINE: Duration = Duration::from_secs(40);
 const WAIT_LIMIT: Duration = Duration::from_secs(240);
+/// The pause between a stand-in's passes.
+pub const PASS: Duration = Duration::from_millis(300);
 const POLL: Duration = Duration::from_millis(150);
 
 #[derive(Clone)]
@@ -18,6 +21,8 @@ pub struct Api {
     /// The only version in which this cluster serves Cluster API's kinds.
     pub capi_version: &'static str,
     manager: &'static str,
+    /// It is told of each write through this client or a copy, apart from those to Leases.
+    changes: watch::Sender<()>,
 }
 
 /// An object as the server returned it.
@@ -83,7 +88,21 @@ impl Object {
 
 impl Api {
     pub fn new(client: kube::Client, capi_version: &'static str) -> Self {
-        Self { client, capi_version, manager: "e2e" }
+        Self { client, capi_version, manager: "e2e", changes: watch::Sender::new(()) }
+    }
+
+    /// Returns a copy whose writes wake only its own stand-ins.
+    pub fn for_one_scenario(&self) -> Self {
+        Self::new(self.client.clone(), self.capi_version)
+    }
+
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
+    }
+
+    /// Has the stand-ins look again, as a write does.
+    pub fn wake(&self) {
+        self.changes.send_replace(());
     }
 
     /// Writes under another field manager.
@@ -126,6 +145,9 @@ impl Api {
             .header("user-agent", self.manager)
             .body(body.map(|body| body.to_string().into_bytes()).unwrap_or_default())?;
         let reply = tokio::time::timeout(DEADLINE, self.client.request_text(request)).await;
+        if method != Method::GET && !path.contains("/leases") && !path.contains("dryRun") {
+            self.wake();
+        }
         match reply.with_context(|| format!("{method} {path}"))? {
             Ok(text) => Ok(Some(serde_json::from_str(&text).unwrap_or(Value::String(text)))),
             Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),
@@ -251,6 +273,11 @@ json!({"op": "add", "path": format!("/metadata/managedFields/{index}/time"), "va
     pub async fn until_deleting(&self, at: &Ref) -> Result<()> {
         self.until(at, "is deleting", |found| found.is_some_and(Object::is_deleting)).await
     }
+
+    /// Waits until the object's `deletionTimestamp` is this old.
+    pub async fn until_deleting_for(&self, at: &Ref, seconds: i64) -> Result<()> {
+        until_aged(self.must_get(at).await?.text("/metadata/deletionTimestamp"), seconds).await
+    }
 }
 
 pub async fn eventually(what: &str, holds: impl AsyncFn() -> Result<bool>) -> Result<()> {
@@ -264,6 +291,15 @@ pub async fn eventually(what: &str, holds: impl AsyncFn() -> Result<bool>) -> Re
             _ => tokio::time::sleep(POLL).await,
         }
     }
+}
+
+/// Waits until a timestamp is this old.
+pub async fn until_aged(stamp: &str, seconds: i64) -> Result<()> {
+    let then: jiff::Timestamp = stamp.parse().with_context(|| format!("{stamp:?} is no time"))?;
+    let left =
+        jiff::Timestamp::now().duration_until(then + jiff::SignedDuration::from_secs(seconds));
+    tokio::time::sleep(left.try_into().unwrap_or_default()).await;
+    Ok(())
 }
 
 /// A time in the past, as `metav1.Time` writes it.

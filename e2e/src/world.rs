@@ -3,21 +3,30 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::rc::Rc;
 
 use anyhow::{Result, ensure};
+use futures::future::{LocalBoxFuture, try_join_all};
+use http::Method;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 
-use crate::api::{Api, Object, ago};
+use crate::api::{Api, Object, ago, eventually};
 use crate::backend::Cluster;
 use crate::kinds::{
-    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, EVENT, Kind, NAMESPACE, Ref, SERVICE_ACCOUNT,
+    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CONFIG_MAP, EVENT, Kind, NAMESPACE, POD, Ref,
+    SERVICE_ACCOUNT,
 };
 use crate::plugin::Plugin;
 
-/// Several passes of every stand-in controller.
-const STAYS_FOR: Duration = Duration::from_millis(1500);
+/// A controller that keeps failing writes in every pass, so no more rounds than this are waited for.
+const MAX_ROUNDS: usize = 4;
+
+/// A controller that runs in a scenario.
+pub trait StandIn {
+    /// Waits until it has begun and ended another pass.
+    fn until_it_has_passed(&self) -> LocalBoxFuture<'_, Result<()>>;
+}
 
 pub struct World<'a> {
     /// The scenario's name, and its namespace.
@@ -30,19 +39,22 @@ pub struct World<'a> {
     servers: RefCell<Vec<Box<dyn Any + Send>>>,
     /// Its Deployments that take room on a real node.
     deployments: RefCell<Vec<Ref>>,
+    stand_ins: RefCell<Vec<Rc<dyn StandIn>>>,
 }
 
 impl<'a> World<'a> {
     pub async fn new(name: &'static str, cluster: &'a Cluster, binary: PathBuf) -> Result<Self> {
-        let plugin = Plugin::new(name, cluster, binary)?;
+        let api = cluster.api.for_one_scenario();
+        let plugin = Plugin::new(name, cluster, api.clone(), binary)?;
         let world = Self {
             name,
-            api: cluster.api.clone(),
+            api,
             cluster,
             plugin,
             tasks: RefCell::default(),
             servers: RefCell::default(),
             deployments: RefCell::default(),
+            stand_ins: RefCell::default(),
         };
         world.create_namespace(name, json!({})).await?;
         Ok(world)
@@ -79,6 +91,11 @@ impl<'a> World<'a> {
         }
     }
 
+    /// Notes a controller for `stays_stuck` to wait for.
+    pub fn enlist(&self, stand_in: impl StandIn + 'static) {
+        self.stand_ins.borrow_mut().push(Rc::new(stand_in));
+    }
+
     /// Stops its Pods, since a node holds only so many and a provider polls for ever.
     pub async fn cleanup(self) {
         for deployment in self.deployments.take() {
@@ -98,15 +115,38 @@ impl<'a> World<'a> {
         self.servers.borrow_mut().push(Box::new(server));
     }
 
-    /// Shows that the object is deleting, and that nothing finishes the job.
+    /// Shows that the object is deleting, and is still there once the garbage collector has caught up
+    /// and every stand-in has made a pass that changed nothing.
     pub async fn stays_stuck(&self, target: &Ref) -> Result<()> {
         self.api.until_deleting(target).await?;
-        tokio::time::sleep(STAYS_FOR).await;
+        self.until_collector_knows(&CONFIG_MAP).await?;
+        let stand_ins = self.stand_ins.borrow().clone();
+        for _ in 0..MAX_ROUNDS {
+            self.api.wake();
+            let changes = self.api.changes();
+            try_join_all(stand_ins.iter().map(|it| it.until_it_has_passed())).await?;
+            if !changes.has_changed()? {
+                break;
+            }
+        }
         ensure!(
             self.api.get(target).await?.is_some(),
             "{target} went by itself, so the scenario shows nothing"
         );
         Ok(())
+    }
+
+    /// Waits until the garbage collector has seen every write so far to objects of this kind.
+    /// It takes them in order, so it has once it collects a newer object whose owner does not exist.
+    pub async fn until_collector_knows(&self, kind: &'static Kind) -> Result<()> {
+        let absent =
+            json!([{"apiVersion": "v1", "kind": "ConfigMap", "name": "absent", "uid": "absent"}]);
+        let pod = json!({"spec": {"containers": [{"name": "main", "image": "none"}]}});
+        let mut body = if *kind == POD { pod } else { json!({}) };
+        body["metadata"] = json!({"ownerReferences": absent});
+        let garbage = kind.at("default", &format!("garbage-of-{}", self.name));
+        self.cluster.api.create(&garbage, body).await?;
+        self.cluster.api.until_gone(&garbage).await
     }
 
     /// A user with these RBAC rules and no others. Returns the flags that act as that user.
@@ -121,9 +161,30 @@ impl<'a> World<'a> {
         let name = format!("{}:{}", self.name, self.plugin.runs());
         bind(&self.api, &binding.at(self.name, &name), role, json!({"kind": "User", "name": name}))
             .await?;
-        // The authorizer learns of a binding through a watch.
-        tokio::time::sleep(Duration::from_millis(500)).await;
+        // The authorizer learns of a role and its binding through watches.
+        let is_in_force = async || self.is_granted(&name, role).await;
+        eventually(&format!("{name} has the role {role}"), is_in_force).await?;
         Ok(format!("--as={name} --as-group=system:authenticated"))
+    }
+
+    /// Asks the authorizer about the first thing that each of the role's rules allows.
+    async fn is_granted(&self, user: &str, role: &str) -> Result<bool> {
+        let role = self.api.must_get(&CLUSTER_ROLE.named(role)).await?;
+        for rule in role.items("/rules") {
+            let Some(resource) = rule["resources"][0].as_str() else { continue };
+            let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
+            let review = json!({"spec": {"user": user, "resourceAttributes": {
+                "namespace": self.name, "verb": rule["verbs"][0], "group": rule["apiGroups"][0],
+                "resource": resource, "subresource": subresource, "name": rule["resourceNames"][0],
+            }}});
+            let path = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
+            let answer = self.cluster.api.call(Method::POST, path, Some(&review)).await?;
+            if answer.is_none_or(|it| it["status"]["allowed"] != true) {
+                return Ok(false);
+            }
+        }
+        // An aggregated role has no rules at first.
+        Ok(!role.items("/rules").is_empty())
     }
 }
 

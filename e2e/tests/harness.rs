@@ -4,25 +4,18 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use deprovision_e2e::{Programs, say};
+use deprovision_e2e::Programs;
 use tempfile::TempDir;
 
 /// The harness, with its temporary files in `scratch` and its results beside them.
-fn harness(scratch: &TempDir, arguments: &str) -> Result<Option<Command>> {
-    match Programs::find() {
-        Ok(_) => {}
-        Err(error) if std::env::var_os("CI").is_some() => return Err(error),
-        Err(error) => {
-            say(&format!("`{arguments}` WAS NOT TESTED: {error:#}"));
-            return Ok(None);
-        }
-    }
+fn harness(scratch: &TempDir, arguments: &str) -> Result<Command> {
+    Programs::find()?;
     let temporary = scratch.path().join("tmp");
     std::fs::create_dir(&temporary)?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_deprovision-e2e"));
     command.args(arguments.split(' ')).env("TMPDIR", temporary);
     command.env("E2E_RESULTS", scratch.path().join("results"));
-    Ok(Some(command))
+    Ok(command)
 }
 
 fn left_no_files(scratch: &TempDir) -> Result<()> {
@@ -32,9 +25,10 @@ fn left_no_files(scratch: &TempDir) -> Result<()> {
 }
 
 #[test]
+#[ignore = "needs a control plane; run `make test-all`"]
 fn a_standing_scenario_is_stuck_until_ctrl_c_removes_its_cluster() -> Result<()> {
     let scratch = TempDir::new()?;
-    let Some(mut stand) = harness(&scratch, "stand namespace-contents")? else { return Ok(()) };
+    let mut stand = harness(&scratch, "stand namespace-contents")?;
     let mut standing = stand.stdout(Stdio::piped()).spawn()?;
     let printed = BufReader::new(standing.stdout.take().context("no output")?).lines();
     let script = printed.take(2).collect::<Result<Vec<_>, _>>()?.join("\n");
@@ -61,9 +55,10 @@ fn server_in(script: &str) -> Result<String> {
 }
 
 #[test]
+#[ignore = "needs a control plane; run `make test-all`"]
 fn a_failed_scenario_keeps_its_evidence_and_nothing_else() -> Result<()> {
     let scratch = TempDir::new()?;
-    let Some(mut run) = harness(&scratch, "run namespace-contents")? else { return Ok(()) };
+    let mut run = harness(&scratch, "run namespace-contents")?;
     // A plugin that only repeats its arguments.
     let failed = run.env("E2E_PLUGIN", "/bin/echo").output()?;
     ensure!(!failed.status.success(), "{failed:?}");
@@ -83,9 +78,10 @@ fn a_failed_scenario_keeps_its_evidence_and_nothing_else() -> Result<()> {
 }
 
 #[test]
+#[ignore = "needs a control plane; run `make test-all`"]
 fn the_demo_explains_a_hosted_cluster_and_frees_it() -> Result<()> {
     let scratch = TempDir::new()?;
-    let Some(mut demo) = harness(&scratch, "demo")? else { return Ok(()) };
+    let mut demo = harness(&scratch, "demo")?;
     let shown = demo.output()?;
     ensure!(shown.status.success(), "{shown:?}");
     let text = String::from_utf8(shown.stdout)?;

@@ -134,6 +134,20 @@ async fn the_metadata_service_is_asked_only_for_a_profile_that_names_it() {
 }
 
 #[tokio::test]
+async fn a_profile_that_gives_no_credentials_says_why() {
+    let role = "role_arn = arn:aws:iam::111122223333:role/a\nsource_profile";
+    let config = format!("[profile round]\n{role} = about\n[profile about]\n{role} = round\n");
+    let aws = Aws::start().await;
+    let sandbox =
+        aws.sandbox().file(".aws/config", config).file("dump.json", machine().to_string());
+    for (profile, reason) in [("round", "infinite loop"), ("absent", "was not defined")] {
+        let run =
+            sandbox.run(&format!("why awsmachine/it -f dump.json --aws-profile={profile} -o json"));
+        run.prints(reason);
+    }
+}
+
+#[tokio::test]
 async fn a_security_group_is_held_by_a_load_balancer_and_by_a_rule() {
     let aws = Aws::start().await;
     let group = |id, tags| {

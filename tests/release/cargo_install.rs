@@ -12,7 +12,9 @@ fn target_folder() -> PathBuf {
 
 fn install_into(root: &Path) -> Command {
     let mut command = tool(env!("CARGO"));
-    command.args(["install", "--locked", "--debug", "--root"]).arg(root);
+    command.args(["install", "--locked", "--root"]).arg(root);
+    // The dependencies come from `make build`, and optimising the plugin again would show nothing new.
+    command.arg("--config=profile.release.package.kubectl-deprovision.opt-level=0");
     command.arg("--target-dir").arg(target_folder());
     command
 }

@@ -12,6 +12,9 @@ fn the_workflows_pass_actionlint() {
 #[ignore = "needs shellcheck; run `make test-release`"]
 fn the_release_scripts_pass_shellcheck() {
     let scripts = [
+        ".ci/run",
+        ".ci/kind",
+        ".ci/promtool",
         ".ci/release",
         ".ci/targets",
         ".ci/no-compiler",

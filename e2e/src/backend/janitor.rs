@@ -1,5 +1,6 @@
 //! Cleans up after a cluster, even if the harness is killed.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
@@ -55,6 +56,8 @@ impl Janitor {
             .args(arguments.split_whitespace())
             .current_dir(&self.folder)
             .env_clear()
+            // These are Go programs, which then spend less time on collecting garbage.
+            .env("GOGC", "400")
             .stdin(Stdio::null())
             .stdout(log.try_clone()?)
             .stderr(log)
@@ -75,6 +78,8 @@ impl Janitor {
         let started = self.children.iter_mut().rfind(|it| it.program.ends_with(name));
         let started = started.with_context(|| format!("{name} is not a local process"))?;
         started.child.kill()?;
+        // It holds its port until it has ended.
+        started.child.wait()?;
         Ok((started.program.clone(), started.arguments.clone()))
     }
 
@@ -86,6 +91,11 @@ impl Janitor {
 
     pub fn has_lost_a_program(&mut self) -> bool {
         self.children.iter_mut().any(|it| !matches!(it.child.try_wait(), Ok(None)))
+    }
+
+    pub fn has_restarted_a_program(&self) -> bool {
+        let programs: BTreeSet<_> = self.children.iter().map(|it| &it.program).collect();
+        programs.len() < self.children.len()
     }
 
     pub fn log_of(&self, program: &Path) -> PathBuf {

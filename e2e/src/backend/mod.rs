@@ -1,11 +1,13 @@
 //! Clusters to run scenarios on.
 
+mod baseline;
 mod janitor;
 pub mod kind;
 mod local;
 mod needs;
 pub mod programs;
 
+pub use baseline::Baseline;
 pub use needs::Needs;
 
 use std::cell::RefCell;
@@ -95,6 +97,10 @@ impl Cluster {
     pub fn kill_api_server(&self) -> Result<impl Future<Output = Result<()>>> {
         let (program, arguments) = self.janitor.borrow_mut().kill("kube-apiserver")?;
         Ok(async move {
+            // Meanwhile the kernel may have lent the port to an outgoing connection.
+            let address = self.access.server.trim_start_matches("https://");
+            let is_free = async || Ok(std::net::TcpListener::bind(address).is_ok());
+            crate::api::eventually("the API server's port is free", is_free).await?;
             self.janitor.borrow_mut().start(&program, &arguments)?;
             let is_ready =
                 async || Ok(self.api.call(http::Method::GET, "/readyz", None).await?.is_some());

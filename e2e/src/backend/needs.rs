@@ -6,7 +6,7 @@ use crate::kinds::Kind;
 pub enum Needs {
     /// It keeps to its own namespaces.
     Shared,
-    /// It breaks something for the whole cluster, and needs only the example kinds.
+    /// It has a cluster to itself while it runs, and needs only the example kinds.
     DedicatedSmall,
     /// The same, with every kind.
     Dedicated,

@@ -86,9 +86,12 @@ pub fn helm() -> Result<PathBuf> {
     Ok(helm)
 }
 
-/// conda-forge's Prometheus lacks it, so `.ci/run` takes Debian's.
-pub fn promtool() -> Option<PathBuf> {
-    locate("promtool", &search_path())
+/// conda-forge's Prometheus lacks it, so the suite cannot fetch it.
+pub fn promtool() -> Result<PathBuf> {
+    locate("promtool", &search_path()).context(
+        "promtool is not on PATH, so the metrics and alerts cannot be checked. It comes with Prometheus: \
+         install your system's promtool or prometheus package, or unpack a release from https://prometheus.io/download/",
+    )
 }
 
 pub fn kopf() -> Result<PathBuf> {

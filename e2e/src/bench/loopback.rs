@@ -74,7 +74,7 @@ async fn hosted_cluster(world: &World<'_>, machines: usize) -> Result<()> {
 
 async fn many_namespaces(world: &World<'_>, number: usize) -> Result<()> {
     shop::stuck_namespaces(world, number).await?;
-    held::outlast_last_write().await;
+    held::outlast_last_write(world, &crate::kinds::WIDGET, "").await?;
     let mut requests = Vec::new();
     for question in ["ns", "-A"] {
         requests.push(

@@ -4,14 +4,17 @@ mod proxy;
 mod reads;
 mod writes;
 
+use std::process::Output;
+
 use anyhow::{Context, Result};
 use serde::Deserialize;
+use tokio::process::Child;
 
 pub use proxy::{Fault, Proxy};
 pub use writes::WriteFault;
 
 use crate::kinds::Ref;
-use crate::plugin::Run;
+use crate::plugin::{Run, interrupt_at};
 use crate::world::World;
 
 /// `all` for the whole table, or the seed of a sample.
@@ -104,6 +107,25 @@ pub async fn overtaken(
     arguments: &str,
     meanwhile: impl Future<Output = Result<()>>,
 ) -> Result<Run> {
+    overtake(world, arguments, meanwhile, async |child| Ok(child.wait_with_output().await?)).await
+}
+
+/// The same for a run that would go on waiting. It gets Ctrl-C once it has said these words on stderr.
+pub async fn overtaken_until(
+    world: &World<'_>,
+    arguments: &str,
+    meanwhile: impl Future<Output = Result<()>>,
+    words: &str,
+) -> Result<Run> {
+    overtake(world, arguments, meanwhile, async |child| interrupt_at(child, words).await).await
+}
+
+async fn overtake(
+    world: &World<'_>,
+    arguments: &str,
+    meanwhile: impl Future<Output = Result<()>>,
+    output: impl AsyncFnOnce(Child) -> Result<Output>,
+) -> Result<Run> {
     let proxy = Proxy::start(world).await?;
     proxy.set_for_writes(Fault::Held, None);
     let arguments = format!("{arguments} {} --request-timeout=150s", proxy.flag);
@@ -114,8 +136,7 @@ pub async fn overtaken(
             meanwhile.await.map(|()| proxy.resume())
         };
         // Read at once, since a long plan would fill the pipe.
-        let output = async { Ok(child.wait_with_output().await?) };
-        Ok(tokio::try_join!(output, meddle)?.0)
+        Ok(tokio::try_join!(output(child), meddle)?.0)
     };
     world.plugin.observe(&arguments, running).await
 }

@@ -24,6 +24,7 @@ use tokio::sync::oneshot;
 pub use build::build;
 pub use output::{Report, Run};
 
+use crate::api::{Api, PASS};
 use crate::backend::Cluster;
 use crate::kinds::Ref;
 
@@ -35,6 +36,7 @@ pub type Cue<'a> = (&'a str, LocalBoxFuture<'a, Result<()>>);
 pub struct Plugin<'a> {
     scenario: &'static str,
     cluster: &'a Cluster,
+    api: Api,
     pub binary: PathBuf,
     home: TempDir,
     environment: RefCell<Vec<(String, String)>>,
@@ -47,10 +49,16 @@ pub struct Plugin<'a> {
 }
 
 impl<'a> Plugin<'a> {
-    pub fn new(scenario: &'static str, cluster: &'a Cluster, binary: PathBuf) -> Result<Self> {
+    pub fn new(
+        scenario: &'static str,
+        cluster: &'a Cluster,
+        api: Api,
+        binary: PathBuf,
+    ) -> Result<Self> {
         let plugin = Self {
             scenario,
             cluster,
+            api,
             binary,
             home: tempfile::tempdir()?,
             environment: RefCell::default(),
@@ -131,9 +139,17 @@ impl<'a> Plugin<'a> {
     ) -> Result<Run> {
         self.runs.set(self.runs.get() + 1);
         let mark = audit::Mark::set(&self.cluster.audit_log);
-        let output = tokio::time::timeout(RUN_LIMIT, running)
-            .await
-            .with_context(|| format!("`{arguments}` hangs"))??;
+        let mut running = std::pin::pin!(tokio::time::timeout(RUN_LIMIT, running));
+        let output = loop {
+            let ended = tokio::time::timeout(PASS, &mut running).await;
+            // The stand-ins do not hear of the plugin's writes.
+            if promises::may_write(arguments) {
+                self.api.wake();
+            }
+            if let Ok(output) = ended {
+                break output.with_context(|| format!("`{arguments}` hangs"))??;
+            }
+        };
         let run = Run::new(arguments, &output, mark.requests_by(self.scenario)?);
         self.transcript.borrow_mut().push_str(&run.to_string());
         self.covered
@@ -168,11 +184,10 @@ impl<'a> Plugin<'a> {
         let saved = std::fs::read_to_string(self.home().join("saved.json"))?;
         ensure!(!saved.contains(crate::PLANTED), "it saved a secret: {saved}");
         let replayed = self.replay("-o json").await?;
-        let difference =
-            live.stdout.lines().zip(replayed.lines()).find(|(live, saved)| live != saved);
         ensure!(
             replayed == live.stdout,
-            "what `why {arguments}` saved reads differently: {difference:#?}"
+            "what `why {arguments}` saved reads differently:\n{replayed}\nThe cluster gave:\n{}",
+            live.stdout
         );
 
         Ok(report)
@@ -268,4 +283,21 @@ impl<'a> Plugin<'a> {
         };
         self.observe(arguments, running).await
     }
+}
+
+/// Sends SIGINT once the child has said these words on stderr, and returns all that it printed.
+pub async fn interrupt_at(mut child: Child, words: &str) -> Result<std::process::Output> {
+    let id = child.id().context("it has ended already")?;
+    let mut errors = BufReader::new(child.stderr.take().context("no stderr")?);
+    let listen = async {
+        let mut stderr = String::new();
+        while !stderr.contains(words) {
+            ensure!(errors.read_line(&mut stderr).await? > 0, "it never said {words:?}: {stderr}");
+        }
+        Command::new("sh").args(["-c", &format!("kill -INT {id}")]).status().await?;
+        errors.read_to_string(&mut stderr).await?;
+        Ok(stderr)
+    };
+    let (output, stderr) = tokio::try_join!(async { Ok(child.wait_with_output().await?) }, listen)?;
+    Ok(std::process::Output { stderr: stderr.into(), ..output })
 }

@@ -38,12 +38,9 @@ pub fn check(run: &Run, home: &Path) -> Result<Vec<String>> {
             serde_json::from_str::<Value>(&text)?["steps"].as_array().cloned().unwrap_or_default(),
         );
     }
-    let may_write = ["abandon", "rescue"].iter().any(|it| run.arguments.starts_with(it))
-        && !run.arguments.contains("--dry-run")
-        && !run.arguments.contains("--save-plan");
     for (place, write) in run.requests.iter().enumerate().filter(|(_, it)| it.is_real_write()) {
         let what = write.describe();
-        ensure!(may_write, "a command that persists nothing sent {what}");
+        ensure!(may_write(&run.arguments), "a command that persists nothing sent {what}");
         ensure!(is_guarded(write), "{what} does not test the UID");
         let is_its_dry_run = |earlier: &Request| {
             earlier.is_dry_run() && earlier.succeeded() && earlier.describe() == what
@@ -74,6 +71,12 @@ pub fn check(run: &Run, home: &Path) -> Result<Vec<String>> {
             Some(format!("{} {}", entry["rule"].as_str()?, entry["cost"].as_str()?))
         })
         .collect())
+}
+
+pub fn may_write(arguments: &str) -> bool {
+    ["abandon", "rescue"].iter().any(|it| arguments.starts_with(it))
+        && !arguments.contains("--dry-run")
+        && !arguments.contains("--save-plan")
 }
 
 fn is_guarded(write: &Request) -> bool {

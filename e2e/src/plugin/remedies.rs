@@ -2,13 +2,20 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Plugin, Run, promises};
+use super::{Plugin, Run, interrupt_at, promises};
 use crate::kinds::Ref;
 
 impl Plugin<'_> {
     /// With consent to act at once.
     pub async fn abandon(&self, target: &Ref, flags: &str) -> Result<Run> {
         self.on("abandon", target, &format!("--stuck-after=0s --yes {flags}")).await
+    }
+
+    /// The same for a run that would go on waiting. It gets Ctrl-C once it has said these words.
+    pub async fn abandon_until(&self, target: &Ref, flags: &str, words: &str) -> Result<Run> {
+        let target = target.arguments().join(" ");
+        let arguments = format!("abandon {target} --stuck-after=0s --yes --timeout=150s {flags}");
+        self.observe(&arguments, async { interrupt_at(self.spawn(&arguments)?, words).await }).await
     }
 
     /// Shows that nothing is written without age, consent and a real run; then abandons.

@@ -5,8 +5,8 @@ mod evidence;
 mod outcome;
 mod standing;
 
+use std::cell::RefCell;
 use std::fs;
-
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use self::outcome::{Ending, Outcome};
 use crate::backend::Needs;
-use crate::backend::{Backend, Cluster, Target};
+use crate::backend::{Backend, Baseline, Cluster, Target};
 use crate::bench::BenchPart;
 use crate::crds::Crds;
 use crate::say;
@@ -25,6 +25,15 @@ use crate::{faults, plugin, world::World};
 
 /// Scenarios mostly wait for controllers, so more run at once than there are cores.
 const SHARED_AT_ONCE: usize = 5;
+/// Each lane plays, one by one, scenarios that need a cluster to themselves.
+const LANES: [Needs; 5] = [
+    Needs::DedicatedSmall,
+    Needs::DedicatedSmall,
+    Needs::Dedicated,
+    Needs::V1beta1,
+    Needs::DedicatedSmall,
+];
+const LANES_AT_ONCE: usize = 3;
 const SCENARIO_LIMIT: Duration = Duration::from_secs(600);
 const EVIDENCE_LIMIT: Duration = Duration::from_secs(60);
 
@@ -76,12 +85,15 @@ impl Suite {
         let played = self.until_interrupted(async |it| Ok(self.run_all(it, &runnable).await))?;
         let not_run = outcomes.len();
         outcomes.extend(played.context("interrupted")?);
+        ensure!(outcomes.len() == chosen.len(), "a scenario has needs that none of LANES serves");
         fs::write(junit, outcome::junit(&target.to_string(), &outcomes)?)?;
 
-        let failed = outcomes.iter().filter(|it| matches!(it.ending, Ending::Failed(_))).count();
-        let passed = runnable.len() - failed;
+        let failures = outcomes.iter().filter(|it| matches!(it.ending, Ending::Failed(_)));
+        let failures = Vec::from_iter(failures.map(Outcome::to_string));
+        let (failed, passed) = (failures.len(), runnable.len() - failures.len());
         say(&format!("e2e on {target}: {passed} passed, {failed} failed, {not_run} not run"));
-        ensure!(failed == 0, "{failed} scenarios failed; see {}", self.results.display());
+        // A CI service may keep only the end of the output, so the failures are repeated there.
+        ensure!(failed == 0, "{}\nSee {}", failures.join("\n"), self.results.display());
         Ok(outcomes.into_iter().flat_map(|it| it.covered).collect())
     }
 
@@ -118,36 +130,67 @@ impl Suite {
     async fn run_all(&self, backend: &Backend, chosen: &[&'static Scenario]) -> Vec<Outcome> {
         let (sharing, alone): (Vec<&Scenario>, Vec<_>) =
             chosen.iter().partition(|it| matches!(it.needs, Needs::Shared | Needs::Kubelet));
-        let sharing = self.run_together(backend, Needs::Shared, &sharing);
-        let alone = stream::iter(alone)
-            .map(async |scenario| self.run_together(backend, scenario.needs, &[scenario]).await)
-            .buffer_unordered(if self.target == Target::Kind { 1 } else { 2 });
-        let (sharing, alone) = tokio::join!(sharing, alone.concat());
+        let waiting = RefCell::new(alone);
+        let alone = stream::iter(LANES)
+            .map(|needs| self.run_in_turn(backend, needs, &waiting))
+            .buffer_unordered(if self.target == Target::Kind { 1 } else { LANES_AT_ONCE });
+        let (sharing, alone) = tokio::join!(self.run_together(backend, &sharing), alone.concat());
         sharing.into_iter().chain(alone).collect()
     }
 
-    async fn run_together(
-        &self,
-        backend: &Backend,
-        needs: Needs,
-        scenarios: &[&Scenario],
-    ) -> Vec<Outcome> {
+    async fn run_together(&self, backend: &Backend, scenarios: &[&Scenario]) -> Vec<Outcome> {
         if scenarios.is_empty() {
             return Vec::new();
         }
-        match backend.start(&self.crds, needs).await {
+        match backend.start(&self.crds, Needs::Shared).await {
             Ok(cluster) => {
                 let runs = stream::iter(scenarios).map(|scenario| self.play(scenario, &cluster));
                 let outcomes = runs.buffer_unordered(SHARED_AT_ONCE).map(told).collect().await;
                 cluster.stop().await;
                 outcomes
             }
-            Err(error) => {
-                say(&format!("A cluster did not start: {error:#}"));
-                let ending = || Ending::Failed("its cluster did not start".to_owned());
-                scenarios.iter().map(|it| told(Outcome::unplayed(it.name, ending()))).collect()
-            }
+            Err(error) => without_a_cluster(scenarios, &error),
         }
+    }
+
+    /// Plays the waiting scenarios with these needs one by one, on one cluster for as long as that can be restored.
+    async fn run_in_turn(
+        &self,
+        backend: &Backend,
+        needs: Needs,
+        waiting: &RefCell<Vec<&'static Scenario>>,
+    ) -> Vec<Outcome> {
+        let take = || waiting.borrow_mut().extract_if(.., |it| it.needs == needs).next();
+        let (mut outcomes, mut next) = (Vec::new(), take());
+        while let Some(first) = next {
+            let started = async {
+                let cluster = backend.start(&self.crds, needs).await?;
+                anyhow::Ok((Baseline::take(&cluster).await?, cluster))
+            };
+            let (baseline, cluster) = match started.await {
+                Ok(started) => started,
+                Err(error) => {
+                    outcomes.extend(without_a_cluster(&[first], &error));
+                    next = take();
+                    continue;
+                }
+            };
+            while let Some(scenario) = next {
+                let outcome = told(self.play(scenario, &cluster).await);
+                let has_passed = matches!(outcome.ending, Ending::Passed);
+                outcomes.push(outcome);
+                next = take();
+                if !has_passed || next.is_none() {
+                    break;
+                }
+                if let Err(reason) = baseline.restore(&cluster).await {
+                    say(&format!("The cluster of {} is replaced: {reason:#}", scenario.name));
+                    break;
+                }
+            }
+            cluster.stop().await;
+        }
+        outcomes
     }
 
     async fn play(&self, scenario: &Scenario, cluster: &Cluster) -> Outcome {
@@ -187,4 +230,10 @@ impl Suite {
 fn told(outcome: Outcome) -> Outcome {
     say(&outcome.to_string());
     outcome
+}
+
+fn without_a_cluster(scenarios: &[&Scenario], error: &anyhow::Error) -> Vec<Outcome> {
+    say(&format!("A cluster did not start: {error:#}"));
+    let ending = || Ending::Failed("its cluster did not start".to_owned());
+    scenarios.iter().map(|it| told(Outcome::unplayed(it.name, ending()))).collect()
 }

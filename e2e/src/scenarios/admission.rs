@@ -119,7 +119,7 @@ async fn update_down(world: &World<'_>) -> Result<()> {
         (deleting_widget(world, "blue").await?, world.namespace(), &world.plugin);
     let configuration = webhook(world, &VALIDATING, &widget, "UPDATE", None).await?;
     world.api.delete(&namespace).await?;
-    world.stays_stuck(&namespace).await?;
+    held::until_namespace_waits_for(world, &namespace, held::FINALIZER).await?;
 
     let report = plugin.why(&namespace).await?;
     report
@@ -221,8 +221,13 @@ async fn update_denied(world: &World<'_>) -> Result<()> {
             .await?;
     let mutating = webhook(world, &MUTATING, &widget, "UPDATE", undoing).await?;
     world.api.delete(&configuration).await?;
-    until_refused(world, &widget, "UPDATE", false).await?;
-    world.stays_stuck(&widget).await?;
+    let path = format!("{}?dryRun=All", world.api.path(&widget));
+    let release = json!({"metadata": {"finalizers": null}});
+    eventually("the finalizer is put back", async || {
+        let reply = world.api.call(Method::PATCH, &path, Some(&release)).await?;
+        Ok(reply.is_some_and(|it| it["metadata"]["finalizers"][0] == held::FINALIZER))
+    })
+    .await?;
     plugin.why(&widget).await?.blames("admission/denied", &mutating)?.says("puts finalizer")?;
     plugin
         .abandon(&widget, &held::named())
@@ -238,7 +243,7 @@ async fn update_policy(world: &World<'_>) -> Result<()> {
         (deleting_widget(world, "evidence").await?, deleting_widget(world, "spare").await?);
     let binding = policy(world, &kept, "UPDATE").await?;
     world.api.delete(&world.namespace()).await?;
-    world.stays_stuck(&world.namespace()).await?;
+    held::until_namespace_waits_for(world, &world.namespace(), held::FINALIZER).await?;
 
     let report = world.plugin.why(&world.namespace()).await?;
     report.blames("admission/denied", &kept)?.says("legal hold")?;
@@ -308,6 +313,9 @@ async fn built_in(world: &World<'_>) -> Result<()> {
         )
         .await?
         .at;
+    for dependent in [&kept, &doomed] {
+        world.until_collector_knows(dependent.kind).await?;
+    }
     webhook(world, &VALIDATING, &doomed, "DELETE", None).await?;
     api.delete(&tracked).await?;
     api.delete_with(&keeper.at, json!({"propagationPolicy": "Orphan"})).await?;

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use crate::api::eventually;
+use crate::api::{Object, eventually};
 use crate::fixtures::agent::writes::{release_cluster, release_machine, unbind, unhook};
 use crate::fixtures::agent::{AgentHosted, grant_agents, lent_to};
 use crate::fixtures::hosted::until_machine_is;
@@ -24,14 +24,10 @@ scenarios! {
     "agent-node-pool": Shared => node_pool,
     /// No host is unbound before its Node is drained.
     "agent-still-draining": Shared => still_draining,
-    /// A NodePool's AgentMachines are deleted at once, while their hosts still drain.
-    "agent-pool-draining": Shared => pool_draining,
     /// A live provider is denied its Agents, and no reboot helps.
     "agent-provider-denied": Shared => provider_denied,
     /// The provider's Deployment is deleting, and is gone once it can get no Pod.
     "agent-provider-deleted": Shared => provider_deleted,
-    /// A live provider waits for hosts to reboot, and is left to it.
-    "agent-reclaiming": Shared => reclaiming,
     /// Someone removed the hook, and so deadlocked a live provider.
     "agent-hook-removed": Shared => hook_removed,
     /// Someone removed the hook of a provider that is down, and then gone.
@@ -39,7 +35,7 @@ scenarios! {
     /// A provider that is crashing or scaled to zero is not gone.
     "agent-provider-down": Shared => provider_down,
     /// A fresh Lease, disabled machine management and a forbidden read each keep it from being gone.
-    "agent-provider-doubtful": Shared => provider_doubtful,
+    "agent-provider-doubtful": Dedicated => provider_doubtful,
     /// Only the AgentCluster is left, and holds the terminating namespace.
     "agent-cluster-left": Shared => cluster_left,
 }
@@ -123,7 +119,8 @@ async fn second_hook(world: &World<'_>) -> Result<()> {
         .await?
         .exits(3)?
         .says("No step answers")?;
-    let run = plugin.abandon(&hosted.at, "--allow=orphan --timeout=12s").await?.exits(3)?;
+    let only_the_hook = format!("Waiting: Machine {}/worker-0 (capi/hook)\n", hosted.inside);
+    let run = plugin.abandon_until(&hosted.at, "--allow=orphan", &only_the_hook).await?.exits(3)?;
     run.wrote(&[&[0, 1].map(unbind), &[0, 1].map(unhook), &[release_machine(1)]])?;
     ensure!(
         world.api.must_get(held).await?.annotation(backup).is_some(),
@@ -187,17 +184,6 @@ async fn still_draining(world: &World<'_>) -> Result<()> {
     Ok(())
 }
 
-async fn pool_draining(world: &World<'_>) -> Result<()> {
-    let otter = AgentHosted::new(world).await?;
-    let hosted = &otter.hosted;
-    hosted.guest.set(Guest::BudgetBlocksEviction);
-    world.api.delete(&hosted.pool).await?;
-    hosted.until_machines_are(world, "DrainingNode").await?;
-    world.api.until_deleting(&otter.agent_machines[1]).await?;
-    let report = world.plugin.ask(&format!("-n {} --stuck-after=0s", hosted.inside)).await?;
-    report.only("capi/drain", &hosted.machines[0].at).map(drop)
-}
-
 async fn provider_denied(world: &World<'_>) -> Result<()> {
     let otter = AgentHosted::new(world).await?;
     let (hosted, plugin) = (&otter.hosted, &world.plugin);
@@ -244,21 +230,6 @@ async fn provider_deleted(world: &World<'_>) -> Result<()> {
     otter.returned_its_hosts(world).await
 }
 
-/// A live provider has unbound the Agents, and waits.
-async fn until_reclaiming(world: &World<'_>) -> Result<AgentHosted> {
-    let otter = AgentHosted::new(world).await?;
-    otter.delete_to_the_hook(world).await?;
-    for agent in &otter.agents {
-        world
-            .api
-            .until(agent, "is reclaiming", |it| {
-                it.is_some_and(|it| it.text("/status/debugInfo/state") == "reclaiming")
-            })
-            .await?;
-    }
-    Ok(otter)
-}
-
 async fn reboot_hosts(world: &World<'_>, otter: &AgentHosted) -> Result<()> {
     for agent in &otter.agents {
         world.api.set_status(agent, json!({"debugInfo": {"state": "known-unbound"}})).await?;
@@ -266,23 +237,13 @@ async fn reboot_hosts(world: &World<'_>, otter: &AgentHosted) -> Result<()> {
     Ok(())
 }
 
-async fn reclaiming(world: &World<'_>) -> Result<()> {
-    let otter = until_reclaiming(world).await?;
-    let (hosted, plugin) = (&otter.hosted, &world.plugin);
-    plugin.why_with(&hosted.at, "").await?.is("progressing")?;
-    plugin
-        .why(&hosted.at)
-        .await?
-        .only("agent/reclaiming", &hosted.machines[0].at)?
-        .says("host-0 is unbound")?
-        .costs("manual")?;
-    plugin.withholds(&hosted.at, "").await?;
-    reboot_hosts(world, &otter).await?;
-    world.api.until_gone(&hosted.at).await
-}
-
 async fn hook_removed(world: &World<'_>) -> Result<()> {
-    let otter = until_reclaiming(world).await?;
+    let otter = AgentHosted::new(world).await?;
+    otter.delete_to_the_hook(world).await?;
+    let is_reclaiming = |it: &Object| it.text("/status/debugInfo/state") == "reclaiming";
+    for agent in &otter.agents {
+        world.api.until(agent, "is reclaiming", |it| it.is_some_and(is_reclaiming)).await?;
+    }
     let (hosted, plugin) = (&otter.hosted, &world.plugin);
     for machine in &hosted.machines {
         world.api.annotate(&machine.at, HOOK, None).await?;

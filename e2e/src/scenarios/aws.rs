@@ -1,11 +1,12 @@
 //! AWS, whose provider only logs when its credentials fail.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use crate::api::condition;
+use crate::api::{condition, eventually};
 use crate::fixtures::hosted::{Hosted, Platform, member_of};
-use crate::kinds::{AWS_CLUSTER, AWS_ENDPOINT, AWS_MACHINE, DNS_ZONE, Ref};
+use crate::kinds::{AWS_CLUSTER, AWS_ENDPOINT, AWS_MACHINE, DNS_ZONE, EVENT, MACHINE, Ref};
+use crate::standins::aws::{self, Ec2, FINALIZER, Instance};
 use crate::standins::hypershift;
 use crate::standins::moto::{ACCOUNT, Moto, OWN};
 use crate::world::World;
@@ -13,7 +14,7 @@ use crate::world::World;
 scenarios! {
     /// Invalid credentials hold a machine and an endpoint service. Unknown is not invalid.
     "aws-invalid-credentials": Shared => invalid_credentials,
-    /// The provider reports that it cannot terminate the instance.
+    /// The provider terminates one instance. For the other it is throttled, and then refused.
     "aws-deletion-fails": Shared => deletion_fails,
     /// The wrong account says "not found" of a running instance, and nothing is written. The right one frees it once it has gone.
     "aws-instance-gone": Shared => instance_gone,
@@ -23,11 +24,13 @@ scenarios! {
     "aws-private-link": Shared => private_link,
 }
 
-const FINALIZER: &str = "awsmachine.infrastructure.cluster.x-k8s.io";
 const ENDPOINT_FINALIZER: &str = "hypershift.openshift.io/control-plane-operator-finalizer";
 
-/// Its provider runs, and gets nowhere.
-async fn hosted(world: &World<'_>) -> Result<(Hosted, Ref)> {
+/// It has an AWSMachine for each instance. At first, EC2 refuses its provider's credentials.
+async fn hosted<const N: usize>(
+    world: &World<'_>,
+    instances: [&str; N],
+) -> Result<(Hosted, [Ref; N], Ec2)> {
     let roles = [
         "ingressARN",
         "imageRegistryARN",
@@ -42,14 +45,22 @@ async fn hosted(world: &World<'_>) -> Result<(Hosted, Ref)> {
     let spec = json!({"type": "AWS", "aws": {"region": "us-east-1", "rolesRef": roles}});
     let hosted = Hosted::new(
         world,
-        Platform { spec, cluster_kind: &AWS_CLUSTER, machine_kind: &AWS_MACHINE, machines: 1 },
+        Platform { spec, cluster_kind: &AWS_CLUSTER, machine_kind: &AWS_MACHINE, machines: N },
     )
     .await?;
-    let machine = json!({
-        "metadata": member_of(&hosted.machines[0], Some(FINALIZER)),
-        "spec": {"instanceType": "m6i.large", "providerID": "aws:///us-east-1a/i-0abc"},
+    let ec2 = Ec2::start(world).await?;
+    let machines = std::array::from_fn(|index| {
+        AWS_MACHINE.at(&hosted.inside, &hosted.machines[index].at.name)
     });
-    let machine = world.api.create(&AWS_MACHINE.at(&hosted.inside, "worker-0"), machine).await?.at;
+    for ((at, owner), id) in machines.iter().zip(&hosted.machines).zip(instances) {
+        let spec =
+            json!({"instanceType": "m6i.large", "providerID": format!("aws:///us-east-1a/{id}")});
+        world
+            .api
+            .create(at, json!({"metadata": member_of(owner, Some(FINALIZER)), "spec": spec}))
+            .await?;
+        ec2.set(id, Instance::Unreachable);
+    }
     world
         .api
         .create(
@@ -57,14 +68,16 @@ async fn hosted(world: &World<'_>) -> Result<(Hosted, Ref)> {
             json!({"metadata": member_of(&hosted.cluster, None), "spec": {}}),
         )
         .await?;
-    hypershift::provider_workload("controller-leader-elect-capa")
-        .deploy(world, &hosted.inside, async |_| Ok(()))
+    let (inside, cloud) = (hosted.inside.clone(), ec2.clone());
+    hypershift::provider_workload(aws::LEASE)
+        .deploy(world, &hosted.inside, async move |api| aws::reconcile(api, &inside, &cloud).await)
         .await?;
-    Ok((hosted, machine))
+    Ok((hosted, machines, ec2))
 }
 
 async fn invalid_credentials(world: &World<'_>) -> Result<()> {
-    let ((hosted, machine), api, plugin) = (hosted(world).await?, &world.api, &world.plugin);
+    let (hosted, [machine], _) = hosted(world, ["i-0abc"]).await?;
+    let (api, plugin) = (&world.api, &world.plugin);
     let endpoint = json!({
         "metadata": {"finalizers": [ENDPOINT_FINALIZER]}, "spec": {"networkLoadBalancerName": "otter"}, "status": {"endpointID": "vpce-0def"},
     });
@@ -97,36 +110,50 @@ async fn invalid_credentials(world: &World<'_>) -> Result<()> {
 }
 
 async fn deletion_fails(world: &World<'_>) -> Result<()> {
-    let ((hosted, machine), plugin) = (hosted(world).await?, &world.plugin);
-    world.api.delete(&hosted.pool).await?;
-    world.stays_stuck(&machine).await?;
-    let fails = async |error: &str| {
-        world.api.set_status(&machine, json!({"conditions": [condition("InstanceReady", "False", "DeletingFailed", error)]})).await
+    let (hosted, [kept, freed], ec2) = hosted(world, ["i-0abc", "i-0def"]).await?;
+    let (api, plugin) = (&world.api, &world.plugin);
+    // Events are stamped in whole seconds, and of two errors in one second the passing one counts.
+    let until_the_latest_error_is = async |code: &str| {
+        eventually(&format!("the provider reports {code}"), async || {
+            let mut events = api.list(&EVENT, &hosted.inside).await?;
+            events.retain(|it| it.text("/involvedObject/name") == kept.name);
+            let latest = |has_code: bool| {
+                let alike =
+                    events.iter().filter(|it| it.text("/message").contains(code) == has_code);
+                alike.map(|it| it.text("/lastTimestamp")).max()
+            };
+            Ok(latest(true) > latest(false))
+        })
+        .await
     };
-    fails("RequestLimitExceeded").await?;
+    ec2.set("i-0abc", Instance::Throttled);
+    ec2.set("i-0def", Instance::Running);
+    api.delete(&hosted.pool).await?;
+    api.until_gone(&MACHINE.at(&hosted.inside, &freed.name)).await?;
+    ensure!(ec2.get("i-0def") == Some(Instance::Terminated), "{freed} went before its instance");
+    until_the_latest_error_is("RequestLimitExceeded").await?;
+    world.stays_stuck(&kept).await?;
     plugin
         .why(&hosted.pool)
         .await?
-        .only("aws/deletion-failed", &machine)?
+        .only("aws/deletion-failed", &kept)?
         .says("throttling")?
         .costs("manual")?;
     plugin.withholds(&hosted.pool, "").await?;
-    fails("OperationNotPermitted: the instance has termination protection").await?;
+
+    ec2.set("i-0abc", Instance::Protected);
+    until_the_latest_error_is("OperationNotPermitted").await?;
     plugin
         .frees(&hosted.pool, "--allow=orphan")
         .await?
-        .wrote(&[&[format!("awsmachines/worker-0 -finalizer {FINALIZER}")]])
-        .map(drop)
+        .wrote(&[&[format!("awsmachines/worker-0 -finalizer {FINALIZER}")]])?;
+    plugin.left_behind("i-0abc")
 }
 
 async fn instance_gone(world: &World<'_>) -> Result<()> {
     let (moto, plugin) = (Moto::start(world).await?, &world.plugin);
-    let (hosted, machine) = hosted(world).await?;
     let instance = moto.instance("").await?;
-    world
-        .api
-        .patch(&machine, json!({"spec": {"providerID": format!("aws:///us-east-1a/{instance}")}}))
-        .await?;
+    let (hosted, [machine], _) = hosted(world, [&instance]).await?;
     world.api.delete(&hosted.pool).await?;
     world.stays_stuck(&machine).await?;
     let why = async |flags: &str| {
@@ -206,7 +233,7 @@ async fn vpc_held(world: &World<'_>) -> Result<()> {
 
 async fn private_link(world: &World<'_>) -> Result<()> {
     let (moto, api, plugin) = (Moto::start(world).await?, &world.api, &world.plugin);
-    let (hosted, _) = hosted(world).await?;
+    let (hosted, [], _) = hosted(world, []).await?;
     let vpc = moto.aws("ec2 create-vpc --cidr-block 10.0.0.0/16", "Vpc.VpcId").await?;
     let subnet = format!("ec2 create-subnet --vpc-id {vpc} --cidr-block 10.0.1.0/24");
     let subnet = moto.aws(&subnet, "Subnet.SubnetId").await?;

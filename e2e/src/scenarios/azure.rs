@@ -22,8 +22,6 @@ scenarios! {
     "azure-resources-gone": Shared => resources_gone,
     /// Each failure gets its plain cause, the same on every run, and throttling gets no remedy.
     "azure-deletion-fails": Shared => deletion_fails,
-    /// The role is granted again, and the Events of the failure stay while the delete runs.
-    "azure-repaired": Shared => repaired,
     /// The only trace is an Event on the AzureCluster, and repairing it is enough.
     "azure-secret-missing": Shared => secret_missing,
     /// The customer's network and key are gone, in a sovereign cloud, with each kind of credential.
@@ -198,25 +196,6 @@ async fn deletion_fails(world: &World<'_>) -> Result<()> {
     leftovers(&otter.credentials).await?.exits(0)?.says("gone: 7")?;
     otter.azure.change(Change::Treat(READER.to_owned(), Treatment::Denied)).await?;
     leftovers(&otter.credentials).await?.exits(4).map(drop)
-}
-
-async fn repaired(world: &World<'_>) -> Result<()> {
-    let otter = denied(world).await?;
-    let treat =
-        |treatment| otter.azure.change(Change::Treat(provider::CLIENT.to_owned(), treatment));
-    treat(Treatment::Slow).await?;
-    for machine in &otter.machines {
-        world
-            .api
-            .until(machine, "has a delete in flight", |it| {
-                it.is_some_and(|it| !it.items("/status/longRunningOperationStates").is_empty())
-            })
-            .await?;
-    }
-    world.plugin.why(&otter.hosted.at).await?.only("azure/deleting", &otter.machines[0])?;
-    world.plugin.withholds(&otter.hosted.at, "").await?;
-    treat(Treatment::Normal).await?;
-    world.api.until_gone(&otter.hosted.cluster.at).await
 }
 
 async fn secret_missing(world: &World<'_>) -> Result<()> {

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use crate::api::{Object, ago, condition};
+use crate::api::{Object, ago, condition, until_aged};
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::agent::writes::{release_cluster, release_machine, unbind, unhook};
 use crate::kinds::{
@@ -17,6 +17,8 @@ use crate::world::{World, warn};
 scenarios! {
     /// Each project's own switch is set once its controller reports a failure, and not before.
     "catalog-switches": Shared => switches,
+    /// To skip a failed hook lets the uninstall go on, so it needs the consent to disrupt.
+    "catalog-failed-hook": Dedicated => failed_hook,
     /// Flux reports a failed prune only as an Event, and an older CRD drops its newer switch.
     "catalog-flux": Shared => flux,
     /// A finalizer that protects data is never offered, even with its controller gone.
@@ -179,6 +181,18 @@ async fn switches(world: &World<'_>) -> Result<()> {
     Ok(())
 }
 
+async fn failed_hook(world: &World<'_>) -> Result<()> {
+    let skips = |release: &Object| release.json["spec"]["uninstall"]["disableHooks"] == true;
+    operator("helm-controller", &HELM_RELEASE, FLUX, skips).install(world, world.name).await?;
+    let release = HELM_RELEASE.at(world.name, "db");
+    deleting(world, &release, FLUX, json!({"spec": {}})).await?;
+    let error = "Helm uninstall failed: job db-final-backup failed: BackoffLimitExceeded";
+    let failed = condition("Ready", "False", "UninstallFailed", error);
+    world.api.set_status(&release, json!({"conditions": [failed]})).await?;
+    world.plugin.why(&release).await?.only("catalog/failing", &release)?.costs("disrupt")?;
+    world.plugin.frees(&release, "--allow=disrupt").await.map(drop)
+}
+
 async fn flux(world: &World<'_>) -> Result<()> {
     let (api, plugin) = (&world.api, &world.plugin);
     let skips = |it: &Object| {
@@ -201,11 +215,14 @@ async fn flux(world: &World<'_>) -> Result<()> {
         plugin.withholds(&object.at, "").await?;
         warn(api, &object, "ReconciliationSucceeded", "pruning for deleted resource failed")
             .await?;
+        let warned = ago(0);
         // That Event is the same for any error, so only the log can show that this one will last.
         plugin.withholds(&object.at, "").await?;
+        // Of two errors in one second, the one that may pass counts.
+        until_aged(&warned, 1).await?;
         let line = json!({
             "level": "error", "ts": ago(0), "msg": "Reconciler error", "controllerKind": "Kustomization",
-            "namespace": world.name, "name": name, "error": "User \"deployer\" cannot delete resource \"services\"",
+            "namespace": world.name, "name": name, "error": "User \"deployer\" cannot delete resource \"services\" in API group \"\"",
         });
         controller.log(world, &line.to_string()).await?;
         anyhow::Ok(object.at)

@@ -16,7 +16,7 @@ scenarios! {
     "capi-paused-deployment": Shared => paused_deployment,
 
     /// The Cluster was forced, which strands all below it.
-    "capi-stranded": Shared => stranded,
+    "capi-stranded": Dedicated => stranded,
 
 }
 

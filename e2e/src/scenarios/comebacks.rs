@@ -1,14 +1,11 @@
 //! Time passes, and what looked gone or broken comes back.
 
-use std::time::Duration;
-
 use anyhow::{Result, ensure};
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 use serde_json::json;
-use tokio::time::sleep;
 
-use crate::api::condition;
-use crate::faults::overtaken;
+use crate::api::{ago, condition, until_aged};
+use crate::faults::{overtaken, overtaken_until};
 use crate::fixtures::{held, shop};
 use crate::kinds::{Ref, WIDGET};
 use crate::standins::{Deployed, Lease, kopf};
@@ -25,7 +22,10 @@ scenarios! {
     "comeback-kopf": Shared => real_operator,
 }
 
-const STUCK_AFTER: Duration = Duration::from_secs(20);
+/// In seconds. It outlasts the operator's Lease, and each comeback must fit into it on a busy machine.
+const STUCK_AFTER: i64 = 20;
+/// docs/safety.md promises that no more writes than this land once a controller is back.
+const MAX_LATE_WRITES: usize = 40;
 
 struct Shop<'a> {
     world: &'a World<'a>,
@@ -46,15 +46,14 @@ impl<'a> Shop<'a> {
     }
 
     fn watch(&self, target: &Ref) -> String {
-        let seconds = STUCK_AFTER.as_secs();
-        self.abandon(target, &format!("--when-stuck --stuck-after={seconds}s --timeout=150s"))
+        self.abandon(target, &format!("--when-stuck --stuck-after={STUCK_AFTER}s --timeout=150s"))
     }
 
     /// Its deletion is old enough for any remedy.
     async fn old_widget(&self) -> Result<Ref> {
         let at = shop::widget(self.world, WIDGET.at(self.world.name, "blue"), json!({})).await?;
         self.world.api.delete(&at).await?;
-        sleep(STUCK_AFTER).await;
+        self.world.api.until_deleting_for(&at, STUCK_AFTER + 1).await?;
         Ok(at)
     }
 
@@ -109,7 +108,8 @@ async fn while_watching(world: &World<'_>) -> Result<()> {
             "catalog/failing",
             async {
                 shop.report("Deleting").await?;
-                sleep(STUCK_AFTER + Duration::from_secs(2)).await;
+                // By then the failure would have been old enough to act on.
+                until_aged(&ago(0), STUCK_AFTER + 2).await?;
                 held::finish(world, &widget).await
             }
             .boxed_local(),
@@ -121,22 +121,23 @@ async fn while_watching(world: &World<'_>) -> Result<()> {
 async fn while_writing(world: &World<'_>) -> Result<()> {
     let shop = Shop::new(world).await?;
     let arguments =
-        shop.abandon(&shop.terminate_with(150).await?, "--stuck-after=0s --timeout=20s");
+        shop.abandon(&shop.terminate_with(150).await?, "--stuck-after=0s --timeout=150s");
+    let waits = "Widgets (controller/running)";
     let stops = |run: crate::plugin::Run| {
         let writes = run.writes().iter().filter(|it| it.starts_with("widgets/")).count();
-        ensure!((1..=50).contains(&writes), "{writes} writes landed:\n{run}");
+        ensure!((1..=MAX_LATE_WRITES).contains(&writes), "{writes} writes landed:\n{run}");
         run.exits(3).map(drop)
     };
 
     shop.operator.uninstall().await?;
-    stops(overtaken(world, &arguments, shop.operator.reinstall()).await?)?;
+    stops(overtaken_until(world, &arguments, shop.operator.reinstall(), waits).await?)?;
 
     shop.operator.uninstall().await?;
-    stops(overtaken(world, &arguments, shop.hand_over()).await?)?;
+    stops(overtaken_until(world, &arguments, shop.hand_over(), waits).await?)?;
 
     shop.operator.reinstall().await?;
     shop.report("DeleteFailed").await?;
-    stops(overtaken(world, &arguments, shop.report("Deleting")).await?)
+    stops(overtaken_until(world, &arguments, shop.report("Deleting"), waits).await?)
 }
 
 async fn restart(world: &World<'_>) -> Result<()> {
@@ -144,12 +145,13 @@ async fn restart(world: &World<'_>) -> Result<()> {
     let widget = shop.old_widget().await?;
     let killed = std::cell::Cell::new(None);
     let kill = async {
-        killed.set(Some(world.cluster.kill_api_server()?));
+        killed.set(Some((world.cluster.kill_api_server()?, ago(0))));
         Ok(())
     };
     let start = async {
-        sleep(STUCK_AFTER).await;
-        killed.take().expect("the cues are played in order").await
+        let (start, since) = killed.take().expect("the cues are played in order");
+        until_aged(&since, STUCK_AFTER + 1).await?;
+        start.await
     };
     let cues = vec![
         ("controller/running", kill.boxed_local()),
@@ -190,6 +192,13 @@ async fn real_operator(world: &World<'_>) -> Result<()> {
         api.until(&at, "is held", |it| it.is_some_and(|it| has(it, kopf::FINALIZER))).await?;
         api.delete(&at).await?;
         api.until(&at, "fails", |it| it.is_some_and(|it| has(it, kopf::ERROR))).await?;
+        // Only a write in a later second than the deletion shows that it came afterwards.
+        let has_retried = |it: &crate::api::Object| {
+            let mut writes = it.items("/metadata/managedFields").iter();
+            writes
+                .any(|write| write["time"].as_str() > Some(it.text("/metadata/deletionTimestamp")))
+        };
+        api.until(&at, "is tried again", |it| it.is_some_and(has_retried)).await?;
         world.stays_stuck(&at).await.map(|()| at)
     };
     let (repaired, left) = (failing("repaired").await?, failing("left").await?);

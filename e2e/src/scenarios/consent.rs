@@ -1,11 +1,9 @@
 //! Age, the prompt, the receipt and interruptions, on the Agent deadlock.
 
-use std::time::Duration;
-
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use crate::api::eventually;
+use crate::api::{eventually, until_aged};
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::agent::writes::{release_cluster, release_machine, unbind, unhook};
 use crate::standins::agent::HOOK;
@@ -17,7 +15,7 @@ scenarios! {
     /// A killed run is run again, and later steps for the same cause do not wait again.
     "consent-rerun": Shared => rerun,
     /// No write without a receipt, and one refused write does not stop its siblings.
-    "consent-failures": Shared => failures,
+    "consent-failures": Dedicated => failures,
 }
 
 async fn prompt(world: &World<'_>) -> Result<()> {
@@ -47,12 +45,16 @@ async fn prompt(world: &World<'_>) -> Result<()> {
 }
 
 async fn rerun(world: &World<'_>) -> Result<()> {
-    const AGE: u64 = 15;
+    const AGE: i64 = 6;
     let otter = AgentHosted::deadlocked(world).await?;
     let (hosted, plugin) = (&otter.hosted, &world.plugin);
     // With the core controller stopped, the first run cannot finish. The kill races with its third batch.
     hosted.core.scale_to_zero().await?;
-    tokio::time::sleep(Duration::from_secs(AGE)).await;
+    for machine in &hosted.machines {
+        let machine = world.api.must_get(&machine.at).await?;
+        let at_the_hook = machine.deleting_condition()["lastTransitionTime"].as_str();
+        until_aged(at_the_hook.unwrap_or_default(), AGE + 2).await?;
+    }
     let arguments = format!(
         "abandon {} --yes --allow=orphan --stuck-after={AGE}s",
         hosted.at.arguments().join(" ")

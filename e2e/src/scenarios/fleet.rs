@@ -24,10 +24,7 @@ fn in_repository(path: &str) -> PathBuf {
 }
 
 async fn promtool(world: &World<'_>, script: &str) -> Result<()> {
-    let Some(promtool) = programs::promtool() else {
-        crate::say(&format!("NOT CHECKED, since promtool is not on PATH: {script}"));
-        return Ok(());
-    };
+    let promtool = programs::promtool()?;
     let mut shell = world.plugin.command(Path::new("/bin/sh"));
     succeeded(shell.env("PATH", promtool.with_file_name("")).args(["-c", script]).output().await?)
         .map(drop)
@@ -152,8 +149,13 @@ async fn monitor(world: &World<'_>) -> Result<()> {
         "monitor",
         &world.cluster.access.kubeconfig(json!({"token": token.trim()})).to_string(),
     )?;
+    // The binary under test may have any name.
+    std::os::unix::fs::symlink(
+        std::path::absolute(&plugin.binary)?,
+        plugin.home().join("kubectl-deprovision"),
+    )?;
     let folders = [
-        plugin.binary.with_file_name(""),
+        plugin.home().to_owned(),
         programs::kubectl()?.with_file_name(""),
         "/usr/bin".into(),
         "/bin".into(),

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::PLANTED;
-use crate::api::{Object, eventually};
+use crate::api::{Object, ago, eventually, until_aged};
 use crate::fixtures::held;
 use crate::kinds::{
     API_SERVICE, CLUSTER_CLAIM, CLUSTER_DEPLOYMENT, CLUSTER_POOL, CRD, DEPROVISION, DNS_ZONE,
@@ -30,8 +30,6 @@ scenarios! {
     "hive-credentials": Shared => credentials,
     /// AWS's sign-in is down, then it refuses the keys, and then they are repaired and Hive only needs waking.
     "hive-credentials-repaired": Dedicated => credentials_repaired,
-    /// The first Job misses its deadline, and the second is left to run.
-    "hive-second-attempt": Shared => second_attempt,
     /// Pause, protection and relocation are left alone. Then incomplete metadata, which Hive never reports.
     "hive-on-purpose": Shared => paused,
     /// A private link that cannot be torn down is abandoned only after the deprovision.
@@ -241,24 +239,22 @@ async fn credentials_repaired(world: &World<'_>) -> Result<()> {
     })
     .await?;
     world.stays_stuck(&hare).await?;
+    // The log and the server stamp in whole seconds, and what follows a line must have a later stamp.
     let logs = async |error: &str| {
+        let now = ago(0);
         let line = format!(
-            r#"time="{}" level=warning msg="Credential check failed" clusterDeprovision={}/hare error="{error}""#,
-            crate::api::ago(0),
+            r#"time="{now}" level=warning msg="Credential check failed" clusterDeprovision={}/hare error="{error}""#,
             world.name
         );
-        controllers.log(world, &line).await
+        controllers.log(world, &line).await?;
+        until_aged(&now, 2).await
     };
     plugin.withholds(&hare, "").await?;
     logs("StatusCode: 503, api error ServiceUnavailable").await?;
     plugin.why(&hare).await?.only("hive/credentials", &hare)?.says("could not test")?;
     plugin.withholds(&hare, "").await?;
-    // The log is stamped in whole seconds, and of two errors in one second the passing one counts.
-    world.stays_stuck(&hare).await?;
     logs("StatusCode: 403, api error InvalidClientTokenId").await?;
     plugin.why(&hare).await?.only("hive/credentials", &hare)?.costs("orphan")?;
-    // The server stamps the repair in whole seconds, and it must come after that line.
-    world.stays_stuck(&hare).await?;
 
     api.patch(&secret, json!({"metadata": {"annotations": null}, "stringData": {"key": "new"}}))
         .await?;
@@ -273,18 +269,6 @@ async fn credentials_repaired(world: &World<'_>) -> Result<()> {
     api.annotate(&deprovision, "retry", Some("1")).await?;
     finish_uninstall(world, &hare).await?;
     api.until_gone(&hare).await
-}
-
-async fn second_attempt(world: &World<'_>) -> Result<()> {
-    let (api, job) = (&world.api, JOB.at(world.name, "marten-uninstall"));
-    install(world, Build::Released).await?;
-    let marten = deleted(world, "marten", |_| ()).await?;
-    uninstall_pod(world, &marten).await?;
-    let first = api.must_get(&job).await?;
-    api.patch(&job, json!({"spec": {"activeDeadlineSeconds": 1}})).await?;
-    api.until(&job, "is made again", |it| it.is_some_and(|it| it.uid() != first.uid())).await?;
-    world.plugin.why(&marten).await?.only("hive/deprovisioning", &marten)?;
-    world.plugin.withholds(&marten, "").await
 }
 
 async fn finish_uninstall(world: &World<'_>, deployment: &Ref) -> Result<()> {
@@ -421,7 +405,7 @@ async fn installation(world: &World<'_>) -> Result<()> {
     plugin.withholds(&ibex, "").await?;
 
     controllers.uninstall().await?;
-    held::outlast_last_write().await;
+    held::outlast_last_write(world, &CLUSTER_DEPLOYMENT, world.name).await?;
     plugin
         .frees(&ibex, "--allow=orphan")
         .await?

@@ -95,7 +95,7 @@ async fn guest_cleanup(world: &World<'_>) -> Result<()> {
         .says("control-plane operator is crashing")?;
     plugin.withholds(&hosted.at, "").await?;
     hosted.control_plane_operator.uninstall().await?;
-    held::outlast_last_write().await;
+    held::outlast_last_write(world, hosted.control_plane.kind, &hosted.inside).await?;
     plugin
         .frees(&hosted.at, "--allow=orphan")
         .await?

@@ -46,7 +46,9 @@ async fn leave_behind(world: &World<'_>) -> Result<String> {
     held::create(world, &CONFIG_MAP.at(world.name, "settings"), json!({})).await?;
     api.delete(&world.namespace()).await?;
     held::until_namespace_waits_for(world, &world.namespace(), shop::FINALIZER).await?;
-    held::outlast_last_write().await;
+    for kind in [&KUSTOMIZATION, &HELM_RELEASE, &WIDGET] {
+        held::outlast_last_write(world, kind, world.name).await?;
+    }
     Ok(system)
 }
 
@@ -88,7 +90,7 @@ async fn forty_namespaces(world: &World<'_>) -> Result<()> {
     held::create(world, &CONFIG_MAP.at(&other.name, "settings"), json!({})).await?;
     api.delete(&other).await?;
     held::until_namespace_waits_for(world, &other, held::FINALIZER).await?;
-    held::outlast_last_write().await;
+    held::outlast_last_write(world, &WIDGET, "").await?;
     let rules = shop::rules(world, shop::FINALIZER, world.name)?;
 
     let names = plugin.run("why namespaces --stuck-after=0s -o name").await?.exits(3)?.stdout;

@@ -50,18 +50,25 @@ mod storage;
 mod survey;
 mod waiting;
 
+/// They start in this order, so the families with the longest scenarios come first.
 pub fn all() -> Vec<&'static Scenario> {
     let families = [
         comebacks::SCENARIOS,
         jobs::SCENARIOS,
+        real_node::SCENARIOS,
+        faults::SCENARIOS,
+        catalog::SCENARIOS,
+        agent::SCENARIOS,
+        aws::SCENARIOS,
+        azure::SCENARIOS,
+        remote::SCENARIOS,
+        waiting::SCENARIOS,
+        preflight::SCENARIOS,
         manifests::SCENARIOS,
         rescue::SCENARIOS,
-        reviewed::SCENARIOS,
-        agent::SCENARIOS,
         control_plane_namespace::SCENARIOS,
         cluster_api::SCENARIOS,
         consent::SCENARIOS,
-        access::SCENARIOS,
         credentials::SCENARIOS,
         namespaces::SCENARIOS,
         admission::SCENARIOS,
@@ -69,23 +76,17 @@ pub fn all() -> Vec<&'static Scenario> {
         storage::SCENARIOS,
         ownership::SCENARIOS,
         operators::SCENARIOS,
-        catalog::SCENARIOS,
         rights::SCENARIOS,
-        azure::SCENARIOS,
-        aws::SCENARIOS,
         shared_resources::SCENARIOS,
         hypershift::SCENARIOS,
         machines::SCENARIOS,
         hive::SCENARIOS,
         ocm::SCENARIOS,
-        remote::SCENARIOS,
         fleet::SCENARIOS,
         survey::SCENARIOS,
-        waiting::SCENARIOS,
-        preflight::SCENARIOS,
-        faults::SCENARIOS,
         races::SCENARIOS,
-        real_node::SCENARIOS,
+        access::SCENARIOS,
+        reviewed::SCENARIOS,
     ];
     families.into_iter().flatten().collect()
 }

@@ -78,7 +78,8 @@ async fn drain_older(world: &World<'_>) -> Result<()> {
 
     // While a workload is still there, the add-on that it may need stays.
     let taint = format!("managedclusters/{} +spec.taints", fleet.cluster.name);
-    let run = world.plugin.abandon(&fleet.spoke, "--allow=disrupt --timeout=15s").await?;
+    let run =
+        world.plugin.abandon_until(&fleet.spoke, "--allow=disrupt", "(ocm/work-deleting)").await?;
     run.exits(3)?.says("trying the next remedy")?.wrote(&[&[&taint]])?;
     let taints = world.api.must_get(&fleet.cluster).await?.items("/spec/taints").to_vec();
     let theirs = json!({"key": "example.com/costly", "value": "yes", "effect": "PreferNoSelect", "timeAdded": "2026-01-01T00:00:00Z"});

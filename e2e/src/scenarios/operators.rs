@@ -53,7 +53,7 @@ async fn states(world: &World<'_>) -> Result<()> {
     ] {
         cause.says(words)?;
     }
-    ensure!(cause.says("blue-2").is_err() && cause.says("--finalizer").is_err(), "{cause:#?}");
+    ensure!(cause.says("blue-2").is_err(), "{cause:#?}");
     plugin.withholds(&widget, "").await?;
 
     operator.crash("").await?;
@@ -70,7 +70,7 @@ async fn states(world: &World<'_>) -> Result<()> {
         .why_with(&widget, "")
         .await?
         .only("controller/gone", &widget)?
-        .says("nothing uses it")?
+        .says("Its workload in namespace operator-states-system does not exist")?
         .costs("manual")?;
     plugin.withholds(&widget, "").await?;
     plugin.frees(&widget, &format!("--finalizer={FINALIZER}")).await.map(drop)

@@ -29,7 +29,7 @@ async fn foreground(world: &World<'_>) -> Result<()> {
             .await?;
     }
     // The collector must know the dependents before their owner goes.
-    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    world.until_collector_knows(&WIDGET).await?;
     world.api.delete_with(&owner.at, json!({"propagationPolicy": "Foreground"})).await?;
     world.stays_stuck(&blocking).await?;
 
@@ -67,7 +67,7 @@ async fn background(world: &World<'_>) -> Result<()> {
             }
         })
         .await?;
-    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    world.until_collector_knows(&WIDGET).await?;
     world.api.delete_with(&owner.at, json!({"propagationPolicy": "Foreground"})).await?;
     world.stays_stuck(&part).await?;
     world.plugin.withholds(&owner.at, "").await?;
@@ -87,7 +87,7 @@ async fn cycle(world: &World<'_>) -> Result<()> {
             anchors.push(held::create(world, &WIDGET.at(world.name, name), anchor).await?);
             members.push(member);
         }
-        tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+        world.until_collector_knows(&WIDGET).await?;
         for (member, anchor) in members.iter().zip(&anchors) {
             api.delete_with(&member.at, json!({"propagationPolicy": "Foreground"})).await?;
             api.until_deleting(&anchor.at).await?;
@@ -97,7 +97,7 @@ async fn cycle(world: &World<'_>) -> Result<()> {
             api.patch(&member.at, json!({"metadata": {"ownerReferences": owner.as_owner()}}))
                 .await?;
         }
-        tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+        world.until_collector_knows(&CONFIG_MAP).await?;
         for anchor in &anchors {
             api.release(anchor, held::FINALIZER).await?;
         }

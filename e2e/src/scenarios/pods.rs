@@ -1,7 +1,5 @@
 //! Pods, which stick with no finalizer at all.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use serde_json::json;
 
@@ -41,7 +39,8 @@ async fn past_grace(world: &World<'_>) -> Result<()> {
     let pod = api.create(&POD.at(world.name, "db"), held::pod(Some(&node.name), 1)).await?;
     api.delete(&pod.at).await?;
     warn(api, &pod, "FailedKillPod", "the sandbox will not stop").await?;
-    tokio::time::sleep(Duration::from_secs(2)).await;
+    // A Pod's deletionTimestamp is the end of its grace.
+    api.until_deleting_for(&pod.at, 2).await?;
     world.stays_stuck(&pod.at).await?;
     plugin
         .why(&pod.at)

@@ -25,7 +25,7 @@ scenarios! {
     /// A healthy hosted cluster gets no warning; a paused one, or one without its provider, does.
     "ahead-hosted": Shared => hosted,
     /// The gate tries every request of a namespace's deletion, changes nothing, and sees what admission refuses.
-    "ahead-gate": Shared => gate,
+    "ahead-gate": DedicatedSmall => gate,
     /// Delete protection, and credentials that have gone.
     "ahead-protected": Shared => protected,
 }
@@ -236,6 +236,7 @@ async fn gate(world: &World<'_>) -> Result<()> {
     admission::until_refused(world, &records, "UPDATE", true).await?;
     exits(3, "all.example.com is down, which blocks updates").await?;
     api.delete(&namespace).await?;
+    api.until_gone(&POD.at(world.name, "web")).await?;
     world.stays_stuck(&namespace).await?;
     api.delete(&configuration).await
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use crate::faults::{Fault, Proxy, overtaken};
+use crate::faults::{Fault, Proxy, overtaken, overtaken_until};
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::agent::writes::unbind;
 use crate::fixtures::held;
@@ -49,8 +49,11 @@ async fn object_changes(world: &World<'_>) -> Result<()> {
     api.create(&shared, json!({"metadata": {"finalizers": [held::FINALIZER, other]}})).await?;
     api.delete(&shared).await?;
     let reorder = api.patch(&shared, json!({"metadata": {"finalizers": [other, held::FINALIZER]}}));
-    let arguments = abandon(&shared, &format!("{} --timeout=10s", held::named()));
-    overtaken(world, &arguments, reorder).await?.exits(3)?.wrote(&[&[held::release(&shared)]])?;
+    let arguments = abandon(&shared, &format!("{} --timeout=150s", held::named()));
+    overtaken_until(world, &arguments, reorder, "Waiting: ConfigMap")
+        .await?
+        .exits(3)?
+        .wrote(&[&[held::release(&shared)]])?;
     let left = api.must_get(&shared).await?;
     ensure!(left.items("/metadata/finalizers") == [other], "{left:?}");
     Ok(())
@@ -62,8 +65,8 @@ async fn controller_returns(world: &World<'_>) -> Result<()> {
     let returns = async {
         provider.deploy_provider(world, &otter.hosted.inside, Provider::Agent).await.map(drop)
     };
-    let arguments = abandon(&otter.hosted.at, "--allow=orphan --timeout=15s");
-    let run = overtaken(world, &arguments, returns).await?.exits(3)?.says("agent/reclaiming")?;
+    let arguments = abandon(&otter.hosted.at, "--allow=orphan --timeout=150s");
+    let run = overtaken_until(world, &arguments, returns, "(agent/reclaiming)").await?.exits(3)?;
     ensure!(run.writes().iter().all(|write| [0, 1].map(unbind).contains(write)), "{run}");
     Ok(())
 }

@@ -85,7 +85,7 @@ async fn spoke(world: &World<'_>) -> Result<()> {
 
     // The hub gives the agent up. Only the spoke shows that it still runs.
     let late = fleet.work("late", json!({})).await?.at;
-    held::outlast_last_write().await;
+    held::outlast_last_write(world, late.kind, name).await?;
     fleet.disconnect().await?;
     let cut_off = condition(
         "HubConnectionDegraded",

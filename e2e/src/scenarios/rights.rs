@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
+use crate::api::Object;
 use crate::fixtures::agent::AgentHosted;
 use crate::fixtures::held;
 use crate::kinds::{CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CONFIG_MAP, CRD, ROLE_BINDING, WIDGET};
@@ -10,7 +11,7 @@ use crate::world::World;
 
 scenarios! {
     /// The shipped roles: one is enough to diagnose, and both to abandon.
-    "rights-shipped-roles": Shared => shipped_roles,
+    "rights-shipped-roles": Dedicated => shipped_roles,
     /// An admin of one namespace gets all that can be seen, and the permissions that would close each gap.
     "rights-one-namespace": Shared => one_namespace,
     /// The stock `admin` role leaves out a few types, and none of them holds up a deletion.
@@ -76,6 +77,11 @@ async fn healthy_namespace(world: &World<'_>) -> Result<()> {
             json!({"metadata": {"labels": labels}, "rules": rules}),
         )
         .await?;
+    let is_gathered = |it: &Object| it.json["rules"].to_string().contains(WIDGET.group);
+    world
+        .api
+        .until(&CLUSTER_ROLE.named("admin"), "has the new rule", |it| it.is_some_and(is_gathered))
+        .await?;
     let user = world.user_bound_by(&ROLE_BINDING, "admin").await?;
     let scan = world.plugin.run(&format!("why -n {} {user}", world.name)).await?;
     scan.exits(0)?.says("csistoragecapacities")?;
@@ -91,7 +97,9 @@ async fn one_namespace(world: &World<'_>) -> Result<()> {
             .await?;
     }
     let user = world.user_bound_by(&ROLE_BINDING, "admin").await?;
-    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    for dependent in [&seen, &unseen] {
+        world.until_collector_knows(dependent.kind).await?;
+    }
     api.delete_with(&owner.at, json!({"propagationPolicy": "Foreground"})).await?;
     world.stays_stuck(&seen).await?;
 

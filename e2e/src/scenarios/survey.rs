@@ -1,7 +1,5 @@
 //! Everything that is stuck, by cause.
 
-use std::time::Duration;
-
 use anyhow::{Result, ensure};
 use serde_json::json;
 
@@ -23,7 +21,7 @@ async fn cluster(world: &World<'_>) -> Result<()> {
     plugin.run("why pods -A -l app=db").await?.exits(0)?.says("among pods with labels app=db")?;
     let operator = shop::operator(world, world.name).await?;
     let oldest = held::stuck(world, "settings").await?;
-    tokio::time::sleep(Duration::from_secs(1)).await;
+    api.until_deleting_for(&oldest, 1).await?;
     let mut namespaces = Vec::new();
     for team in ["a", "b", "c", "d", "e"] {
         let namespace = world.another_namespace(team, json!({})).await?;

@@ -50,7 +50,7 @@ async fn watches(world: &World<'_>) -> Result<()> {
     let waiting = format!("why {} --wait --timeout=150s", widget.arguments().join(" "));
     let quiet_until = std::cell::Cell::new(None);
     let stop = async {
-        tokio::time::sleep(std::time::Duration::from_secs(12)).await;
+        operator.until_renewed(4).await?;
         quiet_until.set(Some(jiff::Timestamp::now()));
         operator.scale_to_zero().await
     };

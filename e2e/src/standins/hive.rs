@@ -158,13 +158,8 @@ async fn start_uninstall(api: &Api, deprovision: &Object, has_credentials: bool)
         .await?
         .is_some_and(|it| it.json["spec"]["deprovisionsDisabled"] == true);
     if let Some(job) = api.get(&job).await? {
-        let has = |name| job.condition("/status/conditions", name)["status"] == "True";
-        if has("Complete") {
+        if job.condition("/status/conditions", "Complete")["status"] == "True" {
             api.set_status(at, json!({"completed": true})).await?;
-        } else if has("Failed") {
-            // The condition stays while the next Job runs.
-            report(api, deprovision, "DeprovisionFailed", "AttemptDeadlineExceeded", "").await?;
-            api.delete_with(&job.at, json!({"propagationPolicy": "Background"})).await?;
         }
         return Ok(());
     }

@@ -1,8 +1,10 @@
 //! Stand-in controllers. They do what the real ones were read or seen to do, and know nothing of the plugin.
 
 pub mod agent;
+pub mod aws;
 pub mod azure;
 pub mod cluster_api;
+mod endpoint;
 pub mod fleetconfig;
 pub mod hive;
 pub mod hypershift;

@@ -1,22 +1,17 @@
 //! What a stand-in's container runs on kind: this executable, with its orders as one argument.
 
 use std::net::TcpListener;
-use std::time::Instant;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::lease::{Lease, RENEWAL};
+use super::lease::Lease;
 use super::{agent, azure};
-use crate::api::Api;
+use crate::api::{Api, PASS};
 use crate::backend::Access;
 use crate::backend::kind::{Node, TAINT};
-use std::time::Duration;
-
-/// The pause between a stand-in's passes.
-pub const PASS: Duration = Duration::from_millis(300);
 
 /// A controller that can run inside its Pod, since it shares no memory with its scenario.
 #[derive(Clone, Deserialize, Serialize)]
@@ -135,15 +130,11 @@ impl Program {
 async fn control(api: &Api, provider: &Provider, lease: Option<Lease>) -> Result<()> {
     let namespace = std::env::var("POD_NAMESPACE")?;
     let (pod, uid) = (std::env::var("POD_NAME")?, std::env::var("POD_UID")?);
-    let mut renewed: Option<Instant> = None;
     loop {
-        if let Some(lease) =
-            lease.as_ref().filter(|_| renewed.is_none_or(|at| at.elapsed() > RENEWAL))
+        if let Some(lease) = &lease
+            && let Err(error) = lease.renew(api, &namespace, &pod, &uid).await
         {
-            if let Err(error) = lease.renew(api, &namespace, &pod, &uid).await {
-                eprintln!("cannot renew the Lease: {error:#}");
-            }
-            renewed = Some(Instant::now());
+            eprintln!("cannot renew the Lease: {error:#}");
         }
         if let Err(error) = provider.reconcile(api, &namespace).await {
             eprintln!("Reconciler error: {error:#}");

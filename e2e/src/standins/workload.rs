@@ -2,22 +2,25 @@
 //! On kind the Pod really runs, with a provider inside. Locally its status is written for it.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use futures::future::LocalBoxFuture;
 use serde_json::{Value, json};
 
 use super::lease::{Lease, RENEWAL};
 use super::{Program, Provider};
 use crate::PLANTED;
-use crate::api::{Api, Object, ago, condition, eventually};
+use crate::api::{Api, Object, PASS, ago, condition, eventually};
 use crate::kinds::{DEPLOYMENT, LEASE, POD, Ref};
-use crate::world::World;
+use crate::world::{StandIn, World};
 
-use super::program::PASS;
-/// From here the kubelet backs off for 80 s, so a scenario sees a steady CrashLoopBackOff.
-const STEADY_RESTARTS: u64 = 4;
+/// A stand-in that nothing wakes rests this much longer, and then sees what Kubernetes has changed.
+const IDLE: Duration = Duration::from_secs(1);
+/// From here the kubelet backs off for 40 s, so a scenario sees a steady CrashLoopBackOff.
+const STEADY_RESTARTS: u64 = 3;
 
 #[derive(Clone)]
 pub struct Workload {
@@ -38,8 +41,8 @@ pub struct Deployed {
     program: Option<Program>,
     crashing: Rc<Cell<bool>>,
     log: Rc<RefCell<String>>,
-    /// Held for each pass, so that a stopped controller has no write in flight.
-    passing: Rc<tokio::sync::Mutex<()>>,
+    /// It counts the passes, and is held for each, so that a stopped controller has no write in flight.
+    passing: Rc<tokio::sync::Mutex<u64>>,
 }
 
 impl Workload {
@@ -103,7 +106,7 @@ impl Workload {
             },
         });
         world.api.ensure(&at, deployment.clone()).await?;
-        Ok(Deployed {
+        let deployed = Deployed {
             at,
             manifest: deployment,
             api: world.api.managed_by(self.name),
@@ -112,7 +115,9 @@ impl Workload {
             crashing: Rc::default(),
             log: Rc::default(),
             passing: Rc::default(),
-        })
+        };
+        world.enlist(deployed.clone());
+        Ok(deployed)
     }
 
     fn lease(&self) -> Option<Lease> {
@@ -127,6 +132,7 @@ fn is_ready(pod: &Object) -> bool {
 impl Deployed {
     async fn until_running(self) -> Result<Self> {
         eventually(&format!("{} runs", self.at), async || {
+            self.api.wake();
             let leads = match self.workload.lease {
                 Some((name, _)) => {
                     self.api.get(&LEASE.at(&self.at.namespace, name)).await?.is_some()
@@ -142,7 +148,8 @@ impl Deployed {
     async fn run(self, reconcile: impl AsyncFn(&Api) -> Result<()>) {
         let mut renewed: Option<Instant> = None;
         loop {
-            let pass = self.passing.lock().await;
+            let mut passes = self.passing.lock().await;
+            let mut changes = self.api.changes();
             let runs =
                 |pod: &Object| !pod.is_deleting() && (self.program.is_none() || is_ready(pod));
             let pod = self.pods().await.unwrap_or_default().into_iter().find(runs);
@@ -157,9 +164,24 @@ impl Deployed {
                 }
                 let _ = reconcile(&self.api).await;
             }
-            drop(pass);
+            *passes += 1;
+            drop(passes);
             tokio::time::sleep(PASS).await;
+            let _ = tokio::time::timeout(IDLE, changes.changed()).await;
         }
+    }
+
+    /// Waits until it has renewed its Lease this many times, or does not run.
+    pub async fn until_renewed(&self, times: usize) -> Result<()> {
+        let (name, _) = self.workload.lease.context("the workload has no Lease")?;
+        let stamps = RefCell::new(BTreeSet::new());
+        eventually(&format!("{} has renewed its Lease", self.at), async || {
+            let runs = self.pods().await?.iter().any(|pod| is_ready(pod) && !pod.is_deleting());
+            let lease = self.api.get(&LEASE.at(&self.at.namespace, name)).await?;
+            stamps.borrow_mut().extend(lease.map(|it| it.text("/spec/renewTime").to_owned()));
+            Ok(!runs || self.crashing.get() || stamps.borrow().len() > times)
+        })
+        .await
     }
 
     pub async fn pods(&self) -> Result<Vec<Object>> {
@@ -274,5 +296,19 @@ impl Deployed {
             self.switch_to(program).await?;
         }
         self.api.patch(&self.at, json!({"spec": {"replicas": 1}})).await
+    }
+}
+
+impl StandIn for Deployed {
+    fn until_it_has_passed(&self) -> LocalBoxFuture<'_, Result<()>> {
+        Box::pin(async {
+            if matches!(self.program, Some(Program::Control { .. })) {
+                // In its Pod it renews its Lease before each pass.
+                return self.until_renewed(2).await;
+            }
+            let before = *self.passing.lock().await;
+            let has_passed = async || Ok(*self.passing.lock().await > before);
+            eventually(&format!("{} has made a pass", self.at), has_passed).await
+        })
     }
 }

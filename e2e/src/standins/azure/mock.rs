@@ -42,8 +42,6 @@ pub enum Treatment {
     EmptyToken,
     Denied,
     Locked,
-    /// A delete is accepted, and never ends.
-    Slow,
     Throttled,
     ServerError,
     Hang,
@@ -159,7 +157,6 @@ impl State {
             }
             Treatment::Denied => error(403, "AuthorizationFailed"),
             Treatment::Locked if is_delete => error(409, "ScopeLocked"),
-            Treatment::Slow if is_delete => ResponseTemplate::new(202),
             Treatment::Throttled => {
                 error(429, "SubscriptionRequestsThrottled").insert_header("retry-after", "1")
             }

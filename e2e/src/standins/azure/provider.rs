@@ -44,7 +44,6 @@ pub async fn reconcile(api: &Api, namespace: &str, azure: &Endpoint) -> Result<(
     if cluster.is_deleting() {
         let error = match delete(azure, &[group]).await? {
             Reply::Deleted => return api.release(&cluster, CLUSTER_FINALIZER).await,
-            Reply::Accepted => return Ok(()),
             Reply::Failed(error) => error,
         };
         api.set_status(&cluster.at, json!({"conditions": [condition("NetworkInfrastructureReady", "False", "DeletionFailed", &error)]})).await?;
@@ -80,12 +79,6 @@ async fn delete_machine(api: &Api, machine: &Object, group: &str, azure: &Endpoi
     tokio::time::sleep(AZURE_TAKES).await;
     let error = match delete(azure, &resources(group, &machine.at.name)).await? {
         Reply::Deleted => return api.release(machine, MACHINE_FINALIZER).await,
-        Reply::Accepted => {
-            let operation = json!({"type": "DELETE", "serviceName": "virtualmachine", "name": machine.at.name, "data": ""});
-            return api
-                .set_status(&machine.at, json!({"longRunningOperationStates": [operation]}))
-                .await;
-        }
         Reply::Failed(error) => error,
     };
     let error =
@@ -97,7 +90,6 @@ async fn delete_machine(api: &Api, machine: &Object, group: &str, azure: &Endpoi
 enum Reply {
     /// Any 404 counts as this.
     Deleted,
-    Accepted,
     /// With the error as the SDK frames it.
     Failed(String),
 }
@@ -120,9 +112,6 @@ async fn delete(azure: &Endpoint, ids: &[String]) -> Result<Reply> {
         .to_owned();
     for id in ids {
         let (status, body) = azure.call(Method::DELETE, id, &token, String::new()).await?;
-        if status == 202 {
-            return Ok(Reply::Accepted);
-        }
         if !status.is_success() && status != 404 {
             let code = serde_json::from_str::<Value>(&body)?["error"]["code"]
                 .as_str()
