@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::reviewed::Reviewed;
 use super::step::{Exclusion, Planned, subject_of_vouching};
-use crate::diagnosis::{Cause, Cost, Diagnosis, Hold, Node, Origin, StepId};
+use crate::diagnosis::{Cause, Cost, Diagnosis, Grant, Hold, Node, Origin, StepId};
 use crate::model::WorkloadName;
 use crate::text;
 
@@ -25,7 +25,7 @@ pub struct Consent {
     confirmed: Option<BTreeSet<(StepId, Cost)>>,
     /// Each cause gets its own question, those that need vouching for included.
     asks_by_cause: bool,
-    /// Assumed gone only so that the user can be shown what that would do.
+    /// These are assumed gone only so that the user can be shown what that would do.
     proposed: BTreeSet<WorkloadName>,
     skipped: BTreeSet<Origin>,
 }
@@ -35,7 +35,7 @@ pub struct Question<'a> {
     pub steps: Vec<&'a Planned>,
     /// What the user would vouch for by agreeing, where no flag has done so.
     pub vouches_for: Option<String>,
-    /// From 1.
+    /// It counts from 1.
     pub number: usize,
     pub out_of: usize,
 }
@@ -49,7 +49,7 @@ impl Consent {
         }
     }
 
-    /// For a terminal and no flags: the answers grant what is shown.
+    /// This is for a terminal and no flags, where the answers grant what is shown.
     pub fn cause_by_cause() -> Self {
         Self {
             asks_by_cause: true,
@@ -92,33 +92,40 @@ impl Consent {
         &self.assumed_gone | &self.proposed
     }
 
-    /// Takes up the last resorts, to ask about them. True if there is a new one.
-    pub(super) fn propose(&mut self, diagnosis: &Diagnosis, even_if_running: bool) -> bool {
-        let mut is_new = false;
-        for node in diagnosis.graph.nodes.iter().filter(|it| self.asks_by_cause && !it.is_inferred)
-        {
-            for cause in node.current_causes().filter(|it| it.forceable && it.remedy().is_none()) {
-                match (&cause.vouching, &cause.hold) {
-                    (Some(grant), _) => {
-                        let is_open =
-                            |it: &&WorkloadName| !self.skipped.contains(&subject_of_vouching(it));
-                        for workload in grant.assumed_gone.iter().filter(is_open) {
-                            is_new |= self.proposed.insert(workload.clone());
-                        }
-                    }
-                    (None, Some(hold))
-                        if even_if_running || node.running_controller(hold).is_none() =>
-                    {
-                        is_new |= self.named.insert((node.object.meta.uid.clone(), hold.clone()));
-                    }
-                    _ => {}
-                }
+    /// Takes up the last resorts, to ask about them, and tells whether there is a new one.
+    /// A controller that runs may be waiting for another object, so it is overruled only once nothing else is left to do.
+    pub(super) fn propose(&mut self, diagnosis: &Diagnosis, is_at_a_standstill: bool) -> bool {
+        let nodes =
+            || diagnosis.graph.nodes.iter().filter(|node| self.asks_by_cause && !node.is_inferred);
+        let runs = |node: &Node, grant: &Grant| {
+            grant.named.iter().any(|hold| node.running_controller(hold).is_some())
+        };
+        let has_other_work = nodes().any(|node| {
+            node.current_causes().any(|cause| cause.remedy().is_some())
+                || node.last_resorts().any(|(_, grant)| !runs(node, grant))
+        });
+        let (mut workloads, mut holds) = (Vec::new(), Vec::new());
+        for node in nodes() {
+            for (_, grant) in node
+                .last_resorts()
+                .filter(|(_, grant)| is_at_a_standstill || !has_other_work || !runs(node, grant))
+            {
+                let is_open = |workload: &&WorkloadName| {
+                    !self.skipped.contains(&subject_of_vouching(workload))
+                };
+                workloads.extend(grant.assumed_gone.iter().filter(is_open).cloned());
+                holds.extend(
+                    grant.named.iter().map(|hold| (node.object.meta.uid.clone(), hold.clone())),
+                );
             }
         }
-        is_new
+        let known = self.proposed.len() + self.named.len();
+        self.proposed.extend(workloads);
+        self.named.extend(holds);
+        self.proposed.len() + self.named.len() > known
     }
 
-    /// True if a diagnosis may have rested on one that the user has not accepted.
+    /// Tells whether a diagnosis may have rested on a proposal that the user has not accepted.
     pub(super) fn withdraw_proposals(&mut self) -> bool {
         !std::mem::take(&mut self.proposed).is_subset(&self.assumed_gone)
     }

@@ -15,7 +15,7 @@ use super::receipt_file::ReceiptFile;
 use super::step::Planned;
 use super::summary::{Ending, Summary};
 use super::wave::{Waves, Written};
-use crate::diagnosis::{Diagnosis, History, Outlook, Presence, Query, Request};
+use crate::diagnosis::{Diagnosis, History, Outlook, Premise, Presence, Query, Request};
 use crate::model::Obj;
 use crate::source::Live;
 use crate::text::duration;
@@ -63,7 +63,7 @@ impl<H: Host> Executor<'_, H> {
 
     /// Adds the last resorts to the plan, where the user is to be asked about each cause.
     pub async fn propose(&mut self) -> Result<()> {
-        if self.consent.propose(self.diagnosis, true) && !self.consent.assumptions().is_empty() {
+        if self.consent.propose(self.diagnosis, false) && !self.consent.assumptions().is_empty() {
             self.diagnose_again(&mut Poller::new(self.live)).await?;
         }
         Ok(())
@@ -188,13 +188,16 @@ impl<H: Host> Executor<'_, H> {
             plan.steps.iter().filter(|it| it.is_watched()).find_map(|it| it.readiness.wait());
         if let (None, Some(watch)) = (run.started, watch) {
             // The timeout runs from the first write, so it does not cut the watch short.
-            self.rest(&mut run.poller, watch).await;
+            match watch > Premise::WATCH {
+                true => self.watch(&mut run.poller, plan, watch - Premise::WATCH).await,
+                false => self.rest(&mut run.poller, watch).await,
+            }
             return None;
         }
         run.started.get_or_insert_with(Instant::now);
         let remaining = self.remaining(run);
         if run.poller.unchanged_for() >= DEAD_END_TIMEOUT {
-            if self.consent.propose(self.diagnosis, false) {
+            if self.consent.propose(self.diagnosis, true) {
                 return None;
             }
             if self.is_at_a_dead_end(plan, run) {

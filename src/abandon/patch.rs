@@ -2,7 +2,6 @@
 
 use json_patch::jsonptr::{ParseError, PointerBuf};
 use json_patch::{AddOperation, Patch, PatchOperation, RemoveOperation, TestOperation};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -10,7 +9,8 @@ use crate::diagnosis::{Action, Edit, Hold, Step};
 use crate::model::Object;
 
 /// A value that a step relied on or changed.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Field {
     /// A JSON Pointer.
     pub path: String,

@@ -173,7 +173,7 @@ impl Planner<'_> {
             let Some((offer, has_fallback)) = self.choose(cause) else { continue };
             for step in offer.steps.iter().filter(|step| is_due(step)) {
                 let Some(Decision { readiness, premise }) =
-                    self.decide(step, Basis::Remedy(cause, offer), node)
+                    self.decide(step, Basis::Remedy(node, cause, offer))
                 else {
                     continue;
                 };
@@ -207,8 +207,8 @@ impl Planner<'_> {
         }
     }
 
-    fn decide(&self, step: &Step, basis: Basis, node: &Node) -> Option<Decision> {
-        safety::decide(step, basis, node, self.diagnosis.clock(), self).ok()
+    fn decide(&self, step: &Step, basis: Basis) -> Option<Decision> {
+        safety::decide(step, basis, self.diagnosis.clock(), self).ok()
     }
 
     /// The first remedy that the server has not been seen to drop, and whether another follows it.
@@ -227,9 +227,9 @@ impl Planner<'_> {
         if known.is_some_and(|known| known.is_granted() && !known.is_watched()) {
             return;
         }
-        let basis = Basis::Named { hold, has_work_below: self.has_work_below(index) };
         let node = &self.diagnosis.graph.nodes[index];
-        if let Some(Decision { readiness, premise }) = self.decide(&step, basis, node) {
+        let basis = Basis::Named { node, has_work_below: self.has_work_below(index) };
+        if let Some(Decision { readiness, premise }) = self.decide(&step, basis) {
             let cause = node.causes.iter().position(|cause| cause.hold.as_ref() == Some(hold));
             let unexplained = || format!("You named {hold}");
             self.add(Planned {
@@ -329,13 +329,17 @@ impl Planner<'_> {
             let stamp =
                 Edit::set(Edit::annotation(NUDGE_ANNOTATION), self.diagnosis.now.to_string());
             let is_due = !busy.contains(target) && self.changes.contains_key(target);
+            let step = Step::change(object, "Have Kubernetes recheck", &[], vec![stamp]);
+            let Some(Decision { readiness, .. }) = self.decide(&step, Basis::Harmless) else {
+                continue;
+            };
             let nudge = Planned {
-                step: Step::change(object, "Have Kubernetes recheck", &[], vec![stamp]),
+                step,
                 rule: NUDGE,
                 origin: Origin::Rule(NUDGE),
                 purpose: "Kubernetes is slow to look at a namespace again".to_owned(),
                 cost: Cost::None,
-                readiness: if is_due { Readiness::Now } else { Readiness::Later },
+                readiness: if is_due { readiness } else { Readiness::Later },
                 excluded: None,
                 has_fallback: false,
                 controller_runs: false,

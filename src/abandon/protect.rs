@@ -10,6 +10,7 @@ use super::receipt_file::ReceiptFile;
 use super::step::{Planned, RESCUE};
 use super::wave::{MAX_BATCH, Waves};
 use super::write;
+use crate::diagnosis::safety::{self, Basis, Clock};
 use crate::diagnosis::{Cost, Diagnosis, Loss, Origin, Protection, Readiness, StepId};
 use crate::model::Obj;
 use crate::source::Live;
@@ -28,10 +29,12 @@ fn id_of(loss: &Loss) -> Option<StepId> {
 }
 
 impl Protections {
-    pub fn new(losses: &[Loss], target: &Obj) -> Self {
+    pub fn new(losses: &[Loss], target: &Obj, clock: Clock) -> Self {
         let plan = |loss: &Loss| {
+            let step = loss.setting()?.step()?;
+            safety::judge(&step, Basis::Harmless, clock).ok()?;
             Some(Planned {
-                step: loss.setting()?.step()?,
+                step,
                 rule: RESCUE,
                 origin: Origin::Object(loss.object.clone()),
                 purpose: loss.what.clone(),

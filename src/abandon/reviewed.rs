@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::step::Planned;
@@ -23,9 +22,10 @@ pub(super) struct ReviewedStep {
 }
 
 /// Data that is destroyed once the steps have let the deletion finish.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-#[schemars(rename = "Loss")]
+#[cfg_attr(test, schemars(rename = "Loss"))]
 pub(super) struct ReviewedLoss {
     object: String,
     what: String,

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::consent::Consent;
@@ -23,9 +22,10 @@ use crate::source::Live;
 const KIND: &str = "Plan";
 
 /// Steps for someone to review. `abandon --plan` runs those that are still justified, and no other.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-#[schemars(title = "Plan")]
+#[cfg_attr(test, schemars(title = "Plan"))]
 pub struct SavedPlan {
     api_version: String,
     kind: String,
@@ -45,7 +45,8 @@ pub struct SavedPlan {
     destroys: Vec<ReviewedLoss>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Cluster {
     /// The API server.
     pub server: String,
@@ -54,7 +55,8 @@ pub struct Cluster {
     uid: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct SavedStep {
     summary: String,

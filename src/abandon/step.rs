@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::diagnosis::safety::WATCH;
 use crate::diagnosis::{Cost, Origin, Premise, PremiseKind, Readiness, Step};
 use crate::model::WorkloadName;
 
@@ -36,7 +35,8 @@ pub struct Planned {
     pub(super) cause: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Exclusion {
     /// `--plan` does not have it, or has it on milder terms.
@@ -59,8 +59,11 @@ impl Planned {
     /// Until it comes due. What is undated and may rest on a log or a dry run is polled for its last minute.
     pub fn may_go_unread_for(&self) -> Option<Duration> {
         let is_polled = |it: &Premise| it.began.is_none() && it.kind != PremiseKind::Absence;
-        let polled =
-            if self.premise.as_ref().is_some_and(is_polled) { WATCH } else { Duration::ZERO };
+        let polled = if self.premise.as_ref().is_some_and(is_polled) {
+            Premise::WATCH
+        } else {
+            Duration::ZERO
+        };
         Some(self.readiness.wait()?.saturating_sub(polled))
     }
 

@@ -8,8 +8,8 @@ use super::args::LeftoversFlags;
 use super::terminal::Terminal;
 use crate::abandon::{Receipt, ReceiptFile};
 use crate::client::ConnectionFlags;
-use crate::cloud::aws::{self, About, Aws, Finding, Located, Oracle, Question, Sort};
-use crate::cloud::{Azure, Cloud, Existence, Location, Resource, azure};
+use crate::cloud::aws::{self, About, Aws, Located, Sort};
+use crate::cloud::{Azure, Cloud, Finding, Location, Question, Resource, azure};
 use crate::diagnosis::Leftover;
 use crate::report::leftovers::{Checked, Document, State};
 
@@ -119,8 +119,7 @@ async fn in_aws(
     mut leftover: Leftover,
 ) -> Checked {
     let about = About::Existence(located.resource.clone());
-    let (state, message) = match aws.answer(&Question { place: located.place.clone(), about }).await
-    {
+    let (state, message) = match aws.answer(&Question::Aws(located.place.clone(), about)).await {
         Ok(Finding::Exists(id)) => {
             located.resource.id = id;
             (State::Exists, None)
@@ -137,11 +136,14 @@ async fn in_aws(
 async fn in_azure(azure: Option<&Azure>, leftover: &Leftover) -> Checked {
     let (state, message) = match (azure, &leftover.location.azure) {
         (Some(azure), Some(account)) => match azure
-            .existence(&Resource { account: account.clone(), id: leftover.id.clone() })
+            .answer(&Question::Azure(Resource {
+                account: account.clone(),
+                id: leftover.id.clone(),
+            }))
             .await
         {
-            Ok(Existence::Exists) => (State::Exists, None),
-            Ok(Existence::Gone(_)) => (State::Gone, None),
+            Ok(Finding::Gone(_)) => (State::Gone, None),
+            Ok(_) => (State::Exists, None),
             Err(doubt) => (State::Unknown, Some(crate::text::excerpt(&doubt))),
         },
         _ => (State::NotChecked, None),

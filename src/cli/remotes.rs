@@ -102,7 +102,7 @@ pub async fn open(
         });
     }
     for remote in &mut remotes {
-        let mut snapshot = Snapshot::new(home, None);
+        let mut snapshot = Snapshot::new(home, Vec::new());
         snapshot.attach(&remote.name, remote.source(), Vec::new());
         let proof =
             snapshot.run_to_fixpoint(|| identity::prove(snapshot.reader(), &remote.name)).await;

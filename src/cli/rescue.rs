@@ -42,7 +42,7 @@ pub async fn run(
     if !is_dry {
         folder.save()?;
     }
-    let mut protections = Protections::new(&rescue.losses, &rescue.target);
+    let mut protections = Protections::new(&rescue.losses, &rescue.target, diagnosis.clock());
     let report =
         RescueReport { rescue: &rescue, folder: &folder, commands, is_dry, now: diagnosis.now };
     let mut page = terminal.page();

@@ -9,9 +9,10 @@ use super::recording::SavedQuery;
 use super::remotes::{self, Remote};
 use super::terminal::Terminal;
 use crate::client::{ConnectionFlags, kubeconfig};
-use crate::cloud::aws::{Aws, Oracle};
+use crate::cloud::aws::Aws;
 use crate::cloud::{Azure, Cloud};
 use crate::diagnosis::{self, Diagnosis, Further, Query, Scan};
+use crate::explain;
 use crate::model::Gap;
 use crate::read::Snapshot;
 use crate::report::Commands;
@@ -59,7 +60,7 @@ impl<'a> Session<'a> {
             remotes: Vec::new(),
             unreached: Vec::new(),
             contexts: Vec::new(),
-            rules: Registry::new(catalog),
+            rules: explain::registry(catalog),
             connection_words: connection.to_repeat(),
             settings_words: stuck_after
                 .into_iter()
@@ -93,7 +94,7 @@ impl<'a> Session<'a> {
             .rule_files
             .iter()
             .try_for_each(|text| catalog.add("a rule file in the recording", text))?;
-        self.rules = Registry::new(catalog);
+        self.rules = explain::registry(catalog);
         self.unreached = asked.unreached.clone();
         if self.connection_words.is_empty() {
             self.connection_words = asked.connection_flags.clone();
@@ -115,9 +116,9 @@ impl<'a> Session<'a> {
     }
 
     pub fn snapshot<'s>(&'s self, source: Source<'s>) -> Snapshot<'s> {
-        let mut snapshot =
-            Snapshot::new(source, self.azure.as_ref().map(|azure| azure as &dyn Cloud))
-                .with_aws(self.aws.as_ref().map(|aws| aws as &dyn Oracle));
+        let azure = self.azure.iter().map(|azure| azure as &dyn Cloud);
+        let clouds = azure.chain(self.aws.iter().map(|aws| aws as &dyn Cloud));
+        let mut snapshot = Snapshot::new(source, clouds.collect());
         self.remotes
             .iter()
             .for_each(|it| snapshot.attach(&it.name, it.source(), it.stands_for.clone()));

@@ -49,6 +49,7 @@ impl Terminal {
     }
 
     pub fn print_data(&self, format: DataFormat, document: &impl Serialize) -> Result<()> {
+        let document = &serde_json::to_value(document)?;
         self.print(&match format {
             DataFormat::Json => json(document)?,
             DataFormat::Yaml => text::yaml(document)?,

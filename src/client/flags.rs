@@ -85,7 +85,7 @@ pub struct ConnectionFlags {
     pub unattended: bool,
     /// The run is a shell completion, which must not have an OIDC login renewed.
     #[arg(skip)]
-    pub hurried: bool,
+    pub is_for_completion: bool,
 }
 
 impl ConnectionFlags {

@@ -3,23 +3,55 @@
 pub mod aws;
 pub mod azure;
 mod http;
+mod memory;
 
 use std::fmt;
 
 use futures::future::LocalBoxFuture;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use azure::Azure;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Provider {
+    Azure,
+    Aws,
+}
+
 pub trait Cloud {
-    fn existence<'a>(&'a self, resource: &'a Resource) -> LocalBoxFuture<'a, Answer>;
+    fn provider(&self) -> Provider;
+
+    /// It is asked only about its own provider's resources.
+    fn answer<'a>(&'a self, question: &'a Question) -> LocalBoxFuture<'a, Answer>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Question {
+    /// This asks whether the resource exists.
+    Azure(Resource),
+    Aws(aws::Place, aws::About),
+}
+
+impl Question {
+    pub fn provider(&self) -> Provider {
+        if matches!(self, Self::Azure(_)) { Provider::Azure } else { Provider::Aws }
+    }
+}
+
+/// Recordings store it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Finding {
+    /// It has the ID that deletes the resource.
+    Exists(String),
+    /// It has the error code or the other sign that proves this.
+    Gone(String),
+    HeldBy(Vec<aws::Holder>),
 }
 
 /// Which Azure a resource is in, as the Kubernetes objects say.
-#[derive(
-    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Account {
     /// Such as `AzureUSGovernmentCloud`. Empty for the public cloud.
     pub cloud: String,
@@ -28,9 +60,8 @@ pub struct Account {
 }
 
 /// Where a stored ID can be asked about. Receipts have one field for each cloud.
-#[derive(
-    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Location {
     /// Set where `id` is an Azure resource ID, which `leftovers` can ask about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -57,12 +88,5 @@ impl fmt::Display for Resource {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Existence {
-    Exists,
-    /// With the error code that proves it.
-    Gone(String),
-}
-
 /// `Err` says why the cloud gave no definite answer.
-pub type Answer = Result<Existence, String>;
+pub type Answer = Result<Finding, String>;

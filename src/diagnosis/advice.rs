@@ -5,17 +5,30 @@ use crate::text;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Advice {
     pub summary: String,
-    /// Arguments for kubectl, without the connection flags.
+    /// These are arguments for kubectl, without the connection flags.
     pub kubectl: Option<Vec<String>>,
-    /// Where to run that, as in an `ObjectId`.
+    /// The command is to be run on this cluster, which is named as in an `ObjectId`.
     pub cluster: String,
-    /// What running that destroys for good, as in "the cluster".
+    /// The command destroys this for good, as in "the cluster".
     pub destroys: Option<&'static str>,
+    /// People paste a command without reading what is above it, so this condition is printed beside it.
+    pub condition: Option<&'static str>,
+    /// It would fit any cause of its kind, so advice for this very state replaces it.
+    pub is_generic: bool,
 }
 
 impl Advice {
     pub fn new(summary: &str, kubectl: Option<Vec<String>>) -> Self {
-        Self { summary: text::excerpt(summary), kubectl, cluster: String::new(), destroys: None }
+        let (cluster, destroys, condition, is_generic) = Default::default();
+        Self { summary: text::excerpt(summary), kubectl, cluster, destroys, condition, is_generic }
+    }
+
+    pub fn only_if(self, condition: &'static str) -> Self {
+        Self { condition: Some(condition), ..self }
+    }
+
+    pub fn generic(self) -> Self {
+        Self { is_generic: true, ..self }
     }
 
     pub fn on(self, cluster: &str) -> Self {

@@ -1,17 +1,17 @@
 //! A place where the chain of waits really stops, with its evidence and remedies.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    Advice, Controller, Further, Hold, Inconclusive, Offer, Origin, Proof, Remedy, ReportedError,
-    Rule, Step, Withheld,
+    Advice, Further, Hold, Inconclusive, Offer, Origin, Proof, Remedy, ReportedController,
+    ReportedError, Rule, Step, Withheld,
 };
 use crate::model::ObjectId;
 use crate::read::Optional;
 use crate::text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Outlook {
     /// Worth knowing, but it holds nothing by itself.
     #[serde(rename = "incidental")]
@@ -33,6 +33,16 @@ impl Optional for Outlook {
     fn after_failed_read(self) -> Self {
         self
     }
+}
+
+/// This is what a rule has seen of the work on a hold. `safety` decides what follows from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Progress {
+    /// Something may be at work on it, or it is meant to stay.
+    Possible,
+    /// An explanation guesses that nothing is. That is printed, and no plan asks about it.
+    ProbablyStalled,
+    Stalled,
 }
 
 /// Lines that can be shown and nothing else, so the reads behind them may fail.
@@ -73,40 +83,41 @@ pub struct Cause {
     pub rule: &'static Rule,
     pub summary: String,
     pub origin: Origin,
-    variant: String,
+    pub(super) variant: String,
     pub outlook: Outlook,
     /// It will bite only once an earlier wait is over.
     pub upcoming: bool,
-    /// Worth a warning before anything is deleted, even if it is not certain to block.
+    /// It is worth a warning before anything is deleted, even if it is not certain to block.
     pub warn_before_delete: bool,
     pub hold: Option<Hold>,
-    /// For the tree, where no hold says it.
+    /// The tree shows this, where no hold says what is waited for.
     pub waits_for: Option<String>,
-    /// Objects at fault other than the one that is held.
+    /// These objects are at fault, beside the one that is held.
     pub related: Vec<ObjectId>,
     pub error: Option<ReportedError>,
-    pub controller: Option<Controller>,
+    pub controller: Option<ReportedController>,
     pub evidence: Vec<String>,
-    /// How the answer was worked out, and what repeats it. Only `-o wide` and JSON show these.
+    /// These say how the answer was worked out. Only `-o wide` and JSON show them.
     pub details: Vec<String>,
     pub inconclusive: Option<Inconclusive>,
     pub advice: Vec<Advice>,
     pub further: Option<Further>,
     /// It says only that the wait goes on in another cluster, so a cause found there replaces it.
     pub leads_elsewhere: bool,
-    /// The remedy, then those to try in turn where an older CRD drops the field that it sets.
+    /// The first is the remedy. The others are tried in turn where an older CRD drops the field that it sets.
     pub offers: Vec<Offer>,
-    /// Set by `safety` alone.
+    /// Only `safety` sets this.
     pub(super) withheld: Option<Withheld>,
-    /// No rule vouches for removing the hold, but naming it is a sensible last resort.
-    pub forceable: bool,
-    /// Vouching that this controller is gone is the narrower last resort, at these costs.
-    pub vouching: Option<super::Grant>,
-    /// What forcing would leave behind, where that is known.
+    pub progress: Progress,
+    /// A person would have to vouch for this to remove the hold. Only `safety` offers it.
+    pub(super) last_resort: Option<super::Grant>,
+    /// These are the controller's own words about cloud resources that are still in use.
+    pub refusals: Vec<String>,
+    /// This is what forcing would leave behind, where that is known.
     pub if_forced: Option<String>,
-    /// What forcing would do, beyond leaving something behind.
+    /// This is what forcing would do, beyond leaving something behind.
     pub force_warning: Option<String>,
-    /// The same, but only for removing the hold by name, which skips the rest of a remedy.
+    /// This warning is only for removing the hold by name, which skips the rest of a remedy.
     pub name_warning: Option<String>,
     /// It says what will make the object again, once that has gone.
     pub recreates: bool,
@@ -119,12 +130,12 @@ pub struct Cause {
 }
 
 impl Cause {
-    /// With the rule's title as its summary.
+    /// Returns a cause with the rule's title as its summary.
     pub fn new(rule: &'static Rule) -> Self {
         Self::variant(rule, "", rule.title)
     }
 
-    /// With a summary of its own. `key` tells it from the rule's other causes, and is never shown.
+    /// Returns a cause with a summary of its own. `key` tells it from the rule's other causes, and is never shown.
     pub fn variant(rule: &'static Rule, key: impl ToString, summary: impl AsRef<str>) -> Self {
         Self {
             rule,
@@ -148,8 +159,9 @@ impl Cause {
             leads_elsewhere: false,
             offers: Vec::new(),
             withheld: None,
-            forceable: false,
-            vouching: None,
+            progress: Progress::Possible,
+            last_resort: None,
+            refusals: Vec::new(),
             force_warning: None,
             name_warning: None,
             recreates: false,
@@ -163,7 +175,7 @@ impl Cause {
         CauseId { rule: self.rule.id, origin: self.origin.clone(), variant: self.variant.clone() }
     }
 
-    /// The remedy to tell the user about.
+    /// Returns the remedy to tell the user about.
     pub fn remedy(&self) -> Option<&Offer> {
         self.offers
             .first()
@@ -172,6 +184,12 @@ impl Cause {
 
     pub fn has_live_owner(&self) -> bool {
         self.controller.as_ref().is_some_and(|it| it.state <= super::ControllerState::Starting)
+    }
+
+    /// People paste a command, so one that writes needs the same reads as a step. The advice itself stays.
+    pub(super) fn withhold_commands(&mut self) {
+        let writes = self.advice.iter_mut().filter(|advice| !advice.only_reads());
+        writes.for_each(|advice| advice.kubectl = None);
     }
 
     pub fn is_withheld(&self) -> bool {
@@ -219,12 +237,26 @@ impl Cause {
         Self { controller_exists, ..self }
     }
 
-    pub fn forceable(self) -> Self {
-        Self { forceable: true, ..self }
+    pub fn stalled(self) -> Self {
+        self.stalled_if(true)
     }
 
-    pub fn forceable_if(self, forceable: bool) -> Self {
-        Self { forceable, ..self }
+    pub fn stalled_if(self, is_stalled: bool) -> Self {
+        Self { progress: if is_stalled { Progress::Stalled } else { Progress::Possible }, ..self }
+    }
+
+    pub fn last_resort(&self) -> Option<&super::Grant> {
+        self.last_resort.as_ref()
+    }
+
+    /// It says only that a controller has not finished, so an explanation may find a better one.
+    pub fn is_inconclusive(&self) -> bool {
+        self.inconclusive.is_some() && self.offers.is_empty() && self.blocks()
+    }
+
+    pub fn refused(mut self, refusals: impl IntoIterator<Item = String>) -> Self {
+        self.refusals.extend(refusals);
+        self
     }
 
     pub fn force_warning(self, warning: impl AsRef<str>) -> Self {
@@ -240,7 +272,7 @@ impl Cause {
         Self { recreates: true, ..self.informational() }
     }
 
-    /// For a state in which the usual advice is wrong.
+    /// This is for a state in which the usual advice is wrong.
     pub fn without_advice(self) -> Self {
         Self { advice: Vec::new(), ..self }
     }
@@ -272,7 +304,7 @@ impl Cause {
         self
     }
 
-    /// The same cause under another headline. `key` is as for `variant`.
+    /// Returns the same cause under another headline. `key` is as for `variant`.
     pub fn retitled(self, key: impl ToString, summary: impl AsRef<str>) -> Self {
         Self { summary: text::excerpt(summary.as_ref()), variant: key.to_string(), ..self }
     }
@@ -282,7 +314,7 @@ impl Cause {
         self
     }
 
-    pub fn run_by(self, controller: Controller) -> Self {
+    pub fn run_by(self, controller: ReportedController) -> Self {
         Self { controller: Some(controller), ..self }
     }
 
@@ -303,15 +335,29 @@ impl Cause {
         self.facts(evidence.0)
     }
 
-    /// For the fact that matters most.
+    /// Puts the fact that matters most at the top.
     pub fn fact_first(mut self, fact: impl AsRef<str>) -> Self {
         self.evidence.insert(0, text::excerpt(fact.as_ref()));
         self
     }
 
     pub fn documented_fix(self) -> Self {
+        let fix = Advice::new(self.rule.fix(), None).generic();
+        self.advise(fix)
+    }
+
+    /// Adds this advice only if there is no other.
+    pub fn or_fix(self, summary: &str) -> Self {
+        if self.advice.is_empty() {
+            self.advise(Advice::new(summary, None).generic())
+        } else {
+            self
+        }
+    }
+
+    pub fn or_documented_fix(self) -> Self {
         let fix = self.rule.fix();
-        self.fix(fix)
+        self.or_fix(fix)
     }
 
     pub fn fix(self, summary: impl AsRef<str>) -> Self {
@@ -322,7 +368,14 @@ impl Cause {
         self.advise(Advice::new(summary.as_ref(), Some(kubectl)))
     }
 
-    /// About the advice that was added last.
+    /// Gives the advice that was added last its condition, as in "if it is known to be off".
+    pub fn only_if(mut self, condition: &'static str) -> Self {
+        let advice = self.advice.pop().map(|advice| advice.only_if(condition));
+        self.advice.extend(advice);
+        self
+    }
+
+    /// Says what the advice that was added last destroys.
     pub fn destroying(mut self, what: impl Into<Option<&'static str>>) -> Self {
         if let Some(advice) = self.advice.last_mut() {
             advice.destroys = what.into();
@@ -338,7 +391,7 @@ impl Cause {
         Self { leads_elsewhere: true, ..self }
     }
 
-    /// Its remedies, for evidence against them.
+    /// Withholds its remedies, because of this sign against them.
     pub fn contradicted(mut self, sign: String) -> Self {
         self.offers.iter_mut().for_each(|it| it.proof = Err(Withheld::Contradicted(sign.clone())));
         self
@@ -365,10 +418,11 @@ impl Cause {
     }
 }
 
-/// A cause can be shown after a failed read, without its remedy.
+/// A cause can be shown after a failed read, without its remedy and its commands that write.
 impl Optional for Cause {
     fn after_failed_read(mut self) -> Self {
         self.offers.iter_mut().for_each(|offer| offer.proof = Err(Withheld::Unread));
+        self.withhold_commands();
         self
     }
 }

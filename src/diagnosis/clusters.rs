@@ -35,8 +35,9 @@ impl Diagnosis {
                 let place = |object: &crate::model::Obj| {
                     let known = graph.index_of(&object.id.on(cluster));
                     let is_shown = known.is_none() && !object.is_deleting();
-                    known.or(is_shown
-                        .then(|| graph.append_unchecked(object.on(cluster), crossing.standing)))
+                    known.or(is_shown.then(|| {
+                        graph.append_unchecked(object.on(cluster), crossing.awaited_event)
+                    }))
                 };
                 let to: Vec<_> = crossing.on.iter().filter_map(place).collect();
                 let below = graph.waited_for(to.clone());
@@ -45,7 +46,7 @@ impl Diagnosis {
                 let node = &mut graph.nodes[index];
                 let is_replaced =
                     |it: &mut Cause| is_explained && it.leads_elsewhere && it.offers.is_empty();
-                node.set_aside.extend(node.causes.extract_if(.., is_replaced));
+                node.hidden.extend(node.causes.extract_if(.., is_replaced));
                 node.edges.extend((!to.is_empty()).then(|| Edge::crossing(crossing.what, to)));
             }
         }

@@ -2,15 +2,17 @@
 
 use std::collections::HashSet;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Cause, Controller, ControllerState, Hold, Leftover, Origin, ReportedError, Withheld};
+use super::{
+    Cause, ControllerState, Hold, Leftover, Origin, ReportedController, ReportedError, Withheld,
+};
 use crate::model::{Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Timing {
     /// It waits for them now.
@@ -33,7 +35,7 @@ pub(super) struct Wait {
 }
 
 impl Wait {
-    fn new(what: &str, timing: Timing, on: Vec<Obj>) -> Self {
+    pub fn new(what: &str, timing: Timing, on: Vec<Obj>) -> Self {
         Self {
             what: text::printable(what),
             timing,
@@ -52,7 +54,7 @@ pub struct Crossing {
     pub what: String,
     pub on: Vec<Obj>,
     /// What those that are not deleting wait for, as in "its eviction".
-    pub standing: &'static str,
+    pub awaited_event: &'static str,
 }
 
 #[derive(Clone, Default)]
@@ -60,16 +62,16 @@ pub(super) struct Finding {
     pub waits: Vec<Wait>,
     pub crossings: Vec<Crossing>,
     pub causes: Vec<Cause>,
-    /// Causes that an inferred wait has replaced.
-    pub set_aside: Vec<Cause>,
+    /// An inferred wait has replaced these causes in the answer. A plan still sees them.
+    pub hidden: Vec<Cause>,
     pub at_work: bool,
-    /// Why nothing should be written to the object.
+    /// This is why nothing should be written to the object.
     pub obstacle: Option<Withheld>,
-    /// That is a webhook which a remedy can remove.
+    /// The obstacle is a webhook that a remedy can remove.
     pub is_behind_webhook: bool,
-    /// Also of the holds that are no cause.
-    pub controllers: Vec<(Hold, Controller)>,
-    /// What forcing each hold would leave behind. `None` where that is shown to be nothing.
+    /// This has the controllers of the holds that are no cause, too.
+    pub controllers: Vec<(Hold, ReportedController)>,
+    /// This is what forcing each hold would leave behind. It is `None` where that is shown to be nothing.
     pub leftovers_if_forced: Vec<(Hold, Option<Leftover>)>,
     /// A preflight has no rule or catalog entry that says what these holds clean up.
     pub unknown_cleanups: Vec<Hold>,
@@ -83,11 +85,13 @@ pub(super) struct Visit {
     pub finding: Finding,
     pub has_gone: bool,
     pub log: crate::read::ReadLog,
+    /// A read of its explanation has failed, which may hide a better cause.
+    pub is_partly_explained: bool,
 }
 
 impl Visit {
-    /// Of each hold, where that is known.
-    pub fn controllers(&self) -> Vec<(Hold, Controller)> {
+    /// Each hold has its controller here, where that is known.
+    pub fn controllers(&self) -> Vec<(Hold, ReportedController)> {
         let reported =
             self.finding.causes.iter().filter_map(|it| it.hold.clone().zip(it.controller.clone()));
         reported.chain(self.finding.controllers.clone()).collect()
@@ -105,10 +109,6 @@ pub struct RuleContext<'a> {
     /// The deletion would skip the object's cleanup, so what that needs does not matter.
     pub skips_cleanup: bool,
     pub(super) finding: Finding,
-}
-
-fn is_replaceable(cause: &Cause) -> bool {
-    cause.inconclusive.is_some() && cause.offers.is_empty() && cause.blocks()
 }
 
 impl<'a> RuleContext<'a> {
@@ -174,7 +174,7 @@ impl<'a> RuleContext<'a> {
         let reached = !self.read.is_incomplete() || on.iter().any(|object| object.is_deleting());
         let timing =
             if self.finding.waits.is_empty() && reached { Timing::Now } else { Timing::Later };
-        let is_presumed = self.read.is_incomplete() && !self.read.is_dump();
+        let is_presumed = self.read.is_incomplete() && self.read.has_server();
         self.push_wait(Wait { is_presumed, ..Wait::new(what, timing, on) });
     }
 
@@ -186,24 +186,19 @@ impl<'a> RuleContext<'a> {
         self.push_wait(Wait { is_contents: true, ..Wait::new(what, Timing::Now, objects) });
     }
 
-    /// Only for `Phase::Inferred`, by when every remedy has been decided.
-    pub fn probably_waits_for(&mut self, what: &str, objects: Vec<Obj>) {
-        self.push_wait(Wait { is_inferred: true, ..Wait::new(what, Timing::Now, objects) });
-    }
-
     /// `objects` were read on that cluster. Those that are deleting are explained there.
     pub fn continues_on(
         &mut self,
         cluster: &str,
         what: &str,
         objects: Vec<Obj>,
-        standing: &'static str,
+        awaited_event: &'static str,
     ) {
         let crossing = Crossing {
             cluster: cluster.to_owned(),
             what: text::printable(what),
             on: objects,
-            standing,
+            awaited_event,
         };
         self.finding.crossings.push(crossing);
     }
@@ -231,21 +226,6 @@ impl<'a> RuleContext<'a> {
 
     pub fn reported_errors(&self) -> Vec<ReportedError> {
         self.finding.causes.iter().filter_map(|cause| cause.error.clone()).collect()
-    }
-
-    /// The causes for which a better one may be found.
-    pub fn inconclusive(&self) -> impl Iterator<Item = &Cause> {
-        self.finding.causes.iter().filter(|cause| is_replaceable(cause))
-    }
-
-    /// Replaces each of those. One for which `revise` gives nothing is no longer shown.
-    pub fn revise(&mut self, revise: impl Fn(Cause) -> Option<Cause>) {
-        for cause in std::mem::take(&mut self.finding.causes) {
-            match if is_replaceable(&cause) { revise(cause.clone()) } else { Some(cause.clone()) } {
-                Some(revised) => self.finding.causes.push(revised),
-                None => self.finding.set_aside.push(cause),
-            }
-        }
     }
 
     /// It is not being deleted, but does the deletion's work, so its waits count now.
@@ -307,7 +287,7 @@ impl<'a> RuleContext<'a> {
         }
     }
 
-    pub fn note_controller(&mut self, hold: &Hold, controller: Controller) {
+    pub fn note_controller(&mut self, hold: &Hold, controller: ReportedController) {
         self.finding.controllers.push((hold.clone(), controller));
     }
 
@@ -332,7 +312,7 @@ impl<'a> RuleContext<'a> {
         };
         self.finding
             .causes
-            .retain(|it| !(it.yields_to_admission || is_replaceable(it) && runs(it)));
+            .retain(|it| !(it.yields_to_admission || it.is_inconclusive() && runs(it)));
         self.finding.obstacle = Some(why);
         self.finding.causes.insert(0, cause);
     }

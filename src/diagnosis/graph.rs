@@ -6,7 +6,9 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use super::context::{Crossing, Visit};
-use super::{Cause, Controller, ControllerState, Hold, Leftover, Outlook, Timing, Withheld};
+use super::{
+    Cause, ControllerState, Hold, Leftover, Outlook, Progress, ReportedController, Timing, Withheld,
+};
 use crate::model::{Obj, ObjectId, kinds};
 
 #[derive(Default)]
@@ -20,38 +22,41 @@ pub struct Node {
     pub holds: Vec<Hold>,
     pub edges: Vec<Edge>,
     pub(super) crossings: Vec<Crossing>,
-    /// For one in another cluster that is not deleting: what it waits for.
-    pub standing: Option<&'static str>,
+    /// An object in another cluster that is not deleting waits for this, such as "its eviction".
+    pub awaited_event: Option<&'static str>,
     pub causes: Vec<Cause>,
-    /// What forcing each hold would leave behind. `None` where that is shown to be nothing.
+    /// This is what forcing each hold would leave behind. It is `None` where that is shown to be nothing.
     pub leftovers_if_forced: Vec<(Hold, Option<Leftover>)>,
     /// A root waits for it now, rather than later.
     pub active: bool,
-    /// And that rests on no failed read, so it may be written to.
+    /// A root waits for it now, and no failed read lies on the way, so it may be written to.
     pub is_due: bool,
     /// Only an inferred wait leads to it, or it is in another cluster, so it is no part of a plan for the roots.
     pub is_inferred: bool,
-    /// Causes that an inferred wait has replaced.
-    pub set_aside: Vec<Cause>,
+    /// An inferred wait has replaced these causes in the answer. A plan still sees them.
+    pub hidden: Vec<Cause>,
     /// A read that its checks needed has failed.
     pub(super) incomplete: bool,
+    /// A read of its checks has failed, optional or not.
+    pub(super) has_failed_read: bool,
+    pub(super) is_partly_explained: bool,
     /// It might have a step, if everything could be read.
     pub may_lack_steps: bool,
     /// Trying a failed read again may succeed.
     pub may_be_read_later: bool,
-    /// Why nothing should be written to it.
+    /// This is why nothing should be written to it.
     pub(super) obstacle: Option<Withheld>,
-    /// That is a webhook which a remedy can remove, so its other steps are only predicted.
+    /// The obstacle is a webhook that a remedy can remove, so the object's other steps are only predicted.
     pub is_behind_webhook: bool,
-    /// Of each hold, where that is known.
-    pub controllers: Vec<(Hold, Controller)>,
-    /// The outermost root that leads to it.
+    /// Each hold has its controller here, where that is known.
+    pub controllers: Vec<(Hold, ReportedController)>,
+    /// This is the outermost root that leads to it.
     pub root: Option<usize>,
     /// It is not being deleted, but does the deletion's work.
     pub at_work: bool,
     /// It went between being listed and being read.
     pub has_gone: bool,
-    /// When it, or else what waits on it, began deleting.
+    /// This is when it, or else what waits on it, began deleting.
     pub since: Option<Timestamp>,
 }
 
@@ -61,7 +66,7 @@ pub struct Edge {
     pub to: Vec<usize>,
     /// No plan follows it.
     pub is_inferred: bool,
-    /// That is only because it leads to another cluster.
+    /// No plan follows it only because it leads to another cluster.
     pub crosses: bool,
     is_presumed: bool,
 }
@@ -81,7 +86,16 @@ impl Node {
         self.causes.iter().filter(|cause| cause.blocks())
     }
 
-    /// What it waits for now. Until it is deleting or at work, it waits for nothing.
+    /// Returns the causes about which a terminal may ask. An explanation neither adds to these nor hides one.
+    pub fn last_resorts(&self) -> impl Iterator<Item = (&Cause, &super::Grant)> {
+        let is_current = self.is_due && self.object.is_deleting();
+        let decided = self.causes.iter().chain(&self.hidden).filter(move |cause| {
+            is_current && cause.progress == Progress::Stalled && cause.blocks()
+        });
+        decided.filter_map(|cause| Some((cause, cause.last_resort()?)))
+    }
+
+    /// Returns what it waits for now. Until it is deleting or at work, it waits for nothing.
     pub fn current_edges(&self) -> impl Iterator<Item = &Edge> {
         self.edges.iter().filter(|edge| edge.timing == Timing::Now && self.is_under_way())
     }
@@ -99,7 +113,7 @@ impl Node {
         self.active && self.object.is_deleting() && cause.warn_before_delete
     }
 
-    pub fn running_controller(&self, hold: &Hold) -> Option<&Controller> {
+    pub fn running_controller(&self, hold: &Hold) -> Option<&ReportedController> {
         let own = self.controllers.iter().filter(|(held, _)| held == hold);
         own.map(|(_, controller)| controller).find(|it| it.state == ControllerState::Running)
     }
@@ -108,7 +122,7 @@ impl Node {
         self.object.is_deleting() || self.at_work
     }
 
-    /// The waits that a rule knows of. Only those bear on a plan.
+    /// Returns the waits that a rule knows of. Only those bear on a plan.
     pub fn known_edges(&self) -> impl Iterator<Item = &Edge> {
         self.edges.iter().filter(|edge| !edge.is_inferred)
     }
@@ -152,13 +166,14 @@ impl Graph {
         }
     }
 
-    /// An object that is only shown.
-    pub(super) fn append_unchecked(&mut self, object: Obj, standing: &'static str) -> usize {
+    /// Adds an object that is shown and never checked.
+    pub(super) fn append_unchecked(&mut self, object: Obj, awaited_event: &'static str) -> usize {
         let (holds, finding, log) = Default::default();
-        let visit = Visit { object, holds, finding, has_gone: false, log };
+        let visit =
+            Visit { object, holds, finding, has_gone: false, log, is_partly_explained: false };
         let bare = node(&visit, &HashMap::new());
         self.append(vec![Node {
-            standing: Some(standing),
+            awaited_event: Some(awaited_event),
             active: true,
             is_inferred: true,
             ..bare
@@ -170,12 +185,12 @@ impl Graph {
         self.indexes.get(id).copied()
     }
 
-    /// The starts and all that they wait for now, nearest first.
+    /// Returns the starts and all that they wait for now, with the nearest first.
     pub fn waited_for(&self, starts: impl IntoIterator<Item = usize>) -> Vec<usize> {
         self.reach(starts, &mut HashSet::new(), |node| node.current_children().collect())
     }
 
-    /// For each node, the greatest `key` of any cause that it has or waits for now.
+    /// Returns, for each node, the greatest `key` of any cause that it has or waits for now.
     pub fn gravest<'a, K: Copy + Ord>(&'a self, key: impl Fn(&'a Cause) -> K) -> Vec<Option<K>> {
         let mut waiters = vec![Vec::new(); self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate() {
@@ -197,7 +212,7 @@ impl Graph {
         gravest
     }
 
-    /// All that it waits for, now or later.
+    /// Returns all that the node waits for, now or later.
     pub fn below(&self, start: usize) -> Vec<usize> {
         self.reach([start], &mut HashSet::new(), |node| node.children().collect()).split_off(1)
     }
@@ -219,7 +234,7 @@ impl Graph {
         reached
     }
 
-    /// Each node on the way down (`false`) and again once all below it are done (`true`).
+    /// Returns each node on the way down (`false`), and again once all below it are done (`true`).
     pub fn depth_first(&self) -> Vec<(usize, bool)> {
         let mut order = Vec::new();
         let mut seen = HashSet::new();
@@ -239,7 +254,7 @@ impl Graph {
         order
     }
 
-    /// Of a container's contents, those that no other leads to, and one of each cycle.
+    /// Returns those of a container's contents that no other leads to, and one of each cycle.
     fn outermost(&self, container: usize, edge: usize) -> Vec<usize> {
         let contents = &self.nodes[container].edges[edge].to;
         // What is not deleting yet stands for nothing below it.
@@ -262,7 +277,7 @@ impl Graph {
         kept
     }
 
-    /// For a preflight. Nothing is deleting yet, so there is nothing to abandon.
+    /// Drops all but the warnings. In a preflight nothing is deleting yet, so there is nothing to abandon.
     pub(super) fn keep_warnings(&mut self, is_overdue: impl Fn(&Node) -> bool) {
         for node in &mut self.nodes {
             let is_overdue = is_overdue(node);
@@ -273,20 +288,20 @@ impl Graph {
                     || (is_overdue && cause.outlook == Outlook::Undetermined)
             });
             for cause in &mut node.causes {
-                (cause.offers, cause.forceable, cause.upcoming) = (Vec::new(), false, false);
+                (cause.offers, cause.upcoming) = (Vec::new(), false);
             }
         }
     }
 
-    /// The node's causes that a plan must answer, those included that stand for what it cannot reach.
+    /// Returns the node's causes that a plan must answer, with those that an inferred wait has replaced.
     pub fn causes_to_answer<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Cause> {
         let leads_out = node.current_children().any(|child| self.nodes[child].is_inferred);
         let own = node.causes.iter().filter(|cause| cause.blocks() || node.comes_next(cause));
-        own.chain(node.set_aside.iter().filter(move |_| leads_out && node.active))
+        own.chain(node.hidden.iter().filter(move |_| leads_out && node.active))
             .filter(|_| !node.is_inferred)
     }
 
-    /// The roots, with those that no other leads to first.
+    /// Returns the roots, with those that no other leads to first.
     pub fn outermost_first(&self, roots: impl Iterator<Item = usize>) -> Vec<usize> {
         let under_way = self.nodes.iter().filter(|node| node.is_under_way());
         let awaited: HashSet<_> =
@@ -296,7 +311,7 @@ impl Graph {
         roots
     }
 
-    /// For each node, the first of the roots that leads to it. An inferred wait starts a new root.
+    /// Returns, for each node, the first root that leads to it. An inferred wait starts a new root.
     fn roots_by_node(&self, roots: &[usize]) -> HashMap<usize, usize> {
         let mut seen = HashSet::new();
         let inferred = (0..self.nodes.len()).filter(|it| self.nodes[*it].is_inferred);
@@ -307,7 +322,7 @@ impl Graph {
         reached.collect()
     }
 
-    /// Returns the others.
+    /// Marks the nodes to which only an inferred wait leads, and returns the indexes of all other nodes.
     pub(super) fn mark_inferred(&mut self, roots: &[Obj]) -> HashSet<usize> {
         let (roots, mut known) =
             (roots.iter().filter_map(|root| self.index_of(&root.id)), HashSet::new());
@@ -348,8 +363,8 @@ impl Graph {
         }
     }
 
-    /// Of the causes that do not bite yet, keeps those that will, or that have a remedy.
-    pub(super) fn drop_unforeseeable(&mut self) {
+    /// Drops each cause that holds nothing yet, unless it is certain to or has a remedy.
+    pub(super) fn drop_uncertain_upcoming_causes(&mut self) {
         let emptied: HashSet<_> = (self.nodes.iter().map(|node| &node.object))
             .filter(|it| it.is(&kinds::NAMESPACE) && it.is_deleting())
             .map(|it| it.name().to_owned())
@@ -360,7 +375,9 @@ impl Graph {
                 && !node.is_inferred
                 && !node.object.is_deleting()
                 && emptied.contains(node.object.namespace());
-            let will_stay = |cause: &Cause| is_doomed && cause.forceable && !cause.has_live_owner();
+            let will_stay = |cause: &Cause| {
+                is_doomed && cause.progress == Progress::Stalled && !cause.has_live_owner()
+            };
             let mut causes = std::mem::take(&mut node.causes);
             causes.retain(|cause| {
                 let is_certain = cause.outlook == Outlook::Permanent || cause.remedy().is_some();
@@ -387,19 +404,21 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         is_behind_webhook: visit.finding.is_behind_webhook,
         controllers: visit.controllers(),
         incomplete: visit.log.incomplete,
+        has_failed_read: visit.log.has_failed,
+        is_partly_explained: visit.is_partly_explained,
         may_lack_steps: visit.log.incomplete || visit.log.degraded,
         may_be_read_later: visit.log.transient,
         obstacle: visit.finding.obstacle.clone(),
         object: visit.object.clone(),
         edges: edges.collect(),
         crossings: visit.finding.crossings.clone(),
-        standing: None,
+        awaited_event: None,
         causes: visit.finding.causes.clone(),
         leftovers_if_forced: visit.finding.leftovers_if_forced.clone(),
         active: false,
         is_due: false,
         is_inferred: false,
-        set_aside: visit.finding.set_aside.clone(),
+        hidden: visit.finding.hidden.clone(),
         at_work: visit.finding.at_work,
         has_gone: visit.has_gone,
         since: visit.object.deleting_since(),

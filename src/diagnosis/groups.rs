@@ -21,7 +21,7 @@ pub struct CauseGroup<'a> {
     pub roots: BTreeSet<&'a ObjectId>,
     pub holds: BTreeSet<Hold>,
     /// By root: what the user would vouch for, as a last resort.
-    pub forceable: BTreeMap<&'a ObjectId, Grant>,
+    pub last_resorts: BTreeMap<&'a ObjectId, Grant>,
     /// What its remedies need, the removal of a webhook in their way included.
     pub grant: Grant,
     pub if_forced: BTreeSet<&'a str>,
@@ -109,16 +109,11 @@ fn gather<'a>(graph: &'a Graph, upcoming: bool, clock: Option<Clock>) -> Vec<Cau
             };
             all.roots.insert(root);
             cause.further.iter().for_each(|it| _ = all.further.entry(it).or_default().insert(root));
-            if let Some(hold) =
-                cause.hold.clone().filter(|_| cause.forceable && cause.remedy().is_none())
-            {
-                let by_name = || Grant {
-                    named: [hold].into(),
-                    rules: [cause.rule.id.to_owned()].into(),
-                    ..Grant::default()
-                };
-                let grant = all.forceable.entry(root).or_default();
-                grant.add(&cause.vouching.clone().unwrap_or_else(by_name));
+            // What could not be read might have shown that it only waits for something else.
+            let may_be_a_symptom = node.is_partly_explained && cause.inconclusive.is_some();
+            if let Some(last_resort) = cause.last_resort().filter(|_| !may_be_a_symptom) {
+                let grant = all.last_resorts.entry(root).or_default();
+                grant.add(last_resort);
                 grant.add(&in_the_way(node));
             }
         }
@@ -140,7 +135,7 @@ impl<'a> CauseGroup<'a> {
             nodes: Vec::new(),
             roots: BTreeSet::new(),
             holds: BTreeSet::new(),
-            forceable: BTreeMap::new(),
+            last_resorts: BTreeMap::new(),
             grant: Grant::default(),
             force_warnings: BTreeSet::new(),
             related: BTreeSet::new(),
@@ -165,8 +160,12 @@ impl<'a> CauseGroup<'a> {
         self.outlook = self.outlook.max(cause.outlook);
         self.holds.extend(cause.hold.clone());
         self.force_warnings.extend(cause.force_warning.as_deref());
-        self.force_warnings
-            .extend(cause.name_warning.as_deref().filter(|_| cause.vouching.is_none()));
+        self.force_warnings.extend(
+            cause
+                .name_warning
+                .as_deref()
+                .filter(|_| cause.last_resort().is_none_or(|grant| grant.assumed_gone.is_empty())),
+        );
         self.if_forced.extend(cause.if_forced.as_deref());
         self.related.extend(&cause.related);
         self.errors.extend(cause.error.iter().map(|error| (error.message.as_str(), error)));

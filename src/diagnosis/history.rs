@@ -132,7 +132,7 @@ impl History {
                 premise.began =
                     premise.began.map(|it| first_seen.map_or(it, |first| it.min(first)));
             }
-            PremiseKind::Standing => {}
+            PremiseKind::State => {}
         }
         (premise, first_seen)
     }

@@ -5,6 +5,7 @@ mod cause;
 mod clusters;
 mod context;
 mod dead_end;
+mod explaining;
 mod grant;
 mod graph;
 mod groups;
@@ -35,9 +36,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub use advice::{Advice, Further};
-pub use cause::{Cause, CauseId, Evidence, Outlook};
+pub use cause::{Cause, CauseId, Evidence, Outlook, Progress};
 pub use context::{RuleContext, Timing};
 pub use dead_end::DeadEnd;
+pub use explaining::Explaining;
 pub use grant::Grant;
 pub use graph::{Graph, Node};
 pub use groups::CauseGroup;
@@ -49,7 +51,9 @@ pub use origin::Origin;
 pub use preflight::Preflight;
 pub use premise::{Premise, PremiseKind, sign_of_life};
 pub use query::{Query, Request, Scan};
-pub use reported::{Confidence, Controller, ControllerState, Inconclusive, ReportedError, Reports};
+pub use reported::{
+    Confidence, ControllerState, Inconclusive, ReportedController, ReportedError, Reports,
+};
 pub use rule::{Cost, Offer, Proof, Remedy, Rule, Seen, Withheld};
 pub use safety::Readiness;
 pub use scan::Coverage;
@@ -65,6 +69,9 @@ use crate::read::{Read, Reader, Snapshot};
 pub trait RuleSet {
     /// Records what the object waits for, and why.
     fn check(&self, cx: &mut RuleContext);
+
+    /// Guesses at what lies behind the causes that `check` has found.
+    fn explain(&self, cx: &mut Explaining);
 
     /// The annotations that hold the object, as a finalizer does.
     fn hooks(&self, object: &Object) -> Vec<Hold>;
@@ -84,7 +91,7 @@ pub trait RuleSet {
         read: &Reader,
         object: &Obj,
         hold: &Hold,
-        controller: &Controller,
+        controller: &ReportedController,
     ) -> Option<Cause>;
 
     /// The warning for a hold whose controller would stay, but lose its account or its rights.
@@ -93,7 +100,7 @@ pub trait RuleSet {
         read: &Reader,
         object: &Obj,
         hold: &Hold,
-        controller: &Controller,
+        controller: &ReportedController,
         taken: &taken::Taken,
     ) -> Option<Cause>;
 
@@ -161,6 +168,7 @@ async fn diagnose_one_cluster(
     rules: &dyn RuleSet,
     stuck_after: Duration,
 ) -> anyhow::Result<Diagnosis> {
+    snapshot.set_stuck_after(stuck_after);
     let (mut targets, coverage): (Vec<_>, _) = match question {
         Query::Objects(requests) => {
             let locate = |request| target::locate(snapshot, request, rules);
@@ -187,8 +195,9 @@ async fn diagnose_one_cluster(
     graph.mark_active(&roots);
     let clock = safety::Clock { now: snapshot.now, stuck_after };
     safety::withhold_unsafe(&mut graph, clock);
-    graph.drop_unforeseeable();
+    graph.drop_uncertain_upcoming_causes();
     dead_end::explain_all(&mut graph, rules);
+    safety::offer_last_resorts(&mut graph, clock);
     vouching::mark(&mut graph, snapshot, &roots, rules, clock).await;
     if coverage.is_some() {
         targets
@@ -252,7 +261,7 @@ impl Diagnosis {
     /// Every object that was explained there, as that cluster knows it.
     pub fn checked_on(&self, cluster: &str) -> HashSet<ObjectId> {
         let nodes = self.graph.nodes.iter().chain(&self.preflight.graph.nodes);
-        let checked = nodes.filter(|node| node.standing.is_none()).map(|node| &node.object.id);
+        let checked = nodes.filter(|node| node.awaited_event.is_none()).map(|node| &node.object.id);
         let all = checked.chain(&self.preflight.sampled);
         all.filter(|id| id.cluster == cluster).map(|id| id.on("")).collect()
     }

@@ -54,7 +54,7 @@ impl fmt::Display for Origin {
             Self::Agent(cluster) => write!(out, "agent of {cluster}"),
             Self::Webhook(name) => write!(out, "webhook {name}"),
             Self::Owner(hold) => hold.fmt(out),
-            Self::Named(hold) => write!(out, "Remove {hold} from"),
+            Self::Named(hold) => write!(out, "{hold}, which was named"),
         }
     }
 }

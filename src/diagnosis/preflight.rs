@@ -25,9 +25,9 @@ pub struct Preflight {
 impl Diagnosis {
     /// Looks ahead for the targets that were named.
     pub async fn run_preflight(&mut self, snapshot: &Snapshot<'_>, rules: &dyn RuleSet) {
-        let standing = self.targets_that_are(Verdict::NotDeleting).filter(|it| !it.is_kept);
-        let standing = standing.filter_map(Target::object).cloned().collect();
-        self.look_ahead(snapshot, standing, rules).await;
+        let not_deleting = self.targets_that_are(Verdict::NotDeleting).filter(|it| !it.is_kept);
+        let not_deleting = not_deleting.filter_map(Target::object).cloned().collect();
+        self.look_ahead(snapshot, not_deleting, rules).await;
     }
 
     /// Looks ahead for the objects that a scan's types and selector choose.
@@ -37,8 +37,9 @@ impl Diagnosis {
         scan: &Scan,
         rules: &dyn RuleSet,
     ) {
-        let (standing, gaps) = settle(snapshot, |read| selection::standing(read, scan)).await;
-        let names: Vec<_> = standing.iter().map(|object| object.id.to_string()).collect();
+        let (not_deleting, gaps) =
+            settle(snapshot, |read| selection::not_deleting(read, scan)).await;
+        let names: Vec<_> = not_deleting.iter().map(|object| object.id.to_string()).collect();
         let note = match names.is_empty() {
             true => "No other object was found that matches, so there is no deletion to check."
                 .to_owned(),
@@ -46,24 +47,25 @@ impl Diagnosis {
         };
         self.coverage.iter_mut().for_each(|coverage| coverage.notes.push(note.clone()));
         self.gaps.extend(gaps);
-        if standing.is_empty() && snapshot.source.is_dump() {
+        if not_deleting.is_empty() && snapshot.source.is_dump() {
             self.gaps.insert(Gap::not_in_dump("whether the cluster has objects that match"));
         }
-        self.look_ahead(snapshot, standing, rules).await;
+        self.look_ahead(snapshot, not_deleting, rules).await;
     }
 
     async fn look_ahead(
         &mut self,
         snapshot: &Snapshot<'_>,
-        standing: Vec<Obj>,
+        not_deleting: Vec<Obj>,
         rules: &dyn RuleSet,
     ) {
-        if standing.is_empty() {
+        if not_deleting.is_empty() {
             return;
         }
-        let take = |read: &Reader| Taken::by(read, standing.iter().cloned(), Search::Exhaustive);
+        let take =
+            |read: &Reader| Taken::by(read, not_deleting.iter().cloned(), Search::Exhaustive);
         let (taken, unlisted) = settle(snapshot, take).await;
-        let taken = taken.naming(&standing);
+        let taken = taken.naming(&not_deleting);
         // Rules tell a namespace's contents by the namespace.
         let is_named_or_owned =
             |id: &&ObjectId| taken.above(id).all(|(_, link)| link == Link::Dependent);
@@ -78,7 +80,7 @@ impl Diagnosis {
             let link = taken.above(&object.id).next().map(|(_, link)| link);
             link == Some(Link::Dependent) && !object.meta.finalizers.is_empty()
         });
-        let roots: Vec<_> = standing.iter().chain(collected).cloned().collect();
+        let roots: Vec<_> = not_deleting.iter().chain(collected).cloned().collect();
 
         let (mut visits, mut gaps) = walk::visit_all(snapshot, &roots, &to_delete, rules).await;
         let mut going = Graph::new(&visits);
@@ -95,7 +97,7 @@ impl Diagnosis {
             settle(snapshot, |read| rules.refusals(read, &taken, &held)).await;
         let (unreleased, unseen) =
             settle(snapshot, |read| rules.without_kubelet(read, &taken)).await;
-        let named = [&standing, outsiders].concat();
+        let named = [&not_deleting, outsiders].concat();
         let (losses, unread) = settle(snapshot, |read| going.data_lost(read, &named, rules)).await;
         gaps.extend(unlisted.into_iter().chain(unasked).chain(unseen).chain(unread));
         let going_ids: HashSet<_> = going.going().map(|object| &object.id).collect();
@@ -106,7 +108,7 @@ impl Diagnosis {
             }));
         }
         let order = if self.is_manifest {
-            order::of(&standing, &taken, &going, outsiders)
+            order::of(&not_deleting, &taken, &going, outsiders)
         } else {
             Vec::new()
         };
@@ -118,7 +120,7 @@ impl Diagnosis {
         graph.keep_warnings(|node| node.object.is_deleting() && self.age(node) >= self.stuck_after);
         gaps.extend(stranded.gaps);
         self.gaps.extend(gaps);
-        let release = self.is_manifest.then(|| order::helm_release(&standing)).flatten();
+        let release = self.is_manifest.then(|| order::helm_release(&not_deleting)).flatten();
         self.preflight = Preflight { graph, losses, order, release, sampled: stranded.sampled };
     }
 

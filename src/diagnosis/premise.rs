@@ -17,17 +17,19 @@ pub enum PremiseKind {
     Absence,
     /// A controller keeps failing. Its report may come and go with each try.
     Failure,
-    /// Any other state, such as a pause.
-    Standing,
+    /// This is any other state, such as a pause.
+    State,
 }
 
 #[derive(Clone, Debug)]
 pub struct Premise {
     pub kind: PremiseKind,
-    /// Reads well before "for 5m": "the agent provider has been gone".
+    /// This reads well before "for 5m", as "the agent provider has been gone" does.
     pub claim: String,
-    /// By the server's stamps. With none, `abandon` first watches the state hold.
+    /// The server's stamps give this time. With none, `abandon` first watches the state hold.
     pub began: Option<Timestamp>,
+    /// Where nothing dates it, it is watched for this long, or for `--stuck-after` if that is shorter.
+    pub watch: Duration,
     /// Its time counts from here at the earliest, as after a restart or an edit.
     pub not_before: Option<Timestamp>,
     /// The user vouches that this controller is gone, which stands in for dating its absence.
@@ -35,18 +37,21 @@ pub struct Premise {
 }
 
 impl Premise {
+    pub const WATCH: Duration = Duration::from_secs(60);
+
     pub fn new(kind: PremiseKind, claim: impl AsRef<str>, began: Option<Timestamp>) -> Self {
         Self {
             kind,
             claim: text::printable(claim.as_ref()),
             began,
+            watch: Self::WATCH,
             not_before: None,
             vouched: None,
         }
     }
 
-    pub fn standing(claim: impl AsRef<str>, began: Option<Timestamp>) -> Self {
-        Self::new(PremiseKind::Standing, claim, began)
+    pub fn state(claim: impl AsRef<str>, began: Option<Timestamp>) -> Self {
+        Self::new(PremiseKind::State, claim, began)
     }
 
     pub fn absence(claim: impl AsRef<str>, began: Option<Timestamp>) -> Self {
@@ -61,7 +66,7 @@ impl Premise {
         self.began.map(|began| self.not_before.map_or(began, |bound| began.max(bound)))
     }
 
-    /// "The agent provider has been gone for 5m".
+    /// Returns a clause such as "the agent provider has been gone for 5m".
     pub fn describe(&self, now: Timestamp) -> String {
         let age = |since| duration::brief(duration::between(since, now));
         match (self.since(), self.not_before) {
@@ -69,9 +74,14 @@ impl Premise {
             (_, Some(seen)) if self.vouched.is_some() => {
                 format!("{}, but it was seen to run {} ago", self.claim, age(seen))
             }
+            (Some(since), _) if self.kind == PremiseKind::Failure && self.began < Some(since) => {
+                format!("{} for at least {}", self.claim, age(since))
+            }
             (Some(since), _) => format!("{} for {}", self.claim, age(since)),
-            (None, Some(bound)) => format!("{} for {} at most", self.claim, age(bound)),
-            (None, None) => format!("{} for an unknown time", self.claim),
+            (None, Some(bound)) if self.kind == PremiseKind::Absence => {
+                format!("{} for {} at most", self.claim, age(bound))
+            }
+            (None, _) => format!("{} for an unknown time", self.claim),
         }
     }
 }

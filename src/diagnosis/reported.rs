@@ -1,13 +1,13 @@
 //! What a cause says about its controller: who it is, and the error that it reports.
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::{ObjectId, WorkloadName};
 
-/// The controller's own words.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+/// These are the controller's own words.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ReportedError {
     pub message: String,
@@ -21,21 +21,22 @@ pub struct ReportedError {
 }
 
 #[derive(Clone, Debug)]
-pub struct Controller {
-    /// As it reads in a sentence.
+pub struct ReportedController {
+    /// This is its name as it reads in a sentence.
     pub name: String,
     pub state: ControllerState,
     pub workload: Option<ObjectId>,
-    /// Only where it had to be searched for.
+    /// It is set only where the controller had to be searched for.
     pub confidence: Option<Confidence>,
-    /// What `--assume-gone` could call it, if that is more than a guess and it is not seen to work.
+    /// `--assume-gone` could call it this. It is set only if the name is more than a guess, and the controller is not seen to work.
     pub vouchable_as: Option<WorkloadName>,
-    /// The name by which the user has vouched that it is gone.
+    /// The user has vouched by this name that it is gone.
     pub assumed_gone: Option<WorkloadName>,
 }
 
 /// From the most alive to the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum ControllerState {
     Running,
@@ -51,7 +52,8 @@ pub enum ControllerState {
 }
 
 /// That the right controller was found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
     Guess,
@@ -63,10 +65,10 @@ pub enum Confidence {
 /// A cause that says only that its controller has not finished. The real one may lie further down.
 #[derive(Clone, Debug, Default)]
 pub struct Inconclusive {
-    /// All that the controller says about the object.
+    /// This is all that the controller says about the object.
     pub statements: Vec<String>,
     pub reports: Reports,
-    /// It was not found, so its cause stands whatever else is, and is worth no wide search.
+    /// The controller was not found. That explains the wait, so the search for other reasons stays narrow.
     pub is_missing: bool,
 }
 
@@ -77,6 +79,6 @@ pub enum Reports {
     AWait,
     /// Something cannot go while it has users.
     InUse,
-    /// An error that no wait would explain.
+    /// It reports an error that no wait would explain.
     AFailure,
 }

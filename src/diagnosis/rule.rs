@@ -4,7 +4,6 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::premise::Premise;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Step;
@@ -36,9 +35,8 @@ impl Rule {
 }
 
 /// What a remedy costs, and so which consent it needs.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Cost {
     /// Evidence shows that nothing is lost.
@@ -89,7 +87,14 @@ pub trait Proof {
 }
 
 /// The objects that were read say it all, whatever state their controller is in.
-pub struct Seen(pub Premise);
+pub struct Seen(Premise);
+
+impl Seen {
+    /// It is withheld unless every read that this reader has made so far has succeeded.
+    pub fn by(read: &crate::read::Reader, premise: Premise) -> Result<Self, Withheld> {
+        if read.is_incomplete() { Err(Withheld::Unread) } else { Ok(Self(premise)) }
+    }
+}
 
 impl Proof for Seen {
     fn premise(self) -> Premise {

@@ -1,4 +1,5 @@
-//! The one place that decides whether a step may run. No rule is trusted to have checked any of this.
+//! Decides whether a step is proved, may be confirmed or is withheld, and when it may run.
+//! Every write comes through `judge`, and no rule is trusted to have checked any of this.
 
 use std::time::Duration;
 
@@ -6,20 +7,18 @@ use jiff::Timestamp;
 
 use super::history::History;
 use super::premise::{Premise, PremiseKind, sign_of_life};
-
-use super::{Action, Cause, Cost, Graph, Hold, Node, Offer, Origin, Step, Withheld};
+use super::{
+    Action, Cause, Cost, Grant, Graph, Hold, Node, Offer, Origin, Progress, Step, Withheld,
+};
 use crate::text::duration::between;
 
-/// How long an undated state is watched, unless `--stuck-after` is shorter.
-pub const WATCH: Duration = Duration::from_secs(60);
-
-/// From the most ready to the least.
+/// The variants go from the most ready to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Readiness {
     Now,
     /// Nothing dates its premise, so that is watched for this much longer.
     Watching(Duration),
-    /// Predicted: it runs once the steps before it have had their effect.
+    /// It runs once the steps before it have had their effect.
     Later,
     /// It may run after this much longer.
     TooYoung(Duration),
@@ -27,7 +26,7 @@ pub enum Readiness {
 }
 
 impl Readiness {
-    /// The time that must pass first, where time is what it lacks.
+    /// Returns the time that must pass first, where time is what it lacks.
     pub fn wait(self) -> Option<Duration> {
         match self {
             Self::Watching(wait) | Self::TooYoung(wait) => Some(wait),
@@ -42,40 +41,54 @@ pub struct Clock {
     pub stuck_after: Duration,
 }
 
-/// What the user has agreed to, and what earlier steps have done.
+/// This tells what the user has agreed to, and what earlier steps have done.
 pub trait Terms {
     fn allows(&self, cost: Cost) -> bool;
-    /// The first write for this node's target that dealt with this origin, or with any.
+    /// Returns the time of the first write for this node's target that dealt with this origin, or with any.
     fn first_acted_on(&self, node: &Node, origin: Option<&Origin>) -> Option<Timestamp>;
     fn history(&self) -> &History;
 }
 
-/// Who vouches for a step.
+/// This is why a step is wanted.
 #[derive(Clone, Copy)]
 pub enum Basis<'a> {
-    Remedy(&'a Cause, &'a Offer),
-    /// The user named the hold, which stands in for the proof and for `--allow`.
+    Remedy(&'a Node, &'a Cause, &'a Offer),
+    /// The user would be asked to vouch for removing the cause's hold.
+    LastResort {
+        node: &'a Node,
+        cause: &'a Cause,
+        has_waits: bool,
+    },
+    /// The user has named the hold, which stands in for the proof and for `--allow`.
     Named {
-        hold: &'a Hold,
+        node: &'a Node,
         /// Something below the object has a step to come, or might have if it could be read.
         has_work_below: bool,
     },
+    /// The step only sets a field, to keep data or to have Kubernetes look again.
+    Harmless,
 }
 
-pub struct Decision {
-    pub readiness: Readiness,
-    /// With all that is known of its age. A named hold has none.
-    pub premise: Option<Premise>,
+/// This is what a step that is not withheld rests on.
+pub enum Ground {
+    Proved(Premise),
+    PersonsWord,
+    LosesNothing,
 }
 
-pub fn decide(
-    step: &Step,
-    basis: Basis,
-    node: &Node,
-    clock: Clock,
-    terms: &dyn Terms,
-) -> Result<Decision, Withheld> {
-    let is_release = matches!(step.action, Action::Release(_));
+pub fn judge(step: &Step, basis: Basis, clock: Clock) -> Result<Ground, Withheld> {
+    let node = match (basis, &step.action) {
+        (Basis::Harmless, Action::Change { edits, .. })
+            if edits.iter().all(|edit| edit.only_sets_a_field()) =>
+        {
+            return Ok(Ground::LosesNothing);
+        }
+        (Basis::Harmless, _) => return Err(Withheld::Unsound),
+        (
+            Basis::Remedy(node, ..) | Basis::LastResort { node, .. } | Basis::Named { node, .. },
+            _,
+        ) => node,
+    };
     match &step.action {
         Action::Release(hold) if step.object.id != node.object.id || !node.holds.contains(hold) => {
             return Err(Withheld::Unsound);
@@ -84,55 +97,48 @@ pub fn decide(
         Action::Delete { .. } if step.object.is_deleting() => return Err(Withheld::Unsound),
         _ => {}
     }
-
-    let (origin, premise, watched_since, is_queued) = match basis {
-        Basis::Remedy(cause, offer) => {
-            let premise = uncontradicted(proof(cause, offer, node)?, cause, node, clock.now)?;
-            let (premise, watched_since) = terms.history().amend(&premise, node, cause);
-            if !terms.allows(offer.cost) {
-                return Ok(Decision { readiness: Readiness::NotAllowed, premise: Some(premise) });
-            }
-            let prepares = |other: &Step| !matches!(other.action, Action::Release(_));
-            let is_queued = cause.upcoming
-                || (node.is_behind_webhook && !cause.independent)
-                || (is_release && offer.steps.iter().any(prepares))
-                || (step.removes_finalizer() && node.has_known_waits());
-            let origin = premise.vouched.is_none().then(|| cause.origin.clone());
-            (origin, Some(premise), watched_since, is_queued)
-        }
-        Basis::Named { has_work_below, .. } => {
-            let is_blocked = node.is_behind_webhook && terms.allows(Cost::Webhook);
-            (None, None, None, is_blocked || has_work_below && step.removes_finalizer())
-        }
+    let (Basis::Remedy(_, cause, _) | Basis::LastResort { cause, .. }) = basis else {
+        return Ok(Ground::PersonsWord);
     };
 
-    // What began deleting because of our own write is a later step for the same cause.
-    // But a controller that runs gets its usual time.
-    let has_live_owner =
-        matches!(basis, Basis::Named { hold, .. } if node.running_controller(hold).is_some());
-    let acted = terms.first_acted_on(node, origin.as_ref()).filter(|_| !has_live_owner);
-    let deleting_since = node.since.filter(|since| acted.is_none_or(|acted| acted > *since));
-    let left = |of: Duration, since: Option<Timestamp>| {
-        since.map_or(Duration::ZERO, |since| of.saturating_sub(between(since, clock.now)))
+    // An independent cause lies outside the object, and writes elsewhere.
+    let obstacle = node.obstacle.clone().filter(|_| !cause.independent && !node.is_behind_webhook);
+    let untested = match obstacle {
+        Some(why) if why != Withheld::AdmissionUntested => return Err(why),
+        untested => untested,
     };
-    let lasted_since = premise.as_ref().and_then(|it| it.began.max(it.not_before));
-    let to_wait = left(clock.stuck_after, deleting_since.max(lasted_since));
-    let is_undated = premise.as_ref().is_some_and(|it| it.began.is_none() && it.vouched.is_none());
-    let watched_since = is_undated.then(|| watched_since.unwrap_or(clock.now));
-    let to_watch = left(WATCH.min(clock.stuck_after), watched_since);
-    let readiness = if !to_wait.is_zero() {
-        Readiness::TooYoung(to_wait.max(to_watch))
-    } else if is_queued || !node.is_due || !node.object.is_deleting() {
-        Readiness::Later
-    } else if !to_watch.is_zero() {
-        Readiness::Watching(to_watch)
-    } else {
-        Readiness::Now
-    };
-    Ok(Decision { readiness, premise })
+    let is_in_turn = require(!node.active || node.is_due, Withheld::OutOfTurn);
+    match basis {
+        Basis::Remedy(.., offer) => {
+            cause.withheld.clone().map_or(Ok(()), Err)?;
+            require(!node.incomplete || cause.independent, Withheld::Unread)?;
+
+            is_in_turn?;
+            let premise = uncontradicted(offer.proof.clone()?, cause, node, clock.now)?;
+            require(untested.is_none() || !node.has_failed_read, Withheld::Unread)?;
+            untested.map_or(Ok(Ground::Proved(premise)), Err)
+        }
+        _ => {
+            require(!node.has_failed_read, Withheld::Unread)?;
+            is_in_turn?;
+            // Forcing a parent would strand its children.
+            let has_waits = matches!(basis, Basis::LastResort { has_waits: true, .. });
+            require(!(has_waits && step.removes_finalizer()), Withheld::OutOfTurn)?;
+            let is_young =
+                node.since.is_none_or(|since| between(since, clock.now) < clock.stuck_after);
+            let may_progress =
+                cause.progress == Progress::Possible || cause.has_live_owner() && is_young;
+            require(!may_progress, Withheld::Unproven("nothing is at work on it".to_owned()))?;
+            Ok(Ground::PersonsWord)
+        }
+    }
 }
 
-/// A controller that no read can find may still write to what it holds.
+fn require(holds: bool, otherwise: Withheld) -> Result<(), Withheld> {
+    if holds { Ok(()) } else { Err(otherwise) }
+}
+
+/// Whatever is taken to be absent, a controller that still writes to what it holds may yet release it.
 fn uncontradicted(
     premise: Premise,
     cause: &Cause,
@@ -153,20 +159,83 @@ fn uncontradicted(
     }
 }
 
-fn proof(cause: &Cause, offer: &Offer, node: &Node) -> Result<Premise, Withheld> {
-    // An independent cause lies outside the object, and writes elsewhere.
-    let obstacle = node.obstacle.clone().filter(|_| !cause.independent && !node.is_behind_webhook);
-    match (&cause.withheld, obstacle) {
-        (Some(why), _) => Err(why.clone()),
-        (_, Some(why)) if why != Withheld::AdmissionUntested => Err(why),
-        _ if node.incomplete && !cause.independent => Err(Withheld::Unread),
-        _ if node.active && !node.is_due => Err(Withheld::OutOfTurn),
-        (_, Some(untested)) => offer.proof.clone().and(Err(untested)),
-        (_, None) => offer.proof.clone(),
-    }
+pub struct Decision {
+    pub readiness: Readiness,
+    /// It has all that is known of its age. A step on a person's word has none.
+    pub premise: Option<Premise>,
 }
 
-/// The terms under which `why` shows a remedy.
+/// Adds the user's consent and the passing of time to what `judge` says.
+pub fn decide(
+    step: &Step,
+    basis: Basis,
+    clock: Clock,
+    terms: &dyn Terms,
+) -> Result<Decision, Withheld> {
+    let is_release = matches!(step.action, Action::Release(_));
+    let (node, origin, premise, watched_since, is_queued) =
+        match (judge(step, basis, clock)?, basis) {
+            (_, Basis::Harmless) => {
+                return Ok(Decision { readiness: Readiness::Now, premise: None });
+            }
+            (Ground::Proved(premise), Basis::Remedy(node, cause, offer)) => {
+                let (premise, watched_since) = terms.history().amend(&premise, node, cause);
+                if !terms.allows(offer.cost) {
+                    return Ok(Decision {
+                        readiness: Readiness::NotAllowed,
+                        premise: Some(premise),
+                    });
+                }
+                let prepares = |other: &Step| !matches!(other.action, Action::Release(_));
+                let is_queued = cause.upcoming
+                    || (node.is_behind_webhook && !cause.independent)
+                    || (is_release && offer.steps.iter().any(prepares))
+                    || (step.removes_finalizer() && node.has_known_waits());
+                let origin = premise.vouched.is_none().then(|| cause.origin.clone());
+                (node, origin, Some(premise), watched_since, is_queued)
+            }
+            (
+                _,
+                Basis::Remedy(node, ..)
+                | Basis::LastResort { node, .. }
+                | Basis::Named { node, .. },
+            ) => {
+                let is_blocked = node.is_behind_webhook && terms.allows(Cost::Webhook);
+                let has_work_below = matches!(basis, Basis::Named { has_work_below: true, .. });
+                (node, None, None, None, is_blocked || has_work_below && step.removes_finalizer())
+            }
+        };
+
+    // What began deleting because of our own write is a later step for the same cause.
+    // But a controller that runs gets its usual time.
+    let has_live_owner = premise.is_none()
+        && matches!(&step.action, Action::Release(hold) if node.running_controller(hold).is_some());
+    let acted = terms.first_acted_on(node, origin.as_ref()).filter(|_| !has_live_owner);
+    let deleting_since = node.since.filter(|since| acted.is_none_or(|acted| acted > *since));
+    let left = |of: Duration, since: Option<Timestamp>| {
+        since.map_or(Duration::ZERO, |since| of.saturating_sub(between(since, clock.now)))
+    };
+    let lasted_since = premise.as_ref().and_then(|premise| premise.began.max(premise.not_before));
+    let to_wait = left(clock.stuck_after, deleting_since.max(lasted_since));
+    let undated =
+        premise.as_ref().filter(|premise| premise.began.is_none() && premise.vouched.is_none());
+    let to_watch = undated.map_or(Duration::ZERO, |premise| {
+        left(premise.watch.min(clock.stuck_after), watched_since.or(Some(clock.now)))
+    });
+
+    let readiness = if !to_wait.is_zero() || to_watch > Premise::WATCH {
+        Readiness::TooYoung(to_wait.max(to_watch))
+    } else if is_queued || !node.is_due || !node.object.is_deleting() {
+        Readiness::Later
+    } else if !to_watch.is_zero() {
+        Readiness::Watching(to_watch)
+    } else {
+        Readiness::Now
+    };
+    Ok(Decision { readiness, premise })
+}
+
+/// `why` shows a remedy on these terms.
 #[derive(Default)]
 struct Unrestricted(History);
 
@@ -184,42 +253,74 @@ impl Terms for Unrestricted {
     }
 }
 
-/// What a new `abandon`, with all consent, would make of this cause's readiest step.
+/// Returns what a new `abandon`, with all consent, would make of this cause's readiest step.
 pub(super) fn forecast(cause: &Cause, node: &Node, clock: Clock) -> Option<Decision> {
     let terms = &Unrestricted::default();
     let Some(offer) = cause.remedy() else {
-        let hold = cause.hold.as_ref().filter(|_| cause.forceable)?;
-        let step = Step::release(&node.object, hold.clone());
-        return decide(&step, Basis::Named { hold, has_work_below: false }, node, clock, terms)
-            .ok();
+        let hold = cause.hold.clone().filter(|_| cause.last_resort.is_some())?;
+        let basis = Basis::Named { node, has_work_below: false };
+        return decide(&Step::release(&node.object, hold), basis, clock, terms).ok();
     };
-    let decided =
-        offer.steps.iter().map(|it| decide(it, Basis::Remedy(cause, offer), node, clock, terms));
+    let basis = Basis::Remedy(node, cause, offer);
+    let decided = offer.steps.iter().map(|step| decide(step, basis, clock, terms));
     decided.flatten().min_by_key(|decision| decision.readiness)
 }
 
 /// Withholds each remedy that has a step which could not run on any terms, and says why.
+/// After a failed read, it also withholds the printed commands that write.
 pub(super) fn withhold_unsafe(graph: &mut Graph, clock: Clock) {
     for node in &mut graph.nodes {
         let refusal = |cause: &Cause| {
             cause.offers.iter().find_map(|offer| {
-                let basis = Basis::Remedy(cause, offer);
-                offer.steps.iter().find_map(|step| {
-                    decide(step, basis, node, clock, &Unrestricted::default()).err()
-                })
+                let basis = Basis::Remedy(node, cause, offer);
+                offer.steps.iter().find_map(|step| judge(step, basis, clock).err())
             })
         };
         let refusals: Vec<_> = node.causes.iter().map(refusal).collect();
-        let is_unwritable = !node.is_behind_webhook
-            && node.obstacle.as_ref().is_some_and(|it| *it != Withheld::AdmissionUntested);
-        let waits = node.has_known_waits();
         for (cause, refusal) in node.causes.iter_mut().zip(refusals) {
             // A person can supply what no read could prove.
-            cause.forceable |= matches!(refusal, Some(Withheld::Unproven(_))) && !waits;
-            cause.forceable &= !is_unwritable;
+            if matches!(refusal, Some(Withheld::Unproven(_))) {
+                cause.progress = Progress::Stalled;
+            }
             let reason = refusal.iter().map(|why| format!("Its remedy is withheld, because {why}"));
             cause.evidence.splice(..0, reason);
             cause.withheld = refusal;
+            let is_out_of_turn = node.active && !node.is_due;
+            if (node.has_failed_read || node.is_partly_explained || is_out_of_turn)
+                && !cause.independent
+            {
+                cause.withhold_commands();
+            }
         }
+    }
+}
+
+/// Gives a last resort to each cause that has no remedy, and for which a person may vouch.
+pub(super) fn offer_last_resorts(graph: &mut Graph, clock: Clock) {
+    for index in 0..graph.nodes.len() {
+        let node = &graph.nodes[index];
+        let last_resort = |cause: &Cause| {
+            let hold = cause.hold.clone().filter(|_| cause.remedy().is_none())?;
+            // A wait for what the cause itself is about, as in a cycle, is what the last resort gives up.
+            let is_part_of_it =
+                |child: &usize| cause.related.contains(&graph.nodes[*child].object.id);
+            let has_waits = node
+                .known_edges()
+                .any(|edge| edge.to.is_empty() || !edge.to.iter().all(is_part_of_it));
+            let step = Step::release(&node.object, hold.clone());
+            judge(&step, Basis::LastResort { node, cause, has_waits }, clock).ok()?;
+            Some(Grant {
+                named: [hold].into(),
+                rules: [cause.rule.id.to_owned()].into(),
+                ..Grant::default()
+            })
+        };
+        let grants = Vec::from_iter(node.causes.iter().chain(&node.hidden).map(last_resort));
+        let Node { causes, hidden, .. } = &mut graph.nodes[index];
+        causes
+            .iter_mut()
+            .chain(hidden)
+            .zip(grants)
+            .for_each(|(cause, grant)| cause.last_resort = grant);
     }
 }

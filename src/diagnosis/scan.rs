@@ -86,7 +86,11 @@ pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverag
         read.list(&in_scope(resource).filtered(Filter::Any), |_| true)
             .is_ok_and(|all| !all.is_empty())
     };
-    if read.is_dump() && found.is_empty() && read.settled().is_ok() && !types.iter().any(has_any) {
+    if !read.has_server()
+        && found.is_empty()
+        && read.settled().is_ok()
+        && !types.iter().any(has_any)
+    {
         read.record_gap(Gap::not_in_dump("any such object"));
     }
 
@@ -94,9 +98,9 @@ pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverag
     found.sort_by_key(|object| object.deleting_since());
     let place = match is_bounded {
         true => format!("in namespace {namespace}"),
-        false => if read.is_dump() { "in the dump" } else { "in the cluster" }.to_owned(),
+        false => if !read.has_server() { "in the dump" } else { "in the cluster" }.to_owned(),
     };
-    let lacks = if read.is_dump() && scan.types.is_empty() {
+    let lacks = if !read.has_server() && scan.types.is_empty() {
         lacking(&read, namespace)
     } else {
         Vec::new()

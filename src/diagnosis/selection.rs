@@ -5,7 +5,7 @@ use crate::model::{Obj, Object, dedup_by_uid};
 use crate::read::Reader;
 
 /// Those that are not deleting. The scan itself has found the others, and has refused an unknown type.
-pub(super) fn standing(read: &Reader, scan: &Scan) -> Vec<Obj> {
+pub(super) fn not_deleting(read: &Reader, scan: &Scan) -> Vec<Obj> {
     let namespace = scan.namespace.as_deref().unwrap_or_default();
     let in_scope = read.types().listable().filter(|each| each.namespaced || namespace.is_empty());
     let types: Vec<_> = match scan.types.is_empty() {

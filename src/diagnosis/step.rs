@@ -1,6 +1,5 @@
 //! One write, as data. Only `abandon` carries it out.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -44,9 +43,8 @@ pub struct StepId {
 }
 
 /// What a step does. A saved plan has it, so every later release must be able to read it.
-#[derive(
-    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Effect {
     RemoveFinalizer {
@@ -75,7 +73,8 @@ pub struct Edit {
 }
 
 /// Something that stays behind, with what is needed to find it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Leftover {
     pub kind: String,
     pub id: String,
@@ -88,6 +87,11 @@ pub struct Leftover {
 }
 
 impl Leftover {
+    /// Rules tell these kinds of leftover from the rest, and receipts store them.
+    pub const INFRASTRUCTURE: &str = "infrastructure";
+    pub const DNS_ZONE: &str = "DNS zone";
+    pub const DNS_RECORD: &str = "DNS record";
+
     pub fn new(kind: &str, id: impl ToString, note: &str) -> Self {
         let [kind, note] = [kind, note].map(text::excerpt);
         let id = text::printable(&text::redact_identifier(&id.to_string()));
@@ -119,6 +123,12 @@ impl Edit {
 
     pub fn remove(pointer: impl Into<String>) -> Self {
         Self { pointer: pointer.into(), value: None, secret: false }
+    }
+
+    /// Such an edit can neither release an object nor hand it to the garbage collector.
+    pub fn only_sets_a_field(&self) -> bool {
+        let holds = ["/metadata/finalizers", "/metadata/ownerReferences", "/spec/finalizers"];
+        self.value.is_some() && !holds.iter().any(|field| self.pointer.starts_with(field))
     }
 
     pub fn secret(self) -> Self {

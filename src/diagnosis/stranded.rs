@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use indexmap::IndexMap;
 
 use super::taken::Taken;
-use super::{Cause, Controller, Graph, Hold, RuleSet, walk};
+use super::{Cause, Graph, Hold, ReportedController, RuleSet, walk};
 use crate::model::{Filter, Gap, Obj, Object, ObjectId, dedup_by_uid};
 use crate::read::{Reader, Snapshot};
 
@@ -42,7 +42,7 @@ pub(super) struct Stranded {
     pub gaps: Vec<Gap>,
 }
 
-type Controllers = Vec<(Hold, Controller)>;
+type Controllers = Vec<(Hold, ReportedController)>;
 
 struct Search<'a> {
     snapshot: &'a Snapshot<'a>,
@@ -96,7 +96,7 @@ impl Search<'_> {
                 samples.insert(&objects[0].id, self.controllers_of(objects[0]));
             }
         }
-        let is_disabled = |(_, controller): &(Hold, Controller)| {
+        let is_disabled = |(_, controller): &(Hold, ReportedController)| {
             controller.workload.as_ref().is_some_and(|id| self.disabled.contains(id))
         };
         let is_affected = samples.values().flatten().any(is_disabled);

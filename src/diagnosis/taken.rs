@@ -133,7 +133,7 @@ impl Taken {
             scopes = [""].into();
         }
         if search == Search::Everything {
-            return scopes.into_iter().flat_map(|it| read.contents(it).to_vec()).collect();
+            return scopes.into_iter().flat_map(|it| read.contents(it, None).to_vec()).collect();
         }
         let wanted = [&kinds::PVC, &kinds::SNAPSHOT];
         let mut listed: Vec<_> =
@@ -177,7 +177,7 @@ fn owned_near(read: &Reader, owners: &[&Obj]) -> Vec<Obj> {
         by_kind.chain(namespaces.into_iter().map(|namespace| (namespace, ANY_OWNER))).collect()
     };
     let search = |(namespace, word): (&str, &str)| {
-        read.contents_hinted(namespace, Some(Hint::Mentions(word.to_owned()))).to_vec()
+        read.contents(namespace, Some(Hint::Mentions(word.to_owned()))).to_vec()
     };
     searches.into_iter().flat_map(search).collect()
 }
@@ -214,7 +214,7 @@ fn contents(read: &Reader, object: &Obj, search: Search) -> Read<Vec<Obj>> {
     Ok(match search {
         _ if !object.is(&kinds::NAMESPACE) || kinds::cannot_be_deleted(&object.id) => Vec::new(),
         Search::Data => of_kinds(read, &[&kinds::PVC, &kinds::SNAPSHOT], object.name()),
-        _ => read.contents(object.name()).to_vec(),
+        _ => read.contents(object.name(), None).to_vec(),
     })
 }
 

@@ -272,8 +272,11 @@ fn where_it_looked(
 }
 
 fn left_in_forced_namespace(read: &Reader, name: &str) -> Option<String> {
-    let left: Vec<_> =
-        read.contents(name).iter().map(|it| format!("{}/{}", it.id.kind, it.name())).collect();
+    let left: Vec<_> = read
+        .contents(name, None)
+        .iter()
+        .map(|it| format!("{}/{}", it.id.kind, it.name()))
+        .collect();
     (!left.is_empty()).then(|| {
         format!(
             "It was forced, and still holds {}. Create it again to clean up.",

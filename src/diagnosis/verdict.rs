@@ -1,6 +1,5 @@
 //! The one-word answer.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Diagnosis, Node, Outlook, Presence, Target};
@@ -8,7 +7,8 @@ use crate::model::{Gap, GapReason};
 use crate::text::duration::between;
 
 /// Of several objects, the last in this order counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Gone,

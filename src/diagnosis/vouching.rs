@@ -21,7 +21,7 @@ impl Cause {
     }
 
     fn vouchable_as(&self) -> Option<&WorkloadName> {
-        self.controller.as_ref().filter(|_| self.forceable)?.vouchable_as.as_ref()
+        self.controller.as_ref().filter(|_| self.last_resort.is_some())?.vouchable_as.as_ref()
     }
 }
 
@@ -32,7 +32,7 @@ pub(super) async fn mark(
     rules: &dyn RuleSet,
     clock: safety::Clock,
 ) {
-    let causes = graph.nodes.iter().flat_map(|node| &node.causes);
+    let causes = graph.nodes.iter().flat_map(|node| node.causes.iter().chain(&node.hidden));
     let mut names: BTreeSet<_> = causes.filter_map(Cause::vouchable_as).cloned().collect();
     if names.is_empty() {
         return;
@@ -55,19 +55,22 @@ pub(super) async fn mark(
         }
     }
     for node in &mut graph.nodes {
-        for cause in &mut node.causes {
+        let is_unread =
+            trial.index_of(&node.object.id).is_some_and(|index| trial.nodes[index].has_failed_read);
+        for cause in node.causes.iter_mut().chain(&mut node.hidden) {
             let Some((name, hold)) = cause.vouchable_as().cloned().zip(cause.hold.clone()) else {
                 continue;
             };
             let is_answered = steps.contains(&Step::release(&node.object, hold).id());
             let rule =
                 UNVOUCHED.into_iter().find(|it| *it == cause.rule.id).unwrap_or(UNVOUCHED[0]);
-            cause.vouching = costs.get(&name).filter(|_| is_answered).cloned().map(|costs| Grant {
+            let vouching = costs.get(&name).filter(|_| is_answered).cloned().map(|costs| Grant {
                 costs,
                 rules: [rule.to_owned()].into(),
                 assumed_gone: [name].into(),
                 named: BTreeSet::new(),
             });
+            cause.last_resort = vouching.or(cause.last_resort.take()).filter(|_| !is_unread);
         }
     }
 }

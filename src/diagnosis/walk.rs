@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
 use super::context::{Finding, Visit};
-use super::{Cause, Graph, Hold, RuleContext, RuleSet};
+use super::{Cause, Explaining, Graph, Hold, RuleContext, RuleSet};
 use crate::model::{Gap, Obj, ObjectId};
 use crate::read::Snapshot;
 
@@ -61,6 +61,7 @@ pub(super) fn add_causes(visits: &mut Vec<Rc<Visit>>, causes: Vec<(Obj, Cause)>)
                 finding,
                 has_gone: false,
                 log: <_>::default(),
+                is_partly_explained: false,
             }));
             visits.len() - 1
         });
@@ -76,16 +77,31 @@ pub(super) fn visit(
 ) -> Visit {
     let read = snapshot.reader();
     // An object that went between the list and this read has nothing left to explain.
-    let whole = read.to_check(listed);
+    let whole = match read.whole(listed) {
+        // A recording keeps too little of an object that was only evidence.
+        Ok(Some(whole)) if whole.pruned => Err(read.record_gap(Gap::not_in_dump(&whole.id))),
+        whole => whole,
+    };
     let has_gone = matches!(whole, Ok(None));
     let whole = whole.ok().flatten();
     let object = whole.as_ref().unwrap_or(listed).clone();
     super::taken::prefetch(&read, &object);
     let holds = [rules.hooks(&object), Hold::finalizers_on(&object)].concat();
-    let finding = whole.as_ref().map_or_else(Finding::default, |object| {
+    let mut finding = whole.as_ref().map_or_else(Finding::default, |object| {
         let mut cx = RuleContext::new(&read, object, &holds, to_delete);
         rules.check(&mut cx);
         cx.finding
     });
-    Visit { object, holds, finding, has_gone, log: read.finish() }
+    let (mut log, explanation) = (read.finish(), snapshot.reader());
+    if whole.is_some() && object.is_deleting() && !log.pending {
+        rules.explain(&mut Explaining {
+            read: &explanation,
+            object: &object,
+            finding: &mut finding,
+        });
+    }
+    let explanation = explanation.finish();
+    log.pending |= explanation.pending;
+    log.gaps.extend(explanation.gaps);
+    Visit { object, holds, finding, has_gone, log, is_partly_explained: explanation.has_failed }
 }

@@ -119,17 +119,9 @@ impl fmt::Display for ObjectId {
 
 /// A Deployment, StatefulSet or DaemonSet, as `--assume-gone` names it.
 #[derive(
-    Clone,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    serde::Serialize,
-    serde::Deserialize,
-    schemars::JsonSchema,
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct WorkloadName {
     pub namespace: String,
     pub name: String,

@@ -28,6 +28,8 @@ pub static VALIDATING: Kind =
 pub static MUTATING: Kind =
     Kind::of("admissionregistration.k8s.io", "MutatingWebhookConfiguration");
 
+pub static SELF_REVIEW: Kind = Kind::of("authentication.k8s.io", "SelfSubjectReview");
+
 pub static WORKLOADS: [&Kind; 3] = [&DEPLOYMENT, &STATEFUL_SET, &DAEMON_SET];
 
 /// One of the three namespaces whose deletion the API server always refuses.

@@ -11,6 +11,8 @@ pub struct ReadLog {
     pub transient: bool,
     /// An optional read has failed, so a remedy may be missing.
     pub degraded: bool,
+    /// A request has failed, optional or not, so nobody is asked to vouch for what it may hide.
+    pub has_failed: bool,
     /// Something has yet to be fetched, so the work will be done again.
     pub pending: bool,
     /// Some of that is more than optional, and may show that the object waits for another.
@@ -23,6 +25,7 @@ impl ReadLog {
         self.incomplete |= other.incomplete;
         self.transient |= other.transient;
         self.degraded |= other.degraded;
+        self.has_failed |= other.has_failed;
         self.pending |= other.pending;
         self.lacks_facts |= other.lacks_facts;
     }

@@ -25,7 +25,7 @@ impl Snapshot<'_> {
 
     /// Lists the siblings that are wanted, in place of reading each.
     pub(super) fn list_siblings(&self) {
-        if self.source.is_dump() {
+        if !matches!(self.source, Source::Live(_)) {
             return;
         }
         let mut siblings = BTreeMap::<ListQuery, usize>::new();

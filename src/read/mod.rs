@@ -2,12 +2,15 @@
 
 mod log;
 mod merge;
+mod modes;
+mod questions;
 mod reader;
 mod save;
 mod snapshot;
 
 pub use log::ReadLog;
-pub use reader::{Optional, Read, Reader, Shown};
+pub use modes::{Optional, Shown};
+pub use reader::{Read, Reader, Unread};
 #[cfg(test)]
 pub use snapshot::Remote;
 pub use snapshot::{Progress, Snapshot};

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::Snapshot;
 use super::snapshot::Answers;
-use crate::cloud::Existence;
+use crate::cloud::{Finding, Provider, Question};
 use crate::model::{Gap, GapReason, Obj, ObjectId, Reply, SavedObject};
 use crate::source::recording::format::{Answer, Capture, Request, SavedType};
 use crate::source::{Reads, Source};
@@ -41,17 +41,17 @@ impl Snapshot<'_> {
             )
         };
         let answers = [
-            saved(&self.objects, |found| objects(found.as_slice())),
-            saved(&self.lists, |listed| objects(listed)),
-            saved(&self.findings, |finding| Answer::FromAws(finding.clone())),
-            saved(&self.logs, |log| Answer::Lines(log.taken())),
-            saved(&self.probes, |reply| match reply {
+            saved(&self.objects, |_, found| objects(found.as_slice())),
+            saved(&self.lists, |_, listed| objects(listed)),
+            saved(&self.findings, |question, finding| match (question, finding) {
+                (Question::Azure(_), Finding::Gone(code)) => Answer::GoneFromAzure(code.clone()),
+                (Question::Azure(_), _) => Answer::ExistsInAzure,
+                (Question::Aws(..), _) => Answer::FromAws(finding.clone()),
+            }),
+            saved(&self.logs, |_, log| Answer::Lines(log.taken())),
+            saved(&self.probes, |_, reply| match reply {
                 Reply::Accepted(result) => objects(result.as_slice()),
                 Reply::Refused(message) => Answer::Refused(message.clone()),
-            }),
-            saved(&self.resources, |existence| match existence {
-                Existence::Exists => Answer::ExistsInAzure,
-                Existence::Gone(code) => Answer::GoneFromAzure(code.clone()),
             }),
         ];
         let source = self.source;
@@ -62,8 +62,8 @@ impl Snapshot<'_> {
                 saved_by: source.saved_by(),
                 began_at: source.began_at(),
                 is_dump: source.is_dump(),
-                has_cloud: self.has_cloud(),
-                has_aws: self.has_aws(),
+                has_cloud: self.has_cloud(Provider::Azure),
+                has_aws: self.has_cloud(Provider::Aws),
                 flaws: source.flaws().iter().cloned().chain(self.unsaved_reads()).collect(),
                 notes: source.notes().to_vec(),
             },
@@ -76,10 +76,11 @@ impl Snapshot<'_> {
 
 fn saved<Q: Request, A>(
     answers: &Answers<Q, A>,
-    save: impl Fn(&A) -> Answer<SavedObject>,
+    save: impl Fn(&Q, &A) -> Answer<SavedObject>,
 ) -> Vec<(String, Answer<SavedObject>)> {
-    let save = |answer: &Result<A, Gap>| {
-        answer.as_ref().map_or_else(|gap| Answer::Unread(gap.clone()), &save)
+    let save = |(request, answer): (&Q, &Result<A, Gap>)| match answer {
+        Ok(answer) => (request.key(), save(request, answer)),
+        Err(gap) => (request.key(), Answer::Unread(gap.clone())),
     };
-    answers.known.borrow().iter().map(|(request, answer)| (request.key(), save(answer))).collect()
+    answers.known.borrow().iter().map(save).collect()
 }

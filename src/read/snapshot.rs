@@ -4,19 +4,20 @@
 //! is noted, and it runs again once all open questions have been answered together.
 
 use std::any::{Any, TypeId};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use futures::future::LocalBoxFuture;
 use futures::{FutureExt, StreamExt, stream};
 use jiff::Timestamp;
 
 use super::ReadLog;
-use crate::cloud::{Cloud, Existence, Resource, aws};
+use crate::cloud::{Cloud, Finding, Provider, Question};
 use crate::model::{
     Filter, Gap, GapReason, Kind, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply,
     WorkloadName, kinds,
@@ -25,8 +26,7 @@ use crate::source::Source;
 
 pub struct Snapshot<'a> {
     pub source: Source<'a>,
-    cloud: Option<&'a dyn Cloud>,
-    aws: Option<&'a dyn aws::Oracle>,
+    clouds: Vec<&'a dyn Cloud>,
     pub remotes: Vec<Remote<'a>>,
     /// Another cluster is only read, so it gets not even a dry run.
     pub(super) is_remote: bool,
@@ -38,17 +38,15 @@ pub struct Snapshot<'a> {
     pub(super) lists: Answers<ListQuery, Rc<[Obj]>>,
     pub(super) probes: Answers<Probe, Reply>,
     pub(super) logs: Answers<LogQuery, Rc<Log>>,
-    pub(super) resources: Answers<Resource, Existence>,
-    pub(super) findings: Answers<aws::Question, aws::Finding>,
+    pub(super) findings: Answers<Question, Finding>,
     /// Results that many objects share, with what was missed in working them out.
     pub(super) shared: RefCell<HashMap<(TypeId, String), SharedResult>>,
-    /// By class: the object that stands for each set of labels.
-    pub(super) representatives: RefCell<HashMap<String, Vec<Obj>>>,
     /// By kind and the namespace that was scanned: the namespaces that have any such object.
     non_empty_namespaces: RefCell<HashMap<(Kind, String), HashSet<String>>>,
     /// Lists of the whole cluster that failed, so that each namespace is asked by itself.
     pub(super) failed_sweeps: RefCell<HashSet<ListQuery>>,
-    /// The controllers that the user vouches will not come back.
+    pub(super) stuck_after: Cell<Duration>,
+    /// The user vouches that these controllers will not come back.
     pub(super) assumed_gone: RefCell<BTreeSet<WorkloadName>>,
 }
 
@@ -108,22 +106,20 @@ impl<Q: Clone + Ord + Hash, A: Clone> Answers<Q, A> {
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(source: Source<'a>, cloud: Option<&'a dyn Cloud>) -> Self {
+    pub fn new(source: Source<'a>, clouds: Vec<&'a dyn Cloud>) -> Self {
         Self {
             source,
-            cloud,
-            aws: None,
+            clouds,
+            stuck_after: Cell::default(),
             findings: Answers::new(),
             remotes: Vec::new(),
             is_remote: false,
-            resources: Answers::new(),
             now: source.now(),
             objects: Answers::new(),
             lists: Answers::new(),
             probes: Answers::new(),
             logs: Answers::new(),
             shared: RefCell::default(),
-            representatives: RefCell::default(),
             non_empty_namespaces: RefCell::default(),
             failed_sweeps: RefCell::default(),
             assumed_gone: RefCell::default(),
@@ -131,12 +127,12 @@ impl<'a> Snapshot<'a> {
         }
     }
 
-    pub fn with_aws(self, aws: Option<&'a dyn aws::Oracle>) -> Self {
-        Self { aws, ..self }
+    pub fn set_stuck_after(&self, stuck_after: Duration) {
+        self.stuck_after.set(stuck_after);
     }
 
     pub fn attach(&mut self, name: &str, source: Source<'a>, stands_for: Vec<ObjectId>) {
-        let snapshot = Self { is_remote: true, ..Self::new(source, self.cloud).with_aws(self.aws) };
+        let snapshot = Self { is_remote: true, ..Self::new(source, self.clouds.clone()) };
         self.remotes.push(Remote { name: name.to_owned(), stands_for, snapshot });
     }
 
@@ -146,17 +142,11 @@ impl<'a> Snapshot<'a> {
         self.assumed_gone.replace(workloads)
     }
 
-    pub(super) fn has_cloud(&self) -> bool {
-        match self.source {
-            Source::Recording(recording) => recording.origin.has_cloud,
-            _ => self.cloud.is_some(),
-        }
-    }
-
-    pub(super) fn has_aws(&self) -> bool {
-        match self.source {
-            Source::Recording(recording) => recording.origin.has_aws,
-            _ => self.aws.is_some(),
+    pub(super) fn has_cloud(&self, provider: Provider) -> bool {
+        match (self.source, provider) {
+            (Source::Recording(recording), Provider::Azure) => recording.origin.has_cloud,
+            (Source::Recording(recording), Provider::Aws) => recording.origin.has_aws,
+            _ => self.clouds.iter().any(|cloud| cloud.provider() == provider),
         }
     }
 
@@ -180,6 +170,13 @@ impl<'a> Snapshot<'a> {
         }
     }
 
+    /// A recording answers at once. Work that went on with a read still open would ask for fields that were never saved.
+    pub(super) fn replay_open_reads(&self) {
+        if let Source::Recording(_) = self.source {
+            self.open_fetches().into_iter().for_each(|fetch| _ = fetch.now_or_never());
+        }
+    }
+
     fn open_fetches(&self) -> Vec<LocalBoxFuture<'_, ()>> {
         self.list_siblings();
         let source = self.source;
@@ -188,7 +185,6 @@ impl<'a> Snapshot<'a> {
             .chain(self.lists.fetches(async |query| self.list(query).await))
             .chain(self.probes.fetches(async move |probe| source.probe(probe).await))
             .chain(self.logs.fetches(async move |query| source.log(query).await))
-            .chain(self.resources.fetches(async |resource| self.existence(resource).await))
             .chain(self.findings.fetches(async |question| self.finding(question).await))
             .collect()
     }
@@ -249,31 +245,28 @@ impl<'a> Snapshot<'a> {
             && seen().is_some_and(|all| all.iter().all(|it| it.namespace() != query.namespace))
     }
 
-    async fn existence(&self, resource: &Resource) -> Result<Existence, Gap> {
-        let unknown = |doubt: &str| Gap::new(GapReason::Failed, resource, doubt);
-        match (self.source, self.cloud) {
-            (Source::Recording(recording), _) => recording.existence(resource),
-            (_, Some(cloud)) => cloud.existence(resource).await.map_err(|doubt| unknown(&doubt)),
-            (_, None) => Err(unknown("no credentials")),
-        }
-    }
-
-    async fn finding(&self, question: &aws::Question) -> Result<aws::Finding, Gap> {
-        // One gap stands for all the questions that fail alike.
-        let unknown = |doubt: &str| {
-            Gap::new(GapReason::Failed, format!("AWS in {}", question.place.region), doubt)
+    async fn finding(&self, question: &Question) -> Result<Finding, Gap> {
+        let unknown = |doubt: &str| match question {
+            Question::Azure(resource) => Gap::new(GapReason::Failed, resource, doubt),
+            // One gap stands for all the questions that fail alike.
+            Question::Aws(place, _) => {
+                Gap::new(GapReason::Failed, format!("AWS in {}", place.region), doubt)
+            }
         };
-        match (self.source, self.aws) {
+        match (
+            self.source,
+            self.clouds.iter().find(|cloud| cloud.provider() == question.provider()),
+        ) {
             (Source::Recording(recording), _) => recording.finding(question),
-            (_, Some(aws)) => aws.answer(question).await.map_err(|doubt| unknown(&doubt)),
-            (_, None) => Err(unknown("it was not to be asked")),
+            (_, Some(cloud)) => cloud.answer(question).await.map_err(|doubt| unknown(&doubt)),
+            (_, None) => Err(unknown("there are no credentials for it")),
         }
     }
 
     /// The object, from its own read or from a full list of its siblings.
     pub(super) fn object(&self, id: &ObjectId) -> Option<Result<Option<Obj>, Gap>> {
         if self.objects.peek(id).is_none()
-            && !self.source.is_dump()
+            && matches!(self.source, Source::Live(_))
             && let Some(Ok(siblings)) = self.lists.peek(&id.kind.within(&id.namespace))
         {
             let place = siblings.binary_search_by(|sibling| sibling.id.cmp(id));

@@ -17,11 +17,11 @@ type Roots<'a> = BTreeSet<&'a ObjectId>;
 
 fn last_resort(cause: &CauseGroup) -> Grant {
     let mut all = Grant::default();
-    cause.forceable.values().for_each(|grant| all.add(grant));
+    cause.last_resorts.values().for_each(|grant| all.add(grant));
     all
 }
 
-/// Its hold may be named, but no command for all causes does that from under a controller that runs.
+/// A command that covers all causes leaves out the finalizer of a running controller, although the user may name it.
 fn has_live_owner(cause: &CauseGroup) -> bool {
     cause.first.has_live_owner()
 }
@@ -36,7 +36,7 @@ impl AbandonCommands<'_> {
     pub fn to_force(&self, cause: &CauseGroup) -> Vec<String> {
         let grant = last_resort(cause);
         let (roots, namesakes) =
-            (cause.forceable.keys().copied().collect(), self.namesakes(cause, &grant));
+            (cause.last_resorts.keys().copied().collect(), self.namesakes(cause, &grant));
         if namesakes.contains(&Some(cause.first.rule.id)) {
             // No rule tells them apart, so the objects themselves are named.
             return self.commands.abandon_each(cause.held(), &grant.flags());
@@ -70,7 +70,7 @@ impl AbandonCommands<'_> {
         let (mut grant, mut roots, mut answered) = (Grant::default(), Roots::new(), Vec::new());
         for &cause in self.causes {
             let is_forced =
-                with_last_resorts && !cause.forceable.is_empty() && !has_live_owner(cause);
+                with_last_resorts && !cause.last_resorts.is_empty() && !has_live_owner(cause);
             if is_forced {
                 grant.add(&last_resort(cause));
             }
@@ -80,7 +80,7 @@ impl AbandonCommands<'_> {
                 answered.push(cause);
             }
         }
-        let is_forcing = with_last_resorts && answered.iter().any(|it| !it.forceable.is_empty());
+        let is_forcing = with_last_resorts && answered.iter().any(|it| !it.last_resorts.is_empty());
         let reaches =
             |other: &&CauseGroup| has_live_owner(other) && !other.holds.is_disjoint(&grant.named);
         // What is granted for one cluster's causes must not be handed to another.

@@ -57,7 +57,7 @@ impl Block<'_> {
         // A printed `abandon` names them too.
         if !holds.is_empty()
             && (self.room > Room::Least
-                || self.cause.forceable.is_empty() && self.cause.remedies.is_empty())
+                || self.cause.last_resorts.is_empty() && self.cause.remedies.is_empty())
         {
             page.field("Held by", &text::some_of(&holds, self.room.pick(2, 3, 3)));
         }
@@ -185,7 +185,7 @@ impl Block<'_> {
             );
             self.timing(page, cause.remedy_forecast.as_ref());
         }
-        if !cause.forceable.is_empty() {
+        if !cause.last_resorts.is_empty() {
             page.field("Force", &force_advice(cause));
             self.timing(page, cause.force_forecast.as_ref());
         }

@@ -1,6 +1,5 @@
 //! What a receipt says was left behind, and what of it still exists.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Page;
@@ -11,7 +10,8 @@ use crate::diagnosis::Leftover;
 use crate::text;
 
 /// What `leftovers` found.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Document {
     api_version: &'static str,
@@ -23,7 +23,8 @@ pub struct Document {
     leftovers: Vec<Checked>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Checked {
     #[serde(flatten)]
     pub leftover: Leftover,
@@ -33,7 +34,8 @@ pub struct Checked {
     pub message: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
     Exists,

@@ -36,7 +36,7 @@ fn force_advice(cause: &crate::diagnosis::CauseGroup) -> String {
         [only] => only,
         _ => "Its cleanup is then not done.",
     };
-    let advice = match cause.forceable.values().flat_map(|grant| &grant.assumed_gone).next() {
+    let advice = match cause.last_resorts.values().flat_map(|grant| &grant.assumed_gone).next() {
         Some(workload) => {
             format!("As a last resort, vouch that {workload} will not come back. {outcome}")
         }

@@ -1,10 +1,8 @@
 //! The closing list of commands, with the gentlest first.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use indexmap::IndexMap;
-use regex::Regex;
 
 use super::abandon_commands::AbandonCommands;
 use super::cause::Room;
@@ -17,21 +15,15 @@ use crate::model::ObjectId;
 /// Of one sort, for one cause.
 const MAX_ALIKE: usize = 3;
 
-static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:^|[ ])((?:[Ii]f|[Uu]nless|[Oo]nce) [^,;:]+?)(?:[,;:]|\.(?: |$))")
-        .expect("the pattern is fixed and covered by tests")
-});
-
-/// People paste from the list without reading what is above it, so a condition goes with its command.
 fn note(advice: &Advice, words: &[String], loses_data: bool) -> String {
-    let condition = match (words.first().map(String::as_str), CONDITION.captures(&advice.summary)) {
-        (Some("logs"), _) => return "read the log".to_owned(),
-        _ if advice.only_reads() => return "check".to_owned(),
-        (_, Some(condition)) => condition[1][..1].to_lowercase() + &condition[1][1..],
-        (_, None) if advice.summary.starts_with("As a last resort") => "last resort".to_owned(),
-        (_, None) => "fix".to_owned(),
-    };
-    destroying(&condition, advice.destroys.or(loses_data.then_some(DATA)))
+    match words.first().map(String::as_str) {
+        Some("logs") => "read the log".to_owned(),
+        _ if advice.only_reads() => "check".to_owned(),
+        _ => destroying(
+            advice.condition.unwrap_or("fix"),
+            advice.destroys.or(loses_data.then_some(DATA)),
+        ),
+    }
 }
 
 fn destroying(note: &str, what: Option<&str>) -> String {
@@ -125,7 +117,7 @@ pub fn write(
         );
     }
     // Only where the way to them can be cleared.
-    let is_answerable = |it: &&&CauseGroup| !it.remedies.is_empty() || !it.forceable.is_empty();
+    let is_answerable = |it: &&&CauseGroup| !it.remedies.is_empty() || !it.last_resorts.is_empty();
     let cleared: BTreeSet<_> =
         causes.iter().filter(is_answerable).flat_map(|it| &it.roots).collect();
     let mut later = diagnosis.causes_after(causes);
@@ -133,7 +125,9 @@ pub fn write(
     let with_later: Vec<_> = causes.iter().copied().chain(&later).collect();
     let for_all = AbandonCommands { causes: &with_later, ..abandon };
     add(0, &abandoning("every remedy", causes), for_all.for_all(false));
-    for (cause, number) in causes.iter().zip(1..).filter(|(cause, _)| !cause.forceable.is_empty()) {
+    for (cause, number) in
+        causes.iter().zip(1..).filter(|(cause, _)| !cause.last_resorts.is_empty())
+    {
         add(number, &abandoning("last resort", &[*cause]), abandon.to_force(cause));
     }
     add(0, &abandoning("every remedy and last resort", causes), for_all.for_all(true));

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::diagnosis::safety::Decision;
-use crate::diagnosis::{Diagnosis, Readiness};
+use crate::diagnosis::{Diagnosis, Premise, Readiness};
 use crate::text::duration::{between, brief};
 
 /// In a dump that does not show when it was saved, an age is only the least that it can be.
@@ -22,9 +22,12 @@ pub(super) fn sentence(decision: &Decision, diagnosis: &Diagnosis) -> Option<Str
             let is_the_reason =
                 premise.and_then(|it| it.began.max(it.not_before)).is_some_and(is_young);
             let age = brief(stuck_after.saturating_sub(wait));
-            let reason = lasted
-                .filter(|_| is_the_reason)
-                .unwrap_or(format!("it has been deleting for {age}"));
+            let undated =
+                premise.filter(|premise| premise.began.is_none() && premise.watch > Premise::WATCH);
+            let reason = (undated
+                .map(|premise| format!("nothing shows for how long {}", premise.claim)))
+            .or(lasted.filter(|_| is_the_reason))
+            .unwrap_or(format!("it has been deleting for {age}"));
             format!(
                 "Too young for another {}: {reason}, and --stuck-after is {}. Add --when-stuck to wait.",
                 brief(wait),

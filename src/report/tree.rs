@@ -192,7 +192,7 @@ impl<'a> Tree<'a> {
                 if node.object.is_deleting() {
                     "-"
                 } else {
-                    node.standing.unwrap_or("to be deleted")
+                    node.awaited_event.unwrap_or("to be deleted")
                 }
                 .to_owned(),
             );

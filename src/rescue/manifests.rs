@@ -1,5 +1,10 @@
 //! Manifests that bring back the same data, where a plain copy would make an empty volume or a new snapshot.
 
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::ObjectReference;
+use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::abandon::manifest::clean;
@@ -89,9 +94,20 @@ fn snapshot_content(object: &Object, is_applied: bool) -> Option<Manifest> {
     Some(manifest)
 }
 
+/// The part of a PersistentVolume's spec that its claim must agree with.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct VolumeSpec {
+    claim_ref: Option<ObjectReference>,
+    access_modes: Option<Vec<String>>,
+    capacity: Option<BTreeMap<String, Quantity>>,
+    storage_class_name: Option<String>,
+    volume_mode: Option<String>,
+}
+
 /// For a volume whose claim has gone already.
 pub(super) fn claim_for(read: &Reader, volume: &Object) -> Option<Manifest> {
-    let spec: k8s_openapi::api::core::v1::PersistentVolumeSpec = read.spec(volume).ok()?;
+    let spec: VolumeSpec = read.spec(volume).ok()?;
     let claim = spec.claim_ref?;
     let id = kinds::PVC.id(&claim.namespace?, &claim.name?);
     let body = json!({

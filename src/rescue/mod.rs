@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
-use k8s_openapi::api::core::v1::{ObjectReference, PersistentVolumeClaim};
+use k8s_openapi::api::core::v1::ObjectReference;
+use serde::Deserialize;
 
 pub use folder::{File, Folder};
 pub use users::User;
@@ -239,7 +240,7 @@ fn volumes_left(read: &Reader, id: &ObjectId) -> Vec<Obj> {
         return Vec::new();
     }
     let set = (id.kind == kinds::STATEFUL_SET).then(|| read.get(id).ok()?).flatten();
-    let templates: Vec<PersistentVolumeClaim> =
+    let templates: Vec<ClaimTemplate> =
         set.and_then(|it| read.view(&it, "/spec/volumeClaimTemplates").ok()).unwrap_or_default();
     let is_a_replicas = |claim: &str| {
         let Some((stem, ordinal)) = claim.rsplit_once('-') else { return false };
@@ -260,4 +261,15 @@ fn volumes_left(read: &Reader, id: &ObjectId) -> Vec<Obj> {
             && !is_replaced()
     };
     read.list(&kinds::PV.everywhere(), was_its).unwrap_or_default()
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ClaimTemplate {
+    metadata: TemplateMetadata,
+}
+
+#[derive(Default, Deserialize)]
+struct TemplateMetadata {
+    name: Option<String>,
 }

@@ -1,11 +1,9 @@
 //! Hosted control planes: namespaces that run their own copies of other projects' controllers.
 
-use std::rc::Rc;
-
-use super::support::liveness::HOSTED_NAMESPACE_LABEL;
-use crate::model::{Kind, Obj, Object, ObjectId, kinds};
+use crate::controller::{Controller, HOSTED_NAMESPACE_LABEL, Spec};
+use crate::model::{Kind, Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
-use crate::rules::support::liveness::{self, ControllerLocation, Liveness};
+use crate::references::Reference;
 
 pub const GROUP: &str = "hypershift.openshift.io";
 pub static HOSTED_CLUSTER: Kind = Kind::of(GROUP, "HostedCluster");
@@ -15,7 +13,7 @@ static CLUSTER: Kind = Kind::of("cluster.x-k8s.io", "Cluster");
 
 pub const CLUSTER_ANNOTATION: &str = "hypershift.openshift.io/cluster";
 pub const NODE_POOL_ANNOTATION: &str = "hypershift.openshift.io/nodePool";
-const COMPONENT_LABEL: &str = "hypershift.openshift.io/control-plane-component";
+pub const COMPONENT_LABEL: &str = "hypershift.openshift.io/control-plane-component";
 const NO_MACHINE_MANAGEMENT: &str = "hypershift.openshift.io/disable-machine-management";
 
 pub const OPERATOR_SOURCE: &str = "https://github.com/openshift/hypershift/blob/main/hypershift-operator/controllers/hostedcluster/hostedcluster_controller.go";
@@ -30,8 +28,8 @@ pub fn is_control_plane_namespace(namespace: &Object) -> bool {
 
 /// The object that an annotation of the form `NAMESPACE/NAME` names.
 pub fn annotated(object: &Object, annotation: &str, kind: &Kind) -> Option<ObjectId> {
-    let (namespace, name) = object.annotation(annotation)?.split_once('/')?;
-    Some(kind.id(namespace, name))
+    let written = object.annotation(annotation).filter(|written| written.contains('/'))?;
+    Some(Reference::written(written).to(kind, object))
 }
 
 /// The NodePool or HostedCluster for which the operator would pause this object again.
@@ -92,43 +90,22 @@ pub fn is_hosted(read: &Reader, object: &Object) -> Read<bool> {
         || is_labelled?)
 }
 
-/// A Deployment in a control-plane namespace. It watches that namespace alone.
-pub struct Component {
-    pub title: &'static str,
-    pub deployment: &'static str,
-    pub pod_label: (&'static str, &'static str),
-    pub lease: Option<&'static str>,
-}
-
-impl Component {
-    pub fn in_namespace(&self, read: &Reader, namespace: &str) -> Rc<Liveness> {
-        let location = ControllerLocation {
-            title: self.title,
-            workload: kinds::DEPLOYMENT.id(namespace, self.deployment),
-            naming: liveness::Naming::Fixed,
-            pod_labels: &[self.pod_label, (COMPONENT_LABEL, self.deployment)],
-            lease: self.lease,
-        };
-        let found = liveness::assess(read, &location);
-        if read.assumed_gone().is_empty() { found } else { Rc::new(found.assuming(read)) }
+/// Finds Cluster API or its provider in a control-plane namespace. HyperShift can be told not to run those.
+pub fn managing_machines(read: &Reader, object: &Object, spec: Spec) -> Controller {
+    let found = spec.find(read, object);
+    let is_run_elsewhere = || {
+        let carrier = spec_carrier(read, object.namespace());
+        !carrier.is_ok_and(|carrier| {
+            carrier.is_none_or(|carrier| carrier.annotation(NO_MACHINE_MANAGEMENT).is_none())
+        })
+    };
+    // The annotation is read only where it matters, since that takes two lists.
+    if !found.is_gone() || !is_run_elsewhere() {
+        return found;
     }
-
-    /// For Cluster API and its provider, which HyperShift can be told not to run.
-    pub fn managing_machines_in(&self, read: &Reader, namespace: &str) -> Rc<Liveness> {
-        let found = self.in_namespace(read, namespace);
-        if !found.is_gone() {
-            return found;
-        }
-        let doubt = match spec_carrier(read, namespace) {
-            Ok(Some(carrier)) if carrier.annotation(NO_MACHINE_MANAGEMENT).is_some() => {
-                format!(
-                    "The hosted cluster is annotated {NO_MACHINE_MANAGEMENT}, so it runs elsewhere"
-                )
-            }
-            Ok(_) => return found,
-            Err(_) => "Whether HyperShift was meant to run it here could not be read".to_owned(),
-        };
-        let evidence = found.evidence.iter().cloned().chain([doubt]).collect();
-        Rc::new(Liveness::not_known(self.title, evidence))
-    }
+    let mut found = Spec { is_external: true, ..spec }.find(read, object);
+    found
+        .evidence
+        .push(format!("HyperShift does not run it under annotation {NO_MACHINE_MANAGEMENT}"));
+    found
 }

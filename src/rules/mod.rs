@@ -1,21 +1,19 @@
 //! What each project's controllers wait for. Each file is one cause, or one kind's order of deletion.
 
 mod catalog;
-mod cluster_api;
+pub mod cluster_api;
 mod hive;
 mod hosting;
 mod hypershift;
 pub mod identity;
-mod inferred;
-mod kubernetes;
+pub mod kubernetes;
 mod ocm;
-mod providers;
+pub mod providers;
 mod registry;
-mod support;
-mod unexplained;
+pub mod support;
+pub mod unexplained;
 
 pub use catalog::{Catalog, Entry, Removal};
 pub use kubernetes::data::{is_ephemeral, stored_data};
 pub use kubernetes::in_use::{claim_of_volume, pods_of_claim};
 pub use registry::{Registry, documented};
-pub use support::liveness::alive_as;

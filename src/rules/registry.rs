@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Catalog, catalog, cluster_api, hive, hypershift, inferred, kubernetes, ocm, providers,
-    unexplained,
+    Catalog, catalog, cluster_api, hive, hypershift, kubernetes, ocm, providers, unexplained,
 };
+use crate::controller::rights;
 use crate::diagnosis::taken::Taken;
 use crate::diagnosis::{
-    Cause, Controller, DeadEnd, Hold, Loss, Node, RightToUpdate, Rule, RuleContext, RuleSet,
+    Cause, DeadEnd, Explaining, Hold, Loss, Node, ReportedController, RightToUpdate, Rule,
+    RuleContext, RuleSet,
 };
 use crate::model::{Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
-use crate::rules::support::liveness::controller_lookup::rights;
 use crate::rules::support::{Check, Phase, controller, preflight};
 
 static FAMILIES: &[&[&Check]] = &[
@@ -22,23 +22,30 @@ static FAMILIES: &[&[&Check]] = &[
     hive::CHECKS,
     ocm::CHECKS,
     kubernetes::CHECKS,
-    &[&preflight::CHECK, &inferred::CHECK, &unexplained::CHECK],
+    &[&preflight::CHECK, &unexplained::CHECK],
 ];
 
 pub struct Registry {
     pub catalog: Catalog,
     /// By phase.
     checks: Vec<&'static Check>,
+    explain: fn(&mut Explaining),
 }
 
 impl Registry {
-    pub fn new(catalog: Catalog) -> Self {
+    /// Rules cannot import the explanations, so whoever prints an answer passes them in.
+    pub fn new(catalog: Catalog, explain: fn(&mut Explaining)) -> Self {
         let mut checks = FAMILIES.concat();
         checks.sort_by_key(|check| check.phase);
-        Self { catalog, checks }
+        Self { catalog, checks, explain }
     }
 
-    /// The same checks in the opposite order within each phase.
+    #[cfg(test)]
+    pub fn unexplained(self) -> Self {
+        Self { explain: |_| {}, ..self }
+    }
+
+    /// Returns the same checks in the opposite order within each phase.
     #[cfg(test)]
     pub fn reordered(mut self) -> Self {
         self.checks.reverse();
@@ -69,6 +76,10 @@ impl RuleSet for Registry {
         run(after, cx);
     }
 
+    fn explain(&self, cx: &mut Explaining) {
+        (self.explain)(cx);
+    }
+
     fn hooks(&self, object: &Object) -> Vec<Hold> {
         cluster_api::hooks_on(object)
     }
@@ -95,7 +106,7 @@ impl RuleSet for Registry {
         read: &Reader,
         object: &Obj,
         hold: &Hold,
-        controller: &Controller,
+        controller: &ReportedController,
     ) -> Option<Cause> {
         kubernetes::stranded::without_controller(read, object, hold, controller)
     }
@@ -105,7 +116,7 @@ impl RuleSet for Registry {
         read: &Reader,
         object: &Obj,
         hold: &Hold,
-        controller: &Controller,
+        controller: &ReportedController,
         taken: &Taken,
     ) -> Option<Cause> {
         kubernetes::access::without_access(read, object, hold, controller, taken).ok()?
@@ -144,7 +155,7 @@ impl RuleSet for Registry {
     fn dead_end(&self, node: &Node, dead_end: &DeadEnd) -> Cause {
         let cause = unexplained::cause(&node.object, &node.holds, dead_end);
         // The words from which its wait was inferred.
-        let said = node.set_aside.iter().find_map(|it| it.error.clone());
+        let said = node.hidden.iter().find_map(|it| it.error.clone());
         said.into_iter().fold(cause, Cause::reporting)
     }
 }

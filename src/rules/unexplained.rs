@@ -1,15 +1,16 @@
 //! The last word on a deleting object that no other rule explains, so that there is always an answer.
 
 use crate::diagnosis::{Cause, DeadEnd, Hold, Rule, RuleContext};
+use crate::evidence;
+use crate::messages::Errors;
 use crate::model::{Object, kinds};
 use crate::read::Read;
-use crate::rules::support::errors::Errors;
-use crate::rules::support::{Check, Kinds, Phase, controller, controller_manager, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller, controller_manager};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Any,
     phase: Phase::Unexplained,
-    rules: &[&UNSEEN, &CYCLE, &FINISHING],
+    rules: &[&UNSEEN, &CYCLE, &FINISHING, &UNDRAINED],
     run,
 };
 
@@ -21,6 +22,17 @@ pub static UNSEEN: Rule = Rule {
     fixes: &["Ask again once what is listed below can be read."],
     remedies: &[],
     reference: "https://kubernetes.io/docs/reference/access-authn-authz/rbac/",
+};
+
+/// Only an explanation reports this.
+pub static UNDRAINED: Rule = Rule {
+    id: "node/not-empty",
+    title: "Pods or volumes are still on the Node",
+    explanation: "A controller that deletes a Node evicts its Pods first, and then waits for its volumes to \
+        detach. Kubernetes detaches a volume only once the kubelet reports it unmounted.",
+    fixes: &["Let its Pods be evicted, or see why the volume stays attached."],
+    remedies: &[],
+    reference: "https://kubernetes.io/docs/tasks/administer-cluster/safely-drain-node/",
 };
 
 static CYCLE: Rule = Rule {
@@ -51,8 +63,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         return Ok(());
     }
     let dead_end = if cx.read.is_incomplete() { DeadEnd::Unreadable } else { DeadEnd::Finishing };
-    let standing = cx.awaited_now().map(|child| format!("{} has not been deleted yet", child.id));
-    let cause = cause(object, cx.holds, &dead_end).facts(standing);
+    let not_deleting =
+        cx.awaited_now().map(|child| format!("{} has not been deleted yet", child.id));
+    let cause = cause(object, cx.holds, &dead_end).facts(not_deleting);
     let cause = match object.is(&kinds::NAMESPACE) {
         // Nothing is seen in it, so only the namespace controller can say what it fails at.
         true => cx.read.unreported(|read| controller_manager::explain(read, object, cause)),
@@ -78,7 +91,7 @@ pub fn cause(object: &Object, holds: &[Hold], dead_end: &DeadEnd) -> Cause {
                 .facts(links.map(|(member, next)| format!("{member} waits for {next}")))
                 .with_related(members.clone());
             match holds {
-                [only] => cause.held_by(only.clone()).forceable(),
+                [only] => cause.held_by(only.clone()).stalled(),
                 _ => cause,
             }
         }

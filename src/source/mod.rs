@@ -100,6 +100,9 @@ impl<'a> Source<'a> {
 
     pub async fn get(self, id: &ObjectId) -> Result<Option<Obj>, Gap> {
         match self {
+            Self::Live(live) if id.kind == crate::model::kinds::SELF_REVIEW => {
+                Ok(live.caller(id).await)
+            }
             Self::Live(live) => live.get(id).await,
             Self::Dump(dump) => dump.get(id).map(Some),
             Self::Recording(recording) => recording.get(id),

@@ -82,8 +82,9 @@ impl Cluster {
 
     /// It follows tokio's clock, which tests pause.
     pub fn now(&self) -> Timestamp {
-        "2026-03-02T12:00:00Z".parse::<Timestamp>().unwrap()
-            + std::time::Duration::from_secs(self.started.elapsed().as_secs())
+        static START: LazyLock<Timestamp> =
+            LazyLock::new(|| "2026-03-02T12:00:00Z".parse().unwrap());
+        *START + std::time::Duration::from_secs(self.started.elapsed().as_secs())
     }
 
     pub fn apply(&mut self, sketches: &Sketches) {

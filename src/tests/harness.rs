@@ -18,9 +18,9 @@ use crate::abandon::{
     Question, Receipt, ReceiptFile, Summary,
 };
 use crate::client::Api;
-use crate::cloud::{Cloud, Existence, Resource, aws};
-use crate::diagnosis::{Cost, Diagnosis, History, Hold, Query};
-use crate::model::{ObjectId, WorkloadName};
+use crate::cloud::{self, Cloud, Finding, Provider, Question as CloudQuestion, aws};
+use crate::diagnosis::{Cost, Diagnosis, History, Hold, Query, StepId};
+use crate::model::{Discovery, ObjectId, WorkloadName};
 use crate::read::Snapshot;
 use crate::rules::{Catalog, Registry, identity};
 use crate::source::{Live, Source};
@@ -52,10 +52,18 @@ pub struct FakeAzure {
 }
 
 impl Cloud for FakeAzure {
-    fn existence<'a>(&'a self, resource: &'a Resource) -> LocalBoxFuture<'a, crate::cloud::Answer> {
-        let existence =
-            self.gone.get(&resource.id).cloned().map_or(Existence::Exists, Existence::Gone);
-        std::future::ready(if self.is_down { Err("a fault".to_owned()) } else { Ok(existence) })
+    fn provider(&self) -> Provider {
+        Provider::Azure
+    }
+
+    fn answer<'a>(&'a self, question: &'a CloudQuestion) -> LocalBoxFuture<'a, cloud::Answer> {
+        let CloudQuestion::Azure(resource) = question else { panic!("Azure was asked about AWS") };
+        let found = self
+            .gone
+            .get(&resource.id)
+            .cloned()
+            .map_or(Finding::Exists(resource.id.clone()), Finding::Gone);
+        std::future::ready(if self.is_down { Err("a fault".to_owned()) } else { Ok(found) })
             .boxed_local()
     }
 }
@@ -65,25 +73,25 @@ pub struct FakeAws {
     pub is_down: bool,
 }
 
-impl aws::Oracle for FakeAws {
-    fn answer<'a>(
-        &'a self,
-        question: &'a aws::Question,
-    ) -> LocalBoxFuture<'a, Result<aws::Finding, String>> {
-        let id = match &question.about {
+impl Cloud for FakeAws {
+    fn provider(&self) -> Provider {
+        Provider::Aws
+    }
+
+    fn answer<'a>(&'a self, question: &'a CloudQuestion) -> LocalBoxFuture<'a, cloud::Answer> {
+        let CloudQuestion::Aws(_, about) = question else { panic!("AWS was asked about Azure") };
+        let id = match about {
             aws::About::Existence(it) | aws::About::Holders(it) => &it.id,
         };
-        let finding = match (self.known.get(id), &question.about) {
+        let finding = match (self.known.get(id), about) {
             _ if self.is_down => Err("a fault".to_owned()),
             (Some(InAws::Word(word)), _) if word == "gone" => {
-                Ok(aws::Finding::Gone("NotFound".to_owned()))
+                Ok(Finding::Gone("NotFound".to_owned()))
             }
             (Some(InAws::Word(word)), _) => Err(word.clone()),
-            (Some(InAws::HeldBy(all)), aws::About::Holders(_)) => {
-                Ok(aws::Finding::HeldBy(all.clone()))
-            }
-            (None, aws::About::Holders(_)) => Ok(aws::Finding::HeldBy(Vec::new())),
-            _ => Ok(aws::Finding::Exists(id.clone())),
+            (Some(InAws::HeldBy(all)), aws::About::Holders(_)) => Ok(Finding::HeldBy(all.clone())),
+            (None, aws::About::Holders(_)) => Ok(Finding::HeldBy(Vec::new())),
+            _ => Ok(Finding::Exists(id.clone())),
         };
         std::future::ready(finding).boxed_local()
     }
@@ -127,13 +135,22 @@ pub fn plan(diagnosis: &Diagnosis) -> Option<Plan> {
     ))
 }
 
+/// The steps of that plan, apart from nudges.
+pub fn steps(diagnosis: &Diagnosis) -> BTreeMap<StepId, Planned> {
+    let steps = plan(diagnosis).into_iter().flat_map(|plan| plan.steps);
+    steps
+        .filter(|planned| !planned.is_nudge())
+        .map(|planned| (planned.step.id(), planned))
+        .collect()
+}
+
 pub fn registry(case: &Case) -> Registry {
     let mut catalog = Catalog::default();
     if let Some(entries) = case.setting(|fixture| fixture.rule_file.as_ref()) {
         let file = serde_json::json!({"apiVersion": crate::API_VERSION, "kind": "Catalog", "finalizers": entries});
         catalog.add("ruleFile", &file.to_string()).unwrap();
     }
-    Registry::new(catalog)
+    crate::explain::registry(catalog)
 }
 
 impl Harness {
@@ -182,6 +199,10 @@ impl Harness {
                 let (head, body) = request.into_parts();
                 let request =
                     http::Request::from_parts(head, body.collect_bytes().await.unwrap().to_vec());
+                let latency = server.lock().unwrap().latency;
+                if !latency.is_zero() {
+                    tokio::time::sleep(latency).await;
+                }
                 let is_a_watch = request.uri().query().is_some_and(|it| it.contains("watch=true"));
                 if !is_a_watch {
                     return Ok::<_, Infallible>(
@@ -214,7 +235,7 @@ impl Harness {
             let prove = async || {
                 let mut there = Self::client_of(server.clone());
                 there.discover().await.unwrap();
-                let mut snapshot = Snapshot::new(Source::Live(&live), None);
+                let mut snapshot = Snapshot::new(Source::Live(&live), Vec::new());
                 snapshot.attach(name, Source::Live(&there), Vec::new());
                 let proof =
                     snapshot.run_to_fixpoint(|| identity::prove(snapshot.reader(), name)).await;
@@ -226,10 +247,19 @@ impl Harness {
         live
     }
 
+    /// Discovery takes most of a connection's time, and this does not repeat it.
+    pub async fn reconnect(&self, types: &Discovery) -> Live {
+        let mut live = self.client();
+        live.types = types.clone();
+        // Any reply sets the client's clock.
+        let _ = live.api.send(crate::client::api::get_path("/version/", "")).await;
+        live
+    }
+
     pub fn snapshot<'a>(&'a self, source: Source<'a>) -> Snapshot<'a> {
-        let mut snapshot =
-            Snapshot::new(source, self.cloud.as_ref().map(|cloud| cloud as &dyn Cloud))
-                .with_aws(self.aws.as_ref().map(|aws| aws as &dyn aws::Oracle));
+        let azure = self.cloud.iter().map(|azure| azure as &dyn Cloud);
+        let clouds = azure.chain(self.aws.iter().map(|aws| aws as &dyn Cloud));
+        let mut snapshot = Snapshot::new(source, clouds.collect());
         if let Some(remote) = &self.remote
             && let Some((there, stands_for)) = remote.connected.get()
         {

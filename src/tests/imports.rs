@@ -117,6 +117,17 @@ fn there_are_no_import_cycles() {
 }
 
 #[test]
+fn only_the_command_line_imports_the_explanations() {
+    for (module, paths) in modules(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
+        let may_import =
+            module.first().is_none_or(|top| ["cli", "explain", "tests"].contains(&top.as_str()));
+        let imports =
+            paths.iter().any(|path| path.starts_with(&["crate".into(), "explain".into()]));
+        assert!(may_import || !imports, "{} imports explain", module.join("::"));
+    }
+}
+
+#[test]
 fn a_cycle_through_a_re_export_is_found() {
     let path =
         |written: &str| written.split_terminator("::").map(str::to_owned).collect::<Module>();

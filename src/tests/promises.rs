@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use super::fixture::Case;
-use super::harness::{self, Harness};
-use super::server::{Call, Fault};
+use super::harness::{self, Harness, steps};
+use super::offers::Offers;
+use super::sweep;
 use crate::abandon::{Limits, Outcome, Planned};
-use crate::diagnosis::{Cause, Cost, Diagnosis, Readiness, StepId, Verdict};
+use crate::diagnosis::{Cause, Cost, Diagnosis, Readiness, StepId};
 use crate::model::Discovery;
 use crate::read::Remote;
 use crate::report::why::Why;
@@ -28,6 +29,7 @@ pub async fn check(case: &Case) -> String {
     assert_eq!(BTreeSet::from_iter(lost), case.expected().destroys, "\n{transcript}");
     one_id_has_one_summary(&clean);
     each_delete_says_what_it_destroys(&clean);
+    each_conditional_write_has_its_condition(&clean);
     let causes = clean.current_causes().len() + clean.preflight_causes().len();
     let later = clean.causes_after(&Vec::from_iter(&clean.current_causes())).len();
     assert!(
@@ -47,13 +49,22 @@ pub async fn check(case: &Case) -> String {
         replay.attach(&it.name, Source::Recording(saved), it.stands_for.clone())
     });
     let replayed = harness.why(&replay).await;
+    // A gap here would make a recording doubt the very answer that it was saved for.
+    let unsaved = BTreeSet::from_iter(replay.unsaved_reads());
+    assert_eq!(unsaved, BTreeSet::new(), "its recording lacks fields that this release reads");
     drop(replay);
     assert_eq!(why_text(&replayed, &live.types), transcript, "its recording reads differently");
     drop(snapshot);
 
     let planned = steps(&clean);
     if clean.targets[0].root().is_some() {
-        no_failed_read_makes_it_bolder(&mut harness, &live.types, &planned).await;
+        let offers = Offers::now(&harness, &live.types).await;
+        sweep::no_failed_read_makes_it_bolder(&mut harness, case, &live.types, &offers).await;
+        harness.rules = harness::registry(case).unexplained();
+        let bare = Offers::now(&harness, &live.types).await;
+        assert_eq!(outline(&bare.unattended), outline(&planned), "an explanation changes the plan");
+        assert_eq!(bare.asked, offers.asked, "an explanation changes the questions");
+        harness.rules = harness::registry(case);
     }
     no_age_is_needed_at_zero(&harness, &live).await;
     harness.rules = harness::registry(case).reordered();
@@ -118,6 +129,17 @@ fn each_delete_says_what_it_destroys(diagnosis: &Diagnosis) {
     }
 }
 
+/// People paste a command without reading the advice above it.
+fn each_conditional_write_has_its_condition(diagnosis: &Diagnosis) {
+    let nodes = diagnosis.graph.nodes.iter().chain(&diagnosis.preflight.graph.nodes);
+    for advice in nodes.flat_map(|node| &node.causes).flat_map(|cause| &cause.advice) {
+        let mut words = advice.summary.split(' ').map(str::to_lowercase);
+        let is_conditional = words.any(|word| ["if", "unless", "once"].contains(&word.as_str()));
+        let writes = advice.kubectl.is_some() && !advice.only_reads();
+        assert!(advice.condition.is_some() || !(is_conditional && writes), "{advice:?}");
+    }
+}
+
 fn why_text(diagnosis: &Diagnosis, types: &Discovery) -> String {
     let (mut page, mut commands) = (Page::new(Some(80)), commands(types));
     let advised =
@@ -134,14 +156,6 @@ fn why_text(diagnosis: &Diagnosis, types: &Discovery) -> String {
     }
     Why { diagnosis, commands: &commands, wide: false }.write(&mut page);
     page.finish()
-}
-
-pub fn steps(diagnosis: &Diagnosis) -> BTreeMap<StepId, Planned> {
-    let steps = harness::plan(diagnosis).into_iter().flat_map(|plan| plan.steps);
-    steps
-        .filter(|planned| !planned.is_nudge())
-        .map(|planned| (planned.step.id(), planned))
-        .collect()
 }
 
 fn outline(steps: &BTreeMap<StepId, Planned>) -> Vec<(&StepId, Cost, Readiness)> {
@@ -164,98 +178,6 @@ fn one_id_has_one_summary(diagnosis: &Diagnosis) {
         diagnosis.graph.nodes.iter().flat_map(|node| &node.causes).filter(|it| it.error.is_none())
     {
         assert_eq!(*summaries.entry(cause.id()).or_insert(&cause.summary), &cause.summary);
-    }
-}
-
-/// Each request alone, each type, each namespace, and all but each namespace.
-fn faults(calls: &BTreeSet<Call>) -> Vec<(String, Fault)> {
-    let mut faults: Vec<(String, Fault)> = Vec::new();
-    for call in calls.iter().cloned() {
-        faults.push((
-            format!("a 500 on {} {}", call.method, call.uri),
-            Box::new(move |it| (*it == call).then_some(500)),
-        ));
-    }
-    for plural in BTreeSet::from_iter(calls.iter().map(|call| call.plural.clone())) {
-        faults.push((
-            format!("a 403 on {plural}"),
-            Box::new(move |it| (it.plural == plural).then_some(403)),
-        ));
-    }
-    for name in BTreeSet::from_iter(calls.iter().map(|call| call.namespace.clone())) {
-        let only = name.clone();
-        faults.push((
-            format!("a 403 in namespace {name:?}"),
-            Box::new(move |it| (it.namespace == name).then_some(403)),
-        ));
-        faults.push((
-            format!("a 403 outside namespace {only:?}"),
-            Box::new(move |it| (it.namespace != only).then_some(403)),
-        ));
-    }
-    faults
-}
-
-pub fn assert_no_bolder(diagnosis: &Diagnosis, clean: &BTreeMap<StepId, Planned>, fault: &str) {
-    assert_ne!(diagnosis.verdict(), Verdict::Gone, "with {fault}");
-    let has_cause = diagnosis.targets[0].root().is_none() || !diagnosis.current_causes().is_empty();
-    assert!(has_cause, "with {fault}, it is deleting and has no cause");
-    for (id, faulted) in steps(diagnosis) {
-        let step = faulted.step.describe();
-        let clean = clean.get(&id).unwrap_or_else(|| panic!("{fault} adds the step: {step}"));
-        assert!(faulted.cost >= clean.cost, "{fault} makes a step cheaper: {step}");
-        assert!(faulted.readiness >= clean.readiness, "{fault} makes a step readier: {step}");
-    }
-}
-
-async fn no_failed_read_makes_it_bolder(
-    harness: &mut Harness,
-    types: &Discovery,
-    clean: &BTreeMap<StepId, Planned>,
-) {
-    let mut calls = BTreeSet::from_iter(harness.server().calls.clone());
-    // One loop sweeps every type, so one of the empty ones in each namespace stands for the rest.
-    let mut swept = BTreeSet::new();
-    calls.retain(|call| {
-        !call.finds_no_metadata || call.group == "apps" || swept.insert(call.namespace.clone())
-    });
-    let compare = async |harness: &Harness, live: &Live, fault: &str| {
-        // Without its type, the target is a usage error.
-        let Ok(diagnosis) = harness.look(live).await else { return };
-        assert_no_bolder(&diagnosis, clean, fault);
-    };
-    for (name, fault) in faults(&calls) {
-        harness.server().fault = fault;
-        let mut live = harness.client();
-        live.types = types.clone();
-        // Any reply sets the client's clock.
-        let _ = live.api.send(crate::client::api::get_path("/version/", "")).await;
-        compare(harness, &live, &name).await;
-    }
-    harness.server().fault = Box::new(|_| None);
-    for group in BTreeSet::from_iter(calls.iter().map(|call| call.group.clone())) {
-        harness.server().hidden = Some(group.clone());
-        compare(harness, &harness.connect().await, &format!("discovery without {group:?}")).await;
-    }
-    harness.server().hidden = None;
-    if let Some(cloud) = &mut harness.cloud {
-        cloud.is_down = true;
-        compare(harness, &harness.connect().await, "a cloud that does not answer").await;
-    }
-    harness.cloud.iter_mut().for_each(|cloud| cloud.is_down = false);
-    if let Some(aws) = &mut harness.aws {
-        aws.is_down = true;
-        compare(harness, &harness.connect().await, "an AWS that does not answer").await;
-    }
-    harness.aws.iter_mut().for_each(|aws| aws.is_down = false);
-    if let Some(there) = harness.remote.as_ref().map(|it| &it.server) {
-        let (live, calls) =
-            (harness.connect().await, BTreeSet::from_iter(there.lock().unwrap().calls.clone()));
-        for (name, fault) in faults(&calls) {
-            there.lock().unwrap().fault = fault;
-            compare(harness, &live, &format!("{name}, in the other cluster")).await;
-        }
-        there.lock().unwrap().fault = Box::new(|_| None);
     }
 }
 

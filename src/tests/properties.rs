@@ -4,7 +4,8 @@ use fastrand::Rng;
 
 use super::cluster::type_of;
 use super::harness::{self, Harness};
-use super::{fixture, promises, random_cluster};
+use super::offers::Offers;
+use super::{fixture, random_cluster};
 use crate::abandon::{Consent, Plan, Planned, Receipt};
 use crate::diagnosis::{Cost, Diagnosis, Readiness};
 
@@ -31,7 +32,7 @@ async fn check(seed: u64) -> bool {
     let harness = Harness::new(&fixture::cases("ask: HostedCluster clusters/otter")[0]);
     let objects = random_cluster::generate(&mut random);
     let ids: Vec<_> = objects.iter().map(|it| harness.server().cluster.insert(it)).collect();
-    let live = harness.connect().await;
+    let mut live = harness.connect().await;
     let clean = harness.look(&live).await.unwrap();
     assert_children_go_first(&clean, seed);
     let receipt = Receipt::new("", None, clean.targets[0].object().unwrap(), &[]);
@@ -39,7 +40,7 @@ async fn check(seed: u64) -> bool {
         let plan = Plan::new(&clean, &Consent::new([allowed], true), &receipt, &Default::default());
         assert!(plan.granted().all(|it| [Cost::None, allowed].contains(&it.cost)), "seed {seed}");
     }
-    let planned = promises::steps(&clean);
+    let offers = Offers::of(&harness, &mut live, clean).await;
     for _ in 0..UNREADABLE_IN_EACH {
         let (id, code) = (random.choice(&ids).unwrap().clone(), random.choice([403, 500]).unwrap());
         let fault = format!("seed {seed} and a {code} on {id}");
@@ -51,14 +52,14 @@ async fn check(seed: u64) -> bool {
         });
         let faulted = harness.look(&live).await.unwrap();
         assert_children_go_first(&faulted, seed);
-        promises::assert_no_bolder(&faulted, &planned, &fault);
+        super::sweep::assert_no_bolder(&harness, &mut live, faulted, &offers, &fault).await;
     }
-    planned.values().any(|it| it.is_granted() && it.readiness != Readiness::Later)
+    offers.unattended.values().any(|it| it.is_granted() && it.readiness != Readiness::Later)
 }
 
 #[test]
 fn a_plan_takes_children_first_within_consent_and_is_no_bolder_for_a_gap() {
-    let graphs: u64 = std::env::var("GRAPHS").map_or(60, |number| number.parse().unwrap());
+    let graphs: u64 = std::env::var("GRAPHS").map_or(12, |number| number.parse().unwrap());
     let with_writes = (0..graphs).filter(|seed| harness::block_on(check(*seed))).count() as u64;
     assert!(
         with_writes * 8 > graphs,

@@ -19,7 +19,7 @@ fn it_names_the_user_the_deletion_and_the_evidence() {
         let Receipt { deleting_since, steps, .. } = receipt(&harness);
         assert_eq!(deleting_since, "2026-03-02T11:00:00Z".parse().ok());
         assert_eq!(steps[0].user.as_deref(), Some("ann"));
-        for fact in ["KEDA has been gone for 2h", "operator.keda.sh has lapsed"] {
+        for fact in ["KEDA is gone, and has been silent for 2h", "operator.keda.sh has lapsed"] {
             assert!(
                 steps[0].evidence.iter().any(|it| it.contains(fact)),
                 "{:#?}",

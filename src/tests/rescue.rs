@@ -18,7 +18,7 @@ async fn rescue(harness: &Harness, to: &Path, agrees: bool) -> anyhow::Result<St
     let rescue = Rescue::of(&snapshot, &diagnosis, &harness.rules).await?;
     let folder = Folder::plan(to, &rescue)?;
     folder.save()?;
-    let mut protections = Protections::new(&rescue.losses, &rescue.target);
+    let mut protections = Protections::new(&rescue.losses, &rescue.target, diagnosis.clock());
     if agrees {
         let fresh = Receipt::new("memory", None, &rescue.target, &[]);
         let mut file = ReceiptFile::open(Some(&harness.receipt_path()), None, fresh)?;

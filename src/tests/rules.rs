@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::fixture::{self, Case};
-use super::harness::{self, Harness};
+use super::harness;
 use super::promises;
-use crate::source::{Dump, Recording, Source};
+use crate::source::Dump;
 
 fn cases(path: &Path) -> Vec<Case> {
     fixture::cases(&std::fs::read_to_string(path).unwrap())
@@ -16,16 +16,16 @@ fn cases(path: &Path) -> Vec<Case> {
 
 fn run(path: &Path) {
     let (mut transcript, cases) = (String::new(), cases(path));
+    let mut failed = Vec::new();
     for case in &cases {
         let unapplied = &case.expected().withholds - &cases[0].expected().applies;
         assert!(unapplied.is_empty(), "the first case does not apply {unapplied:?}");
-        let text = catch_unwind(|| harness::block_on(promises::check(case)));
-        transcript += &format!(
-            "==== {}\n\n{}\n\n",
-            case.name,
-            text.unwrap_or_else(|_| panic!("in: {}", case.name)).trim_end()
-        );
+        match catch_unwind(|| harness::block_on(promises::check(case))) {
+            Ok(text) => transcript += &format!("==== {}\n\n{}\n\n", case.name, text.trim_end()),
+            Err(_) => failed.push(&case.name),
+        }
     }
+    assert!(failed.is_empty(), "these cases failed: {failed:?}");
     expect_test::expect_file![path.with_extension("snap")]
         .assert_eq(&format!("{}\n", transcript.trim_end()));
 }
@@ -99,26 +99,4 @@ fn the_skimmer_agrees_with_the_parser_on_every_fixture() {
         skimmed += Dump::assert_skimmer_agrees_on(&objects);
     }
     assert!(skimmed * 10 > standing * 8, "only {skimmed} of {standing} objects were skimmed");
-}
-
-/// A gap here would make a recording doubt the very answer that it was saved for.
-#[test]
-fn a_recording_has_every_field_that_its_own_release_reads() {
-    for path in fixture::paths() {
-        let missed = harness::block_on(async {
-            let mut missed = BTreeSet::new();
-            for case in &cases(&path) {
-                let harness = Harness::new(case);
-                let live = harness.connect().await;
-                let snapshot = harness.snapshot(Source::Live(&live));
-                let checked = harness.why(&snapshot).await.checked_on("");
-                let recording = Recording::new(snapshot.save(&checked)).unwrap();
-                let replay = harness.snapshot(Source::Recording(&recording));
-                harness.why(&replay).await;
-                missed.extend(replay.unsaved_reads());
-            }
-            missed
-        });
-        assert_eq!(missed, BTreeSet::new(), "in {}", path.display());
-    }
 }

@@ -44,6 +44,9 @@ pub struct Server {
     pub calls: Vec<Call>,
     /// Called with the number of writes that have landed.
     pub after_write: AfterWrite,
+    /// This lets controllers catch up with the clock.
+    pub before_request: Box<dyn FnMut(&mut Cluster) + Send>,
+    pub latency: std::time::Duration,
 }
 
 type Answer = Result<Value, (u16, Value)>;
@@ -68,10 +71,13 @@ impl Server {
             allows_watches: false,
             calls: Vec::new(),
             after_write: Box::new(|_, _| {}),
+            before_request: Box::new(|_| {}),
+            latency: std::time::Duration::ZERO,
         }
     }
 
     pub fn respond(&mut self, request: &Request<Vec<u8>>) -> http::Response<kube::client::Body> {
+        (self.before_request)(&mut self.cluster);
         let (code, body) = match self.answer(request) {
             Ok(Value::String(log)) => (200, log),
             Ok(body) => (200, body.to_string()),

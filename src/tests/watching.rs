@@ -21,12 +21,13 @@ fn keda_runs(allows_watches: bool) -> Harness {
 
 #[test]
 fn nothing_is_listed_each_second_unless_watches_are_refused() {
-    for allows_watches in [true, false] {
+    for (allows_watches, seconds) in [(true, 1200), (false, 120)] {
         block_on(async {
             let harness = keda_runs(allows_watches);
-            harness.abandon(full_consent(), &[], PATIENT).await;
-            let requests = harness.server().calls.len();
-            assert_eq!((requests < 1200, writes(&harness)), (allows_watches, 0), "{requests}");
+            let limits = Limits { timeout: Duration::from_secs(seconds), ..PATIENT };
+            harness.abandon(full_consent(), &[], limits).await;
+            let per_second = harness.server().calls.len() as u64 / seconds;
+            assert_eq!((per_second == 0, writes(&harness)), (allows_watches, 0), "{per_second}");
         });
     }
 }

@@ -19,6 +19,9 @@ pub fn is_unprintable(character: char) -> bool {
 
 /// Escapes whatever a terminal would act on instead of showing.
 pub fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if is_unprintable(character) {
@@ -127,8 +130,11 @@ pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
 
 /// Whether `text` fits a pattern in which `*` stands for any text.
 pub fn matches(pattern: &str, text: &str) -> bool {
-    pattern == text
-        || pattern.contains(['*', '?']) && wildmatch::WildMatch::new(pattern).matches(text)
+    let Some(wildcard) = memchr::memchr2(b'*', b'?', pattern.as_bytes()) else {
+        return pattern == text;
+    };
+    // Compiling a pattern is slow, and most texts differ from it before its first wildcard.
+    text.starts_with(&pattern[..wildcard]) && wildmatch::WildMatch::new(pattern).matches(text)
 }
 
 /// As `strconv.ParseBool` has it.
@@ -184,7 +190,7 @@ mod tests {
 }
 
 /// Without block scalars: kubectl cannot read one whose first line starts with a tab.
-pub fn yaml(value: &impl serde::Serialize) -> Result<String, serde_saphyr::ser::Error> {
+pub fn yaml(value: &serde_json::Value) -> Result<String, serde_saphyr::ser::Error> {
     serde_saphyr::to_string_with_options(
         value,
         serde_saphyr::ser_options! { prefer_block_scalars: false },

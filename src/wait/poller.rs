@@ -25,7 +25,7 @@ const MAX_SAVED: Duration = Duration::from_secs(20);
 const WATCH_AGAIN_AFTER: Duration = Duration::from_secs(60);
 
 pub struct Poller {
-    last: Option<Standing>,
+    last: Option<ChainState>,
     changed: Instant,
     discovered: Instant,
     pause: Duration,
@@ -38,7 +38,7 @@ pub struct Poller {
 
 /// Where the chains stop.
 #[derive(PartialEq)]
-struct Standing {
+struct ChainState {
     verdicts: Vec<Verdict>,
     causes: BTreeSet<(ObjectId, CauseId)>,
     gaps: BTreeSet<GapReason>,
@@ -63,14 +63,14 @@ impl Poller {
         let causes = diagnosis.graph.nodes.iter().flat_map(|node| {
             node.current_causes().map(|cause| (node.object.id.clone(), cause.id()))
         });
-        let standing = Some(Standing {
+        let state = Some(ChainState {
             verdicts: diagnosis.verdicts().map(|(_, verdict)| verdict).collect(),
             causes: causes.collect(),
             gaps: diagnosis.gaps.iter().map(|gap| gap.reason).collect(),
         });
-        let has_changed = standing != self.last;
+        let has_changed = state != self.last;
         if has_changed {
-            self.last = standing;
+            self.last = state;
             self.expect_change();
         }
         has_changed

@@ -19,6 +19,7 @@ fn a_mistake_is_reported_with_its_file_line_and_the_accepted_keys() {
             "under spec",
         ),
         ("[order-operator]", "[order-*]", "shop.example.com/cluster", "exactly one of `workloads`"),
+        ("removal: orphan", "guards: again", "removal:", "key `guards` is not allowed here"),
         ("deprovision/v1", "deprovision/v9", "apiVersion", "cannot read"),
     ] {
         let sandbox = Sandbox::new().file("team.yaml", RULES.replace(right, wrong));

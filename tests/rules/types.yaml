@@ -8,8 +8,8 @@ admissionregistration.k8s.io/v1:
   - "*ValidatingAdmissionPolicyBinding"
 apiextensions.k8s.io/v1: ["*CustomResourceDefinition"]
 apiregistration.k8s.io/v1: ["*APIService"]
-apps/v1: [Deployment, ReplicaSet, StatefulSet]
-batch/v1: [Job]
+apps/v1: [DaemonSet, Deployment, ReplicaSet, StatefulSet]
+batch/v1: [CronJob, Job]
 coordination.k8s.io/v1: [Lease]
 networking.k8s.io/v1: [Ingress]
 policy/v1: [PodDisruptionBudget]
@@ -29,9 +29,15 @@ resource.k8s.io/v1: [ResourceClaim, "*ResourceSlice"]
 snapshot.storage.k8s.io/v1: [VolumeSnapshot, "*VolumeSnapshotContent"]
 convert.example.com/v2,v1: [Gadget]
 
-keda.sh/v1alpha1: [ScaledObject]
+external-secrets.io/v1: [ExternalSecret]
+keda.sh/v1alpha1: [ScaledObject, ScaledJob]
+resources.azure.com/v1api20200601: [ResourceGroup]
+storage.azure.com/v1api20230101: [StorageAccount]
 argoproj.io/v1alpha1: [Application]
-ec2.aws.upbound.io/v1beta1: ["*VPC", "*Subnet", "*ProviderConfig"]
+ec2.aws.upbound.io/v1beta1: ["*VPC", "*Subnet"]
+# Each provider has a kind of this name. A fixture means the first.
+aws.upbound.io/v1beta1: ["*ProviderConfig"]
+gcp.upbound.io/v1beta1: ["*ProviderConfig"]
 
 hypershift.openshift.io/v1beta1: [HostedCluster, HostedControlPlane, NodePool, AWSEndpointService, AzurePrivateLinkService]
 cluster.x-k8s.io/v1beta2: [Cluster, MachineDeployment, MachineSet, Machine, MachinePool, MachineDrainRule]

@@ -79,7 +79,7 @@ pub async fn run(
     let consent =
         terms::consent(flags, reviewed.as_ref(), !flags.yes && !dry_run && terminal.can_ask());
     let snapshot = session.snapshot(Source::Live(&live));
-    terms::refuse_the_living(&snapshot, &flags.assume_gone).await?;
+    terms::refuse_running_workloads(&snapshot, &flags.assume_gone).await?;
     snapshot.assume_gone(consent.assumptions());
     let mut diagnosis = session.diagnose(&snapshot, &query).await?;
     if flags.save_plan.is_none() {
@@ -196,7 +196,7 @@ impl Abandon<'_> {
         }
         let mut file = self.open_receipt()?;
         if flags.plan.is_none() && !flags.when_stuck && !file.receipt.has_changes() {
-            terms::refuse_strangers(&self.diagnosis, &flags.assume_gone)?;
+            terms::refuse_unrelated_workloads(&self.diagnosis, &flags.assume_gone)?;
         }
         let will_ask = !flags.yes && !is_dry && terminal.can_ask();
         let may_write = !is_dry && (flags.yes || will_ask);

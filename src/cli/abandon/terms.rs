@@ -9,7 +9,7 @@ use crate::cli::args::{AbandonFlags, Allow};
 use crate::diagnosis::{Cost, Diagnosis, Grant, Hold};
 use crate::model::WorkloadName;
 use crate::read::Snapshot;
-use crate::{rules, text};
+use crate::{controller, text};
 
 pub fn grant(flags: &AbandonFlags) -> Grant {
     let cost = |allow: &Allow| match allow {
@@ -46,11 +46,14 @@ pub fn consent(flags: &AbandonFlags, reviewed: Option<&SavedPlan>, will_ask: boo
     consent
 }
 
-pub async fn refuse_the_living(snapshot: &Snapshot<'_>, workloads: &[WorkloadName]) -> Result<()> {
+pub async fn refuse_running_workloads(
+    snapshot: &Snapshot<'_>,
+    workloads: &[WorkloadName],
+) -> Result<()> {
     let find = || {
         workloads
             .iter()
-            .filter_map(|it| rules::alive_as(&snapshot.reader(), it))
+            .filter_map(|it| controller::alive_as(&snapshot.reader(), it))
             .collect::<Vec<_>>()
     };
     match snapshot.run_to_fixpoint(find).await.first() {
@@ -64,7 +67,7 @@ pub async fn refuse_the_living(snapshot: &Snapshot<'_>, workloads: &[WorkloadNam
 }
 
 /// A mistyped name must not pass for a controller that holds nothing.
-pub fn refuse_strangers(diagnosis: &Diagnosis, workloads: &[WorkloadName]) -> Result<()> {
+pub fn refuse_unrelated_workloads(diagnosis: &Diagnosis, workloads: &[WorkloadName]) -> Result<()> {
     let controllers = || {
         diagnosis.graph.nodes.iter().flat_map(|node| {
             let of_causes = node.causes.iter().filter_map(|cause| cause.controller.as_ref());

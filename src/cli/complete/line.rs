@@ -74,7 +74,7 @@ impl<'a> Line<'a> {
             .collect();
         let parser = parser.no_binary_name(true).args_override_self(true);
         let flags = ConnectionFlags::from_arg_matches(&parser.try_get_matches_from(words)?)?;
-        Ok(ConnectionFlags { unattended: true, hurried: true, ..flags })
+        Ok(ConnectionFlags { unattended: true, is_for_completion: true, ..flags })
     }
 
     /// The flag in `--name`, `--name=value`, `-n`, `-nvalue` or `-yn=value`, and its value.

@@ -20,7 +20,7 @@ use crate::text::{self, duration};
 const MARGIN_SECONDS: i64 = 10;
 
 /// kubectl gets at least this long, because the reply that it waits for may hold the only good refresh token.
-const LEAST_PATIENCE: Duration = Duration::from_secs(20);
+const MIN_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// This holds the last failure of each user. Only one kubectl runs at a time, because a second
 /// would find the kubeconfig locked and lose the token that it had just been given.
@@ -93,7 +93,7 @@ impl Login {
         if let Some(grant) = usable(before.as_deref(), replaced) {
             return Ok(grant);
         }
-        if self.flags.hurried {
+        if self.flags.is_for_completion {
             bail!("that is not done during completion");
         }
         if let Some((when, failure)) = failures.get(&self.user)
@@ -134,7 +134,7 @@ impl Login {
                 text::command_line(&arguments)
             );
         };
-        let patience = self.flags.deadline().max(LEAST_PATIENCE);
+        let patience = self.flags.deadline().max(MIN_TIMEOUT);
         let mut command = Command::new(program);
         command
             .args(arguments)

@@ -1,6 +1,8 @@
 //! The user's AWS settings, through AWS's own crates. Their default chain ends at the metadata
 //! address, so it is not used: only a profile's `credential_source` leads there.
 
+use std::error::Error;
+
 use aws_config::environment::EnvironmentVariableCredentialsProvider;
 use aws_config::meta::credentials::CredentialsProviderChain;
 use aws_config::profile::ProfileFileCredentialsProvider;
@@ -8,8 +10,8 @@ use aws_config::provider_config::ProviderConfig;
 use aws_config::web_identity_token::WebIdentityTokenCredentialsProvider;
 use aws_config::{Region, SdkConfig};
 use aws_credential_types::Credentials;
-use aws_credential_types::provider::ProvideCredentials;
 use aws_credential_types::provider::error::CredentialsError;
+use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider};
 use aws_smithy_runtime_api::client::http::{
     HttpConnector, HttpConnectorFuture, SharedHttpClient, SharedHttpConnector, http_client_fn,
 };
@@ -22,7 +24,7 @@ use crate::net::root_cause;
 
 pub struct Settings {
     pub config: SdkConfig,
-    provider: CredentialsProviderChain,
+    provider: SharedCredentialsProvider,
 }
 
 impl Settings {
@@ -40,18 +42,17 @@ impl Settings {
             .with_use_fips(config.use_fips());
         let from_profile = ProfileFileCredentialsProvider::builder().configure(&base);
         let provider = match profile {
-            Some(name) => CredentialsProviderChain::first_try(
-                "profile",
-                from_profile.profile_name(name).build(),
-            ),
-            None => CredentialsProviderChain::first_try(
-                "environment",
-                EnvironmentVariableCredentialsProvider::new(),
-            )
-            .or_else("profile", from_profile.build())
-            .or_else(
-                "token",
-                WebIdentityTokenCredentialsProvider::builder().configure(&base).build(),
+            Some(name) => SharedCredentialsProvider::new(from_profile.profile_name(name).build()),
+            None => SharedCredentialsProvider::new(
+                CredentialsProviderChain::first_try(
+                    "environment",
+                    EnvironmentVariableCredentialsProvider::new(),
+                )
+                .or_else("profile", from_profile.build())
+                .or_else(
+                    "token",
+                    WebIdentityTokenCredentialsProvider::builder().configure(&base).build(),
+                ),
             ),
         };
         Ok(Self { config, provider })
@@ -64,7 +65,9 @@ impl Settings {
                     .to_owned()
             }
             (CredentialsError::CredentialsNotLoaded(_), Some(name)) => {
-                format!("AWS profile {name} has no credentials; check --aws-profile")
+                let reason =
+                    error.source().map(|it| format!(": {}", root_cause(it))).unwrap_or_default();
+                format!("AWS profile {name} has no credentials{reason}; check --aws-profile")
             }
             _ => format!(
                 "no AWS credentials could be had: {}; check the profile, or sign in again",

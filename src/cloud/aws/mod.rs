@@ -11,9 +11,7 @@ mod question;
 mod resource;
 mod route53;
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
@@ -21,28 +19,25 @@ use serde::Deserialize;
 use tokio::sync::Mutex;
 
 pub use holders::Holder;
-pub use question::{About, Finding, Oracle, Question};
+pub use question::About;
 pub use resource::{Located, Place, Resource, Sort, account_of, is_account, region_of};
 
+use super::memory::Memory;
+use super::{Answer, Cloud, Finding, Provider, Question};
 use api::Api;
 use ec2::Lookup;
-
-/// So that `abandon`, which diagnoses over and over, does not get itself throttled.
-const REMEMBERED_FOR: Duration = Duration::from_secs(120);
-
-type Remembered<T> = (Instant, Result<T, String>);
 
 pub struct Aws {
     api: Api,
     /// From `--aws-account`.
     vouched: Option<String>,
-    /// Whether the credentials are proved to be for each place, or what is lacking for that.
-    standings: Mutex<HashMap<Place, Remembered<Standing>>>,
-    remembered: RefCell<HashMap<Question, Remembered<Finding>>>,
+    /// This says for each place whether the credentials are proved to be for it. The lock has each proved only once.
+    accounts: Mutex<Memory<Place, Result<AccountProof, String>>>,
+    findings: Memory<Question, Answer>,
 }
 
 #[derive(Clone)]
-enum Standing {
+enum AccountProof {
     Proved,
     /// Something that is found still exists, but nothing that is not found is gone.
     Unproven(String),
@@ -68,32 +63,29 @@ struct TaggedPage {
     pagination_token: Option<String>,
 }
 
-fn fresh<T: Clone>(known: Option<&Remembered<T>>) -> Option<Result<T, String>> {
-    known.filter(|(at, _)| at.elapsed() < REMEMBERED_FOR).map(|(_, answer)| answer.clone())
-}
+impl Cloud for Aws {
+    fn provider(&self) -> Provider {
+        Provider::Aws
+    }
 
-impl Oracle for Aws {
-    fn answer<'a>(&'a self, question: &'a Question) -> LocalBoxFuture<'a, Result<Finding, String>> {
-        let remembered_or_asked = async {
-            if let Some(answer) = fresh(self.remembered.borrow().get(question)) {
-                return answer;
-            }
-            let answer = self.ask(question).await;
-            self.remembered.borrow_mut().insert(question.clone(), (Instant::now(), answer.clone()));
-            answer
-        };
-        remembered_or_asked.boxed_local()
+    fn answer<'a>(&'a self, question: &'a Question) -> LocalBoxFuture<'a, Answer> {
+        self.findings.recall_or(question.clone(), self.ask(question)).boxed_local()
     }
 }
 
 impl Aws {
     pub fn new(profile: Option<String>, account: Option<String>, deadline: Duration) -> Self {
-        let (standings, remembered) = Default::default();
-        Self { api: Api::new(profile, deadline), vouched: account, standings, remembered }
+        let (accounts, findings) = Default::default();
+        Self { api: Api::new(profile, deadline), vouched: account, accounts, findings }
     }
 
-    async fn ask(&self, Question { place, about }: &Question) -> Result<Finding, String> {
-        let (standing, region) = (self.standing(place).await?, &place.region);
+    async fn ask(&self, question: &Question) -> Answer {
+        let Question::Aws(place, about) = question else {
+            return Err("it is not in AWS".to_owned());
+        };
+        let account_proof =
+            self.accounts.lock().await.recall_or(place.clone(), self.prove(place)).await?;
+        let region = &place.region;
         let found = match about {
             About::Existence(resource) => self.existence(region, resource).await?,
             About::Holders(resource) => match self.existence(region, resource).await? {
@@ -103,26 +95,16 @@ impl Aws {
                 gone => gone,
             },
         };
-        match (found, standing) {
-            (Finding::Gone(_), Standing::Unproven(lack)) => Err(lack),
+        match (found, account_proof) {
+            (Finding::Gone(_), AccountProof::Unproven(lack)) => Err(lack),
             (found, _) => Ok(found),
         }
-    }
-
-    async fn standing(&self, place: &Place) -> Result<Standing, String> {
-        let mut standings = self.standings.lock().await;
-        if let Some(known) = fresh(standings.get(place)) {
-            return known;
-        }
-        let standing = self.prove(place).await;
-        standings.insert(place.clone(), (Instant::now(), standing.clone()));
-        standing
     }
 
     async fn prove(
         &self,
         Place { region, account: named, witness }: &Place,
-    ) -> Result<Standing, String> {
+    ) -> Result<AccountProof, String> {
         let reply: CallerReply =
             self.api.query(&api::STS, region, "GetCallerIdentity", &[]).await?;
         let Caller { account, arn } = reply.caller;
@@ -161,8 +143,8 @@ impl Aws {
             None => None,
         };
         Ok(match named.is_some() || self.vouched.is_some() || owner.as_ref() == Some(&account) {
-            true => Standing::Proved,
-            false => Standing::Unproven(format!(
+            true => AccountProof::Proved,
+            false => AccountProof::Unproven(format!(
                 "it is not found in account {account}, but nothing shows that to be its account; if it is, pass --aws-account"
             )),
         })

@@ -4,11 +4,8 @@ mod credentials;
 mod endpoints;
 mod token;
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use futures::FutureExt;
@@ -17,13 +14,12 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
 use super::http::Http;
-use super::{Account, Answer, Cloud, Existence, Resource};
+use super::memory::Memory;
+use super::{Account, Answer, Cloud, Finding, Provider, Question, Resource};
 use credentials::Credentials;
 use endpoints::Overrides;
 use token::Tokens;
 
-/// So that `abandon`, which diagnoses over and over, does not get itself throttled.
-const REMEMBERED_FOR: Duration = Duration::from_secs(120);
 const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
 
 /// Each type has its own API version.
@@ -40,7 +36,7 @@ pub struct Azure {
     http: Http,
     tokens: Tokens,
     overrides: Overrides,
-    remembered: RefCell<HashMap<Resource, (Instant, Answer)>>,
+    findings: Memory<Resource, Answer>,
 }
 
 #[derive(Default, Deserialize)]
@@ -69,8 +65,20 @@ struct Child {
 }
 
 impl Cloud for Azure {
-    fn existence<'a>(&'a self, resource: &'a Resource) -> LocalBoxFuture<'a, Answer> {
-        self.remembered_or_asked(resource).boxed_local()
+    fn provider(&self) -> Provider {
+        Provider::Azure
+    }
+
+    fn answer<'a>(&'a self, question: &'a Question) -> LocalBoxFuture<'a, Answer> {
+        let answer = async move {
+            let Question::Azure(resource) = question else {
+                return Err("it is not in Azure".to_owned());
+            };
+            let key =
+                Resource { account: resource.account.clone(), id: resource.id.to_lowercase() };
+            self.findings.recall_or(key, self.ask(resource)).await
+        };
+        answer.boxed_local()
     }
 }
 
@@ -82,24 +90,8 @@ impl Azure {
             http: Http::new(deadline),
             tokens: Tokens::new(credentials),
             overrides: Overrides::from_environment()?,
-            remembered: RefCell::default(),
+            findings: Memory::default(),
         }))
-    }
-
-    async fn remembered_or_asked(&self, resource: &Resource) -> Answer {
-        let key = Resource { account: resource.account.clone(), id: resource.id.to_lowercase() };
-        let known = self
-            .remembered
-            .borrow()
-            .get(&key)
-            .filter(|(at, _)| at.elapsed() < REMEMBERED_FOR)
-            .cloned();
-        if let Some((_, answer)) = known {
-            return answer;
-        }
-        let answer = self.ask(resource).await;
-        self.remembered.borrow_mut().insert(key, (Instant::now(), answer.clone()));
-        answer
     }
 
     /// Decides on the error code, never on the status alone.
@@ -108,11 +100,9 @@ impl Azure {
         let is_group = group_of(id).is_some_and(|group| group.len() == id.len());
         let parent = id.to_ascii_lowercase().rfind("/subnets/").map(|end| &id[..end]);
         match (status, body.error.code.as_str(), parent) {
-            (200, ..) if !body.id.is_empty() => Ok(Existence::Exists),
-            (404, code @ "ResourceGroupNotFound", _) => Ok(Existence::Gone(code.to_owned())),
-            (404, code @ "ResourceNotFound", _) if !is_group => {
-                Ok(Existence::Gone(code.to_owned()))
-            }
+            (200, ..) if !body.id.is_empty() => Ok(Finding::Exists(id.clone())),
+            (404, code @ "ResourceGroupNotFound", _) => Ok(Finding::Gone(code.to_owned())),
+            (404, code @ "ResourceNotFound", _) if !is_group => Ok(Finding::Gone(code.to_owned())),
             (404, code @ ("NotFound" | "ParentResourceNotFound"), Some(parent)) => {
                 let (status, network) = self.get(account, parent).await?;
                 let is_listed =
@@ -122,7 +112,7 @@ impl Azure {
                     || (status == 200
                         && network.properties.subnets.is_some_and(|it| !is_listed(&it)))
                 {
-                    true => Ok(Existence::Gone(code.to_owned())),
+                    true => Ok(Finding::Gone(code.to_owned())),
                     false => Err(doubt(404, code)),
                 }
             }

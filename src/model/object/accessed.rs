@@ -67,9 +67,8 @@ impl AccessedFields {
     pub fn through<T: DeserializeOwned>(&self, pointer: &str) {
         self.add(pointer, std::any::type_name::<T>(), |value| {
             let mut unused = BTreeSet::new();
-            let mut note = |path: serde_ignored::Path| _ = unused.insert(pointer_of(&path));
-            let note: &mut dyn FnMut(serde_ignored::Path) = &mut note;
-            serde_ignored::deserialize::<_, _, T>(value, note).ok().map(|_| unused)
+            decode::<T>(value, &mut |path| _ = unused.insert(pointer_of(&path))).ok()?;
+            Some(unused)
         });
     }
 
@@ -80,6 +79,15 @@ impl AccessedFields {
             accessed.push(Access { pointer: pointer.to_owned(), type_name, unused });
         }
     }
+}
+
+/// Reads a value as a `T`, and reports each part for which `T` has no field. Every typed view
+/// goes through this one function, so that the compiler builds one reader for each type.
+pub fn decode<T: DeserializeOwned>(
+    value: &Value,
+    on_unused: &mut dyn FnMut(serde_ignored::Path),
+) -> serde_json::Result<T> {
+    serde_ignored::deserialize(value, on_unused)
 }
 
 fn add_once(known: &mut Vec<String>, new: &str) {

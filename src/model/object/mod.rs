@@ -316,6 +316,11 @@ impl Object {
         self.accessed.as_identifier(pointer);
     }
 
+    /// Returns the text at a JSON Pointer. A recording that was saved without it gives `None`, and no gap.
+    pub fn text_if_saved(&self, pointer: &str) -> Option<&str> {
+        self.peek(pointer).and_then(|_| self.field(pointer)?.as_str())
+    }
+
     /// For a search. What it finds must be read again with `field`, or it is not saved.
     pub fn peek(&self, pointer: &str) -> Option<&Value> {
         self.json().pointer(pointer)
@@ -336,7 +341,7 @@ impl Object {
                     self.json();
                 }
                 self.accessed.through::<T>(at);
-                T::deserialize(value)
+                accessed::decode(value, &mut |_| ())
             }
         }
     }

@@ -90,13 +90,28 @@ impl Object {
         Some(self.latest(|write| write.status)?.time)
     }
 
+    /// Returns when it was made or last written.
+    pub fn last_change(&self) -> Option<Timestamp> {
+        self.last_write().max(self.meta.creation_timestamp)
+    }
+
     /// The annotation has been there since this time, or for longer.
     pub fn annotated_since(&self, key: &str) -> Option<Timestamp> {
         let manager = self.manager_of(key)?;
         Some(self.latest(|write| write.manager == manager)?.time)
     }
 
-    /// The latest write since its deletion that may be by this finalizer's controller.
+    /// Returns the writes of a status or of this finalizer. One that applies a manifest only copies a finalizer.
+    pub fn writes_for(&self, finalizer: &str) -> impl Iterator<Item = &Write> {
+        let adds_it = move |write: &Write| {
+            self.manager_of(finalizer) == Some(&write.manager)
+                && !write.spec
+                && Some(write.time) > self.meta.creation_timestamp
+        };
+        self.writes.iter().filter(move |write| write.status || adds_it(write))
+    }
+
+    /// Returns the latest write since its deletion that may be by this finalizer's controller.
     pub fn write_for(&self, finalizer: &str) -> Option<&Write> {
         let is_own = |write: &Write| self.manager_of(finalizer) == Some(&write.manager);
         // Kubernetes writes the status of its own kinds.

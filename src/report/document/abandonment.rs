@@ -1,6 +1,5 @@
 //! The document of an `abandon`.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Dates, Diagnosis, Loss, Step};
@@ -9,7 +8,8 @@ use crate::diagnosis::{self, Cost, Leftover, Readiness};
 use crate::report::Commands;
 
 /// What `abandon` planned and did, with the last diagnosis.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Abandonment {
     #[serde(flatten)]
@@ -32,7 +32,8 @@ pub struct Abandonment {
     receipt: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct PlannedStep {
     #[serde(flatten)]
     step: Step,
@@ -49,7 +50,8 @@ struct PlannedStep {
     dates: Dates,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 enum Status {
     Ready,
@@ -58,7 +60,8 @@ enum Status {
     NotAllowed,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Failure {
     step: String,
     message: String,

@@ -5,7 +5,6 @@ mod abandonment;
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use abandonment::Abandonment;
@@ -19,7 +18,8 @@ use crate::diagnosis::{
 use crate::model::{Gap, ObjectId};
 
 /// What `why` found. Nothing in it is folded.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Diagnosis {
     api_version: &'static str,
@@ -50,7 +50,8 @@ pub struct Diagnosis {
     gaps: Vec<Gap>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct Loss {
     object: Reference,
@@ -77,14 +78,16 @@ impl Loss {
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct OrderedCommand {
     command: String,
     note: String,
 }
 
 /// Present when no object was named.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Survey {
     /// Every type in scope could be listed.
     complete: bool,
@@ -95,7 +98,8 @@ struct Survey {
     clusters: Vec<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Reference {
     /// Empty for the core group.
     group: String,
@@ -108,7 +112,8 @@ struct Reference {
     cluster: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Target {
     object: Reference,
     verdict: Verdict,
@@ -119,7 +124,8 @@ struct Target {
     notes: Vec<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct Link {
     object: Reference,
@@ -132,7 +138,8 @@ struct Link {
     waits: Vec<Wait>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Wait {
     what: String,
     timing: Timing,
@@ -141,14 +148,15 @@ struct Wait {
     inferred: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Controller {
     name: String,
     state: ControllerState,
     /// Only one that was seen.
     #[serde(skip_serializing_if = "Option::is_none")]
     workload: Option<Reference>,
-    /// Only where it had to be searched for.
+    /// It is set only where the controller had to be searched for.
     #[serde(skip_serializing_if = "Option::is_none")]
     confidence: Option<Confidence>,
     /// It is `gone` on the user's word, as NAMESPACE/WORKLOAD.
@@ -156,7 +164,8 @@ struct Controller {
     assumed_gone: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 enum RemedyType {
     /// Something for a person to do.
@@ -167,7 +176,8 @@ enum RemedyType {
     Force,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct Cause {
     rule: &'static str,
@@ -188,7 +198,8 @@ struct Cause {
     remedies: Vec<Remedy>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Remedy {
     #[serde(rename = "type")]
     sort: RemedyType,
@@ -204,7 +215,8 @@ struct Remedy {
     dates: Dates,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct Dates {
     /// When the state that it rests on began. Absent where nothing shows that.
@@ -231,7 +243,8 @@ impl Dates {
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Step {
     summary: String,
     object: Reference,
@@ -360,7 +373,7 @@ impl Cause {
             steps: alike.iter().flat_map(|remedy| &remedy.steps).map(Step::new).collect(),
             dates: dates(&cause.remedy_forecast),
         });
-        let force = (!cause.forceable.is_empty()).then(|| Remedy {
+        let force = (!cause.last_resorts.is_empty()).then(|| Remedy {
             sort: RemedyType::Force,
             destroys: destroys(true),
             dates: dates(&cause.force_forecast),

@@ -7,11 +7,10 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 
 use super::path::FieldPath;
+use crate::controller::Controller;
 use crate::diagnosis::Cause;
+use crate::messages::has_words;
 use crate::model::Object;
-use crate::rules::support::controller;
-use crate::rules::support::failure::has_words;
-use crate::rules::support::liveness::Liveness;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -66,8 +65,8 @@ fn fits_error(patterns: &[String], error: &str) -> bool {
 }
 
 impl Advice {
-    fn holds(&self, object: &Object, controller: &Liveness, cause: &Cause) -> bool {
-        let is_down = controller.is_down() || controller.is_missing;
+    fn holds(&self, object: &Object, controller: &Controller, cause: &Cause) -> bool {
+        let is_down = controller.is_down() || controller.is_missing();
         let has = |(name, status): (&String, &String)| {
             object.condition(name).is_some_and(|it| it.status.eq_ignore_ascii_case(status))
         };
@@ -79,17 +78,15 @@ impl Advice {
 }
 
 /// Advice for this very error or state comes before the general kind.
-pub fn add(cause: Cause, advice: &[Advice], object: &Object, controller: &Liveness) -> Cause {
+pub fn add(cause: Cause, advice: &[Advice], object: &Object, controller: &Controller) -> Cause {
     let holding: Vec<_> = advice.iter().filter(|it| it.holds(object, controller, &cause)).collect();
     let (specific, general): (Vec<&Advice>, Vec<_>) =
         holding.into_iter().partition(|it| !it.errors.is_empty() || !it.matching.is_empty());
-    let general_fixes = [cause.rule.fix(), controller::FAILING.fix()];
+    // Without a command, generic advice adds nothing to advice for this very error, or to any for a running controller.
+    let is_replaced = !specific.is_empty()
+        || controller.is_running() && !general.is_empty() && cause.error.is_none();
     let mut cause = cause;
-    cause.advice.retain(|it| specific.is_empty() || !general_fixes.contains(&it.summary.as_str()));
-    // Without a command, "see what it is doing" adds nothing to real advice.
-    let look = controller.fix();
-    let is_idle = controller.is_running() && look.kubectl.is_none() && !general.is_empty();
-    cause.advice.retain(|it| !(is_idle && *it == look));
+    cause.advice.retain(|advice| !(is_replaced && advice.is_generic && advice.kubectl.is_none()));
     let cause = specific.iter().rev().fold(cause, |cause, it| cause.fix_first(&it.text));
     general.iter().fold(cause, |cause, it| cause.fix(&it.text))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_saphyr::Spanned;
@@ -76,6 +77,9 @@ pub struct Controller {
     pub namespace: Option<Template>,
     #[serde(default)]
     pub leases: Vec<String>,
+    /// These workloads may update its objects too, and never do its cleanup.
+    #[serde(default)]
+    pub siblings: Vec<String>,
     /// It may run where the cluster cannot show it, so it is never known to be gone.
     #[serde(default)]
     pub external: bool,
@@ -156,6 +160,9 @@ pub struct Failure {
     /// Patterns for the message of a condition or an Event that is no failure.
     #[serde(default)]
     pub except_messages: Vec<String>,
+    /// The controller takes credentials from these Secrets in the object's namespace, although the object does not name them.
+    #[serde(default)]
+    pub secrets: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -181,6 +188,8 @@ pub struct Switch {
     pub errors: Vec<String>,
     /// What it leaves behind, if that is less than forcing does.
     pub leaves: Option<String>,
+    /// The cleanup that the switch lets go on destroys this.
+    pub destroys: Option<String>,
     /// Fields and values with which the controller would ignore it.
     #[serde(default)]
     pub unless: BTreeMap<FieldPath, String>,
@@ -211,19 +220,21 @@ pub struct Keep {
     pub unless: BTreeMap<FieldPath, String>,
 }
 
-/// A mistake comes back as `LINE: what is wrong`.
-pub fn parse(text: &str) -> Result<Vec<Entry>, String> {
-    let options = || serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    let located = |error: serde_saphyr::Error| {
-        let message = error.to_string();
+fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
+    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
+        let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let message = message.split(" at line ").next().unwrap_or_default();
         format!("{}: {}", error.location().map_or(1, |at| at.line()), text::excerpt(message))
-    };
+    })
+}
+
+/// A mistake comes back as `LINE: what is wrong`.
+pub fn parse(text: &str) -> Result<Vec<Entry>, String> {
     let start =
         format!("a rule file starts with `apiVersion: {}` and `kind: {KIND}`", crate::API_VERSION);
     // The version first, so that a later release's file is not blamed for its new keys.
-    let headers: Vec<Header> = serde_saphyr::from_multiple_with_options(text, options())
-        .map_err(|it| format!("{}; {start}", located(it)))?;
+    let headers: Vec<Header> = documents(text).map_err(|mistake| format!("{mistake}; {start}"))?;
     for header in &headers {
         match &header.api_version {
             Some(version) if version.value != crate::API_VERSION => {
@@ -237,8 +248,12 @@ pub fn parse(text: &str) -> Result<Vec<Entry>, String> {
             _ => return Err(format!("1: {start}")),
         }
     }
-    let files: Vec<File> =
-        serde_saphyr::from_multiple_with_options(text, options()).map_err(located)?;
+    entries(text)
+}
+
+/// Reads a rule file that is known to be in this release's format.
+pub fn entries(text: &str) -> Result<Vec<Entry>, String> {
+    let files: Vec<File> = documents(text)?;
     let checked = |entry: Spanned<Entry>| match entry.value.mistake() {
         Some(mistake) => Err(format!("{}: {mistake}", entry.referenced.line())),
         None => Ok(entry.value),

@@ -21,7 +21,7 @@ use crate::model::Object;
 use crate::text;
 
 static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    format::parse(include_str!("well_known.yaml"))
+    format::entries(include_str!("well_known.yaml"))
         .expect("the catalog is fixed and covered by tests")
 });
 

@@ -23,11 +23,16 @@ pub fn cause(object: &Object, entry: &Entry, title: &str) -> Option<Cause> {
         ),
         false => "Remove that setting first, unless it was set on purpose.".to_owned(),
     };
-    Some(match (fix, annotation) {
+    let cause = match (fix, annotation) {
         (Some(fix), _) => cause.fix_with(fix, object.id.kubectl("edit")),
         (None, Some(key)) => {
             cause.fix_with(caution, object.id.kubectl_with("annotate", &[&format!("{key}-")]))
         }
         (None, None) => cause.fix_with(caution, object.id.kubectl("edit")),
-    })
+    };
+    Some(cause.only_if(if object.is_deleting() {
+        "if it is really meant to go"
+    } else {
+        "unless it was set on purpose"
+    }))
 }

@@ -1,14 +1,16 @@
 //! A project's own way to let go without cleaning up.
 
 use super::format::{Entry, Switch};
+use crate::controller::Controller;
 use crate::diagnosis::{Cause, Cost, Edit, Leftover, Remedy, Rule, Step, Withheld};
-use crate::model::Obj;
-use crate::read::Reader;
-use crate::rules::support::failure::{
-    Class, Failing, Judgement, Report, Timeline, Wait, has_words, names_the_cause,
+use crate::evidence;
+use crate::messages::{
+    Class, Failing, Judgement, Message, Timeline, Topic, has_words, names_the_cause,
 };
-use crate::rules::support::liveness::Liveness;
-use crate::rules::support::{controller, evidence, references};
+use crate::model::{Obj, Object, kinds};
+use crate::read::Reader;
+use crate::references;
+use crate::rules::support::controller;
 use crate::text;
 
 pub static RULE: Rule = Rule {
@@ -18,14 +20,19 @@ pub static RULE: Rule = Rule {
         up. That is used only where the catalog knows it to work after deletion has begun. The \
         controller then removes its own finalizer.",
     fixes: &["Fix what it reports."],
-    remedies: &[&SET_SWITCH.doc],
+    remedies: &[&SET_SWITCH.doc, &SET_DESTRUCTIVE_SWITCH.doc],
     reference: controller::FINALIZERS,
 };
 
 static SET_SWITCH: Remedy<Failing> = Remedy::new(Cost::Orphan, "Set the project's own switch.");
 
-/// What the signs of failure that the entry knows amount to.
-pub fn judge(read: &Reader, object: &Obj, controller: &Liveness, entry: &Entry) -> Judgement {
+static SET_DESTRUCTIVE_SWITCH: Remedy<Failing> = Remedy::new(
+    Cost::Disrupt,
+    "The same, where something is then destroyed, such as the resources of the object's dependents.",
+);
+
+/// Returns what the signs of failure that the entry knows amount to.
+pub fn judge(read: &Reader, object: &Obj, controller: &Controller, entry: &Entry) -> Judgement {
     let any = |patterns: &[String], text: &str| {
         patterns.iter().any(|pattern| text::matches(pattern, text))
     };
@@ -43,11 +50,11 @@ pub fn judge(read: &Reader, object: &Obj, controller: &Liveness, entry: &Entry) 
     if !excepted.is_empty() {
         return Judgement::NoReport;
     }
-    let mut reports: Vec<_> = counted.iter().map(|it| Report::of_condition(object, it)).collect();
+    let mut reports: Vec<_> = counted.iter().map(|it| Message::of_condition(object, it)).collect();
     let events = &entry.failure.events;
     if !events.is_empty() {
         for warning in evidence::warnings(read, object).unwrap_or_default() {
-            let report = Report::of_warning(object, &warning);
+            let report = Message::of_event(object, &warning);
             if any(events, &warning.reason) {
                 reports.push(report);
             } else if events.iter().any(|pattern| has_words(pattern, &warning.message)) {
@@ -62,15 +69,15 @@ pub fn judge(read: &Reader, object: &Obj, controller: &Liveness, entry: &Entry) 
             text::matches(keys, key) && text::matches(values, value)
         };
         if entry.failure.annotations.iter().any(fits) && counts(value) {
-            reports.extend(Report::of_annotation(object, key));
+            reports.extend(Message::of_annotation(object, key));
         }
     }
-    let reclass = |report: Report| {
-        let message = report.error.split_once(": ").map_or("", |(_reason, message)| message);
+    let reclass = |report: Message| {
+        let error = report.with_reason();
         let mut named = entry.switches.iter().flat_map(|switch| &switch.errors);
-        if !counts(&report.error) || !counts(message) {
-            report.classed_as(Class::Passing(Wait::InProgress))
-        } else if named.any(|pattern| names_the_cause(pattern, &report.error)) {
+        if !counts(&error) || !counts(&report.text) {
+            report.classed_as(Class::Passing(Topic::InProgress))
+        } else if named.any(|pattern| names_the_cause(pattern, &error)) {
             report.documented()
         } else {
             report
@@ -78,11 +85,41 @@ pub fn judge(read: &Reader, object: &Obj, controller: &Liveness, entry: &Entry) 
     };
     let timeline = Timeline::new(read, object, reports).with_words_of(controller);
     let judgement = timeline.reclassing(reclass).judge();
-    judgement.despite_credentials(read.now(), || references::credentials_written(read, object))
+    judgement.despite_repair(read.now(), || {
+        // Its credentials and its dependents may be in any of its project's API groups.
+        read.record_undiscovered_relatives(&object.id.kind);
+        let ids =
+            entry.failure.secrets.iter().map(|name| kinds::SECRET.id(object.namespace(), name));
+        let written = ids.filter_map(|id| read.if_saved(|read| read.get(&id)).ok()??.last_change());
+        written.max().max(references::credentials_written(read, object))
+    })
+}
+
+/// Names the dependents that would be collected once the object has gone, and that this controller would then clean up.
+fn doomed_dependents(read: &Reader, object: &Obj, entry: &Entry) -> Option<String> {
+    let is_doomed = |other: &Object| {
+        other.is_owned_by(object)
+            && !other.is_deleting()
+            && other.meta.finalizers.iter().any(|name| object.has_finalizer(name))
+    };
+    let relatives = read
+        .types()
+        .listable()
+        .filter(|served| served.namespaced && served.kind.family() == object.id.kind.family());
+    let relatives =
+        relatives.filter(|_| entry.destroys.is_some() && !object.namespace().is_empty());
+    let lists = relatives.map(|served| {
+        read.if_saved(|read| {
+            read.list(&served.kind.within(object.namespace()).metadata(), is_doomed)
+        })
+    });
+    let names = Vec::from_iter(lists.flatten().flatten().map(|doomed| doomed.id.to_string()));
+    (!names.is_empty()).then(|| format!("what {} stands for", text::some_of(&names, 3)))
 }
 
 /// Adds each switch that applies as a remedy, with later ones as its fallbacks.
 pub fn offer(
+    read: &Reader,
     cause: Cause,
     object: &Obj,
     entry: &Entry,
@@ -103,7 +140,11 @@ pub fn offer(
             set.field, set.value
         ));
     }
-    usable.into_iter().fold(cause, |cause, Switch { field, value, leaves, .. }| {
+    let dependents = usable.first().and_then(|_| doomed_dependents(read, object, entry));
+    usable.into_iter().fold(cause, |cause, Switch { field, value, leaves, destroys, .. }| {
+        let destroyed = destroys.as_ref().or(dependents.as_ref());
+        let remedy = if destroyed.is_some() { &SET_DESTRUCTIVE_SWITCH } else { &SET_SWITCH };
+        let warning = destroyed.map(|what| format!(" That destroys {what}.")).unwrap_or_default();
         let shown =
             field.annotation().map_or(field.to_string(), |key| format!("the annotation {key}"));
         let note = |it: &Leftover| Leftover {
@@ -114,10 +155,10 @@ pub fn offer(
         let step = Step::change(object, &format!("Set {field} to {value} on"), &[], vec![edit])
             .leaving(leftovers.iter().map(note));
         cause.offer(
-            &SET_SWITCH,
+            remedy,
             proof(),
             format!(
-                "Sets {shown}, so that the controller can finish. {}",
+                "Sets {shown}, so that the controller can finish.{warning} {}",
                 leaves.as_ref().unwrap_or(&entry.if_forced)
             ),
             vec![step],

@@ -5,7 +5,7 @@ use super::path::Template;
 use crate::diagnosis::RuleContext;
 use crate::model::{Kind, Obj, Object};
 use crate::read::{Read, Reader};
-use crate::rules::support::references;
+use crate::references;
 use crate::text;
 
 pub fn record(cx: &mut RuleContext, waits: &[Wait]) {
@@ -29,7 +29,7 @@ pub fn follow(cx: &mut RuleContext, references: &[Reference]) {
             Some(Err(_)) => continue,
             Some(Ok(kind)) => {
                 let names = field.values_in(object).into_iter().filter(|name| !name.is_empty());
-                names.map(|name| kind.id(object.namespace(), &name)).collect()
+                names.map(|name| references::Reference::written(&name).to(&kind, object)).collect()
             }
             None => {
                 let named = references::under(object, &field.pointer())

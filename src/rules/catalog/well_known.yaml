@@ -49,7 +49,7 @@ finalizers:
     link: https://github.com/argoproj/argo-cd/blob/HEAD/gitops-engine/pkg/sync/hook/hook.go
   - names: [finalizers.fluxcd.io]
     kinds: [Kustomization.kustomize.toolkit.fluxcd.io]
-    controller: {name: Flux's kustomize-controller, workloads: [kustomize-controller*], leases: [kustomize-controller*leader-election*]}
+    controller: {name: Flux's kustomize-controller, workloads: [kustomize-controller*], leases: [kustomize-controller*leader-election*], siblings: &flux [source-controller*, source-watcher, kustomize-controller*, helm-controller*, notification-controller, image-*-controller]}
     guards: The pruning of its inventory.
     ifForced: The objects in its inventory stay, except those in a namespace that is being deleted.
     destroys:
@@ -73,7 +73,7 @@ finalizers:
     link: https://github.com/fluxcd/kustomize-controller/blob/HEAD/docs/spec/v1/kustomizations.md
   - names: [finalizers.fluxcd.io]
     kinds: [HelmRelease.helm.toolkit.fluxcd.io]
-    controller: {name: Flux's helm-controller, workloads: [helm-controller*], leases: [helm-controller*leader-election*]}
+    controller: {name: Flux's helm-controller, workloads: [helm-controller*], leases: [helm-controller*leader-election*], siblings: *flux}
     guards: The Helm uninstall.
     ifForced: The release's objects, storage Secrets and HelmChart stay, except those in a namespace that is being deleted.
     destroys: {what: the Helm release, dataKinds: [], keep: [{field: spec.suspend, value: true}]}
@@ -88,13 +88,14 @@ finalizers:
       - field: spec.uninstall.disableHooks
         value: true
         errors: *hooks
+        destroys: the release's objects, with any claims among them
         leaves: The release is uninstalled, but whatever its delete hooks would have done is not done.
       - {field: spec.suspend, value: true}
     record: [status.history.name, status.helmChart]
     link: https://github.com/fluxcd/helm-controller/blob/HEAD/docs/spec/v2/helmreleases.md
   - names: [finalizers.fluxcd.io]
     kinds: ['*.source.toolkit.fluxcd.io']
-    controller: {name: Flux's source-controller, workloads: [source-controller*], leases: [source-controller*leader-election*]}
+    controller: {name: Flux's source-controller, workloads: [source-controller*], leases: [source-controller*leader-election*], siblings: *flux}
     guards: The removal of its cached artifacts.
     ifForced: Probably only cache files stay.
     advice:
@@ -254,6 +255,7 @@ finalizers:
         controller: running
     failure:
       conditions: [{type: Ready, status: 'False', exceptReasons: [Deleting, Reconciling, WaitingForOwner, '*Throttled', TooManyRequests]}]
+      secrets: [aso-credential]
     # A change to detach-on-delete starts no reconcile.
     switches:
       - {field: 'metadata.annotations[serviceoperator.azure.com/reconcile-policy]', value: skip}
@@ -261,7 +263,7 @@ finalizers:
     link: https://azure.github.io/azure-service-operator/guide/annotations/
   - names: [cnrm.cloud.google.com/finalizer]
     kinds: ['*.cnrm.cloud.google.com']
-    controller: {name: Config Connector, workloads: [cnrm-controller-manager*]}
+    controller: {name: Config Connector, workloads: [cnrm-controller-manager*], siblings: [cnrm-*, configconnector-operator]}
     guards: The deletion of the Google Cloud resource.
     ifForced: The Google Cloud resource stays, and is still billed.
     destroys:
@@ -633,7 +635,7 @@ finalizers:
     link: https://github.com/longhorn/longhorn-manager/blob/HEAD/README.md
   - names: [restores.velero.io/external-resources-finalizer]
     kinds: [Restore]
-    controller: {name: Velero, workloads: [velero]}
+    controller: {name: Velero, workloads: [velero], siblings: [node-agent]}
     guards: The restore's files in object storage.
     ifForced: The restore's files stay in object storage. Restored workloads are not affected.
     removal: orphan
@@ -727,7 +729,7 @@ finalizers:
   # Workloads and data services
   - names: [finalizer.keda.sh]
     kinds: ['*.keda.sh']
-    controller: {name: KEDA, workloads: [keda-operator], leases: [operator.keda.sh]}
+    controller: {name: KEDA, workloads: [keda-operator], leases: [operator.keda.sh], siblings: [keda-*metrics-*, keda-admission*]}
     guards: Stopping the autoscaling, and restoring the original number of replicas if that was asked for.
     ifForced: The workload stays at its present size, which may be zero.
     removal: orphan

@@ -2,9 +2,10 @@
 
 use super::{CLUSTER, CONTROL_PLANE_LABEL, ClusterSpec, MACHINE, cluster_id, core, groups};
 use crate::diagnosis::{Cause, Rule, RuleContext};
+use crate::evidence;
 use crate::model::Object;
 use crate::read::Read;
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&CLUSTER]), phase: Phase::Waits, rules: &[&RULE], run };

@@ -1,6 +1,6 @@
 //! The finalizers of Cluster API's own kinds, and the controllers that remove them.
 
-use super::controllers::{self, Controller};
+use super::controllers::{self, Copies};
 use super::{
     CLUSTER, GROUP, KUBEADM_CONTROL_PLANE, MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET,
     node_name,
@@ -14,7 +14,7 @@ use crate::rules::support::{Check, Kinds, Phase};
 pub static CHECK: Check =
     Check { kinds: Kinds::InGroups(&[GROUP]), phase: Phase::Controller, rules: &[], run };
 
-static FINALIZERS: [(&Kind, &str, &Controller); 8] = [
+static FINALIZERS: [(&Kind, &str, &Copies); 8] = [
     (&CLUSTER, "cluster.cluster.x-k8s.io", &controllers::CORE),
     (&MACHINE_DEPLOYMENT, "cluster.x-k8s.io/machinedeployment", &controllers::CORE),
     (&MACHINE_DEPLOYMENT, "machinedeployment.topology.cluster.x-k8s.io", &controllers::CORE),
@@ -30,7 +30,7 @@ static FINALIZERS: [(&Kind, &str, &Controller); 8] = [
 ];
 
 /// Those that the object has now.
-pub fn finalizers_on(object: &Object) -> Vec<(Hold, &'static Controller)> {
+pub fn finalizers_on(object: &Object) -> Vec<(Hold, &'static Copies)> {
     let present =
         FINALIZERS.iter().filter(|(kind, name, _)| object.is(kind) && object.has_finalizer(name));
     present.map(|(_, name, controller)| (Hold::finalizer(name), *controller)).collect()

@@ -9,9 +9,9 @@ use super::{MACHINE, MACHINE_DELETION, controllers, core, guest, node_name, paus
 use crate::diagnosis::{
     Cause, Cost, Edit, Leftover, Outlook, Remedy, ReportedError, Rule, RuleContext, Step,
 };
+use crate::messages::{Failing, Message, Timeline};
 use crate::model::Object;
 use crate::read::{Read, Reader};
-use crate::rules::support::failure::{Failing, Report, Timeline};
 use crate::rules::support::{Check, Kinds, Phase};
 use crate::text::{self, duration};
 
@@ -87,11 +87,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .find(|it| !it.message.is_empty());
     // The server refuses for a budget with a 429, which is no throttling.
     let refusal = report.as_ref().and_then(|it| match it.message.contains(BUDGET) {
-        true => Some(Report::seen_now(it.message.clone(), it.last_transition_time)),
+        true => Some(Message::seen_now(it.message.clone(), it.last_transition_time)),
         false => REFUSALS
             .iter()
             .any(|words| it.message.contains(words))
-            .then(|| Report::of_condition(machine, it)),
+            .then(|| Message::of_condition(machine, it)),
     });
     let refusal = Timeline::new(read, machine, Vec::from_iter(refusal)).judge().failure();
     let report = report.map(|condition| condition.message).unwrap_or_default();

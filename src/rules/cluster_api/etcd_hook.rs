@@ -2,8 +2,9 @@
 
 use super::{MACHINE, controllers, core, machine};
 use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
+use crate::evidence;
 use crate::read::Read;
-use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&MACHINE]), phase: Phase::Specific, rules: &[&RULE], run };

@@ -76,8 +76,8 @@ pub fn workers(read: &Reader, namespace: &str, keep: impl Fn(&Object) -> bool) -
             waiting.extend(listed.into_iter().filter(|owner| core::governs(owner, kind)));
         }
     }
-    if outermost.is_empty() && read.is_dump() {
-        read.record_gap(
+    if outermost.is_empty() {
+        _ = read.rely_on_absence(
             Gap::not_in_dump(MACHINE.within(namespace)).of_type(&MACHINE).within(namespace),
         );
     }

@@ -154,14 +154,14 @@ pub fn volumes(cx: &mut RuleContext, node: &str, cause: Cause) -> Cause {
         let attachments = cx.read.on(cluster, |read| {
             read.list_complete(&kinds::VOLUME_ATTACHMENT.everywhere(), is_on_it)
         })?;
-        let standing = attachments.iter().filter(|it| !it.is_deleting()).map(|it| {
+        let not_deleting = attachments.iter().filter(|it| !it.is_deleting()).map(|it| {
             let volume = it.field("/spec/source/persistentVolumeName").and_then(|name| name.as_str());
             format!("Nothing has asked to detach {} on {cluster}, so the Node may still have it mounted", volume.unwrap_or(it.name()))
         });
         let none = attachments
             .is_empty()
             .then(|| format!("No VolumeAttachment on {cluster} names the Node"));
-        let facts: Vec<_> = standing.chain(none).collect();
+        let facts: Vec<_> = not_deleting.chain(none).collect();
         cx.continues_on(
             cluster,
             &text::count(attachments.len(), "VolumeAttachment"),

@@ -3,8 +3,9 @@
 use super::machine::{self, Stage};
 use super::{MACHINE, MACHINE_DELETION, core};
 use crate::diagnosis::{Cause, Hold, Leftover, Origin, Rule, RuleContext};
+use crate::evidence;
 use crate::read::Read;
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&MACHINE]), phase: Phase::Controller, rules: &[&RULE], run };
@@ -39,7 +40,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             )
             .facts(reported.flatten())
             .fix("Find the controller that owns the hook, and have it finish.");
-        cx.report(cause.origin(Origin::Owner(hook.clone())).held_by(hook).forceable());
+        cx.report(cause.origin(Origin::Owner(hook.clone())).held_by(hook).stalled());
     }
     Ok(())
 }

@@ -105,5 +105,9 @@ pub fn leftovers(read: &Reader, object: &Obj) -> Read<Vec<Leftover>> {
         known(object).map_or("The resources that the provider made for it", |(_, guarded)| guarded);
     let provider_id: Option<String> = read.view(object, "/spec/providerID")?;
     let id = provider_id.unwrap_or_else(|| object.id.to_string());
-    Ok(vec![Leftover::new("infrastructure", id, &format!("{guarded} stay, and are still billed."))])
+    Ok(vec![Leftover::new(
+        Leftover::INFRASTRUCTURE,
+        id,
+        &format!("{guarded} stay, and are still billed."),
+    )])
 }

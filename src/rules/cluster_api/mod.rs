@@ -20,6 +20,7 @@ use serde::Deserialize;
 use crate::diagnosis::Hold;
 use crate::model::{Kind, Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
+use crate::references::Reference;
 use crate::rules::support::Check;
 
 pub static CHECKS: &[&Check] = &[
@@ -76,44 +77,6 @@ pub struct MachineSpec {
 #[serde(default, rename_all = "camelCase")]
 pub struct Bootstrap {
     pub config_ref: Reference,
-}
-
-/// A reference in either API version's shape.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Reference {
-    api_group: Option<String>,
-    api_version: Option<String>,
-    kind: String,
-    pub name: String,
-    pub namespace: String,
-}
-
-impl Reference {
-    /// What it names, or proof that there is nothing. A reference that is not set names nothing.
-    pub fn follow(&self, read: &Reader, from: &Object) -> Read<Option<Obj>> {
-        self.id(read, from)?.map_or(Ok(None), |id| read.get(&id))
-    }
-
-    pub fn id(&self, read: &Reader, from: &Object) -> Read<Option<ObjectId>> {
-        let kind = match (&self.api_group, &self.api_version) {
-            _ if self.name.is_empty() => return Ok(None),
-            (Some(group), _) => Kind::new(group, &self.kind),
-            (None, Some(version)) => Kind::from_api_version(version, &self.kind),
-            // Read through a CRD with no conversion, which drops the group.
-            (None, None) => match read.types().matching(&self.kind).as_slice() {
-                [only] => only.kind.clone(),
-                _ => {
-                    return Err(read.malformed(
-                        from,
-                        &format!("its reference to a {} names no API group", self.kind),
-                    ));
-                }
-            },
-        };
-        let namespace = if self.namespace.is_empty() { from.namespace() } else { &self.namespace };
-        Ok(Some(kind.id(namespace, &self.name)))
-    }
 }
 
 /// The Cluster that an object says it belongs to.

@@ -2,8 +2,9 @@
 
 use super::{MACHINE, MACHINE_DELETION, controllers, core, guest, node_name};
 use crate::diagnosis::{Cause, Rule, RuleContext};
+use crate::evidence;
 use crate::read::Read;
-use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&MACHINE]), phase: Phase::Specific, rules: &[&RULE], run };
@@ -36,6 +37,6 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .fact(evidence::describe(machine, &report));
     let cause = controller::with_errors(cause, cx, &core);
     let cause = guest::node(cx, &node, cause);
-    cx.report(controller::with_controller(cause, &core).held_by(hold).documented_fix().forceable());
+    cx.report(controller::with_controller(cause, &core).held_by(hold).documented_fix().stalled());
     Ok(())
 }

@@ -5,7 +5,7 @@ use crate::diagnosis::{
     Cause, Cost, Hold, Leftover, Origin, Premise, Remedy, Rule, RuleContext, Seen, Step,
 };
 use crate::model::{Obj, Object, ObjectId};
-use crate::read::{Read, Reader};
+use crate::read::{Read, Reader, Shown, Unread};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check =
@@ -42,17 +42,19 @@ pub fn explain(
 ) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
     let Some(cluster) = cluster_id(object).filter(|_| !holds.is_empty()) else { return Ok(()) };
-    if read.is_dump() {
-        let doubt =
-            read.optional(|read| read.get(&cluster).is_err().then(|| not_in_dump(&cluster)));
-        doubt.into_iter().for_each(|cause| cx.report(cause));
+    if read
+        .optional(|read| Shown(read.get(&cluster)))
+        .0
+        .is_err_and(|unread| unread == Unread::NotSaved)
+    {
+        cx.report(not_in_dump(&cluster));
         return Ok(());
     }
     let (missing, fix) = match read.get(&cluster)? {
         // With no such type, Cluster API was uninstalled, which is the controller's state to report.
         None if read.types().get(&CLUSTER).is_none() => return Ok(()),
         None => (cluster, Some(RULE.fix())),
-        Some(cluster) => match missing_parent(read, object, &cluster)? {
+        Some(cluster) => match read.if_saved(|read| missing_parent(read, object, &cluster))? {
             Some(missing) => (missing, None),
             None => return Ok(()),
         },
@@ -64,7 +66,7 @@ pub fn explain(
             .permanent()
     };
     // A restore or a move creates children before their parents, and nothing dates an absence.
-    let proof = || Ok(Seen(Premise::absence(format!("{missing} has been gone"), None)));
+    let proof = || Seen::by(read, Premise::absence(format!("{missing} has been gone"), None));
     let leftovers = leftovers(read, object)?;
     for hold in holds.into_iter().filter(|hold| cx.claim(hold)).collect::<Vec<_>>() {
         cx.leaves_if_forced(&hold, leftovers.clone());

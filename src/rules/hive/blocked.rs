@@ -7,9 +7,9 @@ use serde::Deserialize;
 
 use super::uninstall::CONTAINER;
 use super::uninstall_log::UninstallLog;
+use crate::messages::{Class, Message, Topic};
 use crate::model::{LogQuery, Obj};
 use crate::read::{Optional, Read, Reader};
-use crate::rules::support::failure::{Class, Report};
 use crate::text::duration::{between, brief};
 
 const LOG_LINES: u32 = 2000;
@@ -17,6 +17,8 @@ const LOG_LINES: u32 = 2000;
 pub struct Blocked {
     pub resources: Vec<String>,
     pub evidence: Vec<String>,
+    /// These are the resources that are blocked or in use, each with its error.
+    pub refusals: Vec<String>,
     /// This is the error with which the uninstaller last stopped.
     fatal: Option<String>,
     /// These are not the routine first failures.
@@ -67,7 +69,7 @@ impl Blocked {
         let is_blocked = |name: &String| log.failures[name].persists || reported.contains(name);
         let unlogged = reported.iter().filter(|name| !log.failures.contains_key(*name));
         let failures = log.failures.iter().map(|(name, failure)| {
-            let state = if is_blocked(name) && class.wait().is_none() {
+            let state = if is_blocked(name) && class.passing().is_none() {
                 "Blocked"
             } else {
                 "Not deleted yet"
@@ -77,7 +79,12 @@ impl Blocked {
         let stopped = log.fatal.iter().map(|error| format!("The uninstaller stopped: {error}"));
         let blocked = log.failures.iter().filter(|(name, _)| is_blocked(name));
         let began = blocked.clone().filter_map(|(_, failure)| failure.first).min();
+        let refused = log.failures.iter().filter(|(name, failure)| {
+            is_blocked(name) || Class::of(&failure.error) == Class::Passing(Topic::InUse)
+        });
+        let refused = refused.map(|(name, failure)| format!("{name} {}", failure.error));
         Self {
+            refusals: unlogged.clone().cloned().chain(refused).collect(),
             evidence: stopped
                 .chain(unlogged.clone().map(|name| format!("Blocked: {name}")))
                 .chain(failures)
@@ -91,10 +98,10 @@ impl Blocked {
         }
     }
 
-    pub fn report(&self) -> Option<Report> {
+    pub fn report(&self) -> Option<Message> {
         let resources = crate::text::count(self.resources.len(), "resource");
         let report =
-            Report::seen_now(format!("The uninstaller cannot delete {resources}"), self.since);
+            Message::seen_now(format!("The uninstaller cannot delete {resources}"), self.since);
         self.persists.then(|| report.classed_as(self.class))
     }
 

@@ -3,15 +3,15 @@
 use jiff::Timestamp;
 
 use super::switch::Spec;
+use crate::controller::Controller;
 use crate::diagnosis::{Cause, Rule};
+use crate::messages::{Class, Failure, Message, Timeline, Topic};
 use crate::model::{Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
-use crate::rules::support::failure::{Class, Failure, Judgement, Problem, Report, Timeline};
-use crate::rules::support::liveness::Liveness;
 
 /// A condition that is True when something has failed.
-pub fn reported(object: &Object, name: &str) -> Option<Report> {
-    object.condition(name).filter(|it| it.is_true()).map(|it| Report::of_condition(object, &it))
+pub fn reported(object: &Object, name: &str) -> Option<Message> {
+    object.condition(name).filter(|it| it.is_true()).map(|it| Message::of_condition(object, &it))
 }
 
 fn secret_of(deployment: &Object, spec: &Spec) -> Option<ObjectId> {
@@ -22,7 +22,7 @@ fn secret_of(deployment: &Object, spec: &Spec) -> Option<ObjectId> {
 pub fn last_changed(read: &Reader, deployment: &Object, spec: &Spec) -> Option<Timestamp> {
     let id = secret_of(deployment, spec)?;
     let secret = read.if_saved(|read| read.get(&id)).ok()??;
-    secret.last_write().max(secret.meta.creation_timestamp)
+    secret.last_change()
 }
 
 /// The failure is `None` where the error passes, or Hive has yet to test new credentials.
@@ -31,7 +31,7 @@ pub fn explain(
     rule: &'static Rule,
     (deployment, spec): (&Obj, &Spec),
     deprovision: &Obj,
-    hive: &Liveness,
+    hive: &Controller,
 ) -> Option<(Cause, Option<Failure>)> {
     // Hive sets these for any error of its test, an outage included, and only its log has the error.
     let failed_test = reported(deprovision, "AuthenticationFailure")
@@ -40,8 +40,8 @@ pub fn explain(
     let id = secret_of(deployment, spec);
     let missing = id.as_ref().filter(|id| read.is_absent(id).unwrap_or(false));
     let absence = missing.map(|id| {
-        let report = Report::seen_now(format!("{id} does not exist"), None);
-        report.classed_as(Class::Lasting(Problem::Configuration))
+        let report = Message::seen_now(format!("{id} does not exist"), None);
+        report.classed_as(Class::Lasting(Topic::Missing))
     });
     let signs = absence.into_iter().chain(failed_test).collect();
     let timeline =
@@ -51,17 +51,16 @@ pub fn explain(
     let touch = format!("{}/retry={}", crate::PROGRAM, read.now().as_second());
     let retry = deprovision.id.kubectl_with("annotate", &["--overwrite", &touch]);
     let judgement = timeline.judge();
-    let (note, lines) = match &judgement {
-        Judgement::NoReport | Judgement::Over => return None,
-        Judgement::Waiting(_, lines) => (judgement.note(), lines.clone()),
-        Judgement::Failing(failure) => (None, failure.lines.clone()),
-    };
+    if judgement.messages().is_empty() {
+        return None;
+    }
+    let (note, lines) = (judgement.note(), judgement.lines());
     if let Some(note) = note {
         let cause = Cause::variant(rule, "passing", "Hive could not test its cloud credentials");
         return Some((cause.facts(lines).fact(note).fix("Wait: Hive tests them again."), None));
     }
     let written = || last_changed(read, deployment, spec);
-    let Some(failure) = judgement.despite_credentials(read.now(), written).failure() else {
+    let Some(failure) = judgement.despite_repair(read.now(), written).failure() else {
         let cause =
             Cause::variant(rule, "changed", "Hive's credentials have changed since it tested them")
                 .facts(lines)
@@ -70,7 +69,7 @@ pub fn explain(
                     "Annotate the ClusterDeprovision, so that Hive tests them again at once.",
                     retry,
                 );
-        return Some((cause.forceable(), None));
+        return Some((cause.stalled(), None));
     };
     if failure.doubt.is_some() {
         let summary = "Hive's test of its cloud credentials fails, and they may be the cause";

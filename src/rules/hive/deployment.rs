@@ -6,11 +6,11 @@ use super::{
     CLUSTER_DEPLOYMENT, DEPLOYMENT_LABEL, DNS_ZONE, FINALIZER, GROUP, controllers, deprovision,
     is_set,
 };
+use crate::controller::{Controller, Gone};
 use crate::diagnosis::{Cause, Cost, Hold, Remedy, Rule, RuleContext, Step};
 use crate::model::Kind;
 use crate::read::Read;
 use crate::rules::support::controller::{self, OwnedFinalizer};
-use crate::rules::support::liveness::{Gone, Liveness};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
@@ -57,7 +57,7 @@ static PROVISION: Kind = Kind::of(GROUP, "ClusterProvision");
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
     let (read, deployment) = (cx.read, cx.object);
-    let (spec, hive): (Spec, _) = (read.spec(deployment)?, controllers(read));
+    let (spec, hive): (Spec, _) = (read.spec(deployment)?, controllers(read, cx.object));
     let zones = read.list(&DNS_ZONE.within(deployment.namespace()), |zone| {
         zone.is_owned_by(deployment) || zone.label(DEPLOYMENT_LABEL) == Some(deployment.name())
     });
@@ -102,7 +102,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             cx.leaves_if_forced(&hold, leftovers);
             let fact = "No remedy until the uninstall Job has ended: removing the finalizer would delete it";
             let cause = controller::cause(cx, &hold, &hive).fact_first(fact);
-            cx.report(cause.forceable_if(false));
+            cx.report(cause.stalled_if(false));
             return Ok(());
         }
         Uninstall::Failing if hive.is_down() => leftovers
@@ -115,11 +115,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     Ok(())
 }
 
-fn uninstalled(cx: &RuleContext, hold: Hold, hive: &Liveness) -> Cause {
+fn uninstalled(cx: &RuleContext, hold: Hold, hive: &Controller) -> Cause {
     let cause = controller::with_controller(Cause::new(&UNINSTALLED).fact(hive.sentence()), hive);
     let cause = cause.held_by(hold.clone()).outlook(hive.outlook()).advise(hive.fix());
     if !hive.is_gone() {
-        return cause.forceable_if(!hive.is_running());
+        return cause.stalled_if(hive.is_stalled());
     }
     let summary = "Removes the finalizer. Nothing is left in the cloud.";
     cause.offer(&REMOVE, hive.gone(), summary, vec![Step::release(cx.object, hold)])

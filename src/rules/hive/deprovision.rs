@@ -4,12 +4,12 @@ use super::blocked::Blocked;
 use super::credentials::{self, reported};
 use super::switch::{self, Spec};
 use super::{DEPLOYMENT_SOURCE, DEPROVISION, FINALIZER, TROUBLESHOOTING, config, uninstall};
+use crate::controller::{Controller, Running, pods};
 use crate::diagnosis::{Cause, Cost, Hold, Outlook, Premise, Remedy, Rule, RuleContext};
+use crate::messages::{Class, Failing, Failure, Message, Timeline};
 use crate::model::Obj;
-use crate::read::{Read, Reader};
+use crate::read::{Read, Reader, Unread};
 use crate::rules::support::controller;
-use crate::rules::support::failure::{Class, Failing, Failure, Report, Timeline};
-use crate::rules::support::liveness::{Liveness, Running, pods};
 
 const SWITCH: &str = "Set `spec.preserveOnDelete` and the `abandon-deprovision` annotation, so that Hive lets go by itself.";
 static GIVE_UP: Remedy<Failing> = Remedy::new(Cost::Orphan, SWITCH);
@@ -79,10 +79,8 @@ enum Progress {
 }
 
 fn cannot_start(deployment: &Obj) -> Premise {
-    let premise = Premise::standing(
-        "Hive has been unable to start the uninstall",
-        deployment.deleting_since(),
-    );
+    let premise =
+        Premise::state("Hive has been unable to start the uninstall", deployment.deleting_since());
     premise.not_before(deployment.spec_written())
 }
 
@@ -102,7 +100,7 @@ pub enum Uninstall {
     NotAtWork,
 }
 
-pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Liveness) -> Read<Uninstall> {
+pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Controller) -> Read<Uninstall> {
     let (read, deployment) = (cx.read, cx.object);
     let found = read.get(&DEPROVISION.id(deployment.namespace(), deployment.name()));
     let mut uninstall = Uninstall::NotAtWork;
@@ -131,16 +129,16 @@ pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Liveness) -> Read<Unins
             (cause, progress)
         }
         Ok(None) if hive.is_shown_down() => return Ok(uninstall),
-        Err(unread) if !read.is_dump() => return Err(unread),
-        _ => match never_started(deployment, spec, hive) {
-            Some(cause) if read.is_dump() => (
-                cause.fact("The dump has no ClusterDeprovision for it"),
-                Progress::CannotStart(cannot_start(deployment)),
-            ),
-            Some(cause) => (
-                cause.fact("It has no ClusterDeprovision"),
-                Progress::CannotStart(cannot_start(deployment)),
-            ),
+        Err(unread) if unread != Unread::NotSaved => return Err(unread),
+        lacking => match never_started(deployment, spec, hive) {
+            Some(cause) => {
+                let fact = if lacking.is_ok() {
+                    "It has no ClusterDeprovision"
+                } else {
+                    "The dump has no ClusterDeprovision for it"
+                };
+                (cause.fact(fact), Progress::CannotStart(cannot_start(deployment)))
+            }
             None => return Ok(uninstall),
         },
     };
@@ -154,7 +152,7 @@ pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Liveness) -> Read<Unins
     cx.report(match progress {
         Progress::UnderWay => cause,
         Progress::Failing(failure, blocked) => switch::offer(
-            cause.forceable_if(failure.may_be_vouched_for() && hive.is_running()),
+            cause.stalled_if(failure.may_be_vouched_for() && hive.is_running()),
             &GIVE_UP,
             failure.proof(hive),
             deployment,
@@ -167,7 +165,7 @@ pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Liveness) -> Read<Unins
     Ok(uninstall)
 }
 
-fn never_started(deployment: &Obj, spec: &Spec, hive: &Liveness) -> Option<Cause> {
+fn never_started(deployment: &Obj, spec: &Spec, hive: &Controller) -> Option<Cause> {
     let (platform, _) = spec.platform()?;
     let outlook = if hive.is_running() { Outlook::Permanent } else { Outlook::Undetermined };
     let cause =
@@ -181,16 +179,16 @@ fn never_started(deployment: &Obj, spec: &Spec, hive: &Liveness) -> Option<Cause
     }
     let (_, field) = REQUIRED.iter().find(|(name, _)| *name == platform)?;
     let path = format!("spec.clusterMetadata.platform.{platform}.{field}");
-    let hint = if platform == "aws" {
-        " An empty string will do, unless its zone is in another account."
-    } else {
-        ""
-    };
     let is_missing = deployment.field(&format!("/{}", path.replace('.', "/"))).is_none();
     is_missing.then(|| {
-        cause
-            .fact(format!("{path} is not set"))
-            .fix_with(format!("Set that field.{hint}"), deployment.id.kubectl("edit"))
+        let (cause, edit) =
+            (cause.fact(format!("{path} is not set")), deployment.id.kubectl("edit"));
+        if platform != "aws" {
+            return cause.fix_with("Set that field.", edit);
+        }
+        let advice =
+            "Set that field. An empty string will do, unless its zone is in another account.";
+        cause.fix_with(advice, edit).only_if("unless its zone is in another account")
     })
 }
 
@@ -199,7 +197,7 @@ fn unfinished(
     deployment: &Obj,
     spec: &Spec,
     deprovision: &Obj,
-    hive: &Liveness,
+    hive: &Controller,
 ) -> Read<(Cause, Progress)> {
     let pods = uninstall::pods(read, deployment);
     let job =
@@ -236,12 +234,14 @@ fn unfinished(
         let (since, last) = pods::crash_times(read, pod);
         let crash = pods::container_failure(read, pod)?;
         let class = blocked.class_of_crash(&crash);
-        Some(Report::seen_now(crash, since).last_at(last).classed_as(class))
+        Some(Message::seen_now(crash, since).last_at(last).classed_as(class))
     });
     // That condition stays while the next Job runs, and a missed deadline says nothing about that Job.
     let restarted = job.as_ref().and_then(|it| it.meta.creation_timestamp);
     let failed = reported(deprovision, "DeprovisionFailed")
-        .filter(|it| it.class.wait().is_none() && (restarted.is_none() || it.since() > restarted))
+        .filter(|it| {
+            it.class.passing().is_none() && (restarted.is_none() || it.since() > restarted)
+        })
         .map(|report| report.classed_as(Class::Untold));
     let mut reports: Vec<_> =
         failed.into_iter().chain(crashes).filter(|_| !has_new_attempt).collect();
@@ -250,15 +250,13 @@ fn unfinished(
     reports.extend(blockage);
     let judgement = Timeline::new(read, deployment, reports).reported_on(deprovision).judge();
     let written = || credentials::last_changed(read, deployment, spec);
-    let judgement = judgement.despite_credentials(read.now(), written);
+    let judgement = judgement.despite_repair(read.now(), written);
     let failure = judgement.failure();
     let (rule, lines, progress) = match failure {
-        Some(failure) => {
-            (&FAILING, failure.lines.clone(), Progress::Failing(failure, blocked.resources))
-        }
+        Some(failure) => (&FAILING, failure.lines(), Progress::Failing(failure, blocked.resources)),
         None => (&RUNNING, Vec::new(), Progress::UnderWay),
     };
-    let cause = Cause::new(rule).facts(lines).facts(&blocked.evidence);
+    let cause = Cause::new(rule).facts(lines).facts(&blocked.evidence).refused(blocked.refusals);
     let cause = cause
         .fact(format!("{} has not completed", deprovision.id))
         .with_related([deprovision.id.clone()]);

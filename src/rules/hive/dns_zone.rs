@@ -2,10 +2,11 @@
 
 use super::{DNS_ZONE, controllers};
 use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Step};
+use crate::messages::{Failing, Message, Timeline};
 use crate::read::Read;
+use crate::references;
 use crate::rules::support::controller::{self, OwnedFinalizer};
-use crate::rules::support::failure::{Failing, Report, Timeline};
-use crate::rules::support::{Check, Kinds, Phase, references};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&DNS_ZONE]), phase: Phase::Specific, rules: &[&RULE], run };
@@ -40,7 +41,7 @@ const GUARDED: [Guarded; 2] = [
     },
     Guarded {
         finalizer: "hive.openshift.io/dnszone",
-        what: "DNS zone",
+        what: Leftover::DNS_ZONE,
         note: "It stays in the cloud, with its records.",
         signs: &[
             ("DNSError", "ActuatorNotInitialized"),
@@ -55,13 +56,13 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, zone) = (cx.read, cx.object);
     for Guarded { finalizer, what, note, signs } in GUARDED {
         let Some(hold) = cx.claim_finalizer(finalizer) else { continue };
-        let hive = controllers(read);
+        let hive = controllers(read, cx.object);
         let leftovers = vec![Leftover::new(what, read.view::<String>(zone, "/spec/zone")?, note)];
         let sign = signs.iter().find_map(|(name, reason)| {
             zone.condition(name).filter(|it| it.is_true() && it.reason.starts_with(reason))
         });
         // No later try can succeed without a managed domain, so its age does not matter.
-        let report = sign.map(|it| match Report::of_condition(zone, &it) {
+        let report = sign.map(|it| match Message::of_condition(zone, &it) {
             report if it.name == "DomainNotManaged" => report.ongoing().documented(),
             report => report,
         });
@@ -69,14 +70,14 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         // The HiveConfig has the managed domains, and the credentials for their parent zones.
         let written =
             || references::credentials_written(read, zone).max(super::config_written(read));
-        let failure = timeline.judge().despite_credentials(read.now(), written).failure();
+        let failure = timeline.judge().despite_repair(read.now(), written).failure();
         let Some(failure) = failure.filter(|_| !hive.is_down()) else {
             OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);
             continue;
         };
         cx.leaves_if_forced(&hold, leftovers.clone());
         let cause =
-            Cause::new(&RULE).facts(&failure.lines).showing(references::missing(read, zone));
+            Cause::new(&RULE).facts(failure.lines()).showing(references::missing(read, zone));
         let cause = if failure.doubt.is_none() { cause.permanent() } else { cause };
         let cause =
             controller::with_controller(cause, &hive).held_by(hold.clone()).documented_fix();

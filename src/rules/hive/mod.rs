@@ -14,14 +14,12 @@ mod switch;
 mod uninstall;
 mod uninstall_log;
 
-use std::rc::Rc;
-
 use serde::Deserialize;
 
+use crate::controller::{Controller, Place, Spec};
 use crate::model::{Kind, Object};
 use crate::read::{Read, Reader};
 use crate::rules::support::Check;
-use crate::rules::support::liveness::{self, Installed, Liveness};
 
 pub static CHECKS: &[&Check] = &[
     &uninstall::CHECK,
@@ -46,14 +44,17 @@ const TROUBLESHOOTING: &str =
     "https://github.com/openshift/hive/blob/master/docs/troubleshooting.md";
 const DEPLOYMENT_SOURCE: &str = "https://github.com/openshift/hive/blob/master/pkg/controller/clusterdeployment/clusterdeployment_controller.go";
 
-static CONTROLLERS: Installed = Installed {
-    title: "Hive",
-    namespace: "hive",
-    deployment: "hive-controllers",
-    label: Some(("hive.openshift.io/component", "hive-controllers")),
-    lease: Some("hive-controllers-leader"),
-    always_so_named: true,
+static CONTROLLERS: Spec = Spec {
+    title: Some("Hive"),
+    finalizers: &["hive.openshift.io/*"],
+    place: Place::Usually(USUAL_NAMESPACE),
+    workloads: &["hive-controllers"],
+    labels: &[("hive.openshift.io/component", "hive-controllers")],
+    leases: &["hive-controllers-leader"],
+    siblings: &["hive-clustersync", "hive-machinepool", "hiveadmission"],
+    is_external: false,
 };
+const USUAL_NAMESPACE: &str = "hive";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -75,11 +76,14 @@ fn config_written(read: &Reader) -> Option<jiff::Timestamp> {
     read.if_saved(|read| read.get(&CONFIG.id("", "hive"))).ok()??.spec_written()
 }
 
-fn controllers(read: &Reader) -> Rc<Liveness> {
-    match config(read).map(|config| config.target_namespace) {
-        Ok(namespace) if !namespace.is_empty() => liveness::find_in(read, &CONTROLLERS, &namespace),
-        _ => liveness::find(read, &CONTROLLERS),
-    }
+/// A HiveConfig shows that Hive's operator has installed it in this cluster, and says where.
+fn controllers(read: &Reader, object: &Object) -> Controller {
+    let is_configured =
+        read.if_saved(|read| read.get(&CONFIG.id("", "hive"))).is_ok_and(|found| found.is_some());
+    let stated = config(read).map(|config| config.target_namespace).unwrap_or_default();
+    let namespace = if stated.is_empty() { USUAL_NAMESPACE } else { &stated };
+    let place = if is_configured { Place::Stated(namespace) } else { CONTROLLERS.place };
+    CONTROLLERS.at(place).find(read, object)
 }
 
 fn is_set(object: &Object, annotation: &str) -> bool {

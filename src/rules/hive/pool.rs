@@ -51,7 +51,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         "Nothing of the pool's own stays."
     };
     let leftovers = vec![Leftover::new("cleanup", &object.id, note)];
-    OwnedFinalizer { hold, controller: &controllers(read), leftovers }.explain(cx);
+    OwnedFinalizer { hold, controller: &controllers(read, cx.object), leftovers }.explain(cx);
     Ok(())
 }
 
@@ -75,6 +75,7 @@ fn wait_for_members(cx: &mut RuleContext) -> Read<()> {
         cx.report(
             cause
                 .fix_with(RULE.fix(), claim.kubectl("delete"))
+                .only_if("once its holder has finished")
                 .destroying("the claimed cluster")
                 .with_related([claim]),
         );

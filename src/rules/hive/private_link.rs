@@ -3,9 +3,9 @@
 use super::switch::{self, Spec};
 use super::{CLUSTER_DEPLOYMENT, FINALIZER, controllers, credentials};
 use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext};
+use crate::messages::{Failing, Message, Timeline};
 use crate::read::Read;
 use crate::rules::support::controller::{self, OwnedFinalizer};
-use crate::rules::support::failure::{Failing, Report, Timeline};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
@@ -40,7 +40,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, deployment) = (cx.read, cx.object);
     for (finalizer, condition) in LINKS {
         let Some(hold) = cx.claim_finalizer(finalizer) else { continue };
-        let hive = controllers(read);
+        let hive = controllers(read, cx.object);
         let ids = AWS_IDS.iter().filter_map(|id| {
             deployment.field(&format!("/status/platformStatus/aws/privateLink/{id}"))?.as_str()
         });
@@ -53,17 +53,17 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             .condition(condition)
             .filter(|it| it.is_true() && it.reason == "CleanupForDeprovisionFailed");
         // Hive rewrites this condition with each error. Its log mixes many controllers of this kind.
-        let reports = failure.iter().map(|it| Report::of_condition(deployment, it).ongoing());
+        let reports = failure.iter().map(|it| Message::of_condition(deployment, it).ongoing());
         let spec: Spec = read.spec(deployment)?;
         let written = || credentials::last_changed(read, deployment, &spec);
         let judgement = Timeline::new(read, deployment, reports.collect()).judge();
-        let failure = judgement.despite_credentials(read.now(), written).failure();
+        let failure = judgement.despite_repair(read.now(), written).failure();
         let Some(failure) = failure.filter(|_| !hive.is_down() && !spec.preserve_on_delete) else {
             OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);
             continue;
         };
         cx.leaves_if_forced(&hold, leftovers.clone());
-        let cause = Cause::new(&RULE).facts(&failure.lines).documented_fix();
+        let cause = Cause::new(&RULE).facts(failure.lines()).documented_fix();
         let cause = controller::with_controller(cause, &hive).held_by(hold);
         cx.report(if deployment.has_finalizer(FINALIZER) {
             cause

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::rules::support::failure::{Class, Problem, Wait, has_words};
+use crate::messages::{Class, Topic, has_words};
 use crate::text::duration::between;
 use crate::text::log_line::pairs;
 
 /// The uninstaller warns about a resource once it has failed for this long.
 const PERSISTENT: Duration = Duration::from_secs(300);
 /// The cloud has answered, and has refused. Hive's own guide gives up on such a resource.
-const REFUSED: Class = Class::Lasting(Problem::Documented);
+const REFUSED: Class = Class::Lasting(Topic::Documented);
 
 #[derive(Default)]
 pub struct UninstallLog {
@@ -104,7 +104,7 @@ fn class_of(error: &str) -> Class {
         ["StatusCode", "Error"].iter().any(|word| has_words(&format!("*{word} {status}*"), error))
     };
     match Class::of(error) {
-        Class::Lasting(_) | Class::Passing(Wait::InUse) => REFUSED,
+        Class::Lasting(_) | Class::Passing(Topic::InUse) => REFUSED,
         Class::Unknown if [400, 403, 409].into_iter().any(is_refusal) => REFUSED,
         class => class,
     }
@@ -125,7 +125,7 @@ impl UninstallLog {
     /// Returns `REFUSED` only if every error that still stands is a refusal.
     pub fn class(&self) -> Class {
         let classes = self.failures.values().map(|failure| failure.class).chain(self.last_error);
-        let gravest = classes.max_by_key(|class| (class.wait().is_some(), *class != REFUSED));
+        let gravest = classes.max_by_key(|class| (class.passing().is_some(), *class != REFUSED));
         gravest.filter(|_| !self.failures.is_empty()).unwrap_or(Class::Untold)
     }
 

@@ -43,7 +43,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         Some(hosted) if hosted.is_deleting() => {
             OwnedFinalizer {
                 hold,
-                controller: &controllers::operator(read),
+                controller: &controllers::OPERATOR.find(read, cx.object),
                 leftovers: Vec::new(),
             }
             .explain(cx);
@@ -51,6 +51,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         }
         Some(hosted) => (cause.fact(format!("{} is not deleting", hosted.id)))
             .fix_with(RULE.fix(), hosted.id.kubectl("delete"))
+            .only_if("if the whole cluster is meant to go")
             .destroying("the cluster"),
         None => cause
             .fact(format!("No HostedCluster has its control plane in {}", deployment.namespace())),
@@ -59,7 +60,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         true => cause,
         false => cause.upcoming_if(cx.has_waits()).offer(
             &REMOVE,
-            Ok(Seen(Premise::standing("its Cluster has been gone", None))),
+            Seen::by(read, Premise::state("its Cluster has been gone", None)),
             "Removes the finalizer: the Cluster that needed these Deployments is gone.",
             vec![Step::release(deployment, hold)],
         ),

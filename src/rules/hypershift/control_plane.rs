@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use super::controllers::CONTROL_PLANE_OPERATOR;
+use super::controllers::control_plane_operator;
 use super::{CONTROL_PLANE, FINALIZER, guest};
+use crate::controller::Controller;
 use crate::diagnosis::{Cause, Leftover, Outlook, Rule, RuleContext};
+use crate::evidence;
 use crate::model::kinds;
 use crate::read::Read;
 use crate::rules::support::controller::{self, OwnedFinalizer};
-use crate::rules::support::liveness::Liveness;
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 use crate::text::duration;
 
 pub static CHECK: Check =
@@ -34,7 +35,7 @@ const GIVES_UP_AFTER: Duration = Duration::from_secs(600);
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
     let (read, control_plane) = (cx.read, cx.object);
-    let operator = CONTROL_PLANE_OPERATOR.in_namespace(read, control_plane.namespace());
+    let operator = control_plane_operator(read, control_plane);
     let note = "Any load balancers, volumes, snapshots and registry storage that the guest cluster made stay.";
     let leftovers = vec![Leftover::new("guest cloud resources", &control_plane.id, note)];
 
@@ -50,7 +51,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     Ok(())
 }
 
-fn cleanup(cx: &mut RuleContext, operator: &Liveness) -> Option<Cause> {
+fn cleanup(cx: &mut RuleContext, operator: &Controller) -> Option<Cause> {
     let (read, control_plane) = (cx.read, cx.object);
     let scaled_down = control_plane.condition("CVOScaledDown").filter(|it| it.is_true());
     let remaining = match control_plane.condition("CloudResourcesDestroyed") {
@@ -80,7 +81,7 @@ fn cleanup(cx: &mut RuleContext, operator: &Liveness) -> Option<Cause> {
 }
 
 /// The two steps before the cleanup, which have no timeout.
-fn preparation(cx: &RuleContext, operator: &Liveness) -> Option<Cause> {
+fn preparation(cx: &RuleContext, operator: &Controller) -> Option<Cause> {
     let (read, control_plane) = (cx.read, cx.object);
     let id = kinds::DEPLOYMENT.id(control_plane.namespace(), "cluster-version-operator");
     let version_operator = read.if_saved(|read| read.get(&id)).ok()?;

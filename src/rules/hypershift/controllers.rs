@@ -1,27 +1,33 @@
 //! HyperShift's operator, and the controllers that it runs in each control-plane namespace.
 
-use std::rc::Rc;
-
+use crate::controller::{Controller, Place, Spec};
+use crate::model::Object;
 use crate::read::Reader;
-use crate::rules::hosting::Component;
-use crate::rules::support::liveness::{self, Installed, Liveness};
+use crate::rules::hosting::COMPONENT_LABEL;
 
-static OPERATOR: Installed = Installed {
-    title: "the HyperShift operator",
-    namespace: "hypershift",
-    deployment: "operator",
-    label: None,
-    lease: Some("hypershift-operator-leader-elect"),
-    always_so_named: false,
+pub static OPERATOR: Spec = Spec {
+    title: Some("the HyperShift operator"),
+    finalizers: &[
+        super::FINALIZER,
+        "hypershift.openshift.io/component-finalizer",
+        "*/hypershift-operator-finalizer",
+    ],
+    place: Place::Usually("hypershift"),
+    workloads: &["operator"],
+    leases: &["hypershift-operator-leader-elect"],
+    siblings: &["control-plane-operator", "cluster-api", "capi-provider"],
+    ..Spec::UNKNOWN
 };
 
-pub static CONTROL_PLANE_OPERATOR: Component = Component {
-    title: "the control-plane operator",
-    deployment: "control-plane-operator",
-    pod_label: ("name", "control-plane-operator"),
-    lease: Some("control-plane-operator-leader-elect"),
-};
-
-pub fn operator(read: &Reader) -> Rc<Liveness> {
-    liveness::find(read, &OPERATOR)
+pub fn control_plane_operator(read: &Reader, object: &Object) -> Controller {
+    let spec = Spec {
+        title: Some("the control-plane operator"),
+        finalizers: &[super::FINALIZER, "*/control-plane-operator-finalizer"],
+        place: Place::Only(object.namespace()),
+        workloads: &["control-plane-operator"],
+        labels: &[("name", "control-plane-operator"), (COMPONENT_LABEL, "control-plane-operator")],
+        leases: &["control-plane-operator-leader-elect"],
+        ..Spec::UNKNOWN
+    };
+    spec.find(read, object)
 }

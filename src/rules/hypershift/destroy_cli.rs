@@ -2,8 +2,9 @@
 
 use super::HOSTED_CLUSTER;
 use crate::diagnosis::{Cause, Leftover, Rule, RuleContext};
+use crate::evidence;
 use crate::read::Read;
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&HOSTED_CLUSTER]), phase: Phase::Specific, rules: &[&RULE], run };
@@ -28,7 +29,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let note = "Its resource groups or VPC, its role assignments and the command's Secrets stay.";
     cx.leaves_if_forced(
         &hold,
-        [Leftover::new("infrastructure", format!("infra ID {infra_id}"), note)],
+        [Leftover::new(Leftover::INFRASTRUCTURE, format!("infra ID {infra_id}"), note)],
     );
     // The command waits for the operator's finalizer.
     if hosted.has_finalizer(super::FINALIZER) {
@@ -46,7 +47,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         hosted.namespace(),
     ]);
     let cause =
-        Cause::new(&RULE).detail(evidence::field_manager(hosted, &hold)).held_by(hold).forceable();
+        Cause::new(&RULE).detail(evidence::field_manager(hosted, &hold)).held_by(hold).stalled();
     let cause =
         cause.fix(format!("Unless it still runs, run `{command}` again with its credentials."));
     cx.report(match platform.as_str() {

@@ -66,7 +66,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         }
     }
     for (finalizer, leftover) in held {
-        let controller = &controllers::operator(read);
+        let controller = &controllers::OPERATOR.find(read, cx.object);
         OwnedFinalizer { hold: Hold::finalizer(finalizer), controller, leftovers: vec![leftover] }
             .explain(cx);
     }

@@ -1,14 +1,16 @@
 //! Karpenter's finalizer on a HostedControlPlane, which needs the guest API server.
 
 use super::CONTROL_PLANE;
+use crate::controller::{Place, Spec};
 use crate::diagnosis::{
     Cause, Cost, Leftover, Premise, Proof, Remedy, Rule, RuleContext, Step, Withheld,
 };
+use crate::evidence;
 use crate::model::{Condition, ObjectId, kinds};
 use crate::read::{Read, Reader};
-use crate::rules::hosting::Component;
+use crate::rules::hosting::COMPONENT_LABEL;
 use crate::rules::support::controller::OwnedFinalizer;
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&CONTROL_PLANE]), phase: Phase::Specific, rules: &[&RULE], run };
@@ -30,11 +32,12 @@ static REMOVE: Remedy<Outage> = Remedy::new(
 
 const FINALIZER: &str = "hypershift.openshift.io/karpenter-finalizer";
 
-static OPERATOR: Component = Component {
-    title: "the Karpenter operator",
-    deployment: "karpenter-operator",
-    pod_label: ("app", "karpenter-operator"),
-    lease: None,
+static OPERATOR: Spec = Spec {
+    title: Some("the Karpenter operator"),
+    finalizers: &[FINALIZER],
+    workloads: &["karpenter-operator"],
+    labels: &[("app", "karpenter-operator"), (COMPONENT_LABEL, "karpenter-operator")],
+    ..Spec::UNKNOWN
 };
 
 /// The guest API server is missing, or has been unavailable since this time.
@@ -76,7 +79,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let Some((outage, proof)) = outage(read, &guest).unwrap_or_default() else {
         OwnedFinalizer {
             hold,
-            controller: &OPERATOR.in_namespace(read, control_plane.namespace()),
+            controller: &OPERATOR
+                .at(Place::Only(control_plane.namespace()))
+                .find(read, control_plane),
             leftovers,
         }
         .explain(cx);

@@ -40,6 +40,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
 
     let leftovers =
         vec![Leftover::new("Secrets", &pool.id, "Its user-data and token Secrets stay.")];
-    OwnedFinalizer { hold, controller: &controllers::operator(read), leftovers }.explain(cx);
+    OwnedFinalizer { hold, controller: &controllers::OPERATOR.find(read, cx.object), leftovers }
+        .explain(cx);
     Ok(())
 }

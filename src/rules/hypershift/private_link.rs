@@ -1,13 +1,15 @@
 //! Private connectivity on AWS, Azure and GCP: one finalizer for each side. None reports a failed deletion.
 
-use super::controllers::{self, CONTROL_PLANE_OPERATOR};
+use super::controllers;
 use super::{CONTROL_PLANE, GROUP};
+use crate::cloud::Provider;
 use crate::diagnosis::{Hold, Leftover, RuleContext, Step};
+use crate::evidence;
 use crate::model::{Kind, Obj};
 use crate::read::{Read, Reader};
 use crate::rules::providers::{aws, azure};
 use crate::rules::support::controller::{self, OwnedFinalizer};
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&AWS, &AZURE, &GCP, &CONTROL_PLANE]),
@@ -82,8 +84,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
 fn explain(cx: &mut RuleContext, side: &Side, hold: Hold) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
     let owner = match side.is_customers {
-        true => CONTROL_PLANE_OPERATOR.in_namespace(read, object.namespace()),
-        false => controllers::operator(read),
+        true => controllers::control_plane_operator(read, object),
+        false => controllers::OPERATOR.find(read, object),
     };
     let ids = guarded_ids(read, object, side)?;
     let note = "The endpoint, its DNS records or its service stay, and can keep the network from being deleted.";
@@ -92,14 +94,14 @@ fn explain(cx: &mut RuleContext, side: &Side, hold: Hold) -> Read<()> {
     if *side.kind == AWS && side.is_customers {
         let names: Vec<String> = read.view(object, "/status/dnsNames")?;
         let note = "Delete only this record: its hosted zone is in use.";
-        leftovers.extend(names.iter().map(|name| Leftover::new("DNS record", name, note)));
+        leftovers.extend(names.iter().map(|name| Leftover::new(Leftover::DNS_RECORD, name, note)));
     }
     let mut cause = None;
     if [&AZURE, &CONTROL_PLANE].contains(&side.kind) {
         let account = azure::account_in(read, object.namespace())?;
         leftovers = ids.iter().map(|id| azure::leftover(&account, id)).collect();
         cause = read
-            .has_cloud()
+            .has_cloud(Provider::Azure)
             .then(|| azure::gone::resources_gone(read, object, &hold, &account, &ids))
             .flatten();
     }

@@ -34,6 +34,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
                     .fact(format!("It holds the control plane of {}", hosted.id))
                     .with_related([hosted.id.clone()])
                     .fix_with(RULE.fix(), hosted.id.kubectl_with("delete", &["--wait=false"]))
+                    .only_if("if the whole cluster is meant to go")
                     .destroying("the cluster")
                     .recreates()
             }))

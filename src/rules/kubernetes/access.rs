@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use crate::controller::Workload;
+use crate::controller::rights::{
+    self, CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING, Subject,
+};
 use crate::diagnosis::taken::Taken;
-use crate::diagnosis::{Cause, Confidence, Controller, Hold, Rule};
+use crate::diagnosis::{Cause, Confidence, Hold, ReportedController, Rule};
 use crate::model::{Gap, Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::rules::support::controller::FINALIZERS;
-use crate::rules::support::liveness::Workload;
-use crate::rules::support::liveness::controller_lookup::rights::{self, Accounts};
-use crate::rules::support::liveness::controller_lookup::{
-    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING,
-};
 
 pub static RULE: Rule = Rule {
     id: "order/access-goes-first",
@@ -33,15 +32,18 @@ pub fn disabled_workloads(read: &Reader, taken: &Taken) -> BTreeSet<ObjectId> {
     for object in taken.objects().filter(|object| !taken.empties(object.namespace())) {
         if object.is(&kinds::SERVICE_ACCOUNT) {
             let ObjectId { namespace, name, .. } = object.id.clone();
-            accounts.push(Accounts { namespace, name });
+            accounts.push(Subject::Accounts { namespace, name });
         }
         let bindings = bindings_ended_by(read, object).unwrap_or_default();
         accounts.extend(bindings.iter().flat_map(|binding| rights::subjects(read, binding)));
     }
-    for accounts in accounts {
-        for (object, workload) in Workload::all_in(read, &accounts.namespace).unwrap_or_default() {
-            let account = kinds::SERVICE_ACCOUNT.id(object.namespace(), &workload.service_account);
-            disabled.extend(accounts.include(&account).then(|| object.id.clone()));
+    for subject in accounts {
+        let Some(namespace) = subject.namespace_of_accounts() else { continue };
+        for Workload { object, service_account, .. } in
+            Workload::all_in(read, namespace).unwrap_or_default()
+        {
+            let account = kinds::SERVICE_ACCOUNT.id(object.namespace(), &service_account);
+            disabled.extend(subject.includes(&account).then(|| object.id.clone()));
         }
     }
     disabled
@@ -78,7 +80,7 @@ pub fn without_access(
     read: &Reader,
     object: &Obj,
     hold: &Hold,
-    controller: &Controller,
+    controller: &ReportedController,
     taken: &Taken,
 ) -> Read<Option<Cause>> {
     let may_grant = |object: &Obj| {

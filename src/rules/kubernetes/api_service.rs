@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{ServiceReference, namespace};
+use crate::controller::{Gone, State, backend};
 use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Step};
+use crate::evidence;
 use crate::model::{Object, kinds};
 use crate::read::{Read, Reader};
-use crate::rules::support::liveness::{Gone, State, backend};
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&kinds::NAMESPACE]),
@@ -38,7 +39,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let read = cx.read;
     let mut failing: BTreeSet<_> =
         read.types().stale.iter().map(|(group, version)| format!("{version}.{group}")).collect();
-    if read.is_dump() {
+    // Without a server there is no discovery, so the objects must tell which APIs fail.
+    if !read.has_server() {
         let last_error = namespace::reported_error(cx.object, "NamespaceDeletionDiscoveryFailure");
         let versions = last_error
             .split_whitespace()
@@ -86,7 +88,7 @@ fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
         true => cause.retitled("", format!("{id} does not answer, because its Service is gone")),
         false => cause,
     };
-    let backend = backend::of(read, "its backend", &service.id()).assuming(read);
+    let backend = backend::assuming(read, "its backend", &service.id(), &read.assumed_gone());
     let cause = if backend.is_assumed_gone() { cause.run_by(backend.as_reported()) } else { cause };
     let cause = cause
         .controller_exists(backend.exists())
@@ -98,7 +100,9 @@ fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
     if is_unavailable && backend.state == State::NotKnown {
         let advice =
             "If its project was uninstalled, delete the APIService. That is for the whole cluster.";
-        return Ok(Some(cause.fix_with(advice, id.kubectl("delete"))));
+        return Ok(Some(
+            cause.fix_with(advice, id.kubectl("delete")).only_if("if its project was uninstalled"),
+        ));
     }
     if !(is_unavailable && backend.is_gone()) {
         return Ok(Some(cause));

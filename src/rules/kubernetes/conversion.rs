@@ -6,10 +6,10 @@ use serde::Deserialize;
 
 use super::admission::webhook::BACKEND;
 use super::{FOREGROUND, ORPHAN, ServiceReference, namespace};
+use crate::controller::{Gone, backend};
 use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Step};
 use crate::model::{Kind, Obj, Probe, Reply, ResourceType, kinds};
-use crate::read::{Read, Reader};
-use crate::rules::support::liveness::{Gone, backend};
+use crate::read::{Read, Reader, Unread};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check { kinds: Kinds::Any, phase: Phase::Specific, rules: &[&RULE], run };
@@ -43,7 +43,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
     if namespace::is_being_emptied(cx) {
         let last_error = namespace::reported_error(object, "NamespaceDeletionContentFailure");
-        let left = read.contents(object.name());
+        let left = read.contents(object.name(), None);
         let kinds: BTreeSet<&Kind> = left.iter().map(|it| &it.id.kind).collect();
         for resource in read.types().iter().filter(|it| !it.kind.is_built_in()) {
             let named = format!(", Kind={} failed", resource.kind);
@@ -54,7 +54,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             if reported
                 || (kinds.contains(&resource.kind)
                     && resource.versions.len() > 1
-                    && !read.is_dump())
+                    && read.has_server())
             {
                 cx.report_isolated(|read| {
                     explain(read, resource, object.name(), &stranded, &last_error)
@@ -63,7 +63,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         }
     } else if object.is_deleting()
         && [FOREGROUND, ORPHAN].iter().any(|it| object.has_finalizer(it))
-        && !read.is_dump()
+        && read.has_server()
     {
         let convertible = read
             .types()
@@ -81,7 +81,7 @@ pub fn any_dead(read: &Reader) -> Option<Cause> {
     let convertible = read
         .types()
         .iter()
-        .filter(|it| !it.kind.is_built_in() && (it.versions.len() > 1 || read.is_dump()));
+        .filter(|it| !it.kind.is_built_in() && (it.versions.len() > 1 || !read.has_server()));
     let check = |resource: &ResourceType| {
         let id = kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group));
         let service: Option<ServiceReference> = read.view(&*read.get(&id).ok()??, SERVICE).ok()?;
@@ -101,11 +101,10 @@ fn explain(
     left: &[Obj],
     last_error: &str,
 ) -> Read<Option<Cause>> {
-    let failure = match read
-        .probe(&Probe::Conversion { kind: resource.kind.clone(), namespace: namespace.to_owned() })
-    {
+    let probe = Probe::Conversion { kind: resource.kind.clone(), namespace: namespace.to_owned() };
+    let failure = match read.has_facts().and_then(|()| read.probe(&probe)) {
         Ok(Reply::Refused(failure)) => failure,
-        Err(_) if read.is_dump() => last_error.to_owned(),
+        Err(Unread::NotSaved) => last_error.to_owned(),
         Ok(Reply::Accepted(_)) | Err(_) => return Ok(None),
     };
     let id = kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group));
@@ -126,8 +125,7 @@ fn explain(
     let backend = backend::of(read, BACKEND, &service.id());
     let cause = cause.controller_exists(backend.exists()).facts(&backend.evidence).outlook(backend.outlook()).advise(backend.fix()).fix_with(
         "As a last resort, stop converting. That affects the whole cluster, and converts no fields.",
-        id.kubectl_with("patch", &["--type=merge", "-p", r#"{"spec":{"conversion":{"strategy":"None","webhook":null}}}"#]),
-    );
+        id.kubectl_with("patch", &["--type=merge", "-p", r#"{"spec":{"conversion":{"strategy":"None","webhook":null}}}"#]), ).only_if("last resort");
     let versions: Vec<Version> = read.view(&crd, "/spec/versions")?;
     let is_writable =
         |object: &&Obj| versions.iter().any(|it| it.storage && it.name == object.version);

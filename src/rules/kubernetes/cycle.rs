@@ -5,6 +5,10 @@ use super::ownership::{Cycle, is_waiting};
 use crate::diagnosis::{Cause, Cost, Edit, Premise, Remedy, Rule, RuleContext, Seen, Step};
 use crate::model::Obj;
 use crate::read::{Read, Reader};
+use crate::rules::support::{Check, Kinds, Phase};
+
+pub static CHECK: Check =
+    Check { kinds: Kinds::Any, phase: Phase::Cycle, rules: &[], run: through_an_owner };
 
 pub static RULE: Rule = Rule {
     id: "kubernetes/ownership-cycle",
@@ -50,14 +54,14 @@ fn cause(read: &Reader, cycle: &Cycle) -> Read<Option<Cause>> {
     let closed = cycle.iter().filter_map(|(member, _)| member.deleting_since()).max();
     Ok(Some(cause.offer(
         &UNBLOCK,
-        Ok(Seen(Premise::standing("they have waited for each other", closed))),
+        Seen::by(read, Premise::state("they have waited for each other", closed)),
         "Clears blockOwnerDeletion on one reference.",
         vec![unblock(&dependent, *index)],
     )))
 }
 
 /// An object whose controller waits for its owner to go, while that owner waits for it in the foreground.
-pub fn through_an_owner(cx: &mut RuleContext) {
+fn through_an_owner(cx: &mut RuleContext) -> Read<()> {
     let object = cx.object;
     let blocked = |owner: &Obj| {
         let mut references = object.meta.owner_references.iter();
@@ -65,10 +69,12 @@ pub fn through_an_owner(cx: &mut RuleContext) {
         is_waiting(owner).then(|| (owner.clone(), index))
     };
     // Between two objects that both wait in the foreground, `report` has found the cycle.
-    let Some((owner, index)) =
-        cx.awaited_now().find_map(blocked).filter(|_| !is_waiting(object) && !cx.has_cause())
+    let Some((owner, index)) = cx
+        .awaited_now()
+        .find_map(blocked)
+        .filter(|_| object.is_deleting() && !is_waiting(object) && !cx.has_cause())
     else {
-        return;
+        return Ok(());
     };
     let summary = format!("The {} and its owner wait for each other", object.id.kind);
     let cause = Cause::variant(&RULE, format!("{} of {}", object.id.kind, owner.id.kind), summary)
@@ -77,13 +83,14 @@ pub fn through_an_owner(cx: &mut RuleContext) {
         .fact(format!("{} is deleting in the foreground, so it waits for its dependents", owner.id))
         .with_related([owner.id.clone()]);
     let since = object.deleting_since().max(owner.deleting_since());
-    let proof = Ok(Seen(Premise::standing("they have waited for each other", since)));
+    let proof = Seen::by(cx.read, Premise::state("they have waited for each other", since));
     cx.report(cause.permanent().offer(
         &UNBLOCK,
         proof,
         "Clears blockOwnerDeletion, so that the owner goes first.",
         vec![unblock(object, index)],
     ));
+    Ok(())
 }
 
 fn unblock(dependent: &Obj, index: usize) -> Step {

@@ -40,8 +40,9 @@ struct Claim {
 pub fn missing(read: &Reader, pod: &Object, node: &ObjectId) -> Option<Cause> {
     let device = for_a_device(read, pod, node).ok().flatten();
     let (user, driver, sign) = device.or_else(|| for_a_volume(read, pod, node).ok().flatten())?;
-    let verb = if read.is_dump() { "does not seem to run" } else { "does not run" };
-    let cause = Cause::variant(&RULE, &driver, format!("Driver {driver} {verb} on {node}"));
+
+    let cause =
+        Cause::variant(&RULE, &driver, format!("Driver {driver} does not seem to run on {node}"));
     let cause = cause
         .fact(format!("{} uses {user}, which only that driver can release", pod.id))
         .fact(sign);
@@ -70,11 +71,10 @@ fn for_a_device(read: &Reader, pod: &Object, node: &ObjectId) -> Read<Missing> {
         let running: BTreeSet<_> =
             slices.iter().filter_map(|it| it.field("/spec/driver")?.as_str()).collect();
         if let Some(device) = devices.into_iter().find(|it| !running.contains(it.driver.as_str())) {
-            let place = if read.is_dump() { "The dump has" } else { "There is" };
             return Ok(Some((
                 claim.id.clone(),
                 device.driver,
-                format!("{place} no ResourceSlice of that driver for the Node"),
+                "No ResourceSlice of that driver was found for the Node".to_owned(),
             )));
         }
     }

@@ -170,9 +170,7 @@ pub fn claim_of_volume(read: &Reader, volume: &Obj) -> Read<Vec<Obj>> {
         return Ok(Vec::new());
     };
     // A dump cannot show that the claim is gone, but the phase does.
-    if read.is_dump()
-        && volume.field("/status/phase").is_some_and(|it| it == "Released" || it == "Failed")
-    {
+    if volume.field("/status/phase").is_some_and(|it| it == "Released" || it == "Failed") {
         return Ok(Vec::new());
     }
     let is_the_same = |claim: &Obj| bound.uid.as_ref().is_none_or(|uid| *uid == claim.meta.uid);

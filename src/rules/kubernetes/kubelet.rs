@@ -7,9 +7,9 @@ use k8s_openapi::api::core::v1::Taint;
 use super::pod::{NODE_DOWN, OUT_OF_SERVICE};
 use crate::diagnosis::Cause;
 use crate::diagnosis::taken::Taken;
+use crate::evidence;
 use crate::model::{Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
-use crate::rules::support::evidence;
 
 /// Returns the Pods that would wait for their kubelet, each with its Node.
 pub fn awaited_for(read: &Reader, taken: &Taken) -> Vec<(Obj, ObjectId)> {

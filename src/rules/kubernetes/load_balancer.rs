@@ -3,10 +3,11 @@
 use k8s_openapi::api::core::v1::LoadBalancerIngress;
 
 use crate::diagnosis::{Cause, Leftover, Rule, RuleContext};
+use crate::evidence;
+use crate::messages::Errors;
 use crate::model::kinds;
 use crate::read::Read;
-use crate::rules::support::errors::Errors;
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&kinds::SERVICE]), phase: Phase::Specific, rules: &[&RULE], run };
@@ -51,7 +52,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let cause = errors
         .lead(read, service, cause, "the cloud controller")
         .if_forced("The load balancer then stays, and is still billed.");
-    let cause = if cause.advice.is_empty() { cause.documented_fix() } else { cause };
-    cx.report(cause.held_by(hold).forceable());
+    let cause = cause.or_documented_fix();
+    cx.report(cause.held_by(hold).stalled());
     Ok(())
 }

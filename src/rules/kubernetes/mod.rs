@@ -6,7 +6,7 @@ mod api_service;
 pub mod collector;
 mod conversion;
 mod crd;
-pub mod cycle;
+mod cycle;
 pub mod data;
 mod driver;
 mod forced_namespace;
@@ -37,6 +37,7 @@ pub static CHECKS: &[&Check] = &[
     &crd::CHECK,
     &volume::CHECK,
     &owner::CHECK,
+    &cycle::CHECK,
     &unreleased::CHECK,
     &forced_namespace::CHECK,
     &admission::CHECK,

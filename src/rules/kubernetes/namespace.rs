@@ -52,7 +52,7 @@ pub fn is_being_emptied(cx: &RuleContext) -> bool {
 
 /// What a refused delete has left standing. Nothing else is deleted until the Pods have gone.
 pub fn undeleted(cx: &RuleContext) -> Vec<Obj> {
-    let contents = cx.read.contents(cx.object.name());
+    let contents = cx.read.contents(cx.object.name(), None);
     let has_pods = contents.iter().any(|object| object.is(&kinds::POD));
     contents
         .iter()
@@ -78,25 +78,23 @@ fn unseen_contents(cx: &RuleContext, contents: &[Obj]) -> Option<Cause> {
         let (resource, rest) = part.split_once(" has ")?;
         Some((resource.trim_end_matches('.'), rest.split(' ').next()?))
     });
-    let is_unseen = |(resource, _): &(&str, &str)| match read.types().matching(resource).first() {
-        Some(known) if contents.iter().any(|it| it.is(&known.kind)) => false,
-        Some(known) => {
-            read.is_dump()
-                || read.list(&known.kind.within(namespace.name()).metadata(), |_| true).is_err()
+    let is_unseen = |(resource, _): &(&str, &str)| {
+        let known = read.types().matching(resource).first().map(|known| &known.kind);
+        if known.is_some_and(|kind| contents.iter().any(|object| object.is(kind))) {
+            return false;
         }
-        None => read.is_dump(),
+        let gap = Gap::not_in_dump(format!("the {resource} in {}", namespace.name()))
+            .within(namespace.name());
+        read.rely_on_absence(Gap { lacking_type: Some((*resource).into()), ..gap }).is_err()
+            || known.is_some_and(|kind| {
+                read.list(&kind.within(namespace.name()).metadata(), |_| true).is_err()
+            })
     };
     let unseen: Vec<_> = counts.filter(is_unseen).collect();
-    for (resource, _) in unseen.iter().filter(|_| read.is_dump()) {
-        let gap = Gap::not_in_dump(format!("the {resource} in {}", namespace.name()));
-        read.record_gap(
-            Gap { lacking_type: Some((*resource).into()), ..gap }.within(namespace.name()),
-        );
-    }
     let counted: Vec<_> =
         unseen.iter().map(|(resource, number)| format!("{number} of type {resource}")).collect();
     let what = Some(text::some_of(&counted, 4)).filter(|it| !it.is_empty())?;
-    let reason = if read.is_dump() { "the dump lacks" } else { "could not be read" };
+    let reason = if read.has_server() { "could not be read" } else { "the dump lacks" };
     let finalizers = reported_error(namespace, "NamespaceFinalizersRemaining");
     let cause = Cause::variant(
         &unexplained::UNSEEN,
@@ -124,7 +122,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let foreign = in_spec.iter().filter(|name| *name != "kubernetes");
         foreign.for_each(|name| cx.note_unknown_cleanup(Hold::finalizer(name)));
     }
-    let contents = read.contents(namespace.name());
+    let contents = read.contents(namespace.name(), None);
     let held = contents.iter().filter(|it| it.is_deleting() || !it.meta.finalizers.is_empty());
     cx.waits_for_contents("its contents", held.cloned().collect());
     for name in Hold::in_namespace_spec(namespace) {
@@ -132,18 +130,18 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         if !namespace.has_finalizer(&name) && cx.claim(&hold) {
             let cause =
                 Cause::new(&FOREIGN).fact(format!("Namespace has {name} in spec.finalizers"));
-            cx.report(cause.held_by(hold).documented_fix().forceable());
+            cx.report(cause.held_by(hold).documented_fix().stalled());
         }
     }
-    if is_being_emptied(cx)
-        && (read.is_dump() || read.is_incomplete())
-        && let Some(cause) = unseen_contents(cx, &contents)
-    {
-        cx.report(cause);
-    } else if read.is_dump() && !cx.has_waits() && is_being_emptied(cx) {
-        return Err(
-            read.record_gap(Gap::not_in_dump(format!("what is left in {}", namespace.name())))
-        );
+    if !is_being_emptied(cx) {
+        return Ok(());
+    }
+    match unseen_contents(cx, &contents) {
+        Some(cause) => cx.report(cause),
+        None if !cx.has_waits() => {
+            read.rely_on_absence(Gap::not_in_dump(format!("what is left in {}", namespace.name())))?
+        }
+        None => {}
     }
     Ok(())
 }

@@ -37,11 +37,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let ownership = Ownership::within(read, owner.namespace());
     let dependents = ownership.dependents(owner, |it| orphan || it.block_owner_deletion);
     if dependents.is_empty() {
-        if read.is_dump() {
-            return Err(
-                read.record_gap(Gap::not_in_dump(format!("the dependents of {}", owner.id)))
-            );
-        }
+        read.rely_on_absence(Gap::not_in_dump(format!("the dependents of {}", owner.id)))?;
         if !cx.is_explained() {
             unreleased::report(cx, hold);
         }
@@ -67,7 +63,7 @@ fn orphaning(cx: &mut RuleContext, hold: Hold, dependents: &[Obj]) {
         &hold,
         dependents.iter().map(|dependent| Leftover::new("dependent", &dependent.id, note)),
     );
-    for dependent in dependents.iter().take(MAX_PROBED).filter(|_| !read.is_dump()) {
+    for dependent in dependents.iter().take(MAX_PROBED).filter(|_| read.has_server()) {
         let index = dependent
             .meta
             .owner_references

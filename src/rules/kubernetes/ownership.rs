@@ -27,7 +27,7 @@ impl Ownership {
     pub fn within(read: &Reader, namespace: &str) -> Rc<Self> {
         read.shared(&format!("ownership in {namespace}"), |read| {
             let (objects, mut dependents) =
-                (read.contents(namespace), HashMap::<_, BTreeSet<_>>::new());
+                (read.contents(namespace, None), HashMap::<_, BTreeSet<_>>::new());
             for (index, object) in objects.iter().enumerate() {
                 for key in object.meta.owner_references.iter().flat_map(|it| [&it.uid, &it.name]) {
                     dependents.entry(key.clone()).or_default().insert(index);

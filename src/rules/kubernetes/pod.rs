@@ -7,10 +7,11 @@ use serde::Deserialize;
 
 use super::driver;
 use crate::diagnosis::{Cause, Outlook, Rule, RuleContext};
+use crate::evidence;
+use crate::messages::{self, Errors};
 use crate::model::{Object, ObjectId, Opaque, kinds};
 use crate::read::{Read, Reader};
-use crate::rules::support::errors::{self, Errors};
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 use crate::text::duration;
 
 pub static CHECK: Check = Check {
@@ -128,8 +129,7 @@ fn in_grace(read: &Reader, pod: &Object, due: Timestamp) -> Cause {
             .fix_with("See what it waits for.", pod.id.kubectl_with("logs", &["--all-containers", "--tail=100"]))
             .fix_with(
                 "If it may be killed before it has finished, shorten its grace period.",
-                pod.id.kubectl_with("delete", &["--grace-period=30"]),
-            );
+                pod.id.kubectl_with("delete", &["--grace-period=30"]), ).only_if("if it may be killed before it has finished");
         Errors::of(read, pod, None).explain_without_fix(read, pod, cause)
     })
 }
@@ -143,7 +143,7 @@ fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
         }
         // Only the kubelet writes False, so it answers, and the Node must not be taken for off.
         Ok(Some(node)) if let Some(ready) = node.condition("Ready").filter(|it| it.is_false()) => {
-            let summary = format!("{id} is not ready: {}", errors::gist(&ready.message));
+            let summary = format!("{id} is not ready: {}", messages::gist(&ready.message));
             let cause = Cause::variant(&NODE_DOWN, "unready", summary.trim_end_matches([':', ' ']))
                 .fact(evidence::describe(&node, &ready))
                 .fact(late)
@@ -152,7 +152,8 @@ fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
                     "Fix what its kubelet reports; it then stops the Pod.",
                     id.kubectl("describe"),
                 )
-                .fix_with(FORCE, pod.id.kubectl_with("delete", &["--grace-period=0", "--force"]));
+                .fix_with(FORCE, pod.id.kubectl_with("delete", &["--grace-period=0", "--force"]))
+                .only_if("if its process can do no harm");
             Errors::of(read, pod, None).explain_without_fix(read, pod, cause)
         }
         Ok(Some(node)) if !node.condition("Ready").is_some_and(|ready| ready.is_true()) => {
@@ -167,7 +168,9 @@ fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
                     "If it is known to be off, mark it out of service.",
                     taint.map(str::to_owned).into(),
                 )
+                .only_if("if it is known to be off")
                 .fix_with(FORCE, pod.id.kubectl_with("delete", &["--grace-period=0", "--force"]))
+                .only_if("if its process can do no harm")
         }
         _ => {
             let errors = Errors::of(read, pod, None);
@@ -181,7 +184,7 @@ fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
             } else {
                 cause
             };
-            cause.forceable_if(false).documented_fix()
+            cause.documented_fix()
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use super::ServiceReference;
 use super::admission::webhook::{self, BACKEND, Webhook};
+use crate::controller::rights;
+use crate::controller::{Workload, backend};
 use crate::diagnosis::taken::Taken;
-use crate::diagnosis::{Cause, Confidence, Controller, Evidence, Hold, Rule};
+use crate::diagnosis::{Cause, Confidence, Evidence, Hold, ReportedController, Rule};
 use crate::model::{Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::rules::support::controller::FINALIZERS;
-use crate::rules::support::liveness::controller_lookup::rights;
-use crate::rules::support::liveness::{Workload, backend};
 
 pub static RULES: &[&Rule] = &[&STRANDS, &LOSES_BACKEND, &super::access::RULE];
 
@@ -39,7 +39,7 @@ pub fn without_controller(
     read: &Reader,
     object: &Obj,
     hold: &Hold,
-    controller: &Controller,
+    controller: &ReportedController,
 ) -> Option<Cause> {
     let workload = controller.workload.as_ref()?;
     let is_a_guess = controller.confidence == Some(Confidence::Guess);
@@ -150,10 +150,10 @@ fn what_goes(read: &Reader, service: &ObjectId, taken: &Taken) -> Read<Option<St
     let selector: std::collections::BTreeMap<String, String> =
         read.view(&found, "/spec/selector")?;
     let mut behind = Workload::all_in(read, &service.namespace)?;
-    behind.retain(|(_, it)| {
+    behind.retain(|it| {
         !selector.is_empty()
             && selector.iter().all(|(key, value)| it.pod_labels.get(key) == Some(value))
     });
-    let all_go = behind.iter().all(|(it, _)| taken.includes(&it.id));
-    Ok(behind.first().filter(|_| all_go).map(|(it, _)| format!("which is served by {}", it.id)))
+    let all_go = behind.iter().all(|it| taken.includes(&it.object.id));
+    Ok(behind.first().filter(|_| all_go).map(|it| format!("which is served by {}", it.object.id)))
 }

@@ -1,9 +1,10 @@
 //! A built-in finalizer that has nothing left to wait for.
 
 use crate::diagnosis::{Cause, Hold, Leftover, Rule, RuleContext};
+use crate::evidence;
 use crate::model::kinds;
 use crate::read::Read;
-use crate::rules::support::{Check, Kinds, Phase, controller, controller_manager, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller, controller_manager};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&kinds::POD]), phase: Phase::Collector, rules: &[&RULE], run };

@@ -3,13 +3,13 @@
 use serde::Deserialize;
 
 use super::in_use;
+use crate::controller::{Controller, Spec, State};
 use crate::diagnosis::{Cause, Evidence, Hold, Leftover, Origin, Rule, RuleContext};
+use crate::evidence;
+use crate::messages::Errors;
 use crate::model::{Obj, Object, kinds};
 use crate::read::{Read, Reader};
-use crate::rules::support::errors::Errors;
-use crate::rules::support::liveness::controller_lookup::{self, Hints};
-use crate::rules::support::liveness::{Liveness, State};
-use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&kinds::PV, &kinds::VOLUME_ATTACHMENT]),
@@ -79,7 +79,7 @@ fn attached(cx: &mut RuleContext, hold: Hold) -> Read<()> {
             Cause::variant(&ATTACHED, "unreleased", "The attacher has not released the volume"),
             &hold,
         );
-        cx.report(cause.forceable());
+        cx.report(cause.stalled());
     }
     cx.waits_for("its VolumeAttachment", leaving);
     for attachment in staying {
@@ -102,8 +102,8 @@ fn not_detached(cx: &mut RuleContext, hold: Hold) -> Read<()> {
     let node = kinds::NODE.id("", &cx.read.view::<String>(cx.object, "/spec/nodeName")?);
     let absence = cx.read.unreported(|read| {
         let is_gone = !node.name.is_empty() && read.seems_absent(&node).unwrap_or(false);
-        let verb = if read.is_dump() { "is not among the dump's Nodes" } else { "does not exist" };
-        Evidence::from_iter(is_gone.then(|| format!("{node} {verb}")))
+
+        Evidence::from_iter(is_gone.then(|| format!("{node} was not found")))
     });
     let cause = match absence.lines().first() {
         Some(fact) if cause.controller.as_ref().is_some_and(|it| it.state == State::Running || it.state == State::NotKnown) => cause
@@ -113,7 +113,7 @@ fn not_detached(cx: &mut RuleContext, hold: Hold) -> Read<()> {
             .fix("Check in your cloud or storage system that the disk is detached; only then remove the finalizer."),
         _ => cause.showing(absence),
     };
-    cx.report(cause.if_forced("The disk may then stay attached.").forceable());
+    cx.report(cause.if_forced("The disk may then stay attached.").stalled());
     Ok(())
 }
 
@@ -127,7 +127,7 @@ fn not_deleted(cx: &mut RuleContext, hold: Hold) -> Read<()> {
     );
     if !cx.is_explained() && in_use::claim_of_volume(read, volume)?.is_empty() {
         let cause = Cause::new(&NOT_DELETED).fact(format!("{} is backed by {id}", volume.name()));
-        cx.report(with_driver(cx, cause, &hold).forceable());
+        cx.report(with_driver(cx, cause, &hold).stalled());
     }
     Ok(())
 }
@@ -144,43 +144,31 @@ fn with_driver(cx: &RuleContext, cause: Cause, hold: &Hold) -> Cause {
         return cause.fix("Check kube-controller-manager and the volume's Events.");
     };
     let prefix = if hold.key().starts_with(ATTACHER) { "external-attacher-leader-" } else { "" };
-    let (title, leases) =
-        (format!("the driver {driver}"), [format!("{prefix}{}", driver.replace('.', "-"))]);
-    let found = controller_lookup::find(
-        read,
-        object,
-        hold.key(),
-        &Hints { title: Some(&title), leases: &leases, ..Hints::default() },
-    );
-    let errors =
-        read.optional(|read| Errors::of(read, object, Some(&with_sidecars(read, &found.liveness))));
+    let (title, lease) =
+        (format!("the driver {driver}"), format!("{prefix}{}", driver.replace('.', "-")));
+    let spec = Spec { title: Some(&title), leases: &[&lease], ..Spec::UNKNOWN };
+    let found = spec.find_for(read, object, Some(hold.key()));
+    let errors = read.optional(|read| Errors::of(read, object, Some(&with_sidecars(read, &found))));
     let cause = match errors.failure() {
         // A driver that reports errors is at work, wherever it runs.
-        Some(_) if !found.liveness.is_running() => {
-            let cause =
-                errors.lead(read, object, cause, &title).run_by(found.liveness.as_reported());
-            return if cause.advice.is_empty() { cause.documented_fix() } else { cause };
+        Some(_) if !found.is_running() => {
+            let cause = errors.lead(read, object, cause, &title).run_by(found.as_reported());
+            return cause.or_documented_fix();
         }
         Some(_) => errors.lead(read, object, cause, &title),
         None if errors.has_given_up() => errors.lead(read, object, cause, &title),
-        None if found.liveness.is_down() || found.liveness.is_missing => {
-            let summary = format!(
-                "{}: {}",
-                cause.summary,
-                found.liveness.sentence().replacen("The", "the", 1)
-            );
+        None if found.is_down() || found.is_missing() => {
+            let summary = format!("{}: {title} {}", cause.summary, found.predicate());
             let cause = Errors::of(read, object, None).explain_without_fix(read, object, cause);
-            controller::with_errors(cause.retitled(&summary, &summary), cx, &found.liveness)
+            controller::with_errors(cause.retitled(&summary, &summary), cx, &found)
         }
         None => errors.explain_without_fix(read, object, cause),
     };
-    controller::with_controller(cause, &found.liveness)
-        .outlook(found.outlook())
-        .advise(found.liveness.fix())
+    controller::with_controller(cause, &found).outlook(found.outlook()).advise(found.fix())
 }
 
 /// A sidecar's Lease names no Pod. Another driver's log does no harm, since it never names this volume.
-fn with_sidecars(read: &Reader, driver: &Liveness) -> Liveness {
+fn with_sidecars(read: &Reader, driver: &Controller) -> Controller {
     #[derive(Default, Deserialize)]
     struct Container {
         name: String,

@@ -1,11 +1,12 @@
 //! An add-on's pre-delete hooks, and its works on a hosting cluster.
 
 use super::{ADD_ON, ADD_ON_MANAGER, WORK, hook_job, reach, work};
+use crate::controller::Controller;
 use crate::diagnosis::{Cause, Hold, Leftover, Origin, Rule, RuleContext, Step};
+use crate::evidence;
 use crate::model::{Filter, Obj, ObjectId};
 use crate::read::Read;
-use crate::rules::support::liveness::{self, Liveness};
-use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&ADD_ON]), phase: Phase::Specific, rules: &[&RULE], run };
@@ -77,12 +78,12 @@ fn shipped(cx: &RuleContext, cluster: &str) -> Read<Option<Vec<ObjectId>>> {
 }
 
 /// The hub's own manager runs the add-ons that come from a template. Any other brings its own.
-fn manager(cx: &RuleContext, hold: &Hold) -> Liveness {
+fn manager(cx: &RuleContext, hold: &Hold) -> Controller {
     let references = cx.object.field("/status/configReferences").and_then(|it| it.as_array());
     if references.into_iter().flatten().any(|it| it["resource"] == "addontemplates") {
-        return Liveness::clone(&liveness::find(cx.read, &ADD_ON_MANAGER));
+        return ADD_ON_MANAGER.find(cx.read, cx.object);
     }
-    Liveness::not_known(
+    Controller::not_known(
         "the add-on's own manager",
         vec![
             "It is no template add-on, so it brings its own manager".to_owned(),
@@ -134,11 +135,11 @@ fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
                     .map(|job| format!("The hook of {} is {job} on {cluster}", add_on.name())),
             )
             .facts(&reach.evidence)
-            .forceable_if(reach.is_in_doubt)
+            .stalled_if(reach.is_in_doubt)
             .force_warning("If the spoke is connected, that deletes the running hook.")
             .fix(format!("On {cluster}, see whether {what} still runs or has failed."));
         match reach.trouble.clone() {
-            Some(trouble) => trouble.details(&reach.evidence).forceable_if(reach.is_in_doubt),
+            Some(trouble) => trouble.details(&reach.evidence).stalled_if(reach.is_in_doubt),
             None => hook_job::follow(
                 cx,
                 cluster,

@@ -1,15 +1,13 @@
 //! The work agent, as its spoke shows it.
 
-use std::rc::Rc;
-
 use serde::Deserialize;
 
 use super::{KLUSTERLET, MANAGED_CLUSTER, WORK_SOURCE};
+use crate::controller::{self, Controller, Place, State};
 use crate::diagnosis::{Advice, Cause, Origin, Rule};
+use crate::messages::{Errors, Topic};
 use crate::model::{Obj, kinds};
 use crate::read::{Read, Reader};
-use crate::rules::support::errors::{self, Errors, Meaning};
-use crate::rules::support::liveness::{self, ControllerLocation, Liveness, Naming, State};
 
 pub static RULE: Rule = Rule {
     id: "ocm/agent-down",
@@ -51,7 +49,7 @@ pub fn klusterlets(read: &Reader, cluster: &str) -> Read<Klusterlets> {
 pub struct Agent {
     /// As the user has named it.
     pub cluster: String,
-    pub liveness: Rc<Liveness>,
+    pub controller: Controller,
     /// Its last words, or why it cannot reach the hub.
     trouble: Errors,
     klusterlet: Option<Obj>,
@@ -80,68 +78,67 @@ fn observe(read: &Reader, cluster: &str) -> Read<Agent> {
         .unwrap_or(&forms[0])
         .clone();
     let title = &format!("the work agent on {cluster}");
-    let liveness = match klusterlet.is_none() && present.is_empty()
-        || spec.deploy_option.mode.ends_with("Hosted")
-    {
-        true => Rc::new(Liveness::not_known(
-            title,
-            vec!["Its agent may run on a hosting cluster".to_owned()],
-        )),
-        false => liveness::assess(
-            read,
-            &ControllerLocation {
-                title,
-                workload,
-                naming: Naming::Fixed,
-                pod_labels: &[],
-                lease: Some(lease),
-            },
-        ),
+    let is_hosted = spec.deploy_option.mode.ends_with("Hosted");
+    let controller = match klusterlet.as_ref().or(present.first()).filter(|_| !is_hosted) {
+        None => {
+            Controller::not_known(title, vec!["Its agent may run on a hosting cluster".to_owned()])
+        }
+        Some(object) => {
+            let (workloads, leases) = (&[workload.name.as_str()], &[lease]);
+            let spec = controller::Spec {
+                title: Some(title),
+                workloads,
+                leases,
+                ..controller::Spec::UNKNOWN
+            };
+            spec.at(Place::Only(namespace)).find(read, object)
+        }
     };
     let cut_off = klusterlet
         .as_ref()
         .and_then(|it| it.condition("HubConnectionDegraded"))
         .filter(|it| it.is_true());
-    let trouble = match cut_off.filter(|_| !liveness.is_down()) {
+    let trouble = match cut_off.filter(|_| !controller.is_down()) {
         // The first line is about the bootstrap credentials, which a spoke that has joined no longer uses.
         Some(it) => Errors::quoting(
             it.message.lines().last().unwrap_or(&it.reason),
             "the Klusterlet's condition HubConnectionDegraded",
         ),
-        None => errors::last_words(read, &liveness),
+        None => Errors::last_words(read, &controller),
     };
-    Ok(Agent { cluster: cluster.to_owned(), liveness, trouble, klusterlet })
+    Ok(Agent { cluster: cluster.to_owned(), controller, trouble, klusterlet })
 }
 
 impl Agent {
     /// It may yet finish the deletion by itself.
     pub fn shows_life(&self) -> bool {
-        self.liveness.state <= State::Crashing
+        self.controller.state <= State::Crashing
     }
 
     pub fn evidence(&self) -> impl Iterator<Item = String> {
-        self.liveness.evidence.iter().map(|fact| format!("On {}: {fact}", self.cluster))
+        self.controller.evidence.iter().map(|fact| format!("On {}: {fact}", self.cluster))
     }
 
     /// `None` if nothing is seen to be wrong with it. `is_silent` is what the hub sees.
     pub fn cause(&self, is_silent: bool) -> Option<Cause> {
-        let (liveness, cluster, said) = (&self.liveness, &self.cluster, self.trouble.best());
+        let (controller, cluster, said) = (&self.controller, &self.cluster, self.trouble.best());
         // The hub takes some rights from a deleting cluster's agent, which that condition reports too.
-        let is_cut_off = said.is_some_and(|it| it.meaning == Some(Meaning::Unreachable));
-        let (summary, advice) = if liveness.is_down() {
-            (liveness.sentence(), liveness.fix())
-        } else if liveness.is_running() && (is_silent || is_cut_off) {
+        let is_cut_off =
+            said.is_some_and(|it| matches!(it.topic(), Some(Topic::Unreachable | Topic::TimedOut)));
+        let (summary, advice) = if controller.is_down() {
+            (controller.sentence(), controller.fix())
+        } else if controller.is_running() && (is_silent || is_cut_off) {
             let look = self.klusterlet.as_ref().map(|it| it.id.kubectl("describe"));
             let advice =
                 Advice::new("Restore its connection to the hub; it then finishes by itself.", look);
-            (format!("{}, but does not reach the hub", liveness.sentence()), advice)
+            (format!("{}, but does not reach the hub", controller.sentence()), advice)
         } else {
             return None;
         };
         let cause = Cause::variant(&RULE, "", summary)
             .origin(Origin::Name(format!("work agent of {cluster}")));
         let cause = said.map(|it| it.reported()).into_iter().fold(cause, Cause::reporting);
-        let cause = cause.with_related(liveness.workload.iter().map(|id| id.on(cluster)));
-        Some(cause.facts(self.evidence()).outlook(liveness.outlook()).advise(advice.on(cluster)))
+        let cause = cause.with_related(controller.workload.iter().map(|id| id.on(cluster)));
+        Some(cause.facts(self.evidence()).outlook(controller.outlook()).advise(advice.on(cluster)))
     }
 }

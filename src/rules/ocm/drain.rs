@@ -93,7 +93,7 @@ pub fn explain(
         Some(taint) => {
             let switch = Step::change(spoke, "Set forceClusterDrain on", &[], vec![Edit::set(FORCE_DRAIN, true)]);
             let summary = "Drains the spoke: first its placed workloads are deleted, and then its placed add-ons.";
-            let proof = || Ok(Seen(Premise::standing("they have held up the deletion", spoke.deleting_since())));
+            let proof = || Seen::by(read, Premise::state("they have held up the deletion", spoke.deleting_since()));
 (cause.documented_fix().offer(&DRAIN, proof(), summary, vec![switch])) .offer(&DRAIN, proof(), summary, vec![add_taint(cluster, taint)])
         }
     });

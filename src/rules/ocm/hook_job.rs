@@ -1,11 +1,11 @@
 //! How a pre-delete hook's Job or Pod fares on the spoke.
 
 use super::MANAGED_CLUSTER;
+use crate::controller::pods;
 use crate::diagnosis::{Advice, Cause, RuleContext};
+use crate::evidence;
 use crate::model::{Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
-use crate::rules::support::evidence;
-use crate::rules::support::liveness::pods;
 use crate::text::duration;
 
 enum Progress {
@@ -51,7 +51,6 @@ pub fn follow(cx: &mut RuleContext, spoke: &str, shipped: &[ObjectId], cause: Ca
                 .retitled(&there, format!("The pre-delete hook, {there}, has not finished"))
                 .facts(age.map(|age| format!("It began {age} ago, and nothing shows it failing")))
                 .advise(Advice::new("Wait, or see what it is doing.", log).on(cluster))
-                .forceable_if(false)
         }
         Progress::Complete => cause
             .retitled(

@@ -5,7 +5,7 @@ use crate::diagnosis::{Leftover, RuleContext};
 use crate::model::Kind;
 use crate::read::Read;
 use crate::rules::support::controller::OwnedFinalizer;
-use crate::rules::support::{Check, Kinds, Phase, liveness};
+use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
 pub static CHECK: Check =
@@ -28,6 +28,6 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         &hub.id,
         "The ClusterManager stays, with all of Open Cluster Management.",
     )];
-    OwnedFinalizer { hold, controller: &liveness::find(read, &FLEETCONFIG), leftovers }.explain(cx);
+    OwnedFinalizer { hold, controller: &FLEETCONFIG.find(read, cx.object), leftovers }.explain(cx);
     Ok(())
 }

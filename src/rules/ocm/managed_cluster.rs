@@ -4,7 +4,7 @@ use super::{ADD_ON, MANAGED_CLUSTER, REGISTRATION, WORK, work};
 use crate::diagnosis::{Hold, Leftover, RuleContext};
 use crate::read::Read;
 use crate::rules::support::controller::OwnedFinalizer;
-use crate::rules::support::{Check, Kinds, Phase, liveness};
+use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
 pub static CHECK: Check =
@@ -35,7 +35,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     }
     cx.then_waits_for(&work::tally(&works), works);
 
-    let registration = liveness::find(read, &REGISTRATION);
+    let registration = REGISTRATION.find(read, cx.object);
     for finalizer in held {
         let note = "Its agent's RBAC and its registration driver's resources, such as AWS IAM roles, may stay.";
         let leftovers = vec![Leftover::new("cleanup", &cluster.id, note)];

@@ -16,9 +16,9 @@ mod reach;
 mod spoke;
 mod work;
 
+use crate::controller::{Place, Spec};
 use crate::model::Kind;
 use crate::rules::support::Check;
-use crate::rules::support::liveness::Installed;
 
 pub static CHECKS: &[&Check] = &[
     &hub::CHECK,
@@ -50,31 +50,32 @@ const DRAIN_PROPOSAL: &str = "https://github.com/open-cluster-management-io/lab/
 const WORK_SOURCE: &str =
     "https://github.com/open-cluster-management-io/ocm/tree/main/pkg/work/spoke/controllers";
 
-const fn controller(
-    title: &'static str,
-    namespace: &'static str,
-    deployment: &'static str,
-    lease: Option<&'static str>,
-) -> Installed {
-    Installed { title, namespace, deployment, label: None, lease, always_so_named: false }
-}
+static FLEETCONFIG: Spec = Spec {
+    title: Some("the fleetconfig controller"),
+    finalizers: &[HUB_CLEANUP, PREFLIGHT],
+    place: Place::Usually("fleetconfig-system"),
+    workloads: &["fleetconfig-controller-manager"],
+    ..Spec::UNKNOWN
+};
 
-static FLEETCONFIG: Installed = controller(
-    "the fleetconfig controller",
-    "fleetconfig-system",
-    "fleetconfig-controller-manager",
-    None,
-);
-static ADD_ON_MANAGER: Installed = controller(
-    "the hub's add-on manager",
-    "open-cluster-management-hub",
-    "cluster-manager-addon-manager-controller",
-    None,
-);
+/// The hub's controllers share its namespace, and several may update each kind.
+const ON_THE_HUB: Spec = Spec {
+    place: Place::Usually("open-cluster-management-hub"),
+    siblings: &["cluster-manager-*", "fleetconfig-*"],
+    ..Spec::UNKNOWN
+};
 
-static REGISTRATION: Installed = controller(
-    "the hub's registration controller",
-    "open-cluster-management-hub",
-    "cluster-manager-registration-controller",
-    Some("registration-controller-lock"),
-);
+static ADD_ON_MANAGER: Spec = Spec {
+    title: Some("the hub's add-on manager"),
+    finalizers: &["*/*addon-pre-delete"],
+    workloads: &["cluster-manager-addon-manager-controller"],
+    ..ON_THE_HUB
+};
+
+static REGISTRATION: Spec = Spec {
+    title: Some("the hub's registration controller"),
+    finalizers: &["cluster.open-cluster-management.io/*cleanup"],
+    workloads: &["cluster-manager-registration-controller"],
+    leases: &["registration-controller-lock"],
+    ..ON_THE_HUB
+};

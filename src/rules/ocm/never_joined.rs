@@ -4,7 +4,7 @@ use super::{DRAIN_PROPOSAL, HUB_CLEANUP, PREFLIGHT, SPOKE_CLEANUP};
 use crate::diagnosis::{
     Cause, Cost, Hold, Leftover, Premise, Remedy, Rule, RuleContext, Seen, Step,
 };
-use crate::rules::support::evidence;
+use crate::evidence;
 
 pub static NEVER_JOINED: Rule = Rule {
     id: "ocm/never-joined",
@@ -35,7 +35,7 @@ pub static CLUSTER_MISSING: Rule = Rule {
 };
 
 pub fn explain(cx: &mut RuleContext) {
-    let spoke = cx.object;
+    let (spoke, read) = (cx.object, cx.read);
     let has_joined = ["SpokeJoined", "PivotComplete"]
         .iter()
         .any(|name| spoke.condition(name).is_some_and(|it| it.is_true()));
@@ -44,7 +44,7 @@ pub fn explain(cx: &mut RuleContext) {
     let note =
         "If the join got that far, the klusterlet and its hub credentials stay on the spoke.";
     let tried = spoke.condition("SpokeJoined").and_then(|it| it.last_transition_time);
-    let proof = || Ok(Seen(Premise::standing("it has not joined", tried)));
+    let proof = || Seen::by(read, Premise::state("it has not joined", tried));
     let present = [PREFLIGHT, SPOKE_CLEANUP, HUB_CLEANUP]
         .into_iter()
         .filter(|name| spoke.has_finalizer(name));
@@ -57,7 +57,7 @@ pub fn explain(cx: &mut RuleContext) {
             .held_by(hold.clone());
         let release = Step::release(spoke, hold);
         cx.report(match (has_joined, finalizer) {
-            (true, _) => cause.documented_fix().forceable(),
+            (true, _) => cause.documented_fix().stalled(),
             (false, SPOKE_CLEANUP) => {
                 let release = release.leaving([Leftover::new("klusterlet", &spoke.id, note)]);
                 let summary = format!("Removes spoke-cleanup. {note}");

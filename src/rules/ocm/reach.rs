@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use super::agent::{self, Agent};
 use super::{MANAGED_CLUSTER, WORK_SOURCE};
 use crate::diagnosis::{Cause, Cost, Further, Origin, Premise, Proof, Remedy, Rule};
+use crate::evidence;
 use crate::model::kinds;
-use crate::read::{Read, Reader};
-use crate::rules::support::evidence;
+use crate::read::{Read, Reader, Unread};
 use crate::text::duration::{between, brief};
 
 pub static UNREACHABLE: Rule = Rule {
@@ -73,10 +73,9 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     let (id, lease) = (MANAGED_CLUSTER.id("", name), kinds::LEASE.id(name, LEASE));
     let (cluster, renewal) = (read.get(&id), read.get(&lease));
     // A dump can still show a likely cause; its gaps withhold the remedy.
-    let (cluster, renewal) = match read.is_dump() {
-        true => (cluster.unwrap_or_default(), renewal.unwrap_or_default()),
-        false => (cluster?, renewal?),
-    };
+    let is_unsaved = matches!(cluster, Err(Unread::NotSaved));
+    let or_none = |found| if matches!(found, Err(Unread::NotSaved)) { Ok(None) } else { found };
+    let (cluster, renewal) = (or_none(cluster)?, or_none(renewal)?);
     let seconds =
         cluster.as_ref().map_or(Ok(0), |it| read.view::<u32>(it, "/spec/leaseDurationSeconds"))?;
     let interval =
@@ -93,7 +92,7 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     let report = match (&cluster, &available) {
         (Some(cluster), Some(available)) => evidence::describe(cluster, available),
         (Some(_), None) => format!("{id} does not say whether it is available"),
-        (None, _) if read.is_dump() => {
+        (None, _) if is_unsaved => {
             format!("{id} is not in the dump; if it was forced, its agent has no access")
         }
         (None, _) => format!("{id} does not exist, so its agent has no access"),

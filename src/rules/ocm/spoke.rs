@@ -12,7 +12,7 @@ use crate::diagnosis::{
 use crate::model::{Gap, Obj, Object};
 use crate::read::{Read, Reader};
 use crate::rules::support::controller::OwnedFinalizer;
-use crate::rules::support::{Check, Kinds, Phase, liveness};
+use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
 pub static CHECK: Check = Check {
@@ -66,7 +66,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if !cluster.is_deleting() {
         before_the_unjoin(cx, &cluster, &leftover)?;
     }
-    let controller = liveness::find(read, &FLEETCONFIG);
+    let controller = FLEETCONFIG.find(read, cx.object);
     OwnedFinalizer {
         hold: Hold::finalizer(first),
         controller: &controller,
@@ -100,11 +100,9 @@ fn managed_cluster(read: &Reader, spoke: &Object) -> Read<Option<Obj>> {
             ));
         }
     };
-    if found.is_none() && read.is_dump() {
-        return Err(read.record_gap(
-            Gap::not_in_dump(format!("the ManagedCluster of {}", spoke.id))
-                .of_type(&MANAGED_CLUSTER),
-        ));
+    if found.is_none() {
+        let gap = Gap::not_in_dump(format!("the ManagedCluster of {}", spoke.id));
+        read.rely_on_absence(gap.of_type(&MANAGED_CLUSTER))?;
     }
     Ok(found.cloned())
 }

@@ -7,10 +7,11 @@ use super::{
     reach,
 };
 use crate::diagnosis::{Cause, Leftover, Origin, Rule, RuleContext, Step};
+use crate::evidence;
 use crate::model::{Kind, Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
 use crate::rules::support::controller::OwnedFinalizer;
-use crate::rules::support::{Check, Kinds, Phase, evidence, liveness};
+use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
 pub static CHECK: Check = Check {
@@ -168,7 +169,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         cx.waits_for(&tally(&works), works);
         OwnedFinalizer {
             hold,
-            controller: &liveness::find(read, &REGISTRATION),
+            controller: &REGISTRATION.find(read, cx.object),
             leftovers: Vec::new(),
         }
         .explain(cx);
@@ -190,11 +191,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             vec![Step::release(object, hold.clone()).leaving(leftovers)],
         )
     } else if let Some(trouble) = reach.trouble.clone() {
-        trouble.details(&reach.evidence).forceable_if(reach.is_in_doubt)
+        trouble.details(&reach.evidence).stalled_if(reach.is_in_doubt)
     } else {
         let cause = reach.pointing_there(on_the_spoke(read, object)?).facts(&reach.evidence);
         let cause = follow(cx, cause);
-        cause.origin(Origin::Name(object.namespace().to_owned())).forceable_if(reach.is_in_doubt)
+        cause.origin(Origin::Name(object.namespace().to_owned())).stalled_if(reach.is_in_doubt)
     };
     cx.report(cause.detail(evidence::field_manager(object, &hold)).held_by(hold));
     Ok(())

@@ -57,8 +57,8 @@ pub enum Phase {
     Catalog,
     /// Whether the object can be written to at all.
     Admission,
-    /// Where the answer is only that a controller has not finished: what it may be waiting for.
-    Inferred,
+    /// It waits for an owner that waits for it.
+    Cycle,
     /// A deleting object for which nothing was found.
     Unexplained,
     /// Adds what a cloud says to the causes and leftovers that were found. It changes no plan.

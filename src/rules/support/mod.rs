@@ -1,15 +1,9 @@
-//! What rules are built from: finding a controller, reading its state, and quoting evidence.
+//! What rules are built from: checks and their phases, and the causes that a controller's state amounts to.
 
 mod check;
 pub mod controller;
-mod controller_log;
 pub mod controller_manager;
-pub mod errors;
-pub mod evidence;
-pub mod failure;
-pub mod liveness;
 pub mod preflight;
-pub mod references;
 mod sameness;
 
 pub use check::{Check, Kinds, Phase};

@@ -1,7 +1,8 @@
 //! A teardown in the wrong order: the deletion would take away what it needs in order to finish.
 
-use super::{Check, Kinds, Phase, controller, references};
+use super::{Check, Kinds, Phase, controller};
 use crate::diagnosis::{Cause, Rule, RuleContext};
+use crate::references;
 
 use crate::read::Read;
 

@@ -1,6 +1,6 @@
 //! Whether another cluster is the one that an object stands for.
 
-/// From the least telling to the most welcome.
+/// The variants go from the weakest answer to the strongest.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sameness {
     /// With what is lacking.

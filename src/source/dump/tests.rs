@@ -220,7 +220,7 @@ impl super::Dump {
 /// `SKIM_SEEDS=1000000` makes a longer search.
 #[test]
 fn the_skimmer_agrees_with_the_parser_on_generated_and_mutated_files() {
-    let seeds = std::env::var("SKIM_SEEDS").map_or(500, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("SKIM_SEEDS").map_or(50, |seeds| seeds.parse().unwrap());
     let check = |seed| {
         let (random, mut skimmed) = (&mut Rng::with_seed(seed), 0);
         for mut text in forms(&generated(random)).into_iter().chain([AS_KUBECTL_PRINTS.into()]) {

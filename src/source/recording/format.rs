@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::cloud::{Resource, aws};
+use crate::cloud::{Finding, Question, aws};
 use crate::model::{
     Filter, Gap, Hint, Kind, ListQuery, LogQuery, ObjectId, Probe, ResourceType, SavedObject,
 };
@@ -63,7 +63,7 @@ pub enum Answer<O> {
     Lines(Vec<String>),
     ExistsInAzure,
     GoneFromAzure(String),
-    FromAws(aws::Finding),
+    FromAws(Finding),
     Unread(Gap),
 }
 
@@ -124,18 +124,15 @@ impl Request for LogQuery {
     }
 }
 
-impl Request for Resource {
+impl Request for Question {
     fn key(&self) -> String {
-        format!("azure {}", self.id)
-    }
-}
-
-impl Request for aws::Question {
-    fn key(&self) -> String {
-        let aws::Place { region, account, witness } = &self.place;
+        let (aws::Place { region, account, witness }, about) = match self {
+            Self::Azure(resource) => return format!("azure {}", resource.id),
+            Self::Aws(place, about) => (place, about),
+        };
         let owner =
             account.as_ref().or(witness.as_ref().map(|it| &it.id)).map_or("", String::as_str);
-        match &self.about {
+        match about {
             aws::About::Existence(it) => format!("aws {region} {owner} exists {}", it.id),
             aws::About::Holders(it) => format!("aws {region} {owner} holders {}", it.id),
         }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use format::Reads;
 use format::{Answer, Capture, Request};
 
-use crate::cloud::{Existence, Resource, aws};
+use crate::cloud::{Finding, Question};
 use crate::model::{Discovery, Filter, Gap, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply};
 
 pub struct Recording {
@@ -97,18 +97,15 @@ impl Recording {
         }
     }
 
-    pub fn finding(&self, question: &aws::Question) -> Result<aws::Finding, Gap> {
-        match self.answers.get(&question.key()) {
-            Some(Answer::FromAws(finding)) => Ok(finding.clone()),
-            other => Err(gap(&question.about, other)),
-        }
-    }
-
-    pub fn existence(&self, resource: &Resource) -> Result<Existence, Gap> {
-        match self.answers.get(&resource.key()) {
-            Some(Answer::ExistsInAzure) => Ok(Existence::Exists),
-            Some(Answer::GoneFromAzure(code)) => Ok(Existence::Gone(code.clone())),
-            other => Err(gap(resource, other)),
+    pub fn finding(&self, question: &Question) -> Result<Finding, Gap> {
+        match (self.answers.get(&question.key()), question) {
+            (Some(Answer::FromAws(finding)), _) => Ok(finding.clone()),
+            (Some(Answer::ExistsInAzure), Question::Azure(resource)) => {
+                Ok(Finding::Exists(resource.id.clone()))
+            }
+            (Some(Answer::GoneFromAzure(code)), _) => Ok(Finding::Gone(code.clone())),
+            (other, Question::Azure(resource)) => Err(gap(resource, other)),
+            (other, Question::Aws(_, about)) => Err(gap(about, other)),
         }
     }
 }

@@ -29,13 +29,16 @@ variants:
               fieldsV1: {"f:spec": {}, "f:metadata": {"f:finalizers": {'v:"finalizers.fluxcd.io"': {}}}}
     causes: [controller/down]
     withholds: [controller/gone orphan]
-  no account has its usual name, so the sibling may be it:
+  a workload that is no sibling has the right too, so it may be the controller:
     objects:
+      Deployment flux-system/releases:
+        state: running
+        spec: {template: {spec: {serviceAccountName: releases}}}
       ClusterRoleBinding flux:
         fields:
           subjects:
             - {kind: ServiceAccount, namespace: flux-system, name: kustomize-controller}
-            - {kind: ServiceAccount, namespace: flux-system, name: other}
+            - {kind: ServiceAccount, namespace: flux-system, name: releases}
     causes: [controller/not-found]
     withholds: [controller/gone orphan]
   a Crossplane provider follows from the CRD's owner:

@@ -16,6 +16,18 @@ variants:
       Deployment clusters-otter/capi-provider: {state: scaled-to-zero}
     causes: [controller/down]
     withholds: [aws/deletion-failed orphan]
+  the connection is refused:
+    objects:
+      AWSMachine clusters-otter/worker:
+        conditions: {InstanceReady: "False DeletingFailed: dial tcp 192.0.2.1:443: connect: connection refused"}
+    causes: [aws/deletion-failed]
+    withholds: [aws/deletion-failed orphan]
+  the role that is denied has a timeout in its name:
+    objects:
+      AWSMachine clusters-otter/worker:
+        conditions: {InstanceReady: "False DeletingFailed: UnauthorizedOperation: assumed-role/session-timeout-1h is denied"}
+    causes: [aws/deletion-failed]
+    applies: [aws/deletion-failed orphan]
   the error is not a known one:
     objects:
       AWSMachine clusters-otter/worker:

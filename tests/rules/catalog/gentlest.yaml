@@ -9,13 +9,13 @@ reactions:
   - {when: HelmRelease shop/web, has: /spec/uninstall/disableHooks, then: {HelmRelease shop/web: null}}
   - {when: HelmRelease shop/web, has: /spec/suspend, then: {HelmRelease shop/web: null}}
 causes: [catalog/failing]
-applies: [catalog/failing orphan]
+applies: [catalog/failing disrupt]
 variants:
   the hooks are off already:
     objects:
       HelmRelease shop/web: {spec: {uninstall: {disableHooks: true}}}
     causes: [catalog/failing]
-    withholds: [catalog/failing orphan]
+    withholds: [catalog/failing disrupt]
   the error is not a hook's:
     objects:
       HelmRelease shop/web:
@@ -33,4 +33,4 @@ variants:
       HelmRelease shop/web:
         conditions: {Ready: "False UninstallFailed: Hook pre-delete web/job.yaml failed: the proxy sent a teapot"}
     causes: [catalog/failing]
-    withholds: [catalog/failing orphan]
+    withholds: [catalog/failing disrupt]

@@ -4,7 +4,7 @@ objects:
   Deployment flux-system/kustomize-controller:
     state: running
     log: |
-      {"level":"error","ts":"2026-03-02T11:59:00Z","msg":"Reconciler error","controllerKind":"Kustomization","namespace":"shop","name":"web","error":"User \"deployer\" cannot delete resource \"services\""}
+      {"level":"error","ts":"2026-03-02T11:59:00Z","msg":"Reconciler error","controllerKind":"Kustomization","namespace":"shop","name":"web","error":"User \"deployer\" cannot delete resource \"services\" in API group \"\" in the namespace \"shop\""}
   Kustomization shop/web:
     deleting: 1h
     finalizers: [finalizers.fluxcd.io]
@@ -25,4 +25,16 @@ variants:
     objects:
       Deployment flux-system/kustomize-controller: {log: ""}
     causes: [catalog/failing]
+    withholds: [catalog/failing orphan]
+  the account has just been given its rights back:
+    objects:
+      Deployment flux-system/kustomize-controller:
+        log: |
+          {"level":"error","ts":"2026-03-02T11:59:00Z","msg":"Reconciler error","namespace":"shop","name":"web","error":"User \"system:serviceaccount:shop:deployer\" cannot delete resource \"services\" in API group \"\" in the namespace \"shop\""}
+      RoleBinding shop/deployer:
+        metadata: {creationTimestamp: 5s ago}
+        fields:
+          roleRef: {apiGroup: "", kind: ClusterRole, name: edit}
+          subjects: [{kind: ServiceAccount, name: deployer}]
+    causes: [controller/failing]
     withholds: [catalog/failing orphan]

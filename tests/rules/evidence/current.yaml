@@ -22,6 +22,22 @@ variants:
       Subnet a: {deleting: 1h, finalizers: [finalizer.managedresource.crossplane.io]}
     causes: [controller/failing]
     withholds: [catalog/failing orphan]
+  a database that is deleting still uses it:
+    objects:
+      VPC main:
+        conditions:
+          Synced: "False ReconcileError: delete failed: InvalidDBSubnetGroupStateFault: Cannot delete the subnet group 'orders' because at least one database instance: orders is still using it."
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]
+  the last operation failed an hour ago, and a new one is running:
+    objects:
+      VPC main:
+        conditions:
+          Synced: "True ReconcileSuccess for 2h"
+          LastAsyncOperation: "False AsyncDeleteFailure for 55m: async delete failed: UnauthorizedOperation"
+          AsyncOperation: "False Ongoing for 1m"
+    causes: [catalog/failing]
+    withholds: [catalog/failing orphan]
   the error is not a known one:
     objects:
       VPC main: {conditions: {Synced: "False ReconcileError: delete failed: the proxy sent a teapot"}}
@@ -38,6 +54,25 @@ variants:
       ProviderConfig default: {spec: {credentials: {secretRef: {namespace: crossplane-system, name: aws}}}}
       Secret crossplane-system/aws: {written: {data: 1m}}
     causes: [controller/failing]
+    withholds: [catalog/failing orphan]
+  its ProviderConfig is missing:
+    objects:
+      VPC main: &unconfigured
+        conditions: {Synced: 'False ReconcileError: cannot get referenced ProviderConfig: ProviderConfig.aws.upbound.io "default" not found'}
+    causes: [catalog/failing]
+    applies: [catalog/failing orphan]
+  that ProviderConfig has just been made again:
+    objects:
+      VPC main: *unconfigured
+      ProviderConfig default: {metadata: {creationTimestamp: 5s ago}}
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]
+  a new Pod of its controller is starting:
+    objects:
+      Pod crossplane-system/provider-aws-ec2-7b8-m4z:
+        labels: {app: provider-aws-ec2}
+        metadata: {creationTimestamp: 4s ago}
+    causes: [catalog/failing]
     withholds: [catalog/failing orphan]
   the cloud is throttling:
     objects:
@@ -70,4 +105,22 @@ variants:
         conditions: {Synced: null}
         warnings: ["CannotDeleteExternalResource for 40m: AccessDenied"]
     causes: [controller/running]
+    withholds: [catalog/failing orphan]
+  its status has been written since the error, and may tell of progress:
+    objects:
+      VPC main: {written: {status: 20s}, warnings: ["CannotDeleteExternalResource for 12m: UnauthorizedOperation"]}
+    causes: [catalog/failing]
+    withholds: [catalog/failing orphan]
+  the condition has kept its time, and its error is a new one:
+    objects:
+      VPC main: {written: {status: 2s}}
+      Event default/denied:
+        fields:
+          involvedObject: {kind: VPC, name: main}
+          type: Warning
+          reason: CannotDeleteExternalResource
+          message: UnauthorizedOperation
+          firstTimestamp: 2s ago
+          lastTimestamp: 2s ago
+    causes: [catalog/failing]
     withholds: [catalog/failing orphan]

@@ -26,7 +26,7 @@ variants:
   the object's status was written two minutes ago:
     objects:
       ScaledObject shop/web: {written: {status: 2m}}
-    causes: [controller/gone]
+    causes: [controller/not-found]
     withholds: [controller/gone orphan]
   a hosted provider has just been deleted:
     uses: [aws]

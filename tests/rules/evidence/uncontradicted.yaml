@@ -35,6 +35,19 @@ variants:
         spec: {holderIdentity: hub-registration-5d9-x2k_1, renewTime: 2h ago}
     causes: [controller/down]
     withholds: [controller/gone orphan]
+  only its metrics server is left, which shares its role:
+    objects:
+      Deployment keda/keda-metrics-apiserver:
+        state: running
+        spec: {template: {spec: {serviceAccountName: keda-operator}}}
+      ClusterRole keda:
+        fields: {rules: [{apiGroups: [keda.sh], resources: [scaledobjects/finalizers], verbs: [update]}]}
+      ClusterRoleBinding keda:
+        fields:
+          roleRef: {apiGroup: "", kind: ClusterRole, name: keda}
+          subjects: [{kind: ServiceAccount, namespace: keda, name: keda-operator}]
+    causes: [controller/gone]
+    applies: [controller/gone orphan]
   it was installed again in another namespace:
     objects:
       Deployment autoscaling/keda-operator: {state: running}
@@ -49,7 +62,7 @@ variants:
         fields:
           roleRef: {apiGroup: "", kind: ClusterRole, name: scaler}
           subjects: [{kind: ServiceAccount, namespace: keda, name: backup}]
-    causes: [controller/gone]
+    causes: [controller/not-found]
     withholds: [controller/gone orphan]
   a user has its rights, as a controller outside the cluster would:
     objects:

@@ -5,11 +5,11 @@ use super::matching::Request;
 use super::policy::{self, Policy};
 use super::refusal;
 use super::webhook::{self, BACKEND, MUTATING, VALIDATING, Webhook};
+use crate::controller::backend;
 use crate::diagnosis::Cause;
 use crate::diagnosis::taken::Taken;
 use crate::model::{Gap, Kind, ObjectId};
 use crate::read::Reader;
-use crate::rules::support::liveness::backend;
 
 pub struct Configured {
     webhooks: Vec<(ObjectId, Webhook)>,

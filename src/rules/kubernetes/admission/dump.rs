@@ -2,17 +2,17 @@
 
 use super::refusal;
 use super::webhook::{self, BACKEND, MUTATING, VALIDATING, Webhook};
+use crate::controller::backend;
 use crate::diagnosis::{Cause, RuleContext, Withheld};
 use crate::model::{ObjectId, kinds};
 use crate::read::{Read, Reader};
-use crate::rules::support::liveness::backend;
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check { kinds: Kinds::Any, phase: Phase::Admission, rules: &[], run };
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
-    if !(read.is_dump() || read.is_remote())
+    if read.has_server() && !read.is_remote()
         || !object.is_deleting()
         || cx.holds.is_empty()
         || cx.awaited_now().any(|it| it.is_deleting())

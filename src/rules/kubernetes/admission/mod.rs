@@ -10,6 +10,8 @@ mod refusal;
 mod removal;
 pub mod webhook;
 
+use std::cell::RefCell;
+
 use refusal::Reach;
 use removal::Blocked;
 
@@ -35,7 +37,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if namespace::is_being_emptied(cx) {
         refused_deletes(cx);
     }
-    if !object.is_deleting() || read.is_dump() || cx.awaited_now().any(|child| child.is_deleting())
+    if !object.is_deleting()
+        || !read.has_server()
+        || cx.awaited_now().any(|child| child.is_deleting())
     {
         return Ok(());
     }
@@ -85,10 +89,17 @@ impl Optional for Admission {
     }
 }
 
+/// Returns the first object of its kind, namespace and hold that had the same labels, which is probed in its place.
 fn representative(cx: &RuleContext) -> Option<Obj> {
     let ObjectId { kind, namespace, .. } = &cx.object.id;
     let class = format!("{kind:?} in {namespace} held by {:?}", cx.holds.first());
-    cx.read.representative(class, cx.object, MAX_LABEL_SETS)
+    let chosen = cx.read.shared(&class, |_| RefCell::<Vec<Obj>>::default());
+    let mut chosen = chosen.borrow_mut();
+    let is_alike = |other: &Obj| other.meta.labels == cx.object.meta.labels;
+    if chosen.len() < MAX_LABEL_SETS && !chosen.iter().any(is_alike) {
+        chosen.push(cx.object.clone());
+    }
+    chosen.iter().find(|other| is_alike(other)).cloned()
 }
 
 /// Tries, as a dry run, what its controller would do next.
@@ -124,6 +135,7 @@ fn try_release(
 }
 
 fn probe_update(read: &Reader, object: &Obj, remove: Option<String>) -> Read<Reply> {
+    read.has_facts()?;
     read.probe(&Probe::Update {
         object: object.id.clone(),
         version: object.version.clone(),
@@ -148,12 +160,12 @@ fn refused_deletes(cx: &mut RuleContext) {
     let last_error = namespace::reported_error(cx.object, "NamespaceDeletionContentFailure");
     let undeleted = namespace::undeleted(cx);
     let blocked = Blocked { is_delete: true, objects: &undeleted };
-    let standing: Vec<ObjectId> =
+    let not_deleting: Vec<ObjectId> =
         undeleted.iter().take(MAX_NAMED).map(|it| it.id.clone()).collect();
-    if standing.is_empty() && !read.is_incomplete() {
+    if not_deleting.is_empty() && !read.is_incomplete() {
         return;
     }
-    let names: Vec<_> = standing.iter().map(|id| format!("{}/{}", id.kind, id.name)).collect();
+    let names: Vec<_> = not_deleting.iter().map(|id| format!("{}/{}", id.kind, id.name)).collect();
     let fact =
         (!names.is_empty()).then(|| format!("Not deleted: {}", crate::text::some_of(&names, 5)));
     cx.report_all_isolated(|read| {
@@ -162,7 +174,9 @@ fn refused_deletes(cx: &mut RuleContext) {
         named
             .into_iter()
             .chain(next)
-            .map(|it| it.with_related(standing.clone()).facts(&fact))
+            .map(|it| it.with_related(not_deleting.clone()).facts(&fact))
+            // With no object in sight, only a failed read keeps this from being over.
+            .map(|cause| if not_deleting.is_empty() { cause.after_failed_read() } else { cause })
             .collect()
     });
 }

@@ -136,7 +136,7 @@ fn ask_together<'a>(read: &Reader, members: &[Trial<'a>]) -> Replies<'a> {
     let Some(Reply::Refused(message)) = &reply else { return for_all() };
     let refused_alone = |member: &Trial<'a>| {
         let alone = Trial { action: Action::Delete, ..*member };
-        match read.probe_now(&alone.probe()).ok()? {
+        match read.probe(&alone.probe()).ok()? {
             Reply::Refused(own) if refusal::have_one_source(&own, message) => {
                 Some((alone, Some(Reply::Refused(own))))
             }
@@ -212,11 +212,9 @@ impl Trial<'_> {
     }
 
     fn ask(&self, read: &Reader) -> Read<Reply> {
-        if read.is_dump() {
-            return Err(read.record_gap(Gap::not_in_dump("whether admission blocks the deletion")));
-        }
+        read.rely_on_absence(Gap::not_in_dump("whether admission blocks the deletion"))?;
         let probe = self.probe();
-        let reply = read.probe_now(&probe);
+        let reply = read.probe(&probe);
         let Probe::Update { object, version, .. } = probe.clone() else { return reply };
         let unchecked = |why| Err(read.record_gap(Gap::unchecked(&probe, why)));
         match reply {
@@ -226,7 +224,7 @@ impl Trial<'_> {
             // Admission may guard a finalizer only until its object is deleting, so an empty patch decides.
             _ => {
                 read.settled()?;
-                match read.probe_now(&Probe::Update { object, version, remove: None })? {
+                match read.probe(&Probe::Update { object, version, remove: None })? {
                     refused @ Reply::Refused(_) => Ok(refused),
                     Reply::Accepted(_) => reply.and_then(|_| {
                         unchecked(

@@ -10,12 +10,13 @@ use super::matching::Request;
 use super::policy::{BINDING, POLICY, Policy};
 use super::removal::{self, Blocked};
 use super::webhook::{self, BACKEND, MUTATING, VALIDATING, Webhook};
+use crate::controller::{State, backend};
 use crate::diagnosis::{Cause, Hold, Origin, ReportedError, Rule};
+use crate::messages::Errors;
 use crate::model::{Obj, Object, ObjectId};
 use crate::read::Reader;
-use crate::rules::support::errors::{Errors, Meaning};
-use crate::rules::support::liveness::{State, backend};
 
+const UNINSTALLED: &str = "if its project was uninstalled";
 const WEBHOOKS: &str =
     "https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/";
 
@@ -153,8 +154,7 @@ pub fn of_update(read: &Reader, object: &Obj, message: &str, reach: Reach) -> Op
         None => Cause::new(&INVALID).waiting_for("a valid spec").documented_fix().permanent(),
     };
     let errors = Errors::quoting(message, "a dry-run patch");
-    let is_for_a_missing_object =
-        errors.best().is_some_and(|it| matches!(it.meaning, Some(Meaning::Missing { .. })));
+    let is_for_a_missing_object = errors.best().is_some_and(|it| it.names().contains_key("name"));
     Some(match cause.rule.id == DENIED.id {
         true if is_for_a_missing_object => {
             errors.lead(read, object, cause.without_advice(), "admission")
@@ -210,7 +210,7 @@ fn named_among(
     let name = down.or(refusal.name("denying"))?.as_str();
     // The message names the webhook, not its configuration, and does not say which sort it is.
     let found = webhook::all(read, &[&VALIDATING, &MUTATING], |webhook| webhook.name == name);
-    if found.as_ref().is_ok_and(Vec::is_empty) && !read.is_dump() {
+    if found.as_ref().is_ok_and(Vec::is_empty) && read.has_server() {
         return None;
     }
     let mut found = found.unwrap_or_default();
@@ -248,7 +248,8 @@ pub fn of_outage(
             continue;
         }
         let backend = webhook.service(read).map(|service| backend::of(read, BACKEND, &service));
-        if let Some(backend) = backend.filter(|it| !read.is_dump() || it.state != State::NotKnown) {
+        if let Some(backend) = backend.filter(|it| read.has_server() || it.state != State::NotKnown)
+        {
             cause = cause
                 .facts(&backend.evidence)
                 .controller_exists(backend.exists())
@@ -262,10 +263,12 @@ pub fn of_outage(
             let patch =
                 serde_json::json!({"webhooks": [{"name": name, "$patch": "delete"}]}).to_string();
             let advice = "If its project was uninstalled, remove that webhook. That lifts its checks for the whole cluster.";
-            cause.fix_with(advice, configuration.kubectl_with("patch", &["-p", &patch]))
+            cause
+                .fix_with(advice, configuration.kubectl_with("patch", &["-p", &patch]))
+                .only_if(UNINSTALLED)
         } else {
             let advice = "If its project was uninstalled, delete the configuration. That lifts its checks for the whole cluster.";
-            cause.fix_with(advice, configuration.kubectl("delete"))
+            cause.fix_with(advice, configuration.kubectl("delete")).only_if(UNINSTALLED)
         };
     }
     if found.is_empty() { cause.documented_fix() } else { cause }
@@ -320,10 +323,12 @@ pub fn of_mutation(read: &Reader, object: &Object, message: &str) -> Option<Caus
     );
     let cause = configured_in(Cause::variant(&DENIED, "mutates", summary), names.first()?, &found);
     Some(found.iter().fold(cause, |cause, (configuration, _)| {
-        cause.fix_with(
-            "If it is meant only for new objects, take UPDATE out of the webhook's operations.",
-            configuration.kubectl("edit"),
-        )
+        cause
+            .fix_with(
+                "If it is meant only for new objects, take UPDATE out of the webhook's operations.",
+                configuration.kubectl("edit"),
+            )
+            .only_if("if it is meant only for new objects")
     }))
 }
 

@@ -1,10 +1,10 @@
 //! Removes a webhook that has outlived its backend, and no other entry of its configuration.
 
 use super::webhook::{BACKEND, Webhook};
+use crate::controller::{Gone, backend};
 use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Step};
 use crate::model::{Obj, ObjectId};
 use crate::read::Reader;
-use crate::rules::support::liveness::{Gone, backend};
 
 pub static REMOVE: Remedy<Gone> = Remedy::new(
     Cost::Webhook,
@@ -42,7 +42,7 @@ pub fn offer(
 ) -> Cause {
     let removable = found
         .iter()
-        .filter(|(id, it)| !read.is_dump() && !it.is_down_on_purpose(id) && blocked.by(read, it))
+        .filter(|(id, it)| !it.is_down_on_purpose(id) && blocked.by(read, it))
         // A refused delete is the namespace controller's own word, but a refused update is only the user's.
         .filter(|(_, webhook)| blocked.is_delete || !webhook.depends_on_who_asks());
     let mut dead = removable.filter_map(|(id, webhook)| {

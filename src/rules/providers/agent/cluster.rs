@@ -2,11 +2,12 @@
 
 use super::binding::Host;
 use super::{AGENT_CLUSTER, is_paused};
+use crate::controller::Gone;
 use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Step};
+use crate::evidence;
 use crate::read::Read;
 use crate::rules::cluster_api::controllers;
-use crate::rules::support::liveness::Gone;
-use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&AGENT_CLUSTER]), phase: Phase::Specific, rules: &[&RULE], run };
@@ -33,7 +34,7 @@ const FINALIZER: &str = "agentclustercapi-provider.agent-install.openshift.io/de
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
     let (read, cluster) = (cx.read, cx.object);
-    let provider = controllers::AGENT.serving(read, cluster).holding(cluster, &hold, read.now());
+    let provider = controllers::AGENT.serving(read, cluster);
     if is_paused(cluster) {
         let note = "Its ClusterDeployment was meant to survive, and is garbage-collected unless it was disowned.";
         cx.leaves_if_forced(&hold, [Leftover::new("cleanup", &cluster.id, note)]);
@@ -49,7 +50,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .advise(provider.fix());
     if is_paused(cluster) {
         let fact = "No remedy: it is paused, so its ClusterDeployment is meant to survive, and would be collected";
-        cx.report(cause.fact(fact).forceable());
+        cx.report(cause.fact(fact).stalled());
         return Ok(());
     }
     let hosts = Host::forgotten_in(read, cluster.namespace()).unwrap_or_default();

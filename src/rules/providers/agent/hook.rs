@@ -2,11 +2,12 @@
 
 use super::binding::Host;
 use super::{AGENT_MACHINE, HOOK, MACHINE_SOURCE, live};
+use crate::controller::Gone;
 use crate::diagnosis::{Cause, Cost, Hold, Remedy, Rule, RuleContext, Step};
+use crate::evidence;
 use crate::read::Read;
 use crate::rules::cluster_api::{MACHINE, MachineSpec, controllers, core, machine};
-use crate::rules::support::liveness::Gone;
-use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&MACHINE]),

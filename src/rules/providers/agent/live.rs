@@ -2,10 +2,11 @@
 
 use super::MACHINE_SOURCE;
 use super::binding::Host;
+use crate::controller::Controller;
 use crate::diagnosis::{Cause, Evidence, Hold, Rule, RuleContext};
+use crate::evidence;
 use crate::model::Kind;
-use crate::rules::support::liveness::Liveness;
-use crate::rules::support::{controller, evidence};
+use crate::rules::support::controller;
 
 pub static RECLAIMING: Rule = Rule {
     id: "agent/reclaiming",
@@ -30,7 +31,7 @@ pub static NOT_UNBINDING: Rule = Rule {
 
 static ROLE_BINDING: Kind = Kind::of("rbac.authorization.k8s.io", "RoleBinding");
 
-pub fn cause(cx: &RuleContext, hold: &Hold, provider: &Liveness, host: Option<&Host>) -> Cause {
+pub fn cause(cx: &RuleContext, hold: &Hold, provider: &Controller, host: Option<&Host>) -> Cause {
     let Some(host) = host.filter(|host| provider.is_running() && !host.has_returned()) else {
         return controller::cause(cx, hold, provider);
     };

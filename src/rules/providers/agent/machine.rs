@@ -2,13 +2,14 @@
 
 use super::binding::Host;
 use super::{AGENT_MACHINE, HOOK, MACHINE_SOURCE, is_paused, live};
+use crate::controller::{Gone, Running};
 use crate::diagnosis::{Cause, Cost, Premise, Remedy, Rule, RuleContext, Step};
+use crate::evidence;
 use crate::model::Obj;
 use crate::read::Read;
 use crate::rules::cluster_api::machine::{Stage, reported_stage, stage};
 use crate::rules::cluster_api::{controllers, groups, owning_machine, paused_by};
-use crate::rules::support::liveness::{Gone, Running};
-use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&AGENT_MACHINE]),
@@ -60,8 +61,7 @@ const MACHINE_FIRST: &str =
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
     let (read, agent_machine) = (cx.read, cx.object);
-    let provider =
-        controllers::AGENT.serving(read, agent_machine).holding(agent_machine, &hold, read.now());
+    let provider = controllers::AGENT.serving(read, agent_machine);
     let host = Host::of(read, agent_machine).unwrap_or_default();
     let machine =
         owning_machine(read, agent_machine).unwrap_or_default().and_then(|(_, machine)| machine);
@@ -82,8 +82,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             return Ok(());
         }
     }
-    let is_unhooked =
-        machine.as_ref().is_some_and(|it| it.is_deleting() && it.annotation(HOOK).is_none());
+    let is_unhooked = machine
+        .as_ref()
+        .is_some_and(|it| it.is_deleting() && !it.meta.annotations.contains_key(HOOK));
     let release =
         Step::release(agent_machine, hold.clone()).leaving(host.iter().flat_map(Host::if_released));
     let steps = host.iter().filter_map(Host::unbind).chain([release]).collect();
@@ -114,7 +115,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             if is_deadlocked && has_passed_hooks(cx, machine) {
                 let passed =
                     machine.condition("PreTerminateDeleteHookSucceeded").filter(|it| it.is_true());
-                let unhooked = Premise::standing(
+                let unhooked = Premise::state(
                     "the hook has been gone",
                     passed.and_then(|it| it.last_transition_time),
                 );

@@ -2,13 +2,15 @@
 
 use super::guarded::{self, Guarded};
 use super::{AWS_MACHINE, DNS_ZONE, ENDPOINT_SERVICE, INGRESS, leftovers};
-use crate::cloud::aws::{About, Finding, Located};
+use crate::cloud::aws::{About, Located};
+use crate::cloud::{Finding, Provider, Question};
 use crate::diagnosis::{
-    Cause, Cost, Further, Hold, Premise, Remedy, Rule, RuleContext, Seen, Step,
+    Cause, Cost, Further, Hold, Premise, Progress, Remedy, Rule, RuleContext, Seen, Step,
 };
+use crate::evidence;
 use crate::model::{Obj, kinds};
 use crate::read::{Read, Reader, Shown};
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&AWS_MACHINE, &ENDPOINT_SERVICE, &DNS_ZONE, &INGRESS, &kinds::SERVICE]),
@@ -37,7 +39,7 @@ static REMOVE_LEAVING_SHARED: Remedy<Seen> = Remedy::new(
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
-    for hold in cx.unclaimed().into_iter().filter(|_| read.has_aws()) {
+    for hold in cx.unclaimed().into_iter().filter(|_| read.has_cloud(Provider::Aws)) {
         let cause = read.optional(|read| all_gone(read, object, &hold).ok()?);
         // Until AWS has answered, no dearer remedy is weighed.
         read.settled()?;
@@ -56,7 +58,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
 fn answers(read: &Reader, guarded: &Guarded) -> Read<(Vec<String>, bool)> {
     let mut facts = Vec::new();
     for thing in &guarded.things {
-        match read.ask_aws(&guarded.place, thing.clone())? {
+        match read.cloud(&Question::Aws(guarded.place.clone(), thing.clone()))? {
             Finding::Gone(sign) => facts.push(format!("AWS says that {thing} is gone ({sign})")),
             _ => {
                 return Ok((
@@ -79,17 +81,20 @@ fn all_gone(read: &Reader, object: &Obj, hold: &Hold) -> Read<Option<Cause>> {
         return Ok(None);
     }
     // EC2 may not find what was made a moment ago.
-    let premise = Premise::standing("they have been gone from AWS", None)
+    let premise = Premise::state("they have been gone from AWS", None)
         .not_before(object.meta.creation_timestamp);
     let cause = Cause::new(&RULE)
         .held_by(hold.clone())
         .facts(facts)
         .detail(evidence::field_manager(object, hold));
-    let (proof, release) = (Ok(Seen(premise)), Step::release(object, hold.clone()));
+    let (proof, release) = (Seen::by(read, premise), Step::release(object, hold.clone()));
     Ok(Some(match guarded::backend_group(read, object)? {
         Some(resource)
             if !matches!(
-                read.ask_aws(&guarded.place, About::Existence(resource.clone()))?,
+                read.cloud(&Question::Aws(
+                    guarded.place.clone(),
+                    About::Existence(resource.clone())
+                ))?,
                 Finding::Gone(_)
             ) =>
         {
@@ -108,8 +113,8 @@ fn all_gone(read: &Reader, object: &Obj, hold: &Hold) -> Read<Option<Cause>> {
 pub fn add_what_exists(read: &Reader, object: &Obj, cause: Cause) -> Cause {
     let is_open = |hold: &Hold| cause.rule.id != RULE.id && guarded::is_known(object, hold.key());
     let Some(hold) = cause.hold.clone().filter(is_open) else { return cause };
-    if !read.has_aws() {
-        let would_leave = cause.forceable || !cause.offers.is_empty();
+    if !read.has_cloud(Provider::Aws) {
+        let would_leave = cause.progress == Progress::Stalled || !cause.offers.is_empty();
         return if would_leave && guarded::may_be_asked(object, hold.key()) {
             cause.seen_better_with(Further::Aws("see whether anything is left in AWS"))
         } else {

@@ -5,7 +5,7 @@ use k8s_openapi::api::core::v1::LoadBalancerIngress;
 use super::{AWS_MACHINE, DNS_ZONE, ENDPOINT_SERVICE, INGRESS, place};
 use crate::cloud::aws::{About, Located, Place, Resource};
 use crate::model::{Kind, Object, kinds};
-use crate::read::{Read, Reader};
+use crate::read::{Read, Reader, Unread};
 
 static TARGET_GROUP_BINDING: Kind = Kind::of("elbv2.k8s.aws", "TargetGroupBinding");
 
@@ -153,7 +153,7 @@ fn stack(read: &Reader, object: &Object, tag: &'static str) -> Read<Option<Guard
         .list_complete(&TARGET_GROUP_BINDING.within(object.namespace()).metadata(), is_its)
     {
         Ok(bindings) => (!bindings.is_empty()).then_some("its TargetGroupBindings"),
-        Err(_) if read.is_dump() => Some("any TargetGroupBindings, which the dump may lack"),
+        Err(Unread::NotSaved) => Some("any TargetGroupBindings, which the dump may lack"),
         Err(unread) => return Err(unread),
     };
     Ok(Some(Guarded { also: bindings, ..guarded }))

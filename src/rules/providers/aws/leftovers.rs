@@ -16,7 +16,7 @@ pub fn locate(cx: &mut RuleContext) {
 
 /// Gives the leftover with its place in AWS, and whatever stays there with it.
 pub(super) fn located(read: &Reader, object: &Object, leftover: Leftover) -> Vec<Leftover> {
-    if object.is(&AWS_CLUSTER) && leftover.kind == "infrastructure" {
+    if object.is(&AWS_CLUSTER) && leftover.kind == Leftover::INFRASTRUCTURE {
         return [leftover].into_iter().chain(parts_of(read, object).unwrap_or_default()).collect();
     }
     // A group's load balancer may still serve its other Ingresses.
@@ -60,14 +60,13 @@ fn find(read: &Reader, object: &Object, leftover: &Leftover) -> Option<Located> 
     let in_customers =
         |resource| Some(Located { place: place::of_control_plane(read, object).ok()??, resource });
     match (&object.id.kind, leftover.kind.as_str()) {
-        (kind, "infrastructure") if *kind == AWS_MACHINE => {
+        (kind, Leftover::INFRASTRUCTURE) if *kind == AWS_MACHINE => {
             place::of_machine(read, object).unwrap_or(by_id)
         }
-        (kind, "DNS zone") if *kind == DNS_ZONE => place::of_zone(read, object).ok()?,
-        (kind, "DNS record") if *kind == ENDPOINT_SERVICE => in_customers(Resource::record(
-            object.field("/status/dnsZoneID")?.as_str()?,
-            &leftover.id,
-        )?),
+        (kind, Leftover::DNS_ZONE) if *kind == DNS_ZONE => place::of_zone(read, object).ok()?,
+        (kind, Leftover::DNS_RECORD) if *kind == ENDPOINT_SERVICE => in_customers(
+            Resource::record(object.field("/status/dnsZoneID")?.as_str()?, &leftover.id)?,
+        ),
         (kind, _) if *kind == ENDPOINT_SERVICE => {
             by_id.or_else(|| in_customers(Resource::of_id(&leftover.id)?))
         }

@@ -2,11 +2,12 @@
 
 use super::{AWS_MACHINE, credentials};
 use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Step};
+use crate::evidence;
+use crate::messages::Errors;
+use crate::messages::{Failing, Judgement, Message, Timeline, Topic};
 use crate::read::Read;
 use crate::rules::cluster_api::{controllers, infrastructure};
-use crate::rules::support::errors::Errors;
-use crate::rules::support::failure::{Failing, Judgement, Report, Timeline, Wait};
-use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&AWS_MACHINE]),
@@ -45,36 +46,37 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let failed = conditions
         .iter()
         .filter(|it| it.is_false() && it.reason == "DeletingFailed")
-        .map(|it| Report::of_condition(machine, it));
-    let events = Report::of_warnings(read, machine, |it| it.reason == "FailedTerminate");
+        .map(|it| Message::of_condition(machine, it));
+    let events = Message::of_warnings(read, machine, |it| it.reason == "FailedTerminate");
     let judgement = Timeline::new(read, machine, failed.chain(events).collect())
         .with_words_of(&provider)
         .judge();
-    let note = judgement.note();
+    let (note, lines) = (judgement.note(), judgement.lines());
+    let refusals = Message::refusals(judgement.messages());
     let cause = match (judgement, credentials::invalid(read, &provider, release.clone())) {
-        (Judgement::Waiting(Wait::Throttled, lines), _) => {
+        (Judgement::Waiting(Topic::Throttled, _), _) => {
             Cause::variant(&RULE, "throttled", "AWS is throttling the provider")
                 .facts(lines)
                 .fix("Wait: it finishes by itself once the throttling ends.")
         }
-        (Judgement::Waiting(_, lines), _) => {
+        (Judgement::Waiting(..), _) => {
             Cause::variant(&RULE, "waiting", "The AWS provider has not managed to delete yet")
                 .facts(lines)
                 .facts(note)
                 .fix("Wait: the provider tries again.")
         }
-        (Judgement::Failing(failure), Some(cause)) => cause.facts(failure.lines),
+        (Judgement::Failing(failure), Some(cause)) => cause.facts(failure.lines()),
         (_, Some(cause)) => cause,
         (Judgement::Failing(failure), None) => {
             let errors = Errors::of(read, machine, Some(&provider));
             let cause = match errors.failure() {
                 Some(_) => errors
                     .lead(read, machine, Cause::new(&RULE), &provider.title)
-                    .details(&failure.lines),
-                None => Cause::new(&RULE).facts(&failure.lines),
+                    .details(failure.lines()),
+                None => Cause::new(&RULE).facts(failure.lines()),
             };
-            let cause = if cause.advice.is_empty() { cause.documented_fix() } else { cause };
-            cause.forceable_if(false).offer(
+            let cause = cause.or_documented_fix();
+            cause.offer(
                 &REMOVE,
                 failure.proof(&provider),
                 "Removes only the provider's finalizer. The instances keep running.",
@@ -86,7 +88,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     cx.claim(&hold);
     cx.leaves_if_forced(&hold, leftovers);
     cx.report(
-        controller::with_controller(cause, &provider)
+        controller::with_controller(cause.refused(refusals), &provider)
             .detail(evidence::field_manager(machine, &hold))
             .held_by(hold),
     );

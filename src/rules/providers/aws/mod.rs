@@ -2,12 +2,11 @@
 
 pub mod credentials;
 pub mod gone;
-mod guarded;
-mod holders;
+pub mod guarded;
 mod leftovers;
 pub mod machine;
 mod ownership;
-mod place;
+pub mod place;
 #[cfg(test)]
 mod tests;
 
@@ -19,10 +18,10 @@ use crate::rules::hosting;
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static AWS_MACHINE: Kind = Kind::of(INFRASTRUCTURE_GROUP, "AWSMachine");
-static AWS_CLUSTER: Kind = Kind::of(INFRASTRUCTURE_GROUP, "AWSCluster");
+pub static AWS_CLUSTER: Kind = Kind::of(INFRASTRUCTURE_GROUP, "AWSCluster");
 static EKS_CONTROL_PLANE: Kind =
     Kind::of("controlplane.cluster.x-k8s.io", "AWSManagedControlPlane");
-static ENDPOINT_SERVICE: Kind = Kind::of(hosting::GROUP, "AWSEndpointService");
+pub static ENDPOINT_SERVICE: Kind = Kind::of(hosting::GROUP, "AWSEndpointService");
 static DNS_ZONE: Kind = Kind::of("hive.openshift.io", "DNSZone");
 static INGRESS: Kind = Kind::of("networking.k8s.io", "Ingress");
 
@@ -32,9 +31,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     leftovers::locate(cx);
     if cx.object.is_deleting() {
         let (read, object) = (cx.read, cx.object);
-        cx.amend_causes(|cause| {
-            holders::add(read, object, gone::add_what_exists(read, object, cause))
-        });
+        cx.amend_causes(|cause| gone::add_what_exists(read, object, cause));
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ async fn commands(id: ObjectId, leftover: Leftover, objects: Value) -> Vec<Strin
     let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
     std::fs::write(file.path(), list.to_string()).unwrap();
     let Saved::Dump(dump) = Saved::load(&[file.path().to_owned()]).unwrap() else { panic!() };
-    let snapshot = Snapshot::new(Source::Dump(&dump), None);
+    let snapshot = Snapshot::new(Source::Dump(&dump), Vec::new());
     let find = || {
         let read = snapshot.reader();
         Some(located(&read, &*read.get(&id).ok()??, leftover.clone()))
@@ -132,7 +132,7 @@ async fn a_cluster_deletes_only_what_has_its_own_tag() {
         let (id, objects) =
             (super::AWS_CLUSTER.id("shop", "it"), json!([object(&super::AWS_CLUSTER, cluster)]));
         assert_eq!(
-            commands(id, Leftover::new("infrastructure", "it", ""), objects).await,
+            commands(id, Leftover::new(Leftover::INFRASTRUCTURE, "it", ""), objects).await,
             expected
         );
     }

@@ -2,11 +2,13 @@
 
 use serde::Deserialize;
 
-use crate::cloud::{Account, Existence, Resource, azure};
+use crate::cloud::{Account, Resource, azure};
+use crate::cloud::{Finding, Provider, Question};
 use crate::diagnosis::{Cause, Rule, RuleContext};
+use crate::evidence;
 use crate::read::{Read, Reader};
 use crate::rules::hosting;
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&hosting::HOSTED_CLUSTER]),
@@ -59,7 +61,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let cause = Cause::new(&KMS).fact(evidence::describe(hosted, &invalid));
         cx.report(cause.documented_fix().informational());
     }
-    if !read.has_cloud() {
+    if !read.has_cloud(Provider::Azure) {
         return Ok(());
     }
     let Platform { cloud, tenant, vnet, subnet, security_group } =
@@ -81,7 +83,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
 fn proof_of_loss(read: &Reader, account: &Account, id: &str) -> Option<String> {
     for id in [azure::group_of(id)?, id] {
         let resource = Resource { account: account.clone(), id: id.to_owned() };
-        if let Existence::Gone(code) = read.existence(&resource).ok()? {
+        if let Finding::Gone(code) = read.cloud(&Question::Azure(resource)).ok()? {
             return Some(format!("Azure answers {code} for {id}"));
         }
     }

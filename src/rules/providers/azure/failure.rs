@@ -1,12 +1,14 @@
 //! The provider keeps failing to delete. It shows that less than half the time, so all signs are read.
 
 use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, WITH_CREDENTIALS, identity};
-use crate::diagnosis::{Cause, Cost, Outlook, Remedy, ReportedError, Rule, RuleContext, Step};
+use crate::cloud::Provider;
+use crate::diagnosis::{Cause, Cost, Remedy, ReportedError, Rule, RuleContext, Step};
+use crate::evidence;
+use crate::messages::{Doubt, Failing, Judgement, Message, Timeline, Topic};
 use crate::model::Obj;
 use crate::read::{Read, Reader};
 use crate::rules::cluster_api::{controllers, infrastructure};
-use crate::rules::support::failure::{Doubt, Failing, Judgement, Report, Timeline, Wait};
-use crate::rules::support::{Check, Kinds, Phase, controller, evidence};
+use crate::rules::support::{Check, Kinds, Phase, controller};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&AZURE_MACHINE, &AZURE_CLUSTER]),
@@ -64,68 +66,24 @@ const DELETE_EVENTS: [&str; 2] = ["Error deleting AzureMachine", "ClusterReconci
 /// On the AzureCluster, when credentials cannot even be built.
 const SCOPE_EVENT: &str = "Error creating the cluster scope";
 
-/// Words of the error, what they mean, and the fix. The first that fits is used.
-const MEANINGS: [(&[&str], &str, &str); 8] = [
-    (&["AADSTS7000222"], "its client secret has expired", "Give the identity a new client secret."),
-    (
-        &["AADSTS7000215"],
-        "its client secret is wrong",
-        "Store the secret's value, not its ID, in the identity's Secret.",
-    ),
-    (
-        &["AADSTS700016", "AADSTS90002", "AADSTS7000112", "Identity not found"],
-        "its identity was deleted or disabled, or the tenant is wrong",
-        "Restore the identity, or point the cluster at one that exists.",
-    ),
-    (
-        &["AADSTS70021", "AADSTS700027"],
-        "its certificate or federated credential is refused",
-        "Renew the certificate, or restore the federated credential.",
-    ),
-    (
-        &["Unable to fetch ClientSecret"],
-        "its credentials Secret is missing",
-        "Restore the Secret that the AzureClusterIdentity names.",
-    ),
-    (
-        &[
-            "failed to retrieve AzureClusterIdentity",
-            "failed to create credential",
-            "authentication failed",
-        ],
-        "it cannot sign in",
-        "Restore the AzureClusterIdentity and its credentials.",
-    ),
-    (
-        &["AuthorizationFailed"],
-        "it has no permission",
-        "Grant its identity a role that may delete in the resource group.",
-    ),
-    (
-        &["ScopeLocked"],
-        "a lock forbids it",
-        "Lift the lock that the message names, if it is not meant to stay.",
-    ),
-];
-
 pub fn judge(read: &Reader, object: &Obj, inventory: &Inventory) -> Judgement {
     let conditions = object.conditions();
     let failed = conditions.iter().filter(|it| it.is_false() && it.reason == "DeletionFailed");
-    let mut reports = Vec::from_iter(failed.map(|it| Report::of_condition(object, it)));
-    reports.extend(Report::of_warnings(read, object, |it| {
+    let mut reports = Vec::from_iter(failed.map(|it| Message::of_condition(object, it)));
+    reports.extend(Message::of_warnings(read, object, |it| {
         DELETE_EVENTS.contains(&it.reason.as_str())
     }));
     if let Some(cluster) = &inventory.azure_cluster {
-        reports.extend(Report::of_warnings(read, cluster, |it| it.reason == SCOPE_EVENT));
+        reports.extend(Message::of_warnings(read, cluster, |it| it.reason == SCOPE_EVENT));
     }
     let provider = controllers::AZURE.serving(read, object);
     match Timeline::new(read, object, reports).with_words_of(&provider).judge() {
         // Azure has accepted a delete since.
         Judgement::Failing(_) if inventory.is_deleting => Judgement::Over,
-        Judgement::Waiting(wait, _) if inventory.is_deleting && wait != Wait::Throttled => {
+        Judgement::Waiting(wait, _) if inventory.is_deleting && wait != Topic::Throttled => {
             Judgement::Over
         }
-        judgement => judgement.despite_credentials(read.now(), || {
+        judgement => judgement.despite_repair(read.now(), || {
             let cluster = inventory.azure_cluster.as_ref().unwrap_or(object);
             read.if_saved(|read| identity::last_changed(read, cluster)).unwrap_or_default()
         }),
@@ -150,99 +108,90 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         return Ok(());
     }
     let judgement = judge(read, object, &inventory);
-    let reports = match &judgement {
-        Judgement::Failing(failure) => failure.lines.clone(),
-        Judgement::Waiting(_, lines) => lines.clone(),
-        _ if inventory.is_deleting => Vec::new(),
-        _ => return Ok(()),
-    };
+    let messages = judgement.messages();
+    if messages.is_empty() && !inventory.is_deleting {
+        return Ok(());
+    }
     let leftovers = super::leftovers(read, object)?;
     cx.claim(&hold);
     cx.leaves_if_forced(&hold, leftovers.clone());
 
     let cause = if let Judgement::Failing(failure) = &judgement {
-        let cause = match meaning_of(&failure.error) {
-            Some((words, meaning, _)) if failure.doubt == Some(Doubt::TriedSince) => {
+        let latest = failure.latest();
+        let cause = match latest.because() {
+            Some(because) if failure.doubt == Some(Doubt::TriedSince) => {
                 let summary = format!(
-                    "The Azure provider is trying again; its last known error was that {meaning}"
+                    "The Azure provider is trying again; its last known error was that {because}"
                 );
-                Cause::variant(&FAILED, format!("earlier {}", words[0]), summary)
+                Cause::variant(&FAILED, format!("earlier {because}"), summary)
                     .advise(provider.fix())
             }
-            Some((words, meaning, fix)) => Cause::variant(
-                &FAILED,
-                words[0],
-                format!("The Azure provider cannot delete: {meaning}"),
-            )
-            .fix(fix)
-            .outlook(Outlook::Permanent),
+            Some(because) => {
+                let cause = Cause::variant(
+                    &FAILED,
+                    because,
+                    format!("The Azure provider cannot delete: {because}"),
+                );
+                cause.fix(latest.fix().as_deref().unwrap_or(FAILED.fix())).permanent()
+            }
             None => Cause::new(&FAILED).fix("Fix what Azure's error names."),
         };
         let summary = format!(
             "Removes only the provider's finalizer. Its resources stay in Azure. {}",
             inventory.sweeper()
         );
-        let cause = if read.has_cloud() { cause } else { cause.fix(WITH_CREDENTIALS) };
+        let cause =
+            if read.has_cloud(Provider::Azure) { cause } else { cause.fix(WITH_CREDENTIALS) };
         cause.offer(
             &REMOVE,
             failure.proof(&provider),
             summary,
             vec![Step::release(object, hold.clone()).leaving(leftovers)],
         )
-    } else if reports.is_empty() {
+    } else if messages.is_empty() {
         Cause::new(&DELETING)
             .fact(format!("{} has a DELETE in status.longRunningOperationStates", object.id.kind))
             .documented_fix()
-    } else if matches!(judgement, Judgement::Waiting(Wait::Throttled, _)) {
+    } else if matches!(judgement, Judgement::Waiting(Topic::Throttled, _)) {
         Cause::new(&THROTTLED).fix("Wait: it finishes by itself once the throttling ends.")
     } else {
         Cause::variant(&FAILED, "waiting", "The Azure provider has not managed to delete yet")
             .facts(judgement.note())
             .fix("Wait: the provider tries again.")
     };
-    let quoted =
-        reports.first().and_then(|report| report.split_once(": ")).map(|(source, message)| {
-            ReportedError {
-                message: crate::text::excerpt(
-                    message.find("RESPONSE ").map_or(message, |at| &message[at..]),
-                ),
-                sources: vec![crate::text::excerpt(source)],
-                is_wait: false,
-                last_seen: None,
-            }
-        });
+    let quoted = messages.first().map(|latest| ReportedError {
+        message: crate::text::excerpt(response_in(&latest.text)),
+        is_wait: false,
+        ..latest.reported()
+    });
     let cause = quoted
         .into_iter()
         .fold(cause, Cause::reporting)
-        .details(reports.iter().map(|report| gist(report)))
+        .details(messages.iter().map(briefly))
         .detail(evidence::field_manager(object, &hold));
     cx.report(controller::with_controller(cause, &provider).held_by(hold));
     Ok(())
 }
 
-fn meaning_of(
-    error: &str,
-) -> Option<&'static (&'static [&'static str], &'static str, &'static str)> {
-    MEANINGS.iter().find(|(words, ..)| words.iter().any(|word| error.contains(word)))
-}
-
 /// Not every failure counts: a group that is gone, for one, lets a deletion finish.
 fn already_failing(cx: &RuleContext) -> Option<Cause> {
     let failed = cx.object.condition("Ready").filter(|it| cx.is_preflight() && it.is_false())?;
-    let report = evidence::describe(cx.object, &failed);
-    let (words, meaning, fix) = meaning_of(&report)?;
-    let cause = Cause::variant(&AHEAD, words[0], format!("{}: {meaning}", AHEAD.title));
-    Some(cause.fact(gist(&report)).fix(fix).warn_before_delete())
+    let message = Message::of_condition(cx.object, &failed);
+    let because = message.because()?;
+    let cause = Cause::variant(&AHEAD, because, format!("{}: {because}", AHEAD.title));
+    Some(
+        cause
+            .fact(briefly(&message))
+            .fix(message.fix().as_deref().unwrap_or(AHEAD.fix()))
+            .warn_before_delete(),
+    )
 }
 
 /// The SDK's error runs to a screenful, and only its end says what is wrong.
-fn gist(report: &str) -> String {
-    match (report.split_once(": "), report.find("RESPONSE ")) {
-        (Some((source, rest)), Some(response)) if source.len() < response => {
-            let reason = rest.split_once(": ").filter(|_| source.contains(" condition "));
-            let reason = reason.map(|(reason, _)| format!(": {reason}")).unwrap_or_default();
-            format!("{source}{reason}: {}", &report[response..])
-        }
-        _ => report.to_owned(),
-    }
+fn response_in(error: &str) -> &str {
+    error.find("RESPONSE ").map_or(error, |start| &error[start..])
+}
+
+fn briefly(message: &Message) -> String {
+    message.line_with(response_in(&message.text))
 }

@@ -1,14 +1,16 @@
 //! Azure says that what a finalizer guards no longer exists, so removing it loses nothing.
 
 use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, leftover};
-use crate::cloud::{Account, Existence, Resource};
+use crate::cloud::{Account, Resource};
+use crate::cloud::{Finding, Provider, Question};
 use crate::diagnosis::{
     Cause, Cost, Hold, Leftover, Outlook, Premise, Remedy, Rule, RuleContext, Seen, Step,
 };
+use crate::evidence;
 use crate::model::Obj;
 use crate::read::{Read, Reader};
 use crate::rules::cluster_api::{controllers, infrastructure};
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&AZURE_MACHINE, &AZURE_CLUSTER]),
@@ -53,7 +55,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
     let Some(hold) = infrastructure::finalizers_on(object)
         .pop()
-        .filter(|it| read.has_cloud() && cx.unclaimed().contains(it))
+        .filter(|it| read.has_cloud(Provider::Azure) && cx.unclaimed().contains(it))
     else {
         return Ok(());
     };
@@ -61,7 +63,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let cause =
         read.optional(|read| match all_gone(read, &inventory.account, &inventory.groups).ok()? {
             Some(answers) => {
-                Some(cause(&GROUP, &REMOVE_FOR_GROUP, object, &hold, answers, Vec::new()))
+                Some(cause(read, &GROUP, &REMOVE_FOR_GROUP, object, &hold, answers, Vec::new()))
             }
             None if inventory.is_creating => None,
             None => machine_gone(read, object, &hold, &inventory).ok()?,
@@ -97,7 +99,7 @@ fn machine_gone(
         inventory.availability_set.iter().filter(|_| !is_set_gone).chain(&inventory.nat_rule);
     let left: Vec<_> = staying.map(|id| leftover(account, id)).collect();
     let remedy = if left.is_empty() { &REMOVE_FOR_RESOURCES } else { &REMOVE_LEAVING_SHARED };
-    Ok(Some(cause(&RESOURCES, remedy, object, hold, answers, left)))
+    Ok(Some(cause(read, &RESOURCES, remedy, object, hold, answers, left)))
 }
 
 /// The cause, with its remedy, if every one of these resources is definitely gone.
@@ -110,7 +112,7 @@ pub fn resources_gone(
 ) -> Option<Cause> {
     read.optional(|read| {
         let answers = all_gone(read, account, ids).ok()??;
-        Some(cause(&RESOURCES, &REMOVE_FOR_RESOURCES, object, hold, answers, Vec::new()))
+        Some(cause(read, &RESOURCES, &REMOVE_FOR_RESOURCES, object, hold, answers, Vec::new()))
     })
 }
 
@@ -118,15 +120,16 @@ pub fn resources_gone(
 fn all_gone(read: &Reader, account: &Account, ids: &[String]) -> Read<Option<Vec<String>>> {
     let mut answers = Vec::new();
     for id in ids {
-        match read.existence(&Resource { account: account.clone(), id: id.clone() })? {
-            Existence::Gone(code) => answers.push(format!("Azure answers {code} for {id}")),
-            Existence::Exists => return Ok(None),
+        match read.cloud(&Question::Azure(Resource { account: account.clone(), id: id.clone() }))? {
+            Finding::Gone(code) => answers.push(format!("Azure answers {code} for {id}")),
+            _ => return Ok(None),
         }
     }
     Ok(Some(answers).filter(|answers| !answers.is_empty()))
 }
 
 fn cause(
+    read: &Reader,
     rule: &'static Rule,
     remedy: &Remedy<Seen>,
     object: &Obj,
@@ -146,7 +149,7 @@ fn cause(
         .detail(evidence::field_manager(object, hold))
         .offer(
             remedy,
-            Ok(Seen(Premise::standing("they have been gone from Azure", None))),
+            Seen::by(read, Premise::state("they have been gone from Azure", None)),
             summary,
             vec![Step::release(object, hold.clone()).leaving(left)],
         )

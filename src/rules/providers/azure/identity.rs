@@ -4,10 +4,12 @@ use jiff::Timestamp;
 
 use super::{AZURE_CLUSTER, IDENTITY};
 use crate::diagnosis::{Cause, Cost, Leftover, Premise, Remedy, Rule, RuleContext, Seen, Step};
+use crate::evidence;
 use crate::model::{Kind, Object, kinds};
 use crate::read::{Read, Reader};
-use crate::rules::cluster_api::{INFRASTRUCTURE_GROUP, Reference};
-use crate::rules::support::{Check, Kinds, Phase, evidence};
+use crate::references::Reference;
+use crate::rules::cluster_api::INFRASTRUCTURE_GROUP;
+use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&IDENTITY]), phase: Phase::Specific, rules: &[&RULE], run };
@@ -42,7 +44,7 @@ pub fn last_changed(read: &Reader, cluster: &Object) -> Read<Option<Timestamp>> 
     };
     let Some(identity) = follow(cluster, "/spec/identityRef", &IDENTITY)? else { return Ok(None) };
     let secret = follow(&identity, "/spec/clientSecret", &kinds::SECRET)?;
-    let stored = secret.and_then(|it| it.last_write().max(it.meta.creation_timestamp));
+    let stored = secret.and_then(|it| it.last_change());
     Ok(stored.max(identity.spec_written()).max(identity.meta.creation_timestamp))
 }
 
@@ -82,7 +84,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
                 .permanent()
                 .offer(
                     &REMOVE,
-                    Ok(Seen(Premise::standing("it has had no user", None))),
+                    Seen::by(read, Premise::state("it has had no user", None)),
                     "Removes the finalizer of a cluster that no longer exists.",
                     vec![Step::release(identity, hold)],
                 ),

@@ -7,7 +7,8 @@ use crate::cloud::{Account, Location, azure};
 use crate::diagnosis::Leftover;
 use crate::model::{Obj, Opaque};
 use crate::read::{Read, Reader};
-use crate::rules::cluster_api::{self, Reference, cluster_of, infrastructure};
+use crate::references::Reference;
+use crate::rules::cluster_api::{self, cluster_of, infrastructure};
 use crate::rules::hosting;
 
 const BILLED: &str = "It stays, and may still be billed.";

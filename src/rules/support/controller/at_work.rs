@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::diagnosis::{Cause, Confidence, Hold, Inconclusive, Reports, Rule, RuleContext};
+use crate::controller::Controller;
+use crate::diagnosis::{Cause, Hold, Inconclusive, Reports, Rule, RuleContext};
+use crate::messages::{self, Errors, Topic};
 use crate::model::{Obj, Object};
 use crate::read::Reader;
-use crate::rules::support::errors::{self, Errors, Meaning};
-use crate::rules::support::liveness::Liveness;
-use crate::rules::support::references;
+use crate::references;
 use crate::text;
 
 use super::FINALIZERS;
@@ -56,7 +56,7 @@ pub static PAUSED: Rule = Rule {
     reference: FINALIZERS,
 };
 
-/// Matched against `KEY=VALUE`, for an annotation or a field at the top of the spec.
+/// This is matched against `KEY=VALUE`, for an annotation or a field at the top of the spec.
 static PAUSE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r"(?i-u)(?:^|[/.-])(?:paused?(?:-?reconcil[a-z]*)?|(?:skip|disable|stop)-?reconcil[a-z]*|reconcil[a-z]*-?(?:paused|disabled)",
@@ -66,7 +66,7 @@ static PAUSE: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is fixed and covered by tests")
 });
 
-pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
+pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Cause {
     let (read, object, title) = (cx.read, cx.object, &controller.title);
     let errors = Errors::of(read, object, Some(controller));
     let is_hidden =
@@ -74,7 +74,7 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
     // Only an error that has gone on for a while, and still does, outweighs the signs that it has gone.
     let age = object.deleting_since().map(|it| text::duration::between(it, read.now()));
     let persists = errors.is_recent && age.is_some_and(|it| it.as_secs() > 30 * 60);
-    let is_missing = controller.is_missing && !is_hidden && !persists;
+    let is_missing = controller.is_missing() && !is_hidden && !persists;
     if object.is_deleting()
         && !is_missing
         && !errors.is_recent_failure()
@@ -83,21 +83,22 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
         return errors.explain_without_fix(read, object, cause);
     }
     let speaks = errors.failure().is_some() || errors.best().is_some() && controller.is_running();
+    // A workload that may be another program shows nothing about the work on this object, and nor does an old word.
+    let is_unattended = controller.is_a_guess() && (!speaks || errors.is_old);
     let cause = if speaks && !is_missing {
         let rule = if errors.failure().is_some() { &FAILING } else { &WORKING };
         let cause = errors.lead(read, object, Cause::new(rule), title);
-        let forceable = cause.forceable || !controller.is_running() && !is_hidden;
-        with_missing_referents(cx, cause, &errors).forceable_if(forceable)
+        with_missing_referents(cx, cause, &errors)
+            .stalled_if(errors.show_a_stall() || is_unattended)
     } else if controller.is_running() {
-        quiet(cx, controller)
+        quiet(cx, controller).stalled_if(is_unattended)
     } else {
         return unseen(&errors, cx, hold, controller, is_hidden);
     };
-    let is_guess = controller.confidence == Some(Confidence::Guess) && controller.is_running();
     let guess = controller
         .workload
         .as_ref()
-        .filter(|_| is_guess)
+        .filter(|_| controller.is_a_guess() && controller.is_running() && speaks)
         .map(|it| format!("That {it} is its controller is a guess"));
     let said = cause.inconclusive.clone().unwrap_or_else(|| errors.inconclusive());
     let cause = cause.facts(guess).inconclusive(Some(said));
@@ -120,8 +121,10 @@ pub fn with_missing_referents(cx: &RuleContext, cause: Cause, errors: &Errors) -
     match missing.lines().first().filter(|_| cause.advice.is_empty()) {
         Some(id) => {
             let summary = format!("{id} seems to have gone first. {}", cause.summary);
+            let said =
+                errors.best().map(|best| messages::gist(&best.text).replace(cx.object.name(), ""));
             let key =
-                format!("{id} {}", errors::shape(&cause.summary.replace(cx.object.name(), "")));
+                format!("{id} {} {}", errors.is_old, messages::shape(&said.unwrap_or_default()));
             cause
                 .retitled(key, summary)
                 .fix(format!("Restore {id}; the controller then tries again."))
@@ -130,12 +133,12 @@ pub fn with_missing_referents(cx: &RuleContext, cause: Cause, errors: &Errors) -
                     ..errors.inconclusive()
                 }))
         }
-        None if cause.advice.is_empty() && errors.failure().is_some() => cause.fix(FAILING.fix()),
+        None if errors.failure().is_some() => cause.or_fix(FAILING.fix()),
         None => cause,
     }
 }
 
-fn quiet(cx: &RuleContext, controller: &Liveness) -> Cause {
+fn quiet(cx: &RuleContext, controller: &Controller) -> Cause {
     let running = controller.sentence();
     let missing = if cx.object.is_deleting() {
         references::missing(cx.read, cx.object)
@@ -155,7 +158,13 @@ fn quiet(cx: &RuleContext, controller: &Liveness) -> Cause {
                 // No wait for another object would explain that.
                 .inconclusive(Some(Inconclusive { reports: Reports::AFailure, ..<_>::default() }))
         }
-        None if cx.object.is_deleting() && errors::note_missing(cx.read, controller) => {
+        None if controller.lacks_the_right => Cause::variant(
+            &WORKING,
+            "no right",
+            format!("{running}, but no role lets it update a {}", cx.object.id.kind),
+        )
+        .fix("Restore its role and binding; it then finishes by itself."),
+        None if cx.object.is_deleting() && messages::note_missing(cx.read, controller) => {
             Cause::variant(
                 &WORKING,
                 "no log",
@@ -174,7 +183,7 @@ fn unseen(
     errors: &Errors,
     cx: &RuleContext,
     hold: &Hold,
-    controller: &Liveness,
+    controller: &Controller,
     is_hidden: bool,
 ) -> Cause {
     let (subject, object) = (text::as_subject(&controller.title), cx.object);
@@ -188,40 +197,44 @@ fn unseen(
         .fix("Ask an administrator to run the same command."),
         false => Cause::variant(
             &NOT_FOUND,
-            format!("{} {key}", controller.is_missing),
+            format!("{} {key}", controller.predicate()),
             controller.sentence(),
         )
         .advise(controller.fix())
-        .forceable()
+        .stalled_if(controller.is_stalled())
         .warn_before_delete(),
     };
     // A finalizer on a built-in object mostly keeps it for the sake of another.
-    let is_missing = controller.is_missing && !is_hidden;
+    let is_missing = controller.is_missing() && !is_hidden;
     let reports = if is_missing && !object.id.kind.is_built_in() {
         Reports::AFailure
     } else {
         errors.inconclusive().reports
     };
     let said = Inconclusive { reports, is_missing, ..errors.inconclusive() };
-    let forceable = cause.forceable;
+
     let cause = if errors.is_recent {
         errors.explain(cx.read, object, cause)
     } else {
         errors.explain_without_fix(cx.read, object, cause)
     };
-    cause.forceable_if(forceable).inconclusive(Some(said))
+    cause.inconclusive(Some(said))
 }
 
-/// For words that read as an error, and that a rule file says are none.
-pub fn waiting(controller: &Liveness, words: &str, cause: Cause) -> Cause {
+/// This is for words that read as an error, and that a rule file says are none.
+pub fn waiting(controller: &Controller, words: &str, cause: Cause) -> Cause {
     let summary =
-        format!("{} reports: {}", text::as_subject(&controller.title), errors::gist(words));
-    let mut cause = cause.retitled("excepted", summary).without_advice().advise(controller.fix());
+        format!("{} reports: {}", text::as_subject(&controller.title), messages::gist(words));
+    let mut cause = cause
+        .retitled("excepted", summary)
+        .without_advice()
+        .advise(controller.fix())
+        .stalled_if(false);
     cause.rule = &WORKING;
     cause
 }
 
-/// For a controller that waits for objects which nobody has deleted.
+/// This is for a controller that waits for objects which nobody has deleted.
 pub fn kept_for(read: &Reader, cause: Cause, users: &[Obj], is_certain: bool) -> Cause {
     let Some(first) = users.first() else { return cause };
     let names: Vec<_> = users.iter().map(|user| user.id.to_string()).collect();
@@ -232,7 +245,11 @@ pub fn kept_for(read: &Reader, cause: Cause, users: &[Obj], is_certain: bool) ->
     ));
     // One that is broken may never let go.
     let errors = users.iter().take(3).filter_map(|user| {
-        Some(format!("{} reports: {}", user.id, Errors::of_standing(read, user).failure()?.text))
+        Some(format!(
+            "{} reports: {}",
+            user.id,
+            text::excerpt(&Errors::of_its_own(read, user).failure()?.text)
+        ))
     });
     let cause = cause.facts(errors).with_related(users.iter().map(|user| user.id.clone()));
     let reports = cause.inconclusive.as_ref().map(|it| it.reports);
@@ -267,10 +284,11 @@ pub fn paused(title: &str, setting: &str, is_certain: bool) -> Cause {
 }
 
 fn probably_paused(object: &Object, title: &str, errors: &Errors) -> Option<Cause> {
+    const CONDITION: &str = "if it is really meant to go";
     const CAUTION: &str =
         "If it is really meant to go, lift that; the controller then does its cleanup.";
     // Most controllers let a suspended object go, so that counts only where nothing else is said.
-    let may_be_suspended = errors.best().is_none_or(|it| it.meaning == Some(Meaning::Paused));
+    let may_be_suspended = errors.best().is_none_or(|it| it.topic() == Some(Topic::Paused));
     let is_pause = |key: &str, value: &str| {
         PAUSE.is_match(&format!("{key}={value}"))
             || may_be_suspended && (key, value) == ("suspend", "true")
@@ -280,7 +298,11 @@ fn probably_paused(object: &Object, title: &str, errors: &Errors) -> Option<Caus
     {
         object.annotation(key);
         let lift = object.id.kubectl_with("annotate", &[&format!("{key}-")]);
-        return Some(paused(title, &format!("Annotation {key}"), false).fix_with(CAUTION, lift));
+        return Some(
+            paused(title, &format!("Annotation {key}"), false)
+                .fix_with(CAUTION, lift)
+                .only_if(CONDITION),
+        );
     }
     let as_text = |value: &serde_json::Value| {
         value.as_str().map(str::to_owned).or(value.as_bool().map(|it| it.to_string()))
@@ -294,6 +316,7 @@ fn probably_paused(object: &Object, title: &str, errors: &Errors) -> Option<Caus
     object.field(&crate::model::pointer(["spec", key]));
     Some(
         paused(title, &format!("spec.{key}: {value}"), false)
-            .fix_with(CAUTION, object.id.kubectl("edit")),
+            .fix_with(CAUTION, object.id.kubectl("edit"))
+            .only_if(CONDITION),
     )
 }

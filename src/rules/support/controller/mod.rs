@@ -5,11 +5,11 @@ pub mod opt_out;
 
 pub use at_work::{FAILING, NOT_FOUND, PAUSED, kept_for, paused, waiting, with_missing_referents};
 
-use super::errors::{self, Errors};
-use super::evidence;
-use crate::diagnosis::{Cause, Confidence, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Step};
+use crate::controller::{Controller, Gone};
+use crate::diagnosis::{Cause, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Step};
+use crate::evidence;
+use crate::messages::{self, Errors};
 use crate::model::Obj;
-use crate::rules::support::liveness::{Gone, Liveness};
 
 pub const FINALIZERS: &str =
     "https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/";
@@ -57,57 +57,45 @@ static GOES_FIRST: Rule = Rule {
 /// A finalizer, its controller, and what removing it would leave.
 pub struct OwnedFinalizer<'a> {
     pub hold: Hold,
-    pub controller: &'a Liveness,
+    pub controller: &'a Controller,
     pub leftovers: Vec<Leftover>,
 }
 
 impl OwnedFinalizer<'_> {
-    /// To be called once the object's waits are recorded.
+    /// This must be called after the object's waits are recorded.
     pub fn explain(self, cx: &mut RuleContext) {
-        let controller = &self.controller.holding(cx.object, &self.hold, cx.read.now());
-        OwnedFinalizer { controller, ..self }.report(cx);
-    }
-
-    fn report(self, cx: &mut RuleContext) {
         cx.leaves_if_forced(&self.hold, self.leftovers.clone());
         cx.note_controller(&self.hold, self.controller.as_reported());
         let if_forced = self
             .leftovers
             .first()
-            .filter(|it| it.kind == "infrastructure")
+            .filter(|it| it.kind == Leftover::INFRASTRUCTURE)
             .map(|it| it.note.clone());
         if self.controller.is_gone() {
             let cause = self.cause_when_gone(cx);
             cx.report(cause);
         } else if self.controller.is_down()
             || cx.is_preflight()
-            || !(cx.is_explained() || cx.read.is_incomplete() && !self.fails_in_a_dump(cx))
+            || !(cx.is_explained() || cx.read.is_incomplete() && !self.fails_despite_gaps(cx))
         {
             let cause = cause(cx, &self.hold, self.controller);
-            // Forcing a parent strands its children.
-            let forceable = cause.forceable && !cx.has_waits();
-            cx.report(
-                if_forced
-                    .iter()
-                    .fold(cause, |cause, note| cause.if_forced(note))
-                    .forceable_if(forceable),
-            );
+            cx.report(if_forced.iter().fold(cause, |cause, note| cause.if_forced(note)));
         }
     }
 
     /// What a dump lacks has mostly gone, so a current error says more than the gap does.
-    fn fails_in_a_dump(&self, cx: &RuleContext) -> bool {
-        cx.read.is_dump()
+    fn fails_despite_gaps(&self, cx: &RuleContext) -> bool {
+        !cx.read.has_failed()
             && Errors::of(cx.read, cx.object, Some(self.controller)).is_recent_failure()
     }
 
-    /// The cause, with its remedy, for a controller that is gone.
+    /// Returns the cause, with its remedy, for a controller that is gone.
     pub fn cause_when_gone(self, cx: &RuleContext) -> Cause {
         let cause = cause(cx, &self.hold, self.controller);
         let stays =
             |child: &&Obj| !child.is_deleting() && !cx.read.is_terminating(child.namespace());
         match cx.awaited().find(stays) {
-            Some(child) => cause.forceable_if(false).fact(format!(
+            Some(child) => cause.stalled_if(false).fact(format!(
                 "No remedy: only that controller would delete the {} that a {} waits for",
                 child.id.kind, cx.object.id.kind
             )),
@@ -121,8 +109,8 @@ impl OwnedFinalizer<'_> {
     }
 }
 
-/// The cause that this state of the controller is, without a remedy.
-pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
+/// Returns the cause that this state of the controller amounts to, without a remedy.
+pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Cause {
     if let Some(cause) = goes_first(cx, hold, controller) {
         return cause;
     }
@@ -136,36 +124,29 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Cause {
         .detail(evidence::field_manager(cx.object, hold))
 }
 
-fn stopped(cx: &RuleContext, controller: &Liveness) -> Cause {
+fn stopped(cx: &RuleContext, controller: &Controller) -> Cause {
     let words = if cx.object.is_deleting() {
-        errors::last_words(cx.read, controller)
+        Errors::last_words(cx.read, controller)
     } else {
         Errors::default()
     };
-    let why = words.failure().map(|it| format!(": {}", errors::gist(&it.text))).unwrap_or_default();
+    let why =
+        words.failure().map(|it| format!(": {}", messages::gist(&it.text))).unwrap_or_default();
     let rule = if controller.is_gone() { &GONE } else { &DOWN };
-    let guess = controller
-        .workload
-        .as_ref()
-        .filter(|_| controller.confidence == Some(Confidence::Guess) && controller.exists());
-    let sentence = match guess {
-        Some(id) => format!("{id} may be its controller, and {}", controller.predicate()),
-        None => controller.sentence(),
-    };
     let cause = Cause::variant(
         rule,
         format!("{} {}", controller.title, controller.predicate()),
-        sentence + &why,
+        controller.sentence() + &why,
     );
     let cause = words.explain(cx.read, cx.object, cause);
     cause
         .outlook(controller.outlook())
         .advise(controller.fix())
-        .forceable_if(!controller.has_running_rival)
+        .stalled_if(controller.is_stalled())
         .warn_before_delete()
 }
 
-fn goes_first(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Option<Cause> {
+fn goes_first(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Option<Cause> {
     let workload = controller.workload.as_ref()?;
     (controller.is_running() && cx.would_take(workload)).then(|| {
         let summary = format!("{}, but would go first", controller.sentence());
@@ -184,9 +165,9 @@ fn goes_first(cx: &RuleContext, hold: &Hold, controller: &Liveness) -> Option<Ca
 }
 
 /// Adds what the controller reports, or the last words of one that crashes.
-pub fn with_errors(cause: Cause, cx: &RuleContext, controller: &Liveness) -> Cause {
+pub fn with_errors(cause: Cause, cx: &RuleContext, controller: &Controller) -> Cause {
     let errors = match controller.is_down() {
-        true => errors::last_words(cx.read, controller),
+        true => Errors::last_words(cx.read, controller),
         false => Errors::of(cx.read, cx.object, Some(controller)),
     };
     // The cause itself says what is waited for.
@@ -198,7 +179,7 @@ pub fn with_errors(cause: Cause, cx: &RuleContext, controller: &Liveness) -> Cau
 }
 
 /// Makes the controller the cause's origin, and shows the signs of its state.
-pub fn with_controller(cause: Cause, controller: &Liveness) -> Cause {
+pub fn with_controller(cause: Cause, controller: &Controller) -> Cause {
     let cause = cause
         .origin(controller.origin())
         .controller_exists(controller.exists())

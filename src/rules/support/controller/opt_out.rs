@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::diagnosis::Cause;
 use crate::model::{Object, pointer};
 
-/// Matched against `KEY=VALUE`, for a field at the top of the spec.
+/// This is matched against `KEY=VALUE`, for a field at the top of the spec.
 static ASKS_FOR_CLEANUP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r"(?i-u)^(?:drop|delete|destroy|remove|clean|purge)[a-z]*on(?:delete|deletion|finalize|destroy)=true$",
@@ -32,5 +32,5 @@ pub fn suggest(object: &Object, cause: Cause) -> Cause {
     let advice = format!(
         "If what it stands for may stay, change spec.{key}: {value}, which probably asks for this cleanup."
     );
-    cause.fix_with(advice, object.id.kubectl("edit"))
+    cause.fix_with(advice, object.id.kubectl("edit")).only_if("if what it stands for may stay")
 }

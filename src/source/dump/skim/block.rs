@@ -2,8 +2,9 @@
 //!
 //! Every line must fit a form that is listed here. Text that passes is valid YAML, and it ends
 //! outside any quotes or brackets. All other text, valid or not, is left to the parser.
-
-use std::iter::Peekable;
+//!
+//! This runs once for each line of a dump. It matches bytes with patterns, because the compiler
+//! leaves many a `starts_with` or `contains` as a call.
 
 /// The parser has a higher limit, and it words the refusal.
 const MAX_DEPTH: usize = 100;
@@ -37,15 +38,15 @@ pub fn fields(text: &str, root: Root) -> Option<Vec<Field<'_>>> {
         return None;
     }
     let mut walk = Walk {
-        lines: Lines(text).peekable(),
+        lines: Lines::new(text),
         outermost_map: usize::from(root == Root::Item),
         open: Vec::with_capacity(16),
         keys: Vec::with_capacity(64),
         awaits_value: true,
         fields: Vec::with_capacity(16),
     };
-    while let Some(line) = walk.lines.next() {
-        if !line.content.is_empty() && !line.content.starts_with('#') {
+    while let Some(line) = walk.lines.next_if(|_| true) {
+        if !matches!(line.content.as_bytes(), [] | [b'#', ..]) {
             walk.read(line)?;
         }
     }
@@ -59,17 +60,32 @@ struct Line<'t> {
     content: &'t str,
 }
 
-struct Lines<'t>(&'t str);
+struct Lines<'t> {
+    next: Option<Line<'t>>,
+    after_next: &'t str,
+}
 
-impl<'t> Iterator for Lines<'t> {
-    type Item = Line<'t>;
+impl<'t> Lines<'t> {
+    fn new(text: &'t str) -> Self {
+        let mut lines = Self { next: None, after_next: text };
+        lines.advance();
+        lines
+    }
 
-    fn next(&mut self) -> Option<Line<'t>> {
-        let end = memchr::memchr(b'\n', self.0.as_bytes())?;
-        let whole = self.0[..end].strip_suffix('\r').unwrap_or(&self.0[..end]);
-        self.0 = &self.0[end + 1..];
-        let indent = whole.bytes().position(|byte| byte != b' ').unwrap_or(whole.len());
-        Some(Line { whole, indent, content: &whole[indent..] })
+    fn next_if(&mut self, is_wanted: impl FnOnce(&Line) -> bool) -> Option<Line<'t>> {
+        let line = self.next.filter(is_wanted)?;
+        self.advance();
+        Some(line)
+    }
+
+    fn advance(&mut self) {
+        let (text, bytes) = (self.after_next, self.after_next.as_bytes());
+        self.next = memchr::memchr(b'\n', bytes).map(|end| {
+            self.after_next = &text[end + 1..];
+            let whole = &text[..end - usize::from(matches!(bytes[..end], [.., b'\r']))];
+            let indent = whole.bytes().position(|byte| byte != b' ').unwrap_or(whole.len());
+            Line { whole, indent, content: &whole[indent..] }
+        });
     }
 }
 
@@ -83,7 +99,7 @@ struct Collection {
 }
 
 struct Walk<'t> {
-    lines: Peekable<Lines<'t>>,
+    lines: Lines<'t>,
     /// This is the place of that map in `open`.
     outermost_map: usize,
     open: Vec<Collection>,
@@ -97,10 +113,10 @@ struct Walk<'t> {
 impl<'t> Walk<'t> {
     fn read(&mut self, line: Line<'t>) -> Option<()> {
         let Line { mut indent, mut content, whole } = line;
-        while let Some(item) = content.strip_prefix("- ") {
+        while let [b'-', b' ', ..] = content.as_bytes() {
             self.enter(indent, true)?;
             self.awaits_value = true;
-            (indent, content) = (indent + 2, item);
+            (indent, content) = (indent + 2, &content[2..]);
         }
         let Some((key, value)) = split_key(content) else {
             let is_an_item = indent > line.indent && self.open.len() > self.outermost_map;
@@ -165,7 +181,8 @@ impl<'t> Walk<'t> {
             [b'|' | b'>'] | [b'|' | b'>', b'-' | b'+'] => self.block_scalar(indent),
             [quote @ (b'"' | b'\''), rest @ ..] => self.quoted_scalar(*quote, rest, indent),
             [b'-', b' ', ..] | [b'-'] | [] => None,
-            [start, ..] if b" ?:,[]{}#&*!|>%@`".contains(start) => None,
+            [b' ' | b'?' | b':' | b',' | b'[' | b']' | b'{' | b'}' | b'#', ..] => None,
+            [b'&' | b'*' | b'!' | b'|' | b'>' | b'%' | b'@' | b'`', ..] => None,
             _ => self.plain_scalar(first, indent),
         }
     }
@@ -255,13 +272,18 @@ fn split_key(content: &str) -> Option<(&str, &str)> {
         }
         b'a'..=b'z' | b'A'..=b'Z' | b'.' | b'_' | b'/' | b'$' => {
             let (key, rest) = content.split_at(end_of_plain(content.as_bytes())?);
-            let is_text = !key.ends_with(' ') && !key.starts_with("...") && !is_keyword(key);
+            let is_text =
+                !matches!(key.as_bytes(), [.., b' '] | [b'.', b'.', b'.', ..]) && !is_keyword(key);
             is_text.then_some((key, rest))?
         }
         _ => return None,
     };
-    let value = if rest == ":" { "" } else { rest.strip_prefix(": ")? };
-    (key.len() <= MAX_KEY_BYTES && key != "<<").then_some((key, value))
+    let value = match rest.as_bytes() {
+        b":" => "",
+        [b':', b' ', ..] => &rest[2..],
+        _ => return None,
+    };
+    (key.len() <= MAX_KEY_BYTES && !matches!(key.as_bytes(), b"<<")).then_some((key, value))
 }
 
 /// YAML reads these words as something other than text.

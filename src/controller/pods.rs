@@ -1,0 +1,144 @@
+//! What a Pod's status says about the program in it.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::{ContainerStatus, PodStatus};
+
+use crate::model::{Filter, Hint, Obj, Object, ObjectId, kinds};
+use crate::read::{Read, Reader};
+use crate::text::duration::between;
+
+/// For these reasons a container waits on its way up.
+const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
+
+/// Returns the Pods that pass `keep` and may still be running.
+pub fn alive_in(read: &Reader, namespace: &str, keep: impl Fn(&Object) -> bool) -> Read<Vec<Obj>> {
+    let mut pods = read.list_complete(&kinds::POD.within(namespace), keep)?;
+    pods.retain(|pod| {
+        let phase = read.status::<PodStatus>(pod).ok().and_then(|status| status.phase);
+        !matches!(phase.as_deref(), Some("Succeeded" | "Failed"))
+    });
+    Ok(pods)
+}
+
+/// A Pod is named `WORKLOAD-HASH-SUFFIX`, `WORKLOAD-SUFFIX` or `WORKLOAD-ORDINAL`, and the generated parts have no vowels.
+pub fn is_named_after(pod: &str, workload: &str) -> bool {
+    let suffix = pod.strip_prefix(workload).and_then(|rest| rest.strip_prefix('-'));
+    suffix.is_some_and(|it| it.split('-').count() <= 2 && !it.contains(['a', 'e', 'i', 'o', 'u']))
+}
+
+/// A Pod that no workload manages stands for itself.
+pub fn belongs_to(pod: &str, workload: &ObjectId) -> bool {
+    if workload.kind == kinds::POD {
+        pod == workload.name
+    } else {
+        is_named_after(pod, &workload.name)
+    }
+}
+
+/// Returns the workload that a Pod of this name would belong to.
+pub fn workload_of(pod: &str) -> &str {
+    let stems = pod.match_indices('-').map(|(end, _)| &pod[..end]);
+    stems.into_iter().find(|stem| is_named_after(pod, stem)).unwrap_or(pod)
+}
+
+/// Returns the time of the latest Event about a Pod of this workload. A Lease dates only its last work, and it may
+/// have gone on crashing until a moment ago.
+pub fn last_trace(read: &Reader, workload: &ObjectId) -> Read<Option<Timestamp>> {
+    let about_pods = Filter::Field("involvedObject.kind", kinds::POD.to_string());
+    let is_its = |event: &Object| {
+        let pod = event.peek("/involvedObject/name").and_then(|name| name.as_str());
+        pod.is_some_and(|pod| is_named_after(pod, &workload.name))
+            && event.field("/involvedObject/name").is_some()
+    };
+    let query = kinds::EVENT.within(&workload.namespace).filtered(about_pods);
+    let events = read.list(&query.hinted(Hint::Mentions(format!("{}-", workload.name))), is_its)?;
+    let seen = events
+        .iter()
+        .map(|it| read.view::<Option<Timestamp>>(it, "/lastTimestamp").unwrap_or_default());
+    Ok(seen.flatten().max())
+}
+
+pub fn is_ready(pod: &Object) -> bool {
+    pod.condition("Ready").is_some_and(|ready| ready.is_true())
+}
+
+/// Says why one of its containers fails, if one does.
+pub fn container_failure(read: &Reader, pod: &Object) -> Option<String> {
+    let status: PodStatus = read.status(pod).ok()?;
+    let containers =
+        status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
+    containers.into_iter().find_map(|container| {
+        Some(format!("{}, container {}: {}", pod.id, container.name, failure(container)?))
+    })
+}
+
+/// Returns since when its containers have been crashing at the least, and when one last did.
+pub fn crash_times(read: &Reader, pod: &Object) -> (Option<Timestamp>, Option<Timestamp>) {
+    /// A run this long resets the kubelet's back-off.
+    const STABLE: Duration = Duration::from_secs(600);
+    let status: PodStatus = read.status(pod).unwrap_or_default();
+    let containers =
+        status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
+    let times = containers.filter(|it| failure(it).is_some()).map(|container| {
+        let exit = [&container.state, &container.last_state]
+            .into_iter()
+            .find_map(|it| it.as_ref()?.terminated.as_ref());
+        let started = exit.and_then(|it| Some(it.started_at.as_ref()?.0));
+        let ended = exit.and_then(|it| Some(it.finished_at.as_ref()?.0));
+        if exit.is_none() {
+            return (pod.meta.creation_timestamp, None);
+        }
+        let was_stable =
+            started.zip(ended).is_some_and(|(started, ended)| between(started, ended) >= STABLE);
+        // Only the last crash is stamped. Each earlier one cost a back-off, which doubles up to 5m.
+        let earlier = if was_stable { 0 } else { container.restart_count.clamp(1, 1000) - 1 };
+        let backoff = (0..earlier).map(|crash| (10u64 << crash.min(5)).min(300)).sum();
+        let first = ended.unwrap_or(read.now()).checked_sub(Duration::from_secs(backoff)).ok();
+        (first.max(pod.meta.creation_timestamp), ended)
+    });
+    times.min().unwrap_or_default()
+}
+
+fn failure(container: &ContainerStatus) -> Option<String> {
+    let state = container.state.as_ref()?;
+    let last = container.last_state.as_ref().and_then(|last| last.terminated.as_ref());
+    let exit = state.terminated.as_ref().or(last).filter(|exit| exit.exit_code != 0).map(|exit| {
+        let said =
+            exit.message.as_deref().map(|message| format!(": {message}")).unwrap_or_default();
+        let reason = exit.reason.as_deref().unwrap_or("Error");
+        format!("exited with code {} ({reason}){said}", exit.exit_code)
+    });
+    // A container in a crash loop runs for a moment after each back-off, and never becomes ready.
+    let is_between_crashes = !container.ready && container.restart_count > 1;
+    let Some(waiting) = &state.waiting else {
+        return exit.filter(|_| state.terminated.is_some() || is_between_crashes);
+    };
+    let reason = waiting.reason.as_deref().filter(|reason| !STARTING.contains(reason))?;
+    Some(match exit.as_ref().or(waiting.message.as_ref()) {
+        Some(detail) => format!("{reason}, {detail}"),
+        None => reason.to_owned(),
+    })
+}
+
+pub fn not_ready(pod: &Object) -> String {
+    match pod.condition("PodScheduled").filter(|scheduled| scheduled.is_false()) {
+        Some(unscheduled) => format!("{} is not scheduled: {}", pod.id, unscheduled.message),
+        None if pod.is_deleting() => format!("{} is terminating", pod.id),
+        None => format!("{} is not ready", pod.id),
+    }
+}
+
+/// Tells whether the name has the form `WORKLOAD-HASH-SUFFIX`, which a Deployment gives its Pods.
+pub fn is_generated(name: &str) -> bool {
+    let suffix = &name[workload_of(name).len()..];
+    suffix.matches('-').count() == 2
+        && suffix.rsplit('-').next().is_some_and(|last| last.len() == 5)
+}
+
+/// Returns when the first of these Pods became ready.
+pub fn ready_since(pods: &[Obj]) -> Option<Timestamp> {
+    let ready = pods.iter().filter_map(|pod| pod.condition("Ready").filter(|it| it.is_true()));
+    ready.filter_map(|condition| condition.last_transition_time).min()
+}

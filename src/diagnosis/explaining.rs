@@ -1,0 +1,58 @@
+//! What an explanation is handed. It may reword causes and guess at waits, and can change nothing that a plan rests on.
+
+use super::context::{Finding, Wait};
+use super::{Cause, Progress, Timing};
+use crate::model::Obj;
+use crate::read::Reader;
+
+pub struct Explaining<'a> {
+    /// This reader is the explanation's own, so its failures withhold no remedy.
+    pub read: &'a Reader<'a>,
+    pub object: &'a Obj,
+    pub(super) finding: &'a mut Finding,
+}
+
+/// What the rules have decided stays as it was, whatever `shown` says.
+fn reworded(decided: Cause, shown: Cause) -> Cause {
+    let progress = match decided.progress {
+        Progress::Stalled => Progress::Stalled,
+        _ => shown.progress.min(Progress::ProbablyStalled),
+    };
+    let origin = if decided.offers.is_empty() { shown.origin } else { decided.origin };
+    let Cause { offers, hold, controller, independent, refusals, .. } = decided;
+    Cause { offers, hold, controller, independent, refusals, progress, origin, ..shown }
+}
+
+impl Explaining<'_> {
+    pub fn has_waits(&self) -> bool {
+        !self.finding.waits.is_empty()
+    }
+
+    /// Returns the causes that say only that a controller has not finished.
+    pub fn inconclusive(&self) -> impl Iterator<Item = &Cause> {
+        self.finding.causes.iter().filter(|cause| cause.is_inconclusive())
+    }
+
+    /// Rewords each inconclusive cause. One for which `revise` gives nothing is no longer shown, and a plan still sees it.
+    pub fn revise(&mut self, revise: impl Fn(Cause) -> Option<Cause>) {
+        for cause in std::mem::take(&mut self.finding.causes) {
+            match if cause.is_inconclusive() { revise(cause.clone()) } else { Some(cause.clone()) }
+            {
+                Some(shown) => self.finding.causes.push(reworded(cause, shown)),
+                None => self.finding.hidden.push(cause),
+            }
+        }
+    }
+
+    /// Rewords every cause.
+    pub fn reword(&mut self, reword: impl Fn(Cause) -> Cause) {
+        let causes = std::mem::take(&mut self.finding.causes).into_iter();
+        self.finding.causes = causes.map(|cause| reworded(cause.clone(), reword(cause))).collect();
+    }
+
+    pub fn probably_waits_for(&mut self, what: &str, objects: Vec<Obj>) {
+        self.finding
+            .waits
+            .push(Wait { is_inferred: true, ..Wait::new(what, Timing::Now, objects) });
+    }
+}

@@ -1,0 +1,76 @@
+//! Everything that is deleting beside an object, indexed once for all that ask.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crate::model::{Filter, Kind, Obj, dedup_by_uid};
+use crate::read::Reader;
+use crate::references::{self, Mention};
+
+/// Only so many are read whole, to see what they name.
+const MAX_READ: usize = 2000;
+
+#[derive(Default)]
+pub struct Deleting {
+    pub all: Vec<Obj>,
+    /// These are the objects of custom kinds.
+    pub custom: Vec<Obj>,
+    /// The key is the owner's name.
+    pub by_owner: HashMap<String, Vec<Obj>>,
+    pub by_name: HashMap<String, Vec<Obj>>,
+    pub users: Users,
+}
+
+/// The key is the name that the user's spec or label gives.
+#[derive(Default)]
+pub struct Users(pub HashMap<String, Vec<(Obj, Mention)>>);
+
+impl Users {
+    pub fn among(objects: impl Iterator<Item = Obj>) -> Self {
+        let mut users = HashMap::<_, Vec<_>>::new();
+        for user in objects {
+            // A few kinds keep their fields at the top, and many name their cluster in a label.
+            let named = ["/spec", "/providerConfigRef"]
+                .into_iter()
+                .flat_map(|part| references::under(&user, part));
+            for reference in named.chain(references::loose(&user)).filter(|it| !it.leads_down()) {
+                users.entry(reference.name.clone()).or_default().push((user.clone(), reference));
+            }
+        }
+        Self(users)
+    }
+}
+
+/// Returns the deleting objects of a kind in a namespace, or in all namespaces if that is empty.
+pub fn of_kind(read: &Reader, kind: &Kind, namespace: &str) -> Vec<Obj> {
+    read.list(&kind.within(namespace).metadata().filtered(Filter::Deleting(None)), |_| true)
+        .unwrap_or_default()
+}
+
+pub fn within(read: &Reader, namespace: &str) -> Rc<Deleting> {
+    read.shared(&format!("deleting in {namespace}"), |read| {
+        let mut all: Vec<_> = if read.is_terminating(namespace) {
+            // Its own check lists these anyway.
+            read.contents(namespace, None).iter().filter(|it| it.is_deleting()).cloned().collect()
+        } else if read.settled().is_ok() {
+            let types = read.types().listable().filter(|it| it.namespaced || namespace.is_empty());
+            types.flat_map(|it| of_kind(read, &it.kind, namespace)).collect()
+        } else {
+            Vec::new()
+        };
+        dedup_by_uid(&mut all);
+        let custom: Vec<_> = all.iter().filter(|it| !it.id.kind.is_built_in()).cloned().collect();
+        let mut deleting = Deleting {
+            users: Users::among(custom.iter().take(MAX_READ).filter_map(|it| read.whole(it).ok()?)),
+            custom,
+            ..Deleting::default()
+        };
+        for object in &all {
+            deleting.by_name.entry(object.name().to_owned()).or_default().push(object.clone());
+            for owner in &object.meta.owner_references {
+                deleting.by_owner.entry(owner.name.clone()).or_default().push(object.clone());
+            }
+        }
+        Deleting { all, ..deleting }
+    })
+}

@@ -1,0 +1,26 @@
+//! What controllers say: in conditions, the rest of a status, annotations, Events and logs.
+//!
+//! Each is a `Message`, which one classifier reads. `Timeline` tells whether a failure is proved,
+//! and `Errors` picks the message that best explains a wait.
+
+mod best;
+mod classify;
+mod failure;
+mod fix;
+mod gist;
+mod in_logs;
+mod in_object;
+mod log;
+mod message;
+mod repair;
+mod timeline;
+mod words;
+
+pub use best::Errors;
+pub use classify::{Class, Topic};
+pub use failure::{Doubt, Failing, Failure, Judgement};
+pub use gist::{gist, shape};
+pub use in_logs::note_missing;
+pub use message::Message;
+pub use timeline::Timeline;
+pub use words::{has_words, names_the_cause};

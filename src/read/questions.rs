@@ -1,0 +1,155 @@
+//! Questions that many rules ask, each made of the reader's plain reads.
+
+use std::collections::{BTreeSet, HashSet};
+use std::rc::Rc;
+
+use serde::de::DeserializeOwned;
+
+use super::{Read, Reader, Shown, Unread};
+use crate::model::{
+    Gap, GapReason, Hint, Kind, ListQuery, Obj, Object, ObjectId, dedup_by_uid, family_of, kinds,
+};
+
+impl<'a> Reader<'a> {
+    pub fn spec<T: DeserializeOwned + Default>(&self, object: &Object) -> Read<T> {
+        self.view(object, "/spec")
+    }
+
+    pub fn status<T: DeserializeOwned + Default>(&self, object: &Object) -> Read<T> {
+        self.view(object, "/status")
+    }
+
+    pub fn malformed(&self, object: &Object, problem: &str) -> Unread {
+        self.record_gap(Gap::new(GapReason::Malformed, &object.id, problem))
+    }
+
+    /// Returns the listed objects that pass `keep`. An empty result is proof that there are none.
+    pub fn list_complete(
+        &self,
+        query: &ListQuery,
+        keep: impl Fn(&Object) -> bool,
+    ) -> Read<Vec<Obj>> {
+        let kept = self.list(query, keep)?;
+        if kept.is_empty() {
+            self.rely_on_absence(
+                Gap::not_in_dump(query).of_type(&query.kind).within(&query.namespace),
+            )?;
+        }
+        Ok(kept)
+    }
+
+    /// Returns the whole of an object that was listed by its metadata, unless it has gone since.
+    pub fn whole(&self, listed: &Obj) -> Read<Option<Obj>> {
+        if !listed.partial {
+            return Ok(Some(listed.clone()));
+        }
+        Ok(self.get(&listed.id)?.filter(|whole| whole.meta.uid == listed.meta.uid))
+    }
+
+    /// Tells whether the object is shown not to exist. A dump never shows that.
+    pub fn is_absent(&self, id: &ObjectId) -> Read<bool> {
+        Ok(self.has_server() && self.get(id)?.is_none())
+    }
+
+    /// The same, or a dump has others of its kind and not this one. No write may rest on that.
+    pub fn seems_absent(&self, id: &ObjectId) -> Read<bool> {
+        if self.has_server() {
+            return self.is_absent(id);
+        }
+        let is_namespaced = self.types().get(&id.kind).is_some_and(|served| served.namespaced);
+        let namespace = if is_namespaced { &id.namespace } else { "" };
+        let siblings = self.list(&id.kind.within(namespace).metadata(), |_| true)?;
+        Ok(!siblings.is_empty() && siblings.iter().all(|sibling| sibling.name() != id.name))
+    }
+
+    pub fn namespace(&self, name: &str) -> Read<Option<Obj>> {
+        self.get(&kinds::NAMESPACE.id("", name))
+    }
+
+    /// Tells whether the namespace is shown to be terminating.
+    pub fn is_terminating(&self, namespace: &str) -> bool {
+        let found = || self.if_saved(|read| read.namespace(namespace)).unwrap_or_default();
+        !namespace.is_empty() && found().is_some_and(|found| found.is_deleting())
+    }
+
+    /// Returns the metadata of everything in a namespace, or in the whole cluster if that is empty.
+    /// The source may leave out the objects that the hint is not true of.
+    pub fn contents(&self, namespace: &str, hint: Option<Hint>) -> Rc<Vec<Obj>> {
+        self.shared(&format!("contents of {namespace} with {hint:?}"), |read| {
+            let mut contents = Vec::new();
+            for resource in
+                read.types().listable().filter(|served| served.namespaced || namespace.is_empty())
+            {
+                let query = resource.kind.within(namespace).metadata();
+                let listed = read.list(&ListQuery { hint: hint.clone(), ..query }, |_| true);
+                contents.extend(listed.unwrap_or_default());
+            }
+            // An aggregated API may mirror a built-in type, and only the original can be probed.
+            let built_in = contents.iter().filter(|object| object.id.kind.is_built_in());
+            let originals: HashSet<_> = built_in.map(|object| object.meta.uid.clone()).collect();
+            contents.retain(|object| {
+                let uid = &object.meta.uid;
+                object.id.kind.is_built_in() || uid.is_empty() || !originals.contains(uid)
+            });
+            dedup_by_uid(&mut contents);
+            read.record_stale_groups();
+            contents
+        })
+    }
+
+    /// A sweep of every type cannot cover the API groups that do not answer.
+    pub fn record_stale_groups(&self) {
+        for (group, version) in &self.types().stale {
+            let what = format!("objects in {group}/{version}");
+            self.record_gap(Gap::new(GapReason::Failed, what, "that API does not answer"));
+        }
+    }
+
+    /// A search among one project's types misses those that discovery leaves out, as it does just after a restart.
+    pub fn record_undiscovered_relatives(&self, kind: &Kind) {
+        if !self.has_server() {
+            return;
+        }
+        self.shared(&format!("undiscovered groups of {}", kind.family()), |read| {
+            let all = kinds::CRD.everywhere().metadata();
+            let crds =
+                read.unreported(|read| Shown(read.list(&all, |_| true))).0.unwrap_or_default();
+            let groups = crds.iter().filter_map(|crd| Some(crd.name().split_once('.')?.1));
+            let is_served =
+                |group: &str| read.types().iter().any(|served| served.kind.group == group);
+            let relatives =
+                BTreeSet::from_iter(groups.filter(|group| family_of(group) == kind.family()));
+            for group in relatives.into_iter().filter(|group| !is_served(group)) {
+                let what = format!("objects in {group}");
+                read.record_gap(Gap::new(
+                    GapReason::Failed,
+                    what,
+                    "discovery does not list that API",
+                ));
+            }
+        });
+    }
+
+    /// Tells whether the user was refused a read of one of these resources.
+    pub fn was_refused(&self, resources: &[&str]) -> bool {
+        let log = self.log.borrow();
+        let mut refused = log.gaps.iter().filter_map(|gap| gap.permission.as_ref());
+        refused.any(|permission| resources.contains(&permission.resource.as_str()))
+    }
+
+    /// Returns the SelfSubjectReview that says who the server takes the user for.
+    pub fn caller(&self) -> Option<Obj> {
+        let id = kinds::SELF_REVIEW.id("", "self");
+        self.unreported(|read| Shown(read.get(&id))).0.ok()?
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.snapshot.is_remote
+    }
+
+    /// Returns the name of the other cluster that this object stands for, if the user has given access to it.
+    pub fn remote_for(&self, id: &ObjectId) -> Option<&'a str> {
+        let remote = self.snapshot.remotes.iter().find(|remote| remote.stands_for.contains(id))?;
+        Some(&remote.name)
+    }
+}

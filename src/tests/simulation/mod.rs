@@ -1,0 +1,118 @@
+//! Worlds that are generated from a seed and know the truth, against which the plugin's words and writes are held.
+//!
+//! Nothing here uses the rules' code or their words. `WORLDS=FIRST..END` chooses the seeds.
+
+mod checks;
+mod choices;
+mod objects;
+mod play;
+mod projects;
+mod seeds;
+mod stage;
+mod wording;
+mod world;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Mutex;
+
+use checks::{Broken, Findings};
+use choices::Choices;
+use stage::Stage;
+use world::World;
+
+use super::harness::block_on;
+
+const SAMPLE: Range<u64> = 0..150;
+/// Each of these worlds has shown a fault that is too rare for the sample, so the sample has them too.
+const RARE: [u64; 2] = [30906, 33098];
+/// For each broken promise, this many worlds are shrunk.
+const MAX_SHRUNK: usize = 60;
+
+fn try_world(choices: &mut Choices) -> Findings {
+    let world = World::new(choices);
+    match choices.pick("seed scenario", 98, &seeds::SCENARIOS) {
+        Some(scenario) => block_on(seeds::run(scenario, world, choices)),
+        None => block_on(checks::run(world, choices)),
+    }
+}
+
+/// Undoes one choice after another, for as long as the same promise stays broken.
+fn shrink(mut choices: Choices, broken: Broken, mut why: String) -> (Choices, String) {
+    let breaks = |mut simpler: Choices| {
+        let (_, why) = try_world(&mut simpler).into_iter().find(|(found, _)| *found == broken)?;
+        Some((simpler, why))
+    };
+    while let Some(simpler) = choices.simpler().into_iter().find_map(breaks) {
+        (choices, why) = simpler;
+    }
+    (choices, why)
+}
+
+fn chosen_seeds() -> Range<u64> {
+    let Ok(range) = std::env::var("WORLDS") else { return SAMPLE };
+    let ends =
+        range.split_once("..").and_then(|(first, end)| first.parse().ok().zip(end.parse().ok()));
+    let (first, end) = ends.expect("WORLDS must be written FIRST..END, as in 0..1000");
+    first..end
+}
+
+#[test]
+fn every_world_keeps_the_promises() {
+    let seeds = Mutex::new(chosen_seeds().chain(RARE));
+    let counts = Mutex::new(BTreeMap::<Broken, usize>::new());
+    let kinds = Mutex::new(BTreeMap::new());
+    let work = || {
+        while let Some(seed) = { seeds.lock().unwrap().next() } {
+            let mut choices = Choices::new(seed);
+            for (broken, why) in try_world(&mut choices) {
+                let count = *counts
+                    .lock()
+                    .unwrap()
+                    .entry(broken)
+                    .and_modify(|count| *count += 1)
+                    .or_insert(1);
+                if count <= MAX_SHRUNK {
+                    let (shrunk, why) = shrink(choices.clone(), broken, why);
+                    kinds
+                        .lock()
+                        .unwrap()
+                        .entry((broken, shrunk.describe()))
+                        .or_insert((shrunk, why));
+                }
+            }
+        }
+    };
+    std::thread::scope(|scope| {
+        (0..std::thread::available_parallelism().map_or(1, usize::from))
+            .for_each(|_| _ = scope.spawn(work));
+    });
+
+    let (counts, kinds) = (counts.into_inner().unwrap(), kinds.into_inner().unwrap());
+    for ((broken, description), (choices, why)) in &kinds {
+        println!("{broken:?} in world {} ({description}): {why}", choices.seed);
+    }
+    if let Some((choices, _)) = kinds.values().next() {
+        let fixture = block_on(async { Stage::as_fixture(World::new(&mut choices.clone())) });
+        println!("\nThe first of these, as a fixture:\n{fixture}");
+    }
+    assert!(counts.is_empty(), "the worlds {:?} broke these promises: {counts:?}", chosen_seeds());
+}
+
+#[test]
+fn the_fixture_of_a_world_gets_the_same_answer_as_the_world() {
+    for seed in 0..10 {
+        block_on(async {
+            let world = World::new(&mut Choices::new(seed));
+            let saved = super::runs::inline(&Stage::as_fixture(world.clone()));
+            let mut answers = Vec::new();
+            for harness in [Stage::open(world).0, saved] {
+                let diagnosis = harness.look(&harness.connect().await).await.unwrap();
+                let causes = diagnosis.current_causes();
+                answers
+                    .push(Vec::from_iter(causes.iter().map(|cause| cause.first.summary.clone())));
+            }
+            assert_eq!(answers[0], answers[1], "in world {seed}");
+        });
+    }
+}

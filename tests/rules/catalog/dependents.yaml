@@ -1,0 +1,23 @@
+ask: ResourceGroup shop/web
+objects:
+  Deployment aso/azureserviceoperator-controller-manager: {state: running}
+  ResourceGroup shop/web:
+    deleting: 1h
+    finalizers: [serviceoperator.azure.com/finalizer]
+    conditions: {Ready: "False AuthorizationFailed: RESPONSE 403: AuthorizationFailed"}
+reactions:
+  - {when: ResourceGroup shop/web, has: /metadata/annotations, then: {ResourceGroup shop/web: null}}
+causes: [catalog/failing]
+applies: [catalog/failing orphan]
+variants:
+  it owns a storage account, which would be collected and deleted in Azure:
+    objects:
+      StorageAccount shop/invoices: {owners: [ResourceGroup web], finalizers: [serviceoperator.azure.com/finalizer]}
+    causes: [catalog/failing]
+    applies: [catalog/failing disrupt]
+    withholds: [catalog/failing orphan]
+  its namespace has just been given credentials:
+    objects:
+      Secret shop/aso-credential: {written: {data: 1m}}
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]
