@@ -131,7 +131,7 @@ impl Observation {
                         pods::is_named_after(pod.name(), &id.name)
                             || sought.pod_labels.iter().any(has_label)
                     },
-                    |found| found.selects(pod),
+                    |found| found.runs(pod),
                 )
         });
         let spent = found.filter(|found| found.makes_no_pod(read).unwrap_or(false));
@@ -190,7 +190,7 @@ fn behind(read: &Reader, namespace: &str, holder: &str) -> Read<Option<Workload>
     let pod = read.list(&kinds::POD.within(namespace), |pod| pod.name() == holder)?.pop();
     let is_its = |workload: &Workload| {
         pods::is_named_after(holder, workload.object.name())
-            || pod.as_ref().is_some_and(|pod| workload.selects(pod))
+            || pod.as_ref().is_some_and(|pod| workload.runs(pod))
     };
     Ok(all?.into_iter().filter(is_its).max_by_key(|workload| workload.object.name().len()))
 }

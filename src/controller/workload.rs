@@ -6,7 +6,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
 use super::pods;
-use crate::model::{Kind, Obj, Object, kinds};
+use crate::model::{Kind, Obj, Object, OwnerReference, kinds};
 use crate::read::{Read, Reader};
 
 static REPLICA_SET: Kind = Kind::of("apps", "ReplicaSet");
@@ -93,7 +93,7 @@ impl Workload {
             !has_ended
                 && !makers.any(|maker| {
                     object.is_owned_by(&maker.object)
-                        || object.is(&kinds::POD) && maker.selects(object)
+                        || object.is(&kinds::POD) && maker.runs(object)
                 })
         };
         Ok(all.iter().filter(is_its_own).cloned().collect())
@@ -139,10 +139,18 @@ impl Workload {
         Ok(read.list(&REPLICA_SET.within(self.object.namespace()), is_at_work)?.is_empty())
     }
 
-    pub fn selects(&self, pod: &Object) -> bool {
-        match &self.selector {
-            Some(selector) => pod.is_selected_by(selector),
-            None => pods::belongs_to(pod.name(), &self.object.id),
-        }
+    /// Operators that were scaffolded alike select the same labels, so a Pod's owner counts too.
+    pub fn runs(&self, pod: &Object) -> bool {
+        let Some(selector) = &self.selector else {
+            return pods::belongs_to(pod.name(), &self.object.id);
+        };
+        // A Deployment names each of its ReplicaSets `NAME-HASH`.
+        let is_its_own = |owner: &OwnerReference| {
+            let stem = owner.name.rsplit_once('-').map(|(stem, _)| stem);
+            owner.points_at(&self.object)
+                || owner.kind() == REPLICA_SET && stem == Some(self.object.name())
+        };
+        let mut owners = pod.meta.owner_references.iter().filter(|owner| owner.controller);
+        pod.is_selected_by(selector) && owners.all(is_its_own)
     }
 }

@@ -120,3 +120,11 @@ variants:
       Widget shop/blue: {spec: {widgetClassName: large}}
       Sprocket shop/part: {deleting: 1h, finalizers: [example.com/cleanup], owners: [Widget blue]}
     causes: [controller/running]
+  it crashes, and a neighbour's Pod has the labels that it selects:
+    objects:
+      Lease operators/1a2b.example.com: {spec: {renewTime: 2h ago}}
+      Deployment operators/shop-operator: {state: crashing}
+      Pod operators/shop-operator-5d9-x2k: {owners: [ReplicaSet shop-operator-5d9]}
+      Deployment operators/mail: {state: running, spec: {selector: {matchLabels: {app: shop-operator}}}}
+      Pod operators/mail-5d9-x2k: {labels: {app: shop-operator}, owners: [ReplicaSet mail-5d9]}
+    causes: [controller/down]
