@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 
 use super::{Read, Reader, Shown, Unread};
 use crate::model::{
-    Gap, GapReason, Hint, Kind, ListQuery, Obj, Object, ObjectId, dedup_by_uid, family_of, kinds,
+    Gap, GapReason, Hint, Kind, ListQuery, Obj, Object, ObjectId, ResourceType, dedup_by_uid,
+    family_of, kinds,
 };
 
 impl<'a> Reader<'a> {
@@ -143,8 +144,20 @@ impl<'a> Reader<'a> {
         self.unreported(|read| Shown(read.get(&id))).0.ok()?
     }
 
-    pub fn is_remote(&self) -> bool {
-        self.snapshot.is_remote
+    /// Only the cluster that was asked about is sent dry runs, and only while its API server answers.
+    pub fn takes_dry_runs(&self) -> bool {
+        self.has_server() && !self.snapshot.is_remote
+    }
+
+    /// Returns the names of the APIServices whose discovery fails. Without discovery, that is not known.
+    pub fn undiscovered_apis(&self) -> Option<BTreeSet<String>> {
+        let names = self.types().stale.iter().map(|(group, version)| format!("{version}.{group}"));
+        self.has_server().then(|| names.collect())
+    }
+
+    /// Tells whether a type may have a conversion webhook. A dump does not show all of its versions.
+    pub fn may_convert(&self, resource: &ResourceType) -> bool {
+        !resource.kind.is_built_in() && (resource.versions.len() > 1 || !self.has_server())
     }
 
     /// Returns the name of the other cluster that this object stands for, if the user has given access to it.

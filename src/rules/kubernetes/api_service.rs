@@ -36,27 +36,22 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if !namespace::would_be_emptied(cx) && !namespace::is_being_emptied(cx) {
         return Ok(());
     }
-    let read = cx.read;
-    let mut failing: BTreeSet<_> =
-        read.types().stale.iter().map(|(group, version)| format!("{version}.{group}")).collect();
-    // Without a server there is no discovery, so the objects must tell which APIs fail.
-    if !read.has_server() {
-        let last_error = namespace::reported_error(cx.object, "NamespaceDeletionDiscoveryFailure");
-        let versions = last_error
-            .split_whitespace()
-            .filter_map(|word| word.strip_suffix(':')?.split_once('/'));
-        failing.extend(versions.map(|(group, version)| format!("{version}.{group}")));
-        let is_down = |it: &Object| it.condition("Available").is_some_and(|it| it.is_false());
-        failing.extend(
-            read.list(&kinds::API_SERVICE.everywhere(), is_down)?
-                .iter()
-                .map(|it| it.name().to_owned()),
-        );
-    }
+    let failing = cx.read.undiscovered_apis().map_or_else(|| reported_as_failing(cx), Ok)?;
     for name in failing {
         cx.report_isolated(|read| explain(read, &name));
     }
     Ok(())
+}
+
+/// Where discovery cannot tell which APIs fail, the namespace and the APIServices do.
+fn reported_as_failing(cx: &RuleContext) -> Read<BTreeSet<String>> {
+    let last_error = namespace::reported_error(cx.object, "NamespaceDeletionDiscoveryFailure");
+    let versions =
+        last_error.split_whitespace().filter_map(|word| word.strip_suffix(':')?.split_once('/'));
+    let is_down = |api: &Object| api.condition("Available").is_some_and(|it| it.is_false());
+    let down = cx.read.list(&kinds::API_SERVICE.everywhere(), is_down)?;
+    let named = versions.map(|(group, version)| format!("{version}.{group}"));
+    Ok(named.chain(down.iter().map(|api| api.name().to_owned())).collect())
 }
 
 fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {

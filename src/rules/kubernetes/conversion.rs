@@ -9,7 +9,7 @@ use super::{FOREGROUND, ORPHAN, ServiceReference, namespace};
 use crate::controller::{Gone, backend};
 use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Step};
 use crate::model::{Kind, Obj, Probe, Reply, ResourceType, kinds};
-use crate::read::{Read, Reader, Unread};
+use crate::read::{Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check { kinds: Kinds::Any, phase: Phase::Specific, rules: &[&RULE], run };
@@ -51,61 +51,51 @@ fn run(cx: &mut RuleContext) -> Read<()> {
                 && last_error.contains(&format!("webhook for {}/", resource.kind.group));
             let stranded: Vec<_> =
                 left.iter().filter(|it| it.is(&resource.kind)).cloned().collect();
-            if reported
-                || (kinds.contains(&resource.kind)
-                    && resource.versions.len() > 1
-                    && read.has_server())
-            {
+            if reported || kinds.contains(&resource.kind) && read.may_convert(resource) {
+                let report = reported.then_some(last_error.as_str());
                 cx.report_isolated(|read| {
-                    explain(read, resource, object.name(), &stranded, &last_error)
+                    explain(read, resource, object.name(), &stranded, report)
                 });
             }
         }
     } else if object.is_deleting()
         && [FOREGROUND, ORPHAN].iter().any(|it| object.has_finalizer(it))
-        && read.has_server()
+        && let Some(resource) = read.types().get(&object.id.kind).filter(|it| read.may_convert(it))
     {
-        let convertible = read
-            .types()
-            .get(&object.id.kind)
-            .filter(|it| it.versions.len() > 1 && !it.kind.is_built_in());
-        if let Some(resource) = convertible {
-            cx.report_isolated(|read| explain(read, resource, object.namespace(), &[], ""));
-        }
+        cx.report_isolated(|read| explain(read, resource, object.namespace(), &[], None));
     }
     Ok(())
 }
 
 /// One anywhere in the cluster whose backend is down. The reads must be optional.
 pub fn any_dead(read: &Reader) -> Option<Cause> {
-    let convertible = read
-        .types()
-        .iter()
-        .filter(|it| !it.kind.is_built_in() && (it.versions.len() > 1 || !read.has_server()));
+    let convertible = read.types().iter().filter(|resource| read.may_convert(resource));
     let check = |resource: &ResourceType| {
         let id = kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group));
         let service: Option<ServiceReference> = read.view(&*read.get(&id).ok()??, SERVICE).ok()?;
         let service = service?.id();
         let is_down =
             backend::of(read, BACKEND, &service).is_down() || read.seems_absent(&service).ok()?;
-        is_down.then(|| explain(read, resource, "", &[], "").ok()?)?
+        is_down.then(|| explain(read, resource, "", &[], Some("")).ok()?)?
     };
     // Each is asked for before any is judged, so that they are read together.
     convertible.map(check).collect::<Vec<_>>().into_iter().flatten().next()
 }
 
+/// `report` is set where something else shows the failure, and stands in for a list that was not saved.
 fn explain(
     read: &Reader,
     resource: &ResourceType,
     namespace: &str,
     left: &[Obj],
-    last_error: &str,
+    report: Option<&str>,
 ) -> Read<Option<Cause>> {
     let probe = Probe::Conversion { kind: resource.kind.clone(), namespace: namespace.to_owned() };
-    let failure = match read.has_facts().and_then(|()| read.probe(&probe)) {
-        Ok(Reply::Refused(failure)) => failure,
-        Err(Unread::NotSaved) => last_error.to_owned(),
-        Ok(Reply::Accepted(_)) | Err(_) => return Ok(None),
+    read.has_facts()?;
+    let failure = match (read.if_saved(|read| read.probe(&probe).map(Some))?, report) {
+        (Some(Reply::Refused(failure)), _) => failure,
+        (None, Some(report)) => report.to_owned(),
+        _ => return Ok(None),
     };
     let id = kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group));
     let cause = Cause::variant(&RULE, "", format!("The conversion webhook of {} is down", id.name))

@@ -2,7 +2,7 @@
 
 use crate::diagnosis::{Cause, Hold, Rule, RuleContext};
 use crate::model::{Gap, Obj, Object, kinds};
-use crate::read::Read;
+use crate::read::{Read, Unread};
 use crate::rules::support::{Check, Kinds, Phase};
 use crate::rules::unexplained;
 use crate::text;
@@ -78,23 +78,25 @@ fn unseen_contents(cx: &RuleContext, contents: &[Obj]) -> Option<Cause> {
         let (resource, rest) = part.split_once(" has ")?;
         Some((resource.trim_end_matches('.'), rest.split(' ').next()?))
     });
-    let is_unseen = |(resource, _): &(&str, &str)| {
+    let why_unseen = |resource: &str| {
         let known = read.types().matching(resource).first().map(|known| &known.kind);
         if known.is_some_and(|kind| contents.iter().any(|object| object.is(kind))) {
-            return false;
+            return None;
         }
         let gap = Gap::not_in_dump(format!("the {resource} in {}", namespace.name()))
             .within(namespace.name());
-        read.rely_on_absence(Gap { lacking_type: Some((*resource).into()), ..gap }).is_err()
-            || known.is_some_and(|kind| {
-                read.list(&kind.within(namespace.name()).metadata(), |_| true).is_err()
-            })
+        let listed = || read.list(&known?.within(namespace.name()).metadata(), |_| true).err();
+        read.rely_on_absence(Gap { lacking_type: Some(resource.into()), ..gap })
+            .err()
+            .or_else(listed)
     };
-    let unseen: Vec<_> = counts.filter(is_unseen).collect();
-    let counted: Vec<_> =
-        unseen.iter().map(|(resource, number)| format!("{number} of type {resource}")).collect();
-    let what = Some(text::some_of(&counted, 4)).filter(|it| !it.is_empty())?;
-    let reason = if read.has_server() { "could not be read" } else { "the dump lacks" };
+    let unseen = counts.filter_map(|(resource, number)| {
+        Some((why_unseen(resource)?, format!("{number} of type {resource}")))
+    });
+    let (reasons, counted): (Vec<_>, Vec<_>) = unseen.unzip();
+    let reason =
+        if *reasons.first()? == Unread::NotSaved { "the dump lacks" } else { "could not be read" };
+    let what = text::some_of(&counted, 4);
     let finalizers = reported_error(namespace, "NamespaceFinalizersRemaining");
     let cause = Cause::variant(
         &unexplained::UNSEEN,

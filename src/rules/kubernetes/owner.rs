@@ -63,7 +63,7 @@ fn orphaning(cx: &mut RuleContext, hold: Hold, dependents: &[Obj]) {
         &hold,
         dependents.iter().map(|dependent| Leftover::new("dependent", &dependent.id, note)),
     );
-    for dependent in dependents.iter().take(MAX_PROBED).filter(|_| read.has_server()) {
+    for dependent in dependents.iter().take(MAX_PROBED).filter(|_| read.takes_dry_runs()) {
         let index = dependent
             .meta
             .owner_references

@@ -1,4 +1,4 @@
-//! A dump cannot be probed, and another cluster is not, so a dead webhook is told from its configuration and its backend.
+//! Where no dry run can be made, a dead webhook is told from its configuration and its backend.
 
 use super::refusal;
 use super::webhook::{self, BACKEND, MUTATING, VALIDATING, Webhook};
@@ -12,7 +12,7 @@ pub static CHECK: Check = Check { kinds: Kinds::Any, phase: Phase::Admission, ru
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
-    if read.has_server() && !read.is_remote()
+    if read.takes_dry_runs()
         || !object.is_deleting()
         || cx.holds.is_empty()
         || cx.awaited_now().any(|it| it.is_deleting())

@@ -38,7 +38,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         refused_deletes(cx);
     }
     if !object.is_deleting()
-        || !read.has_server()
+        || !read.takes_dry_runs()
         || cx.awaited_now().any(|child| child.is_deleting())
     {
         return Ok(());

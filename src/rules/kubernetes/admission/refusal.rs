@@ -13,7 +13,7 @@ use super::webhook::{self, BACKEND, MUTATING, VALIDATING, Webhook};
 use crate::controller::{State, backend};
 use crate::diagnosis::{Cause, Hold, Origin, ReportedError, Rule};
 use crate::messages::Errors;
-use crate::model::{Obj, Object, ObjectId};
+use crate::model::{Gap, Obj, Object, ObjectId};
 use crate::read::Reader;
 
 const UNINSTALLED: &str = "if its project was uninstalled";
@@ -210,7 +210,8 @@ fn named_among(
     let name = down.or(refusal.name("denying"))?.as_str();
     // The message names the webhook, not its configuration, and does not say which sort it is.
     let found = webhook::all(read, &[&VALIDATING, &MUTATING], |webhook| webhook.name == name);
-    if found.as_ref().is_ok_and(Vec::is_empty) && read.has_server() {
+    let gap = Gap::not_in_dump(format!("the configuration of webhook {name}"));
+    if found.as_ref().is_ok_and(Vec::is_empty) && read.rely_on_absence(gap).is_ok() {
         return None;
     }
     let mut found = found.unwrap_or_default();
@@ -247,9 +248,8 @@ pub fn of_outage(
             cause = cause.fact_first("HyperShift added it with no backend on purpose, while it cleans up this cluster").fix("Leave it in place; it goes with the cluster.");
             continue;
         }
-        let backend = webhook.service(read).map(|service| backend::of(read, BACKEND, &service));
-        if let Some(backend) = backend.filter(|it| read.has_server() || it.state != State::NotKnown)
-        {
+        if let Some(service) = webhook.service(read) {
+            let backend = backend::of(read, BACKEND, &service);
             cause = cause
                 .facts(&backend.evidence)
                 .controller_exists(backend.exists())
