@@ -22,6 +22,8 @@ pub enum Doubt {
     /// Something has written to the held object within seconds, so nobody can vouch against it.
     WritesNow(String),
     Spoke(String),
+    /// A package manager has lately been asked to install it. The text says by what.
+    Requested(String),
     /// This workload exists, and may be the controller. The text says why.
     Rival(ObjectId, Option<Subject>, String),
     /// The text says what the user or group may do.
@@ -44,6 +46,7 @@ impl Doubt {
     fn sentence(&self) -> Option<String> {
         Some(match self {
             Self::WritesNow(sign) | Self::Spoke(sign) => format!("It may run elsewhere: {sign}"),
+            Self::Requested(sign) => format!("It may be about to be installed: {sign}"),
             Self::Rival(id, _, why) => format!("{id} {why}"),
             Self::Outsider(_, right) => format!("It may run outside the cluster: {right}"),
             Self::MayRunOutside => "It may run outside this cluster".to_owned(),
@@ -172,7 +175,7 @@ impl<'a> Findings<'a> {
         let is_trace = |other: &&Candidate| {
             other.seen.state.is_none()
                 && (other.confidence(search) > Some(Confidence::Guess)
-                    || other.right == Right::ToReconcile)
+                    || other.right > Right::Broad)
         };
         let is_expected =
             chosen.is_some_and(|chosen| chosen.signs.contains_key(&Sign::RulesPlace)) && !is_guess;

@@ -5,6 +5,7 @@
 
 pub mod backend;
 mod choose;
+mod installer;
 mod judge;
 mod lease;
 mod locate;

@@ -64,6 +64,17 @@ pub fn is_ready(pod: &Object) -> bool {
     pod.condition("Ready").is_some_and(|ready| ready.is_true())
 }
 
+/// Tells whether one of its containers has run and ended, and so has left a log.
+pub fn has_exited(pod: &Object) -> bool {
+    let status: PodStatus = pod.parse("/status").unwrap_or_default();
+    let containers =
+        status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
+    containers.into_iter().any(|container| {
+        let mut states = container.state.iter().chain(&container.last_state);
+        container.restart_count > 0 || states.any(|state| state.terminated.is_some())
+    })
+}
+
 /// Says why one of its containers fails, if one does.
 pub fn container_failure(read: &Reader, pod: &Object) -> Option<String> {
     let status: PodStatus = read.status(pod).ok()?;

@@ -1,7 +1,7 @@
 //! The namespaces and labels to which a workload's own settings confine it.
 
 use super::Workload;
-use crate::model::{Object, Selector};
+use crate::model::{Object, Selector, family_of};
 
 /// Cluster API's controllers compare this label with their `--watch-filter`.
 const WATCH_FILTER_LABEL: &str = "cluster.x-k8s.io/watch-filter";
@@ -11,6 +11,7 @@ pub struct Scope {
     /// With none, it watches every namespace.
     namespaces: Vec<String>,
     selector: Option<Selector>,
+    workload: Option<Workload>,
 }
 
 /// Other settings may be private, so only the one that is found is read in a way that a recording keeps.
@@ -36,6 +37,25 @@ fn watch_namespace(workload: &Workload) -> Option<&str> {
     if source == Some("metadata.namespace") { Some(object.namespace()) } else { value }
 }
 
+/// Whatever a variable is called, it selects objects if it gives one of their project's own labels a value.
+/// Returns such a variable whose value is not this object's.
+fn other_label<'a>(workload: &'a Workload, object: &Object) -> Option<&'a str> {
+    let differs = |term: &str| {
+        term.split_once('=').is_some_and(|(key, value)| {
+            let domain = key.split_once('/').map(|(domain, _)| family_of(domain));
+            domain.is_some_and(|domain| domain == object.id.kind.family())
+                && !object.id.kind.is_built_in()
+                && object.label(key).is_some_and(|own| own != value)
+        })
+    };
+    let variables = workload.containers().flat_map(|at| workload.items(format!("{at}/env")));
+    let place = variables.map(|at| format!("{at}/value")).find(|at| {
+        let value = workload.object.peek(at).and_then(|value| value.as_str());
+        value.is_some_and(|value| value.split(',').any(differs))
+    })?;
+    workload.object.field(&place)?.as_str()
+}
+
 impl Scope {
     /// A setting that is not understood confines nothing.
     pub fn of(workload: &Workload) -> Self {
@@ -54,6 +74,7 @@ impl Scope {
             .map(str::to_owned)
             .or(by_filter.map(|value| format!("{WATCH_FILTER_LABEL}={value}")));
         Self {
+            workload: Some(workload.clone()),
             namespaces: names
                 .map(str::trim)
                 .filter(|name| !name.is_empty())
@@ -73,7 +94,9 @@ impl Scope {
             && !namespace.is_empty()
             && self.namespaces.iter().all(|watched| watched != namespace);
         let selector = self.selector.as_ref().filter(|selector| !selector.admits(object));
+        let selector =
+            selector.map(Selector::as_str).or_else(|| other_label(self.workload.as_ref()?, object));
         (is_elsewhere.then(|| crate::text::some_of(&self.namespaces, 4)))
-            .or(selector.map(|selector| format!("the objects that {} selects", selector.as_str())))
+            .or(selector.map(|selector| format!("the objects that {selector} selects")))
     }
 }

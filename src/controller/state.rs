@@ -207,6 +207,10 @@ impl Controller {
         self.state < State::Silent
     }
 
+    fn has_exited(&self) -> bool {
+        self.pods.iter().any(|pod| pods::has_exited(pod))
+    }
+
     pub fn is_a_guess(&self) -> bool {
         self.confidence == Some(Confidence::Guess)
     }
@@ -274,7 +278,8 @@ impl Controller {
             (State::Starting, _) if self.going.is_some() => "is being deleted",
             (State::Starting, _) => "is not ready",
             (State::Running, _) => "is running",
-            (State::Crashing, _) => "is crashing",
+            (State::Crashing, _) if self.has_exited() => "is crashing",
+            (State::Crashing, _) => "cannot start",
             (State::ScaledToZero, _) => "is scaled to zero",
             (_, Unseen::ServesOthers) => "is installed, but no copy of it serves this object",
             (_, Unseen::Missing) if is_emptied => "is probably gone, deleted with its namespace",
@@ -312,7 +317,12 @@ impl Controller {
                 Advice::new(&format!("See why {title} has no ready Pod."), command("describe", &[]))
             }
             (State::Crashing, _) => {
-                Advice::new(&format!("Fix {title}{outcome}."), command("logs", &["--previous"]))
+                let look = match self.pods.first() {
+                    _ if self.has_exited() => command("logs", &["--previous"]),
+                    Some(pod) => Some(pod.id.kubectl("describe")),
+                    None => command("describe", &[]),
+                };
+                Advice::new(&format!("Fix {title}{outcome}."), look)
             }
             (State::ScaledToZero, _) => {
                 // After a failed read, another workload may be the one to scale.

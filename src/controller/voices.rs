@@ -1,4 +1,4 @@
-//! Whether any program has spoken for a controller that was not found: by a status, a finalizer or an Event.
+//! Whether any program has spoken for a controller that was not found: by a status, a finalizer, an Event or a request to install it.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::judge::Doubt;
 use super::names::Names;
-use super::{Place, Spec};
+use super::{Place, Spec, installer};
 use crate::diagnosis::{Hold, sign_of_life};
 use crate::evidence::Event;
 use crate::model::{Filter, Kind, ListQuery, Object, kinds, split_api_version};
@@ -48,10 +48,18 @@ pub fn hear(
     let key =
         format!("the last word of {spec:?} by {names:?} on {:?} in {namespace}", object.id.kind);
     let latest = read.shared(&key, |read| last_word(read, spec, object, names, namespace));
-    let Some((time, what)) = latest.as_ref() else { return Voices::default() };
+    let (window, deleted) = (read.stuck_after(), object.deleting_since());
+    let request = installer::last_request(read, spec, names);
+    let requested = request.as_ref().map(|(time, _)| *time).filter(|time| Some(*time) > last_alive);
+    let is_new = |(time, _): &(Timestamp, _)| requested.is_some() && between(*time, now) < window;
+    let installing = request.filter(is_new).map(|(time, id)| {
+        Doubt::Requested(format!("{id} was written {} ago", brief(between(time, now))))
+    });
+    let Some((time, what)) = latest.as_ref() else {
+        return Voices { doubt: installing, last_word: requested };
+    };
 
     // A word that is later than the trace is from another install, and nothing shows that one to have gone.
-    let (window, deleted) = (read.stuck_after(), object.deleting_since());
     let window_began = now.checked_sub(window).ok();
     let counts_from = match last_alive {
         Some(last_alive) => {
@@ -64,7 +72,7 @@ pub fn hear(
     let is_anothers = !window.is_zero() && Some(*time) >= counts_from;
     let doubt =
         is_anothers.then(|| Doubt::Spoke(format!("{what} {} ago", brief(between(*time, now)))));
-    Voices { doubt, last_word: Some(*time) }
+    Voices { doubt: doubt.or(installing), last_word: requested.max(Some(*time)) }
 }
 
 fn last_word(

@@ -11,6 +11,7 @@ use crate::diagnosis::{Premise, PremiseKind};
 use crate::evidence;
 use crate::model::Object;
 use crate::read::{Optional, Reader};
+use crate::references;
 use crate::text::duration::between;
 
 /// An Event that repeats is rate-limited to one in five minutes.
@@ -28,6 +29,8 @@ pub struct Timeline<'a> {
     log: Logged,
     /// This is the time of the last Normal Event about the subject.
     last_notice: Option<Timestamp>,
+    /// The controller runs in this namespace.
+    home: String,
 }
 
 #[derive(Default)]
@@ -56,6 +59,7 @@ impl<'a> Timeline<'a> {
             messages: signs,
             log: Logged::default(),
             last_notice: None,
+            home: String::new(),
         }
     }
 
@@ -69,6 +73,7 @@ impl<'a> Timeline<'a> {
         if self.messages.is_empty() {
             return self;
         }
+        self.home = controller.pods.first().map_or("", |pod| pod.namespace()).to_owned();
         let (read, subject) = (self.read, self.subject);
         let mut events = Message::of_warnings(read, subject, |_| true);
         events.retain(|event| self.messages.iter().all(|sign| sign.line() != event.line()));
@@ -87,7 +92,15 @@ impl<'a> Timeline<'a> {
         Self { messages: self.messages.into_iter().map(reclass).collect(), ..self }
     }
 
-    pub fn judge(mut self) -> Judgement {
+    /// A change to any setting that the object leads to may be the repair.
+    pub fn judge(self) -> Judgement {
+        let (read, object, home) = (self.read, self.object, self.home.clone());
+        let written = || references::settings_written(read, object, &home);
+        self.judge_without_settings().despite_repair(read.now(), written)
+    }
+
+    /// This is for a rule that knows exactly which settings its error depends on, and looks at those itself.
+    pub fn judge_without_settings(mut self) -> Judgement {
         if self.messages.is_empty() {
             return Judgement::NoReport;
         }

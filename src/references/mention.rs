@@ -1,6 +1,5 @@
 //! The objects that an object names in its spec or status, by the usual spellings.
 
-use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Reference;
@@ -135,6 +134,11 @@ impl Mention {
 
     /// Returns what it names, by the kind that it gives or else the one that its key ends in.
     pub fn resolve(&self, read: &Reader, from: &Object) -> Option<ObjectId> {
+        self.resolve_in(read, from, from.namespace())
+    }
+
+    /// The same, where a name without a namespace means one in `namespace`.
+    pub fn resolve_in(&self, read: &Reader, from: &Object, namespace: &str) -> Option<ObjectId> {
         let is_near = |kind: &Kind| kind.is_built_in() || kind.family() == from.id.kind.family();
         let fits = |kind: &Kind| match (&self.kind, &self.group) {
             (Some(name), Some(group)) => *name == kind.name && *group == kind.group,
@@ -163,13 +167,15 @@ impl Mention {
             .then(|| meant[0])
         };
         let resource = resource.or_else(by_last_word)?;
-        let namespace = if resource.namespaced {
-            self.namespace.as_deref().unwrap_or(from.namespace())
-        } else {
-            ""
-        };
+        let namespace =
+            if resource.namespaced { self.namespace.as_deref().unwrap_or(namespace) } else { "" };
         (resource.namespaced != namespace.is_empty())
             .then(|| resource.kind.id(namespace, &self.name))
+    }
+
+    /// Returns what it would name if that were of this kind.
+    pub fn id_as(&self, kind: &Kind, namespace: &str) -> ObjectId {
+        kind.id(self.namespace.as_deref().unwrap_or(namespace), &self.name)
     }
 
     /// Tells whether it may name this object. Its key may have only the kind's last word, as `clusterRef` has of CephCluster.
@@ -257,34 +263,4 @@ pub fn credentials_under(object: &Object, word: &str) -> Vec<ObjectId> {
     let named: std::collections::BTreeSet<_> =
         under(object, "/spec").iter().filter(|it| it.stem.contains(word)).filter_map(id).collect();
     named.into_iter().take(MAX_LOOKED_UP).collect()
-}
-
-/// Returns when the credentials that its spec leads to were last written. Those are the Secrets that it
-/// names, and each provider config or identity that it names, with the Secrets of those.
-pub fn credentials_written(read: &Reader, object: &Object) -> Option<Timestamp> {
-    let named = |from: &Object| -> Vec<_> {
-        let needed = under(from, "/spec").into_iter().filter(|reference| !reference.leads_down());
-        let resolved =
-            needed.filter_map(|reference| Some((reference.resolve(read, from)?, reference)));
-        let credentials = resolved.filter(|(id, _)| {
-            id.kind == kinds::SECRET
-                || ["ProviderConfig", "Identity"].iter().any(|end| id.kind.name.ends_with(end))
-        });
-        let get = |(id, reference): (ObjectId, Mention)| {
-            reference.keep(from);
-            read.if_saved(|read| read.get(&id)).ok()?
-        };
-        credentials.take(MAX_LOOKED_UP).filter_map(get).collect()
-    };
-    let mut all = named(object);
-    let configs = all.iter().filter(|found| !found.is(&kinds::SECRET));
-    let behind: Vec<_> = configs.flat_map(|config| named(config)).collect();
-    all.extend(behind);
-    let written = all.iter().map(|found| {
-        // A provider config's status changes with each of its users, so only its spec counts.
-        let changed =
-            if found.is(&kinds::SECRET) { found.last_write() } else { found.spec_written() };
-        changed.max(found.meta.creation_timestamp)
-    });
-    written.flatten().max()
 }

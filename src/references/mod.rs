@@ -1,10 +1,12 @@
 //! How one object names another. Whatever its spelling, a name becomes a `Reference` and is followed from there.
 
 mod mention;
+mod settings;
 
 use serde::Deserialize;
 
-pub use mention::{Mention, credentials_under, credentials_written, loose, missing, under};
+pub use mention::{Mention, credentials_under, loose, missing, under};
+pub use settings::settings_written;
 
 use crate::model::{Kind, Obj, Object, ObjectId};
 use crate::read::{Read, Reader};

@@ -160,9 +160,9 @@ pub struct Failure {
     /// Patterns for the message of a condition or an Event that is no failure.
     #[serde(default)]
     pub except_messages: Vec<String>,
-    /// The controller takes credentials from these Secrets in the object's namespace, although the object does not name them.
+    /// The controller takes credentials from these Secrets, although the object's spec does not name them.
     #[serde(default)]
-    pub secrets: Vec<String>,
+    pub secrets: Vec<Template>,
 }
 
 #[derive(Deserialize)]

@@ -9,7 +9,7 @@ use crate::messages::{
 };
 use crate::model::{Obj, Object, kinds};
 use crate::read::Reader;
-use crate::references;
+use crate::references::Reference;
 use crate::rules::support::controller;
 use crate::text;
 
@@ -86,12 +86,9 @@ pub fn judge(read: &Reader, object: &Obj, controller: &Controller, entry: &Entry
     let timeline = Timeline::new(read, object, reports).with_words_of(controller);
     let judgement = timeline.reclassing(reclass).judge();
     judgement.despite_repair(read.now(), || {
-        // Its credentials and its dependents may be in any of its project's API groups.
-        read.record_undiscovered_relatives(&object.id.kind);
-        let ids =
-            entry.failure.secrets.iter().map(|name| kinds::SECRET.id(object.namespace(), name));
-        let written = ids.filter_map(|id| read.if_saved(|read| read.get(&id)).ok()??.last_change());
-        written.max().max(references::credentials_written(read, object))
+        let names = entry.failure.secrets.iter().filter_map(|name| name.fill(object).ok());
+        let ids = names.map(|name| Reference::written(&name).to(&kinds::SECRET, object));
+        ids.filter_map(|id| read.if_saved(|read| read.get(&id)).ok()??.last_change()).max()
     })
 }
 

@@ -140,7 +140,7 @@ finalizers:
 
   # Cloud resources
   - names: [finalizer.managedresource.crossplane.io]
-    controller: &provider {name: the Crossplane provider, fromCrdOwner: true}
+    controller: &provider {name: the Crossplane provider, fromCrdOwner: true, siblings: [crossplane, crossplane-rbac-manager]}
     guards: The deletion of the external resource.
     ifForced: The external resource stays, and is still billed.
     destroys:
@@ -255,7 +255,7 @@ finalizers:
         controller: running
     failure:
       conditions: [{type: Ready, status: 'False', exceptReasons: [Deleting, Reconciling, WaitingForOwner, '*Throttled', TooManyRequests]}]
-      secrets: [aso-credential]
+      secrets: [aso-credential, '{metadata.annotations[serviceoperator.azure.com/credential-from]}']
     # A change to detach-on-delete starts no reconcile.
     switches:
       - {field: 'metadata.annotations[serviceoperator.azure.com/reconcile-policy]', value: skip}
@@ -736,7 +736,7 @@ finalizers:
     link: https://github.com/kedacore/keda-docs/blob/HEAD/content/docs/2.19/deploy.md
   - names: [strimzi.io/topic-operator]
     kinds: [KafkaTopic]
-    controller: {name: Strimzi's topic operator, workloads: ['*-entity-operator', '*topic-operator'], local: true}
+    controller: {name: Strimzi's topic operator, workloads: ['*-entity-operator', '*topic-operator'], siblings: ['strimzi-cluster-operator*'], local: true}
     guards: The deletion of the Kafka topic.
     ifForced: The topic and its data stay, if Kafka does.
     destroys:
@@ -806,7 +806,7 @@ finalizers:
     link: https://github.com/kubernetes-sigs/kueue/blob/HEAD/site/content/en/docs/tasks/troubleshooting/troubleshooting_pods.md
   - names: [workflows.argoproj.io/artifact-gc]
     kinds: [Workflow]
-    controller: &workflows {name: Argo Workflows, workloads: ['*workflow-controller'], leases: [workflow-controller*]}
+    controller: &workflows {name: Argo Workflows, workloads: ['*workflow-controller'], leases: [workflow-controller*], siblings: ['*argocd-*']}
     guards: The deletion of its artifacts.
     ifForced: The artifacts stay in storage.
     removal: orphan

@@ -93,7 +93,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             .any(|words| it.message.contains(words))
             .then(|| Message::of_condition(machine, it)),
     });
-    let refusal = Timeline::new(read, machine, Vec::from_iter(refusal)).judge().failure();
+    let refusal =
+        Timeline::new(read, machine, Vec::from_iter(refusal)).judge_without_settings().failure();
     let report = report.map(|condition| condition.message).unwrap_or_default();
     let node = node_name(read, machine)?.unwrap_or_default();
     let quoted = (!report.is_empty()).then(|| ReportedError {

@@ -50,7 +50,7 @@ pub fn explain(
     let secret = id.as_ref().map_or("its Secret".to_owned(), ToString::to_string);
     let touch = format!("{}/retry={}", crate::PROGRAM, read.now().as_second());
     let retry = deprovision.id.kubectl_with("annotate", &["--overwrite", &touch]);
-    let judgement = timeline.judge();
+    let judgement = timeline.judge_without_settings();
     if judgement.messages().is_empty() {
         return None;
     }

@@ -248,7 +248,8 @@ fn unfinished(
     let blockage = blocked.report();
     let is_blocked = blockage.is_some();
     reports.extend(blockage);
-    let judgement = Timeline::new(read, deployment, reports).reported_on(deprovision).judge();
+    let judgement =
+        Timeline::new(read, deployment, reports).reported_on(deprovision).judge_without_settings();
     let written = || credentials::last_changed(read, deployment, spec);
     let judgement = judgement.despite_repair(read.now(), written);
     let failure = judgement.failure();

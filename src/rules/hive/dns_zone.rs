@@ -68,8 +68,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         });
         let timeline = Timeline::new(read, zone, Vec::from_iter(report)).with_words_of(&hive);
         // The HiveConfig has the managed domains, and the credentials for their parent zones.
-        let written =
-            || references::credentials_written(read, zone).max(super::config_written(read));
+        let written = || super::config_written(read);
         let failure = timeline.judge().despite_repair(read.now(), written).failure();
         let Some(failure) = failure.filter(|_| !hive.is_down()) else {
             OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);

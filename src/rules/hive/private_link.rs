@@ -56,7 +56,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let reports = failure.iter().map(|it| Message::of_condition(deployment, it).ongoing());
         let spec: Spec = read.spec(deployment)?;
         let written = || credentials::last_changed(read, deployment, &spec);
-        let judgement = Timeline::new(read, deployment, reports.collect()).judge();
+        let judgement = Timeline::new(read, deployment, reports.collect()).judge_without_settings();
         let failure = judgement.despite_repair(read.now(), written).failure();
         let Some(failure) = failure.filter(|_| !hive.is_down() && !spec.preserve_on_delete) else {
             OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);

@@ -128,3 +128,10 @@ variants:
       Deployment operators/mail: {state: running, spec: {selector: {matchLabels: {app: shop-operator}}}}
       Pod operators/mail-5d9-x2k: {labels: {app: shop-operator}, owners: [ReplicaSet mail-5d9]}
     causes: [controller/down]
+  its image cannot be pulled, so it has no earlier log:
+    objects:
+      Lease operators/1a2b.example.com: {spec: {renewTime: 2h ago}}
+      Pod operators/shop-operator-5d9-x2k:
+        conditions: {Ready: "False"}
+        status: {phase: Pending, containerStatuses: [{name: manager, state: {waiting: {reason: ImagePullBackOff}}}]}
+    causes: [controller/down]

@@ -45,3 +45,33 @@ variants:
         fields: {type: Normal, reason: SuccessfulTerminate, lastTimestamp: 1m ago, involvedObject: {kind: AWSMachine, name: worker}}
     causes: [aws/deletion-failed]
     withholds: [aws/deletion-failed orphan]
+  its cluster's identities are as they were before the error:
+    objects:
+      Cluster clusters-otter/otter-m4x9z:
+        spec: {infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: AWSCluster, name: otter}}
+      AWSCluster clusters-otter/otter: {spec: {identityRef: {kind: AWSClusterRoleIdentity, name: team}}}
+      AWSClusterRoleIdentity team: {spec: {sourceIdentityRef: {kind: AWSClusterStaticIdentity, name: base}}}
+      AWSClusterStaticIdentity base: {spec: {secretRef: base-keys}}
+      Secret clusters-otter/base-keys: {written: {data: 3h}}
+    causes: [aws/deletion-failed]
+    applies: [aws/deletion-failed orphan]
+  the Secret behind its cluster's identities has just been written:
+    objects:
+      Cluster clusters-otter/otter-m4x9z:
+        spec: {infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: AWSCluster, name: otter}}
+      AWSCluster clusters-otter/otter: {spec: {identityRef: {kind: AWSClusterRoleIdentity, name: team}}}
+      AWSClusterRoleIdentity team: {spec: {sourceIdentityRef: {kind: AWSClusterStaticIdentity, name: base}}}
+      AWSClusterStaticIdentity base: {spec: {secretRef: base-keys}}
+      Secret clusters-otter/base-keys: {written: {data: 1m}}
+    causes: [controller/failing]
+    withholds: [aws/deletion-failed orphan]
+  the role of its cluster has just been corrected:
+    objects:
+      Cluster clusters-otter/otter-m4x9z:
+        spec: {infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: AWSCluster, name: otter}}
+      AWSCluster clusters-otter/otter: {spec: {identityRef: {kind: AWSClusterRoleIdentity, name: team}}}
+      AWSClusterRoleIdentity team: {written: {spec: 1m}, spec: {sourceIdentityRef: {kind: AWSClusterStaticIdentity, name: base}}}
+      AWSClusterStaticIdentity base: {spec: {secretRef: base-keys}}
+      Secret clusters-otter/base-keys: {written: {data: 3h}}
+    causes: [controller/failing]
+    withholds: [aws/deletion-failed orphan]

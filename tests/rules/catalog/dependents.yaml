@@ -21,3 +21,9 @@ variants:
       Secret shop/aso-credential: {written: {data: 1m}}
     causes: [controller/failing]
     withholds: [catalog/failing orphan]
+  the credentials that its annotation names have just been written:
+    objects:
+      ResourceGroup shop/web: {annotations: {serviceoperator.azure.com/credential-from: team}}
+      Secret shop/team: {written: {data: 1m}}
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]

@@ -83,10 +83,7 @@ pub fn judge(read: &Reader, object: &Obj, inventory: &Inventory) -> Judgement {
         Judgement::Waiting(wait, _) if inventory.is_deleting && wait != Topic::Throttled => {
             Judgement::Over
         }
-        judgement => judgement.despite_repair(read.now(), || {
-            let cluster = inventory.azure_cluster.as_ref().unwrap_or(object);
-            read.if_saved(|read| identity::last_changed(read, cluster)).unwrap_or_default()
-        }),
+        judgement => judgement,
     }
 }
 

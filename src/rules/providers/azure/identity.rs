@@ -1,12 +1,10 @@
 //! An AzureClusterIdentity is kept for as long as a cluster needs its credentials.
 
-use jiff::Timestamp;
-
 use super::{AZURE_CLUSTER, IDENTITY};
 use crate::diagnosis::{Cause, Cost, Leftover, Premise, Remedy, Rule, RuleContext, Seen, Step};
 use crate::evidence;
-use crate::model::{Kind, Object, kinds};
-use crate::read::{Read, Reader};
+use crate::model::{Kind, Object};
+use crate::read::Read;
 use crate::references::Reference;
 use crate::rules::cluster_api::INFRASTRUCTURE_GROUP;
 use crate::rules::support::{Check, Kinds, Phase};
@@ -34,19 +32,6 @@ const PREFIXES: [&str; 2] = [
     "azurecluster.infrastructure.cluster.x-k8s.io/",
     "azuremanagedcontrolplane.infrastructure.cluster.x-k8s.io/",
 ];
-
-/// When the cluster's identity, or the Secret that it names, was last written.
-pub fn last_changed(read: &Reader, cluster: &Object) -> Read<Option<Timestamp>> {
-    let follow = |from: &Object, pointer, kind: &Kind| {
-        let Reference { name, namespace, .. } = read.view(from, pointer)?;
-        let namespace = if namespace.is_empty() { from.namespace() } else { &namespace };
-        if name.is_empty() { Ok(None) } else { read.get(&kind.id(namespace, &name)) }
-    };
-    let Some(identity) = follow(cluster, "/spec/identityRef", &IDENTITY)? else { return Ok(None) };
-    let secret = follow(&identity, "/spec/clientSecret", &kinds::SECRET)?;
-    let stored = secret.and_then(|it| it.last_change());
-    Ok(stored.max(identity.spec_written()).max(identity.meta.creation_timestamp))
-}
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, identity) = (cx.read, cx.object);
