@@ -153,8 +153,9 @@ impl Observation {
             false => trace.is_none().then(|| id.clone()),
         };
         let is_absent = state.is_none() && read.settled().is_ok();
-        let last_pod =
-            is_absent.then(|| read.if_saved(|read| pods::last_trace(read, &id)).ok()?).flatten();
+        let last_pod = is_absent
+            .then(|| read.if_saved(|read| pods::last_trace(read, &id.namespace, &id.name)).ok()?)
+            .flatten();
         let last_alive =
             [lease.as_ref().and_then(|lease| lease.renewed), emptied_since, spent_since, last_pod];
         let last_alive = last_alive.into_iter().flatten().max();

@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::{ContainerStatus, PodStatus};
 
 use crate::model::{Filter, Hint, Obj, Object, ObjectId, kinds};
 use crate::read::{Read, Reader};
-use crate::text::duration::between;
+use crate::text::{self, duration::between};
 
 /// For these reasons a container waits on its way up.
 const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
@@ -43,17 +43,20 @@ pub fn workload_of(pod: &str) -> &str {
     stems.into_iter().find(|stem| is_named_after(pod, stem)).unwrap_or(pod)
 }
 
-/// Returns the time of the latest Event about a Pod of this workload. A Lease dates only its last work, and it may
-/// have gone on crashing until a moment ago.
-pub fn last_trace(read: &Reader, workload: &ObjectId) -> Read<Option<Timestamp>> {
+/// Returns the time of the latest Event about a Pod of a workload whose name fits the pattern. A Lease dates only its
+/// last work, and it may have gone on crashing until a moment ago.
+pub fn last_trace(read: &Reader, namespace: &str, workload: &str) -> Read<Option<Timestamp>> {
     let about_pods = Filter::Field("involvedObject.kind", kinds::POD.to_string());
     let is_its = |event: &Object| {
         let pod = event.peek("/involvedObject/name").and_then(|name| name.as_str());
-        pod.is_some_and(|pod| is_named_after(pod, &workload.name))
-            && event.field("/involvedObject/name").is_some()
+        pod.is_some_and(|pod| {
+            is_named_after(pod, workload) || text::matches(workload, workload_of(pod))
+        }) && event.field("/involvedObject/name").is_some()
     };
-    let query = kinds::EVENT.within(&workload.namespace).filtered(about_pods);
-    let events = read.list(&query.hinted(Hint::Mentions(format!("{}-", workload.name))), is_its)?;
+    let start = format!("{workload}-");
+    let word = start.split('*').max_by_key(|part| part.len()).unwrap_or_default();
+    let query = kinds::EVENT.within(namespace).filtered(about_pods);
+    let events = read.list(&query.hinted(Hint::Mentions(word.to_owned())), is_its)?;
     let seen = events
         .iter()
         .map(|it| read.view::<Option<Timestamp>>(it, "/lastTimestamp").unwrap_or_default());

@@ -5,8 +5,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::judge::Doubt;
-use super::names::Names;
-use super::{Place, Spec, installer};
+use super::names::{Names, says_nothing};
+use super::{Place, Spec, installer, pods};
 use crate::diagnosis::{Hold, sign_of_life};
 use crate::evidence::Event;
 use crate::model::{Filter, Kind, ListQuery, Object, kinds, split_api_version};
@@ -48,18 +48,11 @@ pub fn hear(
     let key =
         format!("the last word of {spec:?} by {names:?} on {:?} in {namespace}", object.id.kind);
     let latest = read.shared(&key, |read| last_word(read, spec, object, names, namespace));
-    let (window, deleted) = (read.stuck_after(), object.deleting_since());
-    let request = installer::last_request(read, spec, names);
-    let requested = request.as_ref().map(|(time, _)| *time).filter(|time| Some(*time) > last_alive);
-    let is_new = |(time, _): &(Timestamp, _)| requested.is_some() && between(*time, now) < window;
-    let installing = request.filter(is_new).map(|(time, id)| {
-        Doubt::Requested(format!("{id} was written {} ago", brief(between(time, now))))
-    });
-    let Some((time, what)) = latest.as_ref() else {
-        return Voices { doubt: installing, last_word: requested };
-    };
+    let install = of_an_install(read, spec, object, names, last_alive);
+    let Some((time, what)) = latest.as_ref() else { return install };
 
     // A word that is later than the trace is from another install, and nothing shows that one to have gone.
+    let (window, deleted) = (read.stuck_after(), object.deleting_since());
     let window_began = now.checked_sub(window).ok();
     let counts_from = match last_alive {
         Some(last_alive) => {
@@ -72,7 +65,30 @@ pub fn hear(
     let is_anothers = !window.is_zero() && Some(*time) >= counts_from;
     let doubt =
         is_anothers.then(|| Doubt::Spoke(format!("{what} {} ago", brief(between(*time, now)))));
-    Voices { doubt: doubt.or(installing), last_word: requested.max(Some(*time)) }
+    Voices { doubt: doubt.or(install.doubt), last_word: install.last_word.max(Some(*time)) }
+}
+
+/// An install that has no Lease and no account shows only in a request for it, or in the Events about its Pods.
+fn of_an_install(
+    read: &Reader,
+    spec: &Spec,
+    object: &Object,
+    names: &Names,
+    last_alive: Option<Timestamp>,
+) -> Voices {
+    let request =
+        installer::last_request(read, spec, names).filter(|(time, _)| Some(*time) > last_alive);
+    let doubt = request.as_ref().and_then(|(time, id)| {
+        let age = between(*time, read.now());
+        (age < read.stuck_after())
+            .then(|| Doubt::Requested(format!("{id} was written {} ago", brief(age))))
+    });
+    let namespace = if spec.place == Place::ObjectsNamespace { object.namespace() } else { "" };
+    let workloads = spec.workloads.iter().filter(|name| !says_nothing(name));
+    let traces =
+        workloads.map(|name| read.if_saved(|read| pods::last_trace(read, namespace, name)));
+    let last_word = traces.flatten().flatten().chain(request.map(|(time, _)| time)).max();
+    Voices { doubt, last_word }
 }
 
 fn last_word(

@@ -25,7 +25,7 @@ use super::harness::block_on;
 
 const SAMPLE: Range<u64> = 0..150;
 /// Each of these worlds has shown a fault that is too rare for the sample, so the sample has them too.
-const RARE: [u64; 3] = [30906, 33098, 53933];
+const RARE: [u64; 4] = [30906, 33098, 53933, 66594];
 /// For each broken promise, this many worlds are shrunk.
 const MAX_SHRUNK: usize = 60;
 

@@ -1,6 +1,6 @@
 //! The provider keeps failing to delete. It shows that less than half the time, so all signs are read.
 
-use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, WITH_CREDENTIALS, identity};
+use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, WITH_CREDENTIALS};
 use crate::cloud::Provider;
 use crate::diagnosis::{Cause, Cost, Remedy, ReportedError, Rule, RuleContext, Step};
 use crate::evidence;
