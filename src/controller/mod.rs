@@ -50,6 +50,12 @@ impl Spec<'_> {
             let names = Names::new(self, object, finalizer);
             let (search, choice) = self.search(read, object, &names);
             let mut findings = Findings::new(self, &names, &search, choice);
+            // Where the search has found only traces, the controller is likely to prove absent.
+            let has_only_traces = !search.candidates.is_empty()
+                && search.candidates.iter().all(|found| found.seen.trace.is_some());
+            if has_only_traces && read.settled().is_err() {
+                read.prefetch(|read| voices::hear(read, self, object, &names, None));
+            }
             if findings.is_absent() && read.settled().is_ok() {
                 let voices = voices::hear(read, self, object, &names, findings.last_alive());
                 findings.doubts.extend(voices.doubt);

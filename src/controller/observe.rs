@@ -152,10 +152,12 @@ impl Observation {
             true => pods.first().map(|pod| pod.id.clone()),
             false => trace.is_none().then(|| id.clone()),
         };
+        let last_pod = |read: &Reader| pods::last_trace(read, &id.namespace, &id.name);
+        if trace.is_some() && read.settled().is_err() {
+            read.prefetch(last_pod);
+        }
         let is_absent = state.is_none() && read.settled().is_ok();
-        let last_pod = is_absent
-            .then(|| read.if_saved(|read| pods::last_trace(read, &id.namespace, &id.name)).ok()?)
-            .flatten();
+        let last_pod = is_absent.then(|| read.if_saved(last_pod).ok()?).flatten();
         let last_alive =
             [lease.as_ref().and_then(|lease| lease.renewed), emptied_since, spent_since, last_pod];
         let last_alive = last_alive.into_iter().flatten().max();

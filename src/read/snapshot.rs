@@ -216,7 +216,8 @@ impl<'a> Snapshot<'a> {
             // The server would read them all again to select by label.
             return Ok(all.iter().filter(|object| query.filter.admits(object)).cloned().collect());
         }
-        if query.filter == Filter::Deleting(None)
+        if (query.filter == Filter::Deleting(None) || matches!(self.source, Source::Live(_)))
+            && !query.namespace.is_empty()
             && let Some(Ok(all)) =
                 self.lists.peek(&ListQuery { namespace: String::new(), ..query.clone() })
         {
