@@ -28,7 +28,7 @@ test-all:
 sweep:
 	SWEEP=all GRAPHS=60 SKIM_SEEDS=500 nice $(CARGO_TEST) --bin kubectl-deprovision
 
-# This optimises the plugin, and runs for most of an hour on two cores. WORLDS=FIRST..END chooses other seeds.
+# This optimises the plugin, and runs for half an hour or more on two cores. WORLDS=FIRST..END chooses other seeds.
 simulation:
 	WORLDS=$(or $(WORLDS),0..100000) $(CARGO_TEST) --bin kubectl-deprovision \
 		--config profile.test.package.kubectl-deprovision.opt-level=2 simulation::every_world
