@@ -22,7 +22,7 @@ pub enum Doubt {
     /// Something has written to the held object within seconds, so nobody can vouch against it.
     WritesNow(String),
     Spoke(String),
-    /// A package manager has lately been asked to install it. The text says by what.
+    /// A package manager has been asked to install it, and it has not been seen since. The text says by what.
     Requested(String),
     /// This workload exists, and may be the controller. The text says why.
     Rival(ObjectId, Option<Subject>, String),

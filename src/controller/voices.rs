@@ -76,19 +76,17 @@ fn of_an_install(
     names: &Names,
     last_alive: Option<Timestamp>,
 ) -> Voices {
+    // An install may wait for an approval or a registry for any time, so only the controller's later life answers a request.
     let request =
         installer::last_request(read, spec, names).filter(|(time, _)| Some(*time) > last_alive);
-    let doubt = request.as_ref().and_then(|(time, id)| {
-        let age = between(*time, read.now());
-        (age < read.stuck_after())
-            .then(|| Doubt::Requested(format!("{id} was written {} ago", brief(age))))
+    let doubt = request.map(|(time, id)| {
+        Doubt::Requested(format!("{id} was written {} ago", brief(between(time, read.now()))))
     });
     let namespace = if spec.place == Place::ObjectsNamespace { object.namespace() } else { "" };
     let workloads = spec.workloads.iter().filter(|name| !says_nothing(name));
     let traces =
         workloads.map(|name| read.if_saved(|read| pods::last_trace(read, namespace, name)));
-    let last_word = traces.flatten().flatten().chain(request.map(|(time, _)| time)).max();
-    Voices { doubt, last_word }
+    Voices { doubt, last_word: traces.flatten().flatten().max() }
 }
 
 fn last_word(

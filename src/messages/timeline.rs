@@ -9,7 +9,7 @@ use super::{Class, Doubt, Failure, Judgement, Message, Topic, log, repair};
 use crate::controller::Controller;
 use crate::diagnosis::{Premise, PremiseKind};
 use crate::evidence;
-use crate::model::Object;
+use crate::model::{Obj, Object};
 use crate::read::{Optional, Reader};
 use crate::references;
 use crate::text::duration::between;
@@ -29,8 +29,8 @@ pub struct Timeline<'a> {
     log: Logged,
     /// This is the time of the last Normal Event about the subject.
     last_notice: Option<Timestamp>,
-    /// The controller runs in this namespace.
-    home: String,
+    /// The controller runs in these Pods.
+    pods: Vec<Obj>,
 }
 
 #[derive(Default)]
@@ -59,7 +59,7 @@ impl<'a> Timeline<'a> {
             messages: signs,
             log: Logged::default(),
             last_notice: None,
-            home: String::new(),
+            pods: Vec::new(),
         }
     }
 
@@ -73,7 +73,7 @@ impl<'a> Timeline<'a> {
         if self.messages.is_empty() {
             return self;
         }
-        self.home = controller.pods.first().map_or("", |pod| pod.namespace()).to_owned();
+        self.pods.clone_from(&controller.pods);
         let (read, subject) = (self.read, self.subject);
         let mut events = Message::of_warnings(read, subject, |_| true);
         events.retain(|event| self.messages.iter().all(|sign| sign.line() != event.line()));
@@ -92,10 +92,10 @@ impl<'a> Timeline<'a> {
         Self { messages: self.messages.into_iter().map(reclass).collect(), ..self }
     }
 
-    /// A change to any setting that the object leads to may be the repair.
+    /// A change to any setting that the object leads to, or that its controller is given, may be the repair.
     pub fn judge(self) -> Judgement {
-        let (read, object, home) = (self.read, self.object, self.home.clone());
-        let written = || references::settings_written(read, object, &home);
+        let (read, object, pods) = (self.read, self.object, self.pods.clone());
+        let written = || references::settings_written(read, object, &pods);
         self.judge_without_settings().despite_repair(read.now(), written)
     }
 

@@ -3,23 +3,24 @@
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
-use super::{loose, under};
+use super::{loose, pod_secrets, under};
 use crate::model::{Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
 
 const MAX_FOLLOWED: usize = 24;
 
 /// Returns when any of them was last written. They are the custom objects that it names, those that these name in turn,
-/// and the Secrets of the object and of each identity among them.
-/// `home` is the controller's namespace, where the Secrets of a cluster-scoped identity are.
-pub fn settings_written(read: &Reader, object: &Object, home: &str) -> Option<Timestamp> {
+/// and the Secrets of the object, of each identity among them and of the controller's `pods`.
+pub fn settings_written(read: &Reader, object: &Object, pods: &[Obj]) -> Option<Timestamp> {
+    // The Secrets of a cluster-scoped identity are in the controller's namespace.
+    let home = pods.first().map_or("", |pod| pod.namespace());
+    let get = |id: &ObjectId| read.if_saved(|read| read.get(id)).unwrap_or_default();
     read.record_undiscovered_relatives(&object.id.kind);
     let mut found = IndexMap::<ObjectId, Option<Obj>>::new();
     let mut named = named_by(read, object, true, home);
     while !named.is_empty() {
         let known = found.len();
         for id in named.drain(..).filter(|id| *id != object.id).take(MAX_FOLLOWED - known) {
-            let get = |id: &ObjectId| read.if_saved(|read| read.get(id)).unwrap_or_default();
             found.entry(id).or_insert_with_key(get);
         }
         for next in found[known..].values().flatten().filter(|next| !next.is(&kinds::SECRET)) {
@@ -27,6 +28,9 @@ pub fn settings_written(read: &Reader, object: &Object, home: &str) -> Option<Ti
                 ["ProviderConfig", "Identity"].iter().any(|end| next.id.kind.name.ends_with(end));
             named.extend(named_by(read, next, is_identity, home));
         }
+    }
+    for id in pods.iter().flat_map(|pod| pod_secrets::of(read, pod)) {
+        found.entry(id).or_insert_with_key(get);
     }
     // A status changes with each user of the object, so only its spec counts.
     let written = |found: &Obj| match found.is(&kinds::SECRET) {

@@ -74,6 +74,41 @@ variants:
         metadata: {creationTimestamp: 4s ago}
     causes: [catalog/failing]
     withholds: [catalog/failing orphan]
+  the Secret that its controller mounts is older than the error:
+    objects:
+      Pod crossplane-system/provider-aws-ec2-5d9-x2k:
+        spec: {volumes: [{name: keys, secret: {secretName: keys}}]}
+      Secret crossplane-system/keys: {written: {data: 3h}}
+    causes: [catalog/failing]
+    applies: [catalog/failing orphan]
+  the Secret that its controller mounts has just been written:
+    objects:
+      Pod crossplane-system/provider-aws-ec2-5d9-x2k:
+        spec: {volumes: [{name: keys, secret: {secretName: keys}}]}
+      Secret crossplane-system/keys: {written: {data: 1m}}
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]
+  a Secret that is projected for its controller has just been written:
+    objects:
+      Pod crossplane-system/provider-aws-ec2-5d9-x2k:
+        spec: {volumes: [{name: keys, projected: {sources: [{secret: {name: keys}}]}}]}
+      Secret crossplane-system/keys: {written: {data: 1m}}
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]
+  the Secret behind one of its controller's variables has just been written:
+    objects:
+      Pod crossplane-system/provider-aws-ec2-5d9-x2k:
+        spec: {containers: [{name: manager, env: [{name: KEY, valueFrom: {secretKeyRef: {name: keys, key: id}}}]}]}
+      Secret crossplane-system/keys: {written: {data: 1m}}
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]
+  the Secret behind all its controller's variables has just been written:
+    objects:
+      Pod crossplane-system/provider-aws-ec2-5d9-x2k:
+        spec: {containers: [{name: manager, envFrom: [{secretRef: {name: keys}}]}]}
+      Secret crossplane-system/keys: {written: {data: 1m}}
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]
   the cloud is throttling:
     objects:
       VPC main: {conditions: {Synced: "False ReconcileError: delete failed: RequestLimitExceeded"}}
