@@ -63,16 +63,17 @@ rules:
       - work.open-cluster-management.io
     resources: ["*"]
     verbs: [list, watch]
-  # A new request to a package manager shows that a controller is about to come back.
+  # A request to a package manager or a GitOps tool shows that a controller may come back.
   - apiGroups:
       - argoproj.io
       - helm.cattle.io
       - helm.toolkit.fluxcd.io
+      - kustomize.toolkit.fluxcd.io
       - olm.operatorframework.io
       - operators.coreos.com
       - packaging.carvel.dev
       - pkg.crossplane.io
-    resources: [applications, clusterextensions, helmcharts, helmreleases, packageinstalls, providers, subscriptions]
+    resources: [applications, clusterextensions, helmcharts, helmreleases, kustomizations, packageinstalls, providers, subscriptions]
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [pods/log]

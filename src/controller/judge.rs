@@ -5,6 +5,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use super::choose::Choice;
+use super::installer::Request;
 use super::lease::SHARED_NAMESPACE;
 use super::locate::{Candidate, Search, Sign};
 use super::names::{Names, says_nothing};
@@ -22,8 +23,8 @@ pub enum Doubt {
     /// Something has written to the held object within seconds, so nobody can vouch against it.
     WritesNow(String),
     Spoke(String),
-    /// A package manager has been asked to install it, and it has not been seen since. The text says by what.
-    Requested(String),
+    /// A package manager or a GitOps tool has been asked to install it.
+    Requested(Request),
     /// This workload exists, and may be the controller. The text says why.
     Rival(ObjectId, Option<Subject>, String),
     /// The text says what the user or group may do.
@@ -46,7 +47,9 @@ impl Doubt {
     fn sentence(&self) -> Option<String> {
         Some(match self {
             Self::WritesNow(sign) | Self::Spoke(sign) => format!("It may run elsewhere: {sign}"),
-            Self::Requested(sign) => format!("It may be about to be installed: {sign}"),
+            Self::Requested(request) => {
+                format!("It may be about to be installed: {}", request.sign)
+            }
             Self::Rival(id, _, why) => format!("{id} {why}"),
             Self::Outsider(_, right) => format!("It may run outside the cluster: {right}"),
             Self::MayRunOutside => "It may run outside this cluster".to_owned(),
@@ -297,6 +300,10 @@ pub fn judge(mut findings: Findings, vouched: &[WorkloadName]) -> Controller {
     {
         controller.unseen = findings.unseen;
     }
+    controller.request = doubts.iter().find_map(|doubt| match doubt {
+        Doubt::Requested(request) => Some(request.id.clone()),
+        _ => None,
+    });
     if let Some(seen) = &seen {
         controller.origin = Origin::from(seen.trace.as_ref().unwrap_or(&seen.id));
         controller.workload.clone_from(&seen.workload);

@@ -96,11 +96,20 @@ impl Names {
 
     /// Where no trace of a workload is left, one shared word is too little, so its name may have no other.
     pub fn fit_whole(&self, workload: &WorkloadName) -> bool {
+        self.fit(workload) && self.know_every_word_of(&workload.name)
+    }
+
+    /// Tells whether a name has a word of the domains, and no word that would make it another program's.
+    pub fn spell(&self, name: &str) -> bool {
+        !self.words_in(&[name]).is_empty() && self.know_every_word_of(name)
+    }
+
+    fn know_every_word_of(&self, name: &str) -> bool {
         let parts =
             self.domains.iter().chain(&self.manager).chain(&self.finalizer).chain([&self.kind]);
         let known = Vec::from_iter(parts.map(|part| part.to_lowercase())).join(".");
         let is_known = |word: &str| is_common(word) || known.contains(word);
-        self.fit(workload) && workload.name.split(['-', '.']).all(is_known)
+        name.split(['-', '.']).all(is_known)
     }
 
     /// Tells whether the field manager wrote the Lease, or the Lease is named after the very domain.

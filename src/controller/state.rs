@@ -33,6 +33,8 @@ pub struct Controller {
     pub(super) origin: Origin,
     pub(super) unseen: Unseen,
     pub(super) going: Option<Going>,
+    /// It is absent, and this object asks a package manager to install it.
+    pub(super) request: Option<ObjectId>,
     /// It is set only where the controller is proved to be gone.
     pub(super) absence: Option<Absence>,
     /// Nothing shows that it works or is about to, so a person may vouch that it never will.
@@ -122,6 +124,7 @@ impl Controller {
             origin: Origin::Name(title.to_owned()),
             unseen: Unseen::NotKnown,
             going: None,
+            request: None,
             absence: None,
             is_out_of_action: true,
             name: None,
@@ -307,6 +310,10 @@ impl Controller {
         let command =
             |verb: &str, flags: &[&str]| Some(self.workload.as_ref()?.kubectl_with(verb, flags));
         let text = |summary: String| Advice::new(&summary, None);
+        if let Some(request) = &self.request {
+            let summary = format!("Let {request} install {title}, or see why it does not.");
+            return Advice::new(&summary, Some(request.kubectl("describe")));
+        }
         match (self.state, self.unseen) {
             (State::Running, _) => Advice::new(
                 &format!("See what {title} is doing."),

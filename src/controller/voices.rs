@@ -76,12 +76,7 @@ fn of_an_install(
     names: &Names,
     last_alive: Option<Timestamp>,
 ) -> Voices {
-    // An install may wait for an approval or a registry for any time, so only the controller's later life answers a request.
-    let request =
-        installer::last_request(read, spec, names).filter(|(time, _)| Some(*time) > last_alive);
-    let doubt = request.map(|(time, id)| {
-        Doubt::Requested(format!("{id} was written {} ago", brief(between(time, read.now()))))
-    });
+    let doubt = installer::standing(read, spec, object, names, last_alive).map(Doubt::Requested);
     let namespace = if spec.place == Place::ObjectsNamespace { object.namespace() } else { "" };
     let workloads = spec.workloads.iter().filter(|name| !says_nothing(name));
     let traces =

@@ -183,6 +183,7 @@ impl<'a> Timeline<'a> {
         let premise = premise
             .not_before(self.object.deleting_since())
             .not_before(self.object.spec_written())
+            .not_before(self.object.annotations_written())
             .not_before(evidence::last_success(self.subject))
             .not_before(self.last_other_error(decisive))
             .not_before(self.later_status(decisive));

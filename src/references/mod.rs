@@ -1,7 +1,7 @@
 //! How one object names another. Whatever its spelling, a name becomes a `Reference` and is followed from there.
 
 mod mention;
-mod pod_secrets;
+mod pod_settings;
 mod settings;
 
 use serde::Deserialize;

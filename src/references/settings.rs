@@ -3,14 +3,14 @@
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
-use super::{loose, pod_secrets, under};
+use super::{loose, pod_settings, under};
 use crate::model::{Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
 
 const MAX_FOLLOWED: usize = 24;
 
 /// Returns when any of them was last written. They are the custom objects that it names, those that these name in turn,
-/// and the Secrets of the object, of each identity among them and of the controller's `pods`.
+/// the Secrets of the object and of each identity among them, and all that the controller's `pods` are given.
 pub fn settings_written(read: &Reader, object: &Object, pods: &[Obj]) -> Option<Timestamp> {
     // The Secrets of a cluster-scoped identity are in the controller's namespace.
     let home = pods.first().map_or("", |pod| pod.namespace());
@@ -29,11 +29,11 @@ pub fn settings_written(read: &Reader, object: &Object, pods: &[Obj]) -> Option<
             named.extend(named_by(read, next, is_identity, home));
         }
     }
-    for id in pods.iter().flat_map(|pod| pod_secrets::of(read, pod)) {
+    for id in pods.iter().flat_map(|pod| pod_settings::of(read, pod)) {
         found.entry(id).or_insert_with_key(get);
     }
-    // A status changes with each user of the object, so only its spec counts.
-    let written = |found: &Obj| match found.is(&kinds::SECRET) {
+    // A custom object's status changes with each of its users, so only its spec counts.
+    let written = |found: &Obj| match found.id.kind.is_built_in() {
         true => found.last_change(),
         false => found.spec_written().max(found.meta.creation_timestamp),
     };

@@ -26,6 +26,7 @@ apiextensions.crossplane.io/v1alpha1: ["*Usage"]
 platform.example.org/v1: [Database, "*XDatabase"]
 acme.cert-manager.io/v1: [Challenge]
 resource.k8s.io/v1: [ResourceClaim, "*ResourceSlice"]
+secrets-store.csi.x-k8s.io/v1: [SecretProviderClass]
 snapshot.storage.k8s.io/v1: [VolumeSnapshot, "*VolumeSnapshotContent"]
 convert.example.com/v2,v1: [Gadget]
 

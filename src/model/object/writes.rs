@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Object;
+use crate::model::family_of;
 
 /// A field manager's latest write. Recordings store it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,6 +85,19 @@ impl Object {
     /// A manager that also owns status is left out: it may have changed only that.
     pub fn spec_written(&self) -> Option<Timestamp> {
         Some(self.latest(|write| write.spec && !write.status)?.time)
+    }
+
+    /// Returns when an annotation of its own project was last written, by anyone but its controller. Those are settings too.
+    pub fn annotations_written(&self) -> Option<Timestamp> {
+        let is_controller = |manager: &str| {
+            self.meta.finalizers.iter().any(|name| self.manager_of(name) == Some(manager))
+                || self.writes.iter().any(|write| write.status && write.manager == manager)
+        };
+        let settings = self.managers.iter().filter(|(key, manager)| {
+            let domain = key.split_once('/').map(|(domain, _)| family_of(domain));
+            domain == Some(self.id.kind.family()) && !is_controller(manager)
+        });
+        settings.filter_map(|(key, _)| self.annotated_since(key)).max()
     }
 
     pub fn status_written(&self) -> Option<Timestamp> {

@@ -27,3 +27,13 @@ variants:
       Secret shop/team: {written: {data: 1m}}
     causes: [controller/failing]
     withholds: [catalog/failing orphan]
+  its annotation has just been pointed at other credentials:
+    objects:
+      ResourceGroup shop/web:
+        annotations: {serviceoperator.azure.com/credential-from: team}
+        metadata:
+          managedFields:
+            - {manager: kubectl-annotate, time: 1m ago, fieldsV1: {"f:metadata": {"f:annotations": {"f:serviceoperator.azure.com/credential-from": {}}}}}
+      Secret shop/team: {written: {data: 3h}}
+    causes: [catalog/failing]
+    withholds: [catalog/failing orphan]

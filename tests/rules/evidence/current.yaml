@@ -109,6 +109,27 @@ variants:
       Secret crossplane-system/keys: {written: {data: 1m}}
     causes: [controller/failing]
     withholds: [catalog/failing orphan]
+  its controller's account has just been given another identity:
+    objects:
+      Pod crossplane-system/provider-aws-ec2-5d9-x2k:
+        spec: {serviceAccountName: default}
+      ServiceAccount crossplane-system/default: {written: {metadata: 1m}}
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]
+  the ConfigMap that its controller mounts has just been written:
+    objects:
+      Pod crossplane-system/provider-aws-ec2-5d9-x2k:
+        spec: {volumes: [{name: keys, configMap: {name: federation}}]}
+      ConfigMap crossplane-system/federation: {written: {data: 1m}}
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]
+  the class of its controller's secrets store has just been corrected:
+    objects:
+      Pod crossplane-system/provider-aws-ec2-5d9-x2k:
+        spec: {volumes: [{name: keys, csi: {volumeAttributes: {secretProviderClass: keys}}}]}
+      SecretProviderClass crossplane-system/keys: {written: {spec: 1m}}
+    causes: [controller/failing]
+    withholds: [catalog/failing orphan]
   the cloud is throttling:
     objects:
       VPC main: {conditions: {Synced: "False ReconcileError: delete failed: RequestLimitExceeded"}}
@@ -159,3 +180,12 @@ variants:
           lastTimestamp: 2s ago
     causes: [catalog/failing]
     withholds: [catalog/failing orphan]
+  its provider has been uninstalled, and a release installs only Crossplane itself:
+    objects:
+      Deployment crossplane-system/provider-aws-ec2: null
+      HelmRelease crossplane-system/core:
+        metadata: {creationTimestamp: 24h ago}
+        spec: {chart: {spec: {chart: crossplane}}}
+      Lease crossplane-system/provider-aws-ec2:
+        spec: {holderIdentity: provider-aws-ec2-5d9-x2k_1, renewTime: 2h ago}
+    causes: [controller/not-found]

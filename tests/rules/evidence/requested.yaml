@@ -31,3 +31,52 @@ variants:
       Subscription operators/grafana: {metadata: {creationTimestamp: 20s ago}}
     causes: [controller/gone]
     applies: [controller/gone orphan]
+  an old Application lists its Deployment:
+    objects:
+      Application argocd/platform:
+        metadata: {creationTimestamp: 24h ago}
+        status: {resources: [{kind: Deployment, namespace: keda, name: keda-operator}]}
+    causes: [controller/not-found]
+    withholds: [controller/gone orphan]
+  an old Kustomization lists its Deployment:
+    objects:
+      Kustomization flux-system/controllers:
+        metadata: {creationTimestamp: 24h ago}
+        status: {inventory: {entries: [{id: keda_keda-operator_apps_Deployment}]}}
+    causes: [controller/not-found]
+    withholds: [controller/gone orphan]
+  an old release of another name has its chart:
+    objects:
+      HelmRelease flux-system/scaling:
+        metadata: {creationTimestamp: 24h ago}
+        spec: {chart: {spec: {chart: ./charts/keda}}}
+    causes: [controller/not-found]
+    withholds: [controller/gone orphan]
+  one of an Application's sources is its chart:
+    objects:
+      Application argocd/scaling:
+        metadata: {creationTimestamp: 24h ago}
+        spec: {destination: {server: 'https://kubernetes.default.svc'}, sources: [{ref: values}, {chart: keda}]}
+    causes: [controller/not-found]
+    withholds: [controller/gone orphan]
+  its chart is for another cluster:
+    objects:
+      Application argocd/prod-keda:
+        metadata: {creationTimestamp: 20s ago}
+        spec: {destination: {server: 'https://prod.example:6443'}, source: {chart: keda}}
+    causes: [controller/gone]
+    applies: [controller/gone orphan]
+  an Application of a like name lists only other things:
+    objects:
+      Application argocd/keda-dashboards:
+        metadata: {creationTimestamp: 20s ago}
+        status: {resources: [{kind: ConfigMap, name: keda}, {kind: Deployment, name: keda-exporter}]}
+    causes: [controller/gone]
+    applies: [controller/gone orphan]
+  an old release has the chart of an add-on:
+    objects:
+      HelmRelease keda/http:
+        metadata: {creationTimestamp: 24h ago}
+        spec: {chart: {spec: {chart: keda-add-ons-http}}}
+    causes: [controller/gone]
+    applies: [controller/gone orphan]
