@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::names::{Names, says_nothing};
 use super::{Place, Spec};
-use crate::model::{Kind, Object, ObjectId};
+use crate::model::{Kind, Object, ObjectId, kinds};
 use crate::read::Reader;
 use crate::text::duration::{between, brief};
 
@@ -49,7 +49,7 @@ impl Applied {
             [_namespace, name, _group, kind] => (name, kind),
             _ => (&*self.name, &*self.kind),
         };
-        ["Deployment", "StatefulSet", "DaemonSet"].contains(&kind).then_some(name)
+        kinds::WORKLOADS.iter().any(|workload| workload.name == kind).then_some(name)
     }
 }
 
@@ -121,10 +121,9 @@ pub fn standing(
         })
     };
     // A controller that is absent cannot act on a request to install itself.
-    let kinds = REQUESTS.iter().filter(|(kind, _)| *kind != object.id.kind);
-    let found = kinds.flat_map(|(kind, places)| {
-        let counts = |request: &Object| !request.is_deleting() && sign(request, places).is_some();
-        let requests = read.if_saved(|read| read.list(&kind.everywhere(), counts));
+    let others = REQUESTS.iter().filter(|(kind, _)| *kind != object.id.kind);
+    let found = others.flat_map(|(kind, places)| {
+        let requests = read.if_saved(|read| read.list(&kind.everywhere(), |it| !it.is_deleting()));
         requests.into_iter().flatten().filter_map(|request| {
             Some(Request { id: request.id.clone(), sign: sign(&request, places)? })
         })
