@@ -307,7 +307,7 @@ pub fn judge(mut findings: Findings, vouched: &[WorkloadName]) -> Controller {
     if let Some(seen) = &seen {
         controller.origin = Origin::from(seen.trace.as_ref().unwrap_or(&seen.id));
         controller.workload.clone_from(&seen.workload);
-        controller.going = seen.going;
+        (controller.going, controller.is_in_a_crash_loop) = (seen.going, seen.is_in_a_crash_loop);
         // The log of whichever is the right one will name the object.
         let copies = running.iter().filter(|_| seen.is_running()).flat_map(|equal| &equal.pods);
         controller.pods = seen.pods.iter().chain(copies).cloned().collect();
@@ -331,8 +331,11 @@ pub fn judge(mut findings: Findings, vouched: &[WorkloadName]) -> Controller {
     let is_out_of_action =
         state > State::Starting && running.is_empty() && !doubts.iter().any(forbids_vouching);
     controller.is_out_of_action = is_out_of_action;
-    controller.name = findings.name.filter(|_| is_out_of_action);
-    if controller.name.as_ref().is_some_and(|name| vouched.contains(name)) {
+    let is_named = findings.name.as_ref().is_some_and(|name| vouched.contains(name));
+    // One that runs between two crashes keeps the name that was vouched for, and gets no write until it is down again.
+    controller.name =
+        findings.name.filter(|_| is_out_of_action || is_named && controller.is_in_a_crash_loop);
+    if is_named && is_out_of_action {
         let doubt = against.first().map(|doubt| format!(" ({doubt})")).unwrap_or_default();
         controller.vouched_despite = Some(format!("{}{doubt}", controller.predicate()));
         (controller.state, controller.unseen) = (State::Gone, Unseen::NotKnown);

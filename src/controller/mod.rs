@@ -107,5 +107,5 @@ pub fn alive_as(read: &Reader, name: &WorkloadName) -> Option<Controller> {
         let seen = Observation::of(read, &Sought::workload(&workload.id));
         Some(judge(Findings::of_one(&name.to_string(), seen), &[]))
     });
-    states.into_iter().flatten().find(|controller| controller.state <= State::Starting)
+    states.into_iter().flatten().find(|controller| controller.as_reported().has_come_back())
 }

@@ -43,6 +43,8 @@ pub struct Observation {
     pub lease: Option<LeaseStatus>,
     /// The leader comes first, since only its log has anything to say.
     pub pods: Vec<Obj>,
+    /// Each of its Pods is in a crash loop, though it may run at this moment.
+    pub is_in_a_crash_loop: bool,
     pub scope: Scope,
     pub evidence: Vec<String>,
     /// Its workload exists, or it has a Pod or a Lease.
@@ -86,6 +88,7 @@ impl Observation {
             pods,
             scope,
             evidence,
+            is_in_a_crash_loop: false,
             was_seen: false,
             last_alive,
             has_witness: true,
@@ -172,6 +175,8 @@ impl Observation {
                 .chain(lease.iter().map(|lease| lease.fact.clone()))
                 .chain(going_fact)
                 .collect(),
+            is_in_a_crash_loop: !pods.is_empty()
+                && pods.iter().all(|pod| pods::is_between_crashes(pod, read.now())),
             was_seen: exists || lease.is_some() || !pods.is_empty(),
             last_alive: last_alive.and(last_alive.max(made)),
             has_witness: home.is_some() && (namespace != SHARED_NAMESPACE || last_pod.is_some()),

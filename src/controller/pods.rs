@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use k8s_openapi::api::core::v1::{ContainerStatus, PodStatus};
+use k8s_openapi::api::core::v1::{ContainerStateTerminated, ContainerStatus, PodStatus};
 
 use crate::model::{Filter, Hint, Obj, Object, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::text::{self, duration::between};
 
+/// A run this long resets the kubelet's back-off.
+const STABLE: Duration = Duration::from_secs(600);
 /// For these reasons a container waits on its way up.
 const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
 
@@ -88,17 +90,47 @@ pub fn container_failure(read: &Reader, pod: &Object) -> Option<String> {
     })
 }
 
+/// Says why a container was stopped from outside, if one that fails was.
+pub fn killing(read: &Reader, pod: &Object) -> Option<&'static str> {
+    let status: PodStatus = read.status(pod).ok()?;
+    let mut failing = status.container_statuses.iter().flatten().filter(|it| failure(it).is_some());
+    let ran_out = failing
+        .any(|it| last_exit(it).is_some_and(|exit| exit.reason.as_deref() == Some("OOMKilled")));
+    ran_out.then_some("it was killed for using more memory than its limit (OOMKilled)")
+}
+
+fn last_exit(container: &ContainerStatus) -> Option<&ContainerStateTerminated> {
+    [&container.state, &container.last_state]
+        .into_iter()
+        .find_map(|it| it.as_ref()?.terminated.as_ref())
+}
+
+/// A container in a crash loop may be ready for a while after each back-off. It has come back once it has
+/// clearly outlasted its last run.
+pub fn is_between_crashes(pod: &Object, now: Timestamp) -> bool {
+    const MARGIN: Duration = Duration::from_secs(30);
+    let status: PodStatus = pod.parse("/status").unwrap_or_default();
+    status.container_statuses.iter().flatten().any(|container| {
+        let lasted = last_exit(container).and_then(|exit| {
+            Some(between(exit.started_at.as_ref()?.0, exit.finished_at.as_ref()?.0))
+        });
+        let started = container
+            .state
+            .as_ref()
+            .and_then(|state| Some(state.running.as_ref()?.started_at.as_ref()?.0));
+        let has_run = started.map(|started| between(started, now)).unwrap_or_default();
+        container.restart_count > 0
+            && lasted.is_some_and(|lasted| lasted < STABLE && has_run < lasted + MARGIN)
+    })
+}
+
 /// Returns since when its containers have been crashing at the least, and when one last did.
 pub fn crash_times(read: &Reader, pod: &Object) -> (Option<Timestamp>, Option<Timestamp>) {
-    /// A run this long resets the kubelet's back-off.
-    const STABLE: Duration = Duration::from_secs(600);
     let status: PodStatus = read.status(pod).unwrap_or_default();
     let containers =
         status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
     let times = containers.filter(|it| failure(it).is_some()).map(|container| {
-        let exit = [&container.state, &container.last_state]
-            .into_iter()
-            .find_map(|it| it.as_ref()?.terminated.as_ref());
+        let exit = last_exit(container);
         let started = exit.and_then(|it| Some(it.started_at.as_ref()?.0));
         let ended = exit.and_then(|it| Some(it.finished_at.as_ref()?.0));
         if exit.is_none() {
@@ -117,8 +149,7 @@ pub fn crash_times(read: &Reader, pod: &Object) -> (Option<Timestamp>, Option<Ti
 
 fn failure(container: &ContainerStatus) -> Option<String> {
     let state = container.state.as_ref()?;
-    let last = container.last_state.as_ref().and_then(|last| last.terminated.as_ref());
-    let exit = state.terminated.as_ref().or(last).filter(|exit| exit.exit_code != 0).map(|exit| {
+    let exit = last_exit(container).filter(|exit| exit.exit_code != 0).map(|exit| {
         let said =
             exit.message.as_deref().map(|message| format!(": {message}")).unwrap_or_default();
         let reason = exit.reason.as_deref().unwrap_or("Error");

@@ -33,6 +33,7 @@ pub struct Controller {
     pub(super) origin: Origin,
     pub(super) unseen: Unseen,
     pub(super) going: Option<Going>,
+    pub(super) is_in_a_crash_loop: bool,
     /// It is absent, and this object asks a package manager to install it.
     pub(super) request: Option<ObjectId>,
     /// It is set only where the controller is proved to be gone.
@@ -124,6 +125,7 @@ impl Controller {
             origin: Origin::Name(title.to_owned()),
             unseen: Unseen::NotKnown,
             going: None,
+            is_in_a_crash_loop: false,
             request: None,
             absence: None,
             is_out_of_action: true,
@@ -241,13 +243,15 @@ impl Controller {
         // A printed command names no workload that is only a guess.
         let is_known = self.confidence.is_none() || !self.is_a_guess() && self.workload.is_some();
         let name = || self.name.clone();
+        let is_vouched_for = self.is_assumed_gone() || !self.is_out_of_action;
         ReportedController {
             name: self.title.clone(),
             state: self.state,
             workload: self.workload.clone().filter(|_| self.exists()),
             confidence: self.confidence,
-            vouchable_as: name().filter(|_| is_known && !self.is_assumed_gone()),
-            assumed_gone: name().filter(|_| self.is_assumed_gone()),
+            is_in_a_crash_loop: self.is_in_a_crash_loop,
+            vouchable_as: name().filter(|_| is_known && !is_vouched_for),
+            assumed_gone: name().filter(|_| is_vouched_for),
         }
     }
 

@@ -132,7 +132,7 @@ fn last_word(
         })
     });
     let posts = events.iter().flatten().filter_map(|event| {
-        let text = |at: &str| event.text_if_saved(at);
+        let text = |at: &str| event.field_if_saved(at)?.as_str();
         let sender = text("/source/component").or(text("/reportingComponent")).unwrap_or_default();
         let group = text("/involvedObject/apiVersion").map(|version| split_api_version(version).0);
         let about_kind = text("/involvedObject/kind")?;

@@ -112,8 +112,9 @@ impl Workload {
 
     /// Returns each container's program, and the repository of its image without the registry and the tag.
     pub fn programs(&self) -> Vec<&str> {
-        let command =
-            |container: String| self.object.text_if_saved(&format!("{container}/command/0"));
+        let command = |container: String| {
+            self.object.field_if_saved(&format!("{container}/command/0"))?.as_str()
+        };
         let repository = |container: String| {
             let image = self.object.field(&format!("{container}/image"))?.as_str()?;
             let has_registry = |(host, _): &(&str, &str)| host.contains(['.', ':']);

@@ -109,6 +109,8 @@ pub struct Cause {
     /// Only `safety` sets this.
     pub(super) withheld: Option<Withheld>,
     pub progress: Progress,
+    /// The cleanup was last seen to get further at this time. It decides the verdict, and never a step.
+    pub(super) progressed: Option<jiff::Timestamp>,
     /// A person would have to vouch for this to remove the hold. Only `safety` offers it.
     pub(super) last_resort: Option<super::Grant>,
     /// These are the controller's own words about cloud resources that are still in use.
@@ -160,6 +162,7 @@ impl Cause {
             offers: Vec::new(),
             withheld: None,
             progress: Progress::Possible,
+            progressed: None,
             last_resort: None,
             refusals: Vec::new(),
             force_warning: None,
@@ -243,6 +246,10 @@ impl Cause {
 
     pub fn stalled_if(self, is_stalled: bool) -> Self {
         Self { progress: if is_stalled { Progress::Stalled } else { Progress::Possible }, ..self }
+    }
+
+    pub fn progressed_at(self, progressed: Option<jiff::Timestamp>) -> Self {
+        Self { progressed, ..self }
     }
 
     pub fn last_resort(&self) -> Option<&super::Grant> {

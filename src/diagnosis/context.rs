@@ -106,6 +106,8 @@ pub struct RuleContext<'a> {
     /// In a preflight: the objects that are taken to be about to be deleted.
     to_delete: &'a HashSet<ObjectId>,
     claimed: Vec<Hold>,
+    /// A rule has recorded everything that the controllers of these holds wait for.
+    fully_known: Vec<Hold>,
     /// The deletion would skip the object's cleanup, so what that needs does not matter.
     pub skips_cleanup: bool,
     pub(super) finding: Finding,
@@ -124,6 +126,7 @@ impl<'a> RuleContext<'a> {
             holds,
             to_delete,
             claimed: Vec::new(),
+            fully_known: Vec::new(),
             skips_cleanup: false,
             finding: Finding::default(),
         }
@@ -165,6 +168,21 @@ impl<'a> RuleContext<'a> {
 
     pub fn unclaimed(&self) -> Vec<Hold> {
         self.holds.iter().filter(|hold| !self.claimed.contains(hold)).cloned().collect()
+    }
+
+    /// Says that the rule knows the whole order of deletion for the holds claimed so far. Once nothing
+    /// in that order is left, the controller is about to finish, and what has gone is not missing.
+    pub fn knows_all_waits(&mut self) {
+        self.fully_known.clone_from(&self.claimed);
+    }
+
+    pub fn are_waits_known(&self, hold: &Hold) -> bool {
+        self.fully_known.contains(hold)
+    }
+
+    /// It has been deleting for `--stuck-after`.
+    pub fn is_overdue(&self) -> bool {
+        self.read.is_overdue(self.object.deleting_since())
     }
 
     /// The next thing in its controller's order: waited for now, unless an earlier one still is.

@@ -191,13 +191,16 @@ impl Graph {
     }
 
     /// Returns, for each node, the greatest `key` of any cause that it has or waits for now.
-    pub fn gravest<'a, K: Copy + Ord>(&'a self, key: impl Fn(&'a Cause) -> K) -> Vec<Option<K>> {
+    pub fn gravest<'a, K: Copy + Ord>(
+        &'a self,
+        key: impl Fn(&'a Node, &'a Cause) -> K,
+    ) -> Vec<Option<K>> {
         let mut waiters = vec![Vec::new(); self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate() {
             node.current_children().for_each(|child| waiters[child].push(index));
         }
         let own = |(node, index): (&'a Node, usize)| {
-            Some((node.current_causes().map(&key).max()?, index))
+            Some((node.current_causes().map(|cause| key(node, cause)).max()?, index))
         };
         // The stack gives the gravest first, and follows it all the way up.
         let mut stack: Vec<_> = self.nodes.iter().zip(0..).filter_map(own).collect();

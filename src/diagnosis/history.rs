@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{Cause, ControllerState, Diagnosis, Hold, Node, Origin, Premise, PremiseKind, Verdict};
+use super::{
+    Cause, Diagnosis, Hold, Node, Origin, Premise, PremiseKind, ReportedController, Verdict,
+};
 use crate::text::duration::between;
 
 /// A failure that is reported again within this time has not ended.
@@ -86,8 +88,7 @@ impl History {
                 if cause.controller_exists {
                     self.present_last.extend(subjects(node, cause));
                 }
-                if cause.controller.as_ref().is_some_and(|it| it.state <= ControllerState::Starting)
-                {
+                if cause.controller.as_ref().is_some_and(ReportedController::has_come_back) {
                     self.alive_last.extend(subjects(node, cause));
                 }
                 // An absence is a fact already. Any other state of a predicted step is yet to come.

@@ -32,6 +32,8 @@ pub struct Premise {
     pub watch: Duration,
     /// Its time counts from here at the earliest, as after a restart or an edit.
     pub not_before: Option<Timestamp>,
+    /// An absence shows only in the lack of an answer to a request that was made at this time.
+    pub asked: Option<Timestamp>,
     /// The user vouches that this controller is gone, which stands in for dating its absence.
     pub vouched: Option<WorkloadName>,
 }
@@ -46,6 +48,7 @@ impl Premise {
             began,
             watch: Self::WATCH,
             not_before: None,
+            asked: None,
             vouched: None,
         }
     }

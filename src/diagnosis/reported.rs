@@ -28,10 +28,26 @@ pub struct ReportedController {
     pub workload: Option<ObjectId>,
     /// It is set only where the controller had to be searched for.
     pub confidence: Option<Confidence>,
+    /// It may run at this moment, but has not outlasted its last run.
+    pub is_in_a_crash_loop: bool,
     /// `--assume-gone` could call it this. It is set only if the name is more than a guess, and the controller is not seen to work.
     pub vouchable_as: Option<WorkloadName>,
     /// The user has vouched by this name that it is gone.
     pub assumed_gone: Option<WorkloadName>,
+}
+
+impl ReportedController {
+    /// This is for one that has no workload in this cluster.
+    pub fn named(name: String, state: ControllerState) -> Self {
+        let (workload, confidence, is_in_a_crash_loop, vouchable_as, assumed_gone) =
+            Default::default();
+        Self { name, state, workload, confidence, is_in_a_crash_loop, vouchable_as, assumed_gone }
+    }
+
+    /// Only this outweighs the user's word that it is gone.
+    pub fn has_come_back(&self) -> bool {
+        self.state <= ControllerState::Starting && !self.is_in_a_crash_loop
+    }
 }
 
 /// From the most alive to the least.
@@ -70,6 +86,8 @@ pub struct Inconclusive {
     pub reports: Reports,
     /// The controller was not found. That explains the wait, so the search for other reasons stays narrow.
     pub is_missing: bool,
+    /// A rule knows all that this controller waits for, so no other wait is guessed.
+    pub are_waits_known: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -216,7 +216,11 @@ pub fn decide(
         since.map_or(Duration::ZERO, |since| of.saturating_sub(between(since, clock.now)))
     };
     let lasted_since = premise.as_ref().and_then(|premise| premise.began.max(premise.not_before));
-    let to_wait = left(clock.stuck_after, deleting_since.max(lasted_since));
+    // A request that our own write led to, within the same silence, does not wait again either.
+    let asked = premise.as_ref().and_then(|premise| premise.asked);
+    let asked = asked
+        .filter(|asked| acted.is_none_or(|acted| acted > *asked || Some(acted) < lasted_since));
+    let to_wait = left(clock.stuck_after, deleting_since.max(lasted_since).max(asked));
     let undated =
         premise.as_ref().filter(|premise| premise.began.is_none() && premise.vouched.is_none());
     let to_watch = undated.map_or(Duration::ZERO, |premise| {

@@ -1,8 +1,11 @@
 //! The one-word answer.
 
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Diagnosis, Node, Outlook, Presence, Target};
+use super::{Cause, Diagnosis, Node, Outlook, Presence, Progress, Target};
 use crate::model::{Gap, GapReason};
 use crate::text::duration::between;
 
@@ -42,24 +45,34 @@ impl Diagnosis {
     }
 
     pub fn verdicts(&self) -> impl Iterator<Item = (&Target, Verdict)> {
-        let outlooks = self.graph.gravest(|cause| cause.outlook);
-        self.targets.iter().map(move |target| (target, self.verdict_of(target, &outlooks)))
+        let outlooks = self.graph.gravest(|_, cause| cause.outlook);
+        let slowest = self.graph.gravest(|node, cause| Reverse(self.last_progress(node, cause)));
+        let of_deletion = move |index: usize| {
+            let progressed = slowest[index].and_then(|Reverse(progressed)| progressed);
+            self.verdict_of_deletion(self.graph.nodes[index].since.max(progressed), outlooks[index])
+        };
+        self.targets.iter().map(move |target| (target, self.verdict_of(target, &of_deletion)))
+    }
+
+    /// A long teardown is a series of short ones, so its time counts from when it reached this cause.
+    /// What is made anew during the deletion may be made for ever, and shows no progress.
+    fn last_progress(&self, node: &Node, cause: &Cause) -> Option<Timestamp> {
+        let began = self.graph.nodes[node.root?].since;
+        let reached = node.since.filter(|_| node.object.meta.creation_timestamp <= began);
+        let may_progress = cause.progress == Progress::Possible && !node.incomplete;
+        reached.max(cause.progressed).filter(|_| may_progress)
     }
 
     pub fn targets_that_are(&self, verdict: Verdict) -> impl Iterator<Item = &Target> {
         self.verdicts().filter_map(move |(target, its)| (its == verdict).then_some(target))
     }
 
-    fn verdict_of(&self, target: &Target, outlooks: &[Option<Outlook>]) -> Verdict {
+    fn verdict_of(&self, target: &Target, of_deletion: impl Fn(usize) -> Verdict) -> Verdict {
         match &target.presence {
             Presence::Absent(_) => Verdict::Gone,
             Presence::Unreadable => Verdict::Unknown,
             Presence::Present { deletion: Some(root), .. } => {
-                let index = self.graph.index_of(&root.id);
-                self.verdict_of_deletion(
-                    index.map(|it| &self.graph.nodes[it]),
-                    index.and_then(|it| outlooks[it]),
-                )
+                self.graph.index_of(&root.id).map_or(Verdict::Progressing, of_deletion)
             }
             // A container that failed to load may be deleting.
             Presence::Present { .. } if target.gaps.iter().any(Gap::is_transient) => {
@@ -69,11 +82,10 @@ impl Diagnosis {
         }
     }
 
-    fn verdict_of_deletion(&self, root: Option<&Node>, outlook: Option<Outlook>) -> Verdict {
+    fn verdict_of_deletion(&self, since: Option<Timestamp>, outlook: Option<Outlook>) -> Verdict {
         let collecting = self.began_at.map(|it| between(it, self.now)).unwrap_or_default();
-        let old =
-            root.is_some_and(|root| self.age(root).saturating_sub(collecting) >= self.stuck_after);
-        let since = root.and_then(|root| root.since);
+        let age = since.map(|since| between(since, self.now)).unwrap_or_default();
+        let old = age.saturating_sub(collecting) >= self.stuck_after;
         let may_be_old = since
             .zip(self.saved_by)
             .is_some_and(|(since, by)| between(since, by) >= self.stuck_after);

@@ -33,10 +33,10 @@ pub fn explains(cx: &mut Explaining) -> bool {
                 "inferred",
                 "Its Cluster is gone, which probably stops its provider",
             );
+            let cause = stranded::fix(read, &id).into_iter().fold(cause, Cause::fix);
             return Some(
                 cause
                     .fact(format!("{id} was not found"))
-                    .documented_fix()
                     .origin(Origin::Missing(id.clone()))
                     .stalled(),
             );

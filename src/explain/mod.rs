@@ -37,7 +37,8 @@ struct Awaited {
 fn follow_waits(cx: &mut Explaining) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
     other_finalizers::go_first(cx);
-    let said: Vec<_> = cx.inconclusive().filter_map(|cause| cause.inconclusive.clone()).collect();
+    let said = cx.inconclusive().filter_map(|cause| cause.inconclusive.clone());
+    let said: Vec<_> = said.filter(|said| !said.are_waits_known).collect();
     if said.is_empty() || cx.has_waits() || cluster_label::explains(cx) {
         return Ok(());
     }

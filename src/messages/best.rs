@@ -6,12 +6,13 @@ use jiff::Timestamp;
 
 use super::classify::{Class, Topic, Wording};
 use super::message::{Message, ONE_ATTEMPT, Source};
-use super::{fix, gist, in_logs, in_object, shape};
+use super::{Repair, fix, gist, in_logs, in_object, last_words, repair, shape};
 use crate::controller::Controller;
 use crate::diagnosis::{Cause, Inconclusive, Reports};
 use crate::evidence;
 use crate::model::{Obj, Object, ObjectId};
-use crate::read::{Optional, Reader};
+use crate::read::{Optional, Reader, Shown};
+use crate::references;
 use crate::text::{self, duration};
 
 const MAX_OTHERS: usize = 4;
@@ -36,6 +37,7 @@ impl Message {
             (Source::Object, _) if !self.text.contains(' ') && self.pattern.is_none() => {
                 !is_about_deleting
             }
+            (Source::Object, _) if self.is_outdated => !is_about_deleting,
             (Source::State, _) | (_, None) => false,
             (Source::Object, last) => {
                 last.max(object.status_written()) < object.deleting_since() && !is_about_deleting
@@ -93,6 +95,17 @@ impl Message {
     }
 }
 
+/// Every deletion has old words and its neighbours' errors around it. They explain nothing until it is overdue,
+/// unless an old error is one that does not pass, or the controller has not turned to the object at all.
+fn drop_hearsay(messages: &mut Vec<Message>, object: &Object, now: Timestamp) {
+    let is_attended = object.status_written() >= object.deleting_since()
+        || messages.iter().any(|message| message.is_about_it && !message.is_over(object, now));
+    messages.retain(|message| match message.is_about_it {
+        true => !message.is_over(object, now) || message.class.is_lasting(),
+        false => !is_attended,
+    });
+}
+
 /// This is all that is said about one object, with the best explanation first.
 #[derive(Clone, Default)]
 pub struct Errors {
@@ -128,7 +141,10 @@ impl Errors {
         read.optional(|read| {
             let logged =
                 controller.map(|found| in_logs::about(read, found, object)).unwrap_or_default();
-            let own = [in_object::messages(read, object), logged].concat();
+            let mut own = [in_object::messages(read, object), logged].concat();
+            if object.is_deleting() && !read.is_overdue(object.deleting_since()) {
+                drop_hearsay(&mut own, object, read.now());
+            }
             let errors = Self::ranked(own.clone(), object, read.now());
             if errors.failure().is_some() {
                 return errors;
@@ -169,7 +185,7 @@ impl Errors {
 
     /// Returns why a crashing controller stopped.
     pub fn last_words(read: &Reader, controller: &Controller) -> Self {
-        read.optional(|read| Self::listing(Vec::from_iter(in_logs::last_words(read, controller))))
+        read.optional(|read| Self::listing(Vec::from_iter(last_words::of(read, controller))))
     }
 
     fn listing(messages: Vec<Message>) -> Self {
@@ -221,6 +237,21 @@ impl Errors {
         self.best().filter(|best| {
             best.is_error && !self.is_old && !self.topic().is_some_and(Topic::is_progress)
         })
+    }
+
+    /// Returns a change since the best error, if that error is one that only a change ends.
+    pub fn repair(
+        &self,
+        read: &Reader,
+        object: &Object,
+        controller: &Controller,
+    ) -> Option<Repair> {
+        let error = self.failure().filter(|error| error.class.is_lasting())?;
+        let change = read.unreported(|read| {
+            let settings = references::last_change_of_settings(read, object, &controller.pods);
+            Shown(settings.max(repair::last(read, object, error)))
+        });
+        Repair::after(error, error.last.max(object.status_written()), &change.0?, read.now())
     }
 
     /// The controller's latest word shows no progress, and gives no reason to expect any.
@@ -324,6 +355,6 @@ impl Errors {
         };
         let own = self.messages.iter().filter(|message| message.is_about_it);
         let statements = own.take(MAX_OTHERS).map(|message| text::excerpt(&message.text)).collect();
-        Inconclusive { statements, reports, is_missing: false }
+        Inconclusive { statements, reports, ..Inconclusive::default() }
     }
 }

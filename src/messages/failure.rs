@@ -5,16 +5,16 @@
 
 use jiff::Timestamp;
 
-use super::message::MAX_SILENCE;
-use super::{Message, Topic};
+use super::{Message, Repair, Topic};
 use crate::controller::Controller;
 use crate::diagnosis::{Premise, Proof, Withheld};
-use crate::text::duration::between;
+use crate::references::Change;
 
 pub enum Judgement {
     NoReport,
-    /// The error is from before the deletion, has stopped, or was followed by a success or a repair.
+    /// The error is from before the deletion, has stopped, or was followed by a success.
     Over,
+    Repaired(Box<Repair>),
     Waiting(Topic, Vec<Message>),
     Failing(Failure),
 }
@@ -85,21 +85,17 @@ impl Failure {
 
 impl Judgement {
     /// A repair, such as new credentials, starts the count again, and ends the failure until the controller has tried it.
-    /// `written` is asked only if there is a failure, since that may take the right to read Secrets.
-    pub fn despite_repair(
-        self,
-        now: Timestamp,
-        written: impl FnOnce() -> Option<Timestamp>,
-    ) -> Self {
+    /// `change` is asked only if there is a failure, since that may take the right to read Secrets.
+    pub fn despite_repair(self, now: Timestamp, change: impl FnOnce() -> Option<Change>) -> Self {
         let Self::Failing(failure) = self else { return self };
-        let written = written();
-        let is_untried = written
-            .zip(failure.latest().last)
-            .is_some_and(|(written, last)| written > last && between(written, now) < MAX_SILENCE);
-        if is_untried {
-            return Self::Over;
+        let Some(change) = change() else { return Self::Failing(failure) };
+        match Repair::after(failure.latest(), failure.latest().last, &change, now) {
+            Some(repair) => Self::Repaired(Box::new(repair)),
+            None => Self::Failing(Failure {
+                premise: failure.premise.not_before(Some(change.time)),
+                ..failure
+            }),
         }
-        Self::Failing(Failure { premise: failure.premise.not_before(written), ..failure })
     }
 
     pub fn failure(self) -> Option<Failure> {
@@ -113,7 +109,7 @@ impl Judgement {
     pub fn messages(&self) -> &[Message] {
         match self {
             Self::Failing(Failure { messages, .. }) | Self::Waiting(_, messages) => messages,
-            Self::NoReport | Self::Over => &[],
+            Self::NoReport | Self::Over | Self::Repaired(_) => &[],
         }
     }
 
@@ -125,11 +121,11 @@ impl Judgement {
     pub fn note(&self) -> Option<String> {
         match self {
             Self::Over => Some(
-                "There is no remedy: the error is from before the deletion or a repair, or has stopped"
+                "There is no remedy: the error is from before the deletion, or has stopped"
                     .to_owned(),
             ),
             Self::Waiting(wait, _) => Some(format!("There is no remedy: {}", wait.why_it_passes())),
-            Self::NoReport | Self::Failing(_) => None,
+            Self::NoReport | Self::Repaired(_) | Self::Failing(_) => None,
         }
     }
 }

@@ -1,10 +1,9 @@
 //! What a controller's log says.
 
-use super::classify::Wording;
 use super::log::{self, ControllerLog, Record};
 use super::message::Source;
 use super::{Message, Topic};
-use crate::controller::{Controller, State, pods};
+use crate::controller::{Controller, pods};
 use crate::model::{Gap, Obj, Object, ObjectId, kinds};
 use crate::read::{Reader, Shown};
 use crate::text::log_line::Level;
@@ -132,56 +131,5 @@ fn in_logs_of(
         messages
     };
     // Most dumps have no logs, and only the leader's has anything to say.
-    read.if_saved(|read| Ok(search(read))).unwrap_or_default()
-}
-
-/// Returns why a crashing controller stopped: its last error, or else its last line.
-pub fn last_words(read: &Reader, controller: &Controller) -> Option<Message> {
-    let search = |read: &Reader| {
-        let logs = if controller.state == State::Crashing {
-            log::of(read, &controller.pods, true)
-        } else {
-            Vec::new()
-        };
-        logs.iter().find_map(|log| {
-            let records = &log.records;
-            let last = || records.iter().rev().take(60);
-            let is_error = |it: &&Record| {
-                it.line.level == Some(Level::Error)
-                    || it.line.level.is_none() && Wording::Error.is_in(&it.line.text)
-            };
-            let record = last()
-                .find(|it| it.line.text.starts_with("panic:"))
-                .or(last().find(is_error))
-                .or(last().next())?;
-            log.keep(record);
-            // The first frame that is the controller's own says where to look.
-            let is_own_frame = |it: &&Record| {
-                let text = &it.line.text;
-                text.contains(").")
-                    && !["runtime", "k8s.io/", "sigs.k8s.io/controller-runtime", "panic"]
-                        .iter()
-                        .any(|it| text.starts_with(it))
-            };
-            let frames = records.iter().filter(|it| {
-                it.places.start > record.places.start && record.line.text.starts_with("panic:")
-            });
-            let frame = frames.take(12).find(is_own_frame).inspect(|it| log.keep(it));
-            let function = frame.and_then(|it| it.line.text.rsplit_once('(')?.0.rsplit('/').next());
-            let place = function.map(|it| format!(", in {it}")).unwrap_or_default();
-            let (text, is_error) = (record.line.text.clone() + &place, is_error(&record));
-            let found =
-                Message::new(Source::State, "its log before the last restart", "", &text, is_error);
-            Some(Message {
-                heading: "Before its last restart: ".to_owned(),
-                pattern: found
-                    .pattern
-                    .filter(|pattern| is_error && pattern.entry.topic.is_failure()),
-                is_about_it: false,
-                is_error,
-                ..found
-            })
-        })
-    };
     read.if_saved(|read| Ok(search(read))).unwrap_or_default()
 }

@@ -31,6 +31,8 @@ struct Container {
 pub struct Record {
     pub line: LogLine,
     pub places: Range<usize>,
+    /// It is an indented line without a level, or the heading of such lines, as in a usage text or a stack.
+    pub is_in_a_block: bool,
 }
 
 /// This is the end of one container's log.
@@ -129,7 +131,13 @@ impl ControllerLog {
                     for name in names_in(&text) {
                         by_name.entry(name.to_owned()).or_default().push(records.len());
                     }
-                    records.push(Record { line, places });
+                    let is_in_a_block = line.level.is_none() && text.starts_with([' ', '\t']);
+                    if let Some(heading) =
+                        records.last_mut().filter(|last| last.line.level.is_none())
+                    {
+                        heading.is_in_a_block |= is_in_a_block && heading.line.text.ends_with(':');
+                    }
+                    records.push(Record { line, places, is_in_a_block });
                 }
             }
         }

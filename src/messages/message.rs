@@ -33,6 +33,8 @@ pub struct Message {
     pub(super) places: Vec<String>,
     pub(super) first: Option<Timestamp>,
     pub(super) last: Option<Timestamp>,
+    /// It is a condition from before the deletion, which its controller has not looked at again.
+    pub(super) is_outdated: bool,
     /// Otherwise it is a line of the log that names no object.
     pub(super) is_about_it: bool,
     /// This Pod's log has it.
@@ -75,6 +77,7 @@ impl Message {
             places: vec![place.to_owned()],
             first: None,
             last: None,
+            is_outdated: false,
             is_about_it: true,
             pod: None,
             speaker: None,
@@ -104,6 +107,10 @@ impl Message {
                 object.id.kind, condition.status
             ),
             first: *first,
+            is_outdated: *first < object.deleting_since()
+                && condition
+                    .observed_generation
+                    .is_some_and(|seen| seen > 0 && Some(seen) < object.meta.generation),
             last: first.or(object.status_written()).max(seen),
             ..Self::new(Source::Object, &format!("condition {name}"), reason, message, is_marked)
         }

@@ -95,8 +95,8 @@ impl<'a> Timeline<'a> {
     /// A change to any setting that the object leads to, or that its controller is given, may be the repair.
     pub fn judge(self) -> Judgement {
         let (read, object, pods) = (self.read, self.object, self.pods.clone());
-        let written = || references::settings_written(read, object, &pods);
-        self.judge_without_settings().despite_repair(read.now(), written)
+        let change = || references::last_change_of_settings(read, object, &pods);
+        self.judge_without_settings().despite_repair(read.now(), change)
     }
 
     /// This is for a rule that knows exactly which settings its error depends on, and looks at those itself.

@@ -60,6 +60,13 @@ impl<'a> Reader<'a> {
         self.snapshot.source.began_at().unwrap_or(self.now())
     }
 
+    /// Tells whether `--stuck-after` has passed since that time.
+    pub fn is_overdue(&self, since: Option<Timestamp>) -> bool {
+        since.is_some_and(|since| {
+            crate::text::duration::between(since, self.now()) >= self.stuck_after()
+        })
+    }
+
     pub fn stuck_after(&self) -> Duration {
         self.snapshot.stuck_after.get()
     }
@@ -76,6 +83,14 @@ impl<'a> Reader<'a> {
     /// An API server answers, or did when this was recorded. So there is discovery, and requests can be tried.
     pub fn has_server(&self) -> bool {
         !self.snapshot.source.is_dump()
+    }
+
+    /// Returns the URL at which the API server was reached.
+    pub fn address(&self) -> Option<&'a str> {
+        match self.snapshot.source {
+            crate::source::Source::Live(live) => Some(&live.api.server),
+            _ => None,
+        }
     }
 
     pub fn has_cloud(&self, provider: Provider) -> bool {

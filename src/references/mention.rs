@@ -202,17 +202,24 @@ impl Mention {
             || matches!(self.stem.as_str(), "resource" | "by")
             || self.stem.starts_with("write")
     }
+
+    /// A controller acts as one account. Those in a list or a Pod template are for what it deploys.
+    fn is_for_workloads(&self) -> bool {
+        let keys = || self.at.split('/');
+        keys().any(|key| FOR_PODS.iter().any(|end| ends_with_ignoring_case(key, end)))
+            || self.stem.ends_with("serviceaccount")
+                && keys().any(|key| key.parse::<usize>().is_ok())
+    }
 }
 
 /// Returns the objects that its spec names and that are gone. A controller often needs those to clean up.
 pub fn missing(read: &Reader, object: &Object) -> Evidence {
     read.unreported(|read| {
         let is_needed = |it: &Mention| {
-            let is_for_pods = it
-                .at
-                .split('/')
-                .any(|key| FOR_PODS.iter().any(|end| ends_with_ignoring_case(key, end)));
-            !it.leads_down() && !is_for_pods && !it.stem.contains("target") && it.stem != "claim"
+            !it.leads_down()
+                && !it.is_for_workloads()
+                && !it.stem.contains("target")
+                && it.stem != "claim"
         };
         let needed = under(object, "/spec").into_iter().filter(is_needed);
         let named = needed.filter_map(|it| Some((it.resolve(read, object)?, it)));
@@ -260,7 +267,10 @@ pub fn credentials_under(object: &Object, word: &str) -> Vec<ObjectId> {
         it.keep(object);
         (!namespace.is_empty()).then(|| kind.id(namespace, &it.name))
     };
-    let named: std::collections::BTreeSet<_> =
-        under(object, "/spec").iter().filter(|it| it.stem.contains(word)).filter_map(id).collect();
+    let named: std::collections::BTreeSet<_> = under(object, "/spec")
+        .iter()
+        .filter(|it| it.stem.contains(word) && !it.is_for_workloads())
+        .filter_map(id)
+        .collect();
     named.into_iter().take(MAX_LOOKED_UP).collect()
 }

@@ -9,9 +9,27 @@ use crate::read::Reader;
 
 const MAX_FOLLOWED: usize = 24;
 
-/// Returns when any of them was last written. They are the custom objects that it names, those that these name in turn,
+/// This is a write to an object. Of two, the later one is the greater.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Change {
+    pub time: Timestamp,
+    pub id: ObjectId,
+}
+
+impl Change {
+    /// A custom object's status changes with each of its users, so only its spec counts.
+    pub fn last_of(object: &Object) -> Option<Self> {
+        let time = match object.id.kind.is_built_in() {
+            true => object.last_change(),
+            false => object.spec_written().max(object.meta.creation_timestamp),
+        };
+        Some(Self { time: time?, id: object.id.clone() })
+    }
+}
+
+/// Returns the last write to any of them. They are the custom objects that it names, those that these name in turn,
 /// the Secrets of the object and of each identity among them, and all that the controller's `pods` are given.
-pub fn settings_written(read: &Reader, object: &Object, pods: &[Obj]) -> Option<Timestamp> {
+pub fn last_change_of_settings(read: &Reader, object: &Object, pods: &[Obj]) -> Option<Change> {
     // The Secrets of a cluster-scoped identity are in the controller's namespace.
     let home = pods.first().map_or("", |pod| pod.namespace());
     let get = |id: &ObjectId| read.if_saved(|read| read.get(id)).unwrap_or_default();
@@ -32,12 +50,7 @@ pub fn settings_written(read: &Reader, object: &Object, pods: &[Obj]) -> Option<
     for id in pods.iter().flat_map(|pod| pod_settings::of(read, pod)) {
         found.entry(id).or_insert_with_key(get);
     }
-    // A custom object's status changes with each of its users, so only its spec counts.
-    let written = |found: &Obj| match found.id.kind.is_built_in() {
-        true => found.last_change(),
-        false => found.spec_written().max(found.meta.creation_timestamp),
-    };
-    found.values().flatten().filter_map(written).max()
+    found.values().flatten().filter_map(|found| Change::last_of(found)).max()
 }
 
 fn named_by(read: &Reader, from: &Object, with_secrets: bool, home: &str) -> Vec<ObjectId> {

@@ -11,7 +11,7 @@ type Labels<'a> = Vec<(&'static str, &'a str)>;
 pub fn metrics(diagnosis: &Diagnosis) -> String {
     let (mut counts, mut ages) = (BTreeMap::<Labels, u64>::new(), BTreeMap::<Labels, u64>::new());
     // Each object counts once, under the gravest cause in its chain.
-    let gravest = diagnosis.graph.gravest(|cause| (cause.outlook, cause.rule.id));
+    let gravest = diagnosis.graph.gravest(|_, cause| (cause.outlook, cause.rule.id));
     for target in diagnosis.targets_that_are(Verdict::Stuck) {
         let (root, id) =
             (target.root().and_then(|it| diagnosis.graph.index_of(&it.id)), &target.id);

@@ -316,9 +316,9 @@ impl Object {
         self.accessed.as_identifier(pointer);
     }
 
-    /// Returns the text at a JSON Pointer. A recording that was saved without it gives `None`, and no gap.
-    pub fn text_if_saved(&self, pointer: &str) -> Option<&str> {
-        self.peek(pointer).and_then(|_| self.field(pointer)?.as_str())
+    /// Returns the value at a JSON Pointer. A recording that was saved without it gives `None`, and no gap.
+    pub fn field_if_saved(&self, pointer: &str) -> Option<&Value> {
+        self.peek(pointer).and_then(|_| self.field(pointer))
     }
 
     /// For a search. What it finds must be read again with `field`, or it is not saved.
@@ -349,7 +349,9 @@ impl Object {
 
 fn conditions_in(lists: [Option<&Value>; 3]) -> Vec<Condition> {
     let listed = lists.into_iter().filter_map(|list| list?.as_array()).flatten();
-    listed.filter_map(|condition| Condition::deserialize(condition).ok()).collect()
+    // Entries without a type are a history, as on a ClusterServiceVersion, and say nothing about now.
+    let parsed = listed.filter_map(|condition| Condition::deserialize(condition).ok());
+    parsed.filter(|condition| !condition.name.is_empty()).collect()
 }
 
 pub fn drop_nulls(value: &mut Value) {

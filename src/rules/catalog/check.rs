@@ -70,23 +70,30 @@ fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
     let judgement =
         if is_working { switch::judge(read, object, found, entry) } else { Judgement::NoReport };
     let note = judgement.note().filter(|_| !entry.switches.is_empty());
-    let may_be_repaired = matches!(judgement, Judgement::Over) && note.is_some();
+    let may_have_ended = matches!(judgement, Judgement::Over) && note.is_some();
     let may_be_removed = match entry.removal {
         Removal::Orphan => found.is_proved_gone() || found.is_assumed_gone(),
         Removal::Named => found.is_assumed_gone(),
         Removal::Manual => false,
     };
-    let cause = match judgement.failure() {
-        Some(failure) => failing(cx, entry, found, &failure, &leftovers).held_by(hold),
-        None if may_be_removed => {
+    let cause = match judgement {
+        Judgement::Failing(failure) => {
+            failing(cx, entry, found, &failure, &leftovers).held_by(hold)
+        }
+        Judgement::Repaired(repair) => {
+            let cause =
+                controller::with_controller(controller::repaired(cx, found, &repair), found);
+            return cx.report(cause.held_by(hold).if_forced(&entry.if_forced));
+        }
+        _ if may_be_removed => {
             OwnedFinalizer { hold, controller: found, leftovers }.cause_when_gone(cx)
         }
-        None => note
+        _ => note
             .into_iter()
             .fold(unfinished(cx, &hold, entry, found), Cause::fact_first)
             .upcoming_if(upcoming),
     };
-    let cause = if may_be_repaired { cause.stalled_if(false) } else { cause };
+    let cause = if may_have_ended { cause.stalled_if(false) } else { cause };
     let cause =
         if entry.removal == Removal::Manual { protecting_data(cause, entry, found) } else { cause };
     let cause = cause

@@ -9,7 +9,7 @@ use crate::messages::{
 };
 use crate::model::{Obj, Object, kinds};
 use crate::read::Reader;
-use crate::references::Reference;
+use crate::references::{Change, Reference};
 use crate::rules::support::controller;
 use crate::text;
 
@@ -88,7 +88,7 @@ pub fn judge(read: &Reader, object: &Obj, controller: &Controller, entry: &Entry
     judgement.despite_repair(read.now(), || {
         let names = entry.failure.secrets.iter().filter_map(|name| name.fill(object).ok());
         let ids = names.map(|name| Reference::written(&name).to(&kinds::SECRET, object));
-        ids.filter_map(|id| read.if_saved(|read| read.get(&id)).ok()??.last_change()).max()
+        ids.filter_map(|id| Change::last_of(&*read.if_saved(|read| read.get(&id)).ok()??)).max()
     })
 }
 

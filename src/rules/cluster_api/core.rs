@@ -51,6 +51,7 @@ pub fn leftovers(read: &Reader, object: &Obj) -> Read<Vec<Leftover>> {
 fn run(cx: &mut RuleContext) -> Read<()> {
     for (hold, controller) in finalizers_on(cx.object) {
         if cx.claim(&hold) {
+            cx.knows_all_waits();
             let controller = controller.serving(cx.read, cx.object);
             OwnedFinalizer {
                 hold,

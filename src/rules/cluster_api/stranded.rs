@@ -53,7 +53,7 @@ pub fn explain(
     let (missing, fix) = match read.get(&cluster)? {
         // With no such type, Cluster API was uninstalled, which is the controller's state to report.
         None if read.types().get(&CLUSTER).is_none() => return Ok(()),
-        None => (cluster, Some(RULE.fix())),
+        None => (cluster.clone(), fix(read, &cluster)),
         Some(cluster) => match read.if_saved(|read| missing_parent(read, object, &cluster))? {
             Some(missing) => (missing, None),
             None => return Ok(()),
@@ -92,6 +92,11 @@ pub fn explain(
         cx.report(cause.offer(&DELETE_CHILDREN, proof(), summary, vec![Step::delete(&child)]));
     }
     Ok(())
+}
+
+/// A terminating namespace admits no new Cluster.
+pub fn fix(read: &Reader, cluster: &ObjectId) -> Option<&'static str> {
+    (!read.is_terminating(&cluster.namespace)).then(|| RULE.fix())
 }
 
 fn not_in_dump(cluster: &ObjectId) -> Cause {

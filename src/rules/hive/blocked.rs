@@ -21,6 +21,9 @@ pub struct Blocked {
     pub refusals: Vec<String>,
     /// This is the error with which the uninstaller last stopped.
     fatal: Option<String>,
+    /// This is the error of a step that it repeats without getting any further.
+    pub looping_on: Option<String>,
+    pub last_removal: Option<Timestamp>,
     /// These are not the routine first failures.
     persists: bool,
     class: Class,
@@ -78,7 +81,9 @@ impl Blocked {
         });
         let stopped = log.fatal.iter().map(|error| format!("The uninstaller stopped: {error}"));
         let blocked = log.failures.iter().filter(|(name, _)| is_blocked(name));
-        let began = blocked.clone().filter_map(|(_, failure)| failure.first).min();
+        let loops = log.failed_steps.values().filter(|failure| failure.persists);
+        let lasting = blocked.clone().map(|(_, failure)| failure).chain(loops.clone());
+        let began = lasting.clone().filter_map(|failure| failure.first).min();
         let refused = log.failures.iter().filter(|(name, failure)| {
             is_blocked(name) || Class::of(&failure.error) == Class::Passing(Topic::InUse)
         });
@@ -90,7 +95,11 @@ impl Blocked {
                 .chain(failures)
                 .collect(),
             resources: unlogged.chain(log.failures.keys()).cloned().collect(),
-            persists: blocked.count() > 0 || !reported.is_empty(),
+            looping_on: loops
+                .max_by_key(|failure| Class::of(&failure.error).is_lasting())
+                .map(|failure| failure.error.clone()),
+            last_removal: log.last_removal,
+            persists: lasting.count() > 0 || !reported.is_empty(),
             since: began.and(began.max(log.last_change)),
             fatal: log.fatal,
             class,
@@ -100,9 +109,18 @@ impl Blocked {
 
     pub fn report(&self) -> Option<Message> {
         let resources = crate::text::count(self.resources.len(), "resource");
-        let report =
-            Message::seen_now(format!("The uninstaller cannot delete {resources}"), self.since);
+        let line = match self.resources.is_empty() {
+            true => "The uninstaller tries again every few seconds, and gets no further".to_owned(),
+            false => format!("The uninstaller cannot delete {resources}"),
+        };
+        let report = Message::seen_now(line, self.since);
         self.persists.then(|| report.classed_as(self.class))
+    }
+
+    /// Returns the error that it repeats, if new credentials could end that.
+    pub fn denial(&self) -> Option<&str> {
+        let mut errors = self.looping_on.iter().chain(&self.refusals);
+        errors.find(|error| Class::of(error).is_lasting()).map(String::as_str)
     }
 
     /// A crash counts by the error that the uninstaller stopped with, in its log or its Pod's status.

@@ -1,13 +1,12 @@
 //! Cloud credentials that are missing or refused, and those that have changed since.
 
-use jiff::Timestamp;
-
 use super::switch::Spec;
 use crate::controller::Controller;
 use crate::diagnosis::{Cause, Rule};
-use crate::messages::{Class, Failure, Message, Timeline, Topic};
+use crate::messages::{self, Class, Failure, Judgement, Message, Timeline, Topic};
 use crate::model::{Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
+use crate::references::Change;
 
 /// A condition that is True when something has failed.
 pub fn reported(object: &Object, name: &str) -> Option<Message> {
@@ -19,10 +18,10 @@ fn secret_of(deployment: &Object, spec: &Spec) -> Option<ObjectId> {
     (!name.is_empty()).then(|| kinds::SECRET.id(deployment.namespace(), name))
 }
 
-pub fn last_changed(read: &Reader, deployment: &Object, spec: &Spec) -> Option<Timestamp> {
+pub fn last_changed(read: &Reader, deployment: &Object, spec: &Spec) -> Option<Change> {
     let id = secret_of(deployment, spec)?;
     let secret = read.if_saved(|read| read.get(&id)).ok()??;
-    secret.last_change()
+    Change::last_of(&secret)
 }
 
 /// The failure is `None` where the error passes, or Hive has yet to test new credentials.
@@ -48,28 +47,26 @@ pub fn explain(
         Timeline::new(read, deployment, signs).reported_on(deprovision).with_words_of(hive);
 
     let secret = id.as_ref().map_or("its Secret".to_owned(), ToString::to_string);
-    let touch = format!("{}/retry={}", crate::PROGRAM, read.now().as_second());
-    let retry = deprovision.id.kubectl_with("annotate", &["--overwrite", &touch]);
-    let judgement = timeline.judge_without_settings();
-    if judgement.messages().is_empty() {
-        return None;
-    }
+    let retry = messages::wake(deprovision, read.now());
+    let judgement = timeline
+        .judge_without_settings()
+        .despite_repair(read.now(), || last_changed(read, deployment, spec));
     let (note, lines) = (judgement.note(), judgement.lines());
-    if let Some(note) = note {
-        let cause = Cause::variant(rule, "passing", "Hive could not test its cloud credentials");
-        return Some((cause.facts(lines).fact(note).fix("Wait: Hive tests them again."), None));
-    }
-    let written = || last_changed(read, deployment, spec);
-    let Some(failure) = judgement.despite_repair(read.now(), written).failure() else {
-        let cause =
-            Cause::variant(rule, "changed", "Hive's credentials have changed since it tested them")
-                .facts(lines)
-                .fact(format!("{secret} was written after that"))
-                .fix_with(
-                    "Annotate the ClusterDeprovision, so that Hive tests them again at once.",
-                    retry,
-                );
-        return Some((cause.stalled(), None));
+    let failure = match judgement {
+        Judgement::NoReport | Judgement::Over => return None,
+        Judgement::Waiting(..) => {
+            let cause =
+                Cause::variant(rule, "passing", "Hive could not test its cloud credentials");
+            return Some((
+                cause.facts(lines).facts(note).fix("Wait: Hive tests them again."),
+                None,
+            ));
+        }
+        Judgement::Repaired(repair) => {
+            let fix = "Annotate the ClusterDeprovision, so that Hive tests its credentials again at once.";
+            return Some((repair.seen(rule, "Hive", read.now()).fix_with(fix, retry), None));
+        }
+        Judgement::Failing(failure) => failure,
     };
     if failure.doubt.is_some() {
         let summary = "Hive's test of its cloud credentials fails, and they may be the cause";

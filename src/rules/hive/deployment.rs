@@ -56,6 +56,7 @@ static PROVISION: Kind = Kind::of(GROUP, "ClusterProvision");
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
+    cx.knows_all_waits();
     let (read, deployment) = (cx.read, cx.object);
     let (spec, hive): (Spec, _) = (read.spec(deployment)?, controllers(read, cx.object));
     let zones = read.list(&DNS_ZONE.within(deployment.namespace()), |zone| {

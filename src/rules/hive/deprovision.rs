@@ -6,7 +6,7 @@ use super::switch::{self, Spec};
 use super::{DEPLOYMENT_SOURCE, DEPROVISION, FINALIZER, TROUBLESHOOTING, config, uninstall};
 use crate::controller::{Controller, Running, pods};
 use crate::diagnosis::{Cause, Cost, Hold, Outlook, Premise, Remedy, Rule, RuleContext};
-use crate::messages::{Class, Failing, Failure, Message, Timeline};
+use crate::messages::{Class, Errors, Failing, Failure, Judgement, Message, Repair, Timeline};
 use crate::model::Obj;
 use crate::read::{Read, Reader, Unread};
 use crate::rules::support::controller;
@@ -28,7 +28,7 @@ pub static RUNNING: Rule = Rule {
 pub static FAILING: Rule = Rule {
     id: "hive/destroyer-failing",
     title: "The uninstaller keeps failing",
-    explanation: "Its Job has failed and no new one runs, its Pod crashes, or cloud resources have resisted deletion for five \
+    explanation: "Its Job has failed and no new one runs, its Pod crashes or loops on an error, or cloud resources have resisted deletion for five \
         minutes. Those come from `status.blockedResources` where a build has it, and otherwise from the \
         end of the uninstall log. What blocks them, such as an untagged instance, is often not listed. \
         The remedy needs the errors in that log: the cloud must be refusing, and not throttling or failing.",
@@ -221,7 +221,8 @@ fn unfinished(
     if has_no_pod && config(read).is_ok_and(|config| config.deprovisions_disabled) {
         let cause =
             Cause::new(&DISABLED).fact("HiveConfig hive has spec.deprovisionsDisabled: true");
-        let premise = cannot_start(deployment).not_before(super::config_written(read));
+        let premise = cannot_start(deployment)
+            .not_before(super::config_change(read).map(|change| change.time));
         return Ok((cause.permanent().documented_fix(), Progress::CannotStart(premise)));
     }
     let blocked = Blocked::of(read, deprovision, &pods)?;
@@ -250,18 +251,37 @@ fn unfinished(
     reports.extend(blockage);
     let judgement =
         Timeline::new(read, deployment, reports).reported_on(deprovision).judge_without_settings();
-    let written = || credentials::last_changed(read, deployment, spec);
-    let judgement = judgement.despite_repair(read.now(), written);
-    let failure = judgement.failure();
-    let (rule, lines, progress) = match failure {
-        Some(failure) => (&FAILING, failure.lines(), Progress::Failing(failure, blocked.resources)),
-        None => (&RUNNING, Vec::new(), Progress::UnderWay),
+    let change = || credentials::last_changed(read, deployment, spec);
+    let judgement = judgement.despite_repair(read.now(), change);
+    // A Pod that loops has read its credentials once, as it started.
+    let stale = || {
+        let (error, started) = (blocked.denial()?, pods::ready_since(&pods)?);
+        let change = change().filter(|change| change.time > started)?;
+        Some(Box::new(Repair { change, error: Message::seen_now(error.to_owned(), None) }))
     };
-    let cause = Cause::new(rule).facts(lines).facts(&blocked.evidence).refused(blocked.refusals);
+    let (cause, progress) = match judgement {
+        Judgement::Repaired(repair) => {
+            return Ok((repaired(read, &repair, job), Progress::UnderWay));
+        }
+        Judgement::Failing(_) if let Some(repair) = stale() => {
+            return Ok((repaired(read, &repair, job), Progress::UnderWay));
+        }
+        Judgement::Failing(failure) => (
+            Cause::new(&FAILING).facts(failure.lines()),
+            Progress::Failing(failure, blocked.resources),
+        ),
+        _ => (Cause::new(&RUNNING).progressed_at(blocked.last_removal), Progress::UnderWay),
+    };
+    let (rule, cause) = (cause.rule, cause.facts(&blocked.evidence).refused(blocked.refusals));
+    let quoted =
+        blocked.looping_on.as_ref().map(|error| Errors::quoting(error, "the uninstall log"));
+    let cause = quoted
+        .iter()
+        .fold(cause, |cause, error| error.lead(read, deployment, cause, "the uninstaller"));
     let cause = cause
         .fact(format!("{} has not completed", deprovision.id))
         .with_related([deprovision.id.clone()]);
-    let is_broken = matches!(progress, Progress::Failing(..)) && !is_blocked;
+    let is_broken = matches!(progress, Progress::Failing(..)) && (!is_blocked || quoted.is_some());
     let cause = match pods.first() {
         Some(pod) => cause.fix_with(
             if is_broken { "Fix what the uninstall log reports." } else { rule.fix() },
@@ -270,4 +290,16 @@ fn unfinished(
         None => cause.documented_fix(),
     };
     Ok((cause, progress))
+}
+
+/// Hive's own guide has the Job deleted, so that Hive starts another.
+fn repaired(read: &Reader, repair: &Repair, job: Option<Obj>) -> Cause {
+    let cause = repair.seen(&RUNNING, "the uninstaller", read.now());
+    match job {
+        Some(job) => cause.fix_with(
+            "Delete the uninstall Job. Hive then starts another, which reads the new credentials.",
+            job.id.kubectl("delete"),
+        ).destroying("the cluster's cloud resources, as the uninstall goes on"),
+        None => cause.fix("Wait: Hive starts another uninstall Job."),
+    }
 }

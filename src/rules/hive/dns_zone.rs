@@ -2,7 +2,7 @@
 
 use super::{DNS_ZONE, controllers};
 use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Step};
-use crate::messages::{Failing, Message, Timeline};
+use crate::messages::{Failing, Judgement, Message, Timeline};
 use crate::read::Read;
 use crate::references;
 use crate::rules::support::controller::{self, OwnedFinalizer};
@@ -68,8 +68,19 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         });
         let timeline = Timeline::new(read, zone, Vec::from_iter(report)).with_words_of(&hive);
         // The HiveConfig has the managed domains, and the credentials for their parent zones.
-        let written = || super::config_written(read);
-        let failure = timeline.judge().despite_repair(read.now(), written).failure();
+        let failure = match timeline
+            .judge()
+            .despite_repair(read.now(), || super::config_change(read))
+        {
+            Judgement::Repaired(repair) if !hive.is_down() => {
+                let cause =
+                    controller::with_controller(controller::repaired(cx, &hive, &repair), &hive);
+                cx.leaves_if_forced(&hold, leftovers);
+                cx.report(cause.held_by(hold));
+                continue;
+            }
+            judgement => judgement.failure(),
+        };
         let Some(failure) = failure.filter(|_| !hive.is_down()) else {
             OwnedFinalizer { hold, controller: &hive, leftovers }.explain(cx);
             continue;

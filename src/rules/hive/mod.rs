@@ -72,8 +72,10 @@ fn config(read: &Reader) -> Read<Config> {
 }
 
 /// Hive's operator acts on an edit only a while later.
-fn config_written(read: &Reader) -> Option<jiff::Timestamp> {
-    read.if_saved(|read| read.get(&CONFIG.id("", "hive"))).ok()??.spec_written()
+fn config_change(read: &Reader) -> Option<crate::references::Change> {
+    crate::references::Change::last_of(
+        &*read.if_saved(|read| read.get(&CONFIG.id("", "hive"))).ok()??,
+    )
 }
 
 /// A HiveConfig shows that Hive's operator has installed it in this cluster, and says where.

@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::messages::{Class, Topic, has_words};
+use crate::messages::{Class, Topic, has_words, shape};
 use crate::text::duration::between;
 use crate::text::log_line::pairs;
 
 /// The uninstaller warns about a resource once it has failed for this long.
 const PERSISTENT: Duration = Duration::from_secs(300);
+/// It tries again every ten seconds, so a step that has not failed for this long has got through.
+const SILENCE: Duration = Duration::from_secs(60);
 /// The cloud has answered, and has refused. Hive's own guide gives up on such a resource.
 const REFUSED: Class = Class::Lasting(Topic::Documented);
 
@@ -18,10 +20,12 @@ const REFUSED: Class = Class::Lasting(Topic::Documented);
 pub struct UninstallLog {
     /// These are the cluster's own resources whose last try failed.
     pub failures: BTreeMap<String, Failure>,
+    /// These are the steps that have failed since it last got further, and that name no resource, such as a search.
+    pub failed_steps: BTreeMap<String, Failure>,
     /// This is the error with which the uninstaller last stopped.
     pub fatal: Option<String>,
-    /// This is the class of the last error, whether or not that names a resource.
-    last_error: Option<Class>,
+    /// This is when it last deleted a resource.
+    pub last_removal: Option<Timestamp>,
     /// This is when it last made progress, or met another kind of error.
     pub last_change: Option<Timestamp>,
     /// The cluster was only lent these, so the uninstaller removes its tag and deletes nothing.
@@ -33,6 +37,7 @@ pub struct UninstallLog {
 
 pub struct Failure {
     pub first: Option<Timestamp>,
+    last: Option<Timestamp>,
     /// These are not the routine first failures.
     pub persists: bool,
     pub error: String,
@@ -124,14 +129,22 @@ impl UninstallLog {
 
     /// Returns `REFUSED` only if every error that still stands is a refusal.
     pub fn class(&self) -> Class {
-        let classes = self.failures.values().map(|failure| failure.class).chain(self.last_error);
+        let classes =
+            self.failures.values().chain(self.failed_steps.values()).map(|failure| failure.class);
         let gravest = classes.max_by_key(|class| (class.passing().is_some(), *class != REFUSED));
-        gravest.filter(|_| !self.failures.is_empty()).unwrap_or(Class::Untold)
+        gravest.unwrap_or(Class::Untold)
     }
 
     fn add(&mut self, fields: &Fields) {
         let (message, time) = (field(fields, "msg"), field(fields, "time").parse().ok());
-        match Line::of(fields) {
+        let is_over = |failure: &Failure| {
+            failure.last.zip(time).is_some_and(|(last, now)| between(last, now) > SILENCE)
+        };
+        let line = Line::of(fields);
+        if !matches!(line, Some(Line::Error { .. })) {
+            self.failed_steps.retain(|_, failure| !is_over(failure));
+        }
+        match line {
             None => {}
             // A line that comes with every try is routine. A new one tells of progress.
             Some(Line::Note) => {
@@ -152,45 +165,53 @@ impl UninstallLog {
                         && name != field(fields, "arn")
                         && message.strip_prefix("Deleted ") != Some(name)
                 });
-                (self.fatal, self.last_change) = (None, time);
+                self.failed_steps.clear();
+                (self.fatal, self.last_change, self.last_removal) = (None, time, time);
             }
             Some(Line::Error { resource: Some(resource), .. }) if self.is_untagging => {
                 self.lent.insert(resource.to_owned());
             }
             Some(Line::Error { resource, error }) => {
                 let class = class_of(error);
-                self.last_error = Some(class);
                 if class != REFUSED {
                     self.last_change = time;
                 }
-                if let Some(resource) = resource {
-                    let is_warning = ["warning", "error"].contains(&field(fields, "level"));
-                    self.add_failure(resource, error, class, time, is_warning);
+                let is_warning = ["warning", "error"].contains(&field(fields, "level"));
+                let (failures, key) = match resource {
+                    Some(resource) => (&mut self.failures, resource.to_owned()),
+                    None => (&mut self.failed_steps, shape(message)),
+                };
+                let earlier = failures.remove(&key);
+                if earlier
+                    .as_ref()
+                    .is_some_and(|earlier| Class::of(&earlier.error) != Class::of(error))
+                {
+                    self.last_change = time;
                 }
+                let is_overdue = is_warning && resource.is_some();
+                failures.insert(key, Failure::after(earlier, error, class, time, is_overdue));
             }
         }
     }
+}
 
-    fn add_failure(
-        &mut self,
-        resource: &str,
+impl Failure {
+    /// `is_overdue` is true for the warning about a resource that has failed for five minutes.
+    fn after(
+        earlier: Option<Self>,
         error: &str,
         class: Class,
         time: Option<Timestamp>,
-        is_warning: bool,
-    ) {
+        is_overdue: bool,
+    ) -> Self {
         let began =
-            if is_warning { time.and_then(|time| time.checked_sub(PERSISTENT).ok()) } else { time };
-        let earlier = self.failures.remove(resource);
-        if earlier.as_ref().is_some_and(|earlier| Class::of(&earlier.error) != Class::of(error)) {
-            self.last_change = time;
-        }
+            if is_overdue { time.and_then(|time| time.checked_sub(PERSISTENT).ok()) } else { time };
         let first = earlier.as_ref().map_or(began, |earlier| earlier.first);
-        let persists = is_warning
-            || earlier.is_some_and(|earlier| earlier.persists)
+        // A resource is routinely in use at first, but a denial that is repeated is no routine.
+        let persists = is_overdue
+            || earlier.is_some_and(|earlier| earlier.persists || Class::of(error).is_lasting())
             || first.zip(time).is_some_and(|(first, last)| between(first, last) >= PERSISTENT);
-        let failure = Failure { first, persists, error: error.to_owned(), class };
-        self.failures.insert(resource.to_owned(), failure);
+        Self { first, last: time, persists, error: error.to_owned(), class }
     }
 }
 

@@ -34,6 +34,7 @@ const GIVES_UP_AFTER: Duration = Duration::from_secs(600);
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
+    cx.knows_all_waits();
     let (read, control_plane) = (cx.read, cx.object);
     let operator = control_plane_operator(read, control_plane);
     let note = "Any load balancers, volumes, snapshots and registry storage that the guest cluster made stay.";

@@ -65,6 +65,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             held.push((finalizer, Leftover::new("cleanup", &hosted.id, note)));
         }
     }
+    cx.knows_all_waits();
     for (finalizer, leftover) in held {
         let controller = &controllers::OPERATOR.find(read, cx.object);
         OwnedFinalizer { hold: Hold::finalizer(finalizer), controller, leftovers: vec![leftover] }

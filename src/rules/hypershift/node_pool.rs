@@ -24,6 +24,7 @@ struct Spec {
 
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(FINALIZER) else { return Ok(()) };
+    cx.knows_all_waits();
     let (read, pool) = (cx.read, cx.object);
     let namespace =
         control_plane_namespace(pool.namespace(), &read.spec::<Spec>(pool)?.cluster_name);

@@ -98,28 +98,19 @@ fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
     let (reach, shipped) = (reach::of(cx.read, cluster), shipped(cx, cluster));
     let (reach, shipped) = (reach?, shipped?);
     let jobs: Vec<_> = shipped.iter().flatten().map(ToString::to_string).collect();
-    let (what, note) = match jobs.join(", ") {
-        none if none.is_empty() => (
-            "its Job or Pod".to_owned(),
-            "Its pre-delete hook is not known to have run.".to_owned(),
-        ),
-        jobs => (
-            jobs.clone(),
-            format!("Its pre-delete hook, {jobs}, was started and has not succeeded."),
-        ),
+    let listed = jobs.join(", ");
+    let note = match jobs.is_empty() {
+        true => "Its pre-delete hook is not known to have run.".to_owned(),
+        false => format!("Its pre-delete hook, {listed}, was started and has not succeeded."),
     };
     let leftover = Leftover::new("add-on", format!("{} on {cluster}", add_on.name()), &note);
     cx.leaves_if_forced(hold, [leftover.clone()]);
     let report = add_on.condition("HookManifestCompleted");
     let is_on_the_spoke = report.as_ref().map_or(shipped.is_some(), |it| !it.is_true());
-    let cause = if let Some(lost) = reach.lost {
-        let release = Step::release(add_on, hold.clone()).leaving([leftover]);
-        reach.cause(cluster).offer(
-            &reach::RELEASE,
-            Ok(lost),
-            "Releases its add-ons without waiting for their pre-delete hooks.",
-            vec![release],
-        )
+    let release = Step::release(add_on, hold.clone()).leaving([leftover]);
+    let summary = "Releases its add-ons without waiting for their pre-delete hooks.";
+    let cause = if let Some(lost) = reach.release(summary, release) {
+        lost
     } else {
         let manager = manager(cx, hold);
         if manager.is_down() || (add_on.is_deleting() && !is_on_the_spoke) {
@@ -128,25 +119,39 @@ fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
             cx.report(controller::cause(cx, hold, &manager).facts(unsent));
             return Ok(());
         }
-        let cause = Cause::new(&RULE)
+        // The agent reports a hook's Job or Pod once it has applied it.
+        let (cause, fix) = match jobs.is_empty() {
+            true => (
+                Cause::variant(
+                    &RULE,
+                    "unstarted",
+                    "The spoke's agent has not reported on the add-on's pre-delete hook",
+                ),
+                reach.fix_while_unanswered(),
+            ),
+            false => (
+                Cause::new(&RULE),
+                format!("On {cluster}, see whether {listed} still runs or has failed."),
+            ),
+        };
+        let cause = cause
             .origin(Origin::Name(cluster.to_owned()))
             .facts(
                 jobs.iter()
                     .map(|job| format!("The hook of {} is {job} on {cluster}", add_on.name())),
             )
             .facts(&reach.evidence)
-            .stalled_if(reach.is_in_doubt)
             .force_warning("If the spoke is connected, that deletes the running hook.")
-            .fix(format!("On {cluster}, see whether {what} still runs or has failed."));
-        match reach.trouble.clone() {
-            Some(trouble) => trouble.details(&reach.evidence).stalled_if(reach.is_in_doubt),
+            .fix(fix);
+        reach.in_doubt(match reach.trouble.clone() {
+            Some(trouble) => trouble.details(&reach.evidence),
             None => hook_job::follow(
                 cx,
                 cluster,
                 &shipped.unwrap_or_default(),
                 reach.pointing_there(cause),
             ),
-        }
+        })
     };
     let cause = cause
         .facts(report.map(|it| evidence::describe(add_on, &it)))

@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{KLUSTERLET, MANAGED_CLUSTER, WORK_SOURCE};
+use super::{KLUSTERLET, MANAGED_CLUSTER, WORK_SOURCE, applied_work};
 use crate::controller::{self, Controller, Place, State};
 use crate::diagnosis::{Advice, Cause, Origin, Rule};
-use crate::messages::{Errors, Topic};
+use crate::messages::Errors;
 use crate::model::{Obj, kinds};
 use crate::read::{Read, Reader};
 
@@ -53,6 +53,10 @@ pub struct Agent {
     /// Its last words, or why it cannot reach the hub.
     trouble: Errors,
     klusterlet: Option<Obj>,
+    /// Its Klusterlet reports that the hub cannot be reached.
+    is_cut_off: bool,
+    /// The spoke has no Klusterlet for it, and no AppliedManifestWork that a hosted agent would hold.
+    pub is_uninstalled: bool,
 }
 
 /// `None` without access to the spoke.
@@ -62,7 +66,7 @@ pub fn of(read: &Reader, spoke: &str) -> Read<Option<Agent>> {
 }
 
 fn observe(read: &Reader, cluster: &str) -> Read<Agent> {
-    let klusterlet = klusterlets(read, cluster)?.own;
+    let Klusterlets { own: klusterlet, others } = klusterlets(read, cluster)?;
     let spec: Spec = klusterlet.as_ref().map_or(Ok(Spec::default()), |it| read.spec(it))?;
     let name = klusterlet.as_ref().map_or("klusterlet", |it| it.name());
     let namespace =
@@ -79,7 +83,19 @@ fn observe(read: &Reader, cluster: &str) -> Read<Agent> {
         .clone();
     let title = &format!("the work agent on {cluster}");
     let is_hosted = spec.deploy_option.mode.ends_with("Hosted");
-    let controller = match klusterlet.as_ref().or(present.first()).filter(|_| !is_hosted) {
+    // An agent may outlive its Klusterlet, but one that stands beside another Klusterlet is that one's.
+    let left = present.iter().find(|it| it.id == workload && others.is_empty());
+    let is_uninstalled = klusterlet.is_none()
+        && left.is_none()
+        && read.has_server()
+        && applied_work::of(read, cluster, |_| true)?
+            .iter()
+            .all(|it| it.meta.finalizers.is_empty());
+    let controller = match klusterlet.as_ref().or(left).filter(|_| !is_hosted) {
+        None if is_uninstalled => Controller::not_known(
+            title,
+            vec![format!("No Klusterlet has the cluster name {cluster}")],
+        ),
         None => {
             Controller::not_known(title, vec!["Its agent may run on a hosting cluster".to_owned()])
         }
@@ -94,11 +110,14 @@ fn observe(read: &Reader, cluster: &str) -> Read<Agent> {
             spec.at(Place::Only(namespace)).find(read, object)
         }
     };
-    let cut_off = klusterlet
+    let degraded = klusterlet
         .as_ref()
         .and_then(|it| it.condition("HubConnectionDegraded"))
         .filter(|it| it.is_true());
-    let trouble = match cut_off.filter(|_| !controller.is_down()) {
+    // The hub takes some rights from a deleting cluster's agent, so this reason shows that the hub has answered.
+    let is_cut_off =
+        degraded.as_ref().is_some_and(|it| !it.reason.ends_with("HubKubeConfigUnauthorized"));
+    let trouble = match degraded.filter(|_| !controller.is_down()) {
         // The first line is about the bootstrap credentials, which a spoke that has joined no longer uses.
         Some(it) => Errors::quoting(
             it.message.lines().last().unwrap_or(&it.reason),
@@ -106,7 +125,14 @@ fn observe(read: &Reader, cluster: &str) -> Read<Agent> {
         ),
         None => Errors::last_words(read, &controller),
     };
-    Ok(Agent { cluster: cluster.to_owned(), controller, trouble, klusterlet })
+    Ok(Agent {
+        cluster: cluster.to_owned(),
+        controller,
+        trouble,
+        klusterlet,
+        is_cut_off,
+        is_uninstalled,
+    })
 }
 
 impl Agent {
@@ -122,12 +148,9 @@ impl Agent {
     /// `None` if nothing is seen to be wrong with it. `is_silent` is what the hub sees.
     pub fn cause(&self, is_silent: bool) -> Option<Cause> {
         let (controller, cluster, said) = (&self.controller, &self.cluster, self.trouble.best());
-        // The hub takes some rights from a deleting cluster's agent, which that condition reports too.
-        let is_cut_off =
-            said.is_some_and(|it| matches!(it.topic(), Some(Topic::Unreachable | Topic::TimedOut)));
         let (summary, advice) = if controller.is_down() {
             (controller.sentence(), controller.fix())
-        } else if controller.is_running() && (is_silent || is_cut_off) {
+        } else if controller.is_running() && (is_silent || self.is_cut_off) {
             let look = self.klusterlet.as_ref().map(|it| it.id.kubectl("describe"));
             let advice =
                 Advice::new("Restore its connection to the hub; it then finishes by itself.", look);

@@ -83,18 +83,22 @@ pub fn explain(
     }
     let workloads_are_gone = works.iter().all(|it| work::origin(it) == WorkOrigin::AddOn);
     let next_taint = match (has_taint(cluster, WORKLOAD_CLEANUP), has_taint(cluster, TERMINATING)) {
+        // A controller that knows the taints adds the second by itself, once the workloads have gone.
+        (_, true) if workloads_are_gone => None,
+        (false, false) if workloads_are_gone && !cx.is_overdue() => None,
         (false, _) => Some(WORKLOAD_CLEANUP),
         (true, false) if workloads_are_gone && needs_second_phase => Some(TERMINATING),
         _ => None,
     };
     let is_draining_itself = spoke.field(FORCE_DRAIN).is_some_and(|set| set == true);
     cx.report(match next_taint.filter(|_| !is_draining_itself) {
-        None => cause.fact(format!("The drain of {} has begun", cluster.id)).fix("Wait."),
+        None => cause.retitled("draining", "Placements have yet to withdraw what they put on the spoke").fix("Wait."),
         Some(taint) => {
             let switch = Step::change(spoke, "Set forceClusterDrain on", &[], vec![Edit::set(FORCE_DRAIN, true)]);
             let summary = "Drains the spoke: first its placed workloads are deleted, and then its placed add-ons.";
             let proof = || Seen::by(read, Premise::state("they have held up the deletion", spoke.deleting_since()));
-(cause.documented_fix().offer(&DRAIN, proof(), summary, vec![switch])) .offer(&DRAIN, proof(), summary, vec![add_taint(cluster, taint)])
+            let cause = cause.documented_fix().offer(&DRAIN, proof(), summary, vec![switch]);
+            cause.offer(&DRAIN, proof(), summary, vec![add_taint(cluster, taint)])
         }
     });
     Ok(())

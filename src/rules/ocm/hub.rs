@@ -16,6 +16,7 @@ static HUB: Kind = Kind::of(FLEETCONFIG_GROUP, "Hub");
 fn run(cx: &mut RuleContext) -> Read<()> {
     let Some(hold) = cx.claim_finalizer(HUB_CLEANUP) else { return Ok(()) };
     let (read, hub) = (cx.read, cx.object);
+    cx.knows_all_waits();
     let spokes = read.list_complete(&SPOKE.everywhere(), |spoke| {
         let part =
             |name: &str| spoke.field(&format!("/spec/hubRef/{name}")).and_then(|it| it.as_str());

@@ -52,20 +52,28 @@ fn signs(spoke: &Reader, name: &str, cluster: Option<&Object>, works: &[Obj]) ->
         return Ok(Sameness::of_ids("its ClusterClaim id.k8s.io", &claimed.value, &there));
     }
     let agent::Klusterlets { own, others } = agent::klusterlets(spoke, name)?;
+    let addresses = |object: Option<&Object>, pointer| {
+        let listed: Vec<Address> = object.and_then(|it| it.parse(pointer).ok()).unwrap_or_default();
+        let urls = listed.iter().map(|it| it.url.trim_end_matches('/').to_owned());
+        urls.filter(|url| !url.is_empty()).collect::<Vec<_>>()
+    };
+    let (registered, announced) = (
+        addresses(cluster, "/spec/managedClusterClientConfigs"),
+        addresses(own.as_deref(), "/spec/externalServerURLs"),
+    );
+    let authority = has_authority(spoke, cluster);
+    // An unjoin removes every other sign. Two clusters may have had one address, but not one authority too.
+    let is_dialled =
+        spoke.address().is_some_and(|address| registered.iter().any(|it| it == address));
+    if is_dialled && authority != Some(false) {
+        return Ok(Sameness::Same);
+    }
     if let (None, Some(other)) = (&own, others.first()) {
         let joined: String = spoke.view(other, "/spec/clusterName")?;
         return Ok(Sameness::Different(crate::text::excerpt(&format!(
             "its Klusterlet is that of {joined}"
         ))));
     }
-    let addresses = |object: Option<&Object>, pointer| {
-        let listed: Vec<Address> = object.and_then(|it| it.parse(pointer).ok()).unwrap_or_default();
-        listed.into_iter().map(|it| it.url).filter(|it| !it.is_empty()).collect::<Vec<_>>()
-    };
-    let (registered, announced) = (
-        addresses(cluster, "/spec/managedClusterClientConfigs"),
-        addresses(own.as_deref(), "/spec/externalServerURLs"),
-    );
     let has_address = announced.iter().any(|it| registered.contains(it));
     if let (Some(here), Some(there), false) = (registered.first(), announced.first(), has_address) {
         return Ok(Sameness::of_ids("its Klusterlet's address", here, there));
@@ -73,13 +81,13 @@ fn signs(spoke: &Reader, name: &str, cluster: Option<&Object>, works: &[Obj]) ->
     let applied =
         applied_work::of(spoke, name, |applied| works.iter().any(|it| it.name() == applied))?;
     let has_work = applied.iter().any(|it| works.iter().any(|work| was_made_for(it, work)));
-    let signs = [own.is_some(), has_address, has_work, has_authority(spoke, cluster)];
+    let signs = [own.is_some(), has_address, has_work, is_dialled, authority == Some(true)];
     Ok(match signs.iter().filter(|it| **it).count() {
         2.. => Sameness::Same,
         _ if own.is_some() => Sameness::Unproven(
             "its Klusterlet has that name, but it has applied none of this hub's works".to_owned(),
         ),
-        _ => Sameness::Unproven("it has no Klusterlet of that name".to_owned()),
+        _ => Sameness::Unproven("it has no Klusterlet of that name, and not the address and the authority that the hub has for it".to_owned()),
     })
 }
 
@@ -96,15 +104,16 @@ fn was_made_for(applied: &Object, work: &Object) -> bool {
         && is_in_order(made, reported.and_then(|it| it.last_transition_time))
 }
 
-/// The hub keeps the authority that the spoke publishes in every namespace.
-fn has_authority(spoke: &Reader, cluster: Option<&Object>) -> bool {
+/// The hub keeps the authority that the spoke publishes in every namespace. It is `None` where either is lacking.
+fn has_authority(spoke: &Reader, cluster: Option<&Object>) -> Option<bool> {
     use base64::prelude::{BASE64_STANDARD, Engine};
-    let same = || {
-        let bundle = cluster?.field("/spec/managedClusterClientConfigs/0/caBundle")?.as_str()?;
-        let id = kinds::CONFIG_MAP.id("default", "kube-root-ca.crt");
-        let published = spoke.if_saved(|read| read.get(&id)).ok()??;
-        let published = published.field("/data/ca.crt")?.as_str()?.trim();
-        Some(BASE64_STANDARD.decode(bundle).ok()?.trim_ascii() == published.as_bytes())
-    };
-    same().unwrap_or(false)
+    let bundle = cluster?.field("/spec/managedClusterClientConfigs/0/caBundle")?.as_str()?;
+    let id = kinds::CONFIG_MAP.id("default", "kube-root-ca.crt");
+    let Ok(published) = spoke.if_saved(|read| read.get(&id)) else { return Some(false) };
+    let published = published?;
+    let published = published.field("/data/ca.crt")?.as_str()?;
+    let bundle = String::from_utf8(BASE64_STANDARD.decode(bundle).ok()?).ok()?;
+    // Either may hold several certificates.
+    let mut certificates = bundle.split_inclusive("-----END CERTIFICATE-----").map(str::trim);
+    Some(certificates.any(|certificate| !certificate.is_empty() && published.contains(certificate)))
 }

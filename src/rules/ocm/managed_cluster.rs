@@ -21,6 +21,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if held.is_empty() {
         return Ok(());
     }
+    cx.knows_all_waits();
     let deletes = held.contains(&DELETES);
     if deletes {
         let add_ons = read.list(&ADD_ON.within(cluster.name()), |_| true).unwrap_or_default();

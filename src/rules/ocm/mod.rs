@@ -13,6 +13,8 @@ mod never_joined;
 mod placement;
 mod put_back;
 mod reach;
+mod registration;
+mod requests;
 mod spoke;
 mod work;
 
@@ -39,9 +41,10 @@ static REPLICA_SET: Kind = Kind::of("work.open-cluster-management.io", "Manifest
 static APPLIED_WORK: Kind = Kind::of("work.open-cluster-management.io", "AppliedManifestWork");
 static KLUSTERLET: Kind = Kind::of("operator.open-cluster-management.io", "Klusterlet");
 static ADD_ON: Kind = Kind::of("addon.open-cluster-management.io", "ManagedClusterAddOn");
+static ROLE_BINDING: Kind = Kind::of("rbac.authorization.k8s.io", "RoleBinding");
 
-/// On a Hub and on a Spoke.
 const WORK_FINALIZER: &str = "cluster.open-cluster-management.io/manifest-work-cleanup";
+/// This is on a Hub and on a Spoke.
 const HUB_CLEANUP: &str = "fleetconfig.open-cluster-management.io/hub-cleanup";
 const PREFLIGHT: &str = "fleetconfig.open-cluster-management.io/hub-cleanup-preflight";
 const SPOKE_CLEANUP: &str = "fleetconfig.open-cluster-management.io/spoke-cleanup";

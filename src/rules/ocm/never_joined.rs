@@ -1,20 +1,25 @@
-//! A Spoke with no ManagedCluster.
+//! A cluster that no agent has joined, and a Spoke with no ManagedCluster.
 
+use super::reach::Lost;
 use super::{DRAIN_PROPOSAL, HUB_CLEANUP, PREFLIGHT, SPOKE_CLEANUP};
 use crate::diagnosis::{
     Cause, Cost, Hold, Leftover, Premise, Remedy, Rule, RuleContext, Seen, Step,
 };
 use crate::evidence;
 
-pub static NEVER_JOINED: Rule = Rule {
+pub static RULE: Rule = Rule {
     id: "ocm/never-joined",
     title: "The Spoke never joined",
-    explanation: "It has no ManagedCluster, and `SpokeJoined` is not True. An older controller keeps its \
-        finalizers for ever. They come off in order, since cleanup runs only while `hub-cleanup` is there.",
+    explanation: "A Spoke has no ManagedCluster, and `SpokeJoined` is not True. An older controller keeps its \
+        finalizers for ever. They come off in order, since cleanup runs only while `hub-cleanup` is there. \
+        Or a ManagedCluster has no condition `ManagedClusterJoined` and no work that an agent took up, so no agent will run its add-ons' hooks.",
     fixes: &[],
-    remedies: &[&REMOVE_FROM_HUB.doc, &REMOVE_SPOKE_CLEANUP.doc],
+    remedies: &[&REMOVE_FROM_HUB.doc, &REMOVE_SPOKE_CLEANUP.doc, &RELEASE_ADD_ON.doc],
     reference: DRAIN_PROPOSAL,
 };
+
+pub static RELEASE_ADD_ON: Remedy<Lost> =
+    Remedy::new(Cost::None, "Release the add-ons of such a ManagedCluster.");
 
 static REMOVE_FROM_HUB: Remedy<Seen> =
     Remedy::new(Cost::None, "Remove `hub-cleanup-preflight`, and last `hub-cleanup`.");
@@ -50,7 +55,7 @@ pub fn explain(cx: &mut RuleContext) {
         .filter(|name| spoke.has_finalizer(name));
     for (place, finalizer) in present.enumerate() {
         let hold = Hold::finalizer(finalizer);
-        let rule = if has_joined { &CLUSTER_MISSING } else { &NEVER_JOINED };
+        let rule = if has_joined { &CLUSTER_MISSING } else { &RULE };
         let cause = Cause::new(rule)
             .fact("No ManagedCluster belongs to it")
             .fact(&joining)

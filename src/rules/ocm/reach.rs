@@ -1,66 +1,79 @@
-//! Whether a spoke's agent still talks to the hub.
+//! Decides whether a spoke's agent is lost, from the hub's record, the agent's answers and the spoke itself.
 
 use std::rc::Rc;
-use std::time::Duration;
-
-use jiff::Timestamp;
 
 use super::agent::{self, Agent};
-use super::{MANAGED_CLUSTER, WORK_SOURCE};
-use crate::diagnosis::{Cause, Cost, Further, Origin, Premise, Proof, Remedy, Rule};
-use crate::evidence;
-use crate::model::kinds;
-use crate::read::{Read, Reader, Unread};
-use crate::text::duration::{between, brief};
+use super::registration::Registration;
+use super::requests::Requests;
+use super::{WORK, WORK_SOURCE, never_joined};
+use crate::diagnosis::{
+    Cause, ControllerState, Cost, Further, Origin, Premise, Proof, Remedy, ReportedController,
+    Rule, Step,
+};
+use crate::model::WorkloadName;
+use crate::read::{Read, Reader};
 
 pub static UNREACHABLE: Rule = Rule {
     id: "ocm/unreachable",
     title: "The spoke's agent does not answer",
     explanation: "Only the agent on the spoke releases a ManifestWork or runs an add-on's pre-delete hook, and \
-        the hub waits for ever. Silence is all that is known: the spoke may still run its workloads. A deleted \
-        cluster's agent may no longer renew its Lease, so only a silence that began earlier counts. An agent that comes back removes what a \
-                  released work had applied, after an hour by default. Without its ManagedCluster it cannot, until a \
-                  cluster of the same name is imported.",
+        the hub waits for ever. The hub stops the Lease of a cluster that is deleted or refused, so a lapsed Lease counts only if it \
+        lapsed before that. Later, the proof is a work that the agent has not taken up or acknowledged, or a spoke on which `--remote` \
+        finds no Klusterlet. An agent that was lost after its last answer looks like a slow one, so that takes \
+        `--assume-gone=CLUSTER/klusterlet`. The spoke may still run its workloads. An agent that comes back removes what a \
+        released work had applied, after an hour by default. Without its ManagedCluster it cannot, until a \
+        cluster of the same name is imported.",
     fixes: &["Reconnect the spoke."],
     remedies: &[&RELEASE.doc],
     reference: WORK_SOURCE,
 };
 
-pub static RELEASE: Remedy<Lost> = Remedy::new(
+static RELEASE: Remedy<Lost> = Remedy::new(
     Cost::Orphan,
     "Release its deleting ManifestWorks and pre-delete hooks. The receipt lists what they had applied.",
 );
 
 pub const IF_IMPORTED: &str = "Importing a cluster of the same name again would delete it.";
 const IF_IT_RETURNS: &str = "If the agent comes back, it deletes it after an hour by default.";
-/// A work agent that wrote within this time is taken to be there.
-const LATELY: Duration = Duration::from_secs(3600);
 
-const LEASE: &str = "managed-cluster-lease";
-/// The hub gives an agent this many of its lease durations.
-const MISSED_RENEWALS: u32 = 5;
-const USUAL_LEASE_SECONDS: u32 = 60;
+/// This proves that no agent will answer the hub.
+#[derive(Clone)]
+pub struct Lost {
+    how: How,
+    premise: Premise,
+}
 
-/// Proof that the hub has given the agent up, and that nothing shows it at work since.
-#[derive(Clone, Copy)]
-pub struct Lost(Option<Timestamp>);
+#[derive(Clone, Copy, PartialEq)]
+enum How {
+    NeverJoined,
+    /// The hub refuses the cluster.
+    ShutOut,
+    /// The spoke itself has no Klusterlet any more.
+    Unjoined,
+    Silent,
+    /// The user vouches for it.
+    Assumed,
+}
 
 impl Proof for Lost {
     fn premise(self) -> Premise {
-        Premise::absence("the agent has been silent", self.0)
+        self.premise
     }
 }
 
 pub struct Reach {
+    cluster: String,
     pub lost: Option<Lost>,
-    /// It is silent, but the deletion would explain that.
-    pub is_in_doubt: bool,
-    /// What may yet delete whatever a released work had applied.
+    /// Nothing proves it lost, and nothing has shown it at work for `--stuck-after`.
+    is_in_doubt: bool,
+    is_vouched_for: bool,
+    is_deleting: bool,
+    /// This says what may yet delete whatever a released work had applied.
     pub hazard: &'static str,
     pub evidence: Vec<String>,
-    /// What the spoke itself shows to be wrong with its agent.
+    /// This is what the spoke itself shows to be wrong with its agent.
     pub trouble: Option<Cause>,
-    /// The spoke was not read.
+    /// It is set if the spoke was not read.
     further: Option<Further>,
 }
 
@@ -69,111 +82,200 @@ pub fn of(read: &Reader, cluster: &str) -> Read<Rc<Reach>> {
         .clone()
 }
 
-fn assess(read: &Reader, name: &str) -> Read<Reach> {
-    let (id, lease) = (MANAGED_CLUSTER.id("", name), kinds::LEASE.id(name, LEASE));
-    let (cluster, renewal) = (read.get(&id), read.get(&lease));
-    // A dump can still show a likely cause; its gaps withhold the remedy.
-    let is_unsaved = matches!(cluster, Err(Unread::NotSaved));
-    let or_none = |found| if matches!(found, Err(Unread::NotSaved)) { Ok(None) } else { found };
-    let (cluster, renewal) = (or_none(cluster)?, or_none(renewal)?);
-    let seconds =
-        cluster.as_ref().map_or(Ok(0), |it| read.view::<u32>(it, "/spec/leaseDurationSeconds"))?;
-    let interval =
-        Duration::from_secs(if seconds == 0 { USUAL_LEASE_SECONDS } else { seconds }.into());
-    let timeout = interval * MISSED_RENEWALS;
-    let renewed = renewal.map_or(Ok(None), |it| {
-        read.view::<Option<Timestamp>>(&it, "/spec/renewTime").map(|own| own.max(it.spec_written()))
-    })?;
-    let silence = renewed.map(|renewed| between(renewed, read.earliest()));
-    let is_fresh = silence.is_some_and(|silence| silence <= timeout);
+/// `--assume-gone` knows a spoke's agent by this name, since the hub cannot see its workload.
+fn name_of(cluster: &str) -> WorkloadName {
+    WorkloadName { namespace: cluster.to_owned(), name: "klusterlet".to_owned() }
+}
 
-    let available =
-        cluster.as_ref().and_then(|it| it.condition("ManagedClusterConditionAvailable"));
-    let report = match (&cluster, &available) {
-        (Some(cluster), Some(available)) => evidence::describe(cluster, available),
-        (Some(_), None) => format!("{id} does not say whether it is available"),
-        (None, _) if is_unsaved => {
-            format!("{id} is not in the dump; if it was forced, its agent has no access")
-        }
-        (None, _) => format!("{id} does not exist, so its agent has no access"),
-    };
-    // False means that the agent is there, and reports its own cluster unhealthy.
-    let unknown = available.filter(|it| it.status == "Unknown");
-    let is_silent = (cluster.is_none() || unknown.is_some()) && !is_fresh;
-    let given_up = unknown.and_then(|it| it.last_transition_time);
-    // By then, a live agent would have renewed again.
-    let missed =
-        renewed.and_then(|it| it.checked_add(interval * 2).ok()).into_iter().chain(given_up).min();
-    let stays = cluster.as_ref().is_some_and(|it| !it.is_deleting());
-    let deleted = cluster.and_then(|it| it.deleting_since());
-    let is_explained =
-        is_silent && deleted.is_some_and(|deleted| missed.is_none_or(|it| it > deleted));
-    let at_work = if is_silent { work_since(read, name, missed, deleted)? } else { None };
-    let seems_lost = is_silent && !is_explained && at_work.is_none();
+fn assess(read: &Reader, name: &str) -> Read<Reach> {
+    let works = |read: &Reader| read.list(&WORK.within(name), |_| true);
+    read.prefetch(works);
+    let hub = Registration::of(read, name)?;
+    let is_proof_in_sight = hub.is_silent || hub.has_never_joined;
+    let requests =
+        Requests::among(&if is_proof_in_sight { works(read)? } else { read.if_saved(works)? });
     let agent = agent::of(read, name)?;
-    let is_lost = seems_lost && !agent.as_ref().is_some_and(Agent::shows_life);
-    let trouble = agent.as_ref().and_then(|it| it.cause(seems_lost));
+    let now = read.now();
+
+    let on_the_hub =
+        prove(&hub, &requests, agent.as_ref().is_some_and(|agent| agent.is_uninstalled));
+    // An agent that is there may yet reconnect, unless the hub would not have it.
+    let may_return =
+        |lost: &Lost| lost.how == How::Silent && agent.as_ref().is_some_and(Agent::shows_life);
+    let trouble = agent.as_ref().and_then(|agent| agent.cause(on_the_hub.is_some()));
+    let proved = on_the_hub.filter(|lost| !may_return(lost));
+
+    let is_overdue = |time| read.is_overdue(Some(time));
     let is_well = agent.as_ref().is_some_and(Agent::shows_life) && trouble.is_none();
-    let explanation = is_explained.then(|| "That silence proves nothing: the hub stops a deleting cluster's agent from renewing its Lease".to_owned());
-    let renewal = silence.map(|silence| format!("{lease} was last renewed {} ago", brief(silence)));
-    Ok(Reach {
-        lost: is_lost.then_some(Lost(renewed.max(given_up))),
-        is_in_doubt: is_silent
-            && !is_lost
-            && !is_well
-            && at_work.as_ref().is_none_or(|(age, _)| *age > LATELY),
-        hazard: if stays { IF_IT_RETURNS } else { IF_IMPORTED },
-        evidence: at_work
-            .map(|(_, sign)| sign)
-            .into_iter()
-            .chain([report])
-            .chain(explanation)
-            .chain(renewal)
-            .chain(agent.iter().filter(|_| is_lost).flat_map(Agent::evidence))
+    let is_in_doubt = proved.is_none()
+        && !is_well
+        && (hub.is_silent
+            && requests.last_write.as_ref().is_none_or(|write| is_overdue(write.time))
+            || requests.unanswered.as_ref().is_some_and(|request| is_overdue(request.time)));
+    let is_vouched_for = read.assumed_gone().contains(&name_of(name));
+    let assumed = (is_in_doubt && is_vouched_for).then(|| {
+        let claim = format!("you vouch that the agent of {name} will not come back");
+        Lost {
+            how: How::Assumed,
+            premise: Premise { vouched: Some(name_of(name)), ..Premise::absence(claim, None) },
+        }
+    });
+    let lost = proved.or(assumed);
+
+    let request = requests.unanswered.as_ref().map(|request| request.as_request(now));
+    let write = requests
+        .last_write
+        .as_ref()
+        .filter(|write| hub.is_silent && Some(write.time) > hub.renewed);
+    let on_the_spoke = agent.iter().filter(|_| lost.is_some()).flat_map(Agent::evidence);
+    let refusal =
+        hub.is_refused.then(|| format!("ManagedCluster {name} has spec.hubAcceptsClient: false"));
+    let evidence = match lost.as_ref().map(|lost| lost.how) {
+        Some(How::NeverJoined) => vec![
+            format!("ManagedCluster {name} has no condition ManagedClusterJoined"),
+            "No agent has taken up any of its ManifestWorks".to_owned(),
+        ],
+        how => on_the_spoke
+            .chain(refusal)
+            .chain(request.filter(|_| how.is_some() || is_in_doubt))
+            .chain(write.map(|write| write.as_write(now)))
+            .chain([hub.report.clone()])
+            .chain(hub.explanation().filter(|_| how.is_none()))
+            .chain(hub.renewal.clone())
             .collect(),
-        trouble,
+    };
+    let is_deleting = hub.cluster.is_none_or(|cluster| cluster.is_deleting());
+    Ok(Reach {
+        cluster: name.to_owned(),
+        hazard: if is_deleting { IF_IMPORTED } else { IF_IT_RETURNS },
         further: agent.is_none().then(|| Further::Cluster(name.to_owned())),
+        lost,
+        is_in_doubt,
+        is_vouched_for,
+        is_deleting,
+        evidence,
+        trouble,
     })
 }
 
-/// A sign that the work agent, which is another program than the one with the Lease, outlived the silence.
-fn work_since(
-    read: &Reader,
-    cluster: &str,
-    silence: Option<Timestamp>,
-    deleted: Option<Timestamp>,
-) -> Read<Option<(Duration, String)>> {
-    let works = read.list(&super::WORK.within(cluster), |_| true)?;
-    let signs = works.iter().filter_map(|work| {
-        let acknowledged = work.condition("Deleting").filter(|it| it.is_true());
-        // Only the agent adds its finalizer, and it can do that only once the work exists.
-        let is_new = work.meta.creation_timestamp > silence.max(deleted) && deleted.is_some();
-        let taken_up = work
-            .meta
-            .creation_timestamp
-            .filter(|_| is_new && work.has_finalizer(super::WORK_FINALIZER));
-        let written = work
-            .status_written()
-            .max(acknowledged.and_then(|it| it.last_transition_time))
-            .max(taken_up)?;
-        let age = between(written, read.now());
-        let sign = format!("The spoke's work agent wrote to {} {} ago", work.id, brief(age));
-        (written > silence.or(work.deleting_since())?).then_some((age, sign))
-    });
-    Ok(signs.min())
+/// Lists what proves that no agent will answer. Any other state is not known.
+fn prove(hub: &Registration, requests: &Requests, is_uninstalled: bool) -> Option<Lost> {
+    let cluster = hub.cluster.as_ref();
+    if hub.has_never_joined && !requests.has_been_served {
+        let made = cluster.and_then(|cluster| cluster.meta.creation_timestamp);
+        let premise = Premise::absence("the cluster has been without an agent", made);
+        return Some(Lost { how: How::NeverJoined, premise });
+    }
+    let written = requests.last_write.as_ref().map(|write| write.time);
+    let silent_since = |since| Premise::absence("the agent has been silent", since);
+    let has_outlived_the_lease =
+        if hub.missed.is_some() { written > hub.missed } else { requests.has_acknowledged };
+    let premise = match &requests.unanswered {
+        _ if hub.is_without_access => Premise::absence(
+            "the agent has been shut out",
+            cluster.and_then(|it| it.spec_written()),
+        ),
+        _ if !hub.is_silent => return None,
+        _ if !hub.is_silenced && !has_outlived_the_lease => {
+            silent_since(hub.renewed.max(hub.given_up))
+        }
+        Some(request) => {
+            let asked = Some(request.time);
+            Premise { asked, ..silent_since(hub.renewed.max(written).or(asked)) }
+        }
+        // Nothing dates an uninstall, so `abandon` watches it first.
+        None if is_uninstalled => {
+            Premise::absence("the agent has been uninstalled", None).not_before(written)
+        }
+        None => return None,
+    };
+    let how = match (is_uninstalled, hub.is_without_access) {
+        (true, _) => How::Unjoined,
+        (_, true) => How::ShutOut,
+        _ => How::Silent,
+    };
+    Some(Lost { how, premise })
 }
 
 impl Reach {
-    /// For a cause that lies on the spoke.
+    /// This is for a cause that lies on the spoke, and that `--remote` would show.
     pub fn pointing_there(&self, cause: Cause) -> Cause {
         self.further.iter().cloned().fold(cause, Cause::seen_better_with)
     }
 
-    pub fn cause(&self, cluster: &str) -> Cause {
-        Cause::variant(&UNREACHABLE, "", format!("The agent of {cluster} does not answer"))
-            .origin(Origin::Agent(cluster.to_owned()))
-            .facts(&self.evidence)
-            .permanent()
-            .fix("Reconnect the spoke; its agent then finishes by itself.")
+    /// This is the advice while the agent has yet to answer a request.
+    pub fn fix_while_unanswered(&self) -> String {
+        match self.is_in_doubt {
+            true => format!(
+                "Check the work agent on {}. A live one answers within seconds.",
+                self.cluster
+            ),
+            false => "Wait: a live agent answers within seconds.".to_owned(),
+        }
+    }
+
+    /// Lets a person vouch that the agent is gone, if nothing shows it at work.
+    pub fn in_doubt(&self, cause: Cause) -> Cause {
+        self.with_agent(cause.stalled_if(self.is_in_doubt))
+    }
+
+    pub fn with_agent(&self, cause: Cause) -> Cause {
+        if !(self.is_in_doubt || self.is_vouched_for) {
+            return cause;
+        }
+        let name = Some(name_of(&self.cluster));
+        cause.run_by(ReportedController {
+            vouchable_as: name.clone().filter(|_| !self.is_vouched_for),
+            assumed_gone: name.filter(|_| self.is_vouched_for),
+            ..ReportedController::named(
+                format!("the agent of {}", self.cluster),
+                ControllerState::NotKnown,
+            )
+        })
+    }
+
+    /// Returns the cause for a hold that only the lost agent would release, with `step` as its remedy.
+    pub fn release(&self, summary: &str, step: Step) -> Option<Cause> {
+        let (lost, cluster) = (self.lost.clone()?, &self.cluster);
+        let cause = match lost.how {
+            How::NeverJoined => {
+                let cause = Cause::variant(
+                    &never_joined::RULE,
+                    "cluster",
+                    format!("No agent has ever joined as {cluster}"),
+                );
+                let cause = if self.is_deleting {
+                    cause.permanent()
+                } else {
+                    cause.fix("Join the spoke; its agent then finishes by itself.")
+                };
+                let summary = "Releases its add-ons. Nothing of them has reached a spoke, so their hooks have nothing to clean up.";
+                let step = Step { leftovers: Vec::new(), ..step };
+                cause.offer(&never_joined::RELEASE_ADD_ON, Ok(lost), summary, vec![step])
+            }
+            how => {
+                let headline = match how {
+                    How::ShutOut => format!("The hub has shut the agent of {cluster} out"),
+                    How::Unjoined => format!("The agent of {cluster} was uninstalled"),
+                    How::Assumed => format!("The agent of {cluster} is assumed gone"),
+                    _ => format!("The agent of {cluster} does not answer"),
+                };
+                // The hub lets no agent join a deleting cluster, and gives none its access back.
+                let fix = match how {
+                    How::ShutOut | How::Unjoined if self.is_deleting => None,
+                    How::ShutOut => {
+                        Some("If it is meant to be managed, set spec.hubAcceptsClient to true.")
+                    }
+                    How::Unjoined => {
+                        Some("Join the spoke again; its agent then finishes by itself.")
+                    }
+                    _ => Some("Reconnect the spoke; its agent then finishes by itself."),
+                };
+                let cause =
+                    fix.into_iter().fold(Cause::variant(&UNREACHABLE, "", headline), Cause::fix);
+                cause.permanent().offer(&RELEASE, Ok(lost), summary, vec![step])
+            }
+        };
+        Some(self.with_agent(cause.origin(Origin::Agent(cluster.clone())).facts(&self.evidence)))
     }
 }

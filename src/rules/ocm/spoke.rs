@@ -9,6 +9,7 @@ use super::{
 use crate::diagnosis::{
     Cause, Cost, Edit, Hold, Leftover, Origin, Remedy, Rule, RuleContext, Step,
 };
+use crate::messages::Errors;
 use crate::model::{Gap, Obj, Object};
 use crate::read::{Read, Reader};
 use crate::rules::support::controller::OwnedFinalizer;
@@ -22,7 +23,7 @@ pub static CHECK: Check = Check {
         &LOST,
         &drain::PLACED,
         &drain::TOLERATED,
-        &never_joined::NEVER_JOINED,
+        &never_joined::RULE,
         &never_joined::CLUSTER_MISSING,
     ],
     run,
@@ -55,6 +56,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .filter(|name| cx.claim(&Hold::finalizer(name)))
         .collect();
     let Some(first) = held.first() else { return Ok(()) };
+    cx.knows_all_waits();
     let note = "The klusterlet stays on the spoke. If its agent finds the Spoke gone, it deletes the workloads.";
     let leftover = Leftover::new("klusterlet", &spoke.id, note);
     held.iter().for_each(|name| cx.leaves_if_forced(&Hold::finalizer(name), [leftover.clone()]));
@@ -123,16 +125,27 @@ fn before_the_unjoin(cx: &mut RuleContext, cluster: &Obj, klusterlet: &Leftover)
         .filter(|it| !it.is_deleting() && work::origin(it) != WorkOrigin::AddOn)
         .collect();
     let staying = add_ons.iter().filter(|it| !it.is_deleting() && it.name() != AGENT_ADD_ON);
-    let agent_must_unjoin = spoke.has_finalizer(SPOKE_CLEANUP)
-        && spoke.condition("PivotComplete").is_some_and(|it| it.is_true());
-    if let Some(lost) = reach.lost.filter(|_| agent_must_unjoin || !workloads.is_empty()) {
+    let must_unjoin = spoke.has_finalizer(SPOKE_CLEANUP);
+    if let Some(lost) = reach.lost.clone().filter(|_| must_unjoin || !workloads.is_empty()) {
         let applied: Read<Vec<_>> =
             works.iter().map(|it| work::applied(read, it, reach::IF_IMPORTED)).collect();
         let leftovers = applied?.concat().into_iter().chain([klusterlet.clone()]).collect();
-        let cause = Cause::new(&LOST)
+        let cause = reach
+            .with_agent(Cause::new(&LOST))
             .facts(&reach.evidence)
             .origin(Origin::Agent(cluster.name().to_owned()));
-        let cause = cause.with_related([cluster.id.clone()]).permanent().documented_fix();
+        // Until the agent has pivoted, the hub unjoins the spoke with its own kubeconfig, which may still work.
+        let has_pivoted = spoke.condition("PivotComplete").is_some_and(|it| it.is_true());
+        let errors = Errors::of(read, spoke, Some(&FLEETCONFIG.find(read, spoke)));
+        let cause = match errors.failure() {
+            Some(_) => errors.explain_without_fix(read, spoke, cause).permanent(),
+            None if has_pivoted || !workloads.is_empty() => cause.permanent(),
+            None => cause.retitled(
+                "unjoining",
+                "The spoke's agent does not answer, and the hub has yet to unjoin it",
+            ),
+        };
+        let cause = cause.with_related([cluster.id.clone()]).documented_fix();
         // Deleted by hand, each can then be released at a lower cost.
         let manual = workloads.iter().filter(|it| work::origin(it) == WorkOrigin::Manual);
         let cause = manual.fold(cause, |cause, it| {

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 
 use super::{
-    ADD_ON, DRAIN_PROPOSAL, MANAGED_CLUSTER, REGISTRATION, WORK, WORK_SOURCE, agent, applied_work,
-    reach,
+    ADD_ON, DRAIN_PROPOSAL, MANAGED_CLUSTER, REGISTRATION, ROLE_BINDING, WORK, WORK_SOURCE, agent,
+    applied_work, reach, requests,
 };
 use crate::diagnosis::{Cause, Leftover, Origin, Rule, RuleContext, Step};
 use crate::evidence;
@@ -24,8 +24,8 @@ pub static CHECK: Check = Check {
 static ON_THE_SPOKE: Rule = Rule {
     id: "ocm/work-deleting",
     title: "The spoke's agent has not finished deleting what the work applied",
-    explanation: "With the condition `Deleting=True`, the agent has seen the deletion, and something on the \
-        spoke holds one of the resources. Without it, the agent is away or too old to say.",
+    explanation: "Once the agent has acknowledged the deletion, something on the spoke holds one of the \
+        resources. Until then the agent may be away, which takes the hub five minutes to notice.",
     fixes: &["Add `--remote`, to see what holds them on the spoke."],
     remedies: &[],
     reference: WORK_SOURCE,
@@ -43,7 +43,6 @@ static MANUAL: Rule = Rule {
 
 const REPLICA_SET_LABEL: &str = "work.open-cluster-management.io/manifestworkreplicaset";
 const PLACEMENT_LABEL: &str = "work.open-cluster-management.io/placementname";
-static ROLE_BINDING: Kind = Kind::of("rbac.authorization.k8s.io", "RoleBinding");
 
 #[derive(PartialEq)]
 pub enum WorkOrigin<'a> {
@@ -179,23 +178,19 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let reach = reach::of(read, object.namespace())?;
     let leftovers = applied(read, object, reach.hazard)?;
     cx.leaves_if_forced(&hold, leftovers.clone());
-    let cause = if let Some(lost) = reach.lost {
-        let summary = format!(
-            "Releases its ManifestWorks. What they applied stays on the spoke. {}",
-            reach.hazard
-        );
-        reach.cause(object.namespace()).offer(
-            &reach::RELEASE,
-            Ok(lost),
-            summary,
-            vec![Step::release(object, hold.clone()).leaving(leftovers)],
-        )
+    let summary = format!(
+        "Releases its ManifestWorks. What they applied stays on the spoke. {}",
+        reach.hazard
+    );
+    let release = Step::release(object, hold.clone()).leaving(leftovers);
+    let cause = if let Some(lost) = reach.release(&summary, release) {
+        lost
     } else if let Some(trouble) = reach.trouble.clone() {
-        trouble.details(&reach.evidence).stalled_if(reach.is_in_doubt)
+        reach.in_doubt(trouble.details(&reach.evidence))
     } else {
-        let cause = reach.pointing_there(on_the_spoke(read, object)?).facts(&reach.evidence);
-        let cause = follow(cx, cause);
-        cause.origin(Origin::Name(object.namespace().to_owned())).stalled_if(reach.is_in_doubt)
+        let cause =
+            reach.pointing_there(on_the_spoke(read, object, &reach)?).facts(&reach.evidence);
+        reach.in_doubt(follow(cx, cause).origin(Origin::Name(object.namespace().to_owned())))
     };
     cx.report(cause.detail(evidence::field_manager(object, &hold)).held_by(hold));
     Ok(())
@@ -217,20 +212,17 @@ fn follow(cx: &mut RuleContext, cause: Cause) -> Cause {
     }
 }
 
-fn on_the_spoke(read: &Reader, work: &Object) -> Read<Cause> {
+fn on_the_spoke(read: &Reader, work: &Object, reach: &reach::Reach) -> Read<Cause> {
     let cluster = work.namespace();
-    let Some(seen) = evidence::condition(work, "Deleting") else {
-        return Ok(Cause::variant(
-            &ON_THE_SPOKE,
-            "unseen",
-            "The spoke's work agent has not acknowledged the deletion",
-        )
-        .fact("ManifestWork has no condition Deleting, which a running agent sets unless it is old")
-        .fix(format!("Check the work agent on {cluster}.")));
-    };
+    if !requests::is_acknowledged(work) {
+        let summary = "The spoke's work agent has not acknowledged the deletion";
+        return Ok(
+            Cause::variant(&ON_THE_SPOKE, "unseen", summary).fix(reach.fix_while_unanswered())
+        );
+    }
     let left = resources(read, work)?.unwrap_or_default();
     Ok(Cause::new(&ON_THE_SPOKE)
         .facts(left.iter().map(|id| format!("Still on {cluster}: {id}")))
-        .fact(seen)
+        .facts(evidence::condition(work, "Deleting"))
         .fix(format!("See what holds them on {cluster}.")))
 }

@@ -58,3 +58,33 @@ variants:
         conditions: {Deleting: "True DrainingNode: Pod shop/db-0: deletionTimestamp set"}
         status: {nodeRef: {name: node-7}}
     causes: [capi/drain]
+  the AgentMachine was deleted at once, and waits for its Machine's hook:
+    ask: AgentMachine clusters-otter/worker
+    objects:
+      Deployment clusters-otter/capi-provider: {state: running}
+      AgentMachine clusters-otter/worker: {deleting: 1h}
+      Agent hosts/host-1: {labels: {agentMachineRef: null}, spec: {clusterDeploymentName: null}}
+    causes: [agent/reclaiming]
+  the provider prints its usage as it dies:
+    objects:
+      Deployment clusters-otter/capi-provider:
+        state: crashing
+        log: |
+          flag provided but not defined: -agent-space
+          Usage of /manager:
+            -kubeconfig string
+              	Paths to a kubeconfig. It is an error to leave it out.
+            -zap-time-encoding value
+              	The time encoding of the log.
+    causes: [controller/down]
+  the kernel kills the provider:
+    objects:
+      Deployment clusters-otter/capi-provider: {state: crashing, log: "Starting workers"}
+      Pod clusters-otter/capi-provider-5d9-x2k:
+        status:
+          containerStatuses:
+            - name: manager
+              restartCount: 9
+              state: {waiting: {reason: CrashLoopBackOff}}
+              lastState: {terminated: {exitCode: 137, reason: OOMKilled}}
+    causes: [controller/down]

@@ -63,7 +63,7 @@ variants:
       AWSClusterRoleIdentity team: {spec: {sourceIdentityRef: {kind: AWSClusterStaticIdentity, name: base}}}
       AWSClusterStaticIdentity base: {spec: {secretRef: base-keys}}
       Secret clusters-otter/base-keys: {written: {data: 1m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [aws/deletion-failed orphan]
   the role of its cluster has just been corrected:
     objects:
@@ -73,5 +73,5 @@ variants:
       AWSClusterRoleIdentity team: {written: {spec: 1m}, spec: {sourceIdentityRef: {kind: AWSClusterStaticIdentity, name: base}}}
       AWSClusterStaticIdentity base: {spec: {secretRef: base-keys}}
       Secret clusters-otter/base-keys: {written: {data: 3h}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [aws/deletion-failed orphan]

@@ -54,5 +54,18 @@ variants:
         warnings: ["Error creating the cluster scope for 3m: Unable to fetch ClientSecret"]
       AzureClusterIdentity fleet/heron: {spec: {clientSecret: {name: heron}}}
       Secret fleet/heron: {metadata: {creationTimestamp: 1m ago}}
+    causes: [controller/repaired]
+    withholds: [azure/deletion-failed orphan]
+  a record of several lines in the shared log is about a neighbour:
+    objects:
+      AzureMachine fleet/vm: {deleting: 20s, conditions: {VMRunning: null}}
+      Deployment capz-system/capz-controller-manager:
+        log: |
+          I0302 11:59:45.000000       1 azuremachine_controller.go:1] "Handling deleted AzureMachine" AzureMachine="fleet/vm" namespace="fleet" name="vm"
+          E0302 11:59:50.000000       1 controller.go:1] "Reconciler error" err=<
+          	error deleting AzureMachine fleet/other: DELETE https://azure.example.com/virtualMachines/other
+          	RESPONSE 403: 403 Forbidden
+          	ERROR CODE: AuthorizationFailed
+           > controller="azuremachine" AzureMachine="fleet/other" namespace="fleet" name="other"
     causes: [controller/running]
     withholds: [azure/deletion-failed orphan]

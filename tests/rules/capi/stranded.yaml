@@ -21,3 +21,9 @@ variants:
       AzureCluster fleet/heron: null
     causes: [capi/stranded]
     applies: [capi/stranded orphan]
+  its namespace is terminating, so no Cluster can be made:
+    objects:
+      Namespace fleet: {deleting: 1h}
+      Machine fleet/worker: {deleting: 1h}
+    causes: [capi/stranded]
+    applies: [capi/stranded orphan]

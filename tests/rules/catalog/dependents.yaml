@@ -19,13 +19,13 @@ variants:
   its namespace has just been given credentials:
     objects:
       Secret shop/aso-credential: {written: {data: 1m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]
   the credentials that its annotation names have just been written:
     objects:
       ResourceGroup shop/web: {annotations: {serviceoperator.azure.com/credential-from: team}}
       Secret shop/team: {written: {data: 1m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]
   its annotation has just been pointed at other credentials:
     objects:

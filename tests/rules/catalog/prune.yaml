@@ -36,5 +36,5 @@ variants:
         fields:
           roleRef: {apiGroup: "", kind: ClusterRole, name: edit}
           subjects: [{kind: ServiceAccount, name: deployer}]
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]

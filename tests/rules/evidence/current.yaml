@@ -53,7 +53,7 @@ variants:
       VPC main: {spec: {providerConfigRef: {name: default}}}
       ProviderConfig default: {spec: {credentials: {secretRef: {namespace: crossplane-system, name: aws}}}}
       Secret crossplane-system/aws: {written: {data: 1m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]
   its ProviderConfig is missing:
     objects:
@@ -65,7 +65,7 @@ variants:
     objects:
       VPC main: *unconfigured
       ProviderConfig default: {metadata: {creationTimestamp: 5s ago}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]
   a new Pod of its controller is starting:
     objects:
@@ -86,49 +86,49 @@ variants:
       Pod crossplane-system/provider-aws-ec2-5d9-x2k:
         spec: {volumes: [{name: keys, secret: {secretName: keys}}]}
       Secret crossplane-system/keys: {written: {data: 1m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]
   a Secret that is projected for its controller has just been written:
     objects:
       Pod crossplane-system/provider-aws-ec2-5d9-x2k:
         spec: {volumes: [{name: keys, projected: {sources: [{secret: {name: keys}}]}}]}
       Secret crossplane-system/keys: {written: {data: 1m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]
   the Secret behind one of its controller's variables has just been written:
     objects:
       Pod crossplane-system/provider-aws-ec2-5d9-x2k:
         spec: {containers: [{name: manager, env: [{name: KEY, valueFrom: {secretKeyRef: {name: keys, key: id}}}]}]}
       Secret crossplane-system/keys: {written: {data: 1m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]
   the Secret behind all its controller's variables has just been written:
     objects:
       Pod crossplane-system/provider-aws-ec2-5d9-x2k:
         spec: {containers: [{name: manager, envFrom: [{secretRef: {name: keys}}]}]}
       Secret crossplane-system/keys: {written: {data: 1m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]
   its controller's account has just been given another identity:
     objects:
       Pod crossplane-system/provider-aws-ec2-5d9-x2k:
         spec: {serviceAccountName: default}
       ServiceAccount crossplane-system/default: {written: {metadata: 1m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]
   the ConfigMap that its controller mounts has just been written:
     objects:
       Pod crossplane-system/provider-aws-ec2-5d9-x2k:
         spec: {volumes: [{name: keys, configMap: {name: federation}}]}
       ConfigMap crossplane-system/federation: {written: {data: 1m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]
   the class of its controller's secrets store has just been corrected:
     objects:
       Pod crossplane-system/provider-aws-ec2-5d9-x2k:
         spec: {volumes: [{name: keys, csi: {volumeAttributes: {secretProviderClass: keys}}}]}
       SecretProviderClass crossplane-system/keys: {written: {spec: 1m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [catalog/failing orphan]
   the cloud is throttling:
     objects:

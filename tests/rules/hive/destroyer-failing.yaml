@@ -127,3 +127,18 @@ variants:
           time="2026-03-02T11:59:00Z" level=debug msg=Terminating instance=i-1
     causes: [hive/destroyer-failing]
     withholds: [hive/destroyer-failing orphan]
+  it loops on a denial that names no resource:
+    objects:
+      Pod fleet/lynx-uninstall-x2k:
+        log: &denied |
+          time="2026-03-02T11:45:00Z" level=debug msg="search for matching instances"
+          time="2026-03-02T11:45:00Z" level=info msg="error while finding EC2 instances to delete" error="StatusCode: 403, api error UnauthorizedOperation"
+          time="2026-03-02T11:59:55Z" level=info msg="error while finding EC2 instances to delete" error="StatusCode: 403, api error UnauthorizedOperation"
+    causes: [hive/destroyer-failing]
+    applies: [hive/destroyer-failing orphan]
+  it still loops, with the credentials from before their repair:
+    objects:
+      Pod fleet/lynx-uninstall-x2k: {log: *denied}
+      Secret fleet/aws-creds: {metadata: {creationTimestamp: 1m ago}}
+    causes: [hive/deprovisioning]
+    withholds: [hive/destroyer-failing orphan]

@@ -24,7 +24,7 @@ variants:
     objects:
       DNSZone fleet/lynx-zone: {spec: {aws: {credentialsSecretRef: {name: aws-creds}}}}
       Secret fleet/aws-creds: {written: {data: 2m}}
-    causes: [controller/failing]
+    causes: [controller/repaired]
     withholds: [hive/dns-zone orphan]
   only another zone's credentials are refused:
     objects:

@@ -12,3 +12,13 @@ variants:
     uses: [hub]
     causes: [ocm/manual-works]
     withholds: [ocm/spoke-lost disrupt]
+  its agent had not pivoted, and the hub fails to unjoin it:
+    objects:
+      ManifestWork edge/billing: null
+      Spoke fleet/edge:
+        finalizers: [fleetconfig.open-cluster-management.io/spoke-cleanup, fleetconfig.open-cluster-management.io/hub-cleanup]
+        conditions:
+          PivotComplete: "False ReconcileSuccess"
+          CleanupFailed: "True ReconcileSuccess for 59m: failed to unjoin spoke cluster edge: exit status 1: dial tcp: lookup edge.example.com: no such host"
+    causes: [ocm/spoke-lost]
+    applies: [ocm/spoke-lost disrupt]

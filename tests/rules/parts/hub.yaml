@@ -4,5 +4,5 @@ objects:
   Deployment fleetconfig-system/fleetconfig-controller-manager: {state: running}
   ManagedCluster edge:
     finalizers: [cluster.open-cluster-management.io/resource-cleanup]
-    conditions: {ManagedClusterConditionAvailable: "True"}
+    conditions: {ManagedClusterJoined: "True", ManagedClusterConditionAvailable: "True"}
   Lease edge/managed-cluster-lease: {spec: {renewTime: 10s ago}}

@@ -67,18 +67,17 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         owning_machine(read, agent_machine).unwrap_or_default().and_then(|(_, machine)| machine);
     cx.leaves_if_forced(&hold, host.iter().flat_map(Host::if_forced));
 
-    // HyperShift deletes a NodePool's AgentMachines at once, long before their turn.
-    if let Some(machine) =
-        machine.as_ref().filter(|_| agent_machine.is_deleting() && !provider.is_down())
-    {
-        let is_draining = machine.is_deleting() && stage(read, machine)? < Stage::PreTerminateHooks;
-        let ahead = if is_draining {
-            Some(machine.clone())
-        } else {
-            groups::deleting_above(read, machine)?
-        };
-        if let Some(ahead) = ahead {
-            cx.waits_for(&format!("its {}", ahead.id.kind), [ahead]);
+    // HyperShift deletes a NodePool's AgentMachines at once, long before their turn. The provider lets
+    // go of one together with its Machine's hook, so until then it has no cause of its own.
+    let ahead = match machine.as_ref().filter(|_| agent_machine.is_deleting()) {
+        Some(machine) if !machine.is_deleting() => groups::deleting_above(read, machine)?,
+        Some(machine) => Some(machine.clone()).filter(|_| !has_passed_hooks(cx, machine)),
+        None => None,
+    };
+    if let Some(ahead) = &ahead {
+        cx.waits_for(&format!("its {}", ahead.id.kind), [ahead.clone()]);
+        cx.note_controller(&hold, provider.as_reported());
+        if !provider.is_gone() {
             return Ok(());
         }
     }
@@ -95,7 +94,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     };
     let cause = match &machine {
         // Its host still carries a node that nobody has asked to drain.
-        Some(machine) if !machine.is_deleting() && agent_machine.is_deleting() => {
+        Some(machine)
+            if !machine.is_deleting() && agent_machine.is_deleting() && ahead.is_none() =>
+        {
             controller::cause(cx, &hold, &provider)
                 .fix_with(MACHINE_FIRST, machine.id.kubectl("delete"))
                 .destroying("the node")

@@ -67,6 +67,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         }
         (Judgement::Failing(failure), Some(cause)) => cause.facts(failure.lines()),
         (_, Some(cause)) => cause,
+        (Judgement::Repaired(repair), None) => controller::repaired(cx, &provider, &repair),
         (Judgement::Failing(failure), None) => {
             let errors = Errors::of(read, machine, Some(&provider));
             let cause = match errors.failure() {

@@ -79,7 +79,7 @@ pub fn judge(read: &Reader, object: &Obj, inventory: &Inventory) -> Judgement {
     let provider = controllers::AZURE.serving(read, object);
     match Timeline::new(read, object, reports).with_words_of(&provider).judge() {
         // Azure has accepted a delete since.
-        Judgement::Failing(_) if inventory.is_deleting => Judgement::Over,
+        Judgement::Failing(_) | Judgement::Repaired(_) if inventory.is_deleting => Judgement::Over,
         Judgement::Waiting(wait, _) if inventory.is_deleting && wait != Topic::Throttled => {
             Judgement::Over
         }
@@ -106,7 +106,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     }
     let judgement = judge(read, object, &inventory);
     let messages = judgement.messages();
-    if messages.is_empty() && !inventory.is_deleting {
+    if matches!(judgement, Judgement::NoReport | Judgement::Over) && !inventory.is_deleting {
         return Ok(());
     }
     let leftovers = super::leftovers(read, object)?;
@@ -145,8 +145,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             summary,
             vec![Step::release(object, hold.clone()).leaving(leftovers)],
         )
+    } else if let Judgement::Repaired(repair) = &judgement {
+        controller::repaired(cx, &provider, repair)
     } else if messages.is_empty() {
         Cause::new(&DELETING)
+            .progressed_at(evidence::last_success(object))
             .fact(format!("{} has a DELETE in status.longRunningOperationStates", object.id.kind))
             .documented_fix()
     } else if matches!(judgement, Judgement::Waiting(Topic::Throttled, _)) {

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::controller::Controller;
-use crate::diagnosis::{Cause, Hold, Inconclusive, Reports, Rule, RuleContext};
-use crate::messages::{self, Errors, Topic};
+use crate::diagnosis::{Cause, Evidence, Hold, Inconclusive, Reports, Rule, RuleContext};
+use crate::messages::{self, Errors, Repair, Topic};
 use crate::model::{Obj, Object};
 use crate::read::Reader;
 use crate::references;
@@ -41,6 +41,16 @@ pub static FAILING: Rule = Rule {
         status, annotations and Events and the controller's log. It is read by its words alone, so \
         the finalizer comes off only when named.",
     fixes: &["Fix what the error names; the controller keeps trying."],
+    remedies: &[],
+    reference: FINALIZERS,
+};
+
+pub static REPAIRED: Rule = Rule {
+    id: "controller/repaired",
+    title: "The cause of the controller's last error may have been fixed",
+    explanation: "Its credentials, its rights or its settings were written after that error. A controller backs off \
+        for up to 17 minutes, and mostly does not watch those. There is no remedy until it has failed again.",
+    fixes: &["Annotate the object, which makes most controllers try again at once."],
     remedies: &[],
     reference: FINALIZERS,
 };
@@ -82,14 +92,30 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Cause {
     {
         return errors.explain_without_fix(read, object, cause);
     }
+    if controller.is_running()
+        && let Some(repair) = errors.repair(read, object, controller)
+    {
+        return repaired(cx, controller, &repair);
+    }
+    if cx.are_waits_known(hold)
+        && controller.is_running()
+        && errors.failure().is_none()
+        && object.is_deleting()
+    {
+        return finishing(cx, controller, &errors);
+    }
     let speaks = errors.failure().is_some() || errors.best().is_some() && controller.is_running();
     // A workload that may be another program shows nothing about the work on this object, and nor does an old word.
     let is_unattended = controller.is_a_guess() && (!speaks || errors.is_old);
     let cause = if speaks && !is_missing {
         let rule = if errors.failure().is_some() { &FAILING } else { &WORKING };
         let cause = errors.lead(read, object, Cause::new(rule), title);
-        with_missing_referents(cx, cause, &errors)
-            .stalled_if(errors.show_a_stall() || is_unattended)
+        let cause = if cx.are_waits_known(hold) {
+            cause.or_fix(FAILING.fix())
+        } else {
+            with_missing_referents(cx, cause, &errors)
+        };
+        cause.stalled_if(errors.show_a_stall() || is_unattended)
     } else if controller.is_running() {
         quiet(cx, controller).stalled_if(is_unattended)
     } else {
@@ -112,9 +138,45 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Cause {
     if cause.advice.is_empty() || look.kubectl.is_some() { cause.advise(look) } else { cause }
 }
 
+/// Says that the repair was seen, and how to wake the controller.
+pub fn repaired(cx: &RuleContext, controller: &Controller, repair: &Repair) -> Cause {
+    let now = cx.read.now();
+    repair
+        .seen(&REPAIRED, &controller.title, now)
+        .fix_with(REPAIRED.fix(), messages::wake(cx.object, now))
+}
+
+/// All that it is known to wait for has gone or is about to. Its words on the way there are stale, and are
+/// quoted only once it is overdue.
+fn finishing(cx: &RuleContext, controller: &Controller, errors: &Errors) -> Cause {
+    let (read, object) = (cx.read, cx.object);
+    let progressed = object.status_written().max(object.deleting_since());
+    let next = if cx.has_waits() {
+        "has yet to take its next step"
+    } else {
+        "has nothing left to wait for"
+    };
+    let cause = Cause::variant(&WORKING, next, format!("{}, and {next}", controller.sentence()));
+    let cause = match read.is_overdue(progressed) {
+        true => errors.explain_without_fix(read, object, cause).advise(controller.fix()),
+        false => cause.fix("Wait: it goes on by itself."),
+    };
+    let said = Inconclusive { are_waits_known: true, ..errors.inconclusive() };
+    cause.progressed_at(progressed).stalled_if(errors.has_given_up()).inconclusive(Some(said))
+}
+
+/// A teardown deletes what the spec names in its normal course, so that is a suspect only after a failure or a long wait.
+fn missing_referents(cx: &RuleContext, is_failing: bool) -> Evidence {
+    if is_failing || cx.is_overdue() {
+        references::missing(cx.read, cx.object)
+    } else {
+        Evidence::default()
+    }
+}
+
 /// An error that says little is often about something that was deleted first.
 pub fn with_missing_referents(cx: &RuleContext, cause: Cause, errors: &Errors) -> Cause {
-    let missing = references::missing(cx.read, cx.object);
+    let missing = missing_referents(cx, errors.failure().is_some());
     let cause = cause.facts(
         missing.lines().iter().map(|id| format!("Its spec names {id}, which was not found")),
     );
@@ -140,11 +202,7 @@ pub fn with_missing_referents(cx: &RuleContext, cause: Cause, errors: &Errors) -
 
 fn quiet(cx: &RuleContext, controller: &Controller) -> Cause {
     let running = controller.sentence();
-    let missing = if cx.object.is_deleting() {
-        references::missing(cx.read, cx.object)
-    } else {
-        <_>::default()
-    };
+    let missing = missing_referents(cx, false);
     match missing.lines().first() {
         Some(id) => {
             Cause::variant(&WORKING, id, format!("{running}, but {id} seems to have gone first"))

@@ -3,7 +3,9 @@
 mod at_work;
 pub mod opt_out;
 
-pub use at_work::{FAILING, NOT_FOUND, PAUSED, kept_for, paused, waiting, with_missing_referents};
+pub use at_work::{
+    FAILING, NOT_FOUND, PAUSED, kept_for, paused, repaired, waiting, with_missing_referents,
+};
 
 use crate::controller::{Controller, Gone};
 use crate::diagnosis::{Cause, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Step};
@@ -14,8 +16,16 @@ use crate::model::Obj;
 pub const FINALIZERS: &str =
     "https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/";
 
-pub static RULES: &[&Rule] =
-    &[&GONE, &DOWN, &NOT_FOUND, &at_work::WORKING, &FAILING, &PAUSED, &GOES_FIRST];
+pub static RULES: &[&Rule] = &[
+    &GONE,
+    &DOWN,
+    &NOT_FOUND,
+    &at_work::WORKING,
+    &FAILING,
+    &at_work::REPAIRED,
+    &PAUSED,
+    &GOES_FIRST,
+];
 
 static GONE: Rule = Rule {
     id: "controller/gone",
