@@ -26,12 +26,12 @@ test-all:
 
 # The seeded tests run at their full size, and every fixture meets every fault.
 sweep:
-	SWEEP=all GRAPHS=60 SKIM_SEEDS=500 nice $(CARGO_TEST) --bin kubectl-deprovision
+	SWEEP=all GRAPHS=60 SKIM_SEEDS=500 TEARDOWNS=0..100 nice $(CARGO_TEST) --bin kubectl-deprovision
 
-# This optimises the plugin, and runs for half an hour or more on two cores. WORLDS=FIRST..END chooses other seeds.
+# This optimises the plugin, and runs for half an hour or more on two cores. WORLDS and TEARDOWNS choose other seeds, as FIRST..END.
 simulation:
-	WORLDS=$(or $(WORLDS),0..100000) $(CARGO_TEST) --bin kubectl-deprovision \
-		--config profile.test.package.kubectl-deprovision.opt-level=2 simulation::every_world
+	WORLDS=$(or $(WORLDS),0..100000) TEARDOWNS=$(or $(TEARDOWNS),0..3000) $(CARGO_TEST) --bin kubectl-deprovision \
+		--config profile.test.package.kubectl-deprovision.opt-level=2 simulation::every_
 
 # Long runs use the release build, and the others use the build of `make test`.
 test-e2e test-kind faults bench: export E2E_PLUGIN ?= $(BUILT)/release/kubectl-deprovision

@@ -1,5 +1,6 @@
 //! The administrator's access to the API server, for fixtures and stand-in controllers.
 
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -7,12 +8,15 @@ use http::{Method, Request};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
+use crate::gate::{Gate, Held};
 use crate::kinds::{CAPI, Kind, Ref};
 
 const DEADLINE: Duration = Duration::from_secs(40);
 const WAIT_LIMIT: Duration = Duration::from_secs(240);
 /// The pause between a stand-in's passes.
 pub const PASS: Duration = Duration::from_millis(300);
+/// This is the field manager of a scenario's own writes.
+const SCENARIO: &str = "e2e";
 const POLL: Duration = Duration::from_millis(150);
 
 #[derive(Clone)]
@@ -23,6 +27,7 @@ pub struct Api {
     manager: &'static str,
     /// It is told of each write through this client or a copy, apart from those to Leases.
     changes: watch::Sender<()>,
+    gate: Arc<OnceLock<Arc<Gate>>>,
 }
 
 /// An object as the server returned it.
@@ -88,7 +93,13 @@ impl Object {
 
 impl Api {
     pub fn new(client: kube::Client, capi_version: &'static str) -> Self {
-        Self { client, capi_version, manager: "e2e", changes: watch::Sender::new(()) }
+        Self {
+            client,
+            capi_version,
+            manager: SCENARIO,
+            changes: watch::Sender::new(()),
+            gate: Arc::default(),
+        }
     }
 
     /// Returns a copy whose writes wake only its own stand-ins.
@@ -103,6 +114,11 @@ impl Api {
     /// Has the stand-ins look again, as a write does.
     pub fn wake(&self) {
         self.changes.send_replace(());
+    }
+
+    /// From now on, these writes of the scenario's stand-ins wait for the gate.
+    pub fn hold(&self, held: Held) -> Arc<Gate> {
+        self.gate.get_or_init(|| Gate::new(held)).clone()
     }
 
     /// Writes under another field manager.
@@ -133,6 +149,11 @@ impl Api {
         path: &str,
         body: Option<&Value>,
     ) -> Result<Option<Value>> {
+        if let Some(gate) =
+            self.gate.get().filter(|_| method != Method::GET && self.manager != SCENARIO)
+        {
+            gate.pass(self.manager, path).await?;
+        }
         let content_type = match (&method, body) {
             (&Method::PATCH, Some(Value::Array(_))) => "application/json-patch+json",
             (&Method::PATCH, _) => "application/merge-patch+json",
@@ -212,6 +233,19 @@ impl Api {
     pub async fn set_status(&self, at: &Ref, status: Value) -> Result<()> {
         let path = format!("{}/status?fieldValidation=Strict", self.path(at));
         self.call(Method::PATCH, &path, Some(&json!({"status": status}))).await.map(drop)
+    }
+
+    /// Sets one condition, unless it says so already, and keeps the others as they are.
+    pub async fn report(&self, object: &Object, condition: Value) -> Result<()> {
+        let name = condition["type"].as_str().unwrap_or_default();
+        let old = object.condition("/status/conditions", name);
+        if ["status", "reason", "message"].iter().all(|field| old[field] == condition[field]) {
+            return Ok(());
+        }
+        let current = self.must_get(&object.at).await?;
+        let others = current.items("/status/conditions").iter().filter(|it| it["type"] != name);
+        let conditions = Vec::from_iter(others.chain([&condition]));
+        self.set_status(&object.at, json!({"conditions": conditions})).await
     }
 
     /// Moves back the server's record of when it was written, in place of waiting.
@@ -307,6 +341,13 @@ pub fn ago(seconds: i64) -> String {
     (jiff::Timestamp::now() - jiff::SignedDuration::from_secs(seconds))
         .strftime("%FT%TZ")
         .to_string()
+}
+
+/// A condition that has been so for hours.
+pub fn old_condition(name: &str, status: &str, reason: &str, message: &str) -> Value {
+    let mut old = condition(name, status, reason, message);
+    old["lastTransitionTime"] = ago(3 * 3600).into();
+    old
 }
 
 pub fn condition(name: &str, status: &str, reason: &str, message: &str) -> Value {

@@ -6,6 +6,7 @@ mod bench;
 mod crds;
 mod faults;
 mod fixtures;
+mod gate;
 mod https;
 mod kinds;
 mod plugin;

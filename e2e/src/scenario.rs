@@ -13,6 +13,8 @@ pub struct Scenario {
     pub(crate) play: for<'a> fn(&'a World<'a>) -> LocalBoxFuture<'a, Result<()>>,
 }
 
+const IN_A_POD: &str = "the writes of a provider in a Pod cannot be held back";
+
 /// Each with the reason.
 pub(crate) const NOT_ON_KIND: &[(&str, &str)] = &[
     (
@@ -20,6 +22,11 @@ pub(crate) const NOT_ON_KIND: &[(&str, &str)] = &[
         "it binds a Deployment's Pod to a pretend Node, and the real scheduler gets there first",
     ),
     ("credentials-certificate", "only the local API server trusts its certificate"),
+    ("teardown-hosted", IN_A_POD),
+    ("teardown-azure", IN_A_POD),
+    ("stages-crashing-provider", IN_A_POD),
+    ("stages-uninstalled-provider", IN_A_POD),
+    ("stages-repair", IN_A_POD),
     ("wait-restart", "it kills the API server as a local process"),
     ("comeback-restart", "it kills the API server as a local process"),
 ];

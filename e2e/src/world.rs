@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use futures::future::{LocalBoxFuture, try_join_all};
 use http::Method;
 use serde_json::{Value, json};
@@ -60,6 +60,21 @@ impl<'a> World<'a> {
         Ok(world)
     }
 
+    /// Plays a part of the scenario in a namespace of its own, with its own stand-ins.
+    pub async fn beside<T>(
+        &self,
+        suffix: &str,
+        play: impl AsyncFnOnce(&World<'a>) -> Result<T>,
+    ) -> Result<T> {
+        let name = format!("{}-{suffix}", self.name).leak();
+        let part = Self::new(name, self.cluster, self.plugin.binary.clone()).await?;
+        let ending = play(&part).await;
+        self.plugin.transcript.borrow_mut().push_str(&part.plugin.transcript.take());
+        self.plugin.covered.borrow_mut().extend(part.plugin.covered.take());
+        part.cleanup().await;
+        ending.with_context(|| format!("in {name}"))
+    }
+
     pub fn namespace(&self) -> Ref {
         NAMESPACE.named(self.name)
     }
@@ -72,7 +87,7 @@ impl<'a> World<'a> {
     }
 
     async fn create_namespace(&self, name: &str, labels: Value) -> Result<()> {
-        self.api.create(&NAMESPACE.named(name), json!({"metadata": {"labels": labels}})).await?;
+        self.api.ensure(&NAMESPACE.named(name), json!({"metadata": {"labels": labels}})).await?;
         self.admit_pods(name, "default").await
     }
 

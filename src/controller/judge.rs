@@ -328,13 +328,18 @@ pub fn judge(mut findings: Findings, vouched: &[WorkloadName]) -> Controller {
     let forbids_vouching = |doubt: &Doubt| {
         matches!(doubt, Doubt::Unread) || is_absent && matches!(doubt, Doubt::WritesNow(_))
     };
-    let is_out_of_action =
-        state > State::Starting && running.is_empty() && !doubts.iter().any(forbids_vouching);
+    let is_between_crashes = controller.is_in_a_crash_loop
+        && controller.pods.iter().any(|pod| super::pods::is_ready(pod));
+    let is_out_of_action = state > State::Starting
+        && running.is_empty()
+        && !is_between_crashes
+        && !doubts.iter().any(forbids_vouching);
     controller.is_out_of_action = is_out_of_action;
     let is_named = findings.name.as_ref().is_some_and(|name| vouched.contains(name));
     // One that runs between two crashes keeps the name that was vouched for, and gets no write until it is down again.
-    controller.name =
-        findings.name.filter(|_| is_out_of_action || is_named && controller.is_in_a_crash_loop);
+    controller.name = findings.name.filter(|_| {
+        is_out_of_action || is_between_crashes && (is_named || state == State::Crashing)
+    });
     if is_named && is_out_of_action {
         let doubt = against.first().map(|doubt| format!(" ({doubt})")).unwrap_or_default();
         controller.vouched_despite = Some(format!("{}{doubt}", controller.predicate()));

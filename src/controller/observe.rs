@@ -149,6 +149,7 @@ impl Observation {
         let is_missing = matches!(workload, Ok(None));
         let reads = Reads { workload, pods, lease, going };
         let (state, fact) = reads.state(read, &id, trace.is_some());
+        let is_in_a_crash_loop = reads.is_in_a_crash_loop(read);
         let (lease, mut pods) = (reads.lease.ok().flatten(), reads.pods.unwrap_or_default());
         pods.sort_by_key(|pod| holder.as_deref() != Some(pod.name()));
         let workload = match is_missing && state.is_some() {
@@ -175,8 +176,7 @@ impl Observation {
                 .chain(lease.iter().map(|lease| lease.fact.clone()))
                 .chain(going_fact)
                 .collect(),
-            is_in_a_crash_loop: !pods.is_empty()
-                && pods.iter().all(|pod| pods::is_between_crashes(pod, read.now())),
+            is_in_a_crash_loop,
             was_seen: exists || lease.is_some() || !pods.is_empty(),
             last_alive: last_alive.and(last_alive.max(made)),
             has_witness: home.is_some() && (namespace != SHARED_NAMESPACE || last_pod.is_some()),
@@ -204,6 +204,11 @@ fn behind(read: &Reader, namespace: &str, holder: &str) -> Read<Option<Workload>
 }
 
 impl Reads {
+    fn is_in_a_crash_loop(&self, read: &Reader) -> bool {
+        let pods = self.pods.as_deref().unwrap_or_default();
+        !pods.is_empty() && pods.iter().all(|pod| pods::is_between_crashes(pod, read.now()))
+    }
+
     fn state(
         &self,
         read: &Reader,
@@ -222,7 +227,14 @@ impl Reads {
         };
         let is = |state, fact: String| (Some(state), Some(fact));
         if let Some(pod) = pods.iter().find(|pod| pods::is_ready(pod)) {
-            return is(State::Running, format!("{} is ready", pod.id));
+            // With no readiness probe, a container is ready from its start. Only its Lease shows that it got further.
+            let has_lapsed = lease.is_some_and(|lease| !lease.fresh);
+            return match has_lapsed && self.is_in_a_crash_loop(read) {
+                true => {
+                    is(State::Crashing, format!("{} has only just restarted after a crash", pod.id))
+                }
+                false => is(State::Running, format!("{} is ready", pod.id)),
+            };
         }
         if let Some(failure) = pods.iter().find_map(|pod| pods::container_failure(read, pod)) {
             return is(State::Crashing, failure);

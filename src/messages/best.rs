@@ -50,6 +50,19 @@ impl Message {
         }
     }
 
+    /// The object has been in this state since before its deletion, and nothing says that a deletion minds it.
+    pub fn is_about_its_life(&self, object: &Object) -> bool {
+        self.source == Source::Object
+            && self.first.is_some_and(|first| Some(first) < object.deleting_since())
+            && !self.class.is_lasting()
+            && !Wording::Deleting.is_in(&self.text)
+    }
+
+    /// It is from a later attempt than whatever was written at this time.
+    pub fn is_later_than(&self, time: Option<Timestamp>) -> bool {
+        time.zip(self.last).is_some_and(|(time, last)| duration::between(time, last) > ONE_ATTEMPT)
+    }
+
     /// A later attempt has met another error that is known, so this one is not the latest word.
     fn is_superseded_by(&self, other: &Self) -> bool {
         let is_later = self

@@ -140,7 +140,7 @@ fn each_conditional_write_has_its_condition(diagnosis: &Diagnosis) {
     }
 }
 
-fn why_text(diagnosis: &Diagnosis, types: &Discovery) -> String {
+pub fn why_text(diagnosis: &Diagnosis, types: &Discovery) -> String {
     let (mut page, mut commands) = (Page::new(Some(80)), commands(types));
     let advised =
         diagnosis.graph.nodes.iter().flat_map(|node| &node.causes).flat_map(|it| &it.advice);

@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::PLANTED;
 use crate::api::condition;
 use crate::fixtures::azure::{AzureHosted, READER, SUBSCRIPTION, group, network};
+use crate::fixtures::hosted::NAME;
 use crate::kinds::{AZURE_PRIVATE_LINK, SECRET};
 use crate::standins::azure::mock::{Change, TENANT, Treatment};
 use crate::standins::azure::provider::{self, CLUSTER_FINALIZER, MACHINE_FINALIZER};
@@ -22,7 +23,7 @@ scenarios! {
     "azure-resources-gone": Shared => resources_gone,
     /// Each failure gets its plain cause, the same on every run, and throttling gets no remedy.
     "azure-deletion-fails": Shared => deletion_fails,
-    /// The only trace is an Event on the AzureCluster, and repairing it is enough.
+    /// No condition tells of the missing Secret, and restoring it is enough.
     "azure-secret-missing": Shared => secret_missing,
     /// The customer's network and key are gone, in a sovereign cloud, with each kind of credential.
     "azure-customer-resources": Shared => customer_resources,
@@ -200,16 +201,9 @@ async fn deletion_fails(world: &World<'_>) -> Result<()> {
 
 async fn secret_missing(world: &World<'_>) -> Result<()> {
     let otter = AzureHosted::new(world, "AzurePublicCloud", true).await?;
-    let secret = SECRET.at(&otter.hosted.inside, provider::CREDENTIALS);
+    let secret = SECRET.at(&otter.hosted.inside, &provider::credentials(NAME));
     world.api.delete(&secret).await?;
-    otter
-        .fail(
-            world,
-            Treatment::Normal,
-            std::slice::from_ref(&otter.azure_cluster),
-            "Unable to fetch ClientSecret",
-        )
-        .await?;
+    otter.fail(world, Treatment::Normal, &otter.machines, "Unable to fetch ClientSecret").await?;
     let report = world.plugin.why(&otter.hosted.at).await?;
     report
         .only("azure/deletion-failed", &otter.machines[0])?

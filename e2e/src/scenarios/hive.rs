@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::PLANTED;
-use crate::api::{Object, ago, eventually, until_aged};
+use crate::api::{Object, ago, condition, eventually, until_aged};
 use crate::fixtures::held;
 use crate::kinds::{
     API_SERVICE, CLUSTER_CLAIM, CLUSTER_DEPLOYMENT, CLUSTER_POOL, CRD, DEPROVISION, DNS_ZONE,
@@ -24,6 +24,8 @@ use crate::world::World;
 scenarios! {
     /// A healthy uninstall is left alone; one whose log shows blocked resources is abandoned.
     "hive-uninstall-log": Shared => uninstall_log,
+    /// The uninstaller loops on a denial. One cluster is abandoned, and another gets new credentials and a new Job.
+    "hive-uninstaller-denied": Shared => uninstaller_denied,
     /// A build with the proposal reports blocked resources, in either shape, and reads the annotation.
     "hive-proposed-build": Dedicated => proposed_build,
     /// The credentials Secret is gone, which holds the deprovision and the DNSZone.
@@ -70,7 +72,11 @@ pub(super) async fn cluster(
     world.api.create(&CLUSTER_DEPLOYMENT.at(world.name, name), deployment).await
 }
 
-async fn deleted(world: &World<'_>, name: &str, change: impl FnOnce(&mut Value)) -> Result<Ref> {
+pub(super) async fn deleted(
+    world: &World<'_>,
+    name: &str,
+    change: impl FnOnce(&mut Value),
+) -> Result<Ref> {
     let at = cluster(world, name, change).await?.at;
     world.api.delete(&at).await?;
     world.stays_stuck(&at).await?;
@@ -91,6 +97,27 @@ async fn uninstall_pod(world: &World<'_>, deployment: &Ref) -> Result<Ref> {
         async || anyhow::Ok(world.api.list(&POD, world.name).await?.into_iter().find(is_its));
     eventually("the uninstall Pod exists", async || Ok(find().await?.is_some())).await?;
     find().await?.map(|pod| pod.at).ok_or_else(|| anyhow::anyhow!("the uninstall Pod went"))
+}
+
+/// Has its uninstall Pod run on this pretend Node.
+pub(super) async fn start_uninstaller(
+    world: &World<'_>,
+    deployment: &Ref,
+    node: &Ref,
+) -> Result<Ref> {
+    let pod = uninstall_pod(world, deployment).await?;
+    kubelet::schedule(&world.api, &pod, node).await?;
+    let ready = json!({"phase": "Running", "conditions": [condition("Ready", "True", "", "")]});
+    world.api.set_status(&pod, ready).await.map(|()| pod)
+}
+
+/// This is the log of an uninstaller that may not even search. It logs that at the level info, and never exits.
+pub(super) fn denials() -> String {
+    let error =
+        "operation error EC2: DescribeInstances, StatusCode: 403, api error UnauthorizedOperation";
+    String::from_iter([20, 10, 0].map(|age| {
+        format!("time=\"{}\" level=info msg=\"error while finding EC2 instances to delete\" error=\"{error}\"\n", ago(age))
+    }))
 }
 
 /// Has its uninstall Pod crash.
@@ -137,7 +164,7 @@ async fn uninstall_log(world: &World<'_>) -> Result<()> {
     let ended = format!("{log}{long_line}level=info msg=Deleted id=vpc-0f19 resourceType=vpc\n");
     let served = Rc::new(RefCell::new(ended));
     let node = kubelet::start_with_growing_log(world, served.clone()).await?;
-    kubelet::schedule(world, &pod, &node).await?;
+    kubelet::schedule(&world.api, &pod, &node).await?;
     plugin.on("why", &lynx, "").await?.says("the newest were cut off")?;
     plugin.withholds(&lynx, "").await?;
 
@@ -155,6 +182,33 @@ async fn uninstall_log(world: &World<'_>) -> Result<()> {
     ["vpc-0f19", "kubernetes.io/cluster/lynx-9f3kd=owned", "us-east-1"]
         .iter()
         .try_for_each(|id| plugin.left_behind(id))
+}
+
+async fn uninstaller_denied(world: &World<'_>) -> Result<()> {
+    let (api, plugin) = (&world.api, &world.plugin);
+    install(world, Build::Released).await?;
+    let node = kubelet::start_with_logs(world, |_| denials()).await?;
+    // The Pods must start after the Secret was written, and the server stamps in whole seconds.
+    until_aged(&ago(0), 1).await?;
+    let (lynx, hare) =
+        (deleted(world, "lynx", |_| ()).await?, deleted(world, "hare", |_| ()).await?);
+    start_uninstaller(world, &lynx, &node).await?;
+    let looping = start_uninstaller(world, &hare, &node).await?;
+    plugin
+        .why(&lynx)
+        .await?
+        .only("hive/destroyer-failing", &lynx)?
+        .says("UnauthorizedOperation")?;
+    gives_up(world, &lynx).await?;
+
+    until_aged(&ago(0), 1).await?;
+    api.patch(&SECRET.at(world.name, CREDENTIALS), json!({"stringData": {"key": "new"}})).await?;
+    plugin.withholds(&hare, "").await?;
+    let answer = plugin.on("why", &hare, "").await?.says("was changed after the uninstaller")?;
+    plugin.paste(&answer, |line| line.contains("delete")).await?;
+    api.until_gone(&looping).await?;
+    finish_uninstall(world, &hare).await?;
+    api.until_gone(&hare).await
 }
 
 async fn proposed_build(world: &World<'_>) -> Result<()> {
@@ -186,7 +240,7 @@ async fn proposed_build(world: &World<'_>) -> Result<()> {
             .says("doubling up to 24h")?;
         // The status does not say why they are blocked, so only the log can show that it will last.
         world.plugin.withholds(&deployment, "").await?;
-        kubelet::schedule(world, &uninstall_pod(world, &deployment).await?, &node).await?;
+        kubelet::schedule(&world.api, &uninstall_pod(world, &deployment).await?, &node).await?;
         gives_up(world, &deployment).await?;
     }
     Ok(())
@@ -271,7 +325,7 @@ async fn credentials_repaired(world: &World<'_>) -> Result<()> {
     api.until_gone(&hare).await
 }
 
-async fn finish_uninstall(world: &World<'_>, deployment: &Ref) -> Result<()> {
+pub(super) async fn finish_uninstall(world: &World<'_>, deployment: &Ref) -> Result<()> {
     world
         .api
         .set_status(&uninstall_pod(world, deployment).await?, json!({"phase": "Succeeded"}))

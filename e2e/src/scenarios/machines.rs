@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use crate::api::{Object, condition};
-use crate::fixtures::hosted::{machine_spec, member_of, until_machine_is, workers};
+use crate::fixtures::hosted::{Pool, machine_spec, member_of, until_machine_is, workers};
 use crate::fixtures::{held, second_cluster};
 use crate::kinds::{
     AZURE_MACHINE, AZURE_MACHINE_POOL, BUDGET, CLUSTER, KUBEADM_CONTROL_PLANE, MACHINE,
@@ -48,7 +48,7 @@ async fn cluster(world: &World<'_>) -> Result<(Object, Rc<Cell<Guest>>)> {
 
 async fn drain(world: &World<'_>) -> Result<()> {
     let ((cluster, guest), api, plugin) = (cluster(world).await?, &world.api, &world.plugin);
-    let machines = workers(world, &cluster, &AZURE_MACHINE, 2, json!({})).await?;
+    let machines = workers(world, &cluster, &AZURE_MACHINE, Pool::of(2)).await?;
     let (first, second, hook) = (
         &machines[0].at,
         &machines[1].at,
@@ -98,7 +98,7 @@ async fn guest(world: &World<'_>) -> Result<()> {
     let ((cluster, standin), api, plugin) = (cluster(world).await?, &world.api, &world.plugin);
     // Other scenarios have a Cluster of this name too, and only this one is proved.
     let guest = second_cluster::start(world, "admin@main", &[]).await?;
-    let machine = &workers(world, &cluster, &AZURE_MACHINE, 1, json!({})).await?[0].at;
+    let machine = &workers(world, &cluster, &AZURE_MACHINE, Pool::of(1)).await?[0].at;
     api.patch(machine, json!({"spec": {"providerID": "metal://7"}})).await?;
     standin.set(Guest::BudgetBlocksEviction);
     api.delete(machine).await?;

@@ -46,14 +46,18 @@ mod rescue;
 mod reviewed;
 mod rights;
 mod shared_resources;
+mod stages;
 mod storage;
 mod survey;
+mod teardowns;
 mod waiting;
 
 /// They start in this order, so the families with the longest scenarios come first.
 pub fn all() -> Vec<&'static Scenario> {
     let families = [
         comebacks::SCENARIOS,
+        stages::SCENARIOS,
+        teardowns::SCENARIOS,
         jobs::SCENARIOS,
         real_node::SCENARIOS,
         faults::SCENARIOS,

@@ -3,13 +3,14 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
+use crate::api::condition;
 use crate::fixtures::spoke::Fleet;
 use crate::kinds::{CRD, MANAGED_CLUSTER, NAMESPACE, PLACEMENT, SPOKE, WORK};
 use crate::standins::fleetconfig::{
     Build, FORCE_DELETE, HUB_CLEANUP, NAME_LABEL, PREFLIGHT, SPOKE_CLEANUP, TERMINATING,
     WORKLOAD_CLEANUP,
 };
-use crate::standins::ocm::{HELD_ON_SPOKE, HOOK_FINALIZER, WORK_FINALIZER};
+use crate::standins::ocm::{HELD_ON_SPOKE, HOOK_FINALIZER, WORK_FINALIZER, work_access};
 use crate::world::World;
 
 scenarios! {
@@ -20,6 +21,14 @@ scenarios! {
 
     /// Spokes with no ManagedCluster: those that never joined, and one that did.
     "ocm-never-joined": Shared => never_joined,
+    /// No agent has ever joined a ManagedCluster, whose add-on waits for a hook.
+    "ocm-no-agent": Shared => no_agent,
+    /// The spoke is unjoined, and its ManagedCluster is deleted at once.
+    "ocm-unjoined": Shared => unjoined,
+    /// The hub has refused the cluster and taken its access away, so no hook can run.
+    "ocm-shut-out": Shared => shut_out,
+    /// The spoke is lost before its agent has pivoted, so the hub fails to unjoin it.
+    "ocm-not-pivoted": Shared => not_pivoted,
     /// A deleted cluster turns Unknown although its spoke is connected, and its slow hook is left to run.
     "ocm-connected": Shared => connected,
     /// An add-on that is released comes back, since its Placement tolerates a silent spoke.
@@ -149,6 +158,65 @@ fn releases(world: &World, works: &[&str]) -> [Vec<String>; 2] {
             .map(|name| format!("manifestworks/{name} -finalizer {WORK_FINALIZER}"))
             .collect(),
     ]
+}
+
+async fn no_agent(world: &World<'_>) -> Result<()> {
+    let (fleet, plugin) = (Fleet::never_joined(world).await?, &world.plugin);
+    let add_on = fleet.bare_add_on().await?.at;
+    world.api.delete(&fleet.cluster).await?;
+    world.stays_stuck(&add_on).await?;
+    plugin.why(&fleet.cluster).await?.only("ocm/never-joined", &add_on)?.costs("none")?;
+    let [hook, _] = releases(world, &[]);
+    plugin.frees(&fleet.cluster, "").await?.wrote(&[&hook]).map(drop)
+}
+
+async fn unjoined(world: &World<'_>) -> Result<()> {
+    let (fleet, plugin) = (Fleet::new(world, Build::Current).await?, &world.plugin);
+    let billing = fleet.work("billing", json!({})).await?.at;
+    fleet.lose_agent();
+    world.api.delete(&fleet.cluster).await?;
+    world.stays_stuck(&billing).await?;
+    fleet.until_unknown().await?;
+    plugin
+        .why(&fleet.cluster)
+        .await?
+        .only("ocm/unreachable", &billing)?
+        .says("no agent has acknowledged")?;
+    let [_, works] = releases(world, &["billing"]);
+    plugin.frees(&fleet.cluster, "--allow=orphan").await?.wrote(&[&works]).map(drop)
+}
+
+async fn shut_out(world: &World<'_>) -> Result<()> {
+    let (fleet, plugin) = (Fleet::new(world, Build::Current).await?, &world.plugin);
+    let add_on = fleet.bare_add_on().await?.at;
+    world.api.patch(&fleet.cluster, json!({"spec": {"hubAcceptsClient": false}})).await?;
+    world.api.until_gone(&work_access(&fleet.cluster.name)).await?;
+    world.api.delete(&fleet.cluster).await?;
+    world.stays_stuck(&add_on).await?;
+    plugin
+        .why(&fleet.cluster)
+        .await?
+        .only("ocm/unreachable", &add_on)?
+        .says("has shut the agent")?;
+    let [hook, _] = releases(world, &[]);
+    plugin.frees(&fleet.cluster, "--allow=orphan").await?.wrote(&[&hook]).map(drop)
+}
+
+async fn not_pivoted(world: &World<'_>) -> Result<()> {
+    let (fleet, api) = (Fleet::new(world, Build::Current).await?, &world.api);
+    let pending = condition("PivotComplete", "False", "ReconcileSuccess", "");
+    api.report(&api.must_get(&fleet.spoke).await?, pending).await?;
+    fleet.disconnect().await?;
+    api.delete(&fleet.spoke).await?;
+    world.stays_stuck(&fleet.spoke).await?;
+    world
+        .plugin
+        .why(&fleet.spoke)
+        .await?
+        .only("ocm/spoke-lost", &fleet.spoke)?
+        .says("no such host")?;
+    let write = [format!("spokes/edge +annotation {FORCE_DELETE}")];
+    world.plugin.frees(&fleet.spoke, "--allow=disrupt").await?.wrote(&[&write]).map(drop)
 }
 
 async fn connected(world: &World<'_>) -> Result<()> {

@@ -33,8 +33,12 @@ async fn states(world: &World<'_>) -> Result<()> {
     let log = format!(
         "reconciled widget=shop/blue-2\nfailed widget=shop/blue error=\"403\" token={PLANTED}\npanic: out of ideas\n"
     );
-    kubelet::schedule(world, &operator.pods().await?[0].at, &kubelet::start(world, log).await?)
-        .await?;
+    kubelet::schedule(
+        &world.api,
+        &operator.pods().await?[0].at,
+        &kubelet::start(world, log).await?,
+    )
+    .await?;
     api.delete(&widget).await?;
     warn(api, &api.must_get(&widget).await?, "CleanupFailed", "the bucket is locked").await?;
     world.stays_stuck(&widget).await?;

@@ -15,9 +15,36 @@ use crate::world::World;
 scenarios! {
     /// A work is followed to what holds it on the spoke, and a live agent there keeps a silent spoke's work from being released.
     "remote-spoke": Shared => spoke,
+    /// The agent acknowledged the deletion and was then unjoined, which only the spoke itself can show.
+    "remote-unjoined": Shared => unjoined,
 }
 
 const HOLD: &str = "db.example.com/final-backup";
+
+async fn unjoined(world: &World<'_>) -> Result<()> {
+    let (fleet, plugin) = (Fleet::new(world, Build::Current).await?, &world.plugin);
+    let spoke = second_cluster::start(world, "edge", &[&KLUSTERLET, &APPLIED_WORK]).await?;
+    let remote = format!("--remote={}=edge", fleet.cluster.name);
+    let addresses = json!({"managedClusterClientConfigs": [{"url": spoke.access.server}]});
+    world.api.patch(&fleet.cluster, json!({"spec": addresses})).await?;
+    let work = fleet.work("orders", json!({"annotations": {HELD_ON_SPOKE: ""}})).await?.at;
+    world.api.delete(&fleet.cluster).await?;
+    world.stays_stuck(&work).await?;
+    fleet.disconnect().await?;
+    plugin.withholds(&fleet.cluster, "").await?;
+
+    let flags = format!("--stuck-after=0s {remote}");
+    plugin
+        .why_with(&fleet.cluster, &flags)
+        .await?
+        .only("ocm/unreachable", &work)?
+        .says("was uninstalled")?;
+    let released = [format!("manifestworks/orders -finalizer {WORK_FINALIZER}")];
+    plugin.frees(&fleet.cluster, &format!("--allow=orphan {remote}")).await?.wrote(&[&released])?;
+    second_cluster::was_only_read(&spoke)?;
+    spoke.stop().await;
+    Ok(())
+}
 
 async fn spoke(world: &World<'_>) -> Result<()> {
     let (fleet, plugin) = (Fleet::new(world, Build::Current).await?, &world.plugin);

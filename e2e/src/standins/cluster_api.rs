@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Workload;
-use crate::api::{Api, Object, condition};
+use crate::api::{Api, Object, condition, old_condition};
 use crate::kinds::{CLUSTER, Kind, MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET, Ref};
 
 pub const CLUSTER_FINALIZER: &str = "cluster.cluster.x-k8s.io";
@@ -180,6 +180,10 @@ async fn delete_machine(api: &Api, machine: &Object, cluster: &Object, guest: Gu
         let old = condition("PreTerminateDeleteHookSucceeded", "True", "", "");
         return report(api, machine, "WaitingForInfrastructureDeletion", &message, Some(old)).await;
     }
+    // It says that it has finished, and lets go only in the next pass.
+    if machine.deleting_condition()["reason"] != "DeletionCompleted" {
+        return report(api, machine, "DeletionCompleted", "Deletion completed", None).await;
+    }
     api.release(machine, MACHINE_FINALIZER).await
 }
 
@@ -195,7 +199,22 @@ async fn report(
     if current["reason"] == reason && current["message"] == message {
         return Ok(());
     }
-    let new_style = [condition("Deleting", "True", reason, message)];
+    // A cluster that is on its way out is often unwell, and the controller goes on saying so.
+    let unwell = match *object.at.kind == CLUSTER {
+        true => old_condition(
+            "RemoteConnectionProbe",
+            "False",
+            "ProbeFailed",
+            "Remote connection probe failed",
+        ),
+        false => old_condition(
+            "NodeHealthy",
+            "Unknown",
+            "NodeHealthyUnknown",
+            "* Node.DiskPressure: Condition not yet reported",
+        ),
+    };
+    let new_style = [unwell, condition("Deleting", "True", reason, message)];
     let old_style = old_style.map(|mut old| {
         old.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| value != ""));
         [old]

@@ -3,8 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::ocm::AVAILABLE;
-use crate::api::{Api, Object};
+use crate::api::{Api, Object, condition};
 use crate::kinds::{ADD_ON, HUB, MANAGED_CLUSTER, SPOKE, WORK};
 
 pub const HUB_CLEANUP: &str = "fleetconfig.open-cluster-management.io/hub-cleanup";
@@ -23,7 +22,12 @@ pub enum Build {
     Current,
 }
 
-pub async fn reconcile(api: &Api, namespace: &str, build: Build) -> Result<()> {
+pub async fn reconcile(
+    api: &Api,
+    namespace: &str,
+    build: Build,
+    is_spoke_reachable: bool,
+) -> Result<()> {
     let spokes = api.list(&SPOKE, namespace).await?;
     for hub in api.list(&HUB, namespace).await?.iter().filter(|it| it.is_deleting()) {
         if !api.delete_all(spokes.iter().cloned()).await? {
@@ -37,7 +41,7 @@ pub async fn reconcile(api: &Api, namespace: &str, build: Build) -> Result<()> {
         };
         let has_unjoined = spoke.text("/status/phase") == "Deleting";
         match api.list(&MANAGED_CLUSTER, "").await?.into_iter().find(is_its) {
-            Some(cluster) => delete_spoke(api, spoke, &cluster, build).await?,
+            Some(cluster) => delete_spoke(api, spoke, &cluster, build, is_spoke_reachable).await?,
             None if build == Build::Older && !has_unjoined => {}
             None => {
                 api.release(spoke, if holds(spoke, PREFLIGHT) { PREFLIGHT } else { HUB_CLEANUP })
@@ -52,7 +56,13 @@ fn holds(spoke: &Object, finalizer: &str) -> bool {
     spoke.items("/metadata/finalizers").iter().any(|it| it == finalizer)
 }
 
-async fn delete_spoke(api: &Api, spoke: &Object, cluster: &Object, build: Build) -> Result<()> {
+async fn delete_spoke(
+    api: &Api,
+    spoke: &Object,
+    cluster: &Object,
+    build: Build,
+    is_reachable: bool,
+) -> Result<()> {
     let works = api.list(&WORK, &cluster.at.name).await?;
     let is_forced = build == Build::Current && spoke.annotation(FORCE_DELETE) == Some("true");
     if is_forced {
@@ -76,11 +86,18 @@ async fn delete_spoke(api: &Api, spoke: &Object, cluster: &Object, build: Build)
             return Ok(());
         }
     }
-    let agent_is_there = cluster.condition("/status/conditions", AVAILABLE)["status"] == "True";
     if holds(spoke, PREFLIGHT) {
         api.release(spoke, PREFLIGHT).await
     } else if holds(spoke, SPOKE_CLEANUP) {
-        if is_forced || agent_is_there { api.release(spoke, SPOKE_CLEANUP).await } else { Ok(()) }
+        if is_forced || is_reachable {
+            api.release(spoke, SPOKE_CLEANUP).await
+        } else if spoke.condition("/status/conditions", "PivotComplete")["status"] == "True" {
+            Ok(())
+        } else {
+            // Until the agent has pivoted, the hub unjoins the spoke itself.
+            let error = "failed to unjoin spoke cluster: exit status 1, output: Error: dial tcp: lookup edge.example.com: no such host";
+            api.report(spoke, condition("CleanupFailed", "True", "ReconcileSuccess", error)).await
+        }
     } else {
         api.set_status(&spoke.at, json!({"phase": "Deleting"})).await?;
         api.delete_all([cluster.clone()]).await.map(drop)

@@ -12,6 +12,7 @@ pub mod klusterlet;
 pub mod kopf;
 pub mod kubelet;
 pub mod lease;
+mod memory;
 pub mod moto;
 pub mod ocm;
 pub mod operator;

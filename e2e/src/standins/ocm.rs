@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::api::{Api, Object, ago, condition};
 use crate::kinds::{
-    ADD_ON, ADD_ON_DEFINITION, DECISION, LEASE, MANAGED_CLUSTER, PLACEMENT, ROLE_BINDING, WORK,
+    ADD_ON, ADD_ON_DEFINITION, DECISION, LEASE, MANAGED_CLUSTER, PLACEMENT, ROLE_BINDING, Ref, WORK,
 };
 
 pub const DELETES: &str = "cluster.open-cluster-management.io/resource-cleanup";
@@ -19,6 +19,20 @@ pub const LEASE_SECONDS: i64 = 3;
 pub const AVAILABLE: &str = "ManagedClusterConditionAvailable";
 /// Stands for something on the spoke that keeps the agent from finishing.
 pub const HELD_ON_SPOKE: &str = "e2e.example.com/held-on-spoke";
+
+/// This binding gives the work agent its access.
+pub fn work_access(cluster: &str) -> Ref {
+    ROLE_BINDING.at(cluster, &format!("open-cluster-management:managedcluster:{cluster}:work"))
+}
+
+/// The hub takes the right to renew the Lease from a cluster that is deleted or refused.
+pub fn is_accepted(cluster: &Object) -> bool {
+    !cluster.is_deleting() && cluster.json["spec"]["hubAcceptsClient"] == true
+}
+
+pub fn has_succeeded(hook: &Object) -> bool {
+    !hook.items("/status/resourceStatus/manifests/0/statusFeedback/values").is_empty()
+}
 
 /// For one cluster, whose Placements are in `home`.
 pub async fn reconcile(api: &Api, name: &str, home: &str) -> Result<()> {
@@ -39,23 +53,31 @@ pub async fn reconcile(api: &Api, name: &str, home: &str) -> Result<()> {
     for placement in api.list(&PLACEMENT, home).await? {
         place(api, &placement, &cluster, &works).await?;
     }
+    if !is_accepted(&cluster) {
+        api.delete_all(api.get(&work_access(name)).await?).await?;
+    }
     if !cluster.is_deleting() {
         return Ok(());
     }
-    api.delete_all(api.list(&ROLE_BINDING, name).await?).await?;
-    if cluster.items("/metadata/finalizers").iter().any(|it| it == DELETES) {
-        if !api.delete_all(add_ons).await? && !api.delete_all(works).await? {
-            api.release(&cluster, DELETES).await?;
-        }
-    } else if works.is_empty() {
-        api.release(&cluster, WAITS).await?;
+    if !cluster.items("/metadata/finalizers").iter().any(|it| it == DELETES) {
+        return if works.is_empty() { api.release(&cluster, WAITS).await } else { Ok(()) };
     }
-    Ok(())
+    // This message stays after the last of them has gone.
+    let stages = [("managedclusteraddons", add_ons), ("manifestworks", works)];
+    let Some((resource, left)) = stages.into_iter().find(|(_, left)| !left.is_empty()) else {
+        return api.release(&cluster, DELETES).await;
+    };
+    let message =
+        format!("The resource {resource} is remaning, the remaining count is {}", left.len());
+    api.delete_all(left).await?;
+    api.report(&cluster, condition("Deleting", "False", "ResourceRemaining", &message)).await
 }
 
 async fn watch_lease(api: &Api, cluster: &Object) -> Result<()> {
     let Some(lease) = api.get(&LEASE.at(&cluster.at.name, AGENT_LEASE)).await? else {
-        return Ok(());
+        // The hub makes the Lease itself, so even a cluster that never joins has one.
+        let lease = super::Lease { name: AGENT_LEASE.to_owned(), seconds: LEASE_SECONDS };
+        return lease.renew(api, &cluster.at.name, "hub", "1").await;
     };
     let silence = jiff::Timestamp::now().duration_since(lease.text("/spec/renewTime").parse()?);
     if silence.as_secs() <= 5 * LEASE_SECONDS
@@ -70,7 +92,7 @@ async fn watch_lease(api: &Api, cluster: &Object) -> Result<()> {
             .await?;
     }
     let unknown = condition(AVAILABLE, "Unknown", "ManagedClusterLeaseUpdateStopped", "");
-    api.set_status(&cluster.at, json!({"conditions": [unknown]})).await
+    api.report(cluster, unknown).await
 }
 
 /// The add-on manager ships the hook as a work, and lets go once the agent has run it.
@@ -82,8 +104,7 @@ async fn run_hook(api: &Api, add_on: &Object) -> Result<()> {
         let waiting = condition("HookManifestCompleted", "False", "HookManifestIsNotCompleted", "");
         return api.set_status(&add_on.at, json!({"conditions": [waiting]})).await;
     };
-    if !work.items("/metadata/finalizers").is_empty() && add_on.annotation(HELD_ON_SPOKE).is_none()
-    {
+    if has_succeeded(&work) {
         api.release(add_on, HOOK_FINALIZER).await?;
     }
     Ok(())

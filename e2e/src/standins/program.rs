@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::lease::Lease;
+use super::memory::Memory;
 use super::{agent, azure};
 use crate::api::{Api, PASS};
 use crate::backend::Access;
@@ -21,10 +22,17 @@ pub enum Provider {
 }
 
 impl Provider {
-    pub async fn reconcile(&self, api: &Api, namespace: &str) -> Result<()> {
+    pub(super) async fn reconcile(
+        &self,
+        api: &Api,
+        namespace: &str,
+        memory: &Memory,
+    ) -> Result<()> {
         match self {
             Self::Agent => agent::reconcile(api, namespace).await,
-            Self::Azure(endpoint) => azure::provider::reconcile(api, namespace, endpoint).await,
+            Self::Azure(endpoint) => {
+                azure::provider::reconcile(api, namespace, endpoint, memory).await
+            }
         }
     }
 }
@@ -130,13 +138,14 @@ impl Program {
 async fn control(api: &Api, provider: &Provider, lease: Option<Lease>) -> Result<()> {
     let namespace = std::env::var("POD_NAMESPACE")?;
     let (pod, uid) = (std::env::var("POD_NAME")?, std::env::var("POD_UID")?);
+    let memory = Memory::default();
     loop {
         if let Some(lease) = &lease
             && let Err(error) = lease.renew(api, &namespace, &pod, &uid).await
         {
             eprintln!("cannot renew the Lease: {error:#}");
         }
-        if let Err(error) = provider.reconcile(api, &namespace).await {
+        if let Err(error) = provider.reconcile(api, &namespace, &memory).await {
             eprintln!("Reconciler error: {error:#}");
         }
         tokio::time::sleep(PASS).await;

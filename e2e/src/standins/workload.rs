@@ -1,7 +1,7 @@
 //! Ties a stand-in to a real Deployment: it runs, and renews its Lease, only while that has a Pod.
 //! On kind the Pod really runs, with a provider inside. Locally its status is written for it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -11,6 +11,7 @@ use futures::future::LocalBoxFuture;
 use serde_json::{Value, json};
 
 use super::lease::{Lease, RENEWAL};
+use super::memory::Memory;
 use super::{Program, Provider};
 use crate::PLANTED;
 use crate::api::{Api, Object, PASS, ago, condition, eventually};
@@ -21,6 +22,8 @@ use crate::world::{StandIn, World};
 const IDLE: Duration = Duration::from_secs(1);
 /// From here the kubelet backs off for 40 s, so a scenario sees a steady CrashLoopBackOff.
 const STEADY_RESTARTS: u64 = 3;
+/// This stands for the kubelet's longest back-off, which is shorter than `--stuck-after`.
+const CRASH_BACKOFF: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub struct Workload {
@@ -41,6 +44,8 @@ pub struct Deployed {
     program: Option<Program>,
     crashing: Rc<Cell<bool>>,
     log: Rc<RefCell<String>>,
+    /// This pretend Node serves the log, so each new Pod is bound to it.
+    node: Rc<OnceCell<Ref>>,
     /// It counts the passes, and is held for each, so that a stopped controller has no write in flight.
     passing: Rc<tokio::sync::Mutex<u64>>,
 }
@@ -66,9 +71,16 @@ impl Workload {
         provider: Provider,
     ) -> Result<Deployed> {
         if world.cluster.node.is_none() {
-            let watched = namespace.to_owned();
-            let reconcile = async move |api: &Api| provider.reconcile(api, &watched).await;
-            return self.deploy(world, namespace, reconcile).await;
+            let deployed =
+                self.create(world, namespace, Program::Idle { log: String::new() }).await?;
+            let (watched, memory) =
+                (namespace.to_owned(), Memory::logging_to(deployed.log.clone()));
+            if matches!(provider, Provider::Azure(_)) {
+                deployed.serve_log(world).await?;
+            }
+            let reconcile = async move |api: &Api| provider.reconcile(api, &watched, &memory).await;
+            world.spawn(deployed.clone().run(reconcile));
+            return deployed.until_running().await;
         }
         let program = Program::Control {
             provider,
@@ -114,6 +126,7 @@ impl Workload {
             program: node.map(|_| program),
             crashing: Rc::default(),
             log: Rc::default(),
+            node: Rc::default(),
             passing: Rc::default(),
         };
         world.enlist(deployed.clone());
@@ -157,6 +170,11 @@ impl Deployed {
                 if renewed.is_none_or(|at| at.elapsed() > RENEWAL) {
                     let _ = self.renew(&pod).await;
                     renewed = Some(Instant::now());
+                }
+                if let Some(node) =
+                    self.node.get().filter(|_| pod.text("/spec/nodeName").is_empty())
+                {
+                    let _ = super::kubelet::schedule(&self.api, &pod.at, node).await;
                 }
                 if !is_ready(&pod) {
                     let status = json!({"phase": "Running", "conditions": [condition("Ready", "True", "", "")], "containerStatuses": null});
@@ -241,6 +259,23 @@ impl Deployed {
         self.let_lease_lapse().await
     }
 
+    /// The same, but locally its container goes on being restarted, and is ready for a moment each time.
+    pub async fn crash_in_a_loop(&self, world: &World<'_>, last_words: &'static str) -> Result<()> {
+        self.crash(last_words).await?;
+        let (api, pod) = (self.api.clone(), self.pods().await?.pop().context("it has no Pod")?.at);
+        if self.program.is_none() {
+            world.spawn(async move {
+                loop {
+                    tokio::time::sleep(CRASH_BACKOFF).await;
+                    let _ = super::kubelet::report_restart(&api, &pod, "manager").await;
+                    tokio::time::sleep(PASS).await;
+                    let _ = super::kubelet::report_crash(&api, &pod, "manager", last_words).await;
+                }
+            });
+        }
+        Ok(())
+    }
+
     /// Adds a line to its Pod's log, and returns once the API server serves that line.
     /// A real Pod is replaced by one that prints the log. Any other is bound to a pretend Node.
     pub async fn log(&self, world: &World<'_>, line: &str) -> Result<()> {
@@ -251,18 +286,24 @@ impl Deployed {
             let log = self.log.borrow().clone();
             self.switch_to(&Program::Idle { log }).await?;
         } else if is_first {
-            let node = super::kubelet::start_with_growing_log(world, self.log.clone()).await?;
-            for pod in self.pods().await? {
-                super::kubelet::schedule(world, &pod.at, &node).await?;
-            }
+            self.serve_log(world).await?;
         }
-        eventually(&format!("{} has logged", self.at), async || {
-            let Some(pod) = self.pods().await?.into_iter().find(is_ready) else { return Ok(false) };
-            let path = format!("{}/log?tailLines=100", self.api.path(&pod.at));
-            let served = self.api.call(http::Method::GET, &path, None).await.unwrap_or_default();
-            Ok(served.as_ref().and_then(Value::as_str).is_some_and(|log| log.contains(line)))
-        })
-        .await
+        let has_logged = async || Ok(self.read_log().await?.contains(line));
+        eventually(&format!("{} has logged", self.at), has_logged).await
+    }
+
+    async fn serve_log(&self, world: &World<'_>) -> Result<()> {
+        let node = super::kubelet::start_with_growing_log(world, self.log.clone()).await?;
+        self.node.get_or_init(|| node);
+        Ok(())
+    }
+
+    /// Returns the end of its log, as the API server serves that.
+    pub async fn read_log(&self) -> Result<String> {
+        let pod = self.pods().await?.into_iter().find(is_ready).context("no Pod is ready")?;
+        let path = format!("{}/log?tailLines=400", self.api.path(&pod.at));
+        let served = self.api.call(http::Method::GET, &path, None).await?;
+        Ok(served.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned())
     }
 
     async fn switch_to(&self, program: &Program) -> Result<()> {

@@ -91,11 +91,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     }
     let mut leftovers = spec.leftovers(&[]);
     match uninstall.unwrap_or(Uninstall::NotAtWork) {
-        Uninstall::Completed(fact) => {
+        Uninstall::Completed(fact, time) => {
             cx.leaves_nothing_if_forced(&hold);
             leftovers.clear();
             if !cx.has_waits() {
-                cx.report(uninstalled(cx, hold, &hive).fact_first(fact));
+                cx.report(uninstalled(cx, hold, &hive).fact_first(fact).progressed_at(time));
                 return Ok(());
             }
         }
@@ -120,7 +120,12 @@ fn uninstalled(cx: &RuleContext, hold: Hold, hive: &Controller) -> Cause {
     let cause = controller::with_controller(Cause::new(&UNINSTALLED).fact(hive.sentence()), hive);
     let cause = cause.held_by(hold.clone()).outlook(hive.outlook()).advise(hive.fix());
     if !hive.is_gone() {
-        return cause.stalled_if(hive.is_stalled());
+        let cause = cause.stalled_if(hive.is_stalled());
+        if !hive.is_down() {
+            return cause;
+        }
+        let why = controller::cause(cx, &hold, hive).summary;
+        return cause.retitled(&why, format!("The cluster has been destroyed, but {why}"));
     }
     let summary = "Removes the finalizer. Nothing is left in the cloud.";
     cause.offer(&REMOVE, hive.gone(), summary, vec![Step::release(cx.object, hold)])

@@ -91,8 +91,8 @@ fn is_completed(read: &Reader, deprovision: &Obj) -> Read<bool> {
 /// How far the uninstall has come, which matters even while Hive is down.
 #[derive(PartialEq)]
 pub enum Uninstall {
-    /// With the evidence.
-    Completed(String),
+    /// With the evidence, and its time.
+    Completed(String, Option<jiff::Timestamp>),
     /// Its Job runs, and nothing shows it failing.
     AtWork,
     /// Its Job exists, and fails.
@@ -106,12 +106,16 @@ pub fn explain(cx: &mut RuleContext, spec: &Spec, hive: &Controller) -> Read<Uni
     let mut uninstall = Uninstall::NotAtWork;
     let (cause, progress) = match found {
         Ok(Some(deprovision)) if is_completed(read, &deprovision)? => {
-            return Ok(Uninstall::Completed(format!("{} has completed", deprovision.id)));
+            return Ok(Uninstall::Completed(
+                format!("{} has completed", deprovision.id),
+                deprovision.status_written(),
+            ));
         }
         Ok(Some(deprovision)) => {
             let job = uninstall::job(read, &deprovision)?;
             if let Some(job) = job.as_ref().filter(|job| uninstall::has_ended_as(job, "Complete")) {
-                return Ok(Uninstall::Completed(format!("{} has completed", job.id)));
+                let time = job.condition("Complete").and_then(|it| it.last_transition_time);
+                return Ok(Uninstall::Completed(format!("{} has completed", job.id), time));
             }
             let (cause, progress) = unfinished(read, deployment, spec, &deprovision, hive)?;
             if job.is_some_and(|job| !uninstall::has_ended_as(&job, "Failed")) {
@@ -261,7 +265,7 @@ fn unfinished(
     };
     let (cause, progress) = match judgement {
         Judgement::Repaired(repair) => {
-            return Ok((repaired(read, &repair, job), Progress::UnderWay));
+            return Ok((repaired(read, &repair, job).facts(&blocked.evidence), Progress::UnderWay));
         }
         Judgement::Failing(_) if let Some(repair) = stale() => {
             return Ok((repaired(read, &repair, job), Progress::UnderWay));

@@ -113,7 +113,14 @@ fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
         lost
     } else {
         let manager = manager(cx, hold);
-        if manager.is_down() || (add_on.is_deleting() && !is_on_the_spoke) {
+        let is_with_the_manager = add_on.is_deleting() && !is_on_the_spoke;
+        // Its manager is often not known, which is no ground for alarm while the deletion is young.
+        if is_with_the_manager && !manager.is_down() && !cx.is_overdue() {
+            let summary = "The add-on's manager has yet to see its pre-delete hook through";
+            cx.report(Cause::variant(&RULE, "managed", summary).fix("Wait.").held_by(hold.clone()));
+            return Ok(());
+        }
+        if manager.is_down() || is_with_the_manager {
             let unsent = (add_on.is_deleting() && shipped.is_none() && report.is_none())
                 .then_some("No pre-delete hook has been sent to the spoke");
             cx.report(controller::cause(cx, hold, &manager).facts(unsent));
@@ -129,6 +136,9 @@ fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
                 ),
                 reach.fix_while_unanswered(),
             ),
+            false if !cx.is_overdue() => {
+                (Cause::new(&RULE), format!("Wait for it to finish on {cluster}."))
+            }
             false => (
                 Cause::new(&RULE),
                 format!("On {cluster}, see whether {listed} still runs or has failed."),

@@ -85,6 +85,7 @@ pub fn explain(
     let next_taint = match (has_taint(cluster, WORKLOAD_CLEANUP), has_taint(cluster, TERMINATING)) {
         // A controller that knows the taints adds the second by itself, once the workloads have gone.
         (_, true) if workloads_are_gone => None,
+        _ if placed.iter().all(|(_, placements)| placements.is_empty()) => None,
         (false, false) if workloads_are_gone && !cx.is_overdue() => None,
         (false, _) => Some(WORKLOAD_CLEANUP),
         (true, false) if workloads_are_gone && needs_second_phase => Some(TERMINATING),

@@ -6,6 +6,7 @@ use crate::diagnosis::{
     Cause, Cost, Hold, Leftover, Premise, Remedy, Rule, RuleContext, Seen, Step,
 };
 use crate::evidence;
+use crate::model::Object;
 
 pub static RULE: Rule = Rule {
     id: "ocm/never-joined",
@@ -39,11 +40,14 @@ pub static CLUSTER_MISSING: Rule = Rule {
     reference: DRAIN_PROPOSAL,
 };
 
+pub fn has_joined(spoke: &Object) -> bool {
+    let signs = ["SpokeJoined", "PivotComplete"];
+    signs.iter().any(|name| spoke.condition(name).is_some_and(|it| it.is_true()))
+}
+
 pub fn explain(cx: &mut RuleContext) {
     let (spoke, read) = (cx.object, cx.read);
-    let has_joined = ["SpokeJoined", "PivotComplete"]
-        .iter()
-        .any(|name| spoke.condition(name).is_some_and(|it| it.is_true()));
+    let has_joined = has_joined(spoke);
     let joining = evidence::condition(spoke, "SpokeJoined")
         .unwrap_or("It has no condition SpokeJoined".to_owned());
     let note =

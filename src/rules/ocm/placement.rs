@@ -45,33 +45,35 @@ struct Decision {
     cluster_name: String,
 }
 
-/// Those behind a ManifestWork or a ManagedClusterAddOn. None means that no taint withdraws it.
-pub fn behind(read: &Reader, object: &Object) -> Read<Vec<Obj>> {
+/// Returns those that keep a ManifestWork or a ManagedClusterAddOn on its cluster. It is `None` if no Placement decides
+/// that, and empty for an add-on that is no longer selected, which its manager is about to delete.
+pub fn behind(read: &Reader, object: &Object) -> Read<Option<Vec<Obj>>> {
     if object.is(&super::WORK) {
         return match work::origin(object) {
             WorkOrigin::Placed { namespace, placement, .. } if !placement.is_empty() => {
-                Ok(read.get(&PLACEMENT.id(namespace, placement))?.into_iter().collect())
+                Ok(read.get(&PLACEMENT.id(namespace, placement))?.map(|found| vec![found]))
             }
-            _ => Ok(Vec::new()),
+            _ => Ok(None),
         };
     }
     let definition = read.get(&ADD_ON_DEFINITION.id("", object.name()))?;
     let Some(definition) =
         definition.filter(|it| it.annotation(LIFECYCLE).is_none_or(|by| by == "addon-manager"))
     else {
-        return Ok(Vec::new());
+        return Ok(None);
     };
     let strategy: Strategy = read.view(&definition, "/spec/installStrategy")?;
+    if strategy.name != "Placements" {
+        return Ok(None);
+    }
     let mut selecting = Vec::new();
-    for Named { namespace, name } in
-        strategy.placements.iter().filter(|_| strategy.name == "Placements")
-    {
+    for Named { namespace, name } in &strategy.placements {
         let id = PLACEMENT.id(namespace, name);
         if selects(read, &id, object.namespace())? != Some(false) {
             selecting.extend(read.get(&id)?);
         }
     }
-    Ok(selecting)
+    Ok(Some(selecting))
 }
 
 /// `None` where no decision is seen.

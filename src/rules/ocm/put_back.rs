@@ -37,7 +37,7 @@ fn put_back(read: &Reader, object: &Obj) -> Read<Option<Cause>> {
     if !has_a_maker || !stays(MANAGED_CLUSTER.id("", object.namespace()))? {
         return Ok(None);
     }
-    for placement in read.if_saved(|read| placement::behind(read, object))? {
+    for placement in read.if_saved(|read| placement::behind(read, object))?.unwrap_or_default() {
         if placement::selects(read, &placement.id, object.namespace())? == Some(true) {
             let summary =
                 format!("{} still selects the cluster, so it will be put back", placement.id);

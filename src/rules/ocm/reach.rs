@@ -92,8 +92,10 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     read.prefetch(works);
     let hub = Registration::of(read, name)?;
     let is_proof_in_sight = hub.is_silent || hub.has_never_joined;
-    let requests =
-        Requests::among(&if is_proof_in_sight { works(read)? } else { read.if_saved(works)? });
+    let requests = Requests::among(
+        read,
+        &if is_proof_in_sight { works(read)? } else { read.if_saved(works)? },
+    );
     let agent = agent::of(read, name)?;
     let now = read.now();
 
@@ -109,6 +111,7 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     let is_well = agent.as_ref().is_some_and(Agent::shows_life) && trouble.is_none();
     let is_in_doubt = proved.is_none()
         && !is_well
+        && !requests.is_awaiting_an_answer
         && (hub.is_silent
             && requests.last_write.as_ref().is_none_or(|write| is_overdue(write.time))
             || requests.unanswered.as_ref().is_some_and(|request| is_overdue(request.time)));
@@ -216,6 +219,10 @@ impl Reach {
 
     /// Lets a person vouch that the agent is gone, if nothing shows it at work.
     pub fn in_doubt(&self, cause: Cause) -> Cause {
+        let cause = match self.is_in_doubt && self.further.is_some() {
+            true => cause.fact_first("The hub cannot tell whether the agent is lost or only slow"),
+            false => cause,
+        };
         self.with_agent(cause.stalled_if(self.is_in_doubt))
     }
 

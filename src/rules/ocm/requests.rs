@@ -3,11 +3,17 @@
 //! A live agent takes up a new work, and acknowledges a deleted one, within seconds. It goes on doing
 //! so after the hub has stopped the cluster's Lease.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 
 use super::WORK_FINALIZER;
 use crate::model::{Obj, Object, ObjectId};
+use crate::read::Reader;
 use crate::text::duration::{between, brief};
+
+/// A request that is younger than this may be on its way to a live agent.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
 
 pub struct Requests {
     /// An agent has taken up one of the works, at any time.
@@ -15,8 +21,10 @@ pub struct Requests {
     /// An agent has acknowledged the deletion of one of the works.
     pub has_acknowledged: bool,
     pub last_write: Option<Moment>,
-    /// This is the oldest request that has no answer, and after which the agent has written nothing.
+    /// This is the oldest request whose answer is late, and after which the agent has written nothing.
     pub unanswered: Option<Moment>,
+    /// A request has no answer yet, and none is late.
+    pub is_awaiting_an_answer: bool,
 }
 
 /// Something happened to this work at this time.
@@ -87,15 +95,21 @@ fn unanswered_since(work: &Object) -> Option<Timestamp> {
 }
 
 impl Requests {
-    pub fn among(works: &[Obj]) -> Self {
+    pub fn among(read: &Reader, works: &[Obj]) -> Self {
         let last_write = works.iter().filter_map(|work| Moment::of(work, last_write(work))).max();
         let unanswered = works.iter().filter_map(|work| Moment::of(work, unanswered_since(work)));
         let is_last =
             |request: &Moment| last_write.as_ref().is_none_or(|write| write.time <= request.time);
+        let is_late = |request: &Moment| {
+            between(request.time, read.now()) >= TIME_TO_ANSWER
+                || read.is_overdue(Some(request.time))
+        };
+        let (late, young): (Vec<_>, Vec<_>) = unanswered.filter(is_last).partition(is_late);
         Self {
+            is_awaiting_an_answer: late.is_empty() && !young.is_empty(),
             has_been_served: works.iter().any(|work| is_taken_up(work)),
             has_acknowledged: works.iter().any(|work| is_acknowledged(work)),
-            unanswered: unanswered.filter(is_last).min(),
+            unanswered: late.into_iter().min(),
             last_write,
         }
     }

@@ -60,13 +60,19 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let note = "The klusterlet stays on the spoke. If its agent finds the Spoke gone, it deletes the workloads.";
     let leftover = Leftover::new("klusterlet", &spoke.id, note);
     held.iter().for_each(|name| cx.leaves_if_forced(&Hold::finalizer(name), [leftover.clone()]));
-    let Some(cluster) = managed_cluster(read, spoke)? else {
-        never_joined::explain(cx);
-        return Ok(());
-    };
-    cx.waits_for("its ManagedCluster", [cluster.clone()]);
-    if !cluster.is_deleting() {
-        before_the_unjoin(cx, &cluster, &leftover)?;
+    match managed_cluster(read, spoke)? {
+        Some(cluster) => {
+            cx.waits_for("its ManagedCluster", [cluster.clone()]);
+            if !cluster.is_deleting() {
+                before_the_unjoin(cx, &cluster, &leftover)?;
+            }
+        }
+        // The controller deletes the ManagedCluster itself, as its last step after the unjoin.
+        None if held == [HUB_CLEANUP] && never_joined::has_joined(spoke) && !cx.is_overdue() => {}
+        None => {
+            never_joined::explain(cx);
+            return Ok(());
+        }
     }
     let controller = FLEETCONFIG.find(read, cx.object);
     OwnedFinalizer {
@@ -163,8 +169,7 @@ fn before_the_unjoin(cx: &mut RuleContext, cluster: &Obj, klusterlet: &Leftover)
 
     let mut placed = Vec::new();
     for object in workloads.iter().copied().chain(staying) {
-        let placements = placement::behind(read, object)?;
-        if !placements.is_empty() {
+        if let Some(placements) = placement::behind(read, object)? {
             placed.push((object.clone(), placements));
         // By the second taint, fleetconfig has disabled every add-on that is its own.
         } else if object.is(&WORK) || drain::has_taint(cluster, drain::TERMINATING) {

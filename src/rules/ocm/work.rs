@@ -6,7 +6,7 @@ use super::{
     ADD_ON, DRAIN_PROPOSAL, MANAGED_CLUSTER, REGISTRATION, ROLE_BINDING, WORK, WORK_SOURCE, agent,
     applied_work, reach, requests,
 };
-use crate::diagnosis::{Cause, Leftover, Origin, Rule, RuleContext, Step};
+use crate::diagnosis::{Cause, Hold, Leftover, Origin, Rule, RuleContext, Step};
 use crate::evidence;
 use crate::model::{Kind, Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
@@ -162,17 +162,8 @@ pub fn applied(read: &Reader, work: &Object, hazard: &str) -> Read<Vec<Leftover>
 fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
     let Some(hold) = cx.claim_finalizer(super::WORK_FINALIZER) else { return Ok(()) };
-    // The same string, but only a symptom: the hub keeps the agent's access until no work is left.
     if object.is(&ROLE_BINDING) {
-        let works = read.list_complete(&WORK.within(object.namespace()), |_| true)?;
-        cx.waits_for(&tally(&works), works);
-        OwnedFinalizer {
-            hold,
-            controller: &REGISTRATION.find(read, cx.object),
-            leftovers: Vec::new(),
-        }
-        .explain(cx);
-        return Ok(());
+        return access(cx, hold);
     }
 
     let reach = reach::of(read, object.namespace())?;
@@ -193,6 +184,38 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         reach.in_doubt(follow(cx, cause).origin(Origin::Name(object.namespace().to_owned())))
     };
     cx.report(cause.detail(evidence::field_manager(object, &hold)).held_by(hold));
+    Ok(())
+}
+
+/// The binding's finalizer has the same name, but is only a symptom: the hub keeps the agent's access until no work is left.
+fn access(cx: &mut RuleContext, hold: Hold) -> Read<()> {
+    let (read, cluster) = (cx.read, cx.object.namespace());
+    let works = read.list_complete(&WORK.within(cluster), |_| true)?;
+    let staying = Vec::from_iter(works.iter().filter(|work| !work.is_deleting()).cloned());
+    cx.knows_all_waits();
+    cx.waits_for(&tally(&works), works);
+    if !staying.is_empty() && cx.object.is_deleting() {
+        // The hub deletes a cluster's works only once its add-ons have gone.
+        let add_ons = read.list(&ADD_ON.within(cluster), |add_on| add_on.is_deleting())?;
+        cx.waits_for(&text::count(add_ons.len(), "add-on"), add_ons);
+        let is_removed = |cluster: Obj| cluster.is_deleting();
+        if !cx.is_explained() && !read.get(&MANAGED_CLUSTER.id("", cluster))?.is_none_or(is_removed)
+        {
+            let summary =
+                "The hub keeps the agent's access for as long as the cluster has ManifestWorks";
+            cx.report(
+                Cause::variant(&MANUAL, "access", summary)
+                    .fact(format!(
+                        "ManagedCluster {cluster} is not deleting, and has {}",
+                        tally(&staying)
+                    ))
+                    .fix("Leave it: it holds nothing up, and goes with the last work.")
+                    .held_by(hold.clone()),
+            );
+        }
+    }
+    let controller = REGISTRATION.find(read, cx.object);
+    OwnedFinalizer { hold, controller: &controller, leftovers: Vec::new() }.explain(cx);
     Ok(())
 }
 

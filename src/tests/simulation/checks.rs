@@ -25,6 +25,9 @@ pub enum Broken {
     PlainCaseNotFreed,
     NoConfirmedWayOut,
     WrongReceipt,
+    FalseAlarm,
+    WrongCause,
+    RepairNotSeen,
 }
 
 pub type Findings = Vec<(Broken, String)>;

@@ -1,6 +1,6 @@
 //! Worlds that are generated from a seed and know the truth, against which the plugin's words and writes are held.
 //!
-//! Nothing here uses the rules' code or their words. `WORLDS=FIRST..END` chooses the seeds.
+//! Nothing here uses the rules' code or their words. `WORLDS=FIRST..END` and `TEARDOWNS=FIRST..END` choose the seeds.
 
 mod checks;
 mod choices;
@@ -9,6 +9,7 @@ mod play;
 mod projects;
 mod seeds;
 mod stage;
+mod teardowns;
 mod wording;
 mod world;
 
@@ -23,7 +24,11 @@ use world::World;
 
 use super::harness::block_on;
 
+/// This plays the world that follows from some choices.
+type Trial = fn(&mut Choices) -> Findings;
+
 const SAMPLE: Range<u64> = 0..150;
+const SAMPLE_OF_TEARDOWNS: Range<u64> = 0..30;
 /// Each of these worlds has shown a fault that is too rare for the sample, so the sample has them too.
 const RARE: [u64; 4] = [30906, 33098, 53933, 66594];
 /// For each broken promise, this many worlds are shrunk.
@@ -38,9 +43,14 @@ fn try_world(choices: &mut Choices) -> Findings {
 }
 
 /// Undoes one choice after another, for as long as the same promise stays broken.
-fn shrink(mut choices: Choices, broken: Broken, mut why: String) -> (Choices, String) {
+fn shrink(
+    trial: Trial,
+    mut choices: Choices,
+    broken: Broken,
+    mut why: String,
+) -> (Choices, String) {
     let breaks = |mut simpler: Choices| {
-        let (_, why) = try_world(&mut simpler).into_iter().find(|(found, _)| *found == broken)?;
+        let (_, why) = trial(&mut simpler).into_iter().find(|(found, _)| *found == broken)?;
         Some((simpler, why))
     };
     while let Some(simpler) = choices.simpler().into_iter().find_map(breaks) {
@@ -49,23 +59,27 @@ fn shrink(mut choices: Choices, broken: Broken, mut why: String) -> (Choices, St
     (choices, why)
 }
 
-fn chosen_seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("WORLDS") else { return SAMPLE };
+fn chosen_seeds(variable: &str, sample: Range<u64>) -> Range<u64> {
+    let Ok(range) = std::env::var(variable) else { return sample };
     let ends =
         range.split_once("..").and_then(|(first, end)| first.parse().ok().zip(end.parse().ok()));
-    let (first, end) = ends.expect("WORLDS must be written FIRST..END, as in 0..1000");
+    let (first, end) =
+        ends.unwrap_or_else(|| panic!("{variable} must be written FIRST..END, as in 0..1000"));
     first..end
 }
 
-#[test]
-fn every_world_keeps_the_promises() {
-    let seeds = Mutex::new(chosen_seeds().chain(RARE));
+/// Prints each distinct way in which a promise was broken. Returns how often each was, and the first of those ways.
+fn try_all(
+    trial: Trial,
+    seeds: impl Iterator<Item = u64> + Send,
+) -> (BTreeMap<Broken, usize>, Option<Choices>) {
+    let seeds = Mutex::new(seeds);
     let counts = Mutex::new(BTreeMap::<Broken, usize>::new());
     let kinds = Mutex::new(BTreeMap::new());
     let work = || {
         while let Some(seed) = { seeds.lock().unwrap().next() } {
             let mut choices = Choices::new(seed);
-            for (broken, why) in try_world(&mut choices) {
+            for (broken, why) in trial(&mut choices) {
                 let count = *counts
                     .lock()
                     .unwrap()
@@ -73,7 +87,7 @@ fn every_world_keeps_the_promises() {
                     .and_modify(|count| *count += 1)
                     .or_insert(1);
                 if count <= MAX_SHRUNK {
-                    let (shrunk, why) = shrink(choices.clone(), broken, why);
+                    let (shrunk, why) = shrink(trial, choices.clone(), broken, why);
                     kinds
                         .lock()
                         .unwrap()
@@ -92,11 +106,25 @@ fn every_world_keeps_the_promises() {
     for ((broken, description), (choices, why)) in &kinds {
         println!("{broken:?} in world {} ({description}): {why}", choices.seed);
     }
-    if let Some((choices, _)) = kinds.values().next() {
-        let fixture = block_on(async { Stage::as_fixture(World::new(&mut choices.clone())) });
+    (counts, kinds.into_values().next().map(|(choices, _)| choices))
+}
+
+#[test]
+fn every_world_keeps_the_promises() {
+    let seeds = chosen_seeds("WORLDS", SAMPLE);
+    let (counts, first) = try_all(try_world, seeds.clone().chain(RARE));
+    if let Some(mut choices) = first {
+        let fixture = block_on(async { Stage::as_fixture(World::new(&mut choices)) });
         println!("\nThe first of these, as a fixture:\n{fixture}");
     }
-    assert!(counts.is_empty(), "the worlds {:?} broke these promises: {counts:?}", chosen_seeds());
+    assert!(counts.is_empty(), "the worlds {seeds:?} broke these promises: {counts:?}");
+}
+
+#[test]
+fn every_teardown_keeps_the_promises() {
+    let seeds = chosen_seeds("TEARDOWNS", SAMPLE_OF_TEARDOWNS);
+    let (counts, _) = try_all(teardowns::run, seeds.clone());
+    assert!(counts.is_empty(), "the teardowns {seeds:?} broke these promises: {counts:?}");
 }
 
 #[test]

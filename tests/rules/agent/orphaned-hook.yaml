@@ -88,3 +88,18 @@ variants:
               state: {waiting: {reason: CrashLoopBackOff}}
               lastState: {terminated: {exitCode: 137, reason: OOMKilled}}
     causes: [controller/down]
+  the vouched provider is ready for a moment between two crashes:
+    objects:
+      Deployment clusters-otter/capi-provider: {state: running, log: "panic: no such flag"}
+      Lease clusters-otter/7605f49b.agent-install.openshift.io: {spec: {renewTime: 1h ago, leaseDurationSeconds: 15}}
+      Pod clusters-otter/capi-provider-5d9-x2k:
+        status:
+          containerStatuses:
+            - name: manager
+              ready: true
+              restartCount: 9
+              state: {running: {startedAt: 1s ago}}
+              lastState: {terminated: {exitCode: 2, startedAt: 302s ago, finishedAt: 301s ago}}
+    assumeGone: [clusters-otter/capi-provider]
+    causes: [controller/down]
+    withholds: [capi/orphaned-hook orphan]

@@ -69,3 +69,12 @@ variants:
            > controller="azuremachine" AzureMachine="fleet/other" namespace="fleet" name="other"
     causes: [controller/running]
     withholds: [azure/deletion-failed orphan]
+  the Secret was deleted after Azure had accepted the delete:
+    objects:
+      AzureMachine fleet/vm:
+        conditions: {VMRunning: "False Deleting for 50m: virtualmachine deleting"}
+        status: {longRunningOperationStates: [{type: DELETE}]}
+      AzureCluster fleet/heron:
+        warnings: ["Error creating the cluster scope for 3m: Unable to fetch ClientSecret: secrets \"heron\" not found"]
+    causes: [azure/deletion-failed]
+    applies: [azure/deletion-failed orphan]

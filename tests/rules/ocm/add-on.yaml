@@ -34,3 +34,8 @@ variants:
         status: {decisions: [{clusterName: edge}]}
     causes: [ocm/unreachable, ocm/put-back]
     applies: [ocm/unreachable orphan]
+  an add-on with a manager of its own has just been deleted:
+    objects:
+      ManagedClusterAddOn edge/backup: {deleting: 1s, status: {configReferences: null}}
+      ManifestWork edge/addon-backup-pre-delete: null
+    causes: [ocm/pre-delete-hook]

@@ -47,3 +47,18 @@ variants:
             manifests: [{resourceMeta: {group: batch, kind: Job, namespace: agent, name: cleanup}}]
     causes: [ocm/pre-delete-hook]
     withholds: [ocm/never-joined none]
+  the agent's RoleBinding waits behind the add-on:
+    ask: RoleBinding edge/work
+    objects:
+      RoleBinding edge/work: &held {deleting: 1h, finalizers: [cluster.open-cluster-management.io/manifest-work-cleanup]}
+    reactions:
+      - {when: ManagedClusterAddOn edge/backup, then: {RoleBinding edge/work: null}}
+    causes: [ocm/never-joined]
+    applies: [ocm/never-joined none]
+  a refused cluster stays, and so does its agent's RoleBinding:
+    ask: RoleBinding edge/work
+    objects:
+      ManagedCluster edge: {deleting: "no", spec: {hubAcceptsClient: false}}
+      ManagedClusterAddOn edge/backup: null
+      RoleBinding edge/work: *held
+    causes: [ocm/manual-works]

@@ -21,3 +21,16 @@ variants:
       Placement apps/everywhere: {spec: {tolerations: [{operator: Exists}]}}
     causes: [ocm/taint-tolerated]
     withholds: [ocm/placed disrupt]
+  the taint has withdrawn an add-on, which its manager has yet to delete:
+    objects:
+      Spoke fleet/edge: {deleting: 3s}
+      ManifestWork edge/web: null
+      ManagedCluster edge: {spec: {taints: [{key: fleetconfig.open-cluster-management.io/terminating, effect: NoSelect}]}}
+      ManagedClusterAddOn edge/backup: {}
+      ClusterManagementAddOn backup:
+        spec: {installStrategy: {type: Placements, placements: [{namespace: apps, name: everywhere}]}}
+      PlacementDecision apps/everywhere-1:
+        labels: {cluster.open-cluster-management.io/placement: everywhere}
+        status: {decisions: []}
+    causes: [ocm/placed]
+    withholds: [ocm/placed disrupt]

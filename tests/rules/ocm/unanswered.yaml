@@ -23,6 +23,11 @@ variants:
       ManifestWork edge/billing: {deleting: 1m}
     causes: [ocm/unreachable]
     withholds: [ocm/unreachable orphan]
+  the work has only just been deleted, after a long hook:
+    objects:
+      ManifestWork edge/billing: {deleting: 1s}
+    causes: [ocm/work-deleting]
+    withholds: [ocm/unreachable orphan]
   the agent has acknowledged the deletion:
     objects:
       ManifestWork edge/billing: {conditions: {Deleting: "True WorkDeleting for 1h"}}

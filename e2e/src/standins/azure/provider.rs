@@ -9,47 +9,53 @@ use serde_json::{Value, json};
 use super::Endpoint;
 use super::mock::TENANT;
 use crate::PLANTED;
-use crate::api::{Api, Object, ago, condition};
-use crate::kinds::{AZURE_CLUSTER, AZURE_MACHINE, CLUSTER, EVENT, MACHINE, SECRET};
+use crate::api::{Api, Object, condition};
+use crate::kinds::{AZURE_CLUSTER, AZURE_IDENTITY, AZURE_MACHINE, CLUSTER, MACHINE, SECRET};
+use crate::standins::cluster_api::CLUSTER_LABEL;
+use crate::standins::memory::Memory;
 
 pub const CLIENT: &str = "provider";
 pub const LEASE: &str = "controller-leader-election-capz";
 pub const MACHINE_FINALIZER: &str = "azuremachine.infrastructure.cluster.x-k8s.io";
 pub const CLUSTER_FINALIZER: &str = "azurecluster.infrastructure.cluster.x-k8s.io";
-pub const CREDENTIALS: &str = "azure-credentials";
 
 /// Longer than the pause between tries, so that most reads see no error.
 const AZURE_TAKES: Duration = Duration::from_millis(450);
 
-pub async fn reconcile(api: &Api, namespace: &str, azure: &Endpoint) -> Result<()> {
-    let cluster = api.list(&AZURE_CLUSTER, namespace).await?.pop().context("no AzureCluster")?;
-    api.list(&CLUSTER, namespace).await?.pop().context("no Cluster")?;
-    let mut machines = api.list(&AZURE_MACHINE, namespace).await?;
-    machines.retain(Object::is_deleting);
-    if api.get(&SECRET.at(namespace, CREDENTIALS)).await?.is_none() && !machines.is_empty() {
-        let message = format!(
-            "failed to configure azure settings and credentials for Identity: Unable to fetch ClientSecret: secrets \"{CREDENTIALS}\" not found"
-        );
-        return record(api, &cluster, "Error creating the cluster scope", &message).await;
-    }
-    let group = format!(
-        "/subscriptions/{}/resourceGroups/{}",
-        cluster.text("/spec/subscriptionID"),
-        cluster.text("/spec/resourceGroup")
-    );
-    futures::future::join_all(
-        machines.iter().map(|machine| delete_machine(api, machine, &group, azure)),
-    )
-    .await;
-    if cluster.is_deleting() {
-        let error = match delete(azure, &[group]).await? {
-            Reply::Deleted => return api.release(&cluster, CLUSTER_FINALIZER).await,
-            Reply::Failed(error) => error,
+pub(in crate::standins) async fn reconcile(
+    api: &Api,
+    namespace: &str,
+    azure: &Endpoint,
+    memory: &Memory,
+) -> Result<()> {
+    let mut objects = api.list(&AZURE_MACHINE, namespace).await?;
+    let clusters = api.list(&AZURE_CLUSTER, namespace).await?;
+    objects.extend(clusters.iter().cloned());
+    let due = objects.iter().filter(|object| object.is_deleting() && memory.is_due(object));
+    let tries = due.map(async |object| {
+        let is_its = |cluster: &&Object| cluster.label(CLUSTER_LABEL) == object.label(CLUSTER_LABEL);
+        let cluster = clusters.iter().find(is_its).context("no AzureCluster")?;
+        let Some(scope) = Scope::of(api, cluster, azure, memory).await? else {
+            let error = format!(
+                "failed to configure azure settings and credentials for Identity: Unable to fetch ClientSecret: secrets \"{}\" not found",
+                credentials(&cluster.at.name)
+            );
+            memory.back_off(object);
+            memory.log_error(object, &error);
+            return memory.warn(api, cluster, "Error creating the cluster scope", &error).await;
         };
-        api.set_status(&cluster.at, json!({"conditions": [condition("NetworkInfrastructureReady", "False", "DeletionFailed", &error)]})).await?;
-        record(api, &cluster, "ClusterReconcilerDeleteFailed", &error).await?;
-    }
-    Ok(())
+        memory.forget(object);
+        match object.at == cluster.at {
+            true => scope.delete_cluster(cluster).await,
+            false => scope.delete_machine(object).await,
+        }
+    });
+    futures::future::join_all(tries).await.into_iter().collect()
+}
+
+/// Returns the name of the Secret for the AzureCluster of this name.
+pub fn credentials(cluster: &str) -> String {
+    format!("{cluster}-credentials")
 }
 
 pub fn resources(group: &str, machine: &str) -> Vec<String> {
@@ -61,30 +67,99 @@ pub fn resources(group: &str, machine: &str) -> Vec<String> {
     parts.map(|part| format!("{group}/providers/Microsoft.{part}")).into()
 }
 
-async fn delete_machine(api: &Api, machine: &Object, group: &str, azure: &Endpoint) -> Result<()> {
-    api.must_get(&MACHINE.at(&machine.at.namespace, &machine.at.name)).await?;
-    // A failure from before the deletion stays in Ready for good.
-    let earlier = machine.condition("/status/conditions", "NetworkInterfacesReady");
-    let report = async |reason: &str, message: &str| {
-        let own = |name| condition(name, "False", reason, message);
-        let conditions = match earlier["message"].as_str() {
-            Some(message) => {
-                json!([condition("Ready", "False", "Failed", message), earlier, own("VMRunning")])
-            }
-            None => json!([own("Ready"), own("VMRunning")]),
+/// This is what the provider needs to act for one cluster.
+struct Scope<'a> {
+    api: &'a Api,
+    azure: &'a Endpoint,
+    memory: &'a Memory,
+    client: String,
+    group: String,
+}
+
+impl<'a> Scope<'a> {
+    /// Returns `None` if the identity's Secret is missing.
+    async fn of(
+        api: &'a Api,
+        cluster: &Object,
+        azure: &'a Endpoint,
+        memory: &'a Memory,
+    ) -> Result<Option<Self>> {
+        let namespace = &cluster.at.namespace;
+        api.must_get(&CLUSTER.at(namespace, cluster.label(CLUSTER_LABEL).unwrap_or_default()))
+            .await?;
+        let identity = AZURE_IDENTITY.at(namespace, cluster.text("/spec/identityRef/name"));
+        let identity = api.must_get(&identity).await?;
+        let secret =
+            api.get(&SECRET.at(namespace, identity.text("/spec/clientSecret/name"))).await?;
+        let group = format!(
+            "/subscriptions/{}/resourceGroups/{}",
+            cluster.text("/spec/subscriptionID"),
+            cluster.text("/spec/resourceGroup")
+        );
+        let client = identity.text("/spec/clientID").to_owned();
+        Ok(secret.map(|_| Self { api, azure, memory, client, group }))
+    }
+
+    async fn delete_cluster(&self, cluster: &Object) -> Result<()> {
+        if cluster.items("/metadata/finalizers").is_empty() {
+            return Ok(());
+        }
+        let error =
+            match delete(self.azure, &self.client, std::slice::from_ref(&self.group)).await? {
+                Reply::Deleted => return self.api.release(cluster, CLUSTER_FINALIZER).await,
+                Reply::Failed(error) => error,
+            };
+        let failed = condition("NetworkInfrastructureReady", "False", "DeletionFailed", &error);
+        self.api.set_status(&cluster.at, json!({"conditions": [failed]})).await?;
+        self.memory.log_error(cluster, &error);
+        self.memory.warn(self.api, cluster, "ClusterReconcilerDeleteFailed", &error).await
+    }
+
+    /// Its own write of a failure starts the next try at once, so there is no back-off.
+    async fn delete_machine(&self, machine: &Object) -> Result<()> {
+        let (api, name) = (self.api, &machine.at.name);
+        api.must_get(&MACHINE.at(&machine.at.namespace, name)).await?;
+        // A failure from before the deletion stays in Ready for good.
+        let earlier = machine.condition("/status/conditions", "NetworkInterfacesReady");
+        let report = async |reason: &str, message: &str, operation: Option<Value>| {
+            let own = |name| condition(name, "False", reason, message);
+            let conditions = match earlier["message"].as_str() {
+                Some(message) => {
+                    json!([
+                        condition("Ready", "False", "Failed", message),
+                        earlier,
+                        own("VMRunning")
+                    ])
+                }
+                None => json!([own("Ready"), own("VMRunning")]),
+            };
+            let operations = operation.map(|it| [it]);
+            let status =
+                json!({"conditions": conditions, "longRunningOperationStates": operations});
+            api.set_status(&machine.at, status).await
         };
-        api.set_status(&machine.at, json!({"conditions": conditions})).await
-    };
-    report("Deleting", "virtualmachine deleting").await?;
-    tokio::time::sleep(AZURE_TAKES).await;
-    let error = match delete(azure, &resources(group, &machine.at.name)).await? {
-        Reply::Deleted => return api.release(machine, MACHINE_FINALIZER).await,
-        Reply::Failed(error) => error,
-    };
-    let error =
-        format!("failed to delete resource {} (service: virtualmachine): {error}", machine.at.name);
-    report("DeletionFailed", &format!("virtualmachine failed to delete. err: {error}")).await?;
-    record(api, machine, "Error deleting AzureMachine", &error).await
+        match machine.condition("/status/conditions", "VMRunning")["reason"].as_str() {
+            Some("Deleted") => return api.release(machine, MACHINE_FINALIZER).await,
+            Some("Deleting") => {}
+            _ => report("Deleting", "virtualmachine deleting", None).await?,
+        }
+        tokio::time::sleep(AZURE_TAKES).await;
+        let error = match delete(self.azure, &self.client, &resources(&self.group, name)).await? {
+            Reply::Deleted if machine.items("/status/longRunningOperationStates").is_empty() => {
+                let accepted = json!({"type": "DELETE", "serviceName": "virtualmachine", "name": name, "data": "e30="});
+                return report("Deleting", "virtualmachine deleting", Some(accepted)).await;
+            }
+            Reply::Deleted => {
+                return report("Deleted", "virtualmachine successfully deleted", None).await;
+            }
+            Reply::Failed(error) => error,
+        };
+        let error = format!("failed to delete resource {name} (service: virtualmachine): {error}");
+        report("DeletionFailed", &format!("virtualmachine failed to delete. err: {error}"), None)
+            .await?;
+        self.memory.log_error(machine, &error);
+        self.memory.warn(api, machine, "Error deleting AzureMachine", &error).await
+    }
 }
 
 enum Reply {
@@ -94,11 +169,11 @@ enum Reply {
     Failed(String),
 }
 
-async fn delete(azure: &Endpoint, ids: &[String]) -> Result<Reply> {
+async fn delete(azure: &Endpoint, client: &str, ids: &[String]) -> Result<Reply> {
     let rule = "-".repeat(80);
     let path = format!("/{TENANT}/oauth2/v2.0/token");
     let (status, body) = azure
-        .call(Method::POST, &path, "", format!("client_id={CLIENT}&client_secret={}", PLANTED))
+        .call(Method::POST, &path, "", format!("client_id={client}&client_secret={}", PLANTED))
         .await?;
     if !status.is_success() {
         return Ok(Reply::Failed(format!(
@@ -124,13 +199,4 @@ async fn delete(azure: &Endpoint, ids: &[String]) -> Result<Reply> {
         }
     }
     Ok(Reply::Deleted)
-}
-
-/// One Event for each object, brought up to date, as the recorder combines them.
-async fn record(api: &Api, object: &Object, reason: &str, message: &str) -> Result<()> {
-    let at = EVENT.at(&object.at.namespace, object.uid());
-    let involved = json!({"kind": object.at.kind.name, "namespace": at.namespace, "name": object.at.name, "uid": object.uid()});
-    let event = json!({"type": "Warning", "reason": reason, "message": message, "lastTimestamp": ago(0), "involvedObject": involved});
-    api.ensure(&at, event.clone()).await?;
-    api.patch(&at, event).await
 }

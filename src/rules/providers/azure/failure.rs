@@ -77,13 +77,19 @@ pub fn judge(read: &Reader, object: &Obj, inventory: &Inventory) -> Judgement {
         reports.extend(Message::of_warnings(read, cluster, |it| it.reason == SCOPE_EVENT));
     }
     let provider = controllers::AZURE.serving(read, object);
-    match Timeline::new(read, object, reports).with_words_of(&provider).judge() {
-        // Azure has accepted a delete since.
-        Judgement::Failing(_) | Judgement::Repaired(_) if inventory.is_deleting => Judgement::Over,
-        Judgement::Waiting(wait, _) if inventory.is_deleting && wait != Topic::Throttled => {
-            Judgement::Over
-        }
-        judgement => judgement,
+    let judgement = Timeline::new(read, object, reports).with_words_of(&provider).judge();
+    // A provider that cannot even sign in writes no status, so the record of an accepted delete can be the older word.
+    let changes = conditions.iter().map(|condition| condition.last_transition_time);
+    let accepted = changes.max().flatten().max(object.status_written());
+    let latest = match &judgement {
+        Judgement::Repaired(repair) => Some(&repair.error),
+        judgement => judgement.messages().first(),
+    };
+    let has_failed_since = latest.is_some_and(|error| error.is_later_than(accepted));
+    match judgement {
+        Judgement::NoReport | Judgement::Waiting(Topic::Throttled, _) => judgement,
+        _ if inventory.is_deleting && !has_failed_since => Judgement::Over,
+        _ => judgement,
     }
 }
 

@@ -24,8 +24,9 @@ pub fn availability_set(read: &Reader, machine: &Object, cluster: &Object) -> Re
     let stays = |other: &Object| {
         other.id != machine.id && !other.is_deleting() && set_name(other).as_ref() == Some(&name)
     };
-    let staying = read.list(&AZURE_MACHINE.within(machine.namespace()).metadata(), stays)?;
-    Ok(staying.is_empty().then(|| format!("Compute/availabilitySets/{name}")))
+    let neighbours = AZURE_MACHINE.within(machine.namespace()).metadata();
+    let is_the_last = read.if_saved(|read| Ok(read.list(&neighbours, stays)?.is_empty()))?;
+    Ok(is_the_last.then(|| format!("Compute/availabilitySets/{name}")))
 }
 
 fn set_name(machine: &Object) -> Option<String> {

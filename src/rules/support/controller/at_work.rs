@@ -99,7 +99,7 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Cause {
     }
     if cx.are_waits_known(hold)
         && controller.is_running()
-        && errors.failure().is_none()
+        && errors.failure().is_none_or(|failure| failure.is_about_its_life(object))
         && object.is_deleting()
     {
         return finishing(cx, controller, &errors);
