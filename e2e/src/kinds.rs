@@ -103,6 +103,7 @@ pub static NODE_POOL: Kind =
     kind(HYPERSHIFT, "v1beta1", "NodePool", "nodepools").short(&["np", "nps"]);
 
 pub const CAPI: &str = "cluster.x-k8s.io";
+pub const CLUSTER_LABEL: &str = "cluster.x-k8s.io/cluster-name";
 pub static CLUSTER: Kind = kind(CAPI, "v1beta2", "Cluster", "clusters").short(&["cl"]);
 pub static MACHINE_DEPLOYMENT: Kind =
     kind(CAPI, "v1beta2", "MachineDeployment", "machinedeployments").short(&["md"]);

@@ -131,7 +131,7 @@ impl Node {
         self.known_edges().next().is_some()
     }
 
-    fn children(&self) -> impl Iterator<Item = usize> {
+    pub fn children(&self) -> impl Iterator<Item = usize> {
         self.known_edges().flat_map(|edge| edge.to.iter().copied())
     }
 

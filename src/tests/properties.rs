@@ -19,9 +19,12 @@ fn assert_children_go_first(diagnosis: &Diagnosis, seed: u64) {
     for (place, planned) in removals.iter().enumerate() {
         let (below, step) = (graph.below(index(planned)), planned.step.describe());
         assert!(planned.readiness != Readiness::Now || below.is_empty(), "seed {seed}: {step}");
+        // A wait that leads back to the object is for one of its parents, and says nothing about their other children.
+        let children = graph.nodes[index(planned)].children();
+        let subtrees = children.map(|child| [vec![child], graph.below(child)].concat());
+        let own = Vec::from_iter(subtrees.filter(|all| !all.contains(&index(planned))).flatten());
         for later in &removals[place..] {
-            let is_cycle = graph.below(index(later)).contains(&index(planned));
-            assert!(!below.contains(&index(later)) || is_cycle, "seed {seed}: {step} is too early");
+            assert!(!own.contains(&index(later)), "seed {seed}: {step} is too early");
         }
     }
 }

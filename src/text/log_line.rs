@@ -51,7 +51,7 @@ static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
 /// Returns the lines that are not blank, each with its place in the log.
 /// klog writes a value that has line breaks between `key=<` and ` >`, and that becomes one line here.
 pub fn joined(lines: &[String]) -> Vec<(Range<usize>, Cow<'_, str>)> {
-    let mut joined = Vec::new();
+    let mut joined = Vec::<(_, Cow<str>)>::new();
     let mut next = 0;
     while let Some(line) = lines.get(next) {
         let (first, mut text) = (next, Cow::from(line));
@@ -65,9 +65,9 @@ pub fn joined(lines: &[String]) -> Vec<(Range<usize>, Cow<'_, str>)> {
             let value = Value::from(value.join(" "));
             text = format!("{head}={value}{}", rest.unwrap_or_default()).into();
         }
-        // The end of a log may begin inside such a value, and then the rest of it is no record.
-        if text.starts_with(" >") && lines[..first].iter().all(|line| line.starts_with('\t')) {
-            joined.clear();
+        // A value whose beginning was cut off is no record.
+        if text.starts_with(" >") {
+            while joined.pop_if(|(_, part)| part.starts_with('\t')).is_some() {}
         } else if !text.trim().is_empty() {
             joined.push((first..next, text));
         }
@@ -241,4 +241,11 @@ fn a_value_of_several_lines_belongs_to_its_record() {
     let line = LogLine::parse(text, "2026-03-02T12:00:00Z".parse().unwrap());
     assert_eq!((places, line.field(&["name"])), (&(2..6), Some("blue")));
     assert_eq!(line.text, "RESPONSE 429 \"code\": 1");
+}
+
+#[test]
+fn no_part_of_a_value_that_was_cut_off_is_a_record() {
+    let (part, end) = ("\tERROR CODE: Denied", " > name=\"other\"");
+    let lines = [part, end, "Starting", part, part, end].map(str::to_owned);
+    assert_eq!(joined(&lines), [(2..3, "Starting".into())]);
 }

@@ -19,6 +19,9 @@ fn files() -> Vec<(String, String)> {
         if name.starts_with("capi-provider-") {
             object["spec"] =
                 serde_json::json!({"nodeName": "node", "containers": [{"name": "manager"}]});
+            // The log explains only a crash that the kernel did not cause.
+            object["status"]["containerStatuses"][0]["lastState"]["terminated"] =
+                serde_json::json!({"exitCode": 1, "reason": "Error"});
             let log =
                 "early\n".repeat(50_000) + "2026-03-02T09:00:00.1Z out of memory token=hunter2\n";
             files.push((

@@ -7,14 +7,15 @@ use serde_json::{Value, json};
 
 use super::Workload;
 use crate::api::{Api, Object, condition, old_condition};
-use crate::kinds::{CLUSTER, Kind, MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET, Ref};
+use crate::kinds::{
+    CLUSTER, CLUSTER_LABEL, Kind, MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET, Ref,
+};
 
 pub const CLUSTER_FINALIZER: &str = "cluster.cluster.x-k8s.io";
 pub const DEPLOYMENT_FINALIZER: &str = "cluster.x-k8s.io/machinedeployment";
 pub const SET_FINALIZER: &str = "cluster.x-k8s.io/machineset";
 pub const MACHINE_FINALIZER: &str = "machine.cluster.x-k8s.io";
 pub const POOL_FINALIZER: &str = "machinepool.cluster.x-k8s.io";
-pub const CLUSTER_LABEL: &str = "cluster.x-k8s.io/cluster-name";
 /// Stands for a `BeforeClusterDelete` extension, which has no server here, that has not said yes.
 pub const BLOCKING_EXTENSION: &str = "e2e.example.com/blocking-extension";
 pub const PAUSED: &str = "cluster.x-k8s.io/paused";

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{KLUSTERLET, MANAGED_CLUSTER, WORK_SOURCE, applied_work};
+use super::klusterlet::{Klusterlets, klusterlets};
+use super::{MANAGED_CLUSTER, WORK_SOURCE, applied_work};
 use crate::controller::{self, Controller, Place, State};
 use crate::diagnosis::{Advice, Cause, Origin, Rule};
 use crate::messages::Errors;
@@ -30,20 +31,6 @@ struct Spec {
 #[serde(default)]
 struct DeployOption {
     mode: String,
-}
-
-pub struct Klusterlets {
-    pub own: Option<Obj>,
-    pub others: Vec<Obj>,
-}
-
-/// Read on the spoke.
-pub fn klusterlets(read: &Reader, cluster: &str) -> Read<Klusterlets> {
-    let all = read.list(&KLUSTERLET.everywhere(), |_| true)?;
-    let (mut own, others): (Vec<_>, _) = all
-        .into_iter()
-        .partition(|it| it.field("/spec/clusterName").is_some_and(|name| name == cluster));
-    Ok(Klusterlets { own: own.pop(), others })
 }
 
 pub struct Agent {

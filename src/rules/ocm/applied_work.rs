@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{APPLIED_WORK, agent};
+use super::APPLIED_WORK;
+use super::klusterlet::klusterlets;
 use crate::diagnosis::RuleContext;
 use crate::model::{Obj, Object};
 use crate::read::{Read, Reader};
@@ -46,7 +47,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
 /// Read on the spoke: the counterparts of the hub's works that pass `is_meant`, by name.
 pub fn of(read: &Reader, cluster: &str, is_meant: impl Fn(&str) -> bool) -> Read<Vec<Obj>> {
     // One cluster may have a klusterlet for each of several hubs.
-    let others = agent::klusterlets(read, cluster)?.others;
+    let others = klusterlets(read, cluster)?.others;
     let is_its = |it: &Object| {
         let text = |pointer| it.field(pointer).and_then(|value| value.as_str()).unwrap_or_default();
         is_meant(text("/spec/manifestWorkName"))

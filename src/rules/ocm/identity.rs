@@ -5,7 +5,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{MANAGED_CLUSTER, WORK, agent, applied_work};
+use super::klusterlet::{Klusterlets, klusterlets};
+use super::{MANAGED_CLUSTER, WORK, applied_work};
 use crate::model::{Kind, Obj, Object, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::rules::support::Sameness;
@@ -51,7 +52,7 @@ fn signs(spoke: &Reader, name: &str, cluster: Option<&Object>, works: &[Obj]) ->
         let there: String = spoke.view(&claim, "/spec/value")?;
         return Ok(Sameness::of_ids("its ClusterClaim id.k8s.io", &claimed.value, &there));
     }
-    let agent::Klusterlets { own, others } = agent::klusterlets(spoke, name)?;
+    let Klusterlets { own, others } = klusterlets(spoke, name)?;
     let addresses = |object: Option<&Object>, pointer| {
         let listed: Vec<Address> = object.and_then(|it| it.parse(pointer).ok()).unwrap_or_default();
         let urls = listed.iter().map(|it| it.url.trim_end_matches('/').to_owned());

@@ -8,6 +8,8 @@ mod drain;
 mod hook_job;
 mod hub;
 pub mod identity;
+mod klusterlet;
+mod lost;
 mod managed_cluster;
 mod never_joined;
 mod placement;

@@ -1,6 +1,6 @@
 //! A cluster that no agent has joined, and a Spoke with no ManagedCluster.
 
-use super::reach::Lost;
+use super::lost::Lost;
 use super::{DRAIN_PROPOSAL, HUB_CLEANUP, PREFLIGHT, SPOKE_CLEANUP};
 use crate::diagnosis::{
     Cause, Cost, Hold, Leftover, Premise, Remedy, Rule, RuleContext, Seen, Step,

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::agent::{self, Agent};
+use super::lost::{How, Lost, prove};
 use super::registration::Registration;
 use super::requests::Requests;
 use super::{WORK, WORK_SOURCE, never_joined};
 use crate::diagnosis::{
-    Cause, ControllerState, Cost, Further, Origin, Premise, Proof, Remedy, ReportedController,
-    Rule, Step,
+    Cause, ControllerState, Cost, Further, Origin, Premise, Remedy, ReportedController, Rule, Step,
 };
 use crate::model::WorkloadName;
 use crate::read::{Read, Reader};
@@ -35,31 +35,6 @@ static RELEASE: Remedy<Lost> = Remedy::new(
 
 pub const IF_IMPORTED: &str = "Importing a cluster of the same name again would delete it.";
 const IF_IT_RETURNS: &str = "If the agent comes back, it deletes it after an hour by default.";
-
-/// This proves that no agent will answer the hub.
-#[derive(Clone)]
-pub struct Lost {
-    how: How,
-    premise: Premise,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum How {
-    NeverJoined,
-    /// The hub refuses the cluster.
-    ShutOut,
-    /// The spoke itself has no Klusterlet any more.
-    Unjoined,
-    Silent,
-    /// The user vouches for it.
-    Assumed,
-}
-
-impl Proof for Lost {
-    fn premise(self) -> Premise {
-        self.premise
-    }
-}
 
 pub struct Reach {
     cluster: String,
@@ -159,45 +134,6 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
         evidence,
         trouble,
     })
-}
-
-/// Lists what proves that no agent will answer. Any other state is not known.
-fn prove(hub: &Registration, requests: &Requests, is_uninstalled: bool) -> Option<Lost> {
-    let cluster = hub.cluster.as_ref();
-    if hub.has_never_joined && !requests.has_been_served {
-        let made = cluster.and_then(|cluster| cluster.meta.creation_timestamp);
-        let premise = Premise::absence("the cluster has been without an agent", made);
-        return Some(Lost { how: How::NeverJoined, premise });
-    }
-    let written = requests.last_write.as_ref().map(|write| write.time);
-    let silent_since = |since| Premise::absence("the agent has been silent", since);
-    let has_outlived_the_lease =
-        if hub.missed.is_some() { written > hub.missed } else { requests.has_acknowledged };
-    let premise = match &requests.unanswered {
-        _ if hub.is_without_access => Premise::absence(
-            "the agent has been shut out",
-            cluster.and_then(|it| it.spec_written()),
-        ),
-        _ if !hub.is_silent => return None,
-        _ if !hub.is_silenced && !has_outlived_the_lease => {
-            silent_since(hub.renewed.max(hub.given_up))
-        }
-        Some(request) => {
-            let asked = Some(request.time);
-            Premise { asked, ..silent_since(hub.renewed.max(written).or(asked)) }
-        }
-        // Nothing dates an uninstall, so `abandon` watches it first.
-        None if is_uninstalled => {
-            Premise::absence("the agent has been uninstalled", None).not_before(written)
-        }
-        None => return None,
-    };
-    let how = match (is_uninstalled, hub.is_without_access) {
-        (true, _) => How::Unjoined,
-        (_, true) => How::ShutOut,
-        _ => How::Silent,
-    };
-    Some(Lost { how, premise })
 }
 
 impl Reach {

@@ -1,6 +1,7 @@
 //! A Spoke's deletion, in the controller's order.
 
-use super::reach::{self, Lost};
+use super::lost::Lost;
+use super::reach;
 use super::work::{self, WorkOrigin};
 use super::{
     ADD_ON, FLEETCONFIG, HUB_CLEANUP, MANAGED_CLUSTER, PREFLIGHT, SPOKE, SPOKE_CLEANUP, WORK,

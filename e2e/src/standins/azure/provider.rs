@@ -10,8 +10,9 @@ use super::Endpoint;
 use super::mock::TENANT;
 use crate::PLANTED;
 use crate::api::{Api, Object, condition};
-use crate::kinds::{AZURE_CLUSTER, AZURE_IDENTITY, AZURE_MACHINE, CLUSTER, MACHINE, SECRET};
-use crate::standins::cluster_api::CLUSTER_LABEL;
+use crate::kinds::{
+    AZURE_CLUSTER, AZURE_IDENTITY, AZURE_MACHINE, CLUSTER, CLUSTER_LABEL, MACHINE, SECRET,
+};
 use crate::standins::memory::Memory;
 
 pub const CLIENT: &str = "provider";
