@@ -226,15 +226,13 @@ impl Reads {
             false => format!("{id} {finding} (that is its usual name)"),
         };
         let is = |state, fact: String| (Some(state), Some(fact));
-        if let Some(pod) = pods.iter().find(|pod| pods::is_ready(pod)) {
-            // With no readiness probe, a container is ready from its start. Only its Lease shows that it got further.
-            let has_lapsed = lease.is_some_and(|lease| !lease.fresh);
-            return match has_lapsed && self.is_in_a_crash_loop(read) {
-                true => {
-                    is(State::Crashing, format!("{} has only just restarted after a crash", pod.id))
-                }
-                false => is(State::Running, format!("{} is ready", pod.id)),
-            };
+        let is_well = |pod: &&Obj| {
+            pods::is_ready(pod)
+                && !(pods::is_between_crashes(pod, read.now())
+                    && pods::container_failure(read, pod).is_some())
+        };
+        if let Some(pod) = pods.iter().find(is_well) {
+            return is(State::Running, format!("{} is ready", pod.id));
         }
         if let Some(failure) = pods.iter().find_map(|pod| pods::container_failure(read, pod)) {
             return is(State::Crashing, failure);

@@ -11,6 +11,8 @@ use crate::text::{self, duration::between};
 
 /// A run this long resets the kubelet's back-off.
 const STABLE: Duration = Duration::from_secs(600);
+/// A program may be restarted once or twice for a passing reason, such as an API server that was away.
+const RESTARTS_OF_A_LOOP: i32 = 3;
 /// For these reasons a container waits on its way up.
 const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
 
@@ -86,14 +88,20 @@ pub fn container_failure(read: &Reader, pod: &Object) -> Option<String> {
     let containers =
         status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
     containers.into_iter().find_map(|container| {
-        Some(format!("{}, container {}: {}", pod.id, container.name, failure(container)?))
+        Some(format!(
+            "{}, container {}: {}",
+            pod.id,
+            container.name,
+            failure(container, read.now())?
+        ))
     })
 }
 
 /// Says why a container was stopped from outside, if one that fails was.
 pub fn killing(read: &Reader, pod: &Object) -> Option<&'static str> {
     let status: PodStatus = read.status(pod).ok()?;
-    let mut failing = status.container_statuses.iter().flatten().filter(|it| failure(it).is_some());
+    let mut failing =
+        status.container_statuses.iter().flatten().filter(|it| failure(it, read.now()).is_some());
     let ran_out = failing
         .any(|it| last_exit(it).is_some_and(|exit| exit.reason.as_deref() == Some("OOMKilled")));
     ran_out.then_some("it was killed for using more memory than its limit (OOMKilled)")
@@ -108,20 +116,21 @@ fn last_exit(container: &ContainerStatus) -> Option<&ContainerStateTerminated> {
 /// A container in a crash loop may be ready for a while after each back-off. It has come back once it has
 /// clearly outlasted its last run.
 pub fn is_between_crashes(pod: &Object, now: Timestamp) -> bool {
-    const MARGIN: Duration = Duration::from_secs(30);
     let status: PodStatus = pod.parse("/status").unwrap_or_default();
-    status.container_statuses.iter().flatten().any(|container| {
-        let lasted = last_exit(container).and_then(|exit| {
-            Some(between(exit.started_at.as_ref()?.0, exit.finished_at.as_ref()?.0))
-        });
-        let started = container
-            .state
-            .as_ref()
-            .and_then(|state| Some(state.running.as_ref()?.started_at.as_ref()?.0));
-        let has_run = started.map(|started| between(started, now)).unwrap_or_default();
-        container.restart_count > 0
-            && lasted.is_some_and(|lasted| lasted < STABLE && has_run < lasted + MARGIN)
-    })
+    status.container_statuses.iter().flatten().any(|container| has_yet_to_come_back(container, now))
+}
+
+fn has_yet_to_come_back(container: &ContainerStatus, now: Timestamp) -> bool {
+    const MARGIN: Duration = Duration::from_secs(30);
+    let lasted = last_exit(container)
+        .and_then(|exit| Some(between(exit.started_at.as_ref()?.0, exit.finished_at.as_ref()?.0)));
+    let started = container
+        .state
+        .as_ref()
+        .and_then(|state| Some(state.running.as_ref()?.started_at.as_ref()?.0));
+    let has_run = started.map(|started| between(started, now)).unwrap_or_default();
+    container.restart_count > 0
+        && lasted.is_some_and(|lasted| lasted < STABLE && has_run < lasted + MARGIN)
 }
 
 /// Returns since when its containers have been crashing at the least, and when one last did.
@@ -129,7 +138,7 @@ pub fn crash_times(read: &Reader, pod: &Object) -> (Option<Timestamp>, Option<Ti
     let status: PodStatus = read.status(pod).unwrap_or_default();
     let containers =
         status.init_container_statuses.iter().chain(&status.container_statuses).flatten();
-    let times = containers.filter(|it| failure(it).is_some()).map(|container| {
+    let times = containers.filter(|it| failure(it, read.now()).is_some()).map(|container| {
         let exit = last_exit(container);
         let started = exit.and_then(|it| Some(it.started_at.as_ref()?.0));
         let ended = exit.and_then(|it| Some(it.finished_at.as_ref()?.0));
@@ -147,7 +156,7 @@ pub fn crash_times(read: &Reader, pod: &Object) -> (Option<Timestamp>, Option<Ti
     times.min().unwrap_or_default()
 }
 
-fn failure(container: &ContainerStatus) -> Option<String> {
+fn failure(container: &ContainerStatus, now: Timestamp) -> Option<String> {
     let state = container.state.as_ref()?;
     let exit = last_exit(container).filter(|exit| exit.exit_code != 0).map(|exit| {
         let said =
@@ -155,10 +164,17 @@ fn failure(container: &ContainerStatus) -> Option<String> {
         let reason = exit.reason.as_deref().unwrap_or("Error");
         format!("exited with code {} ({reason}){said}", exit.exit_code)
     });
-    // A container in a crash loop runs for a moment after each back-off, and never becomes ready.
-    let is_between_crashes = !container.ready && container.restart_count > 1;
+    // A container in a crash loop runs for a while after each back-off, and may even be ready then.
+    let restarts = container.restart_count;
+    let is_between_crashes = restarts > 1 && !container.ready
+        || restarts >= RESTARTS_OF_A_LOOP && has_yet_to_come_back(container, now);
     let Some(waiting) = &state.waiting else {
-        return exit.filter(|_| state.terminated.is_some() || is_between_crashes);
+        return match state.terminated {
+            Some(_) => exit,
+            None => exit
+                .filter(|_| is_between_crashes)
+                .map(|exit| format!("restarted {restarts} times, last {exit}")),
+        };
     };
     let reason = waiting.reason.as_deref().filter(|reason| !STARTING.contains(reason))?;
     Some(match exit.as_ref().or(waiting.message.as_ref()) {

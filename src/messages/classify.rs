@@ -81,6 +81,8 @@ pub enum Wording {
     OnlyWaits,
     Routine,
     Deleting,
+    /// A program says this only because it is stopping already.
+    Stopping,
 }
 
 #[derive(Deserialize)]

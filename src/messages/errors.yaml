@@ -308,5 +308,7 @@ wording:
     '\b(?:no|without|0) (?:errors?|failures?)\b': 'completed without errors'
     'leader ?election|tls handshake error|client-side throttling': 'Waited for 1.1s due to client-side throttling, not priority and fairness'
     '^(?:\w+: )?(?:deletion in progress|pending deletion|pending|deleting|deleted|not ?ready)\.?$': 'Deleting'
+  stopping:
+    'after stop sequence was engaged': 'error received after stop sequence was engaged: leader election lost'
   deleting:
     'delet|destroy|uninstall|finaliz|clean ?up|remov|terminat|detach|drain|deprovision|prun|tear ?down': 'UninstallFailed'

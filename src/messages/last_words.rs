@@ -27,7 +27,9 @@ pub fn of(read: &Reader, controller: &Controller) -> Option<Message> {
 
 /// Returns its panic, its last error or else its last line, whatever usage text or stack follows that.
 fn in_log(log: &ControllerLog) -> Option<Message> {
-    let last = || log.records.iter().rev().filter(|it| !it.is_in_a_block).take(MAX_RECORDS);
+    let may_be_the_reason =
+        |it: &&Record| !it.is_in_a_block && !Wording::Stopping.is_in(&it.line.text);
+    let last = || log.records.iter().rev().filter(may_be_the_reason).take(MAX_RECORDS);
     let is_error = |it: &&Record| {
         it.line.level == Some(Level::Error)
             || it.line.level.is_none() && Wording::Error.is_in(&it.line.text)

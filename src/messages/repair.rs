@@ -36,7 +36,7 @@ impl Repair {
             format!("{id} was changed after {controller} last failed, which may have fixed it");
         Cause::variant(rule, format!("repaired {id}"), summary)
             .fact(format!("{id} was written {} ago", brief(between(*time, now))))
-            .fact(format!("Before that: {}", super::gist(&self.error.text)))
+            .fact(format!("The error was: {}", super::gist(&self.error.text)))
             .detail(self.error.line())
     }
 }

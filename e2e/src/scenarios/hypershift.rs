@@ -118,7 +118,7 @@ async fn grace_and_cli(world: &World<'_>) -> Result<()> {
 
     api.annotate(&hosted.at, GRACE_PERIOD, Some("1h")).await?;
     api.until(&hosted.at, "is destroyed", |it| {
-        it.is_some_and(|it| !it.items("/status/conditions").is_empty())
+        it.is_some_and(|it| !it.condition("/status/conditions", "HostedClusterDestroyed").is_null())
     })
     .await?;
     plugin.why(&hosted.at).await?.is("progressing")?.has_rules(&["hypershift/grace-period"])?;

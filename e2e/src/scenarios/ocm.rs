@@ -29,6 +29,8 @@ scenarios! {
     "ocm-shut-out": Shared => shut_out,
     /// The spoke is lost before its agent has pivoted, so the hub fails to unjoin it.
     "ocm-not-pivoted": Shared => not_pivoted,
+    /// A lost spoke's ManagedCluster is deleted by hand before its Spoke, and one run frees both.
+    "ocm-cluster-first": Shared => cluster_first,
     /// A deleted cluster turns Unknown although its spoke is connected, and its slow hook is left to run.
     "ocm-connected": Shared => connected,
     /// An add-on that is released comes back, since its Placement tolerates a silent spoke.
@@ -217,6 +219,18 @@ async fn not_pivoted(world: &World<'_>) -> Result<()> {
         .says("no such host")?;
     let write = [format!("spokes/edge +annotation {FORCE_DELETE}")];
     world.plugin.frees(&fleet.spoke, "--allow=disrupt").await?.wrote(&[&write]).map(drop)
+}
+
+async fn cluster_first(world: &World<'_>) -> Result<()> {
+    let fleet = Fleet::new(world, Build::Current).await?;
+    fleet.placed_add_on().await?;
+    fleet.disconnect().await?;
+    for target in [&fleet.cluster, &fleet.spoke] {
+        world.api.delete(target).await?;
+        world.stays_stuck(target).await?;
+    }
+    world.plugin.why_then_abandon(&fleet.spoke.arguments().join(" "), "every remedy").await?;
+    world.api.until_gone(&fleet.cluster).await
 }
 
 async fn connected(world: &World<'_>) -> Result<()> {

@@ -66,6 +66,7 @@ async fn delete_spoke(
     let works = api.list(&WORK, &cluster.at.name).await?;
     let is_forced = build == Build::Current && spoke.annotation(FORCE_DELETE) == Some("true");
     if is_forced {
+        api.patch(&spoke.at, json!({"metadata": {"finalizers": [HUB_CLEANUP]}})).await?;
         for work in &works {
             api.delete(&work.at).await?;
             api.patch(&work.at, json!({"metadata": {"finalizers": null}})).await?;
@@ -86,10 +87,10 @@ async fn delete_spoke(
             return Ok(());
         }
     }
-    if holds(spoke, PREFLIGHT) {
+    if !is_forced && holds(spoke, PREFLIGHT) {
         api.release(spoke, PREFLIGHT).await
-    } else if holds(spoke, SPOKE_CLEANUP) {
-        if is_forced || is_reachable {
+    } else if !is_forced && holds(spoke, SPOKE_CLEANUP) {
+        if is_reachable {
             api.release(spoke, SPOKE_CLEANUP).await
         } else if spoke.condition("/status/conditions", "PivotComplete")["status"] == "True" {
             Ok(())

@@ -268,7 +268,12 @@ fn unfinished(
             return Ok((repaired(read, &repair, job).facts(&blocked.evidence), Progress::UnderWay));
         }
         Judgement::Failing(_) if let Some(repair) = stale() => {
-            return Ok((repaired(read, &repair, job), Progress::UnderWay));
+            let id = &repair.change.id;
+            let summary = format!(
+                "{id} was changed after the uninstaller started, so that still fails with the old credentials"
+            );
+            let cause = repaired(read, &repair, job).retitled(format!("stale {id}"), summary);
+            return Ok((cause, Progress::UnderWay));
         }
         Judgement::Failing(failure) => (
             Cause::new(&FAILING).facts(failure.lines()),

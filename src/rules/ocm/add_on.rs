@@ -48,7 +48,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let mut works = hosted_works(cx)?;
         // The others are deleted only once the hooks are over.
         works.retain(|work| work.is_deleting());
-        if !works.is_empty() && cx.claim(hold) {
+        let is_behind_a_hook =
+            named("hosting-addon-pre-delete").chain(named("addon-pre-delete")).next().is_some();
+        if (is_behind_a_hook && cx.has_cause() || !works.is_empty()) && cx.claim(hold) {
             cx.waits_for(&work::tally(&works), works);
         }
     }

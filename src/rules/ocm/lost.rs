@@ -60,7 +60,7 @@ pub fn prove(hub: &Registration, requests: &Requests, is_uninstalled: bool) -> O
         }
         None => return None,
     };
-    let how = match (is_uninstalled, hub.is_without_access) {
+    let how = match (is_uninstalled, hub.is_refused) {
         (true, _) => How::Unjoined,
         (_, true) => How::ShutOut,
         _ => How::Silent,

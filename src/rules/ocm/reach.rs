@@ -6,7 +6,7 @@ use super::agent::{self, Agent};
 use super::lost::{How, Lost, prove};
 use super::registration::Registration;
 use super::requests::Requests;
-use super::{WORK, WORK_SOURCE, never_joined};
+use super::{MANAGED_CLUSTER, WORK, WORK_SOURCE, never_joined};
 use crate::diagnosis::{
     Cause, ControllerState, Cost, Further, Origin, Premise, Remedy, ReportedController, Rule, Step,
 };
@@ -33,8 +33,9 @@ static RELEASE: Remedy<Lost> = Remedy::new(
     "Release its deleting ManifestWorks and pre-delete hooks. The receipt lists what they had applied.",
 );
 
-pub const IF_IMPORTED: &str = "Importing a cluster of the same name again would delete it.";
-const IF_IT_RETURNS: &str = "If the agent comes back, it deletes it after an hour by default.";
+const IF_IMPORTED: &str = "Importing a cluster of the same name again would delete it.";
+const IF_IT_RETURNS: &str =
+    "If the agent comes back, it deletes it after an hour by default, and so would a new import.";
 
 pub struct Reach {
     cluster: String,
@@ -77,8 +78,11 @@ fn assess(read: &Reader, name: &str) -> Read<Reach> {
     let on_the_hub =
         prove(&hub, &requests, agent.as_ref().is_some_and(|agent| agent.is_uninstalled));
     // An agent that is there may yet reconnect, unless the hub would not have it.
-    let may_return =
-        |lost: &Lost| lost.how == How::Silent && agent.as_ref().is_some_and(Agent::shows_life);
+    let may_return = |lost: &Lost| {
+        lost.how != How::NeverJoined
+            && !hub.is_without_access
+            && agent.as_ref().is_some_and(Agent::shows_life)
+    };
     let trouble = agent.as_ref().and_then(|agent| agent.cause(on_the_hub.is_some()));
     let proved = on_the_hub.filter(|lost| !may_return(lost));
 
@@ -203,19 +207,22 @@ impl Reach {
                     How::Assumed => format!("The agent of {cluster} is assumed gone"),
                     _ => format!("The agent of {cluster} does not answer"),
                 };
-                // The hub lets no agent join a deleting cluster, and gives none its access back.
-                let fix = match how {
-                    How::ShutOut | How::Unjoined if self.is_deleting => None,
+                let cause = Cause::variant(&UNREACHABLE, "", headline);
+                let cause = match how {
+                    // The hub lets no agent join a deleting cluster, and gives none its access back.
+                    How::ShutOut | How::Unjoined if self.is_deleting => cause,
                     How::ShutOut => {
-                        Some("If it is meant to be managed, set spec.hubAcceptsClient to true.")
+                        let accept =
+                            ["--type=merge", "-p", r#"{"spec":{"hubAcceptsClient":true}}"#];
+                        let patch = MANAGED_CLUSTER.id("", cluster).kubectl_with("patch", &accept);
+                        let fix = "If it is meant to be managed, accept it again; its agent then finishes by itself.";
+                        cause.fix_with(fix, patch).only_if("if it is meant to be managed")
                     }
                     How::Unjoined => {
-                        Some("Join the spoke again; its agent then finishes by itself.")
+                        cause.fix("Join the spoke again; its agent then finishes by itself.")
                     }
-                    _ => Some("Reconnect the spoke; its agent then finishes by itself."),
+                    _ => cause.fix("Reconnect the spoke; its agent then finishes by itself."),
                 };
-                let cause =
-                    fix.into_iter().fold(Cause::variant(&UNREACHABLE, "", headline), Cause::fix);
                 cause.permanent().offer(&RELEASE, Ok(lost), summary, vec![step])
             }
         };

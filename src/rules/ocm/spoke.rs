@@ -64,7 +64,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     match managed_cluster(read, spoke)? {
         Some(cluster) => {
             cx.waits_for("its ManagedCluster", [cluster.clone()]);
-            if !cluster.is_deleting() {
+            // Someone may have deleted it by hand. Once it has gone, nothing shows any more that the spoke is lost.
+            if !cluster.is_deleting() || spoke.has_finalizer(SPOKE_CLEANUP) {
                 before_the_unjoin(cx, &cluster, &leftover)?;
             }
         }
@@ -135,7 +136,7 @@ fn before_the_unjoin(cx: &mut RuleContext, cluster: &Obj, klusterlet: &Leftover)
     let must_unjoin = spoke.has_finalizer(SPOKE_CLEANUP);
     if let Some(lost) = reach.lost.clone().filter(|_| must_unjoin || !workloads.is_empty()) {
         let applied: Read<Vec<_>> =
-            works.iter().map(|it| work::applied(read, it, reach::IF_IMPORTED)).collect();
+            works.iter().map(|it| work::applied(read, it, reach.hazard)).collect();
         let leftovers = applied?.concat().into_iter().chain([klusterlet.clone()]).collect();
         let cause = reach
             .with_agent(Cause::new(&LOST))
@@ -154,7 +155,9 @@ fn before_the_unjoin(cx: &mut RuleContext, cluster: &Obj, klusterlet: &Leftover)
         };
         let cause = cause.with_related([cluster.id.clone()]).documented_fix();
         // Deleted by hand, each can then be released at a lower cost.
-        let manual = workloads.iter().filter(|it| work::origin(it) == WorkOrigin::Manual);
+        let manual = workloads
+            .iter()
+            .filter(|it| work::origin(it) == WorkOrigin::Manual && !cluster.is_deleting());
         let cause = manual.fold(cause, |cause, it| {
             cause
                 .with_related([it.id.clone()])
@@ -165,6 +168,9 @@ fn before_the_unjoin(cx: &mut RuleContext, cluster: &Obj, klusterlet: &Leftover)
                 .destroying("its workloads, if the cluster comes back")
         });
         cx.report(force_delete(cause, lost, spoke, &works, leftovers));
+        return Ok(());
+    }
+    if cluster.is_deleting() {
         return Ok(());
     }
 

@@ -103,3 +103,21 @@ variants:
     assumeGone: [clusters-otter/capi-provider]
     causes: [controller/down]
     withholds: [capi/orphaned-hook orphan]
+  the provider holds its Lease for two minutes of each crash loop, and logs more errors as it stops:
+    objects:
+      Deployment clusters-otter/capi-provider:
+        state: running
+        log: |
+          E0302 11:58:00.000000 1 main.go:1] "problem running manager" err="timed out waiting for cache to be synced"
+          E0302 11:58:00.000100 1 internal.go:1] "error received after stop sequence was engaged" err="leader election lost"
+      Lease clusters-otter/7605f49b.agent-install.openshift.io: {spec: {renewTime: 1s ago, leaseDurationSeconds: 15}}
+      Pod clusters-otter/capi-provider-5d9-x2k:
+        status:
+          containerStatuses:
+            - name: manager
+              ready: true
+              restartCount: 5
+              state: {running: {startedAt: 65s ago}}
+              lastState: {terminated: {exitCode: 1, startedAt: 4m ago, finishedAt: 2m ago}}
+    causes: [controller/down]
+    withholds: [capi/orphaned-hook orphan]

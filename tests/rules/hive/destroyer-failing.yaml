@@ -142,3 +142,17 @@ variants:
       Secret fleet/aws-creds: {metadata: {creationTimestamp: 1m ago}}
     causes: [hive/deprovisioning]
     withholds: [hive/destroyer-failing orphan]
+  it keeps crashing, and is up for a moment:
+    objects:
+      Pod fleet/lynx-uninstall-x2k:
+        status:
+          containerStatuses:
+            - name: deprovision
+              ready: true
+              restartCount: 9
+              state: {running: {startedAt: 1s ago}}
+              lastState: {terminated: {exitCode: 1, startedAt: 5m ago, finishedAt: 5m ago}}
+        log: |
+          time="2026-03-02T11:55:00Z" level=fatal msg="destroyer returned an error" error="RESPONSE 403: AuthorizationFailed"
+    causes: [hive/destroyer-failing]
+    applies: [hive/destroyer-failing orphan]

@@ -39,3 +39,8 @@ variants:
       ManagedClusterAddOn edge/backup: {deleting: 1s, status: {configReferences: null}}
       ManifestWork edge/addon-backup-pre-delete: null
     causes: [ocm/pre-delete-hook]
+  a hosted add-on's works are deleted only after its slow hook:
+    objects:
+      ManagedClusterAddOn edge/backup:
+        finalizers: [addon.open-cluster-management.io/addon-pre-delete, addon.open-cluster-management.io/hosting-manifests-cleanup]
+    causes: [ocm/pre-delete-hook]

@@ -62,3 +62,14 @@ variants:
       ManagedClusterAddOn edge/backup: null
       RoleBinding edge/work: *held
     causes: [ocm/manual-works]
+  the hub refuses a cluster that stays, and its agent has stopped answering:
+    ask: ManifestWork edge/billing
+    objects:
+      ManagedCluster edge:
+        deleting: "no"
+        spec: {hubAcceptsClient: false}
+        conditions: {ManagedClusterJoined: "True"}
+      RoleBinding edge/open-cluster-management:managedcluster:edge:work: {deleting: 3h5m, finalizers: [cluster.open-cluster-management.io/manifest-work-cleanup]}
+      ManifestWork edge/billing: {deleting: 1h, finalizers: [cluster.open-cluster-management.io/manifest-work-cleanup]}
+    causes: [ocm/unreachable]
+    applies: [ocm/unreachable orphan]

@@ -22,3 +22,9 @@ variants:
           CleanupFailed: "True ReconcileSuccess for 59m: failed to unjoin spoke cluster edge: exit status 1: dial tcp: lookup edge.example.com: no such host"
     causes: [ocm/spoke-lost]
     applies: [ocm/spoke-lost disrupt]
+  its ManagedCluster was deleted by hand first, and would take the proof with it:
+    objects:
+      ManagedCluster edge: {deleting: 2h}
+      ManifestWork edge/billing: {deleting: 2h}
+    causes: [ocm/spoke-lost, ocm/unreachable]
+    applies: [ocm/spoke-lost disrupt, ocm/unreachable orphan]

@@ -2,13 +2,14 @@
 
 use super::{AZURE_CLUSTER, AZURE_MACHINE, Inventory, PROVIDER_SOURCE, WITH_CREDENTIALS};
 use crate::cloud::Provider;
-use crate::diagnosis::{Cause, Cost, Remedy, ReportedError, Rule, RuleContext, Step};
+use crate::diagnosis::{Cause, Cost, Outlook, Remedy, ReportedError, Rule, RuleContext, Step};
 use crate::evidence;
 use crate::messages::{Doubt, Failing, Judgement, Message, Timeline, Topic};
 use crate::model::Obj;
 use crate::read::{Read, Reader};
 use crate::rules::cluster_api::{controllers, infrastructure};
 use crate::rules::support::{Check, Kinds, Phase, controller};
+use crate::text::duration::between;
 
 pub static CHECK: Check = Check {
     kinds: Kinds::Only(&[&AZURE_MACHINE, &AZURE_CLUSTER]),
@@ -47,7 +48,7 @@ static DELETING: Rule = Rule {
     id: "azure/deleting",
     title: "Azure has accepted the delete, which is still running",
     explanation: "The provider has a `DELETE` in `status.longRunningOperationStates`. The Events and conditions of an \
-                  earlier failure stay, and say nothing about now.",
+                  earlier failure stay, and say nothing about now. It counts as progress for an hour.",
     fixes: &["Wait: the provider goes on once Azure has finished."],
     remedies: &[],
     reference: PROVIDER_SOURCE,
@@ -62,6 +63,8 @@ static AHEAD: Rule = Rule {
     reference: PROVIDER_SOURCE,
 };
 
+/// A resource group can take Azure this long.
+const LONGEST_USUAL_DELETE: std::time::Duration = std::time::Duration::from_hours(1);
 const DELETE_EVENTS: [&str; 2] = ["Error deleting AzureMachine", "ClusterReconcilerDeleteFailed"];
 /// On the AzureCluster, when credentials cannot even be built.
 const SCOPE_EVENT: &str = "Error creating the cluster scope";
@@ -154,7 +157,15 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     } else if let Judgement::Repaired(repair) = &judgement {
         controller::repaired(cx, &provider, repair)
     } else if messages.is_empty() {
+        let accepted = object.conditions().iter().filter_map(|it| it.last_transition_time).max();
+        let is_usual =
+            accepted.is_some_and(|time| between(time, read.now()) < LONGEST_USUAL_DELETE);
         Cause::new(&DELETING)
+            .outlook(if is_usual && provider.is_running() {
+                Outlook::Temporary
+            } else {
+                Outlook::Undetermined
+            })
             .progressed_at(evidence::last_success(object))
             .fact(format!("{} has a DELETE in status.longRunningOperationStates", object.id.kind))
             .documented_fix()
