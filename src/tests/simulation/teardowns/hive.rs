@@ -28,6 +28,12 @@ fn secret(cluster: &str) -> ObjectId {
     id("Secret", NAMESPACE, &format!("{cluster}-credentials"))
 }
 
+fn labels(cluster: &str) -> String {
+    format!(
+        "labels: {{hive.openshift.io/uninstall: 'true', hive.openshift.io/cluster-deployment-name: {cluster}}}"
+    )
+}
+
 impl Hive {
     pub fn new(store: &mut Store, shape: &Shape) -> Self {
         store.draw("HiveConfig hive: {}");
@@ -61,10 +67,6 @@ ClusterDeployment {NAMESPACE}/{name}:
         let name = &deployment.name;
         let request = id("ClusterDeprovision", NAMESPACE, name);
         let job = id("Job", NAMESPACE, &format!("{name}-uninstall"));
-        let labels = format!(
-            "labels: {{hive.openshift.io/uninstall: 'true', hive.openshift.io/cluster-deployment-name: {name}}}"
-        );
-        let pod = id("Pod", NAMESPACE, &format!("{name}-uninstall-x2k"));
         if *store.field(deployment, "/spec/preserveOnDelete") == true
             || *store.field(&request, "/status/completed") == true
         {
@@ -72,18 +74,25 @@ ClusterDeployment {NAMESPACE}/{name}:
         } else if !store.has(&request) {
             store.create(&request, &format!("{{owners: [ClusterDeployment {name}]}}"));
         } else if !store.has(&job) {
-            store.delete(&pod);
-            store.create(&job, &format!("{{{labels}, owners: [ClusterDeprovision {name}]}}"));
+            store.create(
+                &job,
+                &format!("{{{}, owners: [ClusterDeprovision {name}]}}", labels(name)),
+            );
         } else if store.condition(&job, "Complete")["status"] == "True" {
             store.set_status(&request, json!({"completed": true}));
-        } else {
-            // The Pod keeps the keys that it started with.
-            let keys = store.field(&secret(name), "/metadata/generation");
+        }
+    }
+
+    /// This is Kubernetes' part. The Pod keeps the keys that it started with.
+    fn start_pod(store: &mut Store, name: &str) {
+        let (job, keys) =
+            (format!("{name}-uninstall"), store.field(&secret(name), "/metadata/generation"));
+        if store.has(&id("Job", NAMESPACE, &job)) {
             let sketch = format!(
-                "{{{labels}, owners: [Job {}], log: '', spec: {{nodeName: node-1, keys: {keys}}}, conditions: {{Ready: 'True for 0s'}}}}",
-                job.name
+                "{{{}, owners: [Job {job}], log: '', spec: {{nodeName: node-1, keys: {keys}}}, conditions: {{Ready: 'True for 0s'}}}}",
+                labels(name)
             );
-            store.create(&pod, &sketch);
+            store.create(&id("Pod", NAMESPACE, &format!("{job}-x2k")), &sketch);
         }
     }
 
@@ -129,6 +138,7 @@ impl System for Hive {
     }
 
     fn pass(&mut self, store: &mut Store) {
+        [OWN, NEIGHBOUR].into_iter().for_each(|name| Self::start_pod(store, name));
         if self.controllers.runs(store) {
             for deployment in store.deleting("ClusterDeployment", NAMESPACE) {
                 Self::deprovision(store, &deployment);
@@ -161,7 +171,10 @@ impl System for Hive {
 
     fn expected(&self, _: &Store, fault: Fault) -> Expected {
         match fault {
-            Fault::CrashLoop => Expected::crash(&self.controllers),
+            Fault::CrashLoop => Expected {
+                rules: &["controller/down", "hive/uninstalled"],
+                ..Expected::crash(&self.controllers)
+            },
             Fault::Uninstalled => Expected::cause(&["controller/gone", "hive/uninstalled"], "Hive"),
             _ => Expected::cause(&["hive/destroyer-failing"], "UnauthorizedOperation"),
         }

@@ -242,7 +242,16 @@ ManifestWork {name}/addon-backup-deploy-0: {{metadata: {{generation: 1}}, owners
                     "ReconcileSuccess",
                     "Waiting for addon ManifestWorks cleanup",
                 ),
-                false => store.release(spoke, PREFLIGHT),
+                false => {
+                    store.report(
+                        spoke,
+                        "AddonsConfigured",
+                        false,
+                        "ReconcileSuccess",
+                        "AddonsConfigured",
+                    );
+                    store.release(spoke, PREFLIGHT);
+                }
             }
         } else if !store.holds(spoke, SPOKE_CLEANUP) {
             if !store.delete(&cluster(OWN)) {
@@ -318,7 +327,7 @@ impl System for Hub {
                     "lost or only slow",
                 )
             },
-            _ => Expected::cause(&["ocm/unreachable", "ocm/spoke-lost"], AVAILABLE),
+            _ => Expected::cause(&["ocm/unreachable", "ocm/spoke-lost"], "Reconnect the spoke"),
         }
     }
 }
