@@ -73,7 +73,7 @@
 - {file: ocm-hive/ocm-healthy-spoke, ask: -A, causes: []}
 - {file: ocm-hive/ocm-reachable-work-stuck-hub, ask: manifestwork/orders-db, causes: [ocm/work-deleting], says: [db-settings], never: [app-settings]}
 - {file: ocm-hive/ocm-reachable-work-stuck-spoke, ask: appliedmanifestworks, causes: [controller/not-found], says: [db.example.test/final-backup], never: [applied-manifest-work-cleanup]}
-- {file: ocm-hive/ocm-false-unreachable-hub, ask: managedcluster/edge-3, causes: [ocm/work-deleting], says: [That silence proves nothing]}
+- {file: ocm-hive/ocm-false-unreachable-hub, ask: managedcluster/edge-3, causes: [ocm/work-deleting], says: [that silence proves nothing]}
 - {file: ocm-hive/ocm-false-unreachable-spoke, ask: -A, causes: [controller/not-found], says: [db.example.test/final-backup], never: [applied-manifest-work-cleanup]}
 - {file: ocm-hive/ocm-slow-hook-1-hub, ask: managedcluster/edge-1, causes: [ocm/pre-delete-hook], says: [backup-agent-cleanup]}
 - {file: ocm-hive/ocm-slow-hook-2-hub, ask: managedcluster/edge-1, causes: [ocm/pre-delete-hook], says: [backup-agent-cleanup], never: [--finalizer]}
