@@ -269,7 +269,8 @@ fn unseen(
     } else {
         errors.inconclusive().reports
     };
-    let said = Inconclusive { reports, is_missing, ..errors.inconclusive() };
+    let are_waits_known = cx.are_waits_known(hold);
+    let said = Inconclusive { reports, is_missing, are_waits_known, ..errors.inconclusive() };
 
     let cause = if errors.is_recent {
         errors.explain(cx.read, object, cause)
