@@ -337,9 +337,7 @@ pub fn judge(mut findings: Findings, vouched: &[WorkloadName]) -> Controller {
     controller.is_out_of_action = is_out_of_action;
     let is_named = findings.name.as_ref().is_some_and(|name| vouched.contains(name));
     // One that runs between two crashes keeps the name that was vouched for, and gets no write until it is down again.
-    controller.name = findings.name.filter(|_| {
-        is_out_of_action || is_between_crashes && (is_named || state == State::Crashing)
-    });
+    controller.name = findings.name.filter(|_| is_out_of_action || is_between_crashes && is_named);
     if is_named && is_out_of_action {
         let doubt = against.first().map(|doubt| format!(" ({doubt})")).unwrap_or_default();
         controller.vouched_despite = Some(format!("{}{doubt}", controller.predicate()));

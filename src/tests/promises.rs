@@ -28,6 +28,7 @@ pub async fn check(case: &Case) -> String {
     let lost = clean.losses.iter().chain(&clean.preflight.losses).map(|it| it.object.to_string());
     assert_eq!(BTreeSet::from_iter(lost), case.expected().destroys, "\n{transcript}");
     one_id_has_one_summary(&clean);
+    only_the_user_vouches(&clean, &harness);
     each_delete_says_what_it_destroys(&clean);
     each_conditional_write_has_its_condition(&clean);
     let causes = clean.current_causes().len() + clean.preflight_causes().len();
@@ -168,6 +169,13 @@ async fn no_age_is_needed_at_zero(harness: &Harness, live: &Live) {
         crate::diagnosis::diagnose(&snapshot, &harness.query, &harness.rules, Duration::ZERO);
     for planned in steps(&at_once.await.unwrap()).values() {
         assert_eq!(planned.readiness.wait(), None, "{}", planned.step.describe());
+    }
+}
+
+fn only_the_user_vouches(diagnosis: &Diagnosis, harness: &Harness) {
+    let causes = diagnosis.graph.nodes.iter().flat_map(|node| &node.causes);
+    for name in causes.filter_map(|cause| cause.controller.as_ref()?.assumed_gone.as_ref()) {
+        assert!(harness.assumed_gone.contains(name), "nobody has vouched that {name} is gone");
     }
 }
 
