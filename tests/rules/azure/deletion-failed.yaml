@@ -78,3 +78,17 @@ variants:
         warnings: ["Error creating the cluster scope for 3m: Unable to fetch ClientSecret: secrets \"heron\" not found"]
     causes: [azure/deletion-failed]
     applies: [azure/deletion-failed orphan]
+  an accepted delete has run for half an hour:
+    objects:
+      AzureMachine fleet/vm:
+        conditions: {VMRunning: "False Deleting for 30m: virtualmachine deleting"}
+        status: {longRunningOperationStates: [{type: DELETE}]}
+    causes: [azure/deleting]
+    withholds: [azure/deletion-failed orphan]
+  an accepted delete has run for an hour:
+    objects:
+      AzureMachine fleet/vm:
+        conditions: {VMRunning: "False Deleting for 1h: virtualmachine deleting"}
+        status: {longRunningOperationStates: [{type: DELETE}]}
+    causes: [azure/deleting]
+    withholds: [azure/deletion-failed orphan]
