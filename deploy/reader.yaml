@@ -63,6 +63,10 @@ rules:
       - work.open-cluster-management.io
     resources: ["*"]
     verbs: [list, watch]
+  # deploy/remedy.yaml may release these types of the catalog.
+  - apiGroups: [keda.sh, acme.cert-manager.io, kafka.strimzi.io]
+    resources: [scaledobjects, scaledjobs, triggerauthentications, clustertriggerauthentications, challenges, kafkatopics]
+    verbs: [list, watch]
   # A request to a package manager or a GitOps tool shows that a controller may come back.
   - apiGroups:
       - argoproj.io

@@ -33,7 +33,17 @@ rules:
   - apiGroups: [work.open-cluster-management.io]
     resources: [manifestworks]
     verbs: [patch]
-  # The nudge.
+  # These are from the catalog. Its other types, such as HelmReleases, let whoever may patch them run anything.
+  - apiGroups: [keda.sh]
+    resources: [scaledobjects, triggerauthentications, clustertriggerauthentications]
+    verbs: [patch]
+  - apiGroups: [acme.cert-manager.io]
+    resources: [challenges]
+    verbs: [patch]
+  - apiGroups: [kafka.strimzi.io]
+    resources: [kafkatopics]
+    verbs: [patch]
+  # A change to a namespace has Kubernetes look at it again.
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [patch]

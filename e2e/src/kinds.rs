@@ -183,6 +183,7 @@ pub static RESOURCE_GROUP: Kind =
     kind("resources.azure.com", "v1api20200601", "ResourceGroup", "resourcegroups");
 pub static PUBSUB_TOPIC: Kind =
     kind("pubsub.cnrm.cloud.google.com", "v1beta1", "PubSubTopic", "pubsubtopics");
+pub static SCALED_OBJECT: Kind = kind("keda.sh", "v1alpha1", "ScaledObject", "scaledobjects");
 pub static CEPH_CLUSTER: Kind = kind("ceph.rook.io", "v1", "CephCluster", "cephclusters");
 
 /// Those that need a CRD.
@@ -234,6 +235,7 @@ pub static CUSTOM: &[&Kind] = &[
     &RESOURCE_GROUP,
     &PUBSUB_TOPIC,
     &CEPH_CLUSTER,
+    &SCALED_OBJECT,
 ];
 
 #[derive(Clone, Debug, PartialEq)]

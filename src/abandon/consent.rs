@@ -1,14 +1,14 @@
 //! What the user has agreed to.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
-use indexmap::IndexMap;
+use jiff::Timestamp;
 
 use super::reviewed::Reviewed;
-use super::step::{Exclusion, Planned, subject_of_vouching};
-use crate::diagnosis::{Cause, Cost, Diagnosis, Grant, Hold, Node, Origin, StepId};
-use crate::model::WorkloadName;
+use super::step::{Exclusion, Planned, Word};
+use crate::diagnosis::{Cause, Cost, Diagnosis, Grant, Hold, Node, Query, Request, StepId, Thing};
+use crate::model::{Obj, WorkloadName};
 use crate::text;
 
 #[derive(Default)]
@@ -19,42 +19,42 @@ pub struct Consent {
     pub assumed_gone: BTreeSet<WorkloadName>,
     /// With none, every rule is chosen.
     pub rules: BTreeSet<String>,
+    /// `--left-by` keeps the run to these things of one project.
+    pub only: Option<BTreeSet<Thing>>,
     pub max_objects: Option<usize>,
+    /// A person will answer, and the answer stands in for `--stuck-after`.
+    pub is_attended: bool,
     pub(super) reviewed: Option<Reviewed>,
     /// The steps confirmed at a prompt. `None` under `--yes`.
-    confirmed: Option<BTreeSet<(StepId, Cost)>>,
-    /// Each cause gets its own question, those that need vouching for included.
-    asks_by_cause: bool,
+    confirmed: Option<BTreeMap<(StepId, Cost), Shown>>,
+    /// The plan has the last resorts too, so that the one question covers them.
+    proposes: bool,
     /// These are assumed gone only so that the user can be shown what that would do.
     proposed: BTreeSet<WorkloadName>,
-    skipped: BTreeSet<Origin>,
+    /// The steps so far have had their effect, and the chain has stood still since.
+    pub(super) has_stood_still: bool,
 }
 
-/// Steps that get one answer.
-pub struct Question<'a> {
-    pub steps: Vec<&'a Planned>,
-    /// What the user would vouch for by agreeing, where no flag has done so.
-    pub vouches_for: Option<String>,
-    /// It counts from 1.
-    pub number: usize,
-    pub out_of: usize,
+/// This is what the user was told of a step.
+struct Shown {
+    word: Option<Word>,
+    /// The state that it rests on had held since this time at the latest.
+    since: Timestamp,
 }
 
 impl Consent {
     pub fn new(allowed: impl IntoIterator<Item = Cost>, yes: bool) -> Self {
         Self {
             allowed: allowed.into_iter().chain([Cost::None]).collect(),
-            confirmed: (!yes).then(BTreeSet::new),
+            confirmed: (!yes).then(BTreeMap::new),
             ..Self::default()
         }
     }
 
-    /// This is for a terminal and no flags, where the answers grant what is shown.
-    pub fn cause_by_cause() -> Self {
-        Self {
-            asks_by_cause: true,
-            ..Self::new([Cost::Orphan, Cost::Disrupt, Cost::Webhook], false)
-        }
+    /// This is for a terminal and no flags, where the answer grants all that is shown.
+    pub fn at_a_terminal() -> Self {
+        let all = Self::new([Cost::Orphan, Cost::Disrupt, Cost::Webhook], false);
+        Self { proposes: true, is_attended: true, ..all }
     }
 
     /// Vouches for a hold on every object in the chain that has it now, deleting or not yet.
@@ -87,42 +87,40 @@ impl Consent {
         Ok(())
     }
 
+    /// Returns the question that diagnoses these very targets again.
+    pub fn query_for(&self, targets: &[Obj]) -> Query {
+        let requests = targets.iter().map(|it| Request::for_this_one(it)).collect();
+        match &self.only {
+            Some(things) => Query::LeftBy(requests, things.clone()),
+            None => Query::Objects(requests),
+        }
+    }
+
     /// The controllers that a diagnosis is to take as gone.
     pub fn assumptions(&self) -> BTreeSet<WorkloadName> {
         &self.assumed_gone | &self.proposed
     }
 
-    /// Takes up the last resorts, to ask about them, and tells whether there is a new one.
-    /// A controller that runs may be waiting for another object, so it is overruled only once nothing else is left to do.
-    pub(super) fn propose(&mut self, diagnosis: &Diagnosis, is_at_a_standstill: bool) -> bool {
-        let nodes =
-            || diagnosis.graph.nodes.iter().filter(|node| self.asks_by_cause && !node.is_inferred);
-        let runs = |node: &Node, grant: &Grant| {
-            grant.named.iter().any(|hold| node.running_controller(hold).is_some())
-        };
-        let has_other_work = nodes().any(|node| {
-            node.current_causes().any(|cause| cause.remedy().is_some())
-                || node.last_resorts().any(|(_, grant)| !runs(node, grant))
-        });
-        let (mut workloads, mut holds) = (Vec::new(), Vec::new());
-        for node in nodes() {
-            for (_, grant) in node
-                .last_resorts()
-                .filter(|(_, grant)| is_at_a_standstill || !has_other_work || !runs(node, grant))
-            {
-                let is_open = |workload: &&WorkloadName| {
-                    !self.skipped.contains(&subject_of_vouching(workload))
-                };
-                workloads.extend(grant.assumed_gone.iter().filter(is_open).cloned());
-                holds.extend(
-                    grant.named.iter().map(|hold| (node.object.meta.uid.clone(), hold.clone())),
-                );
-            }
-        }
-        let known = self.proposed.len() + self.named.len();
-        self.proposed.extend(workloads);
-        self.named.extend(holds);
-        self.proposed.len() + self.named.len() > known
+    /// Returns the last resorts on this object that the user is to be asked about.
+    pub(super) fn last_resorts<'a>(
+        &self,
+        node: &'a Node,
+    ) -> impl Iterator<Item = (&'a Cause, &'a Grant)> {
+        node.last_resorts().filter(|(cause, _)| self.proposes && self.is_about(cause))
+    }
+
+    /// Assumes what the last resorts would have the user vouch for, and tells whether any of that is new.
+    pub(super) fn propose(&mut self, diagnosis: &Diagnosis) -> bool {
+        let grants = diagnosis.graph.nodes.iter().flat_map(|node| self.last_resorts(node));
+        let names = BTreeSet::from_iter(grants.flat_map(|(_, grant)| grant.assumed_gone.clone()));
+        let is_new = !names.is_subset(&self.assumptions());
+        self.proposed.extend(names);
+        is_new
+    }
+
+    /// `--left-by` leaves the causes of every other project alone.
+    pub(super) fn is_about(&self, cause: &Cause) -> bool {
+        self.only.as_ref().is_none_or(|things| cause.is_among(things))
     }
 
     /// Tells whether a diagnosis may have rested on a proposal that the user has not accepted.
@@ -140,10 +138,8 @@ impl Consent {
             || cause.is_some_and(|it| it.is_chosen_by(&self.rules));
         if !self.reviewed.as_ref().is_none_or(|reviewed| reviewed.permits(planned)) {
             Some(Exclusion::NotInPlan)
-        } else if !is_chosen {
-            Some(Exclusion::OtherRule)
         } else {
-            self.skipped.contains(&planned.subject()).then_some(Exclusion::Skipped)
+            (!is_chosen).then_some(Exclusion::OtherRule)
         }
     }
 
@@ -153,44 +149,28 @@ impl Consent {
         holds
     }
 
-    pub(super) fn questions<'a>(
-        &self,
-        granted: impl Iterator<Item = &'a Planned>,
-    ) -> Vec<Question<'a>> {
-        let mut by_subject = IndexMap::<_, Vec<_>>::new();
-        for planned in granted.filter(|it| !(self.asks_by_cause && self.has_confirmed(it))) {
-            by_subject
-                .entry(self.asks_by_cause.then(|| planned.subject()))
-                .or_default()
-                .push(planned);
-        }
-        let out_of = by_subject.len();
-        let question = |(steps, number): (Vec<&'a Planned>, usize)| {
-            let vouches_for = match (steps[0].vouched(), &steps[0].origin) {
-                _ if !self.asks_by_cause => None,
-                (Some(workload), _) => Some(workload.to_string()),
-                (None, Origin::Named(hold)) => Some(text::printable(hold.short_name())),
-                (None, _) => None,
-            };
-            Question { steps, vouches_for, number, out_of }
-        };
-        by_subject.into_values().zip(1..).map(question).collect()
-    }
-
-    pub(super) fn confirm(&mut self, question: &Question) {
-        self.assumed_gone.extend(question.steps.iter().filter_map(|it| it.vouched().cloned()));
-        if let Some(confirmed) = &mut self.confirmed {
-            confirmed
-                .extend(question.steps.iter().map(|planned| (planned.step.id(), planned.cost)));
+    /// The user has agreed to these steps, as they stood at that time.
+    pub(super) fn confirm<'a>(&mut self, steps: impl Iterator<Item = &'a Planned>, now: Timestamp) {
+        for planned in steps {
+            self.assumed_gone.extend(planned.vouched().cloned());
+            if let Some(confirmed) = &mut self.confirmed {
+                let since = planned.restarted().map_or(now, |it| it.max(now));
+                confirmed.insert(
+                    (planned.step.id(), planned.cost),
+                    Shown { word: planned.word(), since },
+                );
+            }
         }
     }
 
-    pub(super) fn skip(&mut self, question: &Question) {
-        self.skipped.extend(question.steps.iter().map(|planned| planned.subject()));
-    }
-
+    /// An answer holds while the step takes no other word, and its state has not begun anew.
     pub(super) fn has_confirmed(&self, planned: &Planned) -> bool {
-        let is_shown = |shown: &BTreeSet<_>| shown.contains(&(planned.step.id(), planned.cost));
-        planned.is_nudge() || self.confirmed.as_ref().is_none_or(is_shown)
+        let Some(confirmed) = self.confirmed.as_ref().filter(|_| !planned.is_nudge()) else {
+            return true;
+        };
+        confirmed.get(&(planned.step.id(), planned.cost)).is_some_and(|shown| {
+            planned.word().is_none_or(|word| Some(word) == shown.word)
+                && (planned.early_by.is_none() || planned.restarted() <= Some(shown.since))
+        })
     }
 }

@@ -8,14 +8,14 @@ use tokio::time::Instant;
 
 use super::backup::Backup;
 use super::consent::Consent;
-use super::host::{Activity, Answer, Host};
+use super::host::{Activity, Host};
 use super::plan::Plan;
 use super::receipt::Receipt;
 use super::receipt_file::ReceiptFile;
 use super::step::Planned;
 use super::summary::{Ending, Summary};
 use super::wave::{Waves, Written};
-use crate::diagnosis::{Diagnosis, History, Outlook, Premise, Presence, Query, Request};
+use crate::diagnosis::{Cause, Diagnosis, History, Outlook, Premise};
 use crate::model::Obj;
 use crate::source::Live;
 use crate::text::duration;
@@ -35,7 +35,7 @@ pub struct Limits {
 pub struct Executor<'a, H> {
     pub host: &'a H,
     pub live: &'a mut Live,
-    /// All deleting. No other object joins them later.
+    /// Each is deleting, or is what an uninstall has left. No other object joins them later.
     pub targets: &'a [Obj],
     pub consent: &'a mut Consent,
     pub backup: Option<&'a mut Backup>,
@@ -61,12 +61,36 @@ impl<H: Host> Executor<'_, H> {
         Plan::new(self.diagnosis, self.consent, receipt, &self.history)
     }
 
-    /// Adds the last resorts to the plan, where the user is to be asked about each cause.
+    /// Adds the last resorts to the plan, where the user is to be asked about them. One may uncover another.
     pub async fn propose(&mut self) -> Result<()> {
-        if self.consent.propose(self.diagnosis, false) && !self.consent.assumptions().is_empty() {
-            self.diagnose_again(&mut Poller::new(self.live)).await?;
-        }
+        while self.consent.propose(self.diagnosis)
+            && self.diagnose_again(&mut Poller::new(self.live)).await?
+        {}
         Ok(())
+    }
+
+    /// Writes nothing. It diagnoses again while the API server turns reads away and no step can start.
+    pub async fn wait_until_read(&mut self, receipt: &Receipt) -> Result<Option<Ending>> {
+        let (end, mut poller) = (Instant::now() + self.limits.timeout, Poller::new(self.live));
+        loop {
+            let (plan, remaining) =
+                (self.plan(receipt), end.saturating_duration_since(Instant::now()));
+            if self.diagnosis.is_all_gone() {
+                return Ok(Some(Ending::Gone));
+            }
+            if plan.can_start() || !self.diagnosis.may_see_more_later() {
+                return Ok(None);
+            }
+            if remaining.is_zero() {
+                return Ok(Some(Ending::TimedOut));
+            }
+            self.note(&mut poller, &plan);
+            self.rest(&mut poller, remaining).await;
+            if !self.diagnose_again(&mut poller).await? {
+                return Ok(Some(Ending::Interrupted));
+            }
+            self.propose().await?;
+        }
     }
 
     /// So that the closing report assumes nothing that the user has not said.
@@ -105,7 +129,7 @@ impl<H: Host> Executor<'_, H> {
 
     pub async fn run(&mut self, file: &mut ReceiptFile, summary: &mut Summary) -> Result<Ending> {
         file.lock()?;
-        let (waves, poller) = (Waves::new(self.limits.when_stuck), Poller::new(self.live));
+        let (waves, poller) = (Waves::default(), Poller::new(self.live));
         let mut run = Run { file, summary, waves, poller, started: None };
         loop {
             if self.diagnosis.is_all_gone() {
@@ -166,20 +190,12 @@ impl<H: Host> Executor<'_, H> {
         if has_started {
             self.host.show_plan(self.live, self.diagnosis, plan)?;
         }
-        let mut agrees = false;
-        for question in self.consent.questions(plan.granted()) {
-            match self.interrupt.or(self.host.ask(self.diagnosis, &question)).await {
-                Some(Answer::Yes) => {
-                    self.consent.confirm(&question);
-                    agrees = true;
-                }
-                Some(Answer::Skip) => self.consent.skip(&question),
-                Some(Answer::Stop) | None => return Ok(Some(Ending::Declined { has_started })),
-            }
+        if self.interrupt.or(self.host.ask(self.diagnosis, plan)).await != Some(true) {
+            return Ok(Some(Ending::Declined { has_started }));
         }
+        self.consent.confirm(plan.granted(), plan.now);
         self.consent.withdraw_proposals();
-        let has_work = agrees || has_started;
-        Ok((!has_work).then_some(Ending::Declined { has_started }))
+        Ok(None)
     }
 
     async fn wait(&mut self, plan: &Plan, run: &mut Run<'_>) -> Option<Ending> {
@@ -197,7 +213,9 @@ impl<H: Host> Executor<'_, H> {
         run.started.get_or_insert_with(Instant::now);
         let remaining = self.remaining(run);
         if run.poller.unchanged_for() >= DEAD_END_TIMEOUT {
-            if self.consent.propose(self.diagnosis, true) {
+            let is_the_first_time = !std::mem::replace(&mut self.consent.has_stood_still, true);
+            let has_later_steps = plan.granted().any(|it| it.is_named() && it.controller_runs);
+            if self.consent.propose(self.diagnosis) || is_the_first_time && has_later_steps {
                 return None;
             }
             if self.is_at_a_dead_end(plan, run) {
@@ -306,7 +324,7 @@ impl<H: Host> Executor<'_, H> {
         targets: &[Obj],
         poller: &mut Poller,
     ) -> Result<Option<Diagnosis>> {
-        let query = Query::Objects(targets.iter().map(|it| Request::for_this_one(it)).collect());
+        let query = self.consent.query_for(targets);
         let fresh = self.interrupt.or(async {
             poller.prepare(self.live).await;
             self.host.diagnose(self.live, &query, self.consent.assumptions()).await
@@ -325,15 +343,20 @@ impl<H: Host> Executor<'_, H> {
     fn is_at_a_dead_end(&self, plan: &Plan, run: &Run) -> bool {
         let becomes_ready =
             |it: &Planned| it.readiness.wait().is_some_and(|wait| wait < self.remaining(run));
-        let is_unread =
-            self.diagnosis.targets.iter().any(|it| matches!(it.presence, Presence::Unreadable));
+        let is_unread = self.diagnosis.may_see_more_later();
         let is_retried = plan.ready().any(|it| run.waves.will_retry(it) == Some(true));
         if self.limits.when_stuck || is_unread || is_retried || plan.steps.iter().any(becomes_ready)
         {
             return false;
         }
         let exhausted = plan.ready().filter(|it| run.waves.will_retry(it) == Some(false));
-        let permanent = plan.unanswered.iter().filter(|(_, it)| it.outlook == Outlook::Permanent);
+        // A controller that runs may finish because of what this run has written.
+        let stays = |cause: &Cause| {
+            cause.outlook == Outlook::Permanent
+                || cause.is_at_a_standstill()
+                    && (!cause.has_live_owner() || run.summary.steps.is_empty())
+        };
+        let permanent = plan.unanswered.iter().filter(|(_, cause)| stays(cause));
         let held: BTreeSet<_> = exhausted
             .flat_map(|it| &it.targets)
             .chain(permanent.map(|(target, _)| target))

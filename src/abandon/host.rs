@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::consent::Question;
 use super::plan::Plan;
 use super::receipt::Entry;
 use super::step::Planned;
@@ -23,8 +22,8 @@ pub trait Host {
 
     fn show_plan(&self, live: &Live, diagnosis: &Diagnosis, plan: &Plan) -> Result<()>;
 
-    /// The user has the whole plan before them.
-    async fn ask(&self, diagnosis: &Diagnosis, question: &Question<'_>) -> Answer;
+    /// Returns whether the user, who has the whole plan before them, agrees to it.
+    async fn ask(&self, diagnosis: &Diagnosis, plan: &Plan) -> bool;
 
     /// Shows the activity until the result is dropped.
     fn busy(&self, activity: Activity) -> impl Sized;
@@ -33,14 +32,6 @@ pub trait Host {
     fn waiting_on(&self, diagnosis: &Diagnosis, wait: Option<Duration>);
 
     fn wrote(&self, wave: &[Planned], entries: &[Entry]);
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Answer {
-    Yes,
-    /// Leave this cause, and go on to the next.
-    Skip,
-    Stop,
 }
 
 pub enum Activity<'a> {

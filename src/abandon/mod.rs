@@ -20,9 +20,9 @@ mod wave;
 mod write;
 
 pub use backup::Backup;
-pub use consent::{Consent, Question};
+pub use consent::Consent;
 pub use executor::{Executor, Limits};
-pub use host::{Activity, Answer, Host};
+pub use host::{Activity, Host};
 pub use plan::Plan;
 pub use protect::Protections;
 pub use receipt::{Entry, Identity, Outcome, Reason, Receipt};

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::consent::Consent;
 use super::receipt::{Entry, Receipt};
-use super::step::{Exclusion, NAMED, NUDGE, Planned};
+use super::step::{Doubt, Exclusion, NAMED, NUDGE, Planned};
 use crate::diagnosis::safety::{self, Basis, Decision, Terms};
 use crate::diagnosis::{
     Action, Cause, Cost, Diagnosis, Edit, History, Hold, Leftover, Loss, Node, Offer, Origin,
@@ -42,6 +42,8 @@ struct Planner<'a> {
     places: HashMap<StepId, usize>,
     /// These are the losses that the reviewer of a saved plan did not see.
     unreviewed: &'a [Loss],
+    /// A step that overrules no running controller has been made, or is to be.
+    has_other_work: bool,
 }
 
 impl Terms for Planner<'_> {
@@ -60,6 +62,10 @@ impl Terms for Planner<'_> {
 
     fn history(&self) -> &History {
         self.history
+    }
+
+    fn is_attended(&self) -> bool {
+        self.consent.is_attended
     }
 }
 
@@ -110,6 +116,8 @@ impl Plan {
             steps: Vec::new(),
             places: HashMap::new(),
             unreviewed,
+            has_other_work: receipt.has_changes()
+                || diagnosis.graph.nodes.iter().any(has_gentler_step),
         };
         for (index, on_the_way_up) in diagnosis.graph.depth_first() {
             planner.plan_node(index, on_the_way_up);
@@ -170,19 +178,21 @@ impl Planner<'_> {
         }
         let is_due = |step: &Step| step.removes_finalizer() == on_the_way_up;
         for (place, cause) in node.causes.iter().enumerate() {
-            let Some((offer, has_fallback)) = self.choose(cause) else { continue };
+            let chosen = self.choose(cause).filter(|(offer, _)| self.is_in_scope(cause, offer));
+            let Some((offer, has_fallback)) = chosen else { continue };
             for step in offer.steps.iter().filter(|step| is_due(step)) {
-                let Some(Decision { readiness, premise }) =
+                let Some(Decision { readiness, premise, early_by }) =
                     self.decide(step, Basis::Remedy(node, cause, offer))
                 else {
                     continue;
                 };
                 let (step, rule, origin) = (step.clone(), cause.rule.id, cause.origin.clone());
+                let is_vouched = premise.as_ref().is_some_and(|it| it.vouched.is_some());
                 self.add(Planned {
                     step,
                     rule,
                     origin,
-                    purpose: cause.summary.clone(),
+                    doubt: is_vouched.then(|| Doubt::about(node, Some(cause))),
                     cost: offer.cost,
                     readiness,
                     excluded: None,
@@ -190,21 +200,49 @@ impl Planner<'_> {
                     controller_runs: false,
                     targets: self.targets_of(node),
                     premise,
+                    early_by,
                     node: index,
                     cause: Some(place),
                 });
             }
         }
-        for hold in self.consent.named_on(node) {
+        let mut holds =
+            Vec::from_iter(self.consent.named_on(node).into_iter().map(|it| (it, false)));
+        for (cause, grant) in self.consent.last_resorts(node) {
+            let is_later = !cause.blocks() || cause.last_resort().is_none();
+            holds.extend(
+                grant
+                    .named
+                    .iter()
+                    .map(|it| (it.clone(), is_later || self.may_yet_finish(node, it))),
+            );
+        }
+        for (hold, is_later) in holds {
             let step = Step::release(&node.object, hold.clone()).leaving(leftovers_if_forced(
                 &self.diagnosis.graph,
                 node,
                 &hold,
             ));
             if is_due(&step) {
-                self.add_named(index, step, &hold);
+                self.add_named(index, step, &hold, is_later);
             }
         }
+    }
+
+    /// `--left-by` deletes nothing but APIServices.
+    fn is_in_scope(&self, cause: &Cause, offer: &Offer) -> bool {
+        let starts_a_deletion = |step: &Step| {
+            matches!(step.action, Action::Delete { .. }) && !step.object.is(&kinds::API_SERVICE)
+        };
+        self.consent.is_about(cause)
+            && (self.consent.only.is_none() || !offer.steps.iter().any(starts_a_deletion))
+    }
+
+    /// A controller that runs may be waiting for another object, so it is overruled only once nothing else moves.
+    fn may_yet_finish(&self, node: &Node, hold: &Hold) -> bool {
+        node.running_controller(hold).is_some()
+            && !self.consent.has_stood_still
+            && self.has_other_work
     }
 
     fn decide(&self, step: &Step, basis: Basis) -> Option<Decision> {
@@ -220,7 +258,7 @@ impl Planner<'_> {
         Some((&cause.offers[place], place < last))
     }
 
-    fn add_named(&mut self, index: usize, step: Step, hold: &Hold) {
+    fn add_named(&mut self, index: usize, step: Step, hold: &Hold, is_later: bool) {
         // A rule that may act is gentler: it prepares, and it waits for what lies below.
         // But the name stands in for a watch.
         let known = self.places.get(&step.id()).map(|place| &self.steps[*place]);
@@ -229,16 +267,16 @@ impl Planner<'_> {
         }
         let node = &self.diagnosis.graph.nodes[index];
         let basis = Basis::Named { node, has_work_below: self.has_work_below(index) };
-        if let Some(Decision { readiness, premise }) = self.decide(&step, basis) {
+        if let Some(Decision { readiness, premise, early_by }) = self.decide(&step, basis) {
             let cause = node.causes.iter().position(|cause| cause.hold.as_ref() == Some(hold));
-            let unexplained = || format!("You named {hold}");
             self.add(Planned {
                 step,
                 rule: NAMED,
                 origin: Origin::Named(hold.clone()),
-                purpose: cause.map_or_else(unexplained, |it| node.causes[it].summary.clone()),
+                doubt: Some(Doubt::about(node, cause.map(|it| &node.causes[it]))),
                 cost: Cost::Orphan,
-                readiness,
+                readiness: if is_later { readiness.max(Readiness::Later) } else { readiness },
+                early_by,
                 excluded: None,
                 has_fallback: false,
                 controller_runs: node.running_controller(hold).is_some(),
@@ -307,7 +345,8 @@ impl Planner<'_> {
     }
 
     fn engaged(&self) -> BTreeSet<String> {
-        let present = self.diagnosis.graph.nodes.iter().map(|node| self.diagnosis.target_of(node));
+        let nodes = self.diagnosis.graph.nodes.iter().filter(|node| !node.has_gone);
+        let present = nodes.map(|node| self.diagnosis.target_of(node));
         let changed = present.filter(|target| self.changes.contains_key(target)).map(str::to_owned);
         let granted = self.steps.iter().filter(|planned| planned.is_granted());
         granted.flat_map(|planned| planned.targets.clone()).chain(changed).collect()
@@ -329,7 +368,7 @@ impl Planner<'_> {
             let stamp =
                 Edit::set(Edit::annotation(NUDGE_ANNOTATION), self.diagnosis.now.to_string());
             let is_due = !busy.contains(target) && self.changes.contains_key(target);
-            let step = Step::change(object, "Have Kubernetes recheck", &[], vec![stamp]);
+            let step = Step::change(object, "Have Kubernetes look again at", &[], vec![stamp]);
             let Some(Decision { readiness, .. }) = self.decide(&step, Basis::Harmless) else {
                 continue;
             };
@@ -337,13 +376,14 @@ impl Planner<'_> {
                 step,
                 rule: NUDGE,
                 origin: Origin::Rule(NUDGE),
-                purpose: "Kubernetes is slow to look at a namespace again".to_owned(),
+                doubt: None,
                 cost: Cost::None,
                 readiness: if is_due { readiness } else { Readiness::Later },
                 excluded: None,
                 has_fallback: false,
                 controller_runs: false,
                 premise: None,
+                early_by: None,
                 targets: self.targets_of(node),
                 node: index,
                 cause: None,
@@ -362,8 +402,14 @@ impl Planner<'_> {
     }
 }
 
+fn has_gentler_step(node: &Node) -> bool {
+    let runs = |hold: &Hold| node.running_controller(hold).is_some();
+    !node.is_inferred && node.current_causes().any(|cause| cause.remedy().is_some())
+        || node.last_resorts().any(|(_, grant)| !grant.named.iter().any(runs))
+}
+
 fn warnings(diagnosis: &Diagnosis, planned: &Planned) -> Vec<String> {
-    let is_named = planned.rule == NAMED;
+    let is_named = planned.is_named();
     let is_forced = is_named || planned.vouched().is_some();
     let causes = diagnosis.graph.nodes[planned.node].causes.iter().filter(|cause| {
         is_forced && matches!(&planned.step.action, Action::Release(hold) if cause.hold.as_ref() == Some(hold))

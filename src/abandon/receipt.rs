@@ -10,7 +10,7 @@ use super::patch::{self, Field};
 use super::step::Planned;
 use crate::diagnosis::{Cost, Diagnosis, Leftover, Origin, Step};
 use crate::model::{Obj, Object};
-use crate::text::duration::between;
+use crate::text::duration::{between, brief};
 
 /// The API server ends every write within this time, by default.
 const LONGEST_REQUEST: Duration = Duration::from_secs(60);
@@ -160,6 +160,12 @@ impl Entry {
             (None, Origin::Named(_)) => Some(format!("{user} named it")),
             (None, _) => None,
         };
+        let early = planned.early_by.map(|early| {
+            format!(
+                "{user} confirmed it, where an unattended run would have waited another {}",
+                brief(early)
+            )
+        });
         let lasted = planned.premise.as_ref().map(|premise| premise.describe(diagnosis.now));
         let found = cause.into_iter().flat_map(|it| [&it.summary].into_iter().chain(&it.evidence));
         let (relied_on, changed) = patch::fields(&planned.step);
@@ -174,7 +180,7 @@ impl Entry {
             reason: None,
             cost: planned.cost,
             user: Some(user.to_owned()),
-            evidence: found.cloned().chain(lasted).chain(vouched).collect(),
+            evidence: found.cloned().chain(lasted).chain(vouched).chain(early).collect(),
             cleaned: planned.step.cleans.clone(),
             relied_on,
             changed,

@@ -13,7 +13,7 @@ use super::reviewed::{Reviewed, ReviewedLoss, ReviewedStep};
 use super::step::{NAMED, NUDGE, Planned};
 use super::stored;
 use crate::diagnosis::{
-    Cost, Diagnosis, Effect, Hold, Leftover, Loss, Query, Readiness, Request, StepId,
+    Cost, Diagnosis, Effect, Hold, Leftover, Loss, Query, Readiness, Request, StepId, Thing,
 };
 use crate::files;
 use crate::model::{Kind, Obj, WorkloadName};
@@ -35,6 +35,9 @@ pub struct SavedPlan {
     /// `--plan` uses it, unless it is given a `--stuck-after` of its own.
     pub stuck_after: String,
     pub targets: Vec<Identity>,
+    /// It was made with `--left-by`, so its webhook configurations and APIServices need not be deleting.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    left_by_a_project: bool,
     /// The controllers that the author vouched will not come back.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub assume_gone: BTreeSet<WorkloadName>,
@@ -121,6 +124,7 @@ impl SavedPlan {
             planned_at: diagnosis.now,
             stuck_after: crate::text::duration::exact(diagnosis.stuck_after),
             targets: targets.iter().map(|it| Identity::of(it)).collect(),
+            left_by_a_project: consent.only.is_some(),
             assume_gone: consent.assumed_gone.clone(),
             steps: allowed.map(SavedStep::new).collect(),
             destroys: losses.iter().map(ReviewedLoss::new).collect(),
@@ -164,7 +168,25 @@ impl SavedPlan {
             namespace: Some(target.namespace.clone()),
             uid: Some(target.uid.clone()),
         };
-        Query::Objects(self.targets.iter().map(request).collect())
+        let requests = self.targets.iter().map(request).collect();
+        match self.things() {
+            Some(things) => Query::LeftBy(requests, things),
+            None => Query::Objects(requests),
+        }
+    }
+
+    /// Returns the things of one project that its steps remove, if it is for those.
+    fn things(&self) -> Option<BTreeSet<Thing>> {
+        let removed = |SavedStep { object, effect, .. }: &SavedStep| {
+            let id = Kind::from_api_version(&object.api_version, &object.kind).id("", &object.name);
+            match effect.clone() {
+                Effect::RemoveFinalizer { name } => Some(Thing::Finalizer(name, id.kind)),
+                Effect::RemoveWebhook { name } => Some(Thing::Webhook(name, id)),
+                Effect::Delete => Some(Thing::ApiService(id)),
+                Effect::RemoveHook { .. } | Effect::Edit { .. } => None,
+            }
+        };
+        self.left_by_a_project.then(|| self.steps.iter().filter_map(removed).collect())
     }
 
     pub fn costs(&self) -> BTreeSet<Cost> {
@@ -191,7 +213,7 @@ impl SavedPlan {
                 consent.named.insert((step.object.uid.clone(), hold));
             }
         }
-        consent.reviewed = Some(reviewed);
+        (consent.reviewed, consent.only) = (Some(reviewed), self.things());
     }
 
     /// Its steps that have not been made, and that the fresh plan does not call for.

@@ -3,8 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::diagnosis::{Cost, Origin, Premise, PremiseKind, Readiness, Step};
+use jiff::Timestamp;
+
+use crate::diagnosis::{Cause, Cost, Node, Origin, Premise, PremiseKind, Readiness, Step};
 use crate::model::WorkloadName;
+use crate::text;
 
 pub(super) const NUDGE: &str = "nudge";
 /// In place of a rule, for a write of `rescue`.
@@ -17,8 +20,8 @@ pub struct Planned {
     pub step: Step,
     pub rule: &'static str,
     pub origin: Origin,
-    /// What it is for, as a heading.
-    pub purpose: String,
+    /// It is set where the step rests on a person's word.
+    pub doubt: Option<Doubt>,
     pub cost: Cost,
     pub readiness: Readiness,
     /// Why it is not allowed, where more than its cost is the reason.
@@ -28,6 +31,8 @@ pub struct Planned {
     /// It removes a named hold from under a controller that runs.
     pub controller_runs: bool,
     pub premise: Option<Premise>,
+    /// An unattended run would wait this much longer.
+    pub early_by: Option<Duration>,
     /// The UIDs of the targets that call for it.
     pub(super) targets: BTreeSet<String>,
     pub(super) node: usize,
@@ -43,8 +48,32 @@ pub enum Exclusion {
     NotInPlan,
     /// `--rule` does not choose it.
     OtherRule,
-    /// It was skipped at the prompt.
-    Skipped,
+}
+
+/// This is what a person should weigh before vouching for a step.
+#[derive(Clone)]
+pub struct Doubt {
+    /// The object has waited since this time.
+    pub since: Option<Timestamp>,
+    /// These are the weightiest facts of its cause.
+    pub facts: Vec<String>,
+}
+
+impl Doubt {
+    pub(super) fn about(node: &Node, cause: Option<&Cause>) -> Self {
+        let error = cause.and_then(|cause| cause.error.as_ref());
+        let error =
+            error.map(|it| format!("Its controller reports: {}", text::abridge(&it.message, 240)));
+        let facts = error.into_iter().chain(cause.iter().flat_map(|it| it.evidence.clone()));
+        Self { since: node.object.deleting_since(), facts: facts.take(3).collect() }
+    }
+}
+
+/// This is what a person vouches for, where no evidence proves a step.
+#[derive(Clone, PartialEq)]
+pub(super) enum Word {
+    Gone(WorkloadName),
+    Named { controller_runs: bool },
 }
 
 impl Planned {
@@ -79,12 +108,19 @@ impl Planned {
         self.premise.as_ref()?.vouched.as_ref()
     }
 
-    /// Steps with one subject are shown together, and get one answer at a prompt.
-    pub fn subject(&self) -> Origin {
-        self.vouched().map_or_else(|| self.origin.clone(), subject_of_vouching)
+    /// The user has named its hold, or would do so by agreeing.
+    pub fn is_named(&self) -> bool {
+        self.rule == NAMED
     }
-}
 
-pub(super) fn subject_of_vouching(workload: &WorkloadName) -> Origin {
-    Origin::Name(workload.to_string())
+    pub(super) fn word(&self) -> Option<Word> {
+        let named =
+            self.is_named().then_some(Word::Named { controller_runs: self.controller_runs });
+        self.vouched().cloned().map(Word::Gone).or(named)
+    }
+
+    /// Returns when the state that it rests on was last seen not to hold.
+    pub(super) fn restarted(&self) -> Option<Timestamp> {
+        self.premise.as_ref()?.not_before
+    }
 }

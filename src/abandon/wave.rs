@@ -21,13 +21,11 @@ use crate::source::Live;
 pub(super) const MAX_BATCH: usize = 40;
 const MAX_TRIES: u32 = 5;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-const MAX_BACKOFF: Duration = Duration::from_secs(30);
+const MAX_BACKOFF: Duration = Duration::from_secs(10);
 
 /// What this run has tried, so that it never fights a controller that puts a hold back.
 #[derive(Default)]
 pub struct Waves {
-    /// A transient failure is retried for as long as the run lasts.
-    keeps_trying: bool,
     tried: HashMap<StepId, Tried>,
     /// Namespaces, by UID, that were terminating at the last fix and have not been nudged since.
     to_nudge: HashSet<String>,
@@ -49,10 +47,6 @@ struct Tried {
 }
 
 impl Waves {
-    pub fn new(keeps_trying: bool) -> Self {
-        Self { keeps_trying, ..Self::default() }
-    }
-
     pub fn next(&self, plan: &Plan) -> Vec<Planned> {
         self.due(plan).take(MAX_BATCH).cloned().collect()
     }
@@ -162,7 +156,7 @@ impl Waves {
         let times = self.tried.get(&step).map_or(0, |tried| tried.times) + 1;
         let backoff = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(times - 1)).min(MAX_BACKOFF);
         let pause = match reason {
-            Some(Reason::Transient) if times < MAX_TRIES || self.keeps_trying => Some(backoff),
+            Some(Reason::Transient) => Some(backoff),
             Some(Reason::Refused) if times < MAX_TRIES && self.has_removed_a_webhook => {
                 Some(backoff)
             }

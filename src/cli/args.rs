@@ -16,20 +16,22 @@ use crate::text::duration;
 #[command(
     version,
     args_override_self = true,
+    before_help = EXAMPLES,
     bin_name = "kubectl deprovision",
     max_term_width = 100
 )]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
-    /// Log to stderr: 1 each request and its time, 2 or more also each round of reads
+    /// Log each request to stderr. With 2, also log each round of reads
     #[arg(
         short = 'v',
         long = "v",
         global = true,
         value_name = "N",
         default_value_t = 0,
-        hide_default_value = true
+        hide_default_value = true,
+        hide_short_help = true
     )]
     pub verbosity: u8,
     #[command(flatten)]
@@ -38,72 +40,94 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Follow the chain of waits to the root cause. Changes nothing
-    #[command(after_help = WHY_HELP)]
+    /// Explain why a deletion is stuck, or what would block one. Changes nothing
+    #[command(before_help = WHY_EXAMPLES, after_help = WHY_HELP)]
     Why(WhyFlags),
-    /// Apply the narrowest remedy, let the controllers finish, and keep a receipt
-    #[command(after_help = ABANDON_HELP)]
+    /// Let a stuck deletion finish by the narrowest remedy, and record what it leaves behind
+    #[command(before_help = ABANDON_EXAMPLES, after_help = ABANDON_HELP)]
     Abandon(AbandonFlags),
-    /// For a deletion that was a mistake: save manifests, keep the data, and show the way back
-    #[command(after_help = RESCUE_HELP)]
+    /// Save the manifests and keep the data of an object that was deleted by mistake
+    #[command(before_help = RESCUE_EXAMPLES, after_help = RESCUE_HELP)]
     Rescue(RescueFlags),
-    /// List the documented causes and remedies, or explain one
+    /// List the known causes and their remedies, or explain one
+    #[command(before_help = RULES_EXAMPLES)]
     Rules(RulesFlags),
     /// List what an abandon left behind, and ask Azure or AWS what of it still exists
-    #[command(after_help = LEFTOVERS_HELP)]
+    #[command(before_help = LEFTOVERS_EXAMPLES, after_help = LEFTOVERS_HELP)]
     Leftovers(LeftoversFlags),
     /// Print a ClusterRole that lets `why` read this cluster's types, but no Secrets
-    #[command(after_help = ROLE_HELP)]
+    #[command(before_help = ROLE_EXAMPLES, after_help = ROLE_HELP)]
     Role,
 }
 
-const WHY_HELP: &str = "\
+const EXAMPLES: &str = "\
 Examples:
-  kubectl deprovision why hostedcluster/otter -n clusters
-  kubectl deprovision why -A                       # all that is stuck, by cause
-  kubectl deprovision why namespace shop --wait --timeout=20m
-  kubectl deprovision why managedcluster/edge --remote edge=edge-admin
-  kubectl deprovision why -A --all-contexts -o prometheus
-  kubectl deprovision why namespace shop -f must-gather.tar.gz
+  kubectl deprovision why namespace shop
+  kubectl deprovision abandon namespace shop";
 
-On an object that is not deleting, it says what would block a deletion.
+const WHY_EXAMPLES: &str = "\
+Examples:
+  Explain why a namespace will not go, or what would block its deletion:
+    kubectl deprovision why namespace shop
+  Find all that is stuck, and what uninstalls have left:
+    kubectl deprovision why -A
+  Wait in a script until it has gone:
+    kubectl deprovision why namespace shop --wait --timeout=20m
+  Read a support bundle in place of a cluster:
+    kubectl deprovision why namespace shop -f must-gather.tar.gz";
 
-Exit codes: 0 gone, not deleting or progressing; 3 stuck; 4 unknown;
-1 error; 2 bad usage. With --wait: 0 gone; 3 still there.";
+const WHY_HELP: &str = "\
+Exit codes: 0 gone, not deleting or progressing; 3 stuck; 4 unknown; 1 error; 2 bad usage.
+With --wait: 0 gone; 3 still there.
+--help also lists the flags for connections, clouds and other clusters.";
+
+const ABANDON_EXAMPLES: &str = "\
+Examples:
+  See one plan for all that holds a namespace, and confirm it:
+    kubectl deprovision abandon namespace shop
+  Clear what an uninstall has left:
+    kubectl deprovision abandon --left-by keda -A
+  In a script, wait until a remedy is proved, and apply it:
+    kubectl deprovision abandon namespace shop --allow=orphan --when-stuck --yes";
 
 const ABANDON_HELP: &str = "\
-Examples:
-  kubectl deprovision abandon hc/otter --allow=orphan --dry-run=server
-  kubectl deprovision abandon hc/otter --allow=orphan
-  kubectl deprovision abandon hc/otter --allow=orphan --when-stuck --yes
-  kubectl deprovision abandon ns/shop                # on a terminal: asks about each cause
-  kubectl deprovision abandon ns/shop --assume-gone=keda/keda-operator --allow=orphan
-  kubectl deprovision abandon namespaces --all --rule=controller/gone --allow=orphan
-  kubectl deprovision abandon ns/shop --allow=orphan --save-plan=plan.json -o markdown
-  kubectl deprovision abandon --plan=plan.json --yes
+Exit codes: 0 gone, or a dry run whose plan answers every cause; 3 still there; 4 unknown;
+1 error, or not deleting; 2 bad usage.
+--help also lists the flags for connections, clouds and other clusters.";
 
-Exit codes: 0 gone, or a dry run whose plan answers every cause; 3 still there;
-4 unknown; 1 error, or not deleting; 2 bad usage.";
-
-const RESCUE_HELP: &str = "\
+const RESCUE_EXAMPLES: &str = "\
 Examples:
   kubectl deprovision rescue pvc/data-db-0 -n shop --to rescued
-  kubectl deprovision rescue namespace shop --to rescued --yes
+  kubectl deprovision rescue namespace shop --to rescued --yes";
 
+const RESCUE_HELP: &str = "\
 A deletion cannot be cancelled. This never removes a finalizer, deletes anything or overwrites a file.
 
 Exit codes: 0 saved and protected, or a dry run that would be; 3 something is not protected;
 4 something could not be read; 1 error, or not deleting; 2 bad usage.";
 
+const RULES_EXAMPLES: &str = "\
+Examples:
+  kubectl deprovision rules
+  kubectl deprovision rules controller/gone";
+
+const LEFTOVERS_EXAMPLES: &str = "\
+Examples:
+  kubectl deprovision leftovers receipt.json
+  kubectl deprovision leftovers receipt.json --azure-cli
+  kubectl deprovision leftovers receipt.json --aws";
+
 const LEFTOVERS_HELP: &str = "\
 Exit codes: 3 the cloud says that some still exist; 4 it gave no definite answer;
-0 otherwise, also when nothing could be asked; 1 error; 2 bad usage.";
+0 otherwise, also when nothing could be asked; 1 error; 2 bad usage.
+--help also lists the flags for clouds.";
 
-const ROLE_HELP: &str = "\
+const ROLE_EXAMPLES: &str = "\
 Examples:
   kubectl deprovision role > reader.yaml
-  kubectl deprovision role | kubectl apply -f -
+  kubectl deprovision role | kubectl apply -f -";
 
+const ROLE_HELP: &str = "\
 It changes nothing, and needs no rights. Run it again after an operator has been installed.
 
 Exit codes: 0 printed; 4 printed without an API group that does not answer; 1 error; 2 bad usage.";
@@ -125,10 +149,10 @@ pub struct Settings {
 #[derive(Args)]
 pub struct RemoteFlags {
     /// Follow the chain into this spoke or guest cluster, read-only, through that context; repeatable
-    #[arg(long, value_name = "CLUSTER=CONTEXT", value_parser = cluster_and_place)]
+    #[arg(long, hide_short_help = true, value_name = "CLUSTER=CONTEXT", value_parser = cluster_and_place)]
     pub remote: Vec<(String, String)>,
-    /// The same, through a dump of that cluster; repeatable
-    #[arg(long, value_name = "CLUSTER=PATH", value_parser = cluster_and_place)]
+    /// Follow the chain into a dump of this spoke or guest cluster; repeatable
+    #[arg(long, hide_short_help = true, value_name = "CLUSTER=PATH", value_parser = cluster_and_place)]
     pub remote_dump: Vec<(String, String)>,
 }
 
@@ -147,10 +171,10 @@ fn cluster_and_place(written: &str) -> Result<(String, String), &'static str> {
 #[derive(Args)]
 pub struct AzureFlags {
     /// Ask Azure, read-only, with HyperShift's credentials file [default: the AZURE_* variables, if set]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, hide_short_help = true, value_name = "FILE")]
     pub azure_creds: Option<PathBuf>,
     /// Ask Azure, read-only, with the Azure CLI's login
-    #[arg(long, conflicts_with = "azure_creds")]
+    #[arg(long, hide_short_help = true, conflicts_with = "azure_creds")]
     pub azure_cli: bool,
 }
 
@@ -169,13 +193,13 @@ impl AzureFlags {
 #[command(group = clap::ArgGroup::new("asks_aws").multiple(true))]
 pub struct AwsFlags {
     /// Ask AWS, read-only, with the credentials in the environment or the default profile
-    #[arg(long, group = "asks_aws")]
+    #[arg(long, hide_short_help = true, group = "asks_aws")]
     aws: bool,
     /// Ask AWS, read-only, with this profile
-    #[arg(long, value_name = "NAME", group = "asks_aws", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, hide_short_help = true, value_name = "NAME", group = "asks_aws", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub aws_profile: Option<String>,
     /// Vouch that the resources are in this account, where no object shows which
-    #[arg(long, value_name = "ID", requires = "asks_aws", value_parser = account)]
+    #[arg(long, hide_short_help = true, value_name = "ID", requires = "asks_aws", value_parser = account)]
     aws_account: Option<String>,
 }
 
@@ -224,7 +248,7 @@ const ONE_CLUSTER: [&str; 6] = ["files", "manifest", "save", "wait", "remote", "
 
 #[derive(Args)]
 pub struct WhyFlags {
-    /// TYPE/NAME... or TYPE NAME...; a TYPE alone, or nothing, covers all that is deleting
+    /// TYPE/NAME or TYPE NAME. Without a name, it covers all that is deleting
     #[arg(value_name = "OBJECT")]
     pub objects: Vec<String>,
     /// Cover the whole cluster
@@ -233,23 +257,23 @@ pub struct WhyFlags {
     /// Cover only objects with these labels
     #[arg(short = 'l', long, value_parser = Selector::parse)]
     pub selector: Option<Selector>,
-    /// Read a dump in place of a cluster: a file, a folder, an archive, or - for standard input
+    /// Read this dump in place of a cluster: a file, folder, archive or -
     #[arg(short, long = "filename", value_name = "PATH")]
     pub files: Vec<PathBuf>,
-    /// Say what deleting all in this manifest would do, and in which order to: a file, a folder or -; repeatable
+    /// Check the deletion of this manifest's objects, and give a safe order
     #[arg(long, value_name = "FILE", conflicts_with_all = ["objects", "all_namespaces", "selector", "wait"])]
     pub manifest: Vec<PathBuf>,
 
     /// Scan these contexts together, and group what is stuck by cause
     #[arg(long, value_name = "A,B", value_delimiter = ',', group = "fleet", conflicts_with_all = ONE_CLUSTER)]
     pub contexts: Vec<String>,
-    /// The same for every context in the kubeconfig
+    /// Scan every context in the kubeconfig together
     #[arg(long, group = "fleet", conflicts_with_all = ONE_CLUSTER)]
     pub all_contexts: bool,
     #[command(flatten)]
     pub remotes: RemoteFlags,
 
-    /// Exit 3 if a deletion that has not begun would hang, strand something or destroy data
+    /// Exit 3 if a later deletion would hang, strand something or destroy data
     #[arg(long, conflicts_with = "wait")]
     pub fail_on_warning: bool,
 
@@ -271,11 +295,15 @@ pub struct WhyFlags {
 
 #[derive(Args)]
 pub struct AbandonFlags {
-    /// TYPE/NAME... or TYPE NAME...; with --all or -l, a TYPE alone or nothing
-    #[arg(value_name = "OBJECT", required_unless_present_any = ["all", "selector", "plan", "all_namespaces"])]
+    /// TYPE/NAME or TYPE NAME. With --all or -l, give a TYPE or nothing
+    #[arg(value_name = "OBJECT", required_unless_present_any = ["all", "selector", "plan", "all_namespaces", "left_by"])]
     pub objects: Vec<String>,
 
-    /// Cover all that is deleting in the namespace, or with -A in the cluster
+    /// Clear what this uninstalled project has left; `why -A` prints its name
+    #[arg(long, value_name = "PROJECT", conflicts_with_all = ["objects", "all", "selector", "plan"])]
+    pub left_by: Option<String>,
+
+    /// Cover all that is deleting in the namespace
     #[arg(long, conflicts_with = "selector")]
     pub all: bool,
 
@@ -283,7 +311,7 @@ pub struct AbandonFlags {
     #[arg(short = 'l', long, value_parser = Selector::parse)]
     pub selector: Option<Selector>,
 
-    /// With --all or -l, cover the whole cluster
+    /// With --all, -l or --left-by, cover the whole cluster
     #[arg(short = 'A', long)]
     pub all_namespaces: bool,
 
@@ -294,27 +322,33 @@ pub struct AbandonFlags {
     /// Refuse a plan that changes more objects than this
     #[arg(long, value_name = "N")]
     pub max_objects: Option<usize>,
-    /// Print the plan and change nothing; `server` also has the API server check each write
-    #[arg(long, value_name = "MODE", default_value = "none", hide_default_value = true)]
+    /// Only print the plan. With =server, the API server checks each write
+    #[arg(
+        long,
+        value_name = "MODE",
+        default_value = "none",
+        hide_default_value = true,
+        hide_possible_values = true
+    )]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "client")]
     pub dry_run: DryRun,
     /// Do not ask
     #[arg(short, long)]
     pub yes: bool,
-    /// Permit steps that leave something behind (orphan), touch something alive or shared (disrupt), or remove a webhook whose backend is gone (webhook)
+    /// Allow steps that skip a cleanup (orphan), affect something live or shared (disrupt), or remove a dead webhook (webhook)
     #[arg(long, value_name = "COST", value_delimiter = ',', hide_possible_values = true)]
     pub allow: Vec<Allow>,
-    /// Vouch that this controller, which is crashing, scaled to zero or not found, will not come back
-    #[arg(long, value_name = "NAMESPACE/WORKLOAD", value_delimiter = ',', value_parser = WorkloadName::parse)]
+    /// Vouch that this workload or Service will not come back
+    #[arg(long, value_name = "NS/NAME", value_delimiter = ',', value_parser = WorkloadName::parse)]
     pub assume_gone: Vec<WorkloadName>,
 
-    /// Remove this finalizer from the objects in the chain, though no rule vouches for it
+    /// Remove this finalizer, on your word alone
     #[arg(long, value_name = "NAME")]
     pub finalizer: Vec<String>,
-    /// The same for a Cluster API deletion hook, by its annotation or the part after the slash
+    /// Remove this Cluster API deletion hook, on your word alone
     #[arg(long, value_name = "NAME")]
     pub hook: Vec<String>,
-    /// Watch, and act only if and when a remedy becomes justified
+    /// Wait until a remedy is justified, and then apply it
     #[arg(long)]
     pub when_stuck: bool,
     /// Write the plan to this file for review, and change nothing
@@ -325,11 +359,11 @@ pub struct AbandonFlags {
     #[arg(long, value_name = "FILE")]
     pub plan: Option<PathBuf>,
 
-    /// Save each object's manifest in this folder before its first write
+    /// Save each object in this folder before changing it
     #[arg(long, value_name = "DIR")]
     pub backup: Option<PathBuf>,
 
-    /// How long to wait for the objects to go, from the first write
+    /// How long to wait after the first write
     #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = duration::parse)]
     pub timeout: Duration,
     /// Where to keep the receipt [default: under $XDG_STATE_HOME]

@@ -52,6 +52,7 @@ impl Fleet {
     pub async fn scan(
         flags: &WhyFlags,
         question: &Query,
+        searches_for_leftovers: bool,
         session: &Session<'_>,
         connection: &ConnectionFlags,
     ) -> Result<Self> {
@@ -90,9 +91,12 @@ impl Fleet {
                 ));
             }
             let question = &Query::Scan(Scan { types: served, ..scan.clone() });
-            let found =
+            let mut found =
                 diagnosis::diagnose(&snapshot, question, &session.rules, session.stuck_after)
                     .await?;
+            if searches_for_leftovers {
+                found.find_what_is_left(&snapshot, &session.rules).await;
+            }
             drop(snapshot);
             Ok((Member { context: context.clone(), connection, live, identity }, found))
         };

@@ -9,9 +9,9 @@ use crate::model::{ObjectId, Selector};
 /// As for `why`, but more than named objects must be asked for in so many words.
 pub fn to_abandon(flags: &AbandonFlags, connection: &ConnectionFlags) -> Result<Query, Usage> {
     let usage = |message: &str| Err(Usage(message.to_owned()));
-    if !flags.all && flags.selector.is_none() {
+    if !flags.all && flags.selector.is_none() && flags.left_by.is_none() {
         if flags.all_namespaces {
-            return usage("-A needs --all or -l, to say which objects are meant");
+            return usage("-A needs --all, -l or --left-by, to say which objects are meant");
         }
         return requests(&flags.objects, connection).map(Query::Objects);
     }

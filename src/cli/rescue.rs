@@ -27,7 +27,7 @@ pub async fn run(
     }
     let (mut query, session) =
         (Query::Objects(requests), Session::new(&flags.settings, connection, terminal)?);
-    let live = session.connect(&mut query).await?;
+    let live = session.connect(&mut query, std::time::Duration::ZERO).await?;
     let (snapshot, commands) =
         (session.snapshot(Source::Live(&live)), &session.commands(Source::Live(&live)));
     let diagnosis = session.diagnose(&snapshot, &query).await?;

@@ -106,12 +106,13 @@ impl<'a> Session<'a> {
     }
 
     /// Connects, and puts a question that names no namespace in the context's.
-    pub async fn connect(&self, question: &mut Query) -> Result<Live> {
+    /// For as long as `patience`, it keeps trying through throttling and server errors.
+    pub async fn connect(&self, question: &mut Query, patience: Duration) -> Result<Live> {
         // No spinner yet: a credential plugin may need the terminal.
         let mut live = Live::connect(self.connection).await?;
         question.default_to(&live.default_namespace);
         let _spinner = self.terminal.spinner("Asking the server what it serves");
-        live.discover().await?;
+        live.discover_within(patience).await?;
         Ok(live)
     }
 
@@ -153,6 +154,12 @@ impl<'a> Session<'a> {
             found.gaps.insert(gap.clone());
         }
         Ok(found)
+    }
+
+    pub async fn find_what_is_left(&self, snapshot: &Snapshot<'_>, diagnosis: &mut Diagnosis) {
+        let _spinner =
+            self.terminal.spinner_for("Looking for what uninstalls have left", &snapshot.progress);
+        diagnosis.find_what_is_left(snapshot, &self.rules).await;
     }
 
     /// Looks ahead for what `chosen_by` chooses, or else for the named targets.

@@ -124,6 +124,11 @@ impl Terminal {
         io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 
+    /// A person reads the output, and could answer the next command's question.
+    pub fn is_attended(&self) -> bool {
+        self.can_ask() && io::stdout().is_terminal()
+    }
+
     /// The answer, or `None` at the end of input.
     pub async fn ask(&self, question: &str) -> Option<String> {
         self.print_to_stderr(&printable(question));

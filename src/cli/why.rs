@@ -69,7 +69,9 @@ pub async fn run(
             .transpose()?,
     };
     if flags.all_contexts || !flags.contexts.is_empty() {
-        let mut fleet = Fleet::scan(flags, &command.question, &command.session, connection).await?;
+        let (question, searches) = (&command.question, command.searches_for_leftovers());
+        let mut fleet =
+            Fleet::scan(flags, question, searches, &command.session, connection).await?;
         if command.gated_scan().is_some() {
             let why = "a fleet is only scanned; run the gate with --context on each cluster";
             fleet.diagnosis.gaps.insert(Gap::unchecked("what a deletion would do", why));
@@ -78,7 +80,7 @@ pub async fn run(
         return Ok(command.exit(&fleet.diagnosis));
     }
     if flags.files.is_empty() {
-        let live = command.session.connect(&mut command.question).await?;
+        let live = command.session.connect(&mut command.question, Duration::ZERO).await?;
         command.namespace = Some(live.default_namespace.clone());
         command.session.open_remotes(&flags.remotes, Source::Live(&live)).await?;
         if flags.save.is_none() {
@@ -131,6 +133,15 @@ impl WhyCommand<'_> {
         match self.is_gated() {
             true if diagnosis.warns() => Exit::StillThere,
             true if !diagnosis.gaps.is_empty() => Exit::Unknown,
+            false if self.flags.fail_on_warning && diagnosis.has_found_leftovers() => {
+                Exit::StillThere
+            }
+            false
+                if self.flags.fail_on_warning
+                    && diagnosis.left.iter().any(|it| !it.gaps.is_empty()) =>
+            {
+                Exit::Unknown
+            }
             _ => Exit::Fine,
         }
     }
@@ -145,10 +156,17 @@ impl WhyCommand<'_> {
     /// The scan whose objects the gate is for. Nobody deletes a whole cluster, so `-A` alone is only a survey.
     fn gated_scan(&self) -> Option<&Scan> {
         let Query::Scan(scan) = &self.question else { return None };
-        let is_everything = scan.types.is_empty()
-            && scan.selector.is_none()
-            && scan.namespace.as_deref().is_none_or(str::is_empty);
-        (self.flags.fail_on_warning && !is_everything).then_some(scan)
+        (self.flags.fail_on_warning && !scan.covers_everything()).then_some(scan)
+    }
+
+    /// The search is made for a whole cluster, where its result is printed or decides the exit code.
+    fn searches_for_leftovers(&self) -> bool {
+        let is_printed = !matches!(
+            self.flags.output,
+            Some(WhyFormat::Name | WhyFormat::Prometheus | WhyFormat::Dot)
+        );
+        matches!(&self.question, Query::Scan(scan) if scan.covers_everything())
+            && (is_printed || self.flags.fail_on_warning || self.destination.is_some())
     }
 
     fn exit(&self, diagnosis: &Diagnosis) -> Exit {
@@ -161,6 +179,9 @@ impl WhyCommand<'_> {
     async fn look(&self, source: Source<'_>, looks_ahead: bool) -> Result<Diagnosis> {
         let snapshot = self.session.snapshot(source);
         let mut diagnosis = self.session.diagnose(&snapshot, &self.question).await?;
+        if looks_ahead && self.searches_for_leftovers() {
+            self.session.find_what_is_left(&snapshot, &mut diagnosis).await;
+        }
         if looks_ahead {
             self.session.run_preflight(&snapshot, &mut diagnosis, self.gated_scan()).await;
             if self.is_gated() && !self.flags.wait {
@@ -226,7 +247,9 @@ impl WhyCommand<'_> {
         let files =
             self.flags.files.iter().flat_map(|path| ["-f".to_owned(), path.display().to_string()]);
         let (files, is_dump) = (files.collect(), matches!(source, Source::Dump(_)));
-        self.print_with(&Commands { files, is_dump, ..self.session.commands(source) }, diagnosis)
+        let can_be_asked = self.flags.output.is_none() && self.session.terminal.is_attended();
+        let commands = Commands { files, is_dump, can_be_asked, ..self.session.commands(source) };
+        self.print_with(&commands, diagnosis)
     }
 
     fn print_with(&self, commands: &Commands, diagnosis: &Diagnosis) -> Result<()> {

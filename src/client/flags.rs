@@ -15,13 +15,13 @@ pub struct ConnectionFlags {
     #[arg(short, long, global = true, value_name = "NAME")]
     pub namespace: Option<String>,
     /// Use this kubeconfig file alone
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, global = true, hide_short_help = true, value_name = "FILE")]
     pub kubeconfig: Option<PathBuf>,
     /// Context in the kubeconfig
     #[arg(long, global = true, value_name = "NAME")]
     pub context: Option<String>,
     /// Deadline for each request; 0 means the default, 20s
-    #[arg(long, global = true, value_name = "DURATION", value_parser = seconds_or_duration)]
+    #[arg(long, global = true, hide_short_help = true, value_name = "DURATION", value_parser = seconds_or_duration)]
     pub request_timeout: Option<Duration>,
     /// Cluster in the kubeconfig
     #[arg(long, global = true, hide_short_help = true, value_name = "NAME")]

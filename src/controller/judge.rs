@@ -12,10 +12,11 @@ use super::names::{Names, says_nothing};
 use super::observe::Observation;
 use super::rights::{Right, Subject};
 use super::state::{Absence, Controller, NAMELESS, State, Unseen};
-use super::{Place, Spec};
-use crate::diagnosis::{Confidence, Origin};
+use super::{Place, Spec, project};
+use crate::diagnosis::{Confidence, Fate, Origin, Signs};
 use crate::model::{ObjectId, WorkloadName};
 use crate::read::Reader;
+use crate::text;
 
 /// Each of these keeps a controller from being called gone.
 #[derive(Clone)]
@@ -71,7 +72,9 @@ pub struct Findings<'a> {
     signs: Vec<String>,
     /// These say what else the search met, for when it has found no controller.
     notes: Vec<String>,
-    unseen: Unseen,
+    pub unseen: Unseen,
+    /// It is `None` for a controller that each hosted cluster has a copy of, since no uninstall takes that.
+    pub project: Option<Signs>,
     lacks_the_right: bool,
     pub doubts: Vec<Doubt>,
     pub last_word: Option<Timestamp>,
@@ -96,6 +99,7 @@ impl<'a> Findings<'a> {
             traces: vec![seen.clone()],
             seen: Some(seen),
             lacks_the_right: false,
+            project: None,
             equals,
             confidence,
             signs,
@@ -133,7 +137,7 @@ impl<'a> Findings<'a> {
             let why = match (watched(place), other.right) {
                 (Some((_, watched)), _) => format!("watches only {watched}"),
                 (_, Right::None) => format!("has its name, but may not update {plural}"),
-                (_, Right::Unknown) => "may be it under another name".to_owned(),
+                (_, Right::Unknown) => "may be the controller under another name".to_owned(),
                 _ => format!("may update {plural}, so it may be the controller"),
             };
             Doubt::Rival(other.seen.id.clone(), other.account.clone(), why)
@@ -152,12 +156,9 @@ impl<'a> Findings<'a> {
                 format!("Its CRD belongs to {package}, and no workload of that was seen")
             }
             (_, Some((namespace, name))) => format!(
-                "Neither its usual workload, Deployment {namespace}/{name}, nor a trace of it elsewhere was seen"
+                "It is usually Deployment {namespace}/{name}, but it was found neither there nor elsewhere"
             ),
-            _ => format!(
-                "No workload, Lease or role that could be seen points to {}",
-                names.sought()
-            ),
+            _ => format!("No workload, Lease or role was found for {}", names.sought()),
         };
         let elsewhere = search
             .serving_others
@@ -192,8 +193,11 @@ impl<'a> Findings<'a> {
         // Vouching that a workload is gone does not make it this finalizer's controller.
         let is_owner = !is_guess && (spec.title.is_some() || !names.is_third_party);
         let name = chosen.map(|chosen| WorkloadName::of(&chosen.seen.id));
+        let (title, home) = (title.unwrap_or(NAMELESS), chosen.map(|it| &*it.seen.id.namespace));
         Self {
-            title: title.unwrap_or(NAMELESS).to_owned(),
+            title: title.to_owned(),
+            project: (!matches!(spec.place, Place::Only(_)))
+                .then(|| project::of_controller(spec, names, title, home)),
             seen: chosen.map(|chosen| chosen.seen.clone()),
             equals: choice.equals.iter().map(|place| all[*place].seen.clone()).collect(),
             traces: all.iter().filter(is_trace).map(|other| other.seen.clone()).collect(),
@@ -285,7 +289,7 @@ pub fn judge(mut findings: Findings, vouched: &[WorkloadName]) -> Controller {
     let rivals = running
         .iter()
         .filter(|_| is_guess)
-        .map(|equal| format!("{} fits as well, and is running", equal.id));
+        .map(|equal| format!("{} could be the controller too, and is running", equal.id));
     let own = seen.iter().flat_map(|seen| seen.evidence.iter().cloned());
     controller.evidence = against
         .iter()
@@ -324,6 +328,18 @@ pub fn judge(mut findings: Findings, vouched: &[WorkloadName]) -> Controller {
         && confidence.is_none_or(|confidence| confidence == Confidence::Certain);
     controller.absence = is_proved.then(|| findings.absence());
 
+    let fate = match state {
+        State::Gone if is_proved => Some(Fate::Gone),
+        State::Gone => Some(Fate::ProbablyGone),
+        _ if controller.unseen == Unseen::Missing && doubts.is_empty() => Some(Fate::ProbablyGone),
+        _ if controller.unseen == Unseen::Missing => Some(Fate::Doubted),
+        _ if controller.is_down() && controller.exists() && !is_guess => {
+            controller.workload.clone().map(Fate::Down)
+        }
+        _ => None,
+    };
+    controller.project = fate.zip(findings.project.clone());
+
     // A failed read may hide that it runs, and one that is starting is coming back.
     let forbids_vouching = |doubt: &Doubt| {
         matches!(doubt, Doubt::Unread) || is_absent && matches!(doubt, Doubt::WritesNow(_))
@@ -339,7 +355,10 @@ pub fn judge(mut findings: Findings, vouched: &[WorkloadName]) -> Controller {
     // One that runs between two crashes keeps the name that was vouched for, and gets no write until it is down again.
     controller.name = findings.name.filter(|_| is_out_of_action || is_between_crashes && is_named);
     if is_named && is_out_of_action {
-        let doubt = against.first().map(|doubt| format!(" ({doubt})")).unwrap_or_default();
+        let doubt = against
+            .first()
+            .map(|doubt| format!(" ({})", text::as_clause(doubt)))
+            .unwrap_or_default();
         controller.vouched_despite = Some(format!("{}{doubt}", controller.predicate()));
         (controller.state, controller.unseen) = (State::Gone, Unseen::NotKnown);
     }

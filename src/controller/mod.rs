@@ -13,6 +13,7 @@ mod names;
 mod observe;
 mod package;
 pub mod pods;
+mod project;
 pub mod rights;
 mod scope;
 mod spec;

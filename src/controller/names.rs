@@ -2,6 +2,7 @@
 
 use super::{Place, Spec};
 use crate::model::{Object, WorkloadName, family_of};
+use crate::text::has_word;
 
 /// These programs apply other people's manifests, with whatever finalizers those have.
 const DEPLOYERS: [&str; 8] =
@@ -13,7 +14,7 @@ const COMMON: &str = "agent api app apps cleanup cloud cluster com controller co
     kubernetes main manager net node-fetch okhttp openapi-generator openshift operator org provider \
     python-requests server system unknown x-k8s";
 
-fn is_common(word: &str) -> bool {
+pub fn is_common(word: &str) -> bool {
     COMMON.split(' ').any(|common| common == word)
 }
 
@@ -30,6 +31,8 @@ pub struct Names {
     domains: Vec<String>,
     /// The hold belongs to another project than the one that defines the kind.
     pub is_third_party: bool,
+    /// This is the kind's API group, where the controller's project defines that.
+    pub own_group: Option<String>,
     kind: String,
 }
 
@@ -55,6 +58,7 @@ impl Names {
         let is_third_party = group.is_some()
             && spec.place != Place::WithItsCrd
             && domain.as_ref().is_none_or(is_another_domain);
+        let own_group = group.clone().filter(|_| !is_third_party);
         let mut domains = Vec::from_iter(domain.into_iter().chain(group));
         domains.dedup();
         Self {
@@ -62,6 +66,7 @@ impl Names {
             manager: manager.map(str::to_lowercase).filter(is_telling),
             domains,
             is_third_party,
+            own_group,
             kind: object.id.kind.to_string(),
         }
     }
@@ -71,8 +76,12 @@ impl Names {
         self.manager.as_deref()
     }
 
+    pub fn domain(&self) -> &str {
+        self.domains.first().map_or("", String::as_str)
+    }
+
     /// The kind's own project is no sign of a third party's controller, so its words are left out.
-    fn words(&self) -> impl Iterator<Item = &str> {
+    pub fn words(&self) -> impl Iterator<Item = &str> {
         let domains = self.domains.iter().take(if self.is_third_party { 1 } else { 2 });
         let parts = domains.flat_map(|domain| domain.split('.'));
         parts.filter(|part| part.len() > 2 && !is_common(part))
@@ -138,11 +147,4 @@ impl Names {
 /// kubebuilder names a Lease `HASH.DOMAIN`, where the API group is `GROUP.DOMAIN`.
 fn domain_of(lease: &Object) -> Option<&str> {
     lease.name().split_once('.').map(|(_, domain)| domain).filter(|domain| domain.contains('.'))
-}
-
-/// A domain has no hyphens between its words, so `imageregistry` is in `image-registry-operator`.
-fn has_word(name: &str, word: &str) -> bool {
-    let parts: Vec<_> = name.split(['-', '.', '/', ':']).collect();
-    format!("-{}-", parts.join("-")).contains(&format!("-{word}-"))
-        || (2..=3).flat_map(|size| parts.windows(size)).any(|joined| joined.concat() == word)
 }

@@ -223,7 +223,7 @@ impl Reads {
                 format!("The workload that held its Lease {finding}")
             }
             true => format!("Its workload in namespace {} {finding}", id.namespace),
-            false => format!("{id} {finding} (that is its usual name)"),
+            false => format!("Its usual workload, {id}, {finding}"),
         };
         let is = |state, fact: String| (Some(state), Some(fact));
         let is_well = |pod: &&Obj| {

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use super::pods;
 pub use crate::diagnosis::ControllerState as State;
 use crate::diagnosis::{
-    Advice, Confidence, Origin, Outlook, Premise, Proof, ReportedController, Withheld,
+    Advice, Confidence, Fate, Origin, Outlook, Part, Premise, Proof, ReportedController, Signs,
+    Thing, Withheld,
 };
 use crate::model::{Obj, ObjectId, WorkloadName};
 use crate::read::Optional;
@@ -44,6 +45,8 @@ pub struct Controller {
     pub(super) name: Option<WorkloadName>,
     /// The user has vouched that it is gone. This is what was really seen, as in "is crashing".
     pub(super) vouched_despite: Option<String>,
+    /// It is set where the controller does not work.
+    pub(super) project: Option<(Fate, Signs)>,
     /// Every read behind it succeeded. Otherwise the state is only to be shown.
     pub(super) is_complete: bool,
 }
@@ -76,7 +79,7 @@ pub struct Absence {
 
 impl Optional for Controller {
     fn after_failed_read(self) -> Self {
-        Self { is_complete: false, is_out_of_action: false, name: None, ..self }
+        Self { is_complete: false, is_out_of_action: false, name: None, project: None, ..self }
     }
 }
 
@@ -100,10 +103,10 @@ impl Proof for Gone {
 
 impl Gone {
     /// This is for a backend, whose outage the API server has stamped.
-    pub fn unavailable_since(self, outage: Option<Timestamp>) -> Self {
+    pub fn unavailable_since(self, title: &str, outage: Option<Timestamp>) -> Self {
         match outage.filter(|_| self.0.vouched.is_none()) {
             Some(outage) => {
-                let claim = "its backend is gone, and has not answered".to_owned();
+                let claim = format!("{title} is gone, and has not answered");
                 Self(Premise { claim, began: self.0.began.max(Some(outage)), ..self.0 })
             }
             None => self,
@@ -131,6 +134,7 @@ impl Controller {
             is_out_of_action: true,
             name: None,
             vouched_despite: None,
+            project: None,
             is_complete: false,
         }
     }
@@ -160,6 +164,7 @@ impl Controller {
                     if since.is_some() { "is gone, and has been silent" } else { "has been gone" };
                 let premise =
                     Premise::absence(format!("{title} {state}"), since).not_before(not_before);
+                let premise = Premise { subject: Some(title.clone()), ..premise };
                 if is_witnessed { premise } else { Premise { watch: Duration::MAX, ..premise } }
             }
         }))
@@ -230,8 +235,21 @@ impl Controller {
             State::Crashing | State::ScaledToZero | State::Gone if !self.is_a_guess() => {
                 Outlook::Permanent
             }
+            // Whatever else could be meant to serve it, nothing answers at a Service that selects no Pod.
+            _ if self
+                .project
+                .as_ref()
+                .is_some_and(|(fate, signs)| *fate == Fate::Doubted && signs.service.is_some()) =>
+            {
+                Outlook::Permanent
+            }
             _ => Outlook::Undetermined,
         }
+    }
+
+    /// Returns the thing as a part of this controller's project, if the controller does not work.
+    pub fn part(&self, thing: Thing) -> Option<Part> {
+        self.project.clone().map(|(fate, signs)| Part { thing, fate, signs })
     }
 
     /// This identifies the controller among causes.
@@ -301,7 +319,7 @@ impl Controller {
 
     /// Says how to get it working again, or to see what it is doing.
     pub fn fix(&self) -> Advice {
-        self.advice("; it then finishes by itself")
+        self.advice(". The deletion then finishes by itself")
     }
 
     /// The same, where that alone would not end the wait.
@@ -340,11 +358,11 @@ impl Controller {
                 let scale = command("scale", &["--replicas=1"]).filter(|_| self.is_complete);
                 let summary =
                     format!("Unless it was stopped on purpose, scale {title} up{outcome}.");
-                Advice::new(&summary, scale).only_if("unless it was stopped on purpose")
+                Advice::new(&summary, scale)
             }
-            (_, Unseen::ServesOthers) => {
-                text(format!("Run a copy of {title} that serves it, until that has finished."))
-            }
+            (_, Unseen::ServesOthers) => text(format!(
+                "Run a copy of {title} that serves this object, until the deletion has finished."
+            )),
             (State::Silent | State::NotKnown, Unseen::NotKnown) => {
                 text(format!("Make sure that {title} is running."))
             }
@@ -354,7 +372,9 @@ impl Controller {
             (State::Silent | State::NotKnown, _) => {
                 text(format!("If {title} was uninstalled, install it again{outcome}."))
             }
-            (State::Starting | State::Gone, _) => text(format!("Bring {title} back{outcome}.")),
+            (State::Starting | State::Gone, _) => {
+                text(format!("If {title} should be there, install it again{outcome}."))
+            }
         }
     }
 }

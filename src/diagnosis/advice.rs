@@ -4,6 +4,7 @@ use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Advice {
+    /// It is printed right above the command, so it holds any condition for running that.
     pub summary: String,
     /// These are arguments for kubectl, without the connection flags.
     pub kubectl: Option<Vec<String>>,
@@ -11,20 +12,14 @@ pub struct Advice {
     pub cluster: String,
     /// The command destroys this for good, as in "the cluster".
     pub destroys: Option<&'static str>,
-    /// People paste a command without reading what is above it, so this condition is printed beside it.
-    pub condition: Option<&'static str>,
     /// It would fit any cause of its kind, so advice for this very state replaces it.
     pub is_generic: bool,
 }
 
 impl Advice {
     pub fn new(summary: &str, kubectl: Option<Vec<String>>) -> Self {
-        let (cluster, destroys, condition, is_generic) = Default::default();
-        Self { summary: text::excerpt(summary), kubectl, cluster, destroys, condition, is_generic }
-    }
-
-    pub fn only_if(self, condition: &'static str) -> Self {
-        Self { condition: Some(condition), ..self }
+        let (cluster, destroys, is_generic) = Default::default();
+        Self { summary: text::excerpt(summary), kubectl, cluster, destroys, is_generic }
     }
 
     pub fn generic(self) -> Self {

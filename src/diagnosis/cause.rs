@@ -1,10 +1,12 @@
 //! A place where the chain of waits really stops, with its evidence and remedies.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{
-    Advice, Further, Hold, Inconclusive, Offer, Origin, Proof, Remedy, ReportedController,
-    ReportedError, Rule, Step, Withheld,
+    Advice, Further, Hold, Inconclusive, Offer, Origin, Part, PremiseKind, Proof, Remedy,
+    ReportedController, ReportedError, Rule, Step, Thing, Withheld,
 };
 use crate::model::ObjectId;
 use crate::read::Optional;
@@ -113,6 +115,10 @@ pub struct Cause {
     pub(super) progressed: Option<jiff::Timestamp>,
     /// A person would have to vouch for this to remove the hold. Only `safety` offers it.
     pub(super) last_resort: Option<super::Grant>,
+    /// The last resort is not offered yet, because what the object waits for must go first.
+    pub(super) is_last_resort_later: bool,
+    /// These things of one project are what is at fault.
+    pub parts: Vec<Part>,
     /// These are the controller's own words about cloud resources that are still in use.
     pub refusals: Vec<String>,
     /// This is what forcing would leave behind, where that is known.
@@ -164,6 +170,8 @@ impl Cause {
             progress: Progress::Possible,
             progressed: None,
             last_resort: None,
+            is_last_resort_later: false,
+            parts: Vec::new(),
             refusals: Vec::new(),
             force_warning: None,
             name_warning: None,
@@ -183,6 +191,17 @@ impl Cause {
         self.offers
             .first()
             .filter(|_| matches!(self.withheld, None | Some(Withheld::AdmissionUntested)))
+    }
+
+    /// Returns the consent that its remedy needs, if it has one.
+    pub(super) fn grant(&self) -> Option<super::Grant> {
+        let remedy = self.remedy()?;
+        Some(super::Grant {
+            costs: [remedy.cost].into(),
+            rules: [self.rule.id.to_owned()].into(),
+            assumed_gone: remedy.premise().and_then(|it| it.vouched.clone()).into_iter().collect(),
+            named: BTreeSet::new(),
+        })
     }
 
     pub fn has_live_owner(&self) -> bool {
@@ -253,7 +272,24 @@ impl Cause {
     }
 
     pub fn last_resort(&self) -> Option<&super::Grant> {
-        self.last_resort.as_ref()
+        self.last_resort.as_ref().filter(|_| !self.is_last_resort_later)
+    }
+
+    /// No healthy teardown passes through this state, so a person's word may stand in for waiting it out.
+    pub fn is_at_a_standstill(&self) -> bool {
+        let premise = self.remedy().and_then(Offer::premise);
+        self.outlook == Outlook::Permanent
+            || self.progress == Progress::Stalled
+            || premise.is_some_and(|premise| premise.kind == PremiseKind::Absence)
+    }
+
+    pub fn part_of(mut self, part: Option<Part>) -> Self {
+        self.parts.extend(part);
+        self
+    }
+
+    pub fn is_among(&self, things: &BTreeSet<Thing>) -> bool {
+        self.parts.iter().any(|part| part.is_absent() && things.contains(&part.thing))
     }
 
     /// It says only that a controller has not finished, so an explanation may find a better one.
@@ -373,13 +409,6 @@ impl Cause {
 
     pub fn fix_with(self, summary: impl AsRef<str>, kubectl: Vec<String>) -> Self {
         self.advise(Advice::new(summary.as_ref(), Some(kubectl)))
-    }
-
-    /// Gives the advice that was added last its condition, as in "if it is known to be off".
-    pub fn only_if(mut self, condition: &'static str) -> Self {
-        let advice = self.advice.pop().map(|advice| advice.only_if(condition));
-        self.advice.extend(advice);
-        self
     }
 
     /// Says what the advice that was added last destroys.

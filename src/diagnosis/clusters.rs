@@ -105,6 +105,14 @@ impl Diagnosis {
                 .chain(loss.done_by.iter_mut().map(|(id, _)| id))
                 .for_each(mark);
         }
+        if let Some(mut left) = other.left {
+            let all = self.left.get_or_insert_default();
+            for (_, objects) in &mut left.found {
+                objects.iter_mut().for_each(|object| *object = object.on(cluster));
+            }
+            all.found.extend(left.found);
+            all.gaps.extend(left.gaps.into_iter().map(|gap| gap.on(cluster)));
+        }
         self.graph.append(other.graph.nodes);
         self.losses.extend(other.losses);
         self.gaps.extend(other.gaps.into_iter().map(|gap| gap.on(cluster)));

@@ -65,6 +65,7 @@ pub(super) struct Finding {
     /// An inferred wait has replaced these causes in the answer. A plan still sees them.
     pub hidden: Vec<Cause>,
     pub at_work: bool,
+    pub is_at_fault: bool,
     /// This is why nothing should be written to the object.
     pub obstacle: Option<Withheld>,
     /// The obstacle is a webhook that a remedy can remove.
@@ -240,6 +241,12 @@ impl<'a> RuleContext<'a> {
                 None => self.leaves_nothing_if_forced(&hold),
             }
         }
+    }
+
+    /// The controller of one of its holds was not found.
+    pub fn lacks_a_controller(&self) -> bool {
+        let mut parts = self.finding.causes.iter().flat_map(|cause| &cause.parts);
+        parts.any(|part| part.is_finalizer() && part.is_absent())
     }
 
     pub fn reported_errors(&self) -> Vec<ReportedError> {

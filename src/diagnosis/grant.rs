@@ -22,10 +22,6 @@ impl Grant {
         self.rules.extend(other.rules.iter().cloned());
     }
 
-    pub fn of_remedy(rule: &str, cost: Cost) -> Self {
-        Self { costs: [cost].into(), rules: [rule.to_owned()].into(), ..Self::default() }
-    }
-
     pub fn flags(&self) -> Vec<String> {
         let list = |flag: &str, values: Vec<String>| {
             (!values.is_empty()).then(|| format!("--{flag}={}", values.join(",")))

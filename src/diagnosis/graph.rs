@@ -44,6 +44,8 @@ pub struct Node {
     pub may_lack_steps: bool,
     /// Trying a failed read again may succeed.
     pub may_be_read_later: bool,
+    /// The API server has throttled one of its reads or failed at it, optional or not.
+    pub(super) was_turned_away: bool,
     /// This is why nothing should be written to it.
     pub(super) obstacle: Option<Withheld>,
     /// The obstacle is a webhook that a remedy can remove, so the object's other steps are only predicted.
@@ -54,6 +56,8 @@ pub struct Node {
     pub root: Option<usize>,
     /// It is not being deleted, but does the deletion's work.
     pub at_work: bool,
+    /// It is not being deleted, and is itself what an uninstall has left.
+    pub(super) is_at_fault: bool,
     /// It went between being listed and being read.
     pub has_gone: bool,
     /// This is when it, or else what waits on it, began deleting.
@@ -86,13 +90,28 @@ impl Node {
         self.causes.iter().filter(|cause| cause.blocks())
     }
 
-    /// Returns the causes about which a terminal may ask. An explanation neither adds to these nor hides one.
+    /// Returns the causes about which a terminal may ask, those of later steps included. An explanation neither adds to these nor hides one.
     pub fn last_resorts(&self) -> impl Iterator<Item = (&Cause, &super::Grant)> {
-        let is_current = self.is_due && self.object.is_deleting();
-        let decided = self.causes.iter().chain(&self.hidden).filter(move |cause| {
-            is_current && cause.progress == Progress::Stalled && cause.blocks()
+        let decided = self.causes.iter().chain(&self.hidden).filter(|cause| {
+            let is_current = self.is_due && self.is_held_or_at_fault() && cause.blocks();
+            // Nothing shows yet what a controller that runs will do when its turn comes.
+            let is_ahead = cause.outlook != Outlook::Informational && !cause.has_live_owner();
+            !self.is_inferred && cause.progress == Progress::Stalled && (is_current || is_ahead)
         });
-        decided.filter_map(|cause| Some((cause, cause.last_resort()?)))
+        decided.filter_map(|cause| Some((cause, cause.last_resort.as_ref()?)))
+    }
+
+    /// Returns what it takes to remove the webhooks that refuse every write to the object.
+    pub(super) fn in_the_way(&self) -> super::Grant {
+        let mut all = super::Grant::default();
+        let grants = self.causes.iter().filter(|_| self.is_behind_webhook).filter_map(Cause::grant);
+        grants.filter(|it| it.costs.contains(&super::Cost::Webhook)).for_each(|it| all.add(&it));
+        all
+    }
+
+    /// Otherwise its causes do no harm yet.
+    pub(super) fn is_held_or_at_fault(&self) -> bool {
+        self.object.is_deleting() || self.is_at_fault
     }
 
     /// Returns what it waits for now. Until it is deleting or at work, it waits for nothing.
@@ -361,7 +380,7 @@ impl Graph {
             }
         }
         for node in &mut self.nodes {
-            let bites = node.active && node.object.is_deleting();
+            let bites = node.active && node.is_held_or_at_fault();
             node.causes.iter_mut().for_each(|cause| cause.upcoming |= !bites);
         }
     }
@@ -423,6 +442,8 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         is_inferred: false,
         hidden: visit.finding.hidden.clone(),
         at_work: visit.finding.at_work,
+        is_at_fault: visit.finding.is_at_fault,
+        was_turned_away: visit.log.was_turned_away,
         has_gone: visit.has_gone,
         since: visit.object.deleting_since(),
     }

@@ -1,17 +1,18 @@
 //! What counts as one cause: those with the same ID, on however many objects.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::safety::{self, Clock, Decision};
 
 use super::{
-    Advice, Cause, Cost, Diagnosis, Further, Grant, Graph, Hold, Node, Offer, Outlook,
-    ReportedError, Step,
+    Advice, Cause, Diagnosis, Further, Grant, Graph, Hold, Node, Offer, Outlook, Part, Project,
+    ReportedError,
 };
 use crate::model::ObjectId;
 
+#[derive(Clone)]
 pub struct CauseGroup<'a> {
     /// Speaks for all, since they share its ID.
     pub first: &'a Cause,
@@ -22,6 +23,8 @@ pub struct CauseGroup<'a> {
     pub holds: BTreeSet<Hold>,
     /// By root: what the user would vouch for, as a last resort.
     pub last_resorts: BTreeMap<&'a ObjectId, Grant>,
+    /// The user would vouch for this too, once what the objects wait for has gone.
+    pub later_resort: Grant,
     /// What its remedies need, the removal of a webhook in their way included.
     pub grant: Grant,
     pub if_forced: BTreeSet<&'a str>,
@@ -36,10 +39,10 @@ pub struct CauseGroup<'a> {
     pub further: BTreeMap<&'a Further, BTreeSet<&'a ObjectId>>,
     /// Alike ones together.
     pub remedies: Vec<Vec<&'a Offer>>,
-    /// The steps that the same origin will call for once these are done.
-    pub then: Vec<&'a Step>,
-    /// Every cost that those steps and these have.
-    pub costs: BTreeSet<Cost>,
+    /// A person's answer would stand in for the wait of one of them.
+    pub is_at_a_standstill: bool,
+    /// It is set where the group stands for all that one project has broken.
+    pub project: Option<Project<'a>>,
     /// For the readiest step of its remedies, and for the readiest of the holds that can be named.
     pub remedy_forecast: Option<Decision>,
     pub force_forecast: Option<Decision>,
@@ -53,16 +56,36 @@ impl Diagnosis {
             let same_origin =
                 groups.iter_mut().find(|group| group.first.origin == upcoming.first.origin);
             if let Some(group) = same_origin {
-                group
-                    .then
-                    .extend(upcoming.remedies.iter().flatten().flat_map(|offer| &offer.steps));
-                group.costs.extend(upcoming.costs);
                 group.grant.add(&upcoming.grant);
             }
         }
         if self.is_an_overview() {
             groups
                 .sort_by_cached_key(|group| group.nodes.iter().filter_map(|node| node.since).min());
+        }
+        groups
+    }
+
+    /// Returns the current causes as a person is told them: the symptoms of one project are one cause.
+    pub fn root_causes(&self) -> Vec<CauseGroup<'_>> {
+        let (mut groups, upcoming) = (self.current_causes(), self.upcoming_causes());
+        // A search of the cluster tells of every uninstall, even if it left just one thing.
+        let tells_of_uninstalls = self.left.is_some() || self.is_of_one_project;
+        for project in self.projects() {
+            let are_symptoms =
+                project.things().len() > 1 && !project.parts().all(Part::is_finalizer);
+            let place = groups.iter().position(|group| group.is_of(&project));
+            let Some(place) =
+                place.filter(|_| are_symptoms || tells_of_uninstalls && project.is_uninstalled())
+            else {
+                continue;
+            };
+            let mut own = Vec::from_iter(groups.extract_if(.., |group| group.is_of(&project)));
+            own.extend(upcoming.iter().filter(|group| group.is_of(&project)).cloned());
+            own.sort_by_key(|group| group.first.hold.is_none());
+            let mut all = own.remove(0);
+            own.into_iter().for_each(|other| all.absorb(other));
+            groups.insert(place, CauseGroup { project: Some(project), ..all });
         }
         groups
     }
@@ -75,7 +98,10 @@ impl Diagnosis {
     /// The upcoming causes that the remedies of these do not already cover.
     pub fn causes_after(&self, current: &[&CauseGroup]) -> Vec<CauseGroup<'_>> {
         let mut upcoming = self.upcoming_causes();
-        upcoming.retain(|later| !current.iter().any(|now| now.first.origin == later.first.origin));
+        let covers = |now: &CauseGroup, later: &CauseGroup| {
+            now.first.origin == later.first.origin || now.project.iter().any(|it| later.is_of(it))
+        };
+        upcoming.retain(|later| !current.iter().any(|now| covers(now, later)));
         upcoming
     }
 
@@ -114,17 +140,13 @@ fn gather<'a>(graph: &'a Graph, upcoming: bool, clock: Option<Clock>) -> Vec<Cau
             if let Some(last_resort) = cause.last_resort().filter(|_| !may_be_a_symptom) {
                 let grant = all.last_resorts.entry(root).or_default();
                 grant.add(last_resort);
-                grant.add(&in_the_way(node));
+                grant.add(&node.in_the_way());
+            } else if let Some(later) = cause.last_resort.as_ref().filter(|_| !may_be_a_symptom) {
+                all.later_resort.add(later);
             }
         }
     }
     groups.into_values().collect()
-}
-
-/// What it takes to remove the webhook that refuses every write to the object.
-fn in_the_way(node: &Node) -> Grant {
-    let webhook = node.causes.first().filter(|_| node.is_behind_webhook);
-    webhook.map(|it| Grant::of_remedy(it.rule.id, Cost::Webhook)).unwrap_or_default()
 }
 
 impl<'a> CauseGroup<'a> {
@@ -146,8 +168,9 @@ impl<'a> CauseGroup<'a> {
             advice: Vec::new(),
             further: BTreeMap::new(),
             remedies: Vec::new(),
-            then: Vec::new(),
-            costs: BTreeSet::new(),
+            later_resort: Grant::default(),
+            is_at_a_standstill: false,
+            project: None,
             remedy_forecast: None,
             force_forecast: None,
         }
@@ -158,6 +181,7 @@ impl<'a> CauseGroup<'a> {
             self.nodes.push(node);
         }
         self.outlook = self.outlook.max(cause.outlook);
+        self.is_at_a_standstill |= cause.is_at_a_standstill();
         self.holds.extend(cause.hold.clone());
         self.force_warnings.extend(cause.force_warning.as_deref());
         self.force_warnings.extend(
@@ -177,16 +201,57 @@ impl<'a> CauseGroup<'a> {
             }
         }
         let Some(remedy) = cause.remedy() else { return };
-        self.costs.insert(remedy.cost);
-        self.grant.add(&Grant::of_remedy(cause.rule.id, remedy.cost));
-        self.grant.add(&in_the_way(node));
-        self.grant.assumed_gone.extend(remedy.premise().and_then(|it| it.vouched.clone()));
+        self.grant.add(&cause.grant().unwrap_or_default());
+        self.grant.add(&node.in_the_way());
         let alike = |known: &&mut Vec<&Offer>| {
             (known[0].cost, &known[0].summary) == (remedy.cost, &remedy.summary)
         };
         match self.remedies.iter_mut().find(alike) {
             Some(alike) => alike.push(remedy),
             None => self.remedies.push(vec![remedy]),
+        }
+    }
+
+    /// Some of it can be dealt with only on a person's word.
+    pub fn needs_a_word(&self) -> bool {
+        !self.last_resorts.is_empty()
+            || self.project.is_some() && self.later_resort != Grant::default()
+    }
+
+    /// An `abandon` without flags, at a terminal, has it in its plan.
+    pub fn is_asked_about(&self) -> bool {
+        let mut last_resorts = self.nodes.iter().flat_map(|node| node.last_resorts());
+        !self.remedies.is_empty() || last_resorts.any(|(cause, _)| cause.hold == self.first.hold)
+    }
+
+    pub fn is_of(&self, project: &Project) -> bool {
+        self.nodes.iter().any(|node| !node.is_inferred)
+            && project.parts().any(|part| self.first.parts.contains(part))
+    }
+
+    /// Takes in another symptom of the same project. The first one's words speak for both.
+    fn absorb(&mut self, other: Self) {
+        let held = HashSet::<_>::from_iter(self.held());
+        self.nodes.extend(other.nodes.iter().filter(|node| !held.contains(&node.object.id)));
+        self.outlook = self.outlook.max(other.outlook);
+        self.is_at_a_standstill |= other.is_at_a_standstill;
+        self.roots.extend(other.roots);
+        self.holds.extend(other.holds);
+        self.grant.add(&other.grant);
+        self.later_resort.add(&other.later_resort);
+        for (root, grant) in other.last_resorts {
+            self.last_resorts.entry(root).or_default().add(&grant);
+        }
+        self.force_warnings.extend(other.force_warnings);
+        self.details.extend(other.evidence.into_iter().chain(other.details));
+        self.advice.extend(other.advice);
+        self.remedies.extend(other.remedies);
+        // The whole of it takes as long as its slowest step.
+        for (own, others) in [
+            (&mut self.remedy_forecast, other.remedy_forecast),
+            (&mut self.force_forecast, other.force_forecast),
+        ] {
+            *own = own.take().into_iter().chain(others).max_by_key(|it| it.readiness.wait());
         }
     }
 

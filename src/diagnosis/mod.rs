@@ -11,11 +11,15 @@ mod graph;
 mod groups;
 mod history;
 mod hold;
+mod left;
+mod left_by;
 mod loss;
 mod order;
 mod origin;
+mod part;
 mod preflight;
 mod premise;
+mod project;
 mod query;
 mod reported;
 mod rule;
@@ -45,11 +49,15 @@ pub use graph::{Graph, Node};
 pub use groups::CauseGroup;
 pub use history::History;
 pub use hold::Hold;
+pub use left::Left;
+pub use left_by::LeftBy;
 pub use loss::{Loss, Protection, Setting};
-pub use order::{Stage, Turn};
+pub use order::{NO_CONVERSION, Stage, Turn};
 pub use origin::Origin;
+pub use part::{Fate, Part, Signs, Thing};
 pub use preflight::Preflight;
 pub use premise::{Premise, PremiseKind, sign_of_life};
+pub use project::{Project, Sighting};
 pub use query::{Query, Request, Scan};
 pub use reported::{
     Confidence, ControllerState, Inconclusive, ReportedController, ReportedError, Reports,
@@ -123,6 +131,13 @@ pub trait RuleSet {
 
     /// The objects that would stay, and call a backend that would not.
     fn without_backend(&self, read: &Reader, taken: &taken::Taken) -> Vec<(Obj, Cause)>;
+
+    /// Returns the webhook configurations, APIServices and CRDs that call a backend which is not there.
+    /// It looks at the `only` object, or else at all of them.
+    fn dead_callers(&self, read: &Reader, only: Option<&Obj>) -> Vec<(Obj, Cause)>;
+
+    /// It is false where the finalizer's controller is seen, or may run unseen.
+    fn may_lack_controller(&self, read: &Reader, object: &Obj, finalizer: &str) -> bool;
 }
 
 pub struct Diagnosis {
@@ -144,6 +159,10 @@ pub struct Diagnosis {
     /// For the targets that nobody has deleted. Empty until `run_preflight`.
     pub preflight: Preflight,
     pub is_manifest: bool,
+    /// The targets are what one project has left, so some of them are not deleting.
+    pub is_of_one_project: bool,
+    /// It is `None` unless the cluster was searched for what uninstalls have left.
+    pub left: Option<Left>,
     pub gaps: BTreeSet<Gap>,
 }
 
@@ -170,7 +189,7 @@ async fn diagnose_one_cluster(
 ) -> anyhow::Result<Diagnosis> {
     snapshot.set_stuck_after(stuck_after);
     let (mut targets, coverage): (Vec<_>, _) = match question {
-        Query::Objects(requests) => {
+        Query::Objects(requests) | Query::LeftBy(requests, _) => {
             let locate = |request| target::locate(snapshot, request, rules);
             let targets =
                 snapshot.run_to_fixpoint(|| requests.iter().map(locate).collect::<Vec<_>>()).await;
@@ -190,8 +209,14 @@ async fn diagnose_one_cluster(
             (found.iter().map(Target::deleting).collect(), Some(coverage))
         }
     };
+    if matches!(question, Query::LeftBy(..)) {
+        targets.iter_mut().for_each(Target::start_its_own_chain);
+    }
     let roots: Vec<_> = targets.iter().filter_map(Target::root).cloned().collect();
     let (mut graph, mut gaps) = walk::walk(snapshot, &roots, rules).await;
+    if let Query::LeftBy(_, things) = question {
+        targets.iter_mut().for_each(|target| target.narrow_to(things, &mut graph));
+    }
     graph.mark_active(&roots);
     let clock = safety::Clock { now: snapshot.now, stuck_after };
     safety::withhold_unsafe(&mut graph, clock);
@@ -215,6 +240,8 @@ async fn diagnose_one_cluster(
         losses: snapshot.run_to_fixpoint(|| graph.data_lost(&snapshot.reader(), &[], rules)).await,
         preflight: Preflight::default(),
         is_manifest: matches!(question, Query::Manifest(_)),
+        is_of_one_project: matches!(question, Query::LeftBy(..)),
+        left: None,
         targets,
         coverage,
         graph,
@@ -240,13 +267,18 @@ impl Diagnosis {
             losses,
             preflight,
             is_manifest: false,
+            is_of_one_project: false,
+            left: None,
             gaps,
         }
     }
 
     /// It has too many targets to draw each one's tree.
     pub fn is_an_overview(&self) -> bool {
-        self.coverage.is_some() || self.is_manifest || self.targets.len() > 8
+        self.coverage.is_some()
+            || self.is_manifest
+            || self.is_of_one_project
+            || self.targets.len() > 8
     }
 
     /// The UID of the outermost target whose chain has this node.
@@ -262,13 +294,27 @@ impl Diagnosis {
     pub fn checked_on(&self, cluster: &str) -> HashSet<ObjectId> {
         let nodes = self.graph.nodes.iter().chain(&self.preflight.graph.nodes);
         let checked = nodes.filter(|node| node.awaited_event.is_none()).map(|node| &node.object.id);
-        let all = checked.chain(&self.preflight.sampled);
+        let sampled = self.left.iter().flat_map(|left| &left.sampled);
+        let all = checked.chain(&self.preflight.sampled).chain(sampled);
         all.filter(|id| id.cluster == cluster).map(|id| id.on("")).collect()
     }
 
     /// How long the node, or else what waits on it, has been deleting.
     pub fn age(&self, node: &Node) -> Duration {
         node.since.map_or(Duration::ZERO, |since| crate::text::duration::between(since, self.now))
+    }
+
+    /// The API server has throttled a read or failed at it, so another diagnosis may allow more.
+    pub fn may_see_more_later(&self) -> bool {
+        self.may_find_more_targets() || self.graph.nodes.iter().any(|node| node.was_turned_away)
+    }
+
+    /// The API server has turned away a read that would have shown a target.
+    pub fn may_find_more_targets(&self) -> bool {
+        let unread = self.targets.iter().filter(|target| target.object().is_none());
+        let of_scans = self.coverage.iter().flat_map(|coverage| &coverage.gaps);
+        let of_search = self.left.iter().flat_map(|left| &left.gaps);
+        unread.flat_map(|it| &it.gaps).chain(of_scans).chain(of_search).any(Gap::was_turned_away)
     }
 
     /// The nodes that the target waits for now, itself first.

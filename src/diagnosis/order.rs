@@ -2,9 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::Graph;
+use serde_json::json;
+
+use super::stranded::Stranded;
 use super::taken::Taken;
+use super::{Graph, Hold};
 use crate::model::{Obj, Object, ObjectId, kinds};
+
+/// This merge patch takes the conversion webhook off a CRD.
+pub const NO_CONVERSION: &str = r#"{"spec":{"conversion":{"strategy":"None","webhook":null}}}"#;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Turn {
@@ -21,6 +27,8 @@ pub enum Turn {
     Rest,
     /// A volume waits for its claim, which may be in any namespace.
     Last,
+    /// What stays is released once no controller can put its finalizer or its webhook back.
+    Stranded,
 }
 
 /// Each must have gone before the next begins.
@@ -29,12 +37,16 @@ pub struct Stage {
     pub listed: BTreeSet<ObjectId>,
     /// Not in the manifest, and so someone else's.
     pub outsiders: BTreeSet<ObjectId>,
+    /// These objects stay, and each takes this patch.
+    pub patches: BTreeMap<ObjectId, String>,
 }
 
-pub(super) fn of(targets: &[Obj], taken: &Taken, chain: &Graph, outsiders: &[Obj]) -> Vec<Stage> {
+pub(super) fn of(targets: &[Obj], taken: &Taken, chain: &Graph, stranded: &Stranded) -> Vec<Stage> {
     let going_controllers = |node: &super::Node| {
         let workloads = node.controllers.iter().filter_map(|(_, it)| it.workload.clone());
-        workloads.filter(|it| taken.includes(it)).collect::<Vec<_>>()
+        workloads
+            .filter(|it| taken.includes(it) || stranded.disabled.contains(it))
+            .collect::<Vec<_>>()
     };
     let controllers: HashSet<_> = chain.nodes.iter().flat_map(going_controllers).collect();
     let above = controllers.iter().flat_map(|it| taken.above(it)).map(|(it, _)| &it.id);
@@ -90,20 +102,57 @@ pub(super) fn of(targets: &[Obj], taken: &Taken, chain: &Graph, outsiders: &[Obj
     }
 
     let mut stages = BTreeMap::new();
-    let new = |turn| Stage { turn, listed: BTreeSet::new(), outsiders: BTreeSet::new() };
+    let new = |turn| {
+        let (listed, outsiders, patches) = Default::default();
+        Stage { turn, listed, outsiders, patches }
+    };
     for (id, turn) in turns {
         let stage = stages.entry(turn).or_insert_with(|| new(turn));
         if targeted.contains(id) { &mut stage.listed } else { &mut stage.outsiders }
             .insert(id.clone());
     }
-    for object in outsiders {
-        stages
-            .entry(Turn::Held)
-            .or_insert_with(|| new(Turn::Held))
-            .outsiders
-            .insert(object.id.clone());
+    // Each warning about an object that stays gets a step of its own.
+    let deletable = HashSet::<_>::from_iter(stranded.deletable.iter().map(|it| &it.id));
+    let mut staying = BTreeMap::<_, (&Obj, BTreeSet<_>)>::new();
+    for (object, cause) in stranded.causes.iter().filter(|(it, _)| !taken.includes(&it.id)) {
+        staying
+            .entry(&object.id)
+            .or_insert((object, BTreeSet::new()))
+            .1
+            .extend(cause.hold.as_ref().map(Hold::key));
+    }
+    for (id, (object, finalizers)) in staying {
+        let steps = match () {
+            _ if deletable.contains(id) => vec![(Turn::Held, None)],
+            _ if !finalizers.is_empty() => {
+                vec![(Turn::Stranded, Some(removing(object, &finalizers)))]
+            }
+            _ if object.is(&kinds::CRD) => vec![(Turn::Extensions, Some(NO_CONVERSION.to_owned()))],
+            _ => vec![(Turn::Extensions, None), (Turn::Stranded, None)],
+        };
+        for (turn, patch) in steps {
+            let stage = stages.entry(turn).or_insert_with(|| new(turn));
+            match patch {
+                Some(patch) => _ = stage.patches.insert(id.clone(), patch),
+                None => _ = stage.outsiders.insert(id.clone()),
+            }
+        }
     }
     stages.into_values().collect()
+}
+
+/// Returns a JSON Patch that removes these finalizers, and fails if the list has changed.
+fn removing(object: &Object, names: &BTreeSet<&str>) -> String {
+    let places = object.meta.finalizers.iter().enumerate().rev();
+    let operations =
+        places.filter(|(_, name)| names.contains(name.as_str())).flat_map(|(place, name)| {
+            let path = format!("/metadata/finalizers/{place}");
+            [
+                json!({"op": "test", "path": path, "value": name}),
+                json!({"op": "remove", "path": path}),
+            ]
+        });
+    serde_json::Value::from_iter(operations).to_string()
 }
 
 /// The release's name and namespace, if it is the same for all.

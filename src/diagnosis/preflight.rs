@@ -108,7 +108,7 @@ impl Diagnosis {
             }));
         }
         let order = if self.is_manifest {
-            order::of(&not_deleting, &taken, &going, outsiders)
+            order::of(&not_deleting, &taken, &going, &stranded)
         } else {
             Vec::new()
         };

@@ -26,6 +26,8 @@ pub struct Premise {
     pub kind: PremiseKind,
     /// This reads well before "for 5m", as "the agent provider has been gone" does.
     pub claim: String,
+    /// This is what is gone, where several claims may tell of it.
+    pub subject: Option<String>,
     /// The server's stamps give this time. With none, `abandon` first watches the state hold.
     pub began: Option<Timestamp>,
     /// Where nothing dates it, it is watched for this long, or for `--stuck-after` if that is shorter.
@@ -45,6 +47,7 @@ impl Premise {
         Self {
             kind,
             claim: text::printable(claim.as_ref()),
+            subject: None,
             began,
             watch: Self::WATCH,
             not_before: None,

@@ -1,7 +1,10 @@
 //! What was asked. A recording keeps it, so every later release must be able to read it.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
+use super::Thing;
 use crate::model::{Object, Selector};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -12,6 +15,9 @@ pub enum Query {
     Scan(Scan),
     /// Everything in a manifest. Any of it may be absent, and so may its type.
     Manifest(Vec<Request>),
+    /// These objects hold or have these things of one project. Only `abandon` asks this, so no recording has it.
+    #[serde(skip)]
+    LeftBy(Vec<Request>, BTreeSet<Thing>),
 }
 
 /// An object as the user named it.
@@ -43,7 +49,7 @@ pub struct Scan {
 impl Query {
     pub fn default_to(&mut self, namespace: &str) {
         let unset: Vec<_> = match self {
-            Self::Objects(requests) | Self::Manifest(requests) => {
+            Self::Objects(requests) | Self::Manifest(requests) | Self::LeftBy(requests, _) => {
                 requests.iter_mut().map(|it| &mut it.namespace).collect()
             }
             Self::Scan(survey) => vec![&mut survey.namespace],
@@ -56,7 +62,7 @@ impl Query {
     /// On a recording, asking nothing repeats its question, and its namespace is the default.
     pub fn follow(&mut self, recorded: Self) {
         let namespace = match &recorded {
-            Self::Objects(requests) | Self::Manifest(requests) => {
+            Self::Objects(requests) | Self::Manifest(requests) | Self::LeftBy(requests, _) => {
                 requests.first().and_then(|it| it.namespace.clone())
             }
             Self::Scan(survey) => survey.namespace.clone(),
@@ -71,6 +77,12 @@ impl Query {
 }
 
 impl Scan {
+    pub fn covers_everything(&self) -> bool {
+        self.types.is_empty()
+            && self.selector.is_none()
+            && self.namespace.as_deref().is_none_or(str::is_empty)
+    }
+
     /// Its types and labels, as the end of a sentence.
     pub fn narrowing(&self) -> String {
         let types = (!self.types.is_empty()).then(|| format!(" among {}", self.types.join(",")));

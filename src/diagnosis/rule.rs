@@ -134,6 +134,12 @@ pub enum Withheld {
     Unsound,
 }
 
+impl Withheld {
+    pub(super) fn sentence(&self) -> String {
+        format!("No remedy is proved, because {self}")
+    }
+}
+
 impl fmt::Display for Withheld {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {

@@ -10,6 +10,7 @@ use super::premise::{Premise, PremiseKind, sign_of_life};
 use super::{
     Action, Cause, Cost, Grant, Graph, Hold, Node, Offer, Origin, Progress, Step, Withheld,
 };
+use crate::model::kinds;
 use crate::text::duration::between;
 
 /// The variants go from the most ready to the least.
@@ -47,6 +48,8 @@ pub trait Terms {
     /// Returns the time of the first write for this node's target that dealt with this origin, or with any.
     fn first_acted_on(&self, node: &Node, origin: Option<&Origin>) -> Option<Timestamp>;
     fn history(&self) -> &History;
+    /// A person will answer for each step, and that answer stands in for waiting.
+    fn is_attended(&self) -> bool;
 }
 
 /// This is why a step is wanted.
@@ -58,6 +61,8 @@ pub enum Basis<'a> {
         node: &'a Node,
         cause: &'a Cause,
         has_waits: bool,
+        /// The step is only foreseen, and is judged again when its turn has come.
+        is_later: bool,
     },
     /// The user has named the hold, which stands in for the proof and for `--allow`.
     Named {
@@ -118,6 +123,16 @@ pub fn judge(step: &Step, basis: Basis, clock: Clock) -> Result<Ground, Withheld
             require(untested.is_none() || !node.has_failed_read, Withheld::Unread)?;
             untested.map_or(Ok(Ground::Proved(premise)), Err)
         }
+        Basis::LastResort { is_later: true, .. } => {
+            // An API that does not answer cannot be read, and an earlier step deletes that.
+            let is_about_the_gap = |other: &Cause| other.independent && !other.parts.is_empty();
+            let is_read = !node.has_failed_read || node.causes.iter().any(is_about_the_gap);
+            require(is_read, Withheld::Unread)?;
+            is_in_turn?;
+            let is_idle = cause.controller.is_some() && !cause.has_live_owner();
+            require(is_idle && cause.progress == Progress::Stalled, may_be_at_work())?;
+            Ok(Ground::PersonsWord)
+        }
         _ => {
             require(!node.has_failed_read, Withheld::Unread)?;
             is_in_turn?;
@@ -128,10 +143,14 @@ pub fn judge(step: &Step, basis: Basis, clock: Clock) -> Result<Ground, Withheld
                 node.since.is_none_or(|since| between(since, clock.now) < clock.stuck_after);
             let may_progress =
                 cause.progress == Progress::Possible || cause.has_live_owner() && is_young;
-            require(!may_progress, Withheld::Unproven("nothing is at work on it".to_owned()))?;
+            require(!may_progress, may_be_at_work())?;
             Ok(Ground::PersonsWord)
         }
     }
+}
+
+fn may_be_at_work() -> Withheld {
+    Withheld::Unproven("nothing is at work on it".to_owned())
 }
 
 fn require(holds: bool, otherwise: Withheld) -> Result<(), Withheld> {
@@ -159,10 +178,13 @@ fn uncontradicted(
     }
 }
 
+#[derive(Clone)]
 pub struct Decision {
     pub readiness: Readiness,
     /// It has all that is known of its age. A step on a person's word has none.
     pub premise: Option<Premise>,
+    /// An unattended run would wait this much longer.
+    pub early_by: Option<Duration>,
 }
 
 /// Adds the user's consent and the passing of time to what `judge` says.
@@ -176,7 +198,7 @@ pub fn decide(
     let (node, origin, premise, watched_since, is_queued) =
         match (judge(step, basis, clock)?, basis) {
             (_, Basis::Harmless) => {
-                return Ok(Decision { readiness: Readiness::Now, premise: None });
+                return Ok(Decision { readiness: Readiness::Now, premise: None, early_by: None });
             }
             (Ground::Proved(premise), Basis::Remedy(node, cause, offer)) => {
                 let (premise, watched_since) = terms.history().amend(&premise, node, cause);
@@ -184,6 +206,7 @@ pub fn decide(
                     return Ok(Decision {
                         readiness: Readiness::NotAllowed,
                         premise: Some(premise),
+                        early_by: None,
                     });
                 }
                 let prepares = |other: &Step| !matches!(other.action, Action::Release(_));
@@ -224,19 +247,38 @@ pub fn decide(
     let undated =
         premise.as_ref().filter(|premise| premise.began.is_none() && premise.vouched.is_none());
     let to_watch = undated.map_or(Duration::ZERO, |premise| {
-        left(premise.watch.min(clock.stuck_after), watched_since.or(Some(clock.now)))
+        // No deletion has waited for what an uninstall has left, so that is watched for the whole time.
+        let watch = if node.is_at_fault { clock.stuck_after } else { premise.watch };
+        left(watch.min(clock.stuck_after), watched_since.or(Some(clock.now)))
     });
 
-    let readiness = if !to_wait.is_zero() || to_watch > Premise::WATCH {
-        Readiness::TooYoung(to_wait.max(to_watch))
-    } else if is_queued || !node.is_due || !node.object.is_deleting() {
+    let lacking = to_wait.max(to_watch);
+    let is_confirmed =
+        terms.is_attended() && (to_wait.is_zero() || is_at_a_standstill(step, basis));
+    let readiness = if !is_confirmed && (!to_wait.is_zero() || to_watch > Premise::WATCH) {
+        Readiness::TooYoung(lacking)
+    } else if is_queued || !node.is_due || !node.is_held_or_at_fault() {
         Readiness::Later
-    } else if !to_watch.is_zero() {
+    } else if !is_confirmed && !to_watch.is_zero() {
         Readiness::Watching(to_watch)
     } else {
         Readiness::Now
     };
-    Ok(Decision { readiness, premise })
+    let early_by = Some(lacking).filter(|lacking| is_confirmed && !lacking.is_zero());
+    Ok(Decision { readiness, premise, early_by })
+}
+
+/// Naming the hold of a slow, healthy teardown does not shorten its time.
+fn is_at_a_standstill(step: &Step, basis: Basis) -> bool {
+    match (basis, &step.action) {
+        (Basis::Remedy(_, cause, _), _) => cause.is_at_a_standstill(),
+        (Basis::Named { node, .. }, Action::Release(hold)) => {
+            let with_remedies = node.causes.iter().filter(|cause| cause.remedy().is_some());
+            let mut causes = with_remedies.chain(node.last_resorts().map(|(cause, _)| cause));
+            causes.any(|cause| cause.hold.as_ref() == Some(hold) && cause.is_at_a_standstill())
+        }
+        _ => false,
+    }
 }
 
 /// `why` shows a remedy on these terms.
@@ -255,13 +297,17 @@ impl Terms for Unrestricted {
     fn history(&self) -> &History {
         &self.0
     }
+
+    fn is_attended(&self) -> bool {
+        false
+    }
 }
 
 /// Returns what a new `abandon`, with all consent, would make of this cause's readiest step.
 pub(super) fn forecast(cause: &Cause, node: &Node, clock: Clock) -> Option<Decision> {
     let terms = &Unrestricted::default();
     let Some(offer) = cause.remedy() else {
-        let hold = cause.hold.clone().filter(|_| cause.last_resort.is_some())?;
+        let hold = cause.hold.clone().filter(|_| cause.last_resort().is_some())?;
         let basis = Basis::Named { node, has_work_below: false };
         return decide(&Step::release(&node.object, hold), basis, clock, terms).ok();
     };
@@ -286,7 +332,7 @@ pub(super) fn withhold_unsafe(graph: &mut Graph, clock: Clock) {
             if matches!(refusal, Some(Withheld::Unproven(_))) {
                 cause.progress = Progress::Stalled;
             }
-            let reason = refusal.iter().map(|why| format!("Its remedy is withheld, because {why}"));
+            let reason = refusal.iter().map(|why| why.sentence());
             cause.evidence.splice(..0, reason);
             cause.withheld = refusal;
             let is_out_of_turn = node.active && !node.is_due;
@@ -312,19 +358,22 @@ pub(super) fn offer_last_resorts(graph: &mut Graph, clock: Clock) {
                 .known_edges()
                 .any(|edge| edge.to.is_empty() || !edge.to.iter().all(is_part_of_it));
             let step = Step::release(&node.object, hold.clone());
-            judge(&step, Basis::LastResort { node, cause, has_waits }, clock).ok()?;
-            Some(Grant {
-                named: [hold].into(),
-                rules: [cause.rule.id.to_owned()].into(),
-                ..Grant::default()
-            })
+            let passes = |is_later| {
+                judge(&step, Basis::LastResort { node, cause, has_waits, is_later }, clock).is_ok()
+            };
+            let goes_by_itself = |child: usize| {
+                graph.nodes[child].object.is_deleting() || node.object.is(&kinds::NAMESPACE)
+            };
+            let is_later = !passes(false);
+            let (named, rules) = ([hold].into(), [cause.rule.id.to_owned()].into());
+            (!is_later || node.children().all(goes_by_itself) && passes(true))
+                .then_some((Grant { named, rules, ..Grant::default() }, is_later))
         };
         let grants = Vec::from_iter(node.causes.iter().chain(&node.hidden).map(last_resort));
         let Node { causes, hidden, .. } = &mut graph.nodes[index];
-        causes
-            .iter_mut()
-            .chain(hidden)
-            .zip(grants)
-            .for_each(|(cause, grant)| cause.last_resort = grant);
+        for (cause, found) in causes.iter_mut().chain(hidden).zip(grants) {
+            cause.is_last_resort_later = found.as_ref().is_some_and(|(_, is_later)| *is_later);
+            cause.last_resort = found.map(|(grant, _)| grant);
+        }
     }
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::Scan;
 use super::target::refuse_unknown_type;
-use crate::model::{Filter, Gap, Kind, Obj, ResourceType, dedup_by_uid, holds_credentials, kinds};
+use crate::model::{Filter, Gap, Kind, Obj, ResourceType, dedup_by_uid, kinds};
 use crate::read::{Optional, Read, Reader, Snapshot};
 
 /// What a survey covered.
@@ -118,10 +118,7 @@ pub(super) fn run(snapshot: &Snapshot, scan: &Scan) -> Result<(Vec<Obj>, Coverag
             harmless.join(", ")
         ));
     }
-    let is_expected = |gap: &mut Gap| {
-        let permission = gap.permission.as_ref().filter(|_| scan.types.is_empty());
-        permission.is_some_and(|refused| holds_credentials(&refused.group, &refused.resource))
-    };
+    let is_expected = |gap: &mut Gap| scan.types.is_empty() && gap.is_about_credentials();
     let left_out: Vec<_> = gaps.extract_if(.., is_expected).collect();
     if !left_out.is_empty() {
         notes.push(format!(

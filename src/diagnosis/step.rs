@@ -109,6 +109,11 @@ impl Leftover {
         Self::new("cleanup", &object.id, &format!("Whatever {hold} guarded was not cleaned up."))
     }
 
+    /// Its ID is that of the object whose cleanup was skipped, and not that of what is left.
+    pub fn is_named_by_its_source(&self) -> bool {
+        self.kind == "cleanup" || self.id.starts_with(&format!("{} ", self.kind))
+    }
+
     /// Each once, in the order in which they should be removed.
     pub fn distinct<'a>(all: impl Iterator<Item = &'a Self>) -> Vec<Self> {
         let mut seen = std::collections::BTreeSet::new();

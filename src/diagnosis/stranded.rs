@@ -38,6 +38,8 @@ pub(super) struct Stranded {
     pub causes: Vec<(Obj, Cause)>,
     /// The custom resources among them that are wholly the business of a controller that goes.
     pub deletable: Vec<Obj>,
+    /// These workloads would go, or would lose their account or a role.
+    pub disabled: BTreeSet<ObjectId>,
     pub sampled: Vec<ObjectId>,
     pub gaps: Vec<Gap>,
 }
@@ -50,8 +52,6 @@ struct Search<'a> {
     taken: &'a Taken,
     to_delete: &'a HashSet<ObjectId>,
     rules: &'a dyn RuleSet,
-    /// These workloads would go, or would lose their account or a role.
-    disabled: BTreeSet<ObjectId>,
     found: Stranded,
 }
 
@@ -70,8 +70,8 @@ pub(super) fn find(
             found.causes.extend(cause.map(|cause| (node.object.clone(), cause)));
         }
     }
-    let disabled = rules.disabled_workloads(&read, taken);
-    let mut held = if disabled.is_empty() { Vec::new() } else { all_held(&read) };
+    found.disabled = rules.disabled_workloads(&read, taken);
+    let mut held = if found.disabled.is_empty() { Vec::new() } else { all_held(&read) };
     held.retain(|object| !taken.includes(&object.id) && chain.index_of(&object.id).is_none());
 
     let mut alike = IndexMap::<_, IndexMap<&str, Vec<&Obj>>>::new();
@@ -79,7 +79,7 @@ pub(super) fn find(
         let by_namespace = alike.entry((&object.id.kind, &object.meta.finalizers)).or_default();
         by_namespace.entry(object.namespace()).or_default().push(object);
     }
-    let mut search = Search { snapshot, read, taken, to_delete, rules, disabled, found };
+    let mut search = Search { snapshot, read, taken, to_delete, rules, found };
     alike.values().for_each(|by_namespace| search.among(by_namespace));
     search.found.gaps.extend(search.read.finish().gaps);
     search.found
@@ -91,13 +91,14 @@ impl Search<'_> {
         // A rule can know a controller whose rights RBAC does not show, so a few are checked in any case.
         let mut samples = IndexMap::new();
         for (place, (namespace, objects)) in by_namespace.iter().enumerate() {
-            if place < FIRST_NAMESPACES || self.disabled.iter().any(|id| id.namespace == *namespace)
+            if place < FIRST_NAMESPACES
+                || self.found.disabled.iter().any(|id| id.namespace == *namespace)
             {
                 samples.insert(&objects[0].id, self.controllers_of(objects[0]));
             }
         }
         let is_disabled = |(_, controller): &(Hold, ReportedController)| {
-            controller.workload.as_ref().is_some_and(|id| self.disabled.contains(id))
+            controller.workload.as_ref().is_some_and(|id| self.found.disabled.contains(id))
         };
         let is_affected = samples.values().flatten().any(is_disabled);
         let mut checked = 0;
@@ -131,7 +132,7 @@ impl Search<'_> {
             // A pending read decides nothing yet, and a failed one is a gap already.
             Some((workload.clone(), right.ok().filter(|right| *right != RightToUpdate::None)?))
         };
-        self.disabled.iter().filter_map(right_of).collect()
+        self.found.disabled.iter().filter_map(right_of).collect()
     }
 
     /// No lookup can name the workload of a storage driver or a cloud controller, so none is made for them.
@@ -164,7 +165,7 @@ impl Search<'_> {
                     left_by_a_deleted_controller += usize::from(cause.is_some());
                     causes.extend(cause);
                 }
-                Some((hold, controller, workload)) if self.disabled.contains(workload) => {
+                Some((hold, controller, workload)) if self.found.disabled.contains(workload) => {
                     causes.extend(rules.without_access(read, object, hold, controller, taken));
                 }
                 Some(_) => {}
@@ -197,7 +198,7 @@ fn workloads_finalizers(object: &Object) -> impl Iterator<Item = &str> {
     names.filter(|name| !CONTROL_PLANE.contains(&name.split('/').next().unwrap_or_default()))
 }
 
-fn all_held(read: &Reader) -> Vec<Obj> {
+pub(super) fn all_held(read: &Reader) -> Vec<Obj> {
     let mut held = Vec::new();
     for resource in read.types().listable() {
         let query = resource.kind.everywhere().metadata().filtered(Filter::Held);

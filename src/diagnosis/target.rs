@@ -1,10 +1,10 @@
 //! Finds the object that was asked about, and the deletion that it is part of.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use anyhow::{Result, bail};
 
-use super::{Evidence, Request, RuleSet};
+use super::{Evidence, Graph, Request, RuleSet, Thing};
 use crate::model::{Filter, Gap, GapReason, Kind, Obj, Object, ObjectId, ResourceType, kinds};
 use crate::read::{Read, Reader, Snapshot};
 use crate::source::Source;
@@ -48,6 +48,25 @@ impl Target {
             is_pinned: true,
             is_kept: false,
             gaps: Vec::new(),
+        }
+    }
+
+    /// What an uninstall has left is at fault although nobody deletes it.
+    pub(super) fn start_its_own_chain(&mut self) {
+        if let Presence::Present { object, deletion } = &mut self.presence {
+            *deletion = Some(object.clone());
+        }
+    }
+
+    /// A configuration may call other backends too. It counts as gone once it has none of these things.
+    pub(super) fn narrow_to(&mut self, things: &BTreeSet<Thing>, graph: &mut Graph) {
+        let node = graph.index_of(&self.id).map(|index| &mut graph.nodes[index]);
+        let Some(node) = node.filter(|node| node.is_at_fault) else { return };
+        node.causes.retain(|cause| cause.is_among(things));
+        if node.causes.is_empty() {
+            node.has_gone = !node.has_failed_read;
+            self.presence =
+                if node.has_gone { Presence::Absent(Vec::new()) } else { Presence::Unreadable };
         }
     }
 

@@ -13,8 +13,24 @@ pub async fn walk(
     roots: &[Obj],
     rules: &dyn RuleSet,
 ) -> (Graph, BTreeSet<Gap>) {
-    let (visits, gaps) = visit_all(snapshot, roots, &HashSet::new(), rules).await;
+    let (deleting, left): (Vec<_>, Vec<_>) = roots.iter().cloned().partition(|it| it.is_deleting());
+    let (mut visits, mut gaps) = visit_all(snapshot, &deleting, &HashSet::new(), rules).await;
+    let look = || Vec::from_iter(left.iter().map(|object| visit_caller(snapshot, object, rules)));
+    for visit in snapshot.run_to_fixpoint(look).await {
+        gaps.extend(visit.log.gaps.iter().cloned());
+        visits.push(Rc::new(visit));
+    }
     (Graph::new(&visits), gaps)
+}
+
+/// A root that is not deleting is a webhook configuration or an APIService that an uninstall has left.
+fn visit_caller(snapshot: &Snapshot, object: &Obj, rules: &dyn RuleSet) -> Visit {
+    let read = snapshot.reader();
+    let found = rules.dead_callers(&read, Some(object)).into_iter();
+    let causes = found.map(|(_, cause)| Cause { independent: true, ..cause }).collect();
+    let finding = Finding { causes, is_at_fault: true, ..Finding::default() };
+    let (object, holds, log) = (object.clone(), Vec::new(), read.finish());
+    Visit { object, holds, finding, has_gone: false, log, is_partly_explained: false }
 }
 
 /// `to_delete` are objects to take as about to be deleted.

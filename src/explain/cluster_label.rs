@@ -46,11 +46,10 @@ pub fn explains(cx: &mut Explaining) -> bool {
             id.kubectl_with("patch", &["--type=merge", "-p", r#"{"spec":{"paused":false}}"#]);
         let cause = controller::paused("its provider", "A paused Cluster", false)
             .origin(Origin::Pause(id.clone()));
-        read.spec::<ClusterSpec>(&cluster).ok()?.paused.then(|| {
-            cause
-                .fix_with("Resume it, unless a move or a backup paused it.", resume)
-                .only_if("unless a move or a backup paused it")
-        })
+        read.spec::<ClusterSpec>(&cluster)
+            .ok()?
+            .paused
+            .then(|| cause.fix_with("Resume it, unless a move or a backup paused it.", resume))
     };
     let Some(found) = cx.read.quietly(find) else { return false };
     cx.revise(|cause| {

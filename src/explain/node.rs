@@ -82,8 +82,7 @@ fn undrained(pods: &[Obj]) -> Cause {
         .fix_with(
             "If the Pod may be stopped, remove the annotation.",
             pod.id.kubectl_with("annotate", &[&format!("{key}-")]),
-        )
-        .only_if("if the Pod may be stopped"),
+        ),
         None => Cause::variant(&UNDRAINED, "pods", "The Node's Pods have not been evicted")
             .fix_with(
                 "Look for a disruption budget that allows no eviction, and relax it.",
@@ -111,5 +110,4 @@ fn attached(read: &Reader, attachments: &[Obj]) -> Cause {
         "Once nothing on the Node has it mounted, delete the VolumeAttachment.",
         attachments[0].id.kubectl("delete"),
     )
-    .only_if("once nothing on the Node has it mounted")
 }

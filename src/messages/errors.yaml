@@ -308,6 +308,8 @@ wording:
     '\b(?:no|without|0) (?:errors?|failures?)\b': 'completed without errors'
     'leader ?election|tls handshake error|client-side throttling': 'Waited for 1.1s due to client-side throttling, not priority and fairness'
     '^(?:\w+: )?(?:deletion in progress|pending deletion|pending|deleting|deleted|not ?ready)\.?$': 'Deleting'
+    # The namespace controller reports this at each pass, for as long as objects are in their grace period.
+    '^(?:[^:]+: )?(?:deletion of namespace \S+ failed|[^:]+, 1 remaining): unexpected items still remain in namespace: \S+ for gvr: [^:]+$': 'deletion of namespace shop failed: unexpected items still remain in namespace: shop for gvr: /v1, Resource=pods'
   stopping:
     'after stop sequence was engaged': 'error received after stop sequence was engaged: leader election lost'
   deleting:

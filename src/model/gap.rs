@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use super::{Kind, holds_credentials};
 use crate::text;
+
+const SILENT: &str = "that API does not answer";
 
 /// Something that could not be read. It is never taken to be absent.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -92,6 +94,12 @@ impl Gap {
         Self::new(GapReason::Unchecked, what, why)
     }
 
+    /// The objects behind this APIService cannot be listed. Its name is `VERSION.GROUP`.
+    pub fn of_silent_api(name: &str) -> Self {
+        let (version, group) = name.split_once('.').unwrap_or((name, ""));
+        Self::new(GapReason::Failed, format!("objects in {group}/{version}"), SILENT)
+    }
+
     pub fn of_type(self, kind: &Kind) -> Self {
         Self { lacking_type: Some(kind.argument().into()), ..self }
     }
@@ -111,6 +119,15 @@ impl Gap {
             permission: Some(Box::new(permission)),
             ..Self::new(GapReason::Forbidden, what, &message)
         }
+    }
+
+    pub fn is_about_credentials(&self) -> bool {
+        self.permission.as_ref().is_some_and(|it| holds_credentials(&it.group, &it.resource))
+    }
+
+    /// The API server itself has throttled the request or failed at it.
+    pub fn was_turned_away(&self) -> bool {
+        self.is_transient() && self.message != SILENT
     }
 
     /// Asking again may give an answer.

@@ -46,6 +46,8 @@ pub struct Listing {
     pub objects: Vec<Obj>,
     /// After a scan of every object: the namespaces that have any, kept or not.
     pub occupied: Option<HashSet<String>>,
+    /// After such a scan of a server: the objects that have a finalizer, which spares listing all again.
+    pub held: Option<Vec<Obj>>,
     /// The `resourceVersion` of the list.
     pub read_at: Option<String>,
 }

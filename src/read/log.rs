@@ -9,6 +9,8 @@ pub struct ReadLog {
     pub incomplete: bool,
     /// One of those failures may pass when the read is tried again.
     pub transient: bool,
+    /// The API server has throttled a request or failed at it, optional or not.
+    pub was_turned_away: bool,
     /// An optional read has failed, so a remedy may be missing.
     pub degraded: bool,
     /// A request has failed, optional or not, so nobody is asked to vouch for what it may hide.
@@ -24,6 +26,7 @@ impl ReadLog {
         self.gaps.extend(other.gaps);
         self.incomplete |= other.incomplete;
         self.transient |= other.transient;
+        self.was_turned_away |= other.was_turned_away;
         self.degraded |= other.degraded;
         self.has_failed |= other.has_failed;
         self.pending |= other.pending;

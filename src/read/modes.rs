@@ -50,8 +50,10 @@ impl Reader<'_> {
 
     /// The failure of these reads is reported, but weakens only their own result.
     pub fn optional<T: Optional>(&self, work: impl FnOnce(&Reader) -> T) -> T {
-        let (result, ReadLog { gaps, incomplete, degraded, pending, has_failed, .. }) =
-            self.isolated(work);
+        let (
+            result,
+            ReadLog { gaps, incomplete, degraded, pending, has_failed, was_turned_away, .. },
+        ) = self.isolated(work);
         // No write is made from a dump, and every dump lacks something.
         let degraded = (incomplete || degraded) && T::MAY_DECIDE && self.has_server();
         self.log.borrow_mut().merge(ReadLog {
@@ -59,6 +61,7 @@ impl Reader<'_> {
             degraded,
             pending,
             has_failed,
+            was_turned_away,
             ..ReadLog::default()
         });
         if degraded { result.after_failed_read() } else { result }
@@ -66,11 +69,12 @@ impl Reader<'_> {
 
     /// The same, where a failure is not worth reporting.
     pub fn unreported<T: Optional>(&self, work: impl FnOnce(&Reader) -> T) -> T {
-        let (reported, had_failed) = (self.log.borrow().gaps.len(), self.has_failed());
+        let ReadLog { has_failed, was_turned_away, .. } = *self.log.borrow();
+        let reported = self.log.borrow().gaps.len();
         let result = self.optional(work);
         let mut log = self.log.borrow_mut();
         log.gaps.truncate(reported);
-        log.has_failed = had_failed;
+        (log.has_failed, log.was_turned_away) = (has_failed, was_turned_away);
         result
     }
 

@@ -101,8 +101,7 @@ impl<'a> Reader<'a> {
     /// A sweep of every type cannot cover the API groups that do not answer.
     pub fn record_stale_groups(&self) {
         for (group, version) in &self.types().stale {
-            let what = format!("objects in {group}/{version}");
-            self.record_gap(Gap::new(GapReason::Failed, what, "that API does not answer"));
+            self.record_gap(Gap::of_silent_api(&format!("{version}.{group}")));
         }
     }
 

@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
     /// Returns the end of a container's log.
     pub fn log(&self, query: &LogQuery) -> Read<Rc<Log>> {
         self.settled()?;
-        self.record(|| self.snapshot.logs.ask(query))
+        self.record_from_elsewhere(|| self.snapshot.logs.ask(query))
     }
 
     /// Returns what the server says to a request that changes nothing. Another cluster gets not even a dry run.
@@ -129,7 +129,7 @@ impl<'a> Reader<'a> {
     /// Returns what a cloud says, where it gives a definite answer.
     pub fn cloud(&self, question: &Question) -> Read<Finding> {
         self.settled()?;
-        self.record(|| self.snapshot.findings.ask(question))
+        self.record_from_elsewhere(|| self.snapshot.findings.ask(question))
     }
 
     /// Returns the part of `object` at a JSON Pointer, typed. A part of the wrong shape is a gap.
@@ -159,6 +159,14 @@ impl<'a> Reader<'a> {
         if is_unsaved { Unread::NotSaved } else { Unread::Failed }
     }
 
+    /// The failure of a kubelet or a cloud is no passing fault of the API server.
+    fn record_from_elsewhere<T>(&self, ask: impl Fn() -> Option<Result<T, Gap>>) -> Read<T> {
+        let was_turned_away = self.log.borrow().was_turned_away;
+        let answer = self.record(ask);
+        self.log.borrow_mut().was_turned_away = was_turned_away;
+        answer
+    }
+
     fn record<T>(&self, ask: impl Fn() -> Option<Result<T, Gap>>) -> Read<T> {
         let Some(answer) = ask().or_else(|| {
             self.snapshot.replay_open_reads();
@@ -170,6 +178,7 @@ impl<'a> Reader<'a> {
         };
         answer.map_err(|gap| {
             self.log.borrow_mut().transient |= gap.is_transient();
+            self.log.borrow_mut().was_turned_away |= gap.is_transient();
             self.record_gap(gap)
         })
     }

@@ -43,6 +43,8 @@ pub struct Snapshot<'a> {
     pub(super) shared: RefCell<HashMap<(TypeId, String), SharedResult>>,
     /// By kind and the namespace that was scanned: the namespaces that have any such object.
     non_empty_namespaces: RefCell<HashMap<(Kind, String), HashSet<String>>>,
+    /// A scan of the cluster has met these objects with a finalizer. They are saved only once they are asked for.
+    held: RefCell<HashMap<ListQuery, Vec<Obj>>>,
     /// Lists of the whole cluster that failed, so that each namespace is asked by itself.
     pub(super) failed_sweeps: RefCell<HashSet<ListQuery>>,
     pub(super) stuck_after: Cell<Duration>,
@@ -121,6 +123,7 @@ impl<'a> Snapshot<'a> {
             logs: Answers::new(),
             shared: RefCell::default(),
             non_empty_namespaces: RefCell::default(),
+            held: RefCell::default(),
             failed_sweeps: RefCell::default(),
             assumed_gone: RefCell::default(),
             progress: Arc::default(),
@@ -227,7 +230,14 @@ impl<'a> Snapshot<'a> {
                 .cloned()
                 .collect());
         }
-        let mut listing = self.source.list(query).await?;
+        let met = self.held.borrow_mut().remove(query);
+        let mut listing = match met {
+            Some(held) => held.into(),
+            None => self.source.list(query).await?,
+        };
+        if let Some(held) = listing.held {
+            self.held.borrow_mut().insert(query.clone().filtered(Filter::Held), held);
+        }
         if let Some(occupied) = listing.occupied {
             self.non_empty_namespaces
                 .borrow_mut()

@@ -16,7 +16,7 @@ pub struct AbandonCommands<'a> {
 type Roots<'a> = BTreeSet<&'a ObjectId>;
 
 fn last_resort(cause: &CauseGroup) -> Grant {
-    let mut all = Grant::default();
+    let mut all = cause.later_resort.clone();
     cause.last_resorts.values().for_each(|grant| all.add(grant));
     all
 }
@@ -34,9 +34,13 @@ impl AbandonCommands<'_> {
     }
 
     pub fn to_force(&self, cause: &CauseGroup) -> Vec<String> {
-        let grant = last_resort(cause);
-        let (roots, namesakes) =
-            (cause.last_resorts.keys().copied().collect(), self.namesakes(cause, &grant));
+        let (mut grant, mut roots) =
+            (last_resort(cause), Roots::from_iter(cause.last_resorts.keys().copied()));
+        if cause.project.is_some() {
+            grant.add(&cause.grant);
+            roots.extend(&cause.roots);
+        }
+        let namesakes = self.namesakes(cause, &grant);
         if namesakes.contains(&Some(cause.first.rule.id)) {
             // No rule tells them apart, so the objects themselves are named.
             return self.commands.abandon_each(cause.held(), &grant.flags());
@@ -65,12 +69,15 @@ impl AbandonCommands<'_> {
         others.flat_map(|node| grant.named.iter().filter_map(move |it| reason(node, it))).collect()
     }
 
-    /// For every remedy, and `with_last_resorts` for those too. None where that is only one cause.
-    pub fn for_all(&self, with_last_resorts: bool) -> Vec<String> {
+    /// For every remedy of these causes, and `with_last_resorts` for those too. None where that is only one cause.
+    pub fn for_all(&self, causes: &[&CauseGroup], with_last_resorts: bool) -> Vec<String> {
         let (mut grant, mut roots, mut answered) = (Grant::default(), Roots::new(), Vec::new());
-        for &cause in self.causes {
-            let is_forced =
-                with_last_resorts && !cause.last_resorts.is_empty() && !has_live_owner(cause);
+        let mut is_forcing = false;
+        for &cause in causes {
+            let is_forced = with_last_resorts
+                && last_resort(cause) != Grant::default()
+                && !has_live_owner(cause);
+            is_forcing |= is_forced;
             if is_forced {
                 grant.add(&last_resort(cause));
             }
@@ -80,7 +87,6 @@ impl AbandonCommands<'_> {
                 answered.push(cause);
             }
         }
-        let is_forcing = with_last_resorts && answered.iter().any(|it| !it.last_resorts.is_empty());
         let reaches =
             |other: &&CauseGroup| has_live_owner(other) && !other.holds.is_disjoint(&grant.named);
         // What is granted for one cluster's causes must not be handed to another.
@@ -127,6 +133,9 @@ impl AbandonCommands<'_> {
         let over_a_scan = grant.flags();
         if !is_narrowed {
             grant.rules.clear();
+        }
+        if self.diagnosis.is_of_one_project {
+            return vec![self.commands.abandon(&self.commands.left_by, &grant.flags())];
         }
         let on_one = |(commands, roots): (&Commands, Vec<&ObjectId>)| match coverage
             .filter(|it| roots.len() > 1 && it.covers(&roots[0].cluster))

@@ -1,12 +1,11 @@
-//! One cause as text: its error, its evidence, and the ways out.
+//! One cause as text: its error, its evidence, and what `abandon` would do about it.
 
 use std::collections::{BTreeSet, HashSet};
 
 use indexmap::IndexSet;
 
-use super::{Page, counted, force_advice, plan, timing};
-use crate::diagnosis::safety::Decision;
-use crate::diagnosis::{Advice, CauseGroup, Cost, Diagnosis};
+use super::{Page, counted, force_advice, project, timing};
+use crate::diagnosis::{CauseGroup, Diagnosis, Project};
 use crate::text::{self, duration};
 
 /// How much is shown. With less room, what repeats or only supports the answer goes first.
@@ -32,20 +31,44 @@ pub struct Block<'a> {
     pub diagnosis: &'a Diagnosis,
     pub cause: &'a CauseGroup<'a>,
     pub room: Room,
+    /// It is a part of a healthy teardown, as far as anything shows.
+    pub is_merely_slow: bool,
 }
 
-/// Only the first of several fields has the label.
-fn fields(page: &mut Page, mut label: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) {
-    texts.into_iter().for_each(|text| page.field(std::mem::take(&mut label), text.as_ref()));
+pub fn title(cause: &CauseGroup) -> String {
+    match &cause.project {
+        Some(project) if cause.first.hold.is_none() => project::heading_for_backends(project),
+        _ => cause.first.summary.clone(),
+    }
+}
+
+/// Writes an uninstall that holds no deletion yet.
+pub fn write_project(page: &mut Page, project: &Project, number: usize, room: Room) {
+    let first = &project.sightings[0];
+    page.blank();
+    page.heading(&format!("[{number}] "), &text::as_subject(&project::story(project)), first.rule);
+    page.fields("Evidence", first.evidence.iter().take(room.pick(2, 2, 3)));
+    page.fields("Left", project::things(project, room.pick(2, 3, 4)));
 }
 
 impl Block<'_> {
     /// `named` is what the tree has said already.
     pub fn write(&self, page: &mut Page, number: usize, named: &str) {
         self.heading(page, number);
-        self.error(page);
-        if self.diagnosis.is_an_overview() {
+        // The symptoms of an uninstall say nothing that the list of what it left does not.
+        if self.room == Room::Wide
+            || !self.cause.project.as_ref().is_some_and(Project::is_uninstalled)
+        {
+            self.error(page);
+        }
+        if self.diagnosis.is_an_overview() && !self.diagnosis.is_of_one_project {
             self.extent(page);
+        }
+        if let Some(project) = &self.cause.project {
+            self.evidence(page);
+            let label = if project.is_uninstalled() { "Left" } else { "Broken" };
+            page.fields(label, project::things(project, self.room.pick(2, 3, 4)));
+            return page.fields("Warning", &self.cause.force_warnings);
         }
         let holds: Vec<_> = self
             .cause
@@ -76,7 +99,7 @@ impl Block<'_> {
 
     fn heading(&self, page: &mut Page, number: usize) {
         page.blank();
-        page.heading(&format!("[{number}] "), &self.cause.first.summary, self.cause.first.rule.id);
+        page.heading(&format!("[{number}] "), &title(self.cause), self.cause.first.rule.id);
     }
 
     fn error(&self, page: &mut Page) {
@@ -144,54 +167,14 @@ impl Block<'_> {
         if let Some(last) = lines.last_mut().filter(|_| shown < facts.len()) {
             *last += &format!(" ({} more with -o wide)", facts.len() - shown);
         }
-        fields(page, "Evidence", lines);
+        page.fields("Evidence", lines);
     }
 
     fn ways_out(&self, page: &mut Page) {
-        let cause = self.cause;
-        // Beside a real fix, the command to read the log speaks for itself.
-        let is_a_look = |advice: &Advice| {
-            advice
-                .kubectl
-                .as_ref()
-                .is_some_and(|words| words.last().is_some_and(|it| it.starts_with("--tail")))
-        };
-        let fixes =
-            cause.advice.iter().enumerate().filter(|(place, it)| *place == 0 || !is_a_look(it));
-        fields(page, "Fix", fixes.map(|(_, advice)| &advice.summary).collect::<IndexSet<_>>());
-        if !cause.remedies.is_empty() {
-            fields(
-                page,
-                "Abandon",
-                cause
-                    .remedies
-                    .iter()
-                    .map(|alike| format!("{} Cost: {}.", alike[0].summary, alike[0].cost)),
-            );
-            let steps = cause.remedies.iter().flatten().flat_map(|remedy| &remedy.steps);
-            if self.room >= Room::Usual {
-                page.field("", &plan::in_a_sentence(steps.chain(cause.then.iter().copied())));
-            }
-            let is_later =
-                |cost: &&Cost| cause.remedies.iter().all(|alike| alike[0].cost != **cost);
-            fields(
-                page,
-                "",
-                cause
-                    .costs
-                    .iter()
-                    .filter(is_later)
-                    .map(|cost| format!("Some of the later steps cost {cost}.")),
-            );
-            self.timing(page, cause.remedy_forecast.as_ref());
+        let remedies = self.cause.remedies.iter().map(|alike| alike[0].summary.clone());
+        let last_resort = (!self.cause.last_resorts.is_empty()).then(|| force_advice(self.cause));
+        if !self.is_merely_slow {
+            page.fields("Abandon", IndexSet::<_>::from_iter(remedies.chain(last_resort)));
         }
-        if !cause.last_resorts.is_empty() {
-            page.field("Force", &force_advice(cause));
-            self.timing(page, cause.force_forecast.as_ref());
-        }
-    }
-
-    fn timing(&self, page: &mut Page, forecast: Option<&Decision>) {
-        fields(page, "Ready", forecast.and_then(|it| timing::sentence(it, self.diagnosis)));
     }
 }

@@ -19,12 +19,27 @@ pub struct Commands<'a> {
     pub others: BTreeMap<String, Commands<'a>>,
     /// Those of the kubeconfig, to suggest one for `--remote`.
     pub contexts: &'a [String],
+    /// The reader is at a terminal, where `abandon` asks for the consent that flags give in a script.
+    pub can_be_asked: bool,
+    /// These arguments of `--left-by` chose the targets.
+    pub left_by: Vec<String>,
 }
 
 impl<'c> Commands<'c> {
     pub fn new(types: &'c Discovery) -> Self {
-        let (connection, settings, files, others) = Default::default();
-        Self { types, connection, settings, files, others, is_dump: false, contexts: &[] }
+        let (connection, settings, files, others, left_by) = Default::default();
+        let (is_dump, can_be_asked, contexts) = Default::default();
+        Self {
+            types,
+            connection,
+            settings,
+            files,
+            others,
+            is_dump,
+            contexts,
+            can_be_asked,
+            left_by,
+        }
     }
 
     pub fn on(&self, cluster: &str) -> &Self {
@@ -45,19 +60,22 @@ impl<'c> Commands<'c> {
         Some(self.on(&advice.cluster).kubectl(advice.kubectl.as_ref()?))
     }
 
-    /// `why` again, with more access. Also what that is for.
+    /// Returns `why` again with more access, and what that is for, as in "follow the chain into edge".
     pub fn why_with(&self, id: &ObjectId, further: &Further) -> (String, String) {
         let own = self.on(&id.cluster);
         let (flag, note) = match further {
             Further::Aws(purpose) => ("--aws".to_owned(), (*purpose).to_owned()),
-            Further::Cluster(name) if own.is_dump => {
-                (format!("--remote-dump={name}=PATH"), format!("go on in a dump of {name}"))
-            }
+            Further::Cluster(name) if own.is_dump => (
+                format!("--remote-dump={name}=PATH"),
+                format!("follow the chain into a dump of {name}, at PATH"),
+            ),
             Further::Cluster(name) => match self.context_of(name) {
-                Some(context) => (format!("--remote={name}={context}"), format!("go on in {name}")),
+                Some(context) => {
+                    (format!("--remote={name}={context}"), format!("follow the chain into {name}"))
+                }
                 None => (
                     format!("--remote={name}=CONTEXT"),
-                    format!("go on in {name}, with its context"),
+                    format!("follow the chain into {name}, with its context for CONTEXT"),
                 ),
             },
         };

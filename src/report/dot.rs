@@ -10,7 +10,7 @@ use crate::text::printable;
 const MAX_LABEL_WIDTH: usize = 44;
 
 pub fn draw(diagnosis: &Diagnosis) -> String {
-    let current = diagnosis.current_causes();
+    let current = diagnosis.root_causes();
     let title: Vec<_> =
         headline::all(diagnosis, &current).into_iter().map(|(_, line)| line).collect();
     let mut lines =
@@ -45,7 +45,7 @@ pub fn draw(diagnosis: &Diagnosis) -> String {
 }
 
 fn cause(cause: &CauseGroup, number: usize) -> String {
-    let summary = printable(&format!("[{number}] {}", cause.first.summary));
+    let summary = printable(&format!("[{number}] {}", super::cause::title(cause)));
     let mut lines: Vec<_> =
         textwrap::wrap(&summary, MAX_LABEL_WIDTH).into_iter().map(String::from).collect();
     lines.push(cause.first.rule.id.to_owned());

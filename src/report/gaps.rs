@@ -29,12 +29,12 @@ pub fn write(page: &mut Page, gaps: &BTreeSet<Gap>, most: usize) {
         }
     }
     for ((verb, scope), targets) in wanted {
-        let right = format!("{verb} on {} {scope}", text::some_of(&Vec::from_iter(targets), most));
+        let right = format!("{verb} {} {scope}", text::some_of(&Vec::from_iter(targets), most));
         match verb.as_str() {
             "delete" | "deletecollection" | "update" => {
-                unchecked.push(format!("A dry run is forbidden; it needs {right}"))
+                unchecked.push(format!("A dry run needs the right to {right}"))
             }
-            _ => lines.push(format!("Forbidden; ask for {right}")),
+            _ => lines.push(format!("You lack the right to {right}")),
         }
     }
     uncollected.dedup();

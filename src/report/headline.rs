@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use anstyle::Style;
 
 use super::page::{BAD, BOLD, DOUBT, GOOD, PLAIN};
-use super::{counted, timing};
-use crate::diagnosis::{CauseGroup, Coverage, Diagnosis, Presence, Target, Verdict};
+use super::{counted, project, timing};
+use crate::diagnosis::{CauseGroup, Coverage, Diagnosis, Presence, Project, Target, Verdict};
 use crate::text;
 
 /// One for a survey, or one for each target; each with its notes.
@@ -15,12 +15,17 @@ pub(super) fn all(diagnosis: &Diagnosis, current: &[CauseGroup]) -> Vec<(Style, 
         let style = match line {
             (Verdict::Stuck, _) => BAD,
             (Verdict::Unknown, _) => DOUBT,
+            (Verdict::Progressing, _) if current.iter().any(|it| it.is_at_a_standstill) => DOUBT,
             (Verdict::NotDeleting, _) => BOLD,
             (Verdict::Gone | Verdict::Progressing, _) => GOOD,
         };
         let notes = notes.iter().map(|note| (PLAIN, note.clone()));
         [(style, line.1)].into_iter().chain(notes).collect::<Vec<_>>()
     };
+    if diagnosis.is_of_one_project {
+        let stories = diagnosis.projects().into_iter().filter(Project::is_uninstalled);
+        return stories.map(|it| (BAD, text::as_subject(&project::story(&it)) + ".")).collect();
+    }
     if let Some(coverage) = &diagnosis.coverage {
         return with_notes(
             (diagnosis.verdict(), of_scan(diagnosis, coverage, current)),
@@ -138,23 +143,28 @@ fn of_target(
             false => format!("queued behind {}, which has been deleting for {age}", root.object.id),
         }
     });
+    let held: HashSet<_> = chain.iter().map(|node| &node.object.id).collect();
+    let causes = Vec::from_iter(current.iter().filter(|it| it.held().any(|id| held.contains(id))));
+    let reason = || match causes[..] {
+        [CauseGroup { project: Some(project), .. }] => project::story(project),
+        _ => format!("{deleting}, {}", text::count(causes.len(), "cause")),
+    };
     match verdict {
         Verdict::Gone => format!("{id} is gone."),
         Verdict::NotDeleting if diagnosis.is_partly_read() => {
             format!("{id} is not deleting, as far as could be read.")
         }
         Verdict::NotDeleting => format!("{id} is not deleting."),
+        Verdict::Progressing if causes.iter().any(|cause| cause.is_at_a_standstill) => {
+            format!("{id} may be stuck: {}.", reason())
+        }
         Verdict::Progressing => format!("{id} is progressing: {deleting}."),
         Verdict::Unknown if let Some(since) = chain.first().and_then(|root| root.since) => format!(
             "{id} has been deleting since {}. The dump does not show when it was saved, so the age is not known.",
             since.strftime("%F %R UTC")
         ),
-        Verdict::Unknown => format!("{id} is unknown: too much could not be read to tell."),
-        Verdict::Stuck => {
-            let chain: HashSet<_> = chain.iter().map(|node| &node.object.id).collect();
-            let causes = current.iter().filter(|cause| cause.held().any(|id| chain.contains(id)));
-            format!("{id} is stuck: {deleting}, {}.", text::count(causes.count(), "cause"))
-        }
+        Verdict::Unknown => format!("Too much could not be read to tell how {id} stands."),
+        Verdict::Stuck => format!("{id} is stuck: {}.", reason()),
     }
 }
 

@@ -32,7 +32,7 @@ struct Batch<'a> {
     namespace: Option<&'a str>,
 }
 
-/// Returns each command with its note.
+/// Returns each command with the sentence that goes above it.
 pub fn commands(gaps: &BTreeSet<Gap>, commands: &Commands) -> Vec<(String, String)> {
     let mut places = BTreeMap::<_, BTreeSet<_>>::new();
     for (gap, name) in gaps.iter().filter_map(|gap| Some((gap, gap.lacking_type.as_deref()?))) {
@@ -56,8 +56,10 @@ pub fn commands(gaps: &BTreeSet<Gap>, commands: &Commands) -> Vec<(String, Strin
         let file = batch.unused_file(&used);
         used.push(file.clone());
         let note = match batch.cluster {
-            "" => format!("then add -f {file}"),
-            cluster => format!("then put it in a folder with the dump of {cluster}"),
+            "" => format!("Save what the dump lacks, then ask again with -f {file} added:"),
+            cluster => {
+                format!("Save what the dump of {cluster} lacks, into a folder with that dump:")
+            }
         };
         let print = batch.print(&types.join(","), commands.on(batch.cluster));
         (format!("{print} > {}", text::command_line([file])), note)

@@ -45,6 +45,15 @@ pub enum State {
     NotChecked,
 }
 
+/// Returns the words that name these leftovers, to be followed by their note.
+/// The ID of some is the object that has gone, and their note tells what it left.
+pub(super) fn naming(first: &Leftover, ids: &str) -> String {
+    match first.is_named_by_its_source() {
+        true => format!("From {ids}:"),
+        false => format!("{}: {ids}.", text::as_sentence(&first.kind)),
+    }
+}
+
 impl Document {
     /// There must be a receipt.
     pub fn new(receipts: &[Receipt], leftovers: Vec<Checked>) -> Self {
@@ -70,23 +79,30 @@ impl Document {
             (State::Gone, "Gone"),
             (State::NotChecked, "Unchecked"),
         ];
-        let tally = states.iter().filter_map(|(state, label)| {
+        let tally = states.iter().filter_map(|(state, _)| {
             let number = self.leftovers.iter().filter(|it| it.state == *state).count();
-            (number > 0).then(|| format!("; {}: {number}", label.to_lowercase()))
+            let state = match (state, number) {
+                (State::Exists, 1) => "still exists",
+                (State::Exists, _) => "still exist",
+                (State::Gone, 1) => "is gone",
+                (State::Gone, _) => "are gone",
+                (State::Unknown, _) => "could not be checked",
+                (State::NotChecked, 1) => "was not checked",
+                (State::NotChecked, _) => "were not checked",
+            };
+            (number > 0).then(|| format!("{number} {state}"))
         });
+        let tally = match self.leftovers.iter().all(|it| it.state == State::NotChecked) {
+            true => String::new(),
+            false => format!(" Of those, {}.", text::in_words(&Vec::from_iter(tally), "and")),
+        };
         let left = text::count(self.leftovers.len(), "thing");
-        page.styled(
-            BOLD,
-            &format!(
-                "What was done to {abandoned} left {left} behind{}.",
-                tally.collect::<String>()
-            ),
-        );
+        page.styled(BOLD, &format!("Abandoning {abandoned} left {left} behind.{tally}"));
         for Checked { leftover, state, message } in &self.leftovers {
             page.blank();
             let label =
                 states.iter().find(|(known, _)| known == state).map_or("", |(_, label)| label);
-            page.field(label, &format!("{}: {}", leftover.kind, leftover.id));
+            page.field(label, naming(leftover, &leftover.id).trim_end_matches(['.', ':']));
             if *state != State::Gone {
                 message.iter().chain([&leftover.note]).for_each(|line| page.field("", line));
                 leftover.cleanup.iter().for_each(|command| page.command(command));

@@ -11,7 +11,7 @@ use crate::text;
 pub const DATA: &str = "the data";
 pub const FINISHING: &str = "Letting the deletion finish destroys data:";
 /// Conditional, because keeping what was meant to go leaks it.
-pub const KEEP: &str = "first, if the data must stay";
+pub const KEEP: &str = "If the data must stay, run this before anything else:";
 
 pub fn write(page: &mut Page, title: &str, losses: &[Loss], most: usize) {
     if losses.is_empty() {
@@ -59,9 +59,13 @@ fn size(loss: &Loss) -> Option<String> {
     )
 }
 
-/// Pasted twice, it must not empty the file that it saved the first time.
+/// Only the user may read the file. Pasted twice, the command does not empty what it saved the first time.
 pub fn into_new_file(command: &str, path: &str) -> String {
-    format!("(umask 077; set -C; {command} > {})", text::command_line([path]))
+    let save: &[_] = match cfg!(windows) {
+        true => &["Out-File", "-NoClobber", "-LiteralPath", path],
+        false => &["sh", "-c", r#"umask 077; set -C; cat > "$0""#, path],
+    };
+    format!("{command} | {}", text::command_line(save))
 }
 
 /// One for all the objects that take the same patch.

@@ -10,6 +10,7 @@ pub mod dot;
 mod gaps;
 #[cfg(test)]
 mod generated;
+mod grounds;
 pub mod headline;
 mod lacking;
 pub mod leftovers;
@@ -18,6 +19,7 @@ mod next;
 mod order;
 mod page;
 pub mod plan;
+pub mod project;
 pub mod prometheus;
 pub mod rescue;
 pub mod rules;
@@ -31,16 +33,24 @@ pub use page::Page;
 use crate::model::ObjectId;
 use crate::text;
 
+/// Says what the last resort for a cause rests on, and what it leaves undone.
 fn force_advice(cause: &crate::diagnosis::CauseGroup) -> String {
     let outcome = match Vec::from_iter(&cause.if_forced)[..] {
         [only] => only,
-        _ => "Its cleanup is then not done.",
+        _ => match cause.first.offers.first().filter(|_| cause.holds.is_empty()) {
+            Some(withheld) => &withheld.summary,
+            None => "Its cleanup is then not done.",
+        },
     };
     let advice = match cause.last_resorts.values().flat_map(|grant| &grant.assumed_gone).next() {
-        Some(workload) => {
-            format!("As a last resort, vouch that {workload} will not come back. {outcome}")
+        Some(workload) => format!("Needs your word that {workload} will not come back. {outcome}"),
+        None => {
+            let what = match cause.holds.first() {
+                Some(crate::diagnosis::Hold::Hook(_)) => "hook",
+                _ => "finalizer",
+            };
+            format!("Removes the {what}, on your word alone. {outcome}")
         }
-        None => format!("As a last resort, remove it by name. {outcome}"),
     };
     cause.force_warnings.iter().fold(advice, |all, warning| format!("{all} {warning}"))
 }

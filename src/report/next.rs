@@ -1,36 +1,76 @@
-//! The closing list of commands, with the gentlest first.
+//! The closing list of what to do, with the gentlest first. Each command stands below the sentence that explains it.
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::abandon_commands::AbandonCommands;
 use super::cause::Room;
 use super::losses::DATA;
-use super::page::BOLD;
-use super::{Commands, Page, lacking, losses, order};
-use crate::diagnosis::{Advice, CauseGroup, Diagnosis, Further};
+use super::page::PLAIN;
+use super::{Commands, Page, lacking, losses, order, project, timing};
+use crate::diagnosis::{Advice, CauseGroup, Diagnosis, Further, Project};
 use crate::model::ObjectId;
 
-/// Of one sort, for one cause.
+/// No more commands than this are shown below one sentence.
 const MAX_ALIKE: usize = 3;
 
-fn note(advice: &Advice, words: &[String], loses_data: bool) -> String {
-    match words.first().map(String::as_str) {
-        Some("logs") => "read the log".to_owned(),
-        _ if advice.only_reads() => "check".to_owned(),
-        _ => destroying(
-            advice.condition.unwrap_or("fix"),
-            advice.destroys.or(loses_data.then_some(DATA)),
-        ),
+#[derive(Clone, Copy)]
+pub struct Next<'a> {
+    pub diagnosis: &'a Diagnosis,
+    pub commands: &'a Commands<'a>,
+    pub causes: &'a [&'a CauseGroup<'a>],
+    /// It tells for each current cause whether that is merely slow.
+    pub slow: &'a [bool],
+    /// These uninstalls hold no deletion yet.
+    pub idle: &'a [Project<'a>],
+    pub room: Room,
+}
+
+struct Entry {
+    sentence: String,
+    commands: Vec<String>,
+}
+
+/// Each entry has the numbers of the causes that it is for.
+#[derive(Default)]
+struct List(Vec<(Entry, BTreeSet<usize>)>);
+
+impl List {
+    fn add(&mut self, number: Option<usize>, sentence: impl Into<String>, commands: Vec<String>) {
+        let sentence = sentence.into();
+        let is_same = |known: &Entry| known.sentence == sentence && known.commands == commands;
+        match self.0.iter_mut().find(|(known, _)| is_same(known)) {
+            Some((_, numbers)) => numbers.extend(number),
+            None => self.0.push((Entry { sentence, commands }, number.into_iter().collect())),
+        }
+    }
+
+    /// Adds nothing where there is no command.
+    fn offer(&mut self, number: Option<usize>, sentence: impl Into<String>, commands: Vec<String>) {
+        match self.0.iter_mut().find(|(known, _)| known.commands == commands) {
+            _ if commands.is_empty() => {}
+            Some((_, numbers)) => numbers.extend(number.filter(|_| !numbers.is_empty())),
+            None => self.add(number, sentence, commands),
+        }
+    }
+
+    fn write(self, page: &mut Page, has_numbers: bool) {
+        if !self.0.is_empty() {
+            page.blank();
+        }
+        for (Entry { sentence, commands }, numbers) in self.0 {
+            let numbers = Vec::from_iter(numbers.iter().map(usize::to_string));
+            let tag =
+                (has_numbers && !numbers.is_empty()).then(|| format!("[{}] ", numbers.join(",")));
+            let tag = tag.unwrap_or_default();
+            page.hanging(&tag, tag.len().min(4), PLAIN, &sentence);
+            commands.iter().for_each(|command| page.bare_command(command));
+        }
     }
 }
 
-fn destroying(note: &str, what: Option<&str>) -> String {
-    what.map_or_else(|| note.to_owned(), |what| format!("{note}; destroys {what}"))
-}
-
-/// Each with its note.
+/// Returns each command with what it is for, as in "follow the chain into edge".
 pub fn commands_to_see_more(cause: &CauseGroup, commands: &Commands) -> Vec<(String, String)> {
     let for_one = |(further, roots): (&&Further, &BTreeSet<&ObjectId>)| {
         Some(commands.why_with(roots.first()?, further))
@@ -38,110 +78,233 @@ pub fn commands_to_see_more(cause: &CauseGroup, commands: &Commands) -> Vec<(Str
     cause.further.iter().filter_map(for_one).collect()
 }
 
-pub fn write(
-    page: &mut Page,
-    diagnosis: &Diagnosis,
-    commands: &Commands,
-    causes: &[&CauseGroup],
-    room: Room,
-) {
-    let wide = room == Room::Wide;
-    let loses =
-        |cause, is_abandoned| !losses::behind(&diagnosis.losses, cause, is_abandoned).is_empty();
-    let abandoning = |note, causes: &[_]| {
-        destroying(note, causes.iter().any(|it| loses(*it, true)).then_some(DATA))
-    };
-    // By command: the causes that it is for, and its note.
-    let mut list = IndexMap::<String, (BTreeSet<usize>, String)>::new();
-    let abandon = AbandonCommands { diagnosis, commands, causes };
-    let mut add = |number: usize, note: &str, alike: Vec<String>| {
-        let shown = if wide { alike.len() } else { alike.len().min(MAX_ALIKE) };
-        for (command, place) in alike.iter().take(shown).zip(1..) {
-            let hidden = alike.len() - shown;
-            let more = if place == shown && hidden > 0 {
-                format!("; {hidden} more with -o wide")
-            } else {
-                String::new()
-            };
-            let (numbers, _) =
-                list.entry(command.clone()).or_insert((BTreeSet::new(), format!("{note}{more}")));
-            numbers.extend((causes.len() > 1 && number > 0).then_some(number));
-        }
-    };
-    // None of these may be folded away, so each is added by itself.
-    for command in
-        losses::keep(diagnosis.losses.iter().chain(&diagnosis.preflight.losses), commands)
-    {
-        add(0, losses::KEEP, vec![command]);
-    }
-    if let [target] = &diagnosis.targets[..]
-        && let Some(root) =
-            target.root().filter(|_| !diagnosis.losses.is_empty() && room > Room::Least)
-    {
-        let rescue = commands.plugin("rescue", &root.id, &["--to=rescued".to_owned()]);
-        add(0, "if it was deleted by mistake", vec![rescue]);
-    }
-    for (cause, number) in causes.iter().zip(1..) {
-        if diagnosis.is_an_overview() {
-            let root = cause
-                .roots
-                .iter()
-                .find(|root| cause.held().all(|it| it != **root))
-                .or(cause.roots.first());
-            add(number, "see the chain", root.map(|root| commands.why(root)).into_iter().collect());
-        }
-        let mut by_note = IndexMap::<_, Vec<String>>::new();
-        for (advice, words) in cause.advice.iter().filter_map(|it| Some((it, it.kubectl.as_ref()?)))
+impl<'a> Next<'a> {
+    pub fn write(&self, page: &mut Page) {
+        let (Self { diagnosis, commands, .. }, mut list) = (*self, List::default());
+        let losses = diagnosis.losses.iter().chain(&diagnosis.preflight.losses);
+        list.offer(None, losses::KEEP, losses::keep(losses, commands));
+        if let [target] = &diagnosis.targets[..]
+            && let Some(root) = target.root().filter(|_| !diagnosis.losses.is_empty())
+            && self.room > Room::Least
         {
-            by_note
-                .entry(note(advice, words, loses(*cause, false)))
-                .or_default()
-                .extend(commands.advised(advice));
+            let rescue = commands.plugin("rescue", &root.id, &["--to=rescued".to_owned()]);
+            list.offer(None, "If it was deleted by mistake:", vec![rescue]);
         }
-        for (command, note) in commands_to_see_more(cause, commands) {
-            by_note.entry(note).or_default().push(command);
+        for (cause, number) in self.causes.iter().zip(1..) {
+            self.advise(&mut list, cause, number);
         }
-        by_note.into_iter().for_each(|(note, alike)| add(number, &note, alike));
+        for (command, sentence) in lacking::commands(&diagnosis.gaps, commands) {
+            list.offer(None, sentence, vec![command]);
+        }
+        self.abandon(&mut list);
+        for (project, number) in self.idle.iter().zip(self.causes.len() + 1..) {
+            list.offer(
+                Some(number),
+                project::invitation(project),
+                project::to_clear(project, commands),
+            );
+        }
+        if !self.slow.is_empty() && self.slow.iter().all(|is_slow| *is_slow) && list.0.is_empty() {
+            list.add(None, "Nothing needs doing yet.", Vec::new());
+        }
+        list.write(page, self.causes.len() + self.idle.len() > 1);
+        order::write(page, &diagnosis.preflight, commands);
     }
-    for (command, note) in lacking::commands(&diagnosis.gaps, commands) {
-        add(0, &note, vec![command]);
+
+    pub fn write_last_resorts(&self, page: &mut Page) {
+        let mut list = List::default();
+        self.last_resorts(&mut list, &self.answerable());
+        list.write(page, self.causes.len() > 1);
     }
-    for (cause, number) in causes.iter().zip(1..).filter(|(cause, _)| !cause.remedies.is_empty()) {
-        add(
-            number,
-            &abandoning(
-                if cause.advice.is_empty() { "the remedy" } else { "if it cannot be fixed" },
-                &[*cause],
-            ),
-            abandon.to_remedy(cause),
+
+    fn is_slow(&self, number: usize) -> bool {
+        self.slow.get(number - 1) == Some(&true)
+    }
+
+    /// Leaves out commands that are like the first few, and says so.
+    fn folded(&self, mut sentence: String, mut commands: Vec<String>) -> (String, Vec<String>) {
+        if self.room < Room::Wide && commands.len() > MAX_ALIKE {
+            let end = sentence.pop().unwrap_or('.');
+            sentence += &format!(" ({} more with -o wide){end}", commands.len() - MAX_ALIKE);
+            commands.truncate(MAX_ALIKE);
+        }
+        (sentence, commands)
+    }
+
+    fn loses_data(&self, cause: &CauseGroup, is_abandoned: bool) -> bool {
+        !losses::behind(&self.diagnosis.losses, cause, is_abandoned).is_empty()
+    }
+
+    fn advise(&self, list: &mut List, cause: &CauseGroup, number: usize) {
+        if self.is_slow(number) {
+            return;
+        }
+        if self.diagnosis.is_an_overview() && cause.project.is_none() && number <= self.slow.len() {
+            let above = cause.roots.iter().find(|root| cause.held().all(|it| it != **root));
+            let why = above.or(cause.roots.first()).map(|root| self.commands.why(root));
+            list.offer(Some(number), "See the whole chain:", Vec::from_iter(why));
+        }
+        let uninstalled = cause.project.as_ref().filter(|project| project.is_uninstalled());
+        if let Some(project) = uninstalled.filter(|_| self.room < Room::Wide) {
+            let title = project::title(project);
+            let sentence = format!(
+                "If {title} should be there, install it again. The deletion then finishes by itself."
+            );
+            return list.add(Some(number), sentence, Vec::new());
+        }
+        let mut by_sentence = IndexMap::<_, IndexSet<_>>::new();
+        for advice in &cause.advice {
+            let commands = by_sentence.entry(self.sentence_of(advice, cause)).or_default();
+            commands.extend(self.commands.advised(advice));
+        }
+        for (command, purpose) in commands_to_see_more(cause, self.commands) {
+            by_sentence.entry(format!("To {purpose}:")).or_default().insert(command);
+        }
+        for (sentence, commands) in by_sentence {
+            let (sentence, commands) = self.folded(sentence, Vec::from_iter(commands));
+            list.add(Some(number), sentence, commands);
+        }
+    }
+
+    fn sentence_of(&self, advice: &Advice, cause: &CauseGroup) -> String {
+        let writes = advice.kubectl.is_some() && !advice.only_reads();
+        let destroyed = advice.destroys.or(self.loses_data(cause, false).then_some(DATA));
+        match destroyed.filter(|_| writes) {
+            Some(what) => format!("{} This destroys {what}.", advice.summary),
+            None => advice.summary.clone(),
+        }
+    }
+
+    /// Returns the causes that an `abandon` is to be printed for, with their numbers.
+    fn answerable(&self) -> Vec<(&'a CauseGroup<'a>, usize)> {
+        let has_a_way_out = |(cause, number): &(&CauseGroup, usize)| {
+            !self.is_slow(*number) && !(cause.remedies.is_empty() && cause.last_resorts.is_empty())
+        };
+        self.causes.iter().copied().zip(1..).filter(has_a_way_out).collect()
+    }
+
+    fn offer(
+        &self,
+        list: &mut List,
+        number: Option<usize>,
+        lead: &str,
+        causes: &[&CauseGroup],
+        commands: Vec<String>,
+    ) {
+        let destroys = causes.iter().any(|cause| self.loses_data(cause, true));
+        let sentence =
+            format!("{lead}{}:", if destroys { " (this destroys the data)" } else { "" });
+        let (sentence, commands) = self.folded(sentence, commands);
+        list.offer(number, sentence, commands);
+    }
+
+    fn abandon(&self, list: &mut List) {
+        let (Self { diagnosis, commands, .. }, mut causes) = (*self, self.answerable());
+        let is_searched = diagnosis.left.is_some() && !diagnosis.is_of_one_project;
+        let uninstalled = |cause: &'a CauseGroup| {
+            cause.project.as_ref().filter(|it| is_searched && it.is_uninstalled())
+        };
+        // At a terminal, `--left-by` asks for all that a script must say with flags.
+        causes.retain(|(cause, _)| !commands.can_be_asked || uninstalled(cause).is_none());
+        let all = Vec::from_iter(causes.iter().map(|(cause, _)| *cause));
+        if commands.can_be_asked && !diagnosis.is_an_overview() && self.room < Room::Wide {
+            let (asked, others) =
+                causes.iter().partition::<Vec<_>, _>(|(it, _)| it.is_asked_about());
+            let roots = BTreeSet::from_iter(asked.iter().flat_map(|(it, _)| &it.roots).copied());
+            self.offer(list, None, lead_for(&all), &all, commands.abandon_each(roots, &[]));
+            self.last_resorts(list, &others);
+        } else {
+            self.remedies(list, &causes);
+            self.last_resorts(list, &causes);
+        }
+        for (cause, number) in causes {
+            let is_waived = cause.is_at_a_standstill && cause.is_asked_about();
+            let forecast = cause.remedy_forecast.as_ref().or(cause.force_forecast.as_ref());
+            let sentence = forecast.filter(|_| !(is_waived && commands.can_be_asked));
+            let sentence = sentence.and_then(|it| timing::sentence(it, diagnosis, is_waived));
+            sentence.into_iter().for_each(|it| list.add(Some(number), it, Vec::new()));
+        }
+        for (&cause, number) in
+            self.causes.iter().zip(1..).filter(|(_, number)| !self.is_slow(*number))
+        {
+            let Some(project) = uninstalled(cause) else { continue };
+            let lead = match commands.can_be_asked {
+                true => project::invitation(project),
+                false => {
+                    format!("To clear all that {} left in the cluster", project::title(project))
+                }
+            };
+            let clear = project::to_clear(project, commands);
+            self.offer(list, Some(number), lead.trim_end_matches(':'), &[cause], clear);
+        }
+    }
+
+    /// Returns the one command that covers all of these causes and those that follow them, if there is one.
+    fn for_all(&self, causes: &[(&CauseGroup, usize)], with_last_resorts: bool) -> Vec<String> {
+        let Self { diagnosis, commands, .. } = *self;
+        let cleared = BTreeSet::from_iter(causes.iter().flat_map(|(cause, _)| &cause.roots));
+        let mut later = diagnosis.causes_after(self.causes);
+        later.retain(|it| it.roots.iter().any(|root| cleared.contains(root)));
+        let with_later = Vec::from_iter(self.causes.iter().copied().chain(&later));
+        let own = Vec::from_iter(causes.iter().map(|(cause, _)| *cause).chain(&later));
+        AbandonCommands { diagnosis, commands, causes: &with_later }
+            .for_all(&own, with_last_resorts)
+    }
+
+    /// With many targets, one cause may be abandoned and another not, so each gets a command of its own.
+    fn lists_each(&self) -> bool {
+        self.room == Room::Wide
+            || self.diagnosis.is_an_overview() && !self.diagnosis.is_of_one_project
+    }
+
+    fn remedies(&self, list: &mut List, causes: &[(&CauseGroup, usize)]) {
+        let Self { diagnosis, commands, .. } = *self;
+        let each = AbandonCommands { diagnosis, commands, causes: self.causes };
+        // One project is one fact, so a part of it is not offered by itself.
+        let is_proved = |(cause, _): &(&CauseGroup, usize)| {
+            !cause.remedies.is_empty() && (cause.project.is_none() || !cause.needs_a_word())
+        };
+        let proved = Vec::from_iter(causes.iter().copied().filter(is_proved));
+        let together = self.for_all(&proved, false);
+        for (cause, number) in proved.iter().filter(|_| together.is_empty() || self.lists_each()) {
+            self.offer(list, Some(*number), lead_for(&[cause]), &[cause], each.to_remedy(cause));
+        }
+        let all = Vec::from_iter(proved.iter().map(|(cause, _)| *cause));
+        let lead = if self.lists_each() { "To apply every remedy at once" } else { lead_for(&all) };
+        let number = proved.first().filter(|_| proved.len() == 1).map(|(_, number)| *number);
+        self.offer(list, number, lead, &all, together);
+    }
+
+    fn last_resorts(&self, list: &mut List, causes: &[(&CauseGroup, usize)]) {
+        let Self { diagnosis, commands, .. } = *self;
+        let each = AbandonCommands { diagnosis, commands, causes: self.causes };
+        let together = self.for_all(causes, true);
+        for (cause, number) in causes.iter().filter(|(cause, _)| cause.needs_a_word()) {
+            if together.is_empty() || self.lists_each() || cause.first.has_live_owner() {
+                let lead =
+                    if cause.project.is_some() { lead_for(&[cause]) } else { "As a last resort" };
+                self.offer(list, Some(*number), lead, &[cause], each.to_force(cause));
+            }
+        }
+        let all = Vec::from_iter(causes.iter().map(|(cause, _)| *cause));
+        self.offer(
+            list,
+            None,
+            "As a last resort, on your word that none of it will recover",
+            &all,
+            together,
         );
     }
-    // Only where the way to them can be cleared.
-    let is_answerable = |it: &&&CauseGroup| !it.remedies.is_empty() || !it.last_resorts.is_empty();
-    let cleared: BTreeSet<_> =
-        causes.iter().filter(is_answerable).flat_map(|it| &it.roots).collect();
-    let mut later = diagnosis.causes_after(causes);
-    later.retain(|it| it.roots.iter().any(|root| cleared.contains(root)));
-    let with_later: Vec<_> = causes.iter().copied().chain(&later).collect();
-    let for_all = AbandonCommands { causes: &with_later, ..abandon };
-    add(0, &abandoning("every remedy", causes), for_all.for_all(false));
-    for (cause, number) in
-        causes.iter().zip(1..).filter(|(cause, _)| !cause.last_resorts.is_empty())
-    {
-        add(number, &abandoning("last resort", &[*cause]), abandon.to_force(cause));
-    }
-    add(0, &abandoning("every remedy and last resort", causes), for_all.for_all(true));
-    for (command, note) in order::commands(&diagnosis.preflight, commands) {
-        add(0, &note, vec![command]);
-    }
-    if !list.is_empty() {
-        page.blank();
-        page.styled(BOLD, "Next:");
-    }
-    for (command, (numbers, note)) in list {
-        let numbers: Vec<_> = numbers.iter().map(usize::to_string).collect();
-        let tag =
-            if numbers.is_empty() { String::new() } else { format!("[{}] ", numbers.join(",")) };
-        page.bare_command(&format!("{command}  # {tag}{note}"));
+}
+
+fn lead_for(causes: &[&CauseGroup]) -> &'static str {
+    let is_uninstalled = |it: &&CauseGroup| match &it.project {
+        Some(project) => project.is_uninstalled(),
+        None => it.first.parts.iter().any(|part| part.is_absent()),
+    };
+    match causes {
+        [only] if is_uninstalled(only) => "If it is gone for good",
+        _ if causes.iter().all(|cause| cause.advice.is_empty()) => "To let the deletion finish",
+        _ => "If that cannot be done, abandon it",
     }
 }

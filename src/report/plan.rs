@@ -5,14 +5,13 @@ use std::hash::Hash;
 
 use indexmap::IndexMap;
 
-use super::page::{BAD, BOLD, DOUBT, PLAIN};
-use super::{Commands, Page, losses};
-use crate::abandon::{Backup, Exclusion, Outcome, Plan, Planned, Question, Summary};
-use crate::diagnosis::{Diagnosis, Leftover, Origin, Readiness, Step};
+use super::page::{BAD, BOLD, DIM, DOUBT, PLAIN};
+use super::{Commands, Page, grounds, losses};
+use crate::abandon::{Backup, Exclusion, Outcome, Plan, Planned, Summary};
+use crate::diagnosis::{Action, Cost, Diagnosis, Leftover, Readiness, Step};
 use crate::text::{self, duration};
 
 const MAX_LEFTOVERS: usize = 4;
-const MAX_PREMISES: usize = 8;
 
 /// Groups items by a key, in the order in which the keys first appear.
 fn in_groups<T, K: Eq + Hash>(
@@ -28,51 +27,65 @@ fn in_groups<T, K: Eq + Hash>(
 pub fn in_brief<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<String> {
     let mut seen = HashSet::new();
     let steps = steps.filter(|step| seen.insert((&step.object.id, step.id())));
-    let groups = in_groups(steps, |step| (step.verb(), step.object.id.kind.clone()));
-    groups.iter().map(|alike| counted(alike[0], alike.len())).collect()
+    in_groups(steps, |step| likeness(step))
+        .iter()
+        .map(|alike| counted(alike[0], alike.len()))
+        .collect()
+}
+
+/// Steps that share this are told in one line.
+fn likeness(step: &Step) -> (String, String) {
+    match step.action {
+        Action::RemoveWebhook(_) => (String::new(), step.object.id.to_string()),
+        _ => (step.verb(), step.object.id.kind.argument()),
+    }
 }
 
 fn counted(step: &Step, number: usize) -> String {
-    match number {
-        1 => step.describe(),
+    match (number, &step.action) {
+        (1, _) => step.describe(),
+        (_, Action::RemoveWebhook(_)) => {
+            format!("Remove {number} webhooks from {}", step.object.id)
+        }
         _ => format!("{} {}", step.verb(), text::count(number, &step.object.id.kind.name)),
     }
 }
 
-pub(super) fn in_a_sentence<'a>(steps: impl Iterator<Item = &'a Step>) -> String {
-    let mut parts = in_brief(steps);
-    for part in &mut parts {
-        part.get_mut(..1).map(str::make_ascii_lowercase);
-    }
-    format!("Steps: {}.", parts.join("; "))
+/// This says how much of what a plan leaves behind is listed with it.
+#[derive(Clone, Copy)]
+pub enum Leftovers {
+    /// The outcome follows on the same page, and lists what was really left.
+    None,
+    Some,
+    /// A saved plan permits all that it has, so its reviewer is shown every one.
+    All,
 }
 
-pub fn write(page: &mut Page, plan: &Plan, commands: &Commands) {
-    write_with(page, plan, commands, MAX_LEFTOVERS);
-}
-
-/// A saved plan permits all that it has, so its reviewer is shown every leftover.
-pub fn write_for_review(page: &mut Page, plan: &Plan, commands: &Commands) {
-    write_with(page, plan, commands, usize::MAX);
-}
-
-fn write_with(page: &mut Page, plan: &Plan, commands: &Commands, most_leftovers: usize) {
+pub fn write(page: &mut Page, plan: &Plan, commands: &Commands, shown: Leftovers) {
     losses::write(page, losses::FINISHING, &plan.losses, usize::MAX);
-    for command in losses::keep(&plan.losses, commands) {
-        page.bare_command(&format!("{command}  # {}", losses::KEEP));
-    }
+    let keep = losses::keep(&plan.losses, commands);
+    keep.first().iter().for_each(|_| page.line(losses::KEEP));
+    keep.iter().for_each(|command| page.bare_command(command));
     // A step that only lacks time runs under --when-stuck or from a saved plan, so it is not withheld.
     let (allowed, withheld): (Vec<_>, Vec<_>) =
         plan.steps.iter().partition(|it| it.readiness != Readiness::NotAllowed);
     list(page, "Plan:", &allowed);
     list(page, "Withheld:", &withheld);
-    premises(page, plan.steps.iter().filter(|it| it.excluded.is_none()), plan.now);
+    grounds::write(
+        page,
+        &Vec::from_iter(plan.steps.iter().filter(|it| it.excluded.is_none())),
+        plan.now,
+    );
     for warning in &plan.warnings {
         page.blank();
         page.styled(DOUBT, warning);
     }
     let left = Leftover::distinct(allowed.iter().flat_map(|planned| &planned.step.leftovers));
-    leftovers(page, "It will leave behind:", &left, most_leftovers);
+    match shown {
+        Leftovers::None => {}
+        Leftovers::Some => leftovers(page, "It will leave behind:", &left, MAX_LEFTOVERS),
+        Leftovers::All => leftovers(page, "It will leave behind:", &left, usize::MAX),
+    }
 
     let beyond: BTreeSet<_> = (plan.unanswered.iter().map(|(_, cause)| cause))
         .filter(|cause| cause.offers.is_empty() || cause.is_withheld())
@@ -80,23 +93,8 @@ fn write_with(page: &mut Page, plan: &Plan, commands: &Commands, most_leftovers:
         .collect();
     if !plan.steps.is_empty() && !beyond.is_empty() {
         page.blank();
-        page.styled(DOUBT, "No step answers:");
+        page.styled(DOUBT, "The plan does nothing about this:");
         beyond.iter().for_each(|cause| page.item(cause));
-    }
-}
-
-fn premises<'a>(page: &mut Page, steps: impl Iterator<Item = &'a Planned>, now: jiff::Timestamp) {
-    let premises = steps.filter_map(|it| it.premise.as_ref());
-    let premises: indexmap::IndexSet<_> = premises.map(|it| it.describe(now)).collect();
-    let Some(first) = premises.first() else { return };
-    page.blank();
-    if premises.len() == 1 {
-        return page.line(&format!("It rests on this: {first}."));
-    }
-    page.line("It rests on this:");
-    premises.iter().take(MAX_PREMISES).for_each(|premise| page.item(premise));
-    if premises.len() > MAX_PREMISES {
-        page.item(&format!("and {} more", premises.len() - MAX_PREMISES));
     }
 }
 
@@ -111,67 +109,35 @@ pub fn terms(page: &mut Page, diagnosis: &Diagnosis) {
     ));
 }
 
-/// What one answer at a prompt is about, where that is less than the plan above it, or more.
-pub fn question(page: &mut Page, question: &Question, now: jiff::Timestamp) {
-    let first = question.steps[0];
-    if question.out_of > 1 {
-        page.heading(
-            &format!("Cause {} of {}: ", question.number, question.out_of),
-            &first.purpose,
-            first.rule,
-        );
-        numbered(page, &question.steps, &mut (1..));
-        premises(page, question.steps.iter().copied(), now);
-        let left = Leftover::distinct(question.steps.iter().flat_map(|it| &it.step.leftovers));
-        leftovers(page, "It will leave behind:", &left, MAX_LEFTOVERS);
-    }
-    match (&question.vouches_for, &first.origin) {
-        (Some(_), Origin::Named(hold)) => {
-            page.styled(DOUBT, &format!("No evidence shows that {hold} may be removed."))
-        }
-        (Some(workload), _) => {
-            page.styled(DOUBT, &format!("No evidence shows that {workload} will not come back."))
-        }
-        (None, _) => {}
-    }
-}
-
 fn list(page: &mut Page, title: &str, steps: &[&Planned]) {
     if steps.is_empty() {
         return;
     }
     page.blank();
     page.styled(BOLD, title);
-    let by_cause = in_groups(steps.iter().copied(), |it| it.subject());
-    if by_cause.iter().filter(|steps| !steps[0].is_nudge()).count() < 2 {
-        return numbered(page, steps, &mut (1..));
-    }
-    let numbers = &mut (1..);
-    for steps in by_cause {
-        page.hanging("  ", 0, BOLD, &steps[0].purpose);
-        numbered(page, &steps, numbers);
-    }
-}
-
-fn numbered(page: &mut Page, steps: &[&Planned], numbers: &mut std::ops::RangeFrom<usize>) {
     let alike = |it: &&Planned| {
         let terms =
             (it.cost, std::mem::discriminant(&it.readiness), it.excluded, it.controller_runs);
-        (it.step.verb(), it.step.object.id.kind.clone(), terms)
+        (likeness(&it.step), terms)
     };
-    for (group, number) in in_groups(steps.iter().copied(), alike).iter().zip(numbers) {
+    for (group, number) in in_groups(steps.iter().copied(), alike).iter().zip(1..) {
         let (style, mark) = if group[0].controller_runs {
             (DOUBT, "; its controller is running")
         } else {
             (PLAIN, "")
         };
-        let line = format!("{} ({}{mark})", counted(&group[0].step, group.len()), when(group));
+        let mut line = counted(&group[0].step, group.len());
+        if !group[0].is_nudge() {
+            line += &format!(" ({}{mark})", when(group));
+        }
         page.hanging(&format!("{number:3}. "), 5, style, &line);
         if group.len() > 1 {
             // Consent is for these very objects, so all of them are named.
             let mut by_namespace = BTreeMap::<_, Vec<_>>::new();
-            for object in group.iter().map(|planned| &planned.step.object) {
-                by_namespace.entry(object.namespace()).or_default().push(object.name());
+            for Step { object, action, .. } in group.iter().map(|planned| &planned.step) {
+                let name =
+                    if let Action::RemoveWebhook(name) = action { name } else { object.name() };
+                by_namespace.entry(object.namespace()).or_default().push(name);
             }
             for alike in in_groups(by_namespace.iter(), |(_, names)| names.join(", ")) {
                 let namespaces =
@@ -181,30 +147,31 @@ fn numbered(page: &mut Page, steps: &[&Planned], numbers: &mut std::ops::RangeFr
                     1 => format!("in {namespaces}: "),
                     _ => format!("in each of {namespaces}: "),
                 };
-                page.hanging("", 7, super::page::DIM, &(place + &alike[0].1.join(", ")));
+                page.hanging("", 7, DIM, &(place + &alike[0].1.join(", ")));
             }
         }
     }
 }
 
 fn when(alike: &[&Planned]) -> String {
-    let cost = alike[0].cost;
+    let cost = match alike[0].cost {
+        Cost::None | Cost::Manual => "loses nothing",
+        Cost::Orphan => "skips a cleanup",
+        Cost::Disrupt => "affects something live or shared",
+        Cost::Webhook => "lifts a check for the whole cluster",
+    };
     match (alike.iter().map(|planned| planned.readiness).max(), alike[0].excluded) {
         (_, Some(Exclusion::NotInPlan)) => "not in the saved plan".to_owned(),
         (_, Some(Exclusion::OtherRule)) => "not chosen by --rule".to_owned(),
-        (_, Some(Exclusion::Skipped)) => "skipped".to_owned(),
-        (Some(Readiness::Later), _) => format!("cost {cost}, once it is reached"),
+        (Some(Readiness::Later), _) => format!("{cost}; runs when its turn comes"),
         (Some(Readiness::Watching(watch)), _) => {
-            format!("cost {cost}, after watching for {}", duration::brief(watch))
+            format!("{cost}; runs after watching for {}", duration::brief(watch))
         }
         (Some(Readiness::TooYoung(wait)), _) => {
-            format!(
-                "cost {cost}, too young for another {}; --when-stuck waits",
-                duration::brief(wait)
-            )
+            format!("{cost}; may not run for another {}", duration::brief(wait))
         }
-        (Some(Readiness::NotAllowed), _) => format!("needs --allow={cost}"),
-        _ => format!("cost {cost}"),
+        (Some(Readiness::NotAllowed), _) => format!("{cost}; needs --allow={}", alike[0].cost),
+        _ => cost.to_owned(),
     }
 }
 
@@ -216,7 +183,11 @@ fn leftovers(page: &mut Page, title: &str, leftovers: &[Leftover], most: usize) 
     page.styled(BOLD, title);
     for alike in in_groups(leftovers.iter(), |leftover| (&leftover.kind, &leftover.note)) {
         let ids: Vec<_> = alike.iter().map(|leftover| &leftover.id).collect();
-        page.item(&format!("{}: {}. {}", alike[0].kind, text::some_of(&ids, most), alike[0].note));
+        page.item(&format!(
+            "{} {}",
+            super::leftovers::naming(alike[0], &text::some_of(&ids, most)),
+            alike[0].note
+        ));
     }
 }
 
@@ -233,7 +204,7 @@ pub fn done(page: &mut Page, entries: &[crate::abandon::Entry]) {
 }
 
 /// What failed, what was left alone, and what was left behind.
-pub fn outcome(page: &mut Page, summary: &Summary) {
+pub fn outcome(page: &mut Page, summary: &Summary, follows_the_plan: bool) {
     if !summary.failures.is_empty() {
         page.blank();
         page.styled(BAD, &format!("{} failed:", text::count(summary.failures.len(), "step")));
@@ -241,7 +212,7 @@ pub fn outcome(page: &mut Page, summary: &Summary) {
     summary.failures.values().for_each(|(step, why)| page.item(&format!("{step}: {why}")));
     if !summary.passed_over.is_empty() {
         page.blank();
-        page.styled(DOUBT, "Passed over:");
+        page.styled(DOUBT, "Left alone:");
     }
     summary.passed_over.iter().for_each(|why| page.item(why));
     let is_in_doubt = summary.steps.iter().any(|it| it.outcome == Outcome::Unknown)
@@ -251,6 +222,15 @@ pub fn outcome(page: &mut Page, summary: &Summary) {
     } else {
         "Left behind:"
     };
+    let planned = summary.plan.iter().filter(|it| it.readiness != Readiness::NotAllowed);
+    let planned = BTreeSet::from_iter(planned.flat_map(|it| &it.step.leftovers));
+    if follows_the_plan
+        && !is_in_doubt
+        && !planned.is_empty()
+        && planned == BTreeSet::from_iter(&summary.leftovers)
+    {
+        return page.line("Left behind: what the plan above lists.");
+    }
     leftovers(page, title, &summary.leftovers, MAX_LEFTOVERS);
 }
 
@@ -270,10 +250,13 @@ pub fn backup(page: &mut Page, backup: &Backup) {
     }
 }
 
-pub fn closing(page: &mut Page, sentence: &str, command: Option<String>) {
+pub fn result(page: &mut Page, sentence: &str) {
     page.blank();
     page.styled(BOLD, sentence);
-    if let Some(command) = command {
-        page.bare_command(&command);
-    }
+}
+
+pub fn next(page: &mut Page, sentence: &str, command: &str) {
+    page.blank();
+    page.line(sentence);
+    page.bare_command(command);
 }

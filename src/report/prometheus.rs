@@ -1,9 +1,10 @@
-//! A diagnosis as Prometheus gauges. No label holds an object's name, so the number of series stays small.
+//! A diagnosis as Prometheus gauges. The only names in its labels are those of namespaces, so the number of series stays small.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use crate::diagnosis::{Diagnosis, Verdict};
+use crate::model::kinds;
 use crate::text;
 
 type Labels<'a> = Vec<(&'static str, &'a str)>;
@@ -19,7 +20,7 @@ pub fn metrics(diagnosis: &Diagnosis) -> String {
         let labels = vec![
             ("cluster", id.cluster.as_str()),
             ("kind", &id.kind.name),
-            ("namespace", &id.namespace),
+            ("namespace", if id.kind == kinds::NAMESPACE { &id.name } else { &id.namespace }),
             ("rule", rule),
         ];
         *counts.entry(labels.clone()).or_default() += 1;

@@ -11,33 +11,35 @@ pub(super) fn age(diagnosis: &Diagnosis, age: std::time::Duration) -> String {
     if diagnosis.saved_by.is_some() { format!("{} or more", brief(age)) } else { brief(age) }
 }
 
-/// `None` for a named hold that is old enough: there is nothing to say.
-pub(super) fn sentence(decision: &Decision, diagnosis: &Diagnosis) -> Option<String> {
+/// Returns `None` where `abandon` would not wait. `is_waived` says that an answer at a terminal stands in for the wait.
+pub(super) fn sentence(
+    decision: &Decision,
+    diagnosis: &Diagnosis,
+    is_waived: bool,
+) -> Option<String> {
     let Diagnosis { now, stuck_after, .. } = *diagnosis;
+    let wait = decision.readiness.wait()?;
+    let who = if is_waived {
+        "At a terminal, abandon acts once you confirm. In a script it"
+    } else {
+        "The abandon"
+    };
     let premise = decision.premise.as_ref();
-    let lasted = premise.map(|premise| premise.describe(now));
-    Some(match decision.readiness {
-        Readiness::TooYoung(wait) => {
-            let is_young = |since| between(since, now) + wait <= stuck_after;
-            let is_the_reason =
-                premise.and_then(|it| it.began.max(it.not_before)).is_some_and(is_young);
-            let age = brief(stuck_after.saturating_sub(wait));
-            let undated =
-                premise.filter(|premise| premise.began.is_none() && premise.watch > Premise::WATCH);
-            let reason = (undated
-                .map(|premise| format!("nothing shows for how long {}", premise.claim)))
-            .or(lasted.filter(|_| is_the_reason))
-            .unwrap_or(format!("it has been deleting for {age}"));
-            format!(
-                "Too young for another {}: {reason}, and --stuck-after is {}. Add --when-stuck to wait.",
-                brief(wait),
-                brief(stuck_after)
-            )
-        }
-        Readiness::Watching(watch) => format!("After watching for {}: {}.", brief(watch), lasted?),
-        Readiness::Now => format!("Now: {}.", lasted?),
-        _ => format!("Once it is reached: {}.", lasted?),
-    })
+    let undated = premise.filter(|premise| premise.began.is_none());
+    let undated = undated.map(|it| format!("nothing shows for how long {}", it.claim));
+    if decision.readiness == Readiness::Watching(wait) {
+        return Some(format!("{who} first watches for {}, because {}.", brief(wait), undated?));
+    }
+    let is_young = |since| between(since, now) + wait <= stuck_after;
+    let recent = premise.filter(|it| it.began.max(it.not_before).is_some_and(is_young));
+    let reason = (undated.filter(|_| premise.is_some_and(|it| it.watch > Premise::WATCH)))
+        .or(recent.map(|premise| premise.describe(now)))
+        .unwrap_or(format!("the deletion began {} ago", brief(stuck_after.saturating_sub(wait))));
+    Some(format!(
+        "{who} refuses for another {}, because {reason}. With --when-stuck it waits out --stuck-after, which is {}.",
+        brief(wait),
+        brief(stuck_after)
+    ))
 }
 
 /// If it is not ready for lack of time.

@@ -180,12 +180,15 @@ impl<'a> Tree<'a> {
                 format!("{}{}", edge.what, if edge.is_a_guess() { " (inferred)" } else { "" })
             })
             .collect();
-        if parts.is_empty() {
-            let label = |cause: &Cause| {
-                cause.waits_for.clone().or_else(|| cause.hold.as_ref().map(|hold| self.label(hold)))
-            };
-            parts.extend(node.current_causes().filter_map(label));
-        }
+        let has_edges = !parts.is_empty();
+        let label = |cause: &Cause| {
+            cause.waits_for.clone().or_else(|| cause.hold.as_ref().map(|hold| self.label(hold)))
+        };
+        // An API that does not answer holds a namespace beside its contents.
+        let is_apart =
+            |cause: &&Cause| !has_edges || cause.hold.is_none() && !cause.parts.is_empty();
+        let own = Vec::from_iter(node.current_causes().filter(is_apart).filter_map(label));
+        parts.extend(indexmap::IndexSet::<_>::from_iter(own));
         parts.dedup();
         if parts.is_empty() {
             parts.push(

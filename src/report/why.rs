@@ -1,16 +1,20 @@
 //! A diagnosis for someone on call: the answer first, and the commands to paste last.
 
-use super::cause::{Block, Room};
+use std::collections::{BTreeSet, HashSet};
+
+use super::cause::{self, Block, Room};
+use super::next::Next;
 use super::page::{BOLD, DOUBT};
-use super::{Commands, Page, counted, gaps, headline, losses, next, order, tree};
+use super::{Commands, Page, counted, gaps, headline, losses, tree};
 use crate::diagnosis::{CauseGroup, Diagnosis, Verdict};
-use crate::model::ObjectId;
+use crate::model::{Gap, ObjectId};
 use crate::text;
 
 /// One cause has to fit a screen of this size.
 const COLUMNS: usize = 80;
 const LINES: usize = 24;
 
+#[derive(Clone, Copy)]
 pub struct Why<'a> {
     pub diagnosis: &'a Diagnosis,
     pub commands: &'a Commands<'a>,
@@ -41,7 +45,7 @@ pub fn names(diagnosis: &Diagnosis, namespace: Option<&str>) -> Result<String, S
 
 impl Why<'_> {
     pub fn write(&self, page: &mut Page) {
-        let (current, ahead) = (self.diagnosis.current_causes(), self.diagnosis.preflight_causes());
+        let (current, ahead) = (self.diagnosis.root_causes(), self.diagnosis.preflight_causes());
         let fits = |room: &Room| {
             let mut trial = Page::new(Some(COLUMNS));
             self.write_in(&mut trial, &current, &ahead, *room);
@@ -55,16 +59,45 @@ impl Why<'_> {
         self.write_in(page, &current, &ahead, room);
     }
 
-    /// The verdict and the name of each cause, for when a plan follows.
+    pub fn write_verdict(&self, page: &mut Page) {
+        let lines = headline::all(self.diagnosis, &self.diagnosis.root_causes());
+        lines.iter().for_each(|(style, line)| page.styled(*style, line));
+    }
+
+    /// Names each cause, for when a plan follows.
     pub fn write_in_brief(&self, page: &mut Page) {
-        let current = self.diagnosis.current_causes();
-        headline::all(self.diagnosis, &current)
-            .iter()
-            .for_each(|(style, line)| page.styled(*style, line));
-        for (cause, number) in current.iter().zip(1..) {
-            page.heading(&format!("[{number}] "), &cause.first.summary, cause.first.rule.id);
+        for (cause, number) in self.diagnosis.root_causes().iter().zip(1..) {
+            page.heading(&format!("[{number}] "), &cause::title(cause), cause.first.rule.id);
         }
-        gaps::write(page, &self.diagnosis.gaps, Room::Usual.gaps());
+        gaps::write(page, &self.gaps(), Room::Usual.gaps());
+    }
+
+    /// Writes the commands for what a plan could not answer without a person's word.
+    pub fn write_last_resorts(&self, page: &mut Page) {
+        let (Self { diagnosis, commands, .. }, current) = (*self, self.diagnosis.root_causes());
+        let (causes, slow) = (Vec::from_iter(&current), self.merely_slow(&current));
+        Next { diagnosis, commands, causes: &causes, slow: &slow, idle: &[], room: Room::Usual }
+            .write_last_resorts(page);
+    }
+
+    /// An API that a cause is about is not listed again as one that could not be read.
+    fn gaps(&self) -> BTreeSet<Gap> {
+        let projects = self.diagnosis.projects();
+        let of_search = self.diagnosis.left.iter().flat_map(|left| &left.gaps);
+        let gaps = self.diagnosis.gaps.iter().chain(of_search);
+        gaps.filter(|gap| !projects.iter().any(|it| it.explains(gap))).cloned().collect()
+    }
+
+    /// Tells for each cause whether it is a part of a healthy teardown, as far as anything shows.
+    fn merely_slow(&self, current: &[CauseGroup]) -> Vec<bool> {
+        let moving = self.diagnosis.targets_that_are(Verdict::Progressing);
+        let moving = HashSet::<_>::from_iter(moving.filter_map(|it| Some(&it.root()?.id)));
+        let is_slow = |cause: &CauseGroup| {
+            !cause.is_at_a_standstill
+                && cause.errors.values().all(|error| error.is_wait)
+                && cause.roots.iter().all(|root| moving.contains(root))
+        };
+        current.iter().map(is_slow).collect()
     }
 
     fn write_in(&self, page: &mut Page, current: &[CauseGroup], ahead: &[CauseGroup], room: Room) {
@@ -75,10 +108,22 @@ impl Why<'_> {
         let has_tree = wide || !diagnosis.is_an_overview();
         let named =
             if has_tree { tree::draw(page, diagnosis, current, room) } else { String::new() };
-        for (cause, number) in current.iter().zip(1..) {
-            Block { diagnosis, cause, room }.write(page, number, &named);
+        let slow = self.merely_slow(current);
+        for ((cause, &is_merely_slow), number) in current.iter().zip(&slow).zip(1..) {
+            Block { diagnosis, cause, room, is_merely_slow }.write(page, number, &named);
         }
         self.upcoming(page, current);
+        let mut idle = if diagnosis.left.is_some() { diagnosis.projects() } else { Vec::new() };
+        idle.retain(|project| {
+            project.is_uninstalled() && !current.iter().any(|it| it.is_of(project))
+        });
+        if !idle.is_empty() {
+            page.blank();
+            page.styled(DOUBT, "What these uninstalls left will block later deletions:");
+        }
+        for (project, number) in idle.iter().zip(current.len() + ahead.len() + 1..) {
+            cause::write_project(page, project, number, room);
+        }
         let most = if wide { usize::MAX } else { 6 };
         losses::write(page, losses::FINISHING, &diagnosis.losses, most);
         let preflight = &diagnosis.preflight;
@@ -92,36 +137,31 @@ impl Why<'_> {
                     DOUBT,
                     "Nothing is seen that would block a deletion, but not all was checked.",
                 ),
-                _ => page.styled(DOUBT, "A deletion now would run into this:"),
+                _ => page.line("A deletion would have to wait for this:"),
             }
         }
         for (cause, number) in ahead.iter().zip(current.len() + 1..) {
-            Block { diagnosis, cause, room }.write_ahead(page, number);
+            Block { diagnosis, cause, room, is_merely_slow: false }.write_ahead(page, number);
         }
         losses::write(page, "A deletion now would destroy data:", &preflight.losses, most);
-        gaps::write(page, &diagnosis.gaps, room.gaps());
-        if let Some(release) = &preflight.release {
-            page.blank();
-            page.line(&order::for_helm(&preflight.order, release));
-        }
-        next::write(
-            page,
-            diagnosis,
-            commands,
-            &current.iter().chain(ahead).collect::<Vec<_>>(),
-            room,
-        );
+        gaps::write(page, &self.gaps(), room.gaps());
+        let causes = Vec::from_iter(current.iter().chain(ahead));
+        Next { diagnosis, commands, causes: &causes, slow: &slow, idle: &idle, room }.write(page);
     }
 
     fn upcoming(&self, page: &mut Page, current: &[CauseGroup]) {
         let upcoming = self.diagnosis.causes_after(&Vec::from_iter(current));
         if !upcoming.is_empty() {
             page.blank();
-            page.styled(BOLD, "In the way after that:");
+            page.styled(BOLD, "After that, it will wait for this:");
         }
         for cause in upcoming {
             let held = counted(cause.held());
-            page.item(&format!("{}, for {held} ({})", cause.first.summary, cause.first.rule.id));
+            page.item(&format!(
+                "{held}: {} ({})",
+                text::as_clause(&cause.first.summary),
+                cause.first.rule.id
+            ));
         }
     }
 }

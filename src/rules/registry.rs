@@ -152,6 +152,15 @@ impl RuleSet for Registry {
         kubernetes::stranded::without_backend(read, taken)
     }
 
+    fn dead_callers(&self, read: &Reader, only: Option<&Obj>) -> Vec<(Obj, Cause)> {
+        kubernetes::left::dead_callers(read, only)
+    }
+
+    fn may_lack_controller(&self, read: &Reader, object: &Obj, finalizer: &str) -> bool {
+        let found = catalog::check::controller_of(read, &self.catalog, object, finalizer);
+        found.is_gone() || found.is_missing()
+    }
+
     fn dead_end(&self, node: &Node, dead_end: &DeadEnd) -> Cause {
         let cause = unexplained::cause(&node.object, &node.holds, dead_end);
         // The words from which its wait was inferred.

@@ -19,7 +19,7 @@ pub static UNSEEN: Rule = Rule {
     title: "What it waits for could not be read",
     explanation: "The chain goes on through something that is forbidden, failing or not in the dump. \
         That is never taken to be absent, so nothing is written here.",
-    fixes: &["Ask again once what is listed below can be read."],
+    fixes: &["Ask again when that can be read."],
     remedies: &[],
     reference: "https://kubernetes.io/docs/reference/access-authn-authz/rbac/",
 };
@@ -37,7 +37,7 @@ pub static UNDRAINED: Rule = Rule {
 
 static CYCLE: Rule = Rule {
     id: "chain/cycle",
-    title: "They wait for each other",
+    title: "These objects wait for each other",
     explanation: "Each of these objects waits for the next, and the last for the first, so none can \
         finish. No rule knows which of the waits can be given up, so a finalizer comes off only when named.",
     fixes: &["Remove the reference that makes one of them wait for the next."],
@@ -47,7 +47,7 @@ static CYCLE: Rule = Rule {
 
 static FINISHING: Rule = Rule {
     id: "chain/finishing",
-    title: "Nothing is seen to hold it",
+    title: "Nothing holds it any more, and Kubernetes has yet to remove it",
     explanation: "It is deleting, and all that it waited for has gone or is about to be deleted. \
         Kubernetes normally removes it within seconds.",
     fixes: &[
@@ -67,6 +67,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         cx.awaited_now().map(|child| format!("{} has not been deleted yet", child.id));
     let cause = cause(object, cx.holds, &dead_end).facts(not_deleting);
     let cause = match object.is(&kinds::NAMESPACE) {
+        // The namespace controller fails and tries again as a matter of course, while it works through a queue.
+        true if !cx.is_overdue() => cause,
         // Nothing is seen in it, so only the namespace controller can say what it fails at.
         true => cx.read.unreported(|read| controller_manager::explain(read, object, cause)),
         false => Errors::of(cx.read, object, None).explain_without_fix(cx.read, object, cause),
@@ -83,7 +85,9 @@ pub fn cause(object: &Object, holds: &[Hold], dead_end: &DeadEnd) -> Cause {
         DeadEnd::Cycle { members, is_inferred } => {
             let links = members.iter().zip(members.iter().cycle().skip(1));
             let cause = match is_inferred {
-                true => Cause::variant(&CYCLE, "inferred", "They seem to wait for each other"),
+                true => {
+                    Cause::variant(&CYCLE, "inferred", "These objects probably wait for each other")
+                }
                 false => Cause::new(&CYCLE),
             };
             let cause = cause

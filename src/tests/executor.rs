@@ -1,5 +1,7 @@
 //! The loop of `abandon`, while its requests fail.
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::harness::block_on;
@@ -25,12 +27,15 @@ fn a_transient_failure_is_tried_again() {
 }
 
 #[test]
-fn an_outage_is_waited_out_only_with_when_stuck() {
-    for (limits, ending) in [(BRIEFLY, Ending::DeadEnd), (WHEN_STUCK, Ending::Gone)] {
+fn throttling_and_server_errors_are_tried_until_the_timeout() {
+    let every_call: fn(&Call) -> bool = |call| call.plural == "widgets" && call.method != "GET";
+    for (code, pick) in [(429, every_call), (500, every_call), (503, Call::is_write)] {
         block_on(async {
-            let harness = inline(WIDGET);
-            fail(&harness, 6, 503, Call::is_write);
-            assert_eq!(force(&harness, limits).await.ending, ending);
+            let (harness, began) = (inline(WIDGET), tokio::time::Instant::now());
+            let outage = Duration::from_secs(30);
+            harness.server().fault =
+                Box::new(move |call| (pick(call) && began.elapsed() < outage).then_some(code));
+            assert_eq!(force(&harness, BRIEFLY).await.ending, Ending::Gone, "{code}");
         });
     }
 }
@@ -90,7 +95,7 @@ fn a_named_finalizer_waits_while_a_read_below_it_may_succeed_later() {
 fn nothing_is_written_after_a_no_or_an_interrupt() {
     block_on(async {
         let mut harness = inline(WIDGET);
-        harness.prompt = Box::new(|_, _| crate::abandon::Answer::Stop);
+        harness.prompt = Box::new(|_, _| false);
         let declined = harness.abandon(Consent::new([], false), &[FINALIZER], BRIEFLY).await;
         assert_eq!(declined.ending, Ending::Declined { has_started: false });
         harness.interrupt.raise();

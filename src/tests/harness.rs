@@ -14,8 +14,8 @@ use http_body_util::{Either, StreamBody};
 use super::fixture::{Case, InAws};
 use super::server::Server;
 use crate::abandon::{
-    Activity, Answer, Backup, Consent, Ending, Entry, Executor, Host, Limits, Plan, Planned,
-    Question, Receipt, ReceiptFile, Summary,
+    Activity, Backup, Consent, Ending, Entry, Executor, Host, Limits, Plan, Planned, Receipt,
+    ReceiptFile, Summary,
 };
 use crate::client::Api;
 use crate::cloud::{self, Cloud, Finding, Provider, Question as CloudQuestion, aws};
@@ -28,7 +28,7 @@ use crate::wait::Interrupt;
 
 pub const STUCK_AFTER: Duration = Duration::from_secs(600);
 
-type Prompt = Box<dyn Fn(&mut Server, &Question) -> Answer>;
+type Prompt = Box<dyn Fn(&mut Server, &Plan) -> bool>;
 
 pub struct Harness {
     server: Arc<Mutex<Server>>,
@@ -278,6 +278,9 @@ impl Harness {
             crate::diagnosis::diagnose(snapshot, &self.query, &self.rules, STUCK_AFTER)
                 .await
                 .unwrap();
+        if matches!(&self.query, Query::Scan(scan) if scan.covers_everything()) {
+            diagnosis.find_what_is_left(snapshot, &self.rules).await;
+        }
         diagnosis.run_preflight(snapshot, &self.rules).await;
         diagnosis
     }
@@ -320,6 +323,10 @@ impl Harness {
             None
         };
         executor.propose().await.unwrap();
+        let waited = match waited {
+            None if !limits.when_stuck => executor.wait_until_read(&file.receipt).await.unwrap(),
+            waited => waited,
+        };
         let ending = match waited {
             Some(ending) => ending,
             None => executor.run(&mut file, &mut summary).await.unwrap(),
@@ -344,8 +351,8 @@ impl Host for Harness {
         Ok(())
     }
 
-    async fn ask(&self, _: &Diagnosis, question: &Question<'_>) -> Answer {
-        (self.prompt)(&mut self.server(), question)
+    async fn ask(&self, _: &Diagnosis, plan: &Plan) -> bool {
+        (self.prompt)(&mut self.server(), plan)
     }
 
     fn busy(&self, _: Activity) -> impl Sized {}

@@ -8,6 +8,7 @@ mod harness;
 mod imports;
 mod many_targets;
 mod offers;
+mod one_question;
 mod promises;
 mod properties;
 mod random_cluster;
@@ -21,5 +22,6 @@ mod simulation;
 mod sketch;
 mod sweep;
 mod time_passing;
-mod walk;
+mod uninstalls;
+
 mod watching;

@@ -88,7 +88,7 @@ impl Offers {
 
         let targets = Vec::from_iter(diagnosis.targets[0].object().cloned());
         if let Some(target) = targets.first() {
-            let mut consent = Consent::cause_by_cause();
+            let mut consent = Consent::at_a_terminal();
             consent.assumed_gone.clone_from(&harness.assumed_gone);
             let mut executor = Executor {
                 host: harness,

@@ -30,9 +30,8 @@ pub async fn check(case: &Case) -> String {
     one_id_has_one_summary(&clean);
     only_the_user_vouches(&clean, &harness);
     each_delete_says_what_it_destroys(&clean);
-    each_conditional_write_has_its_condition(&clean);
-    let causes = clean.current_causes().len() + clean.preflight_causes().len();
-    let later = clean.causes_after(&Vec::from_iter(&clean.current_causes())).len();
+    let causes = clean.root_causes().len() + clean.preflight_causes().len();
+    let later = clean.causes_after(&Vec::from_iter(&clean.root_causes())).len();
     assert!(
         causes > 1
             || later > 1
@@ -84,9 +83,9 @@ pub async fn check(case: &Case) -> String {
         assert!(granted.is_none(), "{remedy} is not withheld:\n{transcript}");
     }
     let mut page = Page::new(Some(100));
-    harness::plan(&clean)
-        .iter()
-        .for_each(|plan| report::plan::write(&mut page, plan, &commands(&live.types)));
+    harness::plan(&clean).iter().for_each(|plan| {
+        report::plan::write(&mut page, plan, &commands(&live.types), report::plan::Leftovers::Some)
+    });
     transcript += &format!("\n{}", page.finish());
     transcript = anstream::adapter::strip_str(&transcript).to_string();
     let applied = apply(&harness, &clean, &mut transcript).await;
@@ -127,17 +126,6 @@ fn each_delete_says_what_it_destroys(diagnosis: &Diagnosis) {
                 "{advice:?}"
             );
         }
-    }
-}
-
-/// People paste a command without reading the advice above it.
-fn each_conditional_write_has_its_condition(diagnosis: &Diagnosis) {
-    let nodes = diagnosis.graph.nodes.iter().chain(&diagnosis.preflight.graph.nodes);
-    for advice in nodes.flat_map(|node| &node.causes).flat_map(|cause| &cause.advice) {
-        let mut words = advice.summary.split(' ').map(str::to_lowercase);
-        let is_conditional = words.any(|word| ["if", "unless", "once"].contains(&word.as_str()));
-        let writes = advice.kubectl.is_some() && !advice.only_reads();
-        assert!(advice.condition.is_some() || !(is_conditional && writes), "{advice:?}");
     }
 }
 

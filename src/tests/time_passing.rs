@@ -110,7 +110,7 @@ fn a_controller_that_comes_back_during_the_prompt_is_left_to_work() {
         let mut harness = stored("agent/orphaned-hook.yaml", "");
         harness.prompt = Box::new(|server, _| {
             change(server, "Deployment clusters-otter/capi-provider: {state: running}");
-            crate::abandon::Answer::Yes
+            true
         });
         harness.abandon(Consent::new([Cost::Orphan], false), &[], BRIEFLY).await;
         assert_eq!(writes(&harness), 0);

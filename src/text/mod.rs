@@ -71,6 +71,13 @@ pub fn names_in(text: &str) -> impl Iterator<Item = &str> {
     runs.map(|run| run.trim_matches('.')).filter(|run| !run.is_empty())
 }
 
+/// A domain has no hyphens between its words, so `imageregistry` is in `image-registry-operator`.
+pub fn has_word(name: &str, word: &str) -> bool {
+    let parts: Vec<_> = name.split(['-', '.', '/', ':']).collect();
+    format!("-{}-", parts.join("-")).contains(&format!("-{word}-"))
+        || (2..=3).flat_map(|size| parts.windows(size)).any(|joined| joined.concat() == word)
+}
+
 /// With a capital, unless it starts with a program's own name.
 pub fn as_subject(name: &str) -> String {
     let mut subject = name.to_owned();
@@ -78,6 +85,22 @@ pub fn as_subject(name: &str) -> String {
         subject[..1].make_ascii_uppercase();
     }
     subject
+}
+
+/// With a capital at its start.
+pub fn as_sentence(text: &str) -> String {
+    let mut sentence = text.to_owned();
+    sentence.get_mut(..1).map(str::make_ascii_uppercase);
+    sentence
+}
+
+/// Without the capital that only began the sentence. One that starts with a kind or a name keeps that.
+pub fn as_clause(sentence: &str) -> String {
+    let mut clause = sentence.to_owned();
+    if ["It ", "Its ", "The ", "By ", "No ", "A "].iter().any(|word| sentence.starts_with(word)) {
+        clause[..1].make_ascii_lowercase();
+    }
+    clause
 }
 
 /// "a", "a and b", "a, b and c".
@@ -90,13 +113,17 @@ pub fn in_words<S: AsRef<str>>(items: &[S], conjunction: &str) -> String {
     }
 }
 
-/// Words as a command line that a POSIX shell reads back as the same words.
+/// Words as a command line that bash, zsh and PowerShell read back as the same words.
+/// No quoting suits them all for a word with both `'` and a character that is special in double quotes.
 pub fn command_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
     let quote = |word: S| {
         let word = printable(word.as_ref());
         let plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=,@+".contains(c);
-        if !word.is_empty() && word.chars().all(plain) {
+        // At the start of a word, zsh expands `=` and PowerShell expands `@`.
+        if !word.is_empty() && word.chars().all(plain) && !word.starts_with(['=', '@']) {
             word
+        } else if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) {
+            format!("\"{word}\"")
         } else {
             format!("'{}'", word.replace('\'', r"'\''"))
         }
@@ -164,8 +191,8 @@ mod tests {
 
     #[test]
     fn shell_words_are_quoted_only_where_needed() {
-        let line = command_line(["get", "--allow=a,b", "$(x) y", "it's", ""]);
-        assert_eq!(line, r"get --allow=a,b '$(x) y' 'it'\''s' ''");
+        let line = command_line(["get", "--allow=a,b", "$(x) y", "it's", "it's $x", "", "=a"]);
+        assert_eq!(line, r#"get --allow=a,b '$(x) y' "it's" 'it'\''s $x' '' '=a'"#);
     }
 
     #[test]

@@ -137,7 +137,7 @@ fn every_flag_in_the_help_is_offered() {
 fn oc_gets_the_same_described_reply() {
     let shell = Shell::new(Sandbox::new());
     let reply = shell.run("oc_complete-deprovision", "wh");
-    assert!(reply.0.starts_with("why\tFollow the chain"), "{reply:?}");
+    assert!(reply.0.starts_with("why\tExplain why"), "{reply:?}");
     assert_eq!(reply, shell.run(COMPLETER, "wh"));
 }
 

@@ -191,7 +191,7 @@ async fn a_dry_run_that_answers_no_cause_does_not_exit_0() {
     let metadata = json!({"name": "settings", "namespace": "default", "deletionTimestamp": "2001-01-01T00:00:00Z"});
     server.on(OBJECT, ok(json!({"metadata": metadata}))).await;
     let arguments = format!("abandon configmap/settings --dry-run -s {}", server.mock.uri());
-    Sandbox::new().run(&arguments).exits(3).prints("1 cause").prints("No remedy is justified");
+    Sandbox::new().run(&arguments).exits(3).prints("1 cause").prints("no remedy is justified");
 }
 
 #[tokio::test]

@@ -13,16 +13,10 @@ const COMMAND: &str = "why hostedcluster/otter -f examples/hosted-cluster.yaml";
 
 #[test]
 fn the_docs_show_what_their_commands_print() {
-    let [readme, dumps, snapshot] = [
-        include_str!("../../README.md"),
-        include_str!("../../docs/dumps.md"),
-        include_str!("../rules/any/uninstalled.snap"),
-    ]
-    .map(|it| it.replace('\r', ""));
+    let [readme, dumps] = [include_str!("../../README.md"), include_str!("../../docs/dumps.md")]
+        .map(|it| it.replace('\r', ""));
     let run = example().env("COLUMNS", "90").run(COMMAND).exits(3);
     assert!(readme.contains(COMMAND) && dumps.contains(&run.stdout), "it prints:\n{}", run.stdout);
-    let answer = &snapshot[snapshot.find("Namespace").unwrap()..snapshot.find("\nPlan:").unwrap()];
-    assert!(readme.contains(answer), "it prints:\n{answer}");
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn no_printed_command_saves_the_value_of_a_secret() {
 fn a_printed_command_does_not_overwrite_a_part_of_the_dump() {
     let dump = terminating("widgets.example.com has 6 resource instances").to_string();
     let run = Sandbox::new().file("more.yaml", dump).run("why ns/ci -f more.yaml");
-    run.prints("> more-2.yaml  # then add -f more-2.yaml");
+    run.prints("> more-2.yaml\n").prints("with -f more-2.yaml added");
 }
 
 #[test]
@@ -67,9 +67,7 @@ fn a_fresh_lease_dates_a_dump() {
         "apiVersion": "coordination.k8s.io/v1", "kind": "Lease",
         "metadata": {"namespace": "kube-node-lease", "name": "a"}, "spec": {"renewTime": "2026-01-01T00:00:20Z"},
     });
-    why("widget/blue", as_list(vec![widget(), lease]))
-        .exits(0)
-        .prints("progressing: deleting for 20s");
+    why("widget/blue", as_list(vec![widget(), lease])).exits(0).prints(": deleting for 20s");
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn bad_usage_exits_2() {
         ("why pod a -l x=y", "give a type alone"),
         ("why pod,", "a type is empty"),
         ("abandon pod", "name an object"),
-        ("abandon -A", "needs --all or -l"),
+        ("abandon -A", "needs --all, -l or --left-by"),
         ("abandon pod a --all", "give a type alone"),
         ("abandon pod/a -l x=y", "give a type alone"),
     ] {
@@ -25,6 +25,7 @@ fn bad_usage_exits_2() {
         "abandon pod/a --assume-gone=keda",
         "abandon pod/a --plan=a --save-plan=b",
         "abandon pod/a -f dump",
+        "abandon pod/a --left-by keda",
         "abandon pod/a --allow=all",
         "why -l a=(",
         "why --timeout=1m",
@@ -41,6 +42,21 @@ fn help_reads_as_a_kubectl_command() {
         .exits(0)
         .prints("Usage: kubectl deprovision why")
         .prints("--as-group");
+}
+
+#[test]
+fn the_short_help_starts_with_examples_and_fits_two_screens() {
+    for command in ["", "why", "abandon", "rescue", "rules", "leftovers", "role"] {
+        let run = Sandbox::new().run(format!("{command} -h").trim()).exits(0);
+        let help =
+            run.never_says("--kubeconfig").never_says("--aws-profile").never_says("  # ").stdout;
+        assert!(help.starts_with("Examples:") && help.lines().count() <= 52, "{help}");
+    }
+    Sandbox::new()
+        .run("why --help")
+        .prints("--kubeconfig")
+        .prints("--aws-profile")
+        .prints("--remote");
 }
 
 #[test]

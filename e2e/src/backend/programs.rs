@@ -86,6 +86,15 @@ pub fn helm() -> Result<PathBuf> {
     Ok(helm)
 }
 
+/// Returns the folder that holds `zsh` and `pwsh`.
+pub fn shells() -> Result<PathBuf> {
+    let (prefix, _lock) = locked_prefix("shells")?;
+    if !prefix.join("bin/pwsh").is_file() {
+        install(&prefix, &["zsh", "powershell"])?;
+    }
+    Ok(prefix.join("bin"))
+}
+
 /// conda-forge's Prometheus lacks it, so the suite cannot fetch it.
 pub fn promtool() -> Result<PathBuf> {
     locate("promtool", &search_path()).context(

@@ -215,7 +215,9 @@ impl<'a> Plugin<'a> {
         let (access, arguments) = (&self.cluster.access, Vec::from_iter(arguments));
         let kubeconfig =
             self.file("admin", &access.kubeconfig(json!({"token": access.token})).to_string())?;
-        let path = crate::backend::programs::kubectl()?.with_file_name("");
+        let beside = crate::backend::programs::kubectl()?.with_file_name("");
+        let path =
+            std::env::join_paths([beside.as_path(), Path::new("/usr/bin"), Path::new("/bin")])?;
         let output = self
             .command(program)
             .env("KUBECONFIG", kubeconfig)
@@ -234,10 +236,8 @@ impl<'a> Plugin<'a> {
 
     /// Pastes into a shell, in order, each kubectl command that a run printed and that passes `pick`.
     pub async fn paste(&self, run: &Run, pick: impl Fn(&str) -> bool) -> Result<()> {
-        let is_a_command = |line: &&str| {
-            line.starts_with("    kubectl ") && !line.contains("kubectl deprovision")
-                || line.starts_with("    (umask")
-        };
+        let is_a_command =
+            |line: &&str| line.starts_with("    kubectl ") && !line.contains("kubectl deprovision");
         let lines: Vec<_> = run.stdout.lines().filter(is_a_command).filter(|it| pick(it)).collect();
         ensure!(!lines.is_empty(), "there is nothing to paste in:\n{run}");
         for line in lines {

@@ -46,18 +46,17 @@ impl Plugin<'_> {
         Ok(run)
     }
 
-    /// The whole job in two commands: `why`, then the `abandon` that it prints with this note.
-    pub async fn why_then_abandon(&self, arguments: &str, note: &str) -> Result<Run> {
+    /// The whole job in two commands: `why`, then the first `abandon` that it prints below these words.
+    pub async fn why_then_abandon(&self, arguments: &str, words: &str) -> Result<Run> {
         let before = self.runs();
         let why = self.run(&format!("why {arguments} --stuck-after=0s")).await?.exits(3)?;
-        let printed = why.stdout.lines().filter_map(|line| {
-            let (command, said) =
-                line.trim().strip_prefix("kubectl deprovision ")?.split_once("  # ")?;
-            (command.starts_with("abandon") && said.ends_with(note)).then_some(command)
-        });
-        let [command] = Vec::from_iter(printed)[..] else {
-            anyhow::bail!("expected one abandon noted {note:?} from:\n{why}");
-        };
+        let mut printed =
+            why.stdout.lines().zip(why.stdout.lines().skip(1)).filter_map(|(said, line)| {
+                let command = line.trim().strip_prefix("kubectl deprovision ")?;
+                (command.starts_with("abandon") && said.contains(words)).then_some(command)
+            });
+        let command =
+            printed.next().with_context(|| format!("no abandon follows {words:?} in:\n{why}"))?;
         let run = self.run(&format!("{command} --yes --timeout=150s")).await?.exits(0)?;
         ensure!(self.runs() - before == 2, "it took more than two commands");
         Ok(run)

@@ -18,6 +18,15 @@ impl Plugin<'_> {
     ) -> Result<Run> {
         let arguments =
             format!("abandon {} --stuck-after=0s --timeout=90s", target.arguments().join(" "));
+        self.at_a_terminal(&arguments, meanwhile, answers).await
+    }
+
+    pub async fn at_a_terminal(
+        &self,
+        arguments: &str,
+        meanwhile: impl Future<Output = Result<()>>,
+        answers: &[&str],
+    ) -> Result<Run> {
         let (mut screen, terminal) = pty_process::open()?;
         screen.resize(pty_process::Size::new(40, 80))?;
         let attach =
@@ -41,7 +50,9 @@ impl Plugin<'_> {
                     if let Some(meanwhile) = meanwhile.take() {
                         meanwhile.await?;
                     }
-                    let answer = answers.get(answered).context("it asked once too often")?;
+                    let answer = answers.get(answered).with_context(|| {
+                        format!("it asked once too often: {}", String::from_utf8_lossy(&shown))
+                    })?;
                     screen.write_all(format!("{answer}\n").as_bytes()).await?;
                     answered += 1;
                 }
@@ -57,6 +68,6 @@ impl Plugin<'_> {
                 stderr: Vec::new(),
             })
         };
-        self.observe(&arguments, running).await
+        self.observe(arguments, running).await
     }
 }

@@ -173,9 +173,7 @@ async fn remove_webhook(world: &World<'_>) -> Result<()> {
         .await?;
 
     plugin.withholds(&namespace, "").await?;
-    let run = plugin
-        .why_then_abandon(&format!("namespace/{}", world.name), "every remedy and last resort")
-        .await?;
+    let run = plugin.why_then_abandon(&format!("namespace/{}", world.name), "last resort").await?;
     let after = api.must_get(&configuration.at).await?;
     let before = configuration.items("/webhooks");
     anyhow::ensure!(

@@ -28,7 +28,7 @@ async fn prompt(world: &World<'_>) -> Result<()> {
         .await?
         .exits(3)?
         .wrote_nothing()?;
-    refused.says("\x1b[")?.says("once it is reached")?;
+    refused.says("\x1b[")?.says("its turn comes")?;
     world.plugin.set("NO_COLOR", "1");
     let plain = world.plugin.abandon_at_a_terminal(target, nothing(), &["no"]).await?;
     ensure!(!plain.stdout.contains("\x1b[1m"), "NO_COLOR is ignored");

@@ -74,11 +74,10 @@ async fn contexts(world: &World<'_>) -> Result<()> {
     plugin.file("metrics", &metrics.stdout)?;
     promtool(world, "promtool check metrics < metrics").await?;
 
-    let printed = run
-        .stdout
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix("kubectl deprovision ")?.split("  # ").next());
-    let printed: Vec<_> = printed.filter(|it| it.starts_with("abandon")).collect();
+    let printed =
+        run.stdout.lines().filter_map(|line| line.trim().strip_prefix("kubectl deprovision "));
+    let printed: Vec<_> =
+        printed.filter(|it| it.starts_with("abandon") && !it.contains("--left-by")).collect();
     ensure!(printed.len() == 2, "expected a command for each cluster:\n{run}");
     for command in printed {
         plugin.run(&format!("{command} --yes")).await?.exits(0)?;

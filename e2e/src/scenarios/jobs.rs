@@ -12,8 +12,8 @@ use crate::world::World;
 scenarios! {
     /// Four operators have left a namespace behind, each in its own way.
     "job-four-operators": Dedicated => four_operators,
-    /// On a terminal, one run asks about each of the four, and a skipped one is left alone.
-    "job-walk": Dedicated => walk,
+    /// On a terminal, one run frees it from all four with one question, and without waiting.
+    "job-one-question": Dedicated => one_question,
     /// Forty namespaces wait for one operator. One that cannot be freed does not stop the others.
     "job-forty-namespaces": DedicatedSmall => forty_namespaces,
     /// The provider is crashing, and the hosts end up back in their pool.
@@ -54,33 +54,28 @@ async fn leave_behind(world: &World<'_>) -> Result<String> {
 
 async fn four_operators(world: &World<'_>) -> Result<()> {
     leave_behind(world).await?;
-    let run = world
-        .plugin
-        .why_then_abandon(&format!("ns/{}", world.name), "every remedy and last resort")
-        .await?;
-    run.wrote(&[&[
+    let run = world.plugin.why_then_abandon(&format!("ns/{}", world.name), "last resort").await?;
+    run.wrote(&[&released(world)]).map(drop)
+}
+
+fn released(world: &World<'_>) -> [String; 4] {
+    [
         held::release(&CONFIG_MAP.at(world.name, "settings")),
         format!("helmreleases/app -finalizer {FLUX}"),
         format!("kustomizations/app -finalizer {FLUX}"),
         format!("widgets/blue -finalizer {}", shop::FINALIZER),
-    ]])
-    .map(drop)
+    ]
 }
 
-async fn walk(world: &World<'_>) -> Result<()> {
-    let (helm, namespace) =
-        (format!("{}/helm-controller", leave_behind(world).await?), world.namespace());
+async fn one_question(world: &World<'_>) -> Result<()> {
+    let helm = format!("{}/helm-controller will not come back", leave_behind(world).await?);
+    let arguments = format!("abandon ns/{}", world.name);
     let answer = async |answers: &[&str]| {
-        world.plugin.abandon_at_a_terminal(&namespace, async { Ok(()) }, answers).await
+        world.plugin.at_a_terminal(&arguments, async { Ok(()) }, answers).await
     };
-    answer(&[held::FINALIZER, "no"]).await?.exits(3)?.says("Cause 2 of 4")?.wrote_nothing()?;
-    // The namespace's name does not vouch for a controller.
-    let run = answer(&[held::FINALIZER, world.name, "skip", world.name, "skip"]).await?.exits(3)?;
-    run.wrote(&[&[
-        held::release(&CONFIG_MAP.at(world.name, "settings")),
-        format!("kustomizations/app -finalizer {FLUX}"),
-    ]])?;
-    answer(&[&helm, shop::FINALIZER]).await?.exits(0).map(drop)
+    answer(&["yes", "no"]).await?.exits(3)?.says("Proved:")?.says(&helm)?.wrote_nothing()?;
+    let run = answer(&[world.name]).await?.exits(0)?;
+    run.wrote(&[&released(world)]).map(drop)
 }
 
 async fn forty_namespaces(world: &World<'_>) -> Result<()> {
@@ -101,7 +96,7 @@ async fn forty_namespaces(world: &World<'_>) -> Result<()> {
     let refused = plugin.run("why configmaps -A --stuck-after=0s -o name").await?.exits(2)?;
     ensure!(refused.stdout.is_empty(), "it printed a name from another namespace:\n{refused}");
     for (arguments, code, words) in [
-        ("namespaces --all", 3, "too young"),
+        ("namespaces --all", 3, "may not run for another"),
         ("namespaces --all --stuck-after=0s --max-objects=39", 3, "changes 40 objects"),
         ("namespaces -l team=nobody --stuck-after=0s", 1, "has the labels team=nobody"),
         ("namespaces --all --stuck-after=0s --rule=controller/gon", 1, "did you mean"),
@@ -117,10 +112,13 @@ async fn forty_namespaces(world: &World<'_>) -> Result<()> {
         .run(&format!("abandon {some} {rules} --allow=orphan --stuck-after=0s --yes"))
         .await?;
     let release = format!("widgets/blue -finalizer {}", shop::FINALIZER);
-    run.exits(3)?.says("Gone: 2 of 3")?.says("is not deleting")?.wrote(&[&[&release; 2]])?;
+    run.exits(3)?
+        .says("2 of 3 objects are gone")?
+        .says("is not deleting")?
+        .wrote(&[&[&release; 2]])?;
 
     plugin
-        .why_then_abandon(&format!("-A {rules}"), "if it cannot be fixed")
+        .why_then_abandon(&format!("-A {rules}"), "gone for good")
         .await?
         .wrote(&[&[&release; 38]])?;
     for namespace in &namespaces {

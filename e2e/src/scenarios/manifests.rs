@@ -54,7 +54,7 @@ fn write_chart(world: &World<'_>) -> Result<()> {
         .map(drop)
 }
 
-async fn helm(world: &World<'_>, arguments: &str) -> Result<String> {
+pub(super) async fn helm(world: &World<'_>, arguments: &str) -> Result<String> {
     let helm = tokio::task::spawn_blocking(programs::helm).await??;
     world.plugin.as_administrator(&helm, arguments.split(' ').chain(["-n", world.name])).await
 }

@@ -46,10 +46,12 @@ mod rescue;
 mod reviewed;
 mod rights;
 mod shared_resources;
+mod shells;
 mod stages;
 mod storage;
 mod survey;
 mod teardowns;
+mod uninstalls;
 mod waiting;
 
 /// They start in this order, so the families with the longest scenarios come first.
@@ -58,6 +60,8 @@ pub fn all() -> Vec<&'static Scenario> {
         comebacks::SCENARIOS,
         stages::SCENARIOS,
         teardowns::SCENARIOS,
+        uninstalls::SCENARIOS,
+        shells::SCENARIOS,
         jobs::SCENARIOS,
         real_node::SCENARIOS,
         faults::SCENARIOS,

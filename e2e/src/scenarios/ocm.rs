@@ -229,7 +229,7 @@ async fn cluster_first(world: &World<'_>) -> Result<()> {
         world.api.delete(target).await?;
         world.stays_stuck(target).await?;
     }
-    world.plugin.why_then_abandon(&fleet.spoke.arguments().join(" "), "every remedy").await?;
+    world.plugin.why_then_abandon(&fleet.spoke.arguments().join(" "), "abandon it").await?;
     world.api.until_gone(&fleet.cluster).await
 }
 

@@ -1,7 +1,8 @@
-//! The last lines of the output.
+//! The result of a run, in one sentence.
 
 use std::time::Duration;
 
+use super::next::Suggestion;
 use crate::abandon::{Ending, Plan, Summary};
 use crate::cli::Exit;
 use crate::diagnosis::{Diagnosis, Presence};
@@ -12,7 +13,7 @@ pub struct Closing {
     pub exit: Exit,
     pub sentence: String,
     /// The command that would get further.
-    pub next: Option<String>,
+    pub next: Option<Suggestion>,
     /// The last diagnosis is worth showing in full.
     pub explain: bool,
 }
@@ -37,43 +38,56 @@ impl Closing {
         summary: &Summary,
         timeout: Duration,
     ) -> Self {
+        let stays = match targets {
+            [only] if !last.is_of_one_project => format!("{} is still there", only.id),
+            _ => "Some of it is still there".to_owned(),
+        };
         let closing = match ending {
+            Ending::Gone if last.is_of_one_project => {
+                return Self::new(Exit::Fine, "What the uninstall left no longer holds anything.");
+            }
             Ending::Gone => {
                 let verb = if targets.len() == 1 { "is" } else { "are" };
                 let all = report::counted(targets.iter().map(|it| &it.id));
                 return Self::new(Exit::Fine, format!("{all} {verb} gone."));
             }
-            Ending::Interrupted => Self::still_there("Interrupted. Run it again to carry on."),
-            Ending::Declined { has_started: true } => Self::still_there("Stopped."),
+            Ending::Interrupted => {
+                Self::still_there("The run was interrupted. Run it again to carry on.")
+            }
+            Ending::Declined { has_started: true } => Self::still_there("The run was stopped."),
             Ending::Declined { has_started: false } => Self::still_there("Nothing was changed."),
             Ending::NoReceipt => {
-                Self::new(Exit::Error, "Stopped, because the receipt cannot be written.")
+                Self::new(Exit::Error, "The run stopped, because the receipt cannot be written.")
             }
             Ending::NoBackup => {
-                Self::new(Exit::Error, "Stopped, because the backup cannot be written.")
+                Self::new(Exit::Error, "The run stopped, because the backup cannot be written.")
             }
             Ending::TooMany(objects) => Self::still_there(format!(
                 "{}: the plan changes {}, which is more than --max-objects.",
-                if summary.steps.is_empty() { "Nothing was changed" } else { "Stopped" },
+                if summary.steps.is_empty() { "Nothing was changed" } else { "The run stopped" },
                 text::count(objects, "object")
             )),
             Ending::TimedOut => {
                 let waited = text::duration::brief(timeout);
-                Self::still_there(format!("Still there after {waited}. Run it again to carry on."))
+                Self::still_there(format!("{stays} after {waited}. Run it again to carry on."))
                     .explained()
             }
             Ending::DeadEnd if summary.failures.is_empty() => {
-                Self::still_there("Still there: what is left needs more than this run may do.")
+                Self::still_there(format!("{stays}, and this run can get no further.")).explained()
+            }
+            Ending::DeadEnd => {
+                Self::still_there(format!("{stays}. Fix what made a step fail, then run it again."))
                     .explained()
             }
-            Ending::DeadEnd => Self::still_there(
-                "Still there. Once what made those steps fail is fixed, run it again.",
-            )
-            .explained(),
         };
         match last.targets.iter().filter(|it| matches!(it.presence, Presence::Absent(_))).count() {
-            gone @ 1.. if targets.len() > 1 => {
-                let sentence = format!("Gone: {gone} of {}. {}", targets.len(), closing.sentence);
+            gone @ 1.. if targets.len() > 1 && !last.is_of_one_project => {
+                let sentence = format!(
+                    "{gone} of {} objects {} gone. {}",
+                    targets.len(),
+                    if gone == 1 { "is" } else { "are" },
+                    closing.sentence
+                );
                 Self { sentence, ..closing }
             }
             _ => closing,

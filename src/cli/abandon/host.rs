@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::prompt;
-use crate::abandon::{Activity, Answer, Entry, Host, Plan, Planned, Question, Reason};
+use crate::abandon::{Activity, Entry, Host, Plan, Planned, Reason};
 use crate::cli::session::Session;
 use crate::diagnosis::{Diagnosis, Query};
 use crate::model::{Obj, WorkloadName};
+use crate::report::plan::Leftovers;
 use crate::report::why::Why;
 use crate::report::{Page, plan};
 use crate::source::{Live, Source};
@@ -18,16 +19,27 @@ pub struct TerminalHost<'a> {
     pub targets: &'a [Obj],
     /// The plan belongs with the prompt, and never among data.
     pub plans_to_stderr: bool,
-    /// The plan is to be saved for a review.
-    pub is_for_review: bool,
+    /// `--left-by` has named this project.
+    pub project: Option<&'a str>,
 }
 
 impl TerminalHost<'_> {
-    pub fn write_plan(&self, page: &mut Page, live: &Live, diagnosis: &Diagnosis, plan: &Plan) {
+    /// A page that lists no leftovers is read after the run, when the verdict no longer holds.
+    pub fn write_plan(
+        &self,
+        page: &mut Page,
+        live: &Live,
+        diagnosis: &Diagnosis,
+        plan: &Plan,
+        shown: Leftovers,
+    ) {
         let commands = self.session.commands(Source::Live(live));
-        Why { diagnosis, commands: &commands, wide: false }.write_in_brief(page);
-        let write = if self.is_for_review { plan::write_for_review } else { plan::write };
-        write(page, plan, &commands);
+        let why = Why { diagnosis, commands: &commands, wide: false };
+        if !matches!(shown, Leftovers::None) {
+            why.write_verdict(page);
+        }
+        why.write_in_brief(page);
+        plan::write(page, plan, &commands, shown);
     }
 }
 
@@ -46,7 +58,7 @@ impl Host for TerminalHost<'_> {
     fn show_plan(&self, live: &Live, diagnosis: &Diagnosis, plan: &Plan) -> Result<()> {
         let terminal = self.session.terminal;
         let mut page = terminal.page();
-        self.write_plan(&mut page, live, diagnosis, plan);
+        self.write_plan(&mut page, live, diagnosis, plan, Leftovers::Some);
         if self.plans_to_stderr {
             terminal.print_to_stderr(&page.finish());
             return Ok(());
@@ -54,8 +66,8 @@ impl Host for TerminalHost<'_> {
         terminal.print(&page.finish())
     }
 
-    async fn ask(&self, diagnosis: &Diagnosis, question: &Question<'_>) -> Answer {
-        prompt::ask(self.session.terminal, diagnosis, question, self.targets).await
+    async fn ask(&self, diagnosis: &Diagnosis, plan: &Plan) -> bool {
+        prompt::ask(self.session.terminal, diagnosis, plan, self.targets, self.project).await
     }
 
     fn busy(&self, activity: Activity) -> impl Sized {

@@ -3,13 +3,16 @@
 mod closing;
 mod host;
 mod next;
+mod outcome;
 mod prompt;
 mod targets;
 mod terms;
 
+use std::time::{Duration, Instant};
+
 use anyhow::{Result, anyhow, bail};
 
-use super::args::{AbandonFlags, DataFormat, DryRun, Format};
+use super::args::{AbandonFlags, DryRun, Format};
 use super::session::Session;
 use super::terminal::Terminal;
 use super::{Exit, objects, rules, signals};
@@ -18,15 +21,16 @@ use crate::abandon::{
     ReceiptFile, SavedPlan, Summary,
 };
 use crate::client::ConnectionFlags;
-use crate::diagnosis::{Diagnosis, History, Query, Readiness, Request, Verdict};
-use crate::report::why::Why;
-use crate::report::{Page, document, plan};
+use crate::diagnosis::{Diagnosis, History, LeftBy, Part, Project, Query, Readiness};
+use crate::read::Snapshot;
+use crate::report::plan::Leftovers;
+use crate::report::{Page, plan};
 use crate::source::{Live, Source};
 use crate::text;
-use crate::wait::Interrupt;
+use crate::wait::{Interrupt, Poller};
 use closing::Closing;
 use host::TerminalHost;
-use next::Next;
+use next::{Next, Suggestion};
 use targets::Targets;
 
 struct Abandon<'a> {
@@ -39,8 +43,12 @@ struct Abandon<'a> {
     /// Always the latest.
     diagnosis: Diagnosis,
     summary: Summary,
-    /// All of the output, for `-o markdown`.
-    markdown: Page,
+    /// The plan is kept here where it is to be printed after the result.
+    plan_page: Page,
+    /// `--left-by` has named this project.
+    project: Option<String>,
+    /// These are the dead finalizers, webhooks and APIServices that the run began with.
+    parts: Vec<Part>,
 }
 
 pub async fn run(
@@ -48,8 +56,11 @@ pub async fn run(
     connection: &ConnectionFlags,
     terminal: &Terminal,
 ) -> Result<Exit> {
-    let chooses =
-        !flags.objects.is_empty() || flags.all || flags.selector.is_some() || flags.all_namespaces;
+    let chooses = !flags.objects.is_empty()
+        || flags.all
+        || flags.selector.is_some()
+        || flags.all_namespaces
+        || flags.left_by.is_some();
     let reviewed = flags.plan.as_deref().map(SavedPlan::read).transpose()?;
     let mut query = match &reviewed {
         Some(plan) if !chooses => plan.query(),
@@ -63,7 +74,10 @@ pub async fn run(
         terminal.progress("warning: --finalizer and --hook add nothing to a saved plan");
     }
     let mut session = Session::new(&flags.settings, connection, terminal)?;
-    let live = session.connect(&mut query).await?;
+    let dry_run = flags.dry_run != DryRun::None || flags.save_plan.is_some();
+    let will_ask = !flags.yes && !dry_run && terminal.can_ask();
+    let patience = if will_ask || flags.yes && !dry_run { flags.timeout } else { Duration::ZERO };
+    let live = session.connect(&mut query, patience).await?;
     session.open_remotes(&flags.remotes, Source::Live(&live)).await?;
     if let Some(gap) = session.unreached.first() {
         bail!(
@@ -75,20 +89,34 @@ pub async fn run(
         Some(plan) => !adopt(plan, flags, &mut session, &live).await? && !plan.targets.is_empty(),
         None => false,
     };
-    let dry_run = flags.dry_run != DryRun::None || flags.save_plan.is_some();
-    let consent =
-        terms::consent(flags, reviewed.as_ref(), !flags.yes && !dry_run && terminal.can_ask());
-    let snapshot = session.snapshot(Source::Live(&live));
-    terms::refuse_running_workloads(&snapshot, &flags.assume_gone).await?;
-    snapshot.assume_gone(consent.assumptions());
-    let mut diagnosis = session.diagnose(&snapshot, &query).await?;
-    if flags.save_plan.is_none() {
+    let mut consent = terms::consent(flags, reviewed.as_ref(), will_ask);
+    let (snapshot, mut diagnosis) =
+        first_look(flags, &session, &live, &query, &consent, patience).await?;
+    let left_by =
+        flags.left_by.as_deref().map(|typed| LeftBy::find(typed, &diagnosis)).transpose()?;
+    let parts = diagnosis.projects().iter().flat_map(Project::parts).cloned().collect::<Vec<_>>();
+    if let Some(left_by) = &left_by {
+        consent.only = Some(left_by.things.clone());
+        diagnosis = session.diagnose(&snapshot, &consent.query_for(&left_by.objects)).await?;
+    } else if flags.save_plan.is_none() {
         targets::refuse_an_empty_selection(&query, &diagnosis)?;
     }
     let mut targets =
         targets::choose(&diagnosis, &consent.rules, &session.commands(Source::Live(&live)))?;
     if !chooses {
         targets.arguments.clear();
+    }
+    let parts = match &left_by {
+        Some(left_by) => {
+            parts.into_iter().filter(|it| left_by.things.contains(&it.thing)).collect()
+        }
+        None => parts,
+    };
+    if let (Some(left_by), Query::Scan(scan)) = (&left_by, &query) {
+        let place = scan.arguments(true).into_iter().filter(|word| word != "--all");
+        targets.arguments =
+            ["--left-by".to_owned(), left_by.name.clone()].into_iter().chain(place).collect();
+        left_by.gap.iter().for_each(|gap| targets.may_be_more(gap));
     }
     // In another cluster, every target would look gone.
     if is_cluster_in_doubt && targets.deleting.is_empty() {
@@ -99,8 +127,7 @@ pub async fn run(
     }
     if (1..diagnosis.targets.len()).contains(&targets.deleting.len()) {
         // What is passed over must add nothing to the plan.
-        let chosen = targets.deleting.iter().map(|it| Request::for_this_one(it));
-        diagnosis = session.diagnose(&snapshot, &Query::Objects(chosen.collect())).await?;
+        diagnosis = session.diagnose(&snapshot, &consent.query_for(&targets.deleting)).await?;
     }
     drop(snapshot);
 
@@ -111,14 +138,53 @@ pub async fn run(
         passed_over,
         ..Summary::default()
     };
-    let (backup, markdown) = (flags.backup.as_deref().map(Backup::new), Page::new(None));
-    let mut abandon =
-        Abandon { flags, session, live, targets, consent, backup, diagnosis, summary, markdown };
+    let (backup, project) = (flags.backup.as_deref().map(Backup::new), left_by.map(|it| it.name));
+    let plan_page = terminal.page();
+    let mut abandon = Abandon {
+        flags,
+        session,
+        live,
+        targets,
+        consent,
+        backup,
+        diagnosis,
+        summary,
+        plan_page,
+        project,
+        parts,
+    };
     let closing = match abandon.targets.deleting.is_empty() {
         true => abandon.with_nothing_to_do(),
         false => abandon.plan_and_run().await?,
     };
     abandon.finish(closing, reviewed.as_ref()).await
+}
+
+/// Looks again, for as long as `patience`, while the API server turns away the reads that find the targets.
+async fn first_look<'s>(
+    flags: &AbandonFlags,
+    session: &'s Session<'_>,
+    live: &'s Live,
+    query: &Query,
+    consent: &Consent,
+    patience: Duration,
+) -> Result<(Snapshot<'s>, Diagnosis)> {
+    let (end, mut poller) = (Instant::now() + patience, Poller::new(live));
+    loop {
+        let snapshot = session.snapshot(Source::Live(live));
+        terms::refuse_running_workloads(&snapshot, &flags.assume_gone).await?;
+        snapshot.assume_gone(consent.assumptions());
+        let mut diagnosis = session.diagnose(&snapshot, query).await?;
+        if flags.left_by.is_some() {
+            session.find_what_is_left(&snapshot, &mut diagnosis).await;
+        }
+        let remaining = end.saturating_duration_since(Instant::now());
+        if remaining.is_zero() || !diagnosis.may_find_more_targets() {
+            return Ok((snapshot, diagnosis));
+        }
+        session.terminal.waiting_on(&diagnosis, None);
+        poller.rest(live, remaining).await;
+    }
 }
 
 /// Returns whether this cluster is shown to be the plan's, and fails if it is shown not to be.
@@ -154,6 +220,10 @@ fn maker_of_a_target(diagnosis: &Diagnosis) -> Option<String> {
 impl Abandon<'_> {
     fn with_nothing_to_do(&self) -> Closing {
         match self.flags.rule.as_slice() {
+            _ if self.project.is_some() => Closing::new(
+                Exit::Fine,
+                "Nothing was changed: it left no webhook or APIService, and holds no deletion here.",
+            ),
             rules @ [_, ..] if self.diagnosis.coverage.is_some() => {
                 let rules = text::in_words(rules, "or");
                 Closing::new(
@@ -180,7 +250,7 @@ impl Abandon<'_> {
         )
     }
 
-    fn next(&self, plan: &Plan, add_yes: bool) -> Option<String> {
+    fn next(&self, plan: &Plan, add_yes: bool) -> Option<Suggestion> {
         let commands = &self.session.commands(Source::Live(&self.live));
         Next { flags: self.flags, commands, arguments: &self.targets.arguments }
             .with_more_consent(plan, add_yes)
@@ -208,7 +278,7 @@ impl Abandon<'_> {
             session: &self.session,
             targets,
             plans_to_stderr: flags.output.is_some() || will_ask,
-            is_for_review: flags.save_plan.is_some(),
+            project: self.project.as_deref(),
         };
         let mut executor = Executor {
             host: &host,
@@ -231,24 +301,44 @@ impl Abandon<'_> {
             return Ok(self.after(ending));
         }
         executor.propose().await?;
+        if may_write
+            && !flags.when_stuck
+            && let Some(ending) = executor.wait_until_read(&file.receipt).await?
+        {
+            executor.withdraw_proposals().await?;
+            return Ok(self.after(ending));
+        }
         let plan = executor.plan(&file.receipt);
         (self.summary.plan, self.summary.planned_at) = (plan.steps.clone(), plan.now);
         self.summary.losses = plan.losses.clone();
         // After an interrupted run there may be nothing to do but wait.
         let can_start = plan.can_start() || (file.receipt.has_changes() && !is_dry);
         if plan.steps.is_empty() && !can_start {
-            return Ok(
-                Closing::still_there("No remedy is justified. Nothing was changed.").explained()
-            );
+            executor.withdraw_proposals().await?;
+            return Ok(Closing::still_there(
+                "Nothing was changed, because no remedy is justified.",
+            )
+            .explained());
         }
-        if flags.output == Some(Format::Markdown) {
-            host.write_plan(&mut self.markdown, executor.live, executor.diagnosis, &plan);
-            plan::terms(&mut self.markdown, executor.diagnosis);
+        let excess = self.summary.excess(&plan, flags.max_objects);
+        let will_run = may_write && can_start && excess.is_none();
+        let is_markdown = flags.output == Some(Format::Markdown);
+        if is_markdown || flags.output.is_none() && !will_run {
+            let shown = match (will_run, &flags.save_plan) {
+                (true, _) => Leftovers::None,
+                (false, None) => Leftovers::Some,
+                (false, Some(_)) => Leftovers::All,
+            };
+            host.write_plan(&mut self.plan_page, executor.live, executor.diagnosis, &plan, shown);
         }
-        if flags.output != Some(Format::Markdown) || will_ask {
+        if is_markdown {
+            plan::terms(&mut self.plan_page, executor.diagnosis);
+        }
+        let is_data = flags.output.is_some() && !is_markdown;
+        if is_data || will_run && (will_ask || !is_markdown) {
             host.show_plan(executor.live, executor.diagnosis, &plan)?;
         }
-        if let Some(objects) = self.summary.excess(&plan, flags.max_objects) {
+        if let Some(objects) = excess {
             return Ok(self.after(Ending::TooMany(objects)));
         }
         if is_dry {
@@ -256,13 +346,13 @@ impl Abandon<'_> {
         }
         if !can_start || !may_write {
             let why = if can_start {
-                "there is no terminal to ask on, and no --yes"
+                "there is no terminal to ask on, and no --yes was given"
             } else if plan.shortest_wait().is_some() {
                 "no step may run yet"
             } else {
                 "no step may run"
             };
-            let closing = Closing::still_there(format!("Nothing was changed: {why}."));
+            let closing = Closing::still_there(format!("Nothing was changed, because {why}."));
             return Ok(Closing { next: self.next(&plan, can_start), ..closing });
         }
 
@@ -313,7 +403,7 @@ impl Abandon<'_> {
         let lead = if self.flags.save_plan.is_some() {
             "Nothing was changed."
         } else {
-            "Dry run: nothing was changed."
+            "This was a dry run, so nothing was changed."
         };
         Closing {
             next: self.next(plan, false),
@@ -370,42 +460,9 @@ impl Abandon<'_> {
             (None, _) => {}
         }
         let (disk_error, exit) = (summary.disk_error.take(), closing.exit.or(self.targets.at_best));
-        let reported = self.report(&closing, disk_error.is_some());
+        let reported = self.report(&closing, disk_error.is_some()).await;
         // A full disk may have failed the report too, but the receipt is what needs attention.
         disk_error.map_or(reported, Err)?;
         Ok(exit)
-    }
-
-    fn report(self, closing: &Closing, has_disk_error: bool) -> Result<()> {
-        let (diagnosis, summary) = (&self.diagnosis, &self.summary);
-        let (terminal, commands) =
-            (self.session.terminal, &self.session.commands(Source::Live(&self.live)));
-        let as_data = |format| {
-            terminal.progress(&closing.sentence);
-            terminal.print_data(format, &document::Abandonment::new(diagnosis, commands, summary))
-        };
-        let mut page = match self.flags.output {
-            Some(Format::Json) => return as_data(DataFormat::Json),
-            Some(Format::Yaml) => return as_data(DataFormat::Yaml),
-            Some(Format::Markdown) => self.markdown,
-            None => terminal.page(),
-        };
-        if closing.explain {
-            Why { diagnosis, commands, wide: false }.write(&mut page);
-        }
-        if has_disk_error {
-            plan::done(&mut page, &summary.steps);
-        }
-        plan::outcome(&mut page, summary);
-        plan::closing(&mut page, &closing.sentence, closing.next.clone());
-        if let Some(path) = &summary.receipt {
-            page.unwrapped(&format!("Receipt: {}", path.display()));
-        }
-        self.backup.iter().for_each(|backup| plan::backup(&mut page, backup));
-        if self.flags.output.is_some() {
-            return terminal.print(&page.finish_as_markdown());
-        }
-        let follows_plan = !summary.plan.is_empty() && diagnosis.verdict() != Verdict::NotDeleting;
-        terminal.print(&format!("{}{}", if follows_plan { "\n" } else { "" }, page.finish()))
     }
 }

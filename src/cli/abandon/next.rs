@@ -8,6 +8,11 @@ use crate::cli::args::{AbandonFlags, DryRun};
 use crate::diagnosis::Readiness;
 use crate::report::Commands;
 
+pub struct Suggestion {
+    pub sentence: &'static str,
+    pub command: String,
+}
+
 pub struct Next<'a> {
     pub flags: &'a AbandonFlags,
     pub commands: &'a Commands<'a>,
@@ -21,7 +26,7 @@ fn path_flag(name: &str, path: &Option<PathBuf>) -> Option<String> {
 
 impl Next<'_> {
     /// The command with the consent that this one lacked, if it lacked any.
-    pub fn with_more_consent(&self, plan: &Plan, add_yes: bool) -> Option<String> {
+    pub fn with_more_consent(&self, plan: &Plan, add_yes: bool) -> Option<Suggestion> {
         let flags = self.flags;
         let (given, mut grant) = (terms::grant(flags), terms::grant(flags));
         let withheld = plan
@@ -46,12 +51,21 @@ impl Next<'_> {
             .chain(path_flag("save-plan", &flags.save_plan))
             .chain(self.guards())
             .chain(more.iter().map(|word| (*word).to_owned()));
-        Some(self.commands.abandon(self.arguments, &Vec::from_iter(words)))
+        let sentence = match more {
+            _ if grant != given => "To allow the steps that were withheld:",
+            ["--when-stuck", ..] => "To wait until a step may run:",
+            _ => "To run the plan:",
+        };
+        Some(Suggestion {
+            sentence,
+            command: self.commands.abandon(self.arguments, &Vec::from_iter(words)),
+        })
     }
 
-    pub fn to_run_saved_plan(&self) -> String {
+    pub fn to_run_saved_plan(&self) -> Suggestion {
         let words = path_flag("plan", &self.flags.save_plan).into_iter().chain(self.guards());
-        self.commands.abandon(&[], &Vec::from_iter(words))
+        let command = self.commands.abandon(&[], &Vec::from_iter(words));
+        Suggestion { sentence: "Once it is reviewed, run it:", command }
     }
 
     fn guards(&self) -> impl Iterator<Item = String> {

@@ -1,39 +1,34 @@
-//! Asks for consent at a terminal.
+//! Asks once for consent to a whole plan, at a terminal.
 
 use std::collections::HashSet;
 
-use crate::abandon::{Answer, Question};
+use crate::abandon::Plan;
 use crate::cli::terminal::Terminal;
 use crate::diagnosis::{Cost, Diagnosis};
 use crate::model::{Obj, ObjectId};
-use crate::report::plan;
 
 const YES: [&str; 2] = ["y", "yes"];
 const NO: [&str; 2] = ["n", "no"];
-const SKIP: &str = "skip";
 
 /// A yes will do where nothing is lost. Anything dearer takes a word that must be read first.
 pub async fn ask(
     terminal: &Terminal,
     diagnosis: &Diagnosis,
-    question: &Question<'_>,
+    plan: &Plan,
     targets: &[Obj],
-) -> Answer {
-    let is_free =
-        question.vouches_for.is_none() && question.steps.iter().all(|it| it.cost == Cost::None);
-    let changed = question.steps.iter().filter(|it| !it.is_nudge()).map(|it| it.uid());
-    let (word, meaning) = match (&question.vouches_for, targets) {
+    project: Option<&str>,
+) -> bool {
+    let is_free = plan.granted().all(|it| it.cost == Cost::None && it.doubt.is_none());
+    let changed = plan.granted().filter(|it| !it.is_nudge()).map(|it| it.uid());
+    let (word, meaning) = match (project.filter(|name| !is_an_answer(name)), targets) {
         _ if is_free => ("yes".to_owned(), "to go ahead"),
-        (Some(name), _) if !is_an_answer(name) => (name.clone(), "to vouch for that and go ahead"),
-        (_, [target]) => (name_to_type(&target.id), "to go ahead"),
+        (Some(project), _) => (project.to_owned(), "to go ahead"),
+        (None, [target]) => (name_to_type(&target.id), "to go ahead"),
         _ => (changed.collect::<HashSet<_>>().len().to_string(), "to change that many objects"),
     };
-    let mut page = terminal.page();
-    plan::question(&mut page, question, diagnosis.now);
-    terminal.print_to_stderr(&format!("\n{}", page.finish()));
+    terminal.print_to_stderr("\n");
     terminal.progress(&format!("These writes go to {}, and cannot be undone.", diagnosis.place));
-    let skip = if question.out_of > 1 { " skip to leave this one," } else { "" };
-    let prompt = format!("Type {word} {meaning},{skip} or no to stop: ");
+    let prompt = format!("Type {word} {meaning}, or no to stop: ");
     loop {
         if let Some(answer) = understand(terminal.ask(&prompt).await.as_deref(), &word, is_free) {
             return answer;
@@ -42,7 +37,7 @@ pub async fn ask(
 }
 
 fn is_an_answer(word: &str) -> bool {
-    YES.contains(&word) || NO.contains(&word) || word == SKIP
+    YES.contains(&word) || NO.contains(&word)
 }
 
 /// With its type, where the name alone is an answer.
@@ -53,23 +48,19 @@ fn name_to_type(target: &ObjectId) -> String {
     }
 }
 
-fn understand(typed: Option<&str>, word: &str, is_free: bool) -> Option<Answer> {
+fn understand(typed: Option<&str>, word: &str, is_free: bool) -> Option<bool> {
     match typed.filter(|typed| !NO.contains(typed)) {
-        None => Some(Answer::Stop),
-        Some(SKIP) => Some(Answer::Skip),
-        Some(typed) => (typed == word || (is_free && YES.contains(&typed))).then_some(Answer::Yes),
+        None => Some(false),
+        Some(typed) => (typed == word || (is_free && YES.contains(&typed))).then_some(true),
     }
 }
 
 #[test]
 fn no_declines_even_for_an_object_of_that_name() {
-    let stop = Some(Answer::Stop);
-    for (word, alone) in
-        [("n", stop), ("no", stop), ("skip", Some(Answer::Skip)), ("y", None), ("yes", None)]
-    {
+    for (word, alone) in [("n", Some(false)), ("no", Some(false)), ("y", None), ("yes", None)] {
         let name = name_to_type(&crate::model::kinds::POD.id("shop", word));
         assert_eq!(name, format!("pod/{word}"));
         assert_eq!(understand(Some(word), &name, false), alone);
-        assert_eq!(understand(Some(&name), &name, false), Some(Answer::Yes));
+        assert_eq!(understand(Some(&name), &name, false), Some(true));
     }
 }

@@ -6,10 +6,11 @@ use anyhow::{Result, bail};
 
 use crate::cli::Exit;
 use crate::diagnosis::{Diagnosis, Presence, Query, Target};
-use crate::model::Obj;
+use crate::model::{Gap, Obj};
 use crate::report::Commands;
 
 pub struct Targets {
+    /// Each is deleting, or is a webhook configuration or an APIService that an uninstall has left.
     pub deleting: Vec<Obj>,
     /// The arguments that choose the same again.
     pub arguments: Vec<String>,
@@ -19,6 +20,15 @@ pub struct Targets {
     pub passed_over: Vec<String>,
     /// The exit code even if all of `deleting` go.
     pub at_best: Exit,
+}
+
+impl Targets {
+    /// Records that this gap may hide more targets.
+    pub fn may_be_more(&mut self, gap: &Gap) {
+        let Gap { what, message, .. } = gap;
+        self.passed_over.push(format!("There may be more, since {what} cannot be read: {message}"));
+        self.at_best = self.at_best.or(Exit::Unknown);
+    }
 }
 
 /// A mistyped selector must not pass for a finished job.
@@ -46,18 +56,12 @@ pub fn choose(
     let mut targets = Targets {
         deleting: Vec::new(),
         arguments: commands.arguments(ids).concat(),
-        are_several: diagnosis.coverage.is_some() || diagnosis.targets.len() > 1,
+        are_several: diagnosis.is_an_overview() || diagnosis.targets.len() > 1,
         passed_over: Vec::new(),
         at_best: Exit::Fine,
     };
     if let Some(coverage) = &diagnosis.coverage {
-        if let Some(gap) = coverage.gaps.first() {
-            targets.passed_over.push(format!(
-                "There may be more, since {} cannot be read: {}",
-                gap.what, gap.message
-            ));
-            targets.at_best = Exit::Unknown;
-        }
+        coverage.gaps.iter().take(1).for_each(|gap| targets.may_be_more(gap));
         let chosen = diagnosis
             .targets
             .iter()
@@ -72,7 +76,9 @@ pub fn choose(
                 "another API group that could not be read may hold this name too; to mean this one, run: {}",
                 commands.plugin("abandon", &target.id, &[])
             ),
-            Presence::Present { object, .. } if object.is_deleting() => {
+            Presence::Present { object, .. }
+                if object.is_deleting() || diagnosis.is_of_one_project =>
+            {
                 if targets.deleting.iter().all(|it| it.id != object.id) {
                     targets.deleting.push(object.clone());
                 }
@@ -82,6 +88,7 @@ pub fn choose(
                 bail!(not_deleting(target, commands))
             }
             Presence::Present { .. } => (not_deleting(target, commands), Exit::StillThere),
+            Presence::Absent(_) if diagnosis.is_of_one_project => continue,
             Presence::Absent(_) => (format!("{} does not exist", target.id), Exit::Fine),
             Presence::Unreadable => (format!("{} cannot be read", target.id), Exit::Unknown),
         };

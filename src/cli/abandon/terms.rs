@@ -29,16 +29,18 @@ pub fn grant(flags: &AbandonFlags) -> Grant {
 /// Without the holds that flags name, which need a diagnosis.
 pub fn consent(flags: &AbandonFlags, reviewed: Option<&SavedPlan>, will_ask: bool) -> Consent {
     let grant = grant(flags);
-    // At a prompt the answers grant what is shown, and a review grants what it saw. --allow narrows both.
+    // At a prompt the answer grants what is shown, and a review grants what it saw. --allow narrows both.
     let mut consent = match reviewed {
         Some(plan) if grant.costs.is_empty() => Consent::new(plan.costs(), flags.yes),
         None if will_ask && grant.costs.is_empty() && grant.named.is_empty() => {
-            Consent::cause_by_cause()
+            Consent::at_a_terminal()
         }
         _ => Consent::new(grant.costs, flags.yes),
     };
     (consent.rules, consent.assumed_gone, consent.max_objects) =
         (grant.rules, grant.assumed_gone, flags.max_objects);
+    // Whoever passes --when-stuck has asked for the wait, and a review has not waived it.
+    consent.is_attended = will_ask && !flags.when_stuck && reviewed.is_none();
     if let Some(plan) = reviewed {
         plan.bind(&mut consent);
         consent.assumed_gone.extend(plan.assume_gone.iter().cloned());

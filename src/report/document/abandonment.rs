@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::project::Project;
 use super::{Dates, Diagnosis, Loss, Step};
 use crate::abandon::{self, Entry, Planned};
 use crate::diagnosis::{self, Cost, Leftover, Readiness};
@@ -21,6 +22,9 @@ pub struct Abandonment {
     steps: Vec<Entry>,
     failures: Vec<Failure>,
     leftovers: Vec<Leftover>,
+    /// What else the uninstalled projects that this run dealt with have left in the cluster.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    also_left: Vec<Project>,
     /// Why the target's deletion will not last, or has not.
     #[serde(skip_serializing_if = "Option::is_none")]
     comes_back: Option<String>,
@@ -72,6 +76,7 @@ impl Abandonment {
         last: &diagnosis::Diagnosis,
         commands: &Commands,
         summary: &abandon::Summary,
+        also_left: &[diagnosis::Project],
     ) -> Self {
         let planned = |planned: &Planned| PlannedStep {
             step: Step::new(&planned.step),
@@ -99,6 +104,7 @@ impl Abandonment {
             steps: summary.steps.clone(),
             failures: failures.map(|(step, message)| Failure { step, message }).collect(),
             leftovers: summary.leftovers.clone(),
+            also_left: Project::all(also_left, commands),
             comes_back: summary.comes_back.clone(),
             passed_over: summary.passed_over.clone(),
             receipt: summary.receipt.as_ref().map(|path| path.display().to_string()),

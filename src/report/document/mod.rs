@@ -1,6 +1,7 @@
 //! The documents that `-o json` and `-o yaml` print. Their fields are a public interface.
 
 mod abandonment;
+mod project;
 
 use std::collections::BTreeSet;
 
@@ -42,6 +43,8 @@ pub struct Diagnosis {
     causes: Vec<Cause>,
     /// Causes that will bite once the current ones are over.
     upcoming: Vec<Cause>,
+    /// Each project whose uninstall or outage is behind a cause. For `why -A`, also each uninstall that holds nothing yet.
+    projects: Vec<project::Project>,
     /// The data that the deletion destroys. After an `abandon`, as it stood at the start.
     destroys: Vec<Loss>,
     /// For a manifest: the commands that delete it, in order.
@@ -85,6 +88,13 @@ struct OrderedCommand {
     note: String,
 }
 
+impl OrderedCommand {
+    fn all(group: order::Group) -> impl Iterator<Item = Self> {
+        let note = format!("step {}: {}", group.step, group.purpose);
+        group.commands.into_iter().map(move |command| Self { command, note: note.clone() })
+    }
+}
+
 /// Present when no object was named.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -96,6 +106,9 @@ struct Survey {
     /// For a fleet: its contexts, reached or not.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     clusters: Vec<String>,
+    /// What the search for the leftovers of uninstalls could not read. It changes no verdict.
+    #[serde(rename = "projectGaps", skip_serializing_if = "Vec::is_empty")]
+    project_gaps: Vec<Gap>,
 }
 
 #[derive(Serialize)]
@@ -182,6 +195,9 @@ enum RemedyType {
 struct Cause {
     rule: &'static str,
     summary: String,
+    /// The name of the entry in `projects` that it is a symptom of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<String>,
     outlook: Outlook,
     /// It holds nothing yet: it would block the deletion of a target that is not deleting.
     if_deleted: bool,
@@ -275,10 +291,15 @@ impl Diagnosis {
                 _ => Vec::new(),
             },
         };
-        let causes = |all: Vec<CauseGroup>, if_deleted| {
+        let projects = found.projects();
+        let causes = |all: Vec<CauseGroup>, if_deleted: bool| {
             let abandon =
                 AbandonCommands { diagnosis: found, commands, causes: &Vec::from_iter(&all) };
-            all.iter().map(|it| Cause::new(it, if_deleted, &abandon)).collect::<Vec<_>>()
+            let new = |cause: &CauseGroup| Cause {
+                project: projects.iter().find(|it| cause.is_of(it)).map(|it| it.name.clone()),
+                ..Cause::new(cause, if_deleted, &abandon)
+            };
+            all.iter().map(new).collect::<Vec<_>>()
         };
         let mut current = causes(found.current_causes(), false);
         current.extend(causes(found.preflight_causes(), true));
@@ -286,6 +307,7 @@ impl Diagnosis {
             complete: it.gaps.is_empty(),
             notes: it.notes.clone(),
             clusters: it.clusters.clone(),
+            project_gaps: found.left.iter().flat_map(|left| &left.gaps - &found.gaps).collect(),
         });
         Self {
             api_version: crate::API_VERSION,
@@ -299,13 +321,14 @@ impl Diagnosis {
             survey,
             causes: current,
             upcoming: causes(found.upcoming_causes(), false),
+            projects: project::Project::all(&projects, commands),
             destroys: [(&found.losses, false), (&found.preflight.losses, true)]
                 .into_iter()
                 .flat_map(|(all, if_deleted)| Loss::all(all, if_deleted, commands))
                 .collect(),
-            order: order::commands(&found.preflight, commands)
+            order: order::groups(&found.preflight, commands)
                 .into_iter()
-                .map(|(command, note)| OrderedCommand { command, note })
+                .flat_map(OrderedCommand::all)
                 .collect(),
             gaps: found.gaps.iter().cloned().collect(),
         }
@@ -384,6 +407,7 @@ impl Cause {
         Self {
             rule: cause.first.rule.id,
             summary: cause.first.summary.clone(),
+            project: None,
             outlook: cause.outlook,
             if_deleted,
             objects: cause.held().chain(others).map(Reference::to).collect(),

@@ -8,6 +8,9 @@ pub(super) fn render(blocks: &[Block]) -> String {
     for block in blocks {
         let (text, is_item) = match block {
             Block::Blank => continue,
+            Block::Text { lead, text, .. } if lead.starts_with('[') => {
+                (escape(&format!("{lead}{text}")), false)
+            }
             Block::Text { indent: 1.., text, .. } => (format!("- {}", escape(text)), true),
             Block::Text { style: PLAIN, text, .. } | Block::Unwrapped(text) => {
                 (escape(text), false)

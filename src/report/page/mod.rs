@@ -55,6 +55,20 @@ impl Page {
         Self { width: width.map(|width| width.max(40)), blocks: Vec::new() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.blocks.is_empty()
+    }
+
+    /// Adds the other page below this one.
+    pub fn append(&mut self, other: Self) {
+        let blocks = other.blocks.into_iter().skip_while(|block| matches!(block, Block::Blank));
+        let blocks = Vec::from_iter(blocks);
+        if !blocks.is_empty() {
+            self.blank();
+        }
+        self.blocks.extend(blocks);
+    }
+
     pub fn finish(self) -> String {
         terminal::render(&self.blocks, self.width)
     }
@@ -103,6 +117,15 @@ impl Page {
     /// Text beside a label in the margin. An empty label continues the one above.
     pub(super) fn field(&mut self, label: &str, text: &str) {
         self.blocks.push(Block::Field { label: label.to_owned(), text: printable(text) });
+    }
+
+    /// Only the first of these fields has the label.
+    pub(super) fn fields(
+        &mut self,
+        mut label: &str,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) {
+        texts.into_iter().for_each(|text| self.field(std::mem::take(&mut label), text.as_ref()));
     }
 
     /// Never wrapped, so that it can be pasted.

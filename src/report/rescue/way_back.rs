@@ -16,12 +16,19 @@ const FREE_VOLUME: &str = r#"{"spec":{"claimRef":{"uid":null,"resourceVersion":n
 pub fn write(page: &mut Page, report: &RescueReport, exposed: &[&Loss]) {
     let RescueReport { rescue, commands, .. } = report;
     let (stop, start) = users(report);
+    let is_risky = |it: &User| matches!(it, User::StatefulSet { deletes_when_scaled: true, .. });
+    let stopping = match rescue.users.iter().any(is_risky) {
+        true => {
+            "Stop the Pods that use it, when it suits you. The patch comes first, or scaling down deletes the other claims."
+        }
+        false => "Stop the Pods that use it. They keep working until you do, so choose the time.",
+    };
     let steps = [
         (
             "Protect the data. Do not go on until this has worked: the next steps destroy it otherwise.",
             losses::keep(exposed.iter().copied(), commands),
         ),
-        ("Stop the Pods that use it. They keep working until you do, so choose the time.", stop),
+        (stopping, stop),
         (
             "Delete the claim, which keeps the volume from going.",
             commands.for_each("delete", &rescue.claims_in_the_way, &["--wait=false"]),
@@ -59,13 +66,10 @@ fn users(report: &RescueReport) -> (Vec<String>, Vec<String>) {
                         on("patch", id, &["--type=merge", "-p", &patch.to_string()]).concat()
                     })
                 };
-                stop.extend(
-                    when_scaled("Retain")
-                        .map(|it| it + "  # or scaling down deletes its other claims"),
-                );
+                stop.extend(when_scaled("Retain"));
                 stop.extend(on("scale", id, &[&format!("--replicas={down_to}")]));
                 start.extend(on("scale", id, &[&format!("--replicas={replicas}")]));
-                start.extend(when_scaled("Delete").map(|it| it + "  # as it was"));
+                start.extend(when_scaled("Delete"));
             }
         }
     }

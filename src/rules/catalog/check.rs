@@ -8,6 +8,7 @@ use crate::evidence;
 use crate::messages::Errors;
 use crate::messages::{Failure, Judgement};
 use crate::model::Obj;
+use crate::read::Reader;
 use crate::rules::support::controller::{self, OwnedFinalizer};
 
 pub static RULES: &[&Rule] = &[&switch::RULE];
@@ -20,6 +21,19 @@ pub fn run(cx: &mut RuleContext, catalog: &Catalog) {
             Ok(None) => unknown(cx, hold, None),
             Err(warning) => unknown(cx, hold, Some(warning)),
         }
+    }
+}
+
+/// Returns the controller as the catalog alone would find it.
+pub fn controller_of(
+    read: &Reader,
+    catalog: &Catalog,
+    object: &Obj,
+    finalizer: &str,
+) -> Controller {
+    match catalog.entry_for(read.types(), object, finalizer) {
+        Ok(Some(entry)) => locate::controller(read, object, finalizer, &entry.controller),
+        _ => Spec::UNKNOWN.find_for(read, object, Some(finalizer)),
     }
 }
 

@@ -30,9 +30,5 @@ pub fn cause(object: &Object, entry: &Entry, title: &str) -> Option<Cause> {
         }
         (None, None) => cause.fix_with(caution, object.id.kubectl("edit")),
     };
-    Some(cause.only_if(if object.is_deleting() {
-        "if it is really meant to go"
-    } else {
-        "unless it was set on purpose"
-    }))
+    Some(cause)
 }

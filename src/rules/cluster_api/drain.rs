@@ -113,11 +113,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let command = machine.id.kubectl_with("annotate", &[&format!("{skip}=true")]);
         cause
             .fix("In the workload cluster, see why its VolumeAttachments stay.")
-            .fix_with("Or skip the wait.", command)
+            .fix_with("If the volumes may stay attached, have Cluster API skip the wait.", command)
     } else if let Some(left) = time_left(read, machine)? {
         let end =
             format!("The Machine's drain timeout ends the drain in {}", duration::brief(left));
-        cause.fact(end).outlook(Outlook::Temporary).fix("Wait.")
+        cause.fact(end).outlook(Outlook::Temporary).fix("Wait for the drain timeout.")
     } else if let Some(refusal) = refusal {
         let killed = Leftover::new(
             "Pods",

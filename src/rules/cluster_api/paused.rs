@@ -49,7 +49,6 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .origin(Origin::Pause(id.clone()))
         .with_related([id.clone()])
         .permanent();
-    const CONDITION: &str = "unless a move or a backup paused it";
     let caution = match object.is_deleting() {
         true => {
             "Resume it, unless a move or a backup paused it: another cluster may manage its machines now."
@@ -62,21 +61,18 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         cause
             .fact(format!("{keeper} has spec.pausedUntil, so HyperShift keeps {id} paused"))
             .fix_with(caution, keeper.kubectl_with("patch", &resume))
-            .only_if(CONDITION)
             .destroying(destroyed)
     } else if paused.is(&CLUSTER) && read.spec::<ClusterSpec>(&paused)?.paused {
         let resume = ["--type=merge", "-p", r#"{"spec":{"paused":false}}"#];
         cause
             .fact(format!("{id} has spec.paused: true"))
             .fix_with(caution, id.kubectl_with("patch", &resume))
-            .only_if(CONDITION)
             .destroying(destroyed)
     } else {
         let resume = id.kubectl_with("annotate", &[&format!("{PAUSED_ANNOTATION}-")]);
         let cause = cause
             .fact(format!("{id} has annotation {PAUSED_ANNOTATION}"))
             .fix_with(caution, resume)
-            .only_if(CONDITION)
             .destroying(destroyed);
         let step = Step::change(
             &paused,

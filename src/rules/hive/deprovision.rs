@@ -192,7 +192,7 @@ fn never_started(deployment: &Obj, spec: &Spec, hive: &Controller) -> Option<Cau
         }
         let advice =
             "Set that field. An empty string will do, unless its zone is in another account.";
-        cause.fix_with(advice, edit).only_if("unless its zone is in another account")
+        cause.fix_with(advice, edit)
     })
 }
 

@@ -37,7 +37,6 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         cx.report(
             cause
                 .fix_with(RULE.fix(), deployment.id.kubectl("delete"))
-                .only_if("if the cluster is meant to go")
                 .destroying("the cluster")
                 .warn_before_delete(),
         );

@@ -120,6 +120,5 @@ fn maintenance(read: &Reader) -> Option<Cause> {
             .fact(format!("{id} has spec.maintenanceMode: true"))
             .with_related([id])
             .fix_with("End the maintenance, once its work is done.", end)
-            .only_if("once its work is done")
     })
 }

@@ -75,7 +75,6 @@ fn wait_for_members(cx: &mut RuleContext) -> Read<()> {
         cx.report(
             cause
                 .fix_with(RULE.fix(), claim.kubectl("delete"))
-                .only_if("once its holder has finished")
                 .destroying("the claimed cluster")
                 .with_related([claim]),
         );

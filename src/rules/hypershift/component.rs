@@ -51,7 +51,6 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         }
         Some(hosted) => (cause.fact(format!("{} is not deleting", hosted.id)))
             .fix_with(RULE.fix(), hosted.id.kubectl("delete"))
-            .only_if("if the whole cluster is meant to go")
             .destroying("the cluster"),
         None => cause
             .fact(format!("No HostedCluster has its control plane in {}", deployment.namespace())),

@@ -11,7 +11,7 @@ pub static CHECK: Check =
 
 static RULE: Rule = Rule {
     id: "hypershift/grace-period",
-    title: "It is destroyed, and stays for its grace period",
+    title: "The cluster is destroyed, and its HostedCluster stays for a grace period",
     explanation: "`hypershift.openshift.io/destroy-grace-period` keeps the finished HostedCluster for that \
         long, which is not stuck. A value that is not a duration stops the deletion before it starts.",
     fixes: &["Wait, or fix or remove the annotation."],

@@ -18,7 +18,7 @@ static RULE: Rule = Rule {
     title: "Its HostedCluster is not deleting, so the operator will build the namespace again",
     explanation: "A control-plane namespace comes back as soon as it has gone, with a new control plane. The old \
                   one's etcd data and its machines do not come back.",
-    fixes: &["If the whole cluster is meant to go, delete the HostedCluster, which destroys it."],
+    fixes: &["If the whole cluster is meant to go, delete the HostedCluster."],
     remedies: &[],
     reference: OPERATOR_SOURCE,
 };
@@ -34,7 +34,6 @@ fn run(cx: &mut RuleContext) -> Read<()> {
                     .fact(format!("It holds the control plane of {}", hosted.id))
                     .with_related([hosted.id.clone()])
                     .fix_with(RULE.fix(), hosted.id.kubectl_with("delete", &["--wait=false"]))
-                    .only_if("if the whole cluster is meant to go")
                     .destroying("the cluster")
                     .recreates()
             }))

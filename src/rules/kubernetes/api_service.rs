@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{ServiceReference, namespace};
+use super::{ServiceReference, caller, namespace};
 use crate::controller::{Gone, State, backend};
-use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Step};
+use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Rule, RuleContext, Step, Thing};
 use crate::evidence;
 use crate::model::{Object, kinds};
 use crate::read::{Read, Reader};
@@ -54,10 +54,10 @@ fn reported_as_failing(cx: &RuleContext) -> Read<BTreeSet<String>> {
     Ok(named.chain(down.iter().map(|api| api.name().to_owned())).collect())
 }
 
-fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
+pub(super) fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
     let id = kinds::API_SERVICE.id("", name);
     let cause = Cause::variant(&RULE, "", format!("{id} does not answer"))
-        .waiting_for(id.to_string())
+        .waiting_for("an API that does not answer")
         .origin(&id)
         .warn_before_delete()
         .with_related([id.clone()]);
@@ -76,30 +76,38 @@ fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
     else {
         return Ok(Some(cause.fix("It is served by kube-apiserver itself, so check that.")));
     };
-    let cause = match registration
-        .condition("Available")
-        .is_some_and(|it| it.reason == "ServiceNotFound")
-    {
+    let outage = registration.condition("Available").filter(|it| it.is_false());
+    let lacks_its_service = outage.as_ref().is_some_and(|it| it.reason == "ServiceNotFound");
+    let cause = match lacks_its_service {
         true => cause.retitled("", format!("{id} does not answer, because its Service is gone")),
         false => cause,
     };
-    let backend = backend::assuming(read, "its backend", &service.id(), &read.assumed_gone());
-    let cause = if backend.is_assumed_gone() { cause.run_by(backend.as_reported()) } else { cause };
+    let backend = backend::assuming(read, &service.id(), &read.assumed_gone());
+    let thing = || Thing::ApiService(id.clone());
+    let is_missing = lacks_its_service && !backend.exists();
+    let by_its_condition = || is_missing.then(|| backend::part_without(&service.id(), thing()));
+    let part = backend.part(thing()).or_else(by_its_condition).map(|mut part| {
+        part.signs.defines.extend(name.split_once('.').map(|(_, group)| group.to_owned()));
+        caller::with_signs_of(part, &registration)
+    });
     let cause = cause
         .controller_exists(backend.exists())
         .facts(&backend.evidence)
         .outlook(backend.outlook())
-        .advise(backend.fix());
-    let outage = registration.condition("Available").filter(|it| it.is_false());
-    let is_unavailable = outage.is_some();
-    if is_unavailable && backend.state == State::NotKnown {
+        .advise(backend.fix())
+        .part_of(part);
+    let Some(outage) = outage else { return Ok(Some(cause)) };
+    let cause = if backend.is_proved_gone() && !backend.is_assumed_gone() {
+        cause
+    } else {
+        cause.run_by(backend.as_reported())
+    };
+    if backend.state == State::NotKnown && cause.vouchable_backend().is_none() {
         let advice =
             "If its project was uninstalled, delete the APIService. That is for the whole cluster.";
-        return Ok(Some(
-            cause.fix_with(advice, id.kubectl("delete")).only_if("if its project was uninstalled"),
-        ));
+        return Ok(Some(cause.fix_with(advice, id.kubectl("delete"))));
     }
-    if !(is_unavailable && backend.is_gone()) {
+    if !backend.is_gone() {
         return Ok(Some(cause));
     }
     let note =
@@ -107,8 +115,7 @@ fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
     let step =
         Step::delete_keeping_manifest(&registration).leaving([Leftover::new("API", name, note)]);
     let summary = "Deletes the APIService, for the whole cluster.";
-    let proof = backend
-        .gone()
-        .map(|it| it.unavailable_since(outage.and_then(|it| it.last_transition_time)));
+    let proof =
+        backend.gone().map(|it| it.unavailable_since(&backend.title, outage.last_transition_time));
     Ok(Some(cause.offer(&DELETE, proof, summary, vec![step])))
 }

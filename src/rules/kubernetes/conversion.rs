@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-use super::admission::webhook::BACKEND;
-use super::{FOREGROUND, ORPHAN, ServiceReference, namespace};
+use super::{FOREGROUND, ORPHAN, ServiceReference, caller, namespace};
 use crate::controller::{Gone, backend};
-use crate::diagnosis::{Cause, Cost, Remedy, Rule, RuleContext, Step};
+use crate::diagnosis::{Cause, Cost, NO_CONVERSION, Remedy, Rule, RuleContext, Step, Thing};
 use crate::model::{Kind, Obj, Probe, Reply, ResourceType, kinds};
 use crate::read::{Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase};
@@ -30,6 +29,7 @@ static DELETE: Remedy<Gone> = Remedy::new(
     "In a terminating namespace, delete the objects in their stored version, if the webhook is gone.",
 );
 
+const STOP_CONVERTING: &str = "As a last resort, turn the conversion off. That is for the whole cluster, and no field is converted from then on.";
 const SERVICE: &str = "/spec/conversion/webhook/clientConfig/service";
 
 #[derive(Deserialize)]
@@ -43,14 +43,14 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let (read, object) = (cx.read, cx.object);
     if namespace::is_being_emptied(cx) {
         let last_error = namespace::reported_error(object, "NamespaceDeletionContentFailure");
-        let left = read.contents(object.name(), None);
-        let kinds: BTreeSet<&Kind> = left.iter().map(|it| &it.id.kind).collect();
+        let remaining = read.contents(object.name(), None);
+        let kinds: BTreeSet<&Kind> = remaining.iter().map(|it| &it.id.kind).collect();
         for resource in read.types().iter().filter(|it| !it.kind.is_built_in()) {
             let named = format!(", Kind={} failed", resource.kind);
             let reported = last_error.contains(&named)
                 && last_error.contains(&format!("webhook for {}/", resource.kind.group));
             let stranded: Vec<_> =
-                left.iter().filter(|it| it.is(&resource.kind)).cloned().collect();
+                remaining.iter().filter(|it| it.is(&resource.kind)).cloned().collect();
             if reported || kinds.contains(&resource.kind) && read.may_convert(resource) {
                 let report = reported.then_some(last_error.as_str());
                 cx.report_isolated(|read| {
@@ -74,8 +74,7 @@ pub fn any_dead(read: &Reader) -> Option<Cause> {
         let id = kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group));
         let service: Option<ServiceReference> = read.view(&*read.get(&id).ok()??, SERVICE).ok()?;
         let service = service?.id();
-        let is_down =
-            backend::of(read, BACKEND, &service).is_down() || read.seems_absent(&service).ok()?;
+        let is_down = backend::of(read, &service).is_down() || read.seems_absent(&service).ok()?;
         is_down.then(|| explain(read, resource, "", &[], Some("")).ok()?)?
     };
     // Each is asked for before any is judged, so that they are read together.
@@ -87,7 +86,7 @@ fn explain(
     read: &Reader,
     resource: &ResourceType,
     namespace: &str,
-    left: &[Obj],
+    remaining: &[Obj],
     report: Option<&str>,
 ) -> Read<Option<Cause>> {
     let probe = Probe::Conversion { kind: resource.kind.clone(), namespace: namespace.to_owned() };
@@ -101,7 +100,7 @@ fn explain(
     let cause = Cause::variant(&RULE, "", format!("The conversion webhook of {} is down", id.name))
         .waiting_for("a conversion webhook")
         .origin(&id)
-        .with_related(left.iter().map(|object| object.id.clone()).chain([id.clone()]))
+        .with_related(remaining.iter().map(|object| object.id.clone()).chain([id.clone()]))
         .facts(
             (!failure.is_empty())
                 .then(|| format!("Listing {} fails: {failure}", resource.kind.within(namespace))),
@@ -112,15 +111,30 @@ fn explain(
         let has_webhook = crd.field("/spec/conversion/webhook").is_some();
         return Ok(has_webhook.then(|| cause.fix("Fix the server at the webhook's URL.")));
     };
-    let backend = backend::of(read, BACKEND, &service.id());
-    let cause = cause.controller_exists(backend.exists()).facts(&backend.evidence).outlook(backend.outlook()).advise(backend.fix()).fix_with(
-        "As a last resort, stop converting. That affects the whole cluster, and converts no fields.",
-        id.kubectl_with("patch", &["--type=merge", "-p", r#"{"spec":{"conversion":{"strategy":"None","webhook":null}}}"#]), ).only_if("last resort");
+    let backend = backend::of(read, &service.id());
+    let part = backend.part(Thing::Conversion(id.clone())).map(|mut part| {
+        part.signs.defines.insert(resource.kind.group.to_string());
+        caller::with_signs_of(part, &crd)
+    });
+    let cause = cause
+        .controller_exists(backend.exists())
+        .facts(&backend.evidence)
+        .outlook(backend.outlook())
+        .part_of(part)
+        .advise(backend.fix())
+        .fix_with(
+            STOP_CONVERTING,
+            id.kubectl_with("patch", &["--type=merge", "-p", NO_CONVERSION]),
+        );
     let versions: Vec<Version> = read.view(&crd, "/spec/versions")?;
     let is_writable =
         |object: &&Obj| versions.iter().any(|it| it.storage && it.name == object.version);
-    let steps: Vec<_> =
-        left.iter().filter(|it| !it.is_deleting()).filter(is_writable).map(Step::delete).collect();
+    let steps: Vec<_> = remaining
+        .iter()
+        .filter(|it| !it.is_deleting())
+        .filter(is_writable)
+        .map(Step::delete)
+        .collect();
     Ok(Some(match backend.is_gone() && !steps.is_empty() {
         true => cause.offer(
             &DELETE,

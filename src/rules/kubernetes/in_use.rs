@@ -111,7 +111,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         let cause = Cause::variant(
             &RULE,
             format!("{} by {}", object.id.kind, user.id.kind),
-            format!("A {} is still in use by a {}", object.id.kind, user.id.kind),
+            format!("A {} is in use by a {}", object.id.kind, user.id.kind),
         )
         .held_by(hold.clone())
         .waiting_for(format!("a {} that uses it", user.id.kind))
@@ -119,6 +119,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .with_related([user.id.clone()])
         .fact(format!("{} uses {}{}", user.id, object.name(), owner.unwrap_or_default()));
         cx.report(match object.is(&ATTRIBUTES_CLASS) {
+            // Nothing is wrong with an object that is in use, until somebody deletes it.
+            _ if !object.is_deleting() => cause,
             // Its users hold data, and need not go.
             true => cause.fix_with("Give what uses it another class.", user.id.kubectl("edit")),
             false => cause

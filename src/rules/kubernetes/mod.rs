@@ -3,6 +3,7 @@
 pub mod access;
 pub mod admission;
 mod api_service;
+mod caller;
 pub mod collector;
 mod conversion;
 mod crd;
@@ -12,6 +13,7 @@ mod driver;
 mod forced_namespace;
 pub mod in_use;
 pub mod kubelet;
+pub mod left;
 mod load_balancer;
 mod namespace;
 mod owner;

@@ -20,7 +20,7 @@ static FOREIGN: Rule = Rule {
     explanation: "Kubernetes has emptied the namespace and removed its own entry. Only the `/finalize` \
         subresource can write that field, so ordinary patches are ignored. The entry comes off only \
         when named; `kubernetes` itself never does, since that would strand the contents.",
-    fixes: &["Have the entry's owner finish."],
+    fixes: &["Find the program that added the entry, and have it finish its cleanup."],
     remedies: &[],
     reference: "https://kubernetes.io/docs/tasks/administer-cluster/namespaces/",
 };

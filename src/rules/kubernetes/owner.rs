@@ -20,7 +20,7 @@ static ORPHANING: Rule = Rule {
     title: "Its dependents still name it as their owner",
     explanation: "It was deleted with `--cascade=orphan`, so the garbage collector must first remove its \
         references from them. If the finalizer is forced, the dependents that were meant to stay are collected.",
-    fixes: &["Lift whatever blocks updates to the dependents."],
+    fixes: &["Remove whatever blocks updates to the dependents."],
     remedies: &[],
     reference: GARBAGE_COLLECTION,
 };

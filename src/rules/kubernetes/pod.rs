@@ -28,7 +28,7 @@ const WORTH_WAITING: Duration = Duration::from_hours(1);
 pub(super) const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
 
 const FORCE: &str =
-    "Or, if its process can do no harm, force-delete the Pod. That does not stop it.";
+    "If its process can do no harm, force-delete the Pod. The process may keep running.";
 const LIFECYCLE: &str = "https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle/";
 
 static GRACE: Rule = Rule {
@@ -129,7 +129,7 @@ fn in_grace(read: &Reader, pod: &Object, due: Timestamp) -> Cause {
             .fix_with("See what it waits for.", pod.id.kubectl_with("logs", &["--all-containers", "--tail=100"]))
             .fix_with(
                 "If it may be killed before it has finished, shorten its grace period.",
-                pod.id.kubectl_with("delete", &["--grace-period=30"]), ).only_if("if it may be killed before it has finished");
+                pod.id.kubectl_with("delete", &["--grace-period=30"]), );
         Errors::of(read, pod, None).explain_without_fix(read, pod, cause)
     })
 }
@@ -152,8 +152,7 @@ fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
                     "Fix what its kubelet reports; it then stops the Pod.",
                     id.kubectl("describe"),
                 )
-                .fix_with(FORCE, pod.id.kubectl_with("delete", &["--grace-period=0", "--force"]))
-                .only_if("if its process can do no harm");
+                .fix_with(FORCE, pod.id.kubectl_with("delete", &["--grace-period=0", "--force"]));
             Errors::of(read, pod, None).explain_without_fix(read, pod, cause)
         }
         Ok(Some(node)) if !node.condition("Ready").is_some_and(|ready| ready.is_true()) => {
@@ -168,9 +167,7 @@ fn overdue(read: &Reader, pod: &Object, id: &ObjectId) -> Cause {
                     "If it is known to be off, mark it out of service.",
                     taint.map(str::to_owned).into(),
                 )
-                .only_if("if it is known to be off")
                 .fix_with(FORCE, pod.id.kubectl_with("delete", &["--grace-period=0", "--force"]))
-                .only_if("if its process can do no harm")
         }
         _ => {
             let errors = Errors::of(read, pod, None);

@@ -1,7 +1,7 @@
 //! What would stay after a deletion, and lack the controller or the backend that it needs.
 
 use super::ServiceReference;
-use super::admission::webhook::{self, BACKEND, Webhook};
+use super::admission::webhook::{self, Webhook};
 use crate::controller::rights;
 use crate::controller::{Workload, backend};
 use crate::diagnosis::taken::Taken;
@@ -46,8 +46,9 @@ pub fn without_controller(
     if is_a_guess && rights::to_update(read, workload, object).unwrap_or_default().is_empty() {
         return None;
     }
-    let verb = if is_a_guess { "probably holds" } else { "holds" };
-    let summary = format!("{workload} {verb} objects that would be left without it");
+    let verb = if is_a_guess { "probably need" } else { "need" };
+    let summary =
+        format!("{workload} would go, and objects that stay {verb} it to remove their finalizer");
     let owner = read.unreported(|read| {
         let found = read.get(workload).ok().flatten();
         let owners = found.iter().flat_map(|it| &it.meta.owner_references);
@@ -86,8 +87,7 @@ pub fn without_backend(read: &Reader, taken: &Taken) -> Vec<(Obj, Cause)> {
     let warn = |Caller { object, service, effect }| {
         let what = what_goes(read, &service, taken).ok()??;
         // `admission/webhook-down` says more about one that has lost it already.
-        if object.id.kind.group == webhook::GROUP && backend::of(read, BACKEND, &service).is_down()
-        {
+        if object.id.kind.group == webhook::GROUP && backend::of(read, &service).is_down() {
             return None;
         }
         let cause =

@@ -14,7 +14,7 @@ static RULE: Rule = Rule {
     title: "Kubernetes has not removed its own finalizer",
     explanation: "Nothing is seen that it should wait for, so kube-controller-manager normally removes \
         it within seconds. That controller may be down, or admission may refuse its update.",
-    fixes: &["Check kube-controller-manager, and touch the object so that it looks again."],
+    fixes: &["Check kube-controller-manager, and annotate the object so that it looks again."],
     remedies: &[],
     reference: controller::FINALIZERS,
 };

@@ -118,7 +118,7 @@ fn hook(cx: &mut RuleContext, hold: &Hold, cluster: &str) -> Read<()> {
         let is_with_the_manager = add_on.is_deleting() && !is_on_the_spoke;
         // Its manager is often not known, which is no ground for alarm while the deletion is young.
         if is_with_the_manager && !manager.is_down() && !cx.is_overdue() {
-            let summary = "The add-on's manager has yet to see its pre-delete hook through";
+            let summary = "The add-on's manager has not finished its pre-delete hook";
             cx.report(Cause::variant(&RULE, "managed", summary).fix("Wait.").held_by(hold.clone()));
             return Ok(());
         }

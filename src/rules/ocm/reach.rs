@@ -216,7 +216,7 @@ impl Reach {
                             ["--type=merge", "-p", r#"{"spec":{"hubAcceptsClient":true}}"#];
                         let patch = MANAGED_CLUSTER.id("", cluster).kubectl_with("patch", &accept);
                         let fix = "If it is meant to be managed, accept it again; its agent then finishes by itself.";
-                        cause.fix_with(fix, patch).only_if("if it is meant to be managed")
+                        cause.fix_with(fix, patch)
                     }
                     How::Unjoined => {
                         cause.fix("Join the spoke again; its agent then finishes by itself.")

@@ -162,7 +162,7 @@ fn before_the_unjoin(cx: &mut RuleContext, cluster: &Obj, klusterlet: &Leftover)
             cause
                 .with_related([it.id.clone()])
                 .fix_with(
-                    "Or delete its manual works yourself.",
+                    "If it is gone for good, delete the ManifestWorks that were made by hand.",
                     it.id.kubectl_with("delete", &["--wait=false"]),
                 )
                 .destroying("its workloads, if the cluster comes back")

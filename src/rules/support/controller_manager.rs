@@ -34,5 +34,5 @@ pub fn explain(read: &Reader, object: &Object, cause: Cause) -> Cause {
     }
     errors
         .lead(read, object, cause.without_advice(), NAME)
-        .or_fix("Fix what that names; Kubernetes keeps trying.")
+        .or_fix("Fix what the error names; Kubernetes keeps trying.")
 }

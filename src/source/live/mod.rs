@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::anyhow;
 use futures::future::{Either, maybe_done, select};
@@ -71,7 +72,18 @@ impl Live {
 
     /// Learns the served types. Types seen before are kept: a restarting server lists too few.
     pub async fn discover(&mut self) -> anyhow::Result<()> {
-        let found = discovery::discover(&self.api).await;
+        self.discover_within(Duration::ZERO).await
+    }
+
+    /// Keeps trying for this long while the server throttles the requests or fails at them.
+    pub async fn discover_within(&mut self, patience: Duration) -> anyhow::Result<()> {
+        let end = tokio::time::Instant::now() + patience;
+        let is_turned_away = |it: &Failure| it.code().is_some() && it.is_transient();
+        let mut found = discovery::discover(&self.api).await;
+        while found.as_ref().is_err_and(is_turned_away) && tokio::time::Instant::now() < end {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            found = discovery::discover(&self.api).await;
+        }
         let mut found = found.map_err(|failure| explain(&self.api.server, &failure))?;
         for known in self.types.iter().filter(|known| !self.types.is_stale(&known.kind.group)) {
             found.add(known.clone());

@@ -59,7 +59,8 @@ impl Live {
         query: &ListQuery,
     ) -> Result<Listing, Failure> {
         let (mut objects, mut occupied) = (Vec::new(), HashSet::new());
-        let mut next = String::new();
+        let (mut next, mut held) = (String::new(), Vec::new());
+        let is_a_whole_scan = query.filter == Filter::Deleting(None);
         let read_at = loop {
             let body = self.api.send(page_call(resource, version, query, &next)).await?;
             let page: Page = decode(&body)?;
@@ -73,6 +74,14 @@ impl Live {
                     let PartialObject { metadata } = decode(item)?;
                     if !occupied.contains(&*metadata.namespace) {
                         occupied.insert(metadata.namespace.into_owned());
+                    }
+                    if is_a_whole_scan
+                        && query.namespace.is_empty()
+                        && metadata.finalizers.is_some()
+                    {
+                        held.push(Arc::new(
+                            parse(resource, version, decode(item)?, true)?.packed(),
+                        ));
                     }
                     if metadata.deletion_timestamp.is_none() {
                         continue;
@@ -96,7 +105,8 @@ impl Live {
         Ok(Listing {
             objects,
             read_at,
-            occupied: (query.filter == Filter::Deleting(None)).then_some(occupied),
+            occupied: is_a_whole_scan.then_some(occupied),
+            held: (is_a_whole_scan && query.namespace.is_empty()).then_some(held),
         })
     }
 }

@@ -10,7 +10,7 @@ use super::objects::{EVENT_LIFE, LEASE_SECONDS, WITH_A_POD, pod_name, workload_o
 use super::play::Play;
 use super::stage::Stage;
 use super::world::{Host, MINUTE, Phase, Rights, World};
-use crate::abandon::{Answer, Consent, Limits};
+use crate::abandon::{Consent, Limits};
 use crate::diagnosis::{Cost, Readiness};
 use crate::report::{Commands, document};
 use crate::tests::harness::Harness;
@@ -242,9 +242,9 @@ pub async fn run(world: World, choices: &Choices) -> Findings {
             Phase::Running => has_reported && world.controller.host == Host::Deployment,
             _ => play.reports.is_empty(),
         };
-        harness.prompt = Box::new(|_, _| Answer::Yes);
+        harness.prompt = Box::new(|_, _| true);
         let wrong = match must_ask || is_asked && world.controller.skew == 0 {
-            true => abandon(&harness, Consent::cause_by_cause(), &[], true).await,
+            true => abandon(&harness, Consent::at_a_terminal(), &[], true).await,
             false => {
                 abandon(&harness, Consent::new([], true), &[world.project.finalizer], false).await
             }

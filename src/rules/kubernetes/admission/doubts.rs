@@ -4,7 +4,7 @@ use super::expression::Differences;
 use super::matching::Request;
 use super::policy::{self, Policy};
 use super::refusal;
-use super::webhook::{self, BACKEND, MUTATING, VALIDATING, Webhook};
+use super::webhook::{self, MUTATING, VALIDATING, Webhook};
 use crate::controller::backend;
 use crate::diagnosis::Cause;
 use crate::diagnosis::taken::Taken;
@@ -94,7 +94,7 @@ impl Configured {
     pub fn outages(&self, read: &Reader, request: Request) -> Vec<Cause> {
         let requests = if request.operation == "DELETE" { "deletes" } else { "updates" };
         let blocks = |(_, webhook): &&(ObjectId, Webhook)| {
-            let is_down = |service| backend::of(read, BACKEND, &service).is_down();
+            let is_down = |service| backend::of(read, &service).is_down();
             webhook.fails_closed()
                 && webhook.matches(read, request)
                 && webhook.service(read).is_some_and(is_down)

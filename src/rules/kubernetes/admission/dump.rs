@@ -1,7 +1,7 @@
 //! Where no dry run can be made, a dead webhook is told from its configuration and its backend.
 
 use super::refusal;
-use super::webhook::{self, BACKEND, MUTATING, VALIDATING, Webhook};
+use super::webhook::{self, MUTATING, VALIDATING, Webhook};
 use crate::controller::backend;
 use crate::diagnosis::{Cause, RuleContext, Withheld};
 use crate::model::{ObjectId, kinds};
@@ -34,9 +34,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     for found @ (_, webhook) in covering {
         let Some(cause) = read.unreported(|read| outage(read, found)) else { continue };
         // A controller that serves its own webhook is one cause.
-        let backend = webhook
-            .service(read)
-            .map(|it| read.unreported(|read| backend::of(read, BACKEND, &it)).origin());
+        let backend =
+            webhook.service(read).map(|it| read.unreported(|read| backend::of(read, &it)).origin());
         let fact =
             format!("Its webhook {} is down with it, and refuses every update", webhook.name);
         if !backend
@@ -51,7 +50,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
 fn outage(read: &Reader, found: &(ObjectId, Webhook)) -> Option<Cause> {
     let service = found.1.service(read)?;
     let cause = || refusal::of_outage(read, &found.1.name, "updates", std::slice::from_ref(found));
-    if backend::of(read, BACKEND, &service).is_down() {
+    if backend::of(read, &service).is_down() {
         return Some(cause());
     }
     let lacks = |id: &ObjectId| read.get(id).is_err();

@@ -19,7 +19,7 @@ pub struct Request<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ResourceRule {
-    api_groups: Vec<String>,
+    pub api_groups: Vec<String>,
     operations: Vec<String>,
     resources: Vec<String>,
     /// Only a policy has these.

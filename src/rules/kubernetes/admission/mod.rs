@@ -14,6 +14,7 @@ use std::cell::RefCell;
 
 use refusal::Reach;
 use removal::Blocked;
+use webhook::{MUTATING, VALIDATING, Webhook};
 
 use super::namespace;
 use crate::diagnosis::{Cause, Edit, Hold, ReportedError, RuleContext, Withheld};
@@ -37,10 +38,15 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if namespace::is_being_emptied(cx) {
         refused_deletes(cx);
     }
-    if !object.is_deleting()
-        || !read.takes_dry_runs()
-        || cx.awaited_now().any(|child| child.is_deleting())
-    {
+    if !read.takes_dry_runs() {
+        return Ok(());
+    }
+    if !object.is_deleting() || cx.awaited_now().any(|child| child.is_deleting()) {
+        // No dry run can show what its release will meet, but a plan must have the webhooks that went with its controller.
+        if cx.lacks_a_controller() && !cx.is_preflight() {
+            let blocked = Blocked { is_delete: false, objects: std::slice::from_ref(object) };
+            cx.report_all_isolated(|read| read.unreported(|read| refusal::ahead_of(read, blocked)));
+        }
         return Ok(());
     }
     if cx.holds.is_empty() && (cx.is_explained() || !namespace::is_terminating(object)) {
@@ -70,6 +76,26 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         }
     }
     Ok(())
+}
+
+/// Returns each webhook that fails closed and has no backend, with its configuration.
+pub fn without_backend(
+    read: &Reader,
+    is_asked_about: impl Fn(&Object) -> bool,
+) -> Vec<(Obj, Cause)> {
+    let all = webhook::all(read, &[&VALIDATING, &MUTATING], Webhook::fails_closed);
+    let of_one = |found @ (id, webhook): &(ObjectId, Webhook)| {
+        let configuration = read.get(id).ok()?.filter(|it| is_asked_about(it))?;
+        let service = webhook.service(read).filter(|_| !webhook.is_down_on_purpose(id))?;
+        let cause = read.optional(|read| {
+            let backend = removal::backend_of(read, &service, &[])?;
+            let alone = std::slice::from_ref(found);
+            let cause = refusal::of_outage(read, &webhook.name, "requests", alone);
+            Some(removal::offer_for(read, cause, id, webhook, &backend))
+        });
+        Some((configuration, cause?))
+    };
+    all.unwrap_or_default().iter().filter_map(of_one).collect()
 }
 
 enum Admission {

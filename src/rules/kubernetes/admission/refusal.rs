@@ -9,14 +9,13 @@ use super::expression::Expression;
 use super::matching::Request;
 use super::policy::{BINDING, POLICY, Policy};
 use super::removal::{self, Blocked};
-use super::webhook::{self, BACKEND, MUTATING, VALIDATING, Webhook};
+use super::webhook::{self, MUTATING, VALIDATING, Webhook};
 use crate::controller::{State, backend};
 use crate::diagnosis::{Cause, Hold, Origin, ReportedError, Rule};
 use crate::messages::Errors;
 use crate::model::{Gap, Obj, Object, ObjectId};
 use crate::read::Reader;
 
-const UNINSTALLED: &str = "if its project was uninstalled";
 const WEBHOOKS: &str =
     "https://kubernetes.io/docs/reference/access-authn-authz/extensible-admission-controllers/";
 
@@ -38,7 +37,7 @@ pub static DENIED: Rule = Rule {
     explanation: "A webhook or a ValidatingAdmissionPolicy denies the update or delete, or a mutating \
         webhook puts the finalizer back. A dry run is made as you, so the answer says where the controller \
         is not shown to be refused too, and then gives the controller's own state as well.",
-    fixes: &["Meet its demand, or have its owner exempt the object."],
+    fixes: &["Do what its message asks, or have its owner exempt the object."],
     remedies: &[],
     reference: WEBHOOKS,
 };
@@ -249,11 +248,12 @@ pub fn of_outage(
             continue;
         }
         if let Some(service) = webhook.service(read) {
-            let backend = backend::of(read, BACKEND, &service);
+            let backend = backend::of(read, &service);
             cause = cause
                 .facts(&backend.evidence)
                 .controller_exists(backend.exists())
                 .outlook(backend.outlook())
+                .part_of(webhook.as_part(read, configuration, &backend))
                 .advise(backend.fix());
             if matches!(backend.state, State::Crashing) {
                 continue;
@@ -263,12 +263,10 @@ pub fn of_outage(
             let patch =
                 serde_json::json!({"webhooks": [{"name": name, "$patch": "delete"}]}).to_string();
             let advice = "If its project was uninstalled, remove that webhook. That lifts its checks for the whole cluster.";
-            cause
-                .fix_with(advice, configuration.kubectl_with("patch", &["-p", &patch]))
-                .only_if(UNINSTALLED)
+            cause.fix_with(advice, configuration.kubectl_with("patch", &["-p", &patch]))
         } else {
             let advice = "If its project was uninstalled, delete the configuration. That lifts its checks for the whole cluster.";
-            cause.fix_with(advice, configuration.kubectl("delete")).only_if(UNINSTALLED)
+            cause.fix_with(advice, configuration.kubectl("delete"))
         };
     }
     if found.is_empty() { cause.documented_fix() } else { cause }
@@ -279,7 +277,7 @@ fn configured_in(cause: Cause, name: &str, found: &[(ObjectId, Webhook)]) -> Cau
     cause
         .facts(configurations.clone().map(|configuration| format!("It belongs to {configuration}")))
         .with_related(configurations.cloned())
-        .waiting_for("admission")
+        .waiting_for("a webhook")
         .origin(Origin::Webhook(name.to_owned()))
 }
 
@@ -323,33 +321,37 @@ pub fn of_mutation(read: &Reader, object: &Object, message: &str) -> Option<Caus
     );
     let cause = configured_in(Cause::variant(&DENIED, "mutates", summary), names.first()?, &found);
     Some(found.iter().fold(cause, |cause, (configuration, _)| {
-        cause
-            .fix_with(
-                "If it is meant only for new objects, take UPDATE out of the webhook's operations.",
-                configuration.kubectl("edit"),
-            )
-            .only_if("if it is meant only for new objects")
+        cause.fix_with(
+            "If it is meant only for new objects, take UPDATE out of the webhook's operations.",
+            configuration.kubectl("edit"),
+        )
     }))
+}
+
+fn may_be_removed(cause: &Cause) -> bool {
+    !cause.offers.is_empty() || cause.vouchable_backend().is_some()
+}
+
+/// Returns the dead webhooks that these requests will meet, going by their configuration.
+pub fn ahead_of(read: &Reader, blocked: Blocked) -> Vec<Cause> {
+    let all = webhook::all(read, &[&MUTATING, &VALIDATING], |it| blocked.by(read, it));
+    let of_one = |found: &(ObjectId, Webhook)| {
+        let alone = std::slice::from_ref(found);
+        let outage = of_outage(read, &found.1.name, blocked.requests(), alone);
+        removal::offer(read, outage, alone, blocked).upcoming_if(true)
+    };
+    all.unwrap_or_default().iter().map(of_one).filter(may_be_removed).collect()
 }
 
 /// The API server names only the first webhook that fails. These would be next.
 pub fn next_in_line(read: &Reader, named: &[Cause], blocked: Blocked) -> Vec<Cause> {
-    if named.iter().all(|cause| cause.offers.is_empty()) {
+    if !named.iter().any(may_be_removed) {
         return Vec::new();
     }
-    let others = webhook::all(read, &[&MUTATING, &VALIDATING], |it| blocked.by(read, it))
-        .unwrap_or_default();
-    let causes = others.iter().map(|found| {
-        let alone = std::slice::from_ref(found);
-        removal::offer(
-            read,
-            of_outage(read, &found.1.name, blocked.requests(), alone),
-            alone,
-            blocked,
-        )
-    });
-    let step = |cause: &Cause| Some(cause.offers.first()?.steps.first()?.id());
-    let is_new =
-        |cause: &Cause| step(cause).is_some() && named.iter().all(|it| step(it) != step(cause));
-    causes.filter(is_new).map(|cause| cause.upcoming_if(true)).collect()
+    let is_the_same = |one: &Cause, other: &Cause| {
+        one.origin == other.origin && other.related.iter().all(|id| one.related.first() == Some(id))
+    };
+    let mut next = ahead_of(read, blocked);
+    next.retain(|cause| !named.iter().any(|it| is_the_same(it, cause)));
+    next
 }

@@ -1,7 +1,7 @@
 //! Removes a webhook that has outlived its backend, and no other entry of its configuration.
 
-use super::webhook::{BACKEND, Webhook};
-use crate::controller::{Gone, backend};
+use super::webhook::Webhook;
+use crate::controller::{Controller, Gone, backend, rights};
 use crate::diagnosis::{Cause, Cost, Leftover, Remedy, Step};
 use crate::model::{Obj, ObjectId};
 use crate::read::Reader;
@@ -45,14 +45,48 @@ pub fn offer(
         .filter(|(id, it)| !it.is_down_on_purpose(id) && blocked.by(read, it))
         // A refused delete is the namespace controller's own word, but a refused update is only the user's.
         .filter(|(_, webhook)| blocked.is_delete || !webhook.depends_on_who_asks());
-    let mut dead = removable.filter_map(|(id, webhook)| {
-        let backend = backend::of(read, BACKEND, &webhook.service(read)?);
-        Some((read.get(id).ok()??, webhook, backend)).filter(|(.., backend)| backend.is_gone())
+    let with_backends = removable.filter_map(|(id, webhook)| {
+        Some((id, webhook, backend_of(read, &webhook.service(read)?, blocked.objects)?))
     });
-    let Some((configuration, webhook, backend)) = dead.next() else { return cause };
+    match with_backends.min_by_key(|(.., backend)| !backend.is_gone()) {
+        Some((id, webhook, backend)) => offer_for(read, cause, id, webhook, &backend),
+        None => cause,
+    }
+}
+
+/// Returns the backend if it is gone, or if a person may vouch that it is. One whose workload is there
+/// may enforce someone's policy, so that holds only for the operator of the objects that it blocks.
+pub fn backend_of(read: &Reader, service: &ObjectId, blocked: &[Obj]) -> Option<Controller> {
+    let seen = backend::of(read, service);
+    let is_its_operator = |object: &Obj| {
+        let rights = seen.workload.as_ref().map(|it| rights::to_update(read, it, object));
+        rights.into_iter().flatten().flatten().any(|right| right.names_the_group)
+    };
+    let mut custom = blocked.iter().filter(|object| !object.id.kind.is_built_in());
+    if seen.exists() && !(seen.is_down() && custom.any(is_its_operator)) {
+        return None;
+    }
+    let backend = backend::assuming(read, service, &read.assumed_gone());
+    (backend.is_gone() || backend.as_reported().vouchable_as.is_some()).then_some(backend)
+}
+
+pub fn offer_for(
+    read: &Reader,
+    cause: Cause,
+    id: &ObjectId,
+    webhook: &Webhook,
+    backend: &Controller,
+) -> Cause {
+    let Ok(Some(configuration)) = read.get(id) else { return cause };
+    let is_proved = backend.is_proved_gone() && !backend.is_assumed_gone();
+    let cause = if is_proved { cause } else { cause.run_by(backend.as_reported()) };
+    let cause = cause.without_advice().advise(backend.fix());
+    if !backend.is_gone() {
+        return cause.warn_before_delete();
+    }
     let note = "Its checks no longer apply. The receipt keeps what is needed to put it back.";
-    let left = Leftover::new("webhook", format!("{} of {}", webhook.name, configuration.id), note);
+    let left = Leftover::new("webhook", format!("{} of {id}", webhook.name), note);
     let step = Step::remove_webhook(&configuration, &webhook.name).leaving([left]);
     let summary = "Removes that one webhook, for the whole cluster.";
-    cause.without_advice().advise(backend.fix()).offer(&REMOVE, backend.gone(), summary, vec![step])
+    cause.offer(&REMOVE, backend.gone(), summary, vec![step])
 }

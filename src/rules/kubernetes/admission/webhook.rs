@@ -5,14 +5,14 @@ use serde::Deserialize;
 
 use super::expression::Expression;
 use super::matching::{Request, ResourceRule};
+use crate::controller::Controller;
+use crate::diagnosis::{Part, Thing};
 pub use crate::model::kinds::{MUTATING, VALIDATING};
 use crate::model::{Kind, Object, ObjectId};
 use crate::read::{Read, Reader};
-use crate::rules::kubernetes::ServiceReference;
+use crate::rules::kubernetes::{ServiceReference, caller};
 
 pub const GROUP: &str = "admissionregistration.k8s.io";
-
-pub const BACKEND: &str = "the webhook's backend";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -46,6 +46,22 @@ impl Webhook {
         let service = self.client_config.service.as_ref().map(ServiceReference::id);
         configuration.name == "hosted-cluster-resource-cleanup"
             || service.is_some_and(|it| it.name == "xxx-invalid-service-xxx")
+    }
+
+    /// Returns it as a part of its backend's project, if that backend does not work.
+    pub fn as_part(
+        &self,
+        read: &Reader,
+        configuration: &ObjectId,
+        backend: &Controller,
+    ) -> Option<Part> {
+        let mut part = backend.part(Thing::Webhook(self.name.clone(), configuration.clone()))?;
+        let groups = self.rules.iter().flat_map(|rule| &rule.api_groups);
+        if groups.clone().all(|group| group != "*" && !Kind::new(group, "").is_built_in()) {
+            part.signs.guards.extend(groups.cloned());
+        }
+        part.signs.names.push(self.name.clone());
+        Some(caller::with_signs_of(part, &*read.get(configuration).ok()??))
     }
 
     pub fn fails_closed(&self) -> bool {

@@ -23,7 +23,7 @@ static MISSING: Rule = Rule {
     explanation: "Azure says that the hosted cluster's VNet, subnet or network security group, or its \
         resource group, does not exist. That can make cleanup fail, but holds nothing by itself. Needs \
         Azure credentials.",
-    fixes: &["Restore it, if a controller's error names it."],
+    fixes: &["If a controller's error names that resource, restore it."],
     remedies: &[],
     reference: "https://github.com/openshift/hypershift/pull/7394",
 };

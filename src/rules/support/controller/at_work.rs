@@ -343,9 +343,8 @@ pub fn paused(title: &str, setting: &str, is_certain: bool) -> Cause {
 }
 
 fn probably_paused(object: &Object, title: &str, errors: &Errors) -> Option<Cause> {
-    const CONDITION: &str = "if it is really meant to go";
     const CAUTION: &str =
-        "If it is really meant to go, lift that; the controller then does its cleanup.";
+        "If it is really meant to go, remove that setting; the controller then does its cleanup.";
     // Most controllers let a suspended object go, so that counts only where nothing else is said.
     let may_be_suspended = errors.best().is_none_or(|it| it.topic() == Some(Topic::Paused));
     let is_pause = |key: &str, value: &str| {
@@ -357,11 +356,7 @@ fn probably_paused(object: &Object, title: &str, errors: &Errors) -> Option<Caus
     {
         object.annotation(key);
         let lift = object.id.kubectl_with("annotate", &[&format!("{key}-")]);
-        return Some(
-            paused(title, &format!("Annotation {key}"), false)
-                .fix_with(CAUTION, lift)
-                .only_if(CONDITION),
-        );
+        return Some(paused(title, &format!("Annotation {key}"), false).fix_with(CAUTION, lift));
     }
     let as_text = |value: &serde_json::Value| {
         value.as_str().map(str::to_owned).or(value.as_bool().map(|it| it.to_string()))
@@ -375,7 +370,6 @@ fn probably_paused(object: &Object, title: &str, errors: &Errors) -> Option<Caus
     object.field(&crate::model::pointer(["spec", key]));
     Some(
         paused(title, &format!("spec.{key}: {value}"), false)
-            .fix_with(CAUTION, object.id.kubectl("edit"))
-            .only_if(CONDITION),
+            .fix_with(CAUTION, object.id.kubectl("edit")),
     )
 }

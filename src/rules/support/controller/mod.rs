@@ -8,7 +8,7 @@ pub use at_work::{
 };
 
 use crate::controller::{Controller, Gone};
-use crate::diagnosis::{Cause, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Step};
+use crate::diagnosis::{Cause, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Step, Thing};
 use crate::evidence;
 use crate::messages::{self, Errors};
 use crate::model::Obj;
@@ -106,13 +106,13 @@ impl OwnedFinalizer<'_> {
             |child: &&Obj| !child.is_deleting() && !cx.read.is_terminating(child.namespace());
         match cx.awaited().find(stays) {
             Some(child) => cause.stalled_if(false).fact(format!(
-                "No remedy: only that controller would delete the {} that a {} waits for",
+                "There is no remedy, because only that controller would delete the {} that a {} waits for",
                 child.id.kind, cx.object.id.kind
             )),
             None => cause.offer(
                 &REMOVE,
                 self.controller.gone(),
-                "Removes its finalizers, so its cleanup is not done.",
+                "Removes its finalizer, so its cleanup is not done.",
                 vec![Step::release(cx.object, self.hold).leaving(self.leftovers)],
             ),
         }
@@ -129,8 +129,11 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Cause {
     } else {
         at_work::cause(cx, hold, controller)
     };
+    let thing = Thing::Finalizer(hold.key().to_owned(), cx.object.id.kind.clone());
+    let is_its_absence = [GONE.id, DOWN.id, NOT_FOUND.id].contains(&cause.rule.id);
     with_controller(cause, controller)
         .held_by(hold.clone())
+        .part_of(controller.part(thing).filter(|_| is_its_absence))
         .detail(evidence::field_manager(cx.object, hold))
 }
 
@@ -159,7 +162,10 @@ fn stopped(cx: &RuleContext, controller: &Controller) -> Cause {
 fn goes_first(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Option<Cause> {
     let workload = controller.workload.as_ref()?;
     (controller.is_running() && cx.would_take(workload)).then(|| {
-        let summary = format!("{}, but would go first", controller.sentence());
+        let summary = format!(
+            "{}, but would be deleted before the objects that it must release",
+            controller.sentence()
+        );
         let cause = Cause::variant(&GOES_FIRST, &controller.title, summary).fact(
             match cx.would_delete(&workload.namespace) {
                 true => format!("{workload} is in the namespace"),

@@ -30,7 +30,7 @@ pub fn suggest(object: &Object, cause: Cause) -> Cause {
     };
     object.field(&pointer(["spec", key]));
     let advice = format!(
-        "If what it stands for may stay, change spec.{key}: {value}, which probably asks for this cleanup."
+        "Its spec.{key} is {value}, which probably asks for this cleanup. If the cleanup may be skipped, change that."
     );
-    cause.fix_with(advice, object.id.kubectl("edit")).only_if("if what it stands for may stay")
+    cause.fix_with(advice, object.id.kubectl("edit"))
 }

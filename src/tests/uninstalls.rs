@@ -1,0 +1,154 @@
+//! What an uninstall leaves: told as one cause, found before it holds anything, and cleared by `--left-by`.
+
+use super::harness::{Harness, block_on, full_consent};
+use super::one_question::answering;
+use super::runs::*;
+use crate::abandon::{Consent, Ending, Plan, Receipt};
+use crate::diagnosis::{Diagnosis, History, LeftBy, Query, Scan};
+use crate::report::plan::Leftovers;
+use crate::report::why::Why;
+use crate::report::{Commands, Page, plan};
+use crate::source::Source;
+
+const FIXTURE: &str = "any/uninstalled.yaml";
+const WITH_WEBHOOKS: &str = "it has left webhooks too";
+const STRANGER: &str = "
+ValidatingWebhookConfiguration guard:
+  fields:
+    webhooks:
+      - name: guard.example.com
+        clientConfig: {service: {namespace: policy, name: guard}}
+        rules: [{apiGroups: [''], apiVersions: ['*'], resources: [pods], operations: [CREATE]}]
+";
+
+async fn why(harness: &Harness) -> Diagnosis {
+    harness.why(&harness.snapshot(Source::Live(&harness.connect().await))).await
+}
+
+async fn scan(harness: &mut Harness) -> Diagnosis {
+    let everything = Scan { types: Vec::new(), namespace: Some(String::new()), selector: None };
+    harness.query = Query::Scan(everything);
+    why(harness).await
+}
+
+fn projects(diagnosis: &Diagnosis) -> Vec<(String, usize)> {
+    diagnosis.projects().iter().map(|it| (it.name.clone(), it.things().len())).collect()
+}
+
+async fn at_a_terminal(harness: &Harness, write: impl Fn(&mut Page, &Commands)) -> String {
+    let (live, mut page) = (harness.connect().await, Page::new(Some(80)));
+    write(&mut page, &Commands { can_be_asked: true, ..Commands::new(&live.types) });
+    anstream::adapter::strip_str(&page.finish()).to_string()
+}
+
+async fn printed(harness: &Harness, diagnosis: &Diagnosis) -> String {
+    at_a_terminal(harness, |page, commands| Why { diagnosis, commands, wide: false }.write(page))
+        .await
+}
+
+#[test]
+fn the_guides_show_what_is_printed() {
+    block_on(async {
+        let (first, mut harness) = (stored(FIXTURE, ""), stored(FIXTURE, WITH_WEBHOOKS));
+        let diagnosis = why(&harness).await;
+        let receipt = Receipt::new("", None, diagnosis.targets[0].object().unwrap(), &[]);
+        let planned =
+            Plan::new(&diagnosis, &Consent::at_a_terminal(), &receipt, &History::default());
+        let write = |page: &mut Page, commands: &Commands| {
+            plan::write(page, &planned, commands, Leftovers::Some)
+        };
+        let guide = include_str!("../../docs/on-call.md");
+        let mut shown = vec![
+            (include_str!("../../README.md"), printed(&first, &why(&first).await).await),
+            (guide, printed(&harness, &diagnosis).await),
+            (guide, at_a_terminal(&harness, write).await),
+        ];
+        answering(&mut harness, true).await;
+        let rest = scan(&mut harness).await;
+        let write = |page: &mut Page, commands: &Commands| {
+            crate::report::project::write_the_rest(page, &rest.projects()[0], commands)
+        };
+        shown.push((guide, at_a_terminal(&harness, write).await));
+        shown.retain(|(page, text)| !page.replace('\r', "").contains(text));
+        let missing = Vec::from_iter(shown.into_iter().map(|(_, text)| text));
+        assert!(missing.is_empty(), "it prints:\n{}", missing.join("\n----\n"));
+    });
+}
+
+#[test]
+fn the_symptoms_of_one_project_are_one_cause_and_those_of_two_are_not() {
+    for (variant, symptoms, causes) in
+        [(WITH_WEBHOOKS, 3, 1), ("the API is another project's", 2, 2)]
+    {
+        let found = block_on(async { why(&stored(FIXTURE, variant)).await });
+        assert_eq!((found.current_causes().len(), found.root_causes().len()), (symptoms, causes));
+    }
+}
+
+#[test]
+fn one_answer_frees_a_namespace_from_all_that_was_left_in_its_way() {
+    block_on(async {
+        let (asked, run) = answering(&mut stored(FIXTURE, WITH_WEBHOOKS), true).await;
+        assert_eq!((asked, run.ending, written(&run).len()), (1, Ending::Gone, 3));
+    });
+}
+
+#[test]
+fn a_scan_finds_what_holds_nothing_yet_and_keeps_its_verdict() {
+    block_on(async {
+        let mut harness = stored(FIXTURE, WITH_WEBHOOKS);
+        change(&mut harness.server(), "{Namespace shop: null, ScaledObject shop/web: null}");
+        change(&mut harness.server(), STRANGER);
+        let found = scan(&mut harness).await;
+        assert_eq!(projects(&found), [("keda".to_owned(), 4), ("guard".to_owned(), 1)]);
+        let unsearched = harness.look(&harness.connect().await).await.unwrap();
+        assert_eq!(found.verdict(), unsearched.verdict());
+        assert!(printed(&harness, &found).await.contains("abandon --left-by keda -A\n"));
+    });
+}
+
+#[test]
+fn a_scan_finds_nothing_of_a_project_that_is_installed() {
+    for state in ["running", "crashing", "scaled-to-zero"] {
+        block_on(async {
+            let mut harness = inline("{uses: [keda-installed], ask: Namespace shop}");
+            change(
+                &mut harness.server(),
+                &format!("Deployment keda/keda-operator: {{state: {state}}}"),
+            );
+            let found = scan(&mut harness).await;
+            assert!(
+                !found.has_found_leftovers() && LeftBy::find("keda", &found).is_err(),
+                "{state}"
+            );
+        });
+    }
+}
+
+#[test]
+fn left_by_clears_one_project_after_its_wait_and_deletes_no_custom_resource() {
+    block_on(async {
+        let mut harness = stored(FIXTURE, WITH_WEBHOOKS);
+        change(&mut harness.server(), STRANGER);
+        change(
+            &mut harness.server(),
+            "Widget lab/red: {deleting: 1h, finalizers: [example.com/cleanup]}",
+        );
+        let left = LeftBy::find("KEDA", &scan(&mut harness).await).unwrap();
+        let consent = |mut consent: Consent| {
+            consent.only = Some(left.things.clone());
+            consent
+        };
+        harness.query = consent(full_consent()).query_for(&left.objects);
+        let unattended = harness.abandon(consent(full_consent()), &[], BRIEFLY).await;
+        assert_eq!(written(&unattended), ["/v1beta1.external.metrics.k8s.io"]);
+
+        harness.prompt = Box::new(|_, _| true);
+        std::fs::remove_file(harness.receipt_path()).unwrap();
+        let run = harness.abandon(consent(Consent::at_a_terminal()), &[], BRIEFLY).await;
+        assert_eq!(written(&run), ["/keda-admission", "shop/web", "/keda-admission"]);
+        assert_eq!(run.ending, Ending::Gone);
+        let rest = projects(&scan(&mut harness).await);
+        assert!(rest.len() == 3 && rest.contains(&("keda".to_owned(), 1)), "{rest:?}");
+    });
+}
