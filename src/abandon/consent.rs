@@ -146,6 +146,9 @@ impl Consent {
     pub(super) fn named_on(&self, node: &Node) -> Vec<Hold> {
         let mut holds = node.holds.clone();
         holds.retain(|hold| self.named.contains(&(node.object.meta.uid.clone(), hold.clone())));
+        holds.retain(|hold| {
+            self.only.as_ref().is_none_or(|it| hold.is_among(it, &node.object.id.kind))
+        });
         holds
     }
 

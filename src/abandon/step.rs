@@ -63,7 +63,7 @@ impl Doubt {
     pub(super) fn about(node: &Node, cause: Option<&Cause>) -> Self {
         let error = cause.and_then(|cause| cause.error.as_ref());
         let error =
-            error.map(|it| format!("Its controller reports: {}", text::abridge(&it.message, 240)));
+            error.map(|it| format!("The last error is: {}", text::abridge(&it.message, 240)));
         let facts = error.into_iter().chain(cause.iter().flat_map(|it| it.evidence.clone()));
         Self { since: node.object.deleting_since(), facts: facts.take(3).collect() }
     }

@@ -13,7 +13,7 @@ use super::receipt_file::ReceiptFile;
 use super::removal_lock::RemovalLock;
 use super::step::Planned;
 use super::write::{self, Attempt};
-use crate::diagnosis::{Action, Cost, Diagnosis, StepId};
+use crate::diagnosis::{Action, Diagnosis, StepId};
 use crate::source::Live;
 
 /// The evidence is read again after this many, so no more can land once a controller is back.
@@ -29,8 +29,8 @@ pub struct Waves {
     tried: HashMap<StepId, Tried>,
     /// Namespaces, by UID, that were terminating at the last fix and have not been nudged since.
     to_nudge: HashSet<String>,
-    /// The API server goes on calling a removed webhook for a moment.
-    has_removed_a_webhook: bool,
+    /// The API server goes on calling a removed webhook for a while. Each name is quoted, as in its errors.
+    removed_webhooks: Vec<String>,
     user: Option<String>,
 }
 
@@ -142,9 +142,21 @@ impl Waves {
             if planned.is_nudge() {
                 self.to_nudge.remove(&planned.step.object.meta.uid);
             } else {
-                self.count(planned.step.id(), entry.reason);
+                let names = |webhook: &String| {
+                    entry.message.as_ref().is_some_and(|it| it.contains(webhook))
+                };
+                let is_stale = entry.reason == Some(Reason::Refused)
+                    && self.removed_webhooks.iter().any(names);
+                self.count(
+                    planned.step.id(),
+                    if is_stale { Some(Reason::Transient) } else { entry.reason },
+                );
                 fixed.extend(planned.targets.iter().filter(|_| entry.took_effect()));
-                self.has_removed_a_webhook |= planned.cost == Cost::Webhook && entry.took_effect();
+                if let (Action::RemoveWebhook(name), true) =
+                    (&planned.step.action, entry.took_effect())
+                {
+                    self.removed_webhooks.push(format!("{name:?}"));
+                }
             }
         }
         let is_fixed = |planned: &Planned| planned.targets.iter().any(|it| fixed.contains(it));
@@ -157,9 +169,6 @@ impl Waves {
         let backoff = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(times - 1)).min(MAX_BACKOFF);
         let pause = match reason {
             Some(Reason::Transient) => Some(backoff),
-            Some(Reason::Refused) if times < MAX_TRIES && self.has_removed_a_webhook => {
-                Some(backoff)
-            }
             Some(Reason::Changed | Reason::AlreadyGone | Reason::Interrupted)
                 if times < MAX_TRIES =>
             {

@@ -32,6 +32,16 @@ pub fn assuming(read: &Reader, service: &ObjectId, vouched: &[WorkloadName]) -> 
     })
 }
 
+/// Nothing in the cluster shows a server at a URL, so only a person can say that it is gone. It goes by `name`.
+pub fn at_a_url(name: &ObjectId, vouched: &[WorkloadName]) -> Controller {
+    let evidence = vec!["It is called by URL, so its server cannot be looked at".to_owned()];
+    let seen = Rc::new(Observation::of_nothing(name, evidence, None));
+    let mut findings = Findings::of_one("the server at its URL", seen);
+    (findings.name, findings.unseen) = (Some(WorkloadName::of(name)), Unseen::Missing);
+    findings.doubts.push(Doubt::MayRunOutside);
+    judge(findings, vouched)
+}
+
 /// Returns the thing as a part of the project of a Service that is known to be missing, where no more is known.
 pub fn part_without(service: &ObjectId, thing: Thing) -> Part {
     Part { thing, fate: Fate::Doubted, signs: project::of_backend(service) }

@@ -127,6 +127,8 @@ pub struct Cause {
     pub force_warning: Option<String>,
     /// This warning is only for removing the hold by name, which skips the rest of a remedy.
     pub name_warning: Option<String>,
+    /// Something is seen to be wrong, although no error is current. So it is not merely slow.
+    pub is_suspect: bool,
     /// It says what will make the object again, once that has gone.
     pub recreates: bool,
     /// Its controller was seen, working or not. If that goes, its absence counts from here.
@@ -175,6 +177,7 @@ impl Cause {
             refusals: Vec::new(),
             force_warning: None,
             name_warning: None,
+            is_suspect: false,
             recreates: false,
             controller_exists: false,
             yields_to_admission: false,
@@ -257,6 +260,10 @@ impl Cause {
 
     pub fn controller_exists(self, controller_exists: bool) -> Self {
         Self { controller_exists, ..self }
+    }
+
+    pub fn suspect(self) -> Self {
+        Self { is_suspect: true, ..self }
     }
 
     pub fn stalled(self) -> Self {

@@ -7,8 +7,8 @@ use indexmap::{IndexMap, IndexSet};
 use super::safety::{self, Clock, Decision};
 
 use super::{
-    Advice, Cause, Diagnosis, Further, Grant, Graph, Hold, Node, Offer, Outlook, Part, Project,
-    ReportedError,
+    Advice, Cause, Cost, Diagnosis, Further, Grant, Graph, Hold, Node, Offer, Outlook, Part,
+    Project, ReportedError, Thing,
 };
 use crate::model::ObjectId;
 
@@ -210,6 +210,18 @@ impl<'a> CauseGroup<'a> {
             Some(alike) => alike.push(remedy),
             None => self.remedies.push(vec![remedy]),
         }
+    }
+
+    /// Returns what a script must grant to `--left-by`, for the project that this cause is about.
+    pub fn grant_for(&self, project: &Project) -> Grant {
+        let mut all = self.grant.clone();
+        self.last_resorts.values().chain([&self.later_resort]).for_each(|grant| all.add(grant));
+        all.costs.extend(project.things().into_iter().filter_map(|thing| match thing {
+            Thing::Webhook(..) => Some(Cost::Webhook),
+            Thing::ApiService(_) => Some(Cost::Disrupt),
+            Thing::Finalizer(..) | Thing::Conversion(_) => None,
+        }));
+        Grant { rules: BTreeSet::new(), ..all }
     }
 
     /// Some of it can be dealt with only on a person's word.

@@ -27,8 +27,9 @@ impl LeftBy {
         let gap = gaps.find(|gap| !projects.iter().any(|it| it.explains(gap))).cloned();
         let exact = projects.iter().find(|project| project.name == typed);
         let called = Vec::from_iter(projects.iter().filter(|project| project.is_called(typed)));
-        let names =
-            |all: &[&Project]| text::some_of(&Vec::from_iter(all.iter().map(|it| &it.name)), 8);
+        let names = |all: &[&Project]| {
+            text::some_of(&Vec::from_iter(all.iter().map(|it| &it.name)), usize::MAX)
+        };
         let project = match (exact, called.as_slice(), &gap) {
             (Some(project), ..) | (None, &[project], _) => project,
             (None, [], Some(gap)) => bail!(

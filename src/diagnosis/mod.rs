@@ -14,6 +14,7 @@ mod hold;
 mod left;
 mod left_by;
 mod loss;
+mod narrowing;
 mod order;
 mod origin;
 mod part;
@@ -214,9 +215,6 @@ async fn diagnose_one_cluster(
     }
     let roots: Vec<_> = targets.iter().filter_map(Target::root).cloned().collect();
     let (mut graph, mut gaps) = walk::walk(snapshot, &roots, rules).await;
-    if let Query::LeftBy(_, things) = question {
-        targets.iter_mut().for_each(|target| target.narrow_to(things, &mut graph));
-    }
     graph.mark_active(&roots);
     let clock = safety::Clock { now: snapshot.now, stuck_after };
     safety::withhold_unsafe(&mut graph, clock);
@@ -224,6 +222,10 @@ async fn diagnose_one_cluster(
     dead_end::explain_all(&mut graph, rules);
     safety::offer_last_resorts(&mut graph, clock);
     vouching::mark(&mut graph, snapshot, &roots, rules, clock).await;
+    if let Query::LeftBy(_, things) = question {
+        graph.narrow_to(things);
+        targets.iter_mut().for_each(|target| target.end_if_cleared(&graph));
+    }
     if coverage.is_some() {
         targets
             .retain(|it| graph.index_of(&it.id).is_some_and(|index| !graph.nodes[index].has_gone));

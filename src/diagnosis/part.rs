@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Hold;
 use crate::model::{Kind, ObjectId};
 use crate::text;
 
@@ -93,9 +94,19 @@ impl Part {
 impl Signs {
     /// Tells whether this controller may have run where the backend did, and shares a word or an API group with it.
     fn points_to(&self, backend: &Self) -> bool {
-        let is_in_a_name =
-            |word: &String| backend.names.iter().any(|name| text::has_word(name, word));
+        // An add-on's release often has its project's name in its own, so only the very name counts.
+        let is_in_a_name = |word: &String| match &backend.release {
+            Some((_, release)) => release == word,
+            None => backend.names.iter().any(|name| text::has_word(name, word)),
+        };
         (self.home.is_none() || self.home == backend.home)
             && (self.words.iter().any(is_in_a_name) || !self.defines.is_disjoint(&backend.guards))
+    }
+}
+
+impl Hold {
+    /// Tells whether it is one of these things, on an object of this kind.
+    pub fn is_among(&self, things: &BTreeSet<Thing>, kind: &Kind) -> bool {
+        matches!(self, Self::Finalizer(name) if things.contains(&Thing::Finalizer(name.clone(), kind.clone())))
     }
 }

@@ -87,7 +87,7 @@ impl Premise {
             (None, Some(bound)) if self.kind == PremiseKind::Absence => {
                 format!("{} for {} at most", self.claim, age(bound))
             }
-            (None, _) => format!("{} for an unknown time", self.claim),
+            (None, _) => format!("{}, and nothing shows for how long", self.claim),
         }
     }
 }

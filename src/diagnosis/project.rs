@@ -63,15 +63,16 @@ impl Diagnosis {
 
 fn gather(sightings: Vec<Sighting>) -> Vec<Project> {
     let parts = Vec::from_iter(sightings.iter().map(|sighting| sighting.part));
-    let mut projects = Vec::<Project>::new();
-    for group in partition(&parts) {
-        let (name, home) = name_of(group.iter().map(|place| parts[*place]));
-        let is_taken = projects.iter().any(|other| other.name == name && other.is_uninstalled());
-        let name = home.filter(|_| is_taken).map_or(name.to_owned(), |it| format!("{name}.{it}"));
-        let sightings = group.into_iter().map(|place| sightings[place].clone()).collect();
-        projects.push(Project { name, sightings });
-    }
-    projects
+    let groups = partition(&parts);
+    let names =
+        Vec::from_iter(groups.iter().map(|group| name_of(group.iter().map(|place| parts[*place]))));
+    // Namesakes each get their namespace, so that no name passes to another project once the first is cleared.
+    let is_shared = |name: &str| names.iter().filter(|(other, _)| *other == name).count() > 1;
+    let new = |(group, &(name, home)): (&Vec<usize>, &(&str, Option<&str>))| Project {
+        name: home.filter(|_| is_shared(name)).map_or(name.to_owned(), |it| format!("{name}.{it}")),
+        sightings: group.iter().map(|place| sightings[*place].clone()).collect(),
+    };
+    groups.iter().zip(&names).map(new).collect()
 }
 
 /// Returns the name and the home of the part that knows its project best.
@@ -156,8 +157,11 @@ impl<'a> Project<'a> {
 
     /// Its name changes as its parts are cleared, so each part's own name counts too.
     pub fn is_called(&self, typed: &str) -> bool {
-        let own = self.parts().map(|part| &part.signs.name);
-        [&self.name].into_iter().chain(own).any(|name| name.eq_ignore_ascii_case(typed))
+        let names_of = |Part { signs, .. }: &Part| {
+            let in_full = signs.home.as_ref().map(|home| format!("{}.{home}", signs.name));
+            in_full.into_iter().chain([signs.name.clone()])
+        };
+        self.parts().flat_map(names_of).any(|name| name.eq_ignore_ascii_case(typed))
     }
 
     /// Returns each cluster that it is in, with the name by which a search of that cluster alone knows it.

@@ -1,10 +1,10 @@
 //! Finds the object that was asked about, and the deletion that it is part of.
 
-use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 
 use anyhow::{Result, bail};
 
-use super::{Evidence, Graph, Request, RuleSet, Thing};
+use super::{Evidence, Graph, Request, RuleSet};
 use crate::model::{Filter, Gap, GapReason, Kind, Obj, Object, ObjectId, ResourceType, kinds};
 use crate::read::{Read, Reader, Snapshot};
 use crate::source::Source;
@@ -58,15 +58,14 @@ impl Target {
         }
     }
 
-    /// A configuration may call other backends too. It counts as gone once it has none of these things.
-    pub(super) fn narrow_to(&mut self, things: &BTreeSet<Thing>, graph: &mut Graph) {
-        let node = graph.index_of(&self.id).map(|index| &mut graph.nodes[index]);
-        let Some(node) = node.filter(|node| node.is_at_fault) else { return };
-        node.causes.retain(|cause| cause.is_among(things));
-        if node.causes.is_empty() {
-            node.has_gone = !node.has_failed_read;
-            self.presence =
-                if node.has_gone { Presence::Absent(Vec::new()) } else { Presence::Unreadable };
+    /// Under `--left-by`, it counts as gone once nothing of the project is left in its chain.
+    pub(super) fn end_if_cleared(&mut self, graph: &Graph) {
+        match graph.index_of(&self.id).map(|index| &graph.nodes[index]) {
+            Some(node) if node.has_gone => self.presence = Presence::Absent(Vec::new()),
+            Some(node) if node.is_at_fault && node.causes.is_empty() => {
+                self.presence = Presence::Unreadable
+            }
+            _ => {}
         }
     }
 

@@ -71,7 +71,7 @@ fn waits_for_its_owner(read: &Reader, object: &Obj, cause: Cause) -> Option<Caus
         .fact_first("It is deleting in the foreground, so it stays until they have gone")
         .facts(silence)
         .without_advice();
-    Some(collector::in_the_background(cause, &owner))
+    Some(collector::in_the_background(cause, &owner).suspect())
 }
 
 fn outlived_its_node(read: &Reader, pod: &Obj, cause: Cause) -> Option<Cause> {

@@ -38,6 +38,7 @@ impl Repair {
             .fact(format!("{id} was written {} ago", brief(between(*time, now))))
             .fact(format!("The error was: {}", super::gist(&self.error.text)))
             .detail(self.error.line())
+            .suspect()
     }
 }
 

@@ -123,10 +123,15 @@ impl AbandonCommands<'_> {
         is_narrowed: bool,
         own: &[&CauseGroup],
     ) -> Vec<String> {
+        // A rule for webhooks or APIServices would reach those of every project.
+        let shares_a_rule = |other: &CauseGroup| {
+            own.iter().any(|it| it.first.hold.is_none() || it.project.is_some())
+                && !other.grant.rules.is_disjoint(&grant.rules)
+        };
         // Over a whole scan, a name must not reach the same hold under another cause.
         let shares_a_name = |other: &&CauseGroup| {
             !own.iter().any(|it| std::ptr::eq(*it, *other))
-                && !other.holds.is_disjoint(&grant.named)
+                && (!other.holds.is_disjoint(&grant.named) || shares_a_rule(other))
         };
         let coverage =
             self.diagnosis.coverage.as_ref().filter(|_| !self.causes.iter().any(shares_a_name));

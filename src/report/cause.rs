@@ -38,6 +38,10 @@ pub struct Block<'a> {
 pub fn title(cause: &CauseGroup) -> String {
     match &cause.project {
         Some(project) if cause.first.hold.is_none() => project::heading_for_backends(project),
+        // A summary does not name a controller that no rule knows.
+        Some(project) if let Some(rest) = cause.first.summary.strip_prefix("Its controller ") => {
+            format!("The controller of {} {rest}", project::title(project))
+        }
         _ => cause.first.summary.clone(),
     }
 }

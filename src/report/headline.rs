@@ -171,7 +171,7 @@ fn of_target(
 /// Where the chains stand, for a line of progress.
 pub fn status(diagnosis: &Diagnosis) -> String {
     let stop = |cause: &CauseGroup| format!("{} ({})", counted(cause.held()), cause.first.rule.id);
-    let mut stops: Vec<_> = diagnosis.current_causes().iter().map(stop).collect();
+    let mut stops: Vec<_> = diagnosis.root_causes().iter().map(stop).collect();
     for (target, verdict) in diagnosis.verdicts() {
         match verdict {
             Verdict::NotDeleting => stops.push(format!("{} is not deleting", target.id)),

@@ -92,13 +92,15 @@ pub fn keep<'a>(losses: impl IntoIterator<Item = &'a Loss>, commands: &Commands)
     patches.chain(saves).collect()
 }
 
+/// The cleanup that this cause holds up is what destroys it.
+pub fn is_done_by(loss: &Loss, cause: &CauseGroup) -> bool {
+    loss.done_by
+        .iter()
+        .any(|(id, hold)| cause.holds.contains(hold) && cause.held().any(|it| it == id))
+}
+
 /// Those that follow once this cause is out of the way. `abandon` skips the cleanup of what it releases.
 pub fn behind<'a>(losses: &'a [Loss], cause: &CauseGroup, is_abandoned: bool) -> Vec<&'a Loss> {
-    let is_skipped = |loss: &Loss| {
-        loss.done_by
-            .iter()
-            .any(|(id, hold)| cause.holds.contains(hold) && cause.held().any(|it| it == id))
-    };
     let is_below = |loss: &&Loss| loss.root.as_ref().is_some_and(|it| cause.roots.contains(it));
-    losses.iter().filter(is_below).filter(|it| !(is_abandoned && is_skipped(it))).collect()
+    losses.iter().filter(is_below).filter(|it| !(is_abandoned && is_done_by(it, cause))).collect()
 }

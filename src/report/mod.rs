@@ -39,6 +39,9 @@ fn force_advice(cause: &crate::diagnosis::CauseGroup) -> String {
         [only] => only,
         _ => match cause.first.offers.first().filter(|_| cause.holds.is_empty()) {
             Some(withheld) => &withheld.summary,
+            None if cause.holds.is_empty() => {
+                "What calls it is then removed, for the whole cluster."
+            }
             None => "Its cleanup is then not done.",
         },
     };

@@ -98,11 +98,9 @@ impl<'a> Next<'a> {
         }
         self.abandon(&mut list);
         for (project, number) in self.idle.iter().zip(self.causes.len() + 1..) {
-            list.offer(
-                Some(number),
-                project::invitation(project),
-                project::to_clear(project, commands),
-            );
+            for (sentence, commands) in project::ways_out(project, commands, &[]) {
+                list.offer(Some(number), sentence, commands);
+            }
         }
         if !self.slow.is_empty() && self.slow.iter().all(|is_slow| *is_slow) && list.0.is_empty() {
             list.add(None, "Nothing needs doing yet.", Vec::new());
@@ -135,9 +133,17 @@ impl<'a> Next<'a> {
         !losses::behind(&self.diagnosis.losses, cause, is_abandoned).is_empty()
     }
 
+    /// The cleanup that this very cause holds up is one that destroys data.
+    fn cleanup_loses_data(&self, cause: &CauseGroup) -> bool {
+        self.diagnosis.losses.iter().any(|loss| losses::is_done_by(loss, cause))
+    }
+
     fn advise(&self, list: &mut List, cause: &CauseGroup, number: usize) {
+        let see_more = commands_to_see_more(cause, self.commands).into_iter();
+        let see_more = see_more.map(|(command, purpose)| (format!("To {purpose}:"), command));
         if self.is_slow(number) {
-            return;
+            return see_more
+                .for_each(|(sentence, command)| list.offer(Some(number), sentence, vec![command]));
         }
         if self.diagnosis.is_an_overview() && cause.project.is_none() && number <= self.slow.len() {
             let above = cause.roots.iter().find(|root| cause.held().all(|it| it != **root));
@@ -148,18 +154,24 @@ impl<'a> Next<'a> {
         if let Some(project) = uninstalled.filter(|_| self.room < Room::Wide) {
             let title = project::title(project);
             let sentence = format!(
-                "If {title} should be there, install it again. The deletion then finishes by itself."
+                "If {title} should be there, install it again. The deletion then finishes by itself.{}",
+                if self.cleanup_loses_data(cause) { " This destroys the data." } else { "" }
             );
             return list.add(Some(number), sentence, Vec::new());
         }
         let mut by_sentence = IndexMap::<_, IndexSet<_>>::new();
-        for advice in &cause.advice {
+        let mut printed = BTreeSet::new();
+        let is_new = |advice: &&&Advice| {
+            advice.kubectl.is_none()
+                || printed.insert((advice.kubectl.clone(), advice.cluster.clone()))
+        };
+        for advice in cause.advice.iter().filter(is_new) {
             let commands = by_sentence.entry(self.sentence_of(advice, cause)).or_default();
             commands.extend(self.commands.advised(advice));
         }
-        for (command, purpose) in commands_to_see_more(cause, self.commands) {
-            by_sentence.entry(format!("To {purpose}:")).or_default().insert(command);
-        }
+        see_more.for_each(|(sentence, command)| {
+            _ = by_sentence.entry(sentence).or_default().insert(command)
+        });
         for (sentence, commands) in by_sentence {
             let (sentence, commands) = self.folded(sentence, Vec::from_iter(commands));
             list.add(Some(number), sentence, commands);
@@ -168,8 +180,14 @@ impl<'a> Next<'a> {
 
     fn sentence_of(&self, advice: &Advice, cause: &CauseGroup) -> String {
         let writes = advice.kubectl.is_some() && !advice.only_reads();
-        let destroyed = advice.destroys.or(self.loses_data(cause, false).then_some(DATA));
-        match destroyed.filter(|_| writes) {
+        let is_the_fix = advice.kubectl.is_none()
+            && cause.advice.first() == Some(&advice)
+            && cause.is_at_a_standstill;
+        let destroyed = match writes {
+            true => advice.destroys.or(self.loses_data(cause, false).then_some(DATA)),
+            false => (is_the_fix && self.cleanup_loses_data(cause)).then_some(DATA),
+        };
+        match destroyed {
             Some(what) => format!("{} This destroys {what}.", advice.summary),
             None => advice.summary.clone(),
         }
@@ -178,7 +196,8 @@ impl<'a> Next<'a> {
     /// Returns the causes that an `abandon` is to be printed for, with their numbers.
     fn answerable(&self) -> Vec<(&'a CauseGroup<'a>, usize)> {
         let has_a_way_out = |(cause, number): &(&CauseGroup, usize)| {
-            !self.is_slow(*number) && !(cause.remedies.is_empty() && cause.last_resorts.is_empty())
+            let has_none = cause.remedies.is_empty() && cause.last_resorts.is_empty();
+            !has_none && !self.is_slow(*number)
         };
         self.causes.iter().copied().zip(1..).filter(has_a_way_out).collect()
     }
@@ -191,7 +210,9 @@ impl<'a> Next<'a> {
         causes: &[&CauseGroup],
         commands: Vec<String>,
     ) {
-        let destroys = causes.iter().any(|cause| self.loses_data(cause, true));
+        let mut lost =
+            causes.iter().flat_map(|cause| losses::behind(&self.diagnosis.losses, cause, true));
+        let destroys = lost.any(|loss| !causes.iter().any(|cause| losses::is_done_by(loss, cause)));
         let sentence =
             format!("{lead}{}:", if destroys { " (this destroys the data)" } else { "" });
         let (sentence, commands) = self.folded(sentence, commands);
@@ -204,8 +225,10 @@ impl<'a> Next<'a> {
         let uninstalled = |cause: &'a CauseGroup| {
             cause.project.as_ref().filter(|it| is_searched && it.is_uninstalled())
         };
-        // At a terminal, `--left-by` asks for all that a script must say with flags.
-        causes.retain(|(cause, _)| !commands.can_be_asked || uninstalled(cause).is_none());
+        let timed = causes.clone();
+        // Only `--left-by` keeps to one project's webhooks and APIServices, over a whole cluster.
+        let is_enough = |project: &Project| commands.can_be_asked || !project.callers().is_empty();
+        causes.retain(|(cause, _)| !uninstalled(cause).is_some_and(is_enough));
         let all = Vec::from_iter(causes.iter().map(|(cause, _)| *cause));
         if commands.can_be_asked && !diagnosis.is_an_overview() && self.room < Room::Wide {
             let (asked, others) =
@@ -217,25 +240,34 @@ impl<'a> Next<'a> {
             self.remedies(list, &causes);
             self.last_resorts(list, &causes);
         }
-        for (cause, number) in causes {
-            let is_waived = cause.is_at_a_standstill && cause.is_asked_about();
-            let forecast = cause.remedy_forecast.as_ref().or(cause.force_forecast.as_ref());
-            let sentence = forecast.filter(|_| !(is_waived && commands.can_be_asked));
-            let sentence = sentence.and_then(|it| timing::sentence(it, diagnosis, is_waived));
-            sentence.into_iter().for_each(|it| list.add(Some(number), it, Vec::new()));
-        }
-        for (&cause, number) in
-            self.causes.iter().zip(1..).filter(|(_, number)| !self.is_slow(*number))
-        {
+        for (&cause, number) in self.causes.iter().zip(1..).filter(|(_, it)| !self.is_slow(*it)) {
             let Some(project) = uninstalled(cause) else { continue };
-            let lead = match commands.can_be_asked {
-                true => project::invitation(project),
-                false => {
-                    format!("To clear all that {} left in the cluster", project::title(project))
-                }
-            };
-            let clear = project::to_clear(project, commands);
-            self.offer(list, Some(number), lead.trim_end_matches(':'), &[cause], clear);
+            let grant =
+                (!commands.can_be_asked && is_enough(project)).then(|| cause.grant_for(project));
+            for (sentence, commands) in
+                project::ways_out(project, commands, &grant.unwrap_or_default().flags())
+            {
+                self.offer(list, Some(number), sentence.trim_end_matches(':'), &[cause], commands);
+            }
+        }
+        self.timing(list, &timed);
+    }
+
+    /// Tells of the longest wait that an answer stands in for, and of the longest that it does not.
+    fn timing(&self, list: &mut List, causes: &[(&CauseGroup, usize)]) {
+        for is_waived in [true, false].into_iter().filter(|it| !(*it && self.commands.can_be_asked))
+        {
+            let alike = causes
+                .iter()
+                .filter(|(it, _)| is_waived == (it.is_at_a_standstill && it.is_asked_about()));
+            let forecasts = alike.filter_map(|(cause, number)| {
+                Some((cause.remedy_forecast.as_ref().or(cause.force_forecast.as_ref())?, *number))
+            });
+            if let Some((forecast, number)) = forecasts.max_by_key(|(it, _)| it.readiness.wait())
+                && let Some(sentence) = timing::sentence(forecast, self.diagnosis, is_waived)
+            {
+                list.add(Some(number), sentence, Vec::new());
+            }
         }
     }
 
@@ -305,6 +337,6 @@ fn lead_for(causes: &[&CauseGroup]) -> &'static str {
     match causes {
         [only] if is_uninstalled(only) => "If it is gone for good",
         _ if causes.iter().all(|cause| cause.advice.is_empty()) => "To let the deletion finish",
-        _ => "If that cannot be done, abandon it",
+        _ => "If it cannot be fixed, abandon it",
     }
 }

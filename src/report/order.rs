@@ -103,9 +103,7 @@ fn purposes(turn: Turn, step: usize) -> (&'static str, &'static str) {
         Turn::Last => "Delete these last, once nothing uses them.",
     };
     let others = match turn {
-        Turn::Extensions => {
-            "These are NOT in the manifest, but would lose their server. Delete them too."
-        }
+        Turn::Extensions => "These would stay, and lose their server. Delete them too.",
         Turn::Stranded => "Delete these once more, in case their operator has put them back.",
         _ => {
             "These are NOT in the manifest, so go on only if they are meant to go. This destroys them."

@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 
 use super::page::DOUBT;
 use super::{Commands, Page, counted};
-use crate::diagnosis::{Project, Thing};
-use crate::model::ObjectId;
+use crate::diagnosis::{NO_CONVERSION, Part, Project, Sighting, Thing};
+use crate::model::{ObjectId, kinds};
 use crate::text;
 
 /// Returns its name as it reads in a sentence.
@@ -29,6 +29,14 @@ pub(super) fn story(project: &Project) -> String {
     let spelled = words.get(number - 1).map_or_else(|| number.to_string(), |it| (*it).to_owned());
     let things = format!("{spelled} thing{}", if number == 1 { "" } else { "s" });
     match (project.is_uninstalled(), project.is_certain()) {
+        // The rest of a project may run elsewhere, or under another name.
+        (true, _) if !project.parts().any(Part::is_finalizer) => {
+            let verb = if number == 1 { "calls" } else { "call" };
+            format!(
+                "{}, and {things} still {verb} it",
+                text::as_clause(&heading_for_backends(project))
+            )
+        }
         (true, true) => format!("{title} was uninstalled, and left {things} behind"),
         (true, false) => format!("{title} was probably uninstalled, and left {things} behind"),
         (false, _) => format!("{title} is not running, which breaks {things}"),
@@ -95,23 +103,38 @@ pub(super) fn things(project: &Project, most: usize) -> Vec<String> {
     held.chain(backends.into_iter().flatten()).collect()
 }
 
-/// Returns the command that clears it, for each cluster that it is in.
-pub(super) fn to_clear(project: &Project, commands: &Commands) -> Vec<String> {
-    let on_one = |(cluster, name): (&str, &str)| {
-        commands.on(cluster).abandon(&["--left-by", name, "-A"].map(str::to_owned), &[])
-    };
-    project.names_by_cluster().into_iter().map(on_one).collect()
-}
-
-/// Returns the sentence that goes above that command.
-pub(super) fn invitation(project: &Project) -> String {
+/// Returns the commands that clear it, below their sentences. `flags` are for `--left-by`.
+pub(super) fn ways_out(
+    project: &Project,
+    commands: &Commands,
+    flags: &[String],
+) -> Vec<(String, Vec<String>)> {
     let title = title(project);
-    let is_deleting =
-        |it: &crate::diagnosis::Sighting| it.objects.values().any(|it| it.is_deleting());
-    match project.callers().is_empty() && !project.sightings.iter().any(is_deleting) {
-        true => format!("If {title} is gone for good, run this after you delete those objects:"),
+    let is_deleting = |it: &Sighting| it.objects.values().any(|object| object.is_deleting());
+    let sentence = match project.callers().is_empty() && !project.sightings.iter().any(is_deleting)
+    {
+        true => format!(
+            "Those objects will hang when they are deleted. If {title} is gone for good, this frees them then:"
+        ),
         false => format!("If {title} is gone for good, clear what it left:"),
-    }
+    };
+    let on_one = |(cluster, name): (&str, &str)| {
+        commands.on(cluster).abandon(&["--left-by", name, "-A"].map(str::to_owned), flags)
+    };
+    let is_cleared = project.things().iter().any(|thing| !matches!(thing, Thing::Conversion(_)));
+    let left_by = is_cleared
+        .then(|| (sentence, project.names_by_cluster().into_iter().map(on_one).collect()));
+    let crds = project.sightings.iter().filter(|it| matches!(it.part.thing, Thing::Conversion(_)));
+    let crds = crds.flat_map(|it| it.objects.keys().copied()).filter(|id| id.kind == kinds::CRD);
+    let patches = commands.for_each(
+        "patch",
+        BTreeSet::from_iter(crds),
+        &["--type=merge", "-p", NO_CONVERSION],
+    );
+    let sentence = format!(
+        "If {title} is gone for good, turn its conversion off. No field is converted from then on:"
+    );
+    left_by.into_iter().chain((!patches.is_empty()).then_some((sentence, patches))).collect()
 }
 
 /// Tells what else a project has left, after an `abandon` has dealt with a part of it.
@@ -119,6 +142,8 @@ pub fn write_the_rest(page: &mut Page, project: &Project, commands: &Commands) {
     page.blank();
     page.styled(DOUBT, &format!("{} also left:", text::as_subject(title(project))));
     things(project, 6).iter().for_each(|line| page.item(line));
-    page.line(&invitation(project));
-    to_clear(project, commands).iter().for_each(|command| page.bare_command(command));
+    for (sentence, commands) in ways_out(project, commands, &[]) {
+        page.line(&sentence);
+        commands.iter().for_each(|command| page.bare_command(command));
+    }
 }

@@ -6,7 +6,7 @@ use super::cause::{self, Block, Room};
 use super::next::Next;
 use super::page::{BOLD, DOUBT};
 use super::{Commands, Page, counted, gaps, headline, losses, tree};
-use crate::diagnosis::{CauseGroup, Diagnosis, Verdict};
+use crate::diagnosis::{CauseGroup, Diagnosis, Node, Progress, Verdict};
 use crate::model::{Gap, ObjectId};
 use crate::text;
 
@@ -93,9 +93,17 @@ impl Why<'_> {
         let moving = self.diagnosis.targets_that_are(Verdict::Progressing);
         let moving = HashSet::<_>::from_iter(moving.filter_map(|it| Some(&it.root()?.id)));
         let is_slow = |cause: &CauseGroup| {
+            // Another cause may hold the same namespace, which says nothing about this one.
+            let is_young = |node: &&Node| {
+                self.diagnosis.saved_by.is_none()
+                    && self.diagnosis.age(node) < self.diagnosis.stuck_after
+            };
             !cause.is_at_a_standstill
+                && !cause.first.is_suspect
+                && cause.first.progress == Progress::Possible
                 && cause.errors.values().all(|error| error.is_wait)
-                && cause.roots.iter().all(|root| moving.contains(root))
+                && (cause.roots.iter().all(|root| moving.contains(root))
+                    || cause.nodes.iter().all(is_young))
         };
         current.iter().map(is_slow).collect()
     }
@@ -119,7 +127,7 @@ impl Why<'_> {
         });
         if !idle.is_empty() {
             page.blank();
-            page.styled(DOUBT, "What these uninstalls left will block later deletions:");
+            page.styled(DOUBT, "These leftovers hold nothing yet, but will block later deletions:");
         }
         for (project, number) in idle.iter().zip(current.len() + ahead.len() + 1..) {
             cause::write_project(page, project, number, room);

@@ -75,7 +75,7 @@ fn a_young_deletion_whose_controller_runs_is_left_alone() {
 }
 
 #[test]
-fn a_backend_beside_an_unrelated_workload_is_asked_about() {
+fn a_backend_beside_an_unrelated_workload_or_at_a_url_is_asked_about() {
     for (fixture, variant, object) in [
         (
             "kubernetes/api-unavailable.yaml",
@@ -83,6 +83,7 @@ fn a_backend_beside_an_unrelated_workload_is_asked_about() {
             "/v1beta1.metrics.k8s.io",
         ),
         ("kubernetes/webhook.yaml", "only its Service is gone", "/guard"),
+        ("kubernetes/webhook.yaml", "it calls a URL", "/guard"),
     ] {
         block_on(async {
             let (asked, run) = answering(&mut stored(fixture, variant), true).await;

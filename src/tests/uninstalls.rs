@@ -126,6 +126,79 @@ fn a_scan_finds_nothing_of_a_project_that_is_installed() {
 }
 
 #[test]
+fn left_by_neither_waits_for_nor_offers_to_touch_another_project_in_the_same_namespace() {
+    block_on(async {
+        let mut harness = stored(FIXTURE, "the API is another project's");
+        let left = LeftBy::find("prometheus-adapter", &scan(&mut harness).await).unwrap();
+        let mut consent = Consent::at_a_terminal();
+        consent.only = Some(left.things.clone());
+        harness.query = consent.query_for(&left.objects);
+        let text = printed(&harness, &why(&harness).await).await;
+        assert!(!text.to_lowercase().contains("keda"), "{text}");
+        harness.prompt = Box::new(|_, _| true);
+        let run = harness.abandon(consent, &["finalizer.keda.sh"], BRIEFLY).await;
+        assert_eq!(written(&run), ["/v1beta1.external.metrics.k8s.io"]);
+        assert_eq!(run.ending, Ending::Gone);
+    });
+}
+
+#[test]
+fn helm_releases_keep_their_own_names_and_leftovers() {
+    block_on(async {
+        let mut harness = inline("{uses: [keda]}");
+        for (name, release, home) in
+            [("a", "operator", "alpha"), ("b", "operator", "beta"), ("c", "keda-addon", "keda")]
+        {
+            let owner = format!(
+                "{{meta.helm.sh/release-name: {release}, meta.helm.sh/release-namespace: {home}}}"
+            );
+            let configuration = STRANGER.replace("guard", name).replace("policy", home);
+            change(&mut harness.server(), &format!("{configuration}  annotations: {owner}"));
+        }
+        let names =
+            Vec::from_iter(projects(&scan(&mut harness).await).into_iter().map(|(name, _)| name));
+        assert_eq!(names, ["keda", "operator.alpha", "operator.beta", "keda-addon"]);
+        change(&mut harness.server(), "ValidatingWebhookConfiguration a: null");
+        let found = scan(&mut harness).await;
+        assert!(
+            LeftBy::find("operator.alpha", &found).is_err()
+                && LeftBy::find("operator.beta", &found).is_ok()
+        );
+    });
+}
+
+#[test]
+fn a_scan_finds_a_dead_conversion_webhook() {
+    block_on(async {
+        let mut harness = stored("kubernetes/conversion-webhook.yaml", "");
+        change(&mut harness.server(), "Namespace shop: null");
+        let found = scan(&mut harness).await;
+        assert!(
+            printed(&harness, &found).await.contains(r#""strategy":"None""#)
+                && found.has_found_leftovers()
+        );
+    });
+}
+
+#[test]
+fn the_cleanup_is_said_to_destroy_the_data_that_abandon_spares() {
+    block_on(async {
+        let harness = inline(
+            "{uses: [keda], ask: Namespace shop, objects: {Namespace shop: {deleting: 1h}}}",
+        );
+        change(
+            &mut harness.server(),
+            "KafkaTopic shop/orders: {deleting: 1h, finalizers: [strimzi.io/topic-operator]}",
+        );
+        let text = printed(&harness, &why(&harness).await).await.replace("\n    ", " ");
+        assert!(
+            text.contains("itself. This destroys the data.") && !text.contains("(this destroys"),
+            "{text}"
+        );
+    });
+}
+
+#[test]
 fn left_by_clears_one_project_after_its_wait_and_deletes_no_custom_resource() {
     block_on(async {
         let mut harness = stored(FIXTURE, WITH_WEBHOOKS);

@@ -114,7 +114,6 @@ pub fn in_words<S: AsRef<str>>(items: &[S], conjunction: &str) -> String {
 }
 
 /// Words as a command line that bash, zsh and PowerShell read back as the same words.
-/// No quoting suits them all for a word with both `'` and a character that is special in double quotes.
 pub fn command_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
     let quote = |word: S| {
         let word = printable(word.as_ref());
@@ -122,10 +121,16 @@ pub fn command_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String
         // At the start of a word, zsh expands `=` and PowerShell expands `@`.
         if !word.is_empty() && word.chars().all(plain) && !word.starts_with(['=', '@']) {
             word
-        } else if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) {
-            format!("\"{word}\"")
+        } else if word.contains('\'') {
+            // PowerShell joins quoted pieces only in a word that starts without a quote.
+            let (start, rest) =
+                word.split_at(usize::from(word.starts_with(|c: char| c.is_ascii_alphanumeric())));
+            let pieces = rest
+                .split('\'')
+                .map(|it| if it.is_empty() { String::new() } else { format!("'{it}'") });
+            format!("{start}{}", Vec::from_iter(pieces).join("\"'\""))
         } else {
-            format!("'{}'", word.replace('\'', r"'\''"))
+            format!("'{word}'")
         }
     };
     words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
@@ -192,7 +197,7 @@ mod tests {
     #[test]
     fn shell_words_are_quoted_only_where_needed() {
         let line = command_line(["get", "--allow=a,b", "$(x) y", "it's", "it's $x", "", "=a"]);
-        assert_eq!(line, r#"get --allow=a,b '$(x) y' "it's" 'it'\''s $x' '' '=a'"#);
+        assert_eq!(line, r#"get --allow=a,b '$(x) y' i't'"'"'s' i't'"'"'s $x' '' '=a'"#);
     }
 
     #[test]

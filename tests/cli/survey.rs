@@ -85,3 +85,11 @@ fn the_gate_looks_ahead_for_what_a_type_or_a_selector_chooses() {
     }
     why("ns -l env=default", &dump).exits(0).never_says("cannot-be-deleted");
 }
+
+#[test]
+fn the_gauge_of_a_namespace_has_that_namespace_as_a_label() {
+    let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "spec": {"finalizers": ["kubernetes"]},
+        "metadata": {"name": "team-0", "deletionTimestamp": "2026-01-01T07:00:00Z"}});
+    why("-A -o prometheus", as_list(vec![namespace, held(0, "old.invalid/a", "08:00")]))
+        .prints(r#"stuck_objects{kind="Namespace",namespace="team-0","#);
+}

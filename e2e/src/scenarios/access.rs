@@ -65,7 +65,7 @@ async fn credentials(world: &World<'_>) -> Result<()> {
     why("--user nobody").await?.exits(1)?.says("user \"nobody\" is not in the kubeconfig")?;
     why(&format!("--token {PLANTED}")).await?.exits(1)?.says("expired")?;
     why("--tls-server-name wrong.example.com").await?.exits(1)?.says("TLS")?;
-    why("--as nobody").await?.exits(4)?.says("ask for get on widgets.shop.example.com")?;
+    why("--as nobody").await?.exits(4)?.says("the right to get widgets.shop.example.com")?;
 
     plugin.set("KUBECONFIG", "missing");
     let direct = why(&format!(

@@ -56,7 +56,7 @@ async fn deadlock(world: &World<'_>) -> Result<()> {
     let report = plugin.why_with(&hosted.at, "").await?;
     let cause = report.only("capi/orphaned-hook", &hosted.machines[1].at)?;
     cause
-        .says("capi-provider does not exist")?
+        .says("capi-provider, does not exist")?
         .says(HOOK)?
         .says("--allow=orphan")?
         .costs("orphan")?;
@@ -118,7 +118,7 @@ async fn second_hook(world: &World<'_>) -> Result<()> {
         .abandon(&hosted.at, "--allow=orphan --dry-run=client")
         .await?
         .exits(3)?
-        .says("No step answers")?;
+        .says("The plan does nothing about this")?;
     let only_the_hook = format!("Waiting: Machine {}/worker-0 (capi/hook)\n", hosted.inside);
     let run = plugin.abandon_until(&hosted.at, "--allow=orphan", &only_the_hook).await?.exits(3)?;
     run.wrote(&[&[0, 1].map(unbind), &[0, 1].map(unhook), &[release_machine(1)]])?;
@@ -179,7 +179,7 @@ async fn still_draining(world: &World<'_>) -> Result<()> {
         .await?
         .exits(0)?
         .says("shop/db-0")?
-        .says("In the way after that")?;
+        .says("After that, it will wait for")?;
     world.plugin.abandon(machine, "--allow=orphan").await?.exits(3)?.wrote_nothing()?;
     Ok(())
 }
@@ -318,7 +318,7 @@ async fn provider_down(world: &World<'_>) -> Result<()> {
         .abandon(&hosted.at, &format!("--finalizer={CLUSTER_FINALIZER}"))
         .await?
         .exits(3)?
-        .says("once it is reached")?
+        .says("when its turn comes")?
         .wrote_nothing()?;
     plugin
         .abandon(machine, "--hook=agentmachine")

@@ -215,7 +215,10 @@ async fn vpc_held(world: &World<'_>) -> Result<()> {
     world.api.set_status(&cluster, json!({"ready": false, "conditions": [condition("VpcReady", "False", "DeletingFailed", &error)]})).await?;
     world.stays_stuck(&cluster).await?;
 
-    plugin.on("why", &cluster, "").await?.says("--aws # name what is in the VPC")?;
+    plugin
+        .on("why", &cluster, "")
+        .await?
+        .says("To name what is in the VPC: kubectl deprovision why")?;
     plugin.why_with(&cluster, "--aws").await?.has_gap("nothing shows that to be its account")?;
     let report = plugin.why_with(&cluster, OWN).await?;
     let cause = &report.causes[0];

@@ -192,9 +192,9 @@ async fn deletion_fails(world: &World<'_>) -> Result<()> {
         .says(&format!("az vm delete --yes --ids {vm}"))?
         .says("worker-1_OSDisk")?
         .says("pip-worker-0")?;
-    leftovers(&otter.credentials).await?.exits(3)?.says("exists: 6")?;
+    leftovers(&otter.credentials).await?.exits(3)?.says("6 still exist")?;
     otter.azure.change(Change::Delete(group("otter-managed"))).await?;
-    leftovers(&otter.credentials).await?.exits(0)?.says("gone: 7")?;
+    leftovers(&otter.credentials).await?.exits(0)?.says("7 are gone")?;
     otter.azure.change(Change::Treat(READER.to_owned(), Treatment::Denied)).await?;
     leftovers(&otter.credentials).await?.exits(4).map(drop)
 }

@@ -78,7 +78,7 @@ async fn with_the_hosted_cluster(world: &World<'_>, hold_deployments: bool) -> R
         .says(if hold_deployments {
             "cluster-api has no Pods"
         } else {
-            "cluster-api does not exist"
+            "cluster-api, does not exist"
         })?
         .costs("orphan")?;
     anyhow::ensure!(!hosted.operator.pods().await?.is_empty(), "the operator should have survived");

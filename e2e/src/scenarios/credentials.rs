@@ -176,7 +176,7 @@ async fn certificate(world: &World<'_>) -> Result<()> {
         "kubectl cannot use the plugin"
     );
     // The certificate's user is let in, and has no rights.
-    world.plugin.run(WHY).await?.exits(4)?.says("Forbidden")?;
+    world.plugin.run(WHY).await?.exits(4)?.says("You lack the right")?;
     ensure!(runs(world)?.len() == 1, "the plugin ran more than once");
 
     let wrapped = |name| {
@@ -189,7 +189,7 @@ async fn certificate(world: &World<'_>) -> Result<()> {
         &json!({"client-certificate-data": wrapped("client.crt")?, "client-key-data": wrapped("client.key")?}),
     )?;
     ensure!(kubectl_works(world).await?, "kubectl refuses base64 with line breaks");
-    world.plugin.run(WHY).await?.exits(4)?.says("Forbidden").map(drop)
+    world.plugin.run(WHY).await?.exits(4)?.says("You lack the right").map(drop)
 }
 
 /// The API server takes no OIDC, so this provider issues a service account's token, which is a JWT too.

@@ -172,7 +172,7 @@ async fn gate(world: &World<'_>) -> Result<()> {
     }
     let reader = json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]);
     let as_reader = format!("--fail-on-warning {}", world.user_with(reader).await?);
-    plugin.on("why", &namespace, &as_reader).await?.exits(4)?.says("A dry run is forbidden")?;
+    plugin.on("why", &namespace, &as_reader).await?.exits(4)?.says("A dry run needs the right")?;
 
     let binding = admission::policy(world, &records, "DELETE").await?;
     exits(3, "it is under legal hold").await?;

@@ -129,7 +129,7 @@ async fn two_signals(world: &World<'_>) -> Result<()> {
         proxy.resume();
         Ok(child.wait_with_output().await?)
     };
-    plugin.observe(&arguments, running).await?.says("Interrupted")?;
+    plugin.observe(&arguments, running).await?.says("was interrupted")?;
     ensure!(plugin.receipt()?["steps"][0]["outcome"] == "done", "the reply was not recorded");
     Ok(())
 }

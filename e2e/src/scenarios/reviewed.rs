@@ -56,7 +56,10 @@ async fn plan(world: &World<'_>) -> Result<()> {
     // A step that is not due yet is saved, so it is shown in full.
     let young = format!("abandon configmaps --all -n {} {}", world.name, held::named());
     let young = plugin.run(&format!("{young} --save-plan=young.json")).await?.exits(3)?;
-    young.says("Plan:")?.says("cost orphan, too young")?.says("It will leave behind:")?;
+    young
+        .says("Plan:")?
+        .says("skips a cleanup; may not run for another")?
+        .says("It will leave behind:")?;
     let nothing = format!("abandon configmaps -l no=such -n {} --save-plan=young.json", world.name);
     plugin.run(&nothing).await?.exits(0)?.says("Saved 0 steps")?;
     plugin.run("abandon --plan=young.json --yes").await?.exits(0)?.wrote_nothing()?;

@@ -46,8 +46,7 @@ async fn cluster(world: &World<'_>) -> Result<()> {
     ensure!(entries == [("controller/not-found", 1), ("controller/gone", 11)], "{report:#?}");
     report.blames("controller/not-found", &oldest)?;
     let text = plugin.run("why -A").await?.exits(3)?.says("13 objects deleting in the cluster")?;
-    text.says("11 Widgets in 5 namespaces")?
-        .says(&format!("why namespace/{}", terminating.name))?;
+    text.says("11 Widgets in 5 namespaces")?.says(&format!("Namespace {}", terminating.name))?;
 
     for (arguments, held) in [
         ("widgets -A", 11),

@@ -8,11 +8,11 @@ use super::manifests::helm;
 use crate::api::{eventually, until_aged};
 use crate::fixtures::{held, shop};
 use crate::kinds::{
-    API_SERVICE, CLUSTER_ROLE, CLUSTER_ROLE_BINDING, DEPLOYMENT, Kind, LEASE, Ref, SCALED_OBJECT,
-    SERVICE, SERVICE_ACCOUNT, VALIDATING, WIDGET,
+    API_SERVICE, CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CONFIG_MAP, DEPLOYMENT, Kind, LEASE, Ref,
+    SCALED_OBJECT, SERVICE, SERVICE_ACCOUNT, VALIDATING, WIDGET,
 };
 use crate::standins::operator::Operator;
-use crate::standins::{Program, Workload};
+use crate::standins::{Deployed, Program, Workload};
 use crate::world::World;
 
 scenarios! {
@@ -20,6 +20,8 @@ scenarios! {
     "uninstall-on-call": DedicatedSmall => on_call,
     /// `why -A` finds what the uninstall left, and `--left-by` clears that and nothing else.
     "uninstall-left-by": DedicatedSmall => left_by,
+    /// The steps of `--manifest` leave nothing of the same release behind.
+    "uninstall-in-order": DedicatedSmall => in_order,
     /// The two shipped roles can do the README's example.
     "uninstall-shipped-roles": Dedicated => shipped_roles,
 }
@@ -60,7 +62,7 @@ fn write_chart(world: &World<'_>) -> Result<()> {
         (
             &CLUSTER_ROLE,
             OPERATOR,
-            json!({"rules": [{"apiGroups": [WIDGET.group], "resources": ["*"], "verbs": ["*"]}]}),
+            json!({"rules": [{"apiGroups": [WIDGET.group, ""], "resources": [WIDGET.plural, "configmaps"], "verbs": ["*"]}]}),
         ),
         (
             &CLUSTER_ROLE_BINDING,
@@ -95,16 +97,20 @@ fn write_chart(world: &World<'_>) -> Result<()> {
     Ok(())
 }
 
+async fn install(world: &World<'_>) -> Result<Deployed> {
+    write_chart(world)?;
+    helm(world, "install buckets ./chart").await?;
+    let lease = Some((shop::LEASE, LEASE_SECONDS));
+    let operator = Workload { name: OPERATOR, labels: json!({"app": OPERATOR}), lease };
+    operator.deploy(world, world.name, async |_| Ok(())).await
+}
+
 /// Nothing is backdated: it returns when the Lease has run out by itself.
 async fn install_and_uninstall(
     world: &World<'_>,
     meanwhile: impl Future<Output = Result<()>>,
 ) -> Result<()> {
-    write_chart(world)?;
-    helm(world, "install buckets ./chart").await?;
-    let lease = Some((shop::LEASE, LEASE_SECONDS));
-    let operator = Workload { name: OPERATOR, labels: json!({"app": OPERATOR}), lease };
-    let operator = operator.deploy(world, world.name, async |_| Ok(())).await?;
+    let operator = install(world).await?;
     helm(world, "uninstall buckets").await?;
     operator.until_stopped().await?;
     meanwhile.await?;
@@ -205,9 +211,26 @@ async fn left_by(world: &World<'_>) -> Result<()> {
     plugin.run(save).await?.exits(0)?;
     let run = plugin.run("abandon --plan=plan.json --yes -o markdown").await?.exits(0)?;
     ensure!(
-        run.stdout.starts_with("**What the uninstall left") && run.writes().len() == 1,
+        run.stdout.starts_with("**All that the plan lists") && run.writes().len() == 1,
         "{run}"
     );
+    Ok(())
+}
+
+async fn in_order(world: &World<'_>) -> Result<()> {
+    let (api, plugin) = (&world.api, &world.plugin);
+    // A built-in object is not the operator's to delete, so it must stay.
+    let settings = CONFIG_MAP.at(&world.another_namespace("shop", json!({})).await?, "settings");
+    let held = json!({"metadata": {"finalizers": ["buckets.example.com/in-use"]}});
+    api.managed_by(OPERATOR).create(&settings, held).await?;
+    install(world).await?;
+    plugin.file("release.yaml", &helm(world, "get manifest buckets").await?)?;
+    let run = plugin.run(&format!("why --manifest release.yaml -n {}", world.name)).await?;
+    plugin.paste(&run.says("order/backend-goes-first")?, |_| true).await?;
+    ensure!(api.must_get(&settings).await?.items("/metadata/finalizers").is_empty());
+    for caller in [VALIDATING.named(OPERATOR), API_SERVICE.named(API)] {
+        ensure!(api.get(&caller).await?.is_none(), "{caller} is still there");
+    }
     Ok(())
 }
 

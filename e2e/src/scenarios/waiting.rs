@@ -37,7 +37,7 @@ async fn gone(world: &World<'_>) -> Result<()> {
     plugin.run_through(&waiting, cues).await?.exits(0)?.says("is gone")?;
 
     let late = plugin.on("why", &settings, "--wait --timeout=1s").await?;
-    late.exits(3)?.says("is progressing")?.says(held::FINALIZER)?;
+    late.exits(3)?.says("deleting for")?.says(held::FINALIZER)?;
     let everything = format!("why -n {} --wait --timeout=150s", world.name);
     let cues = vec![("Waiting", held::finish(world, &settings).boxed_local())];
     plugin.run_through(&everything, cues).await?.exits(0)?.says("Nothing is deleting").map(drop)

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::next::Suggestion;
 use crate::abandon::{Ending, Plan, Summary};
 use crate::cli::Exit;
-use crate::diagnosis::{Diagnosis, Presence};
+use crate::diagnosis::{Diagnosis, Presence, Verdict};
 use crate::model::Obj;
 use crate::{report, text};
 
@@ -31,6 +31,17 @@ impl Closing {
         Self { explain: true, ..self }
     }
 
+    pub fn without_a_plan(diagnosis: &Diagnosis) -> Self {
+        let sentence = match diagnosis.verdict() {
+            Verdict::Progressing => format!(
+                "Nothing was changed, because the deletion is not stuck yet. Whatever works on it gets {} first; a shorter --stuck-after gives it less.",
+                text::duration::brief(diagnosis.stuck_after)
+            ),
+            _ => "Nothing was changed, because no remedy is justified.".to_owned(),
+        };
+        Self::still_there(sentence).explained()
+    }
+
     pub fn after(
         ending: Ending,
         targets: &[Obj],
@@ -44,7 +55,7 @@ impl Closing {
         };
         let closing = match ending {
             Ending::Gone if last.is_of_one_project => {
-                return Self::new(Exit::Fine, "What the uninstall left no longer holds anything.");
+                return Self::new(Exit::Fine, "All that the plan lists is cleared.");
             }
             Ending::Gone => {
                 let verb = if targets.len() == 1 { "is" } else { "are" };

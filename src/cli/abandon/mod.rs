@@ -315,10 +315,7 @@ impl Abandon<'_> {
         let can_start = plan.can_start() || (file.receipt.has_changes() && !is_dry);
         if plan.steps.is_empty() && !can_start {
             executor.withdraw_proposals().await?;
-            return Ok(Closing::still_there(
-                "Nothing was changed, because no remedy is justified.",
-            )
-            .explained());
+            return Ok(Closing::without_a_plan(&self.diagnosis));
         }
         let excess = self.summary.excess(&plan, flags.max_objects);
         let will_run = may_write && can_start && excess.is_none();

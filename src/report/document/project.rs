@@ -14,7 +14,7 @@ pub struct Project {
     state: ProjectState,
     summary: String,
     parts: Vec<Part>,
-    /// The `abandon` that clears what an uninstall has left, for each cluster.
+    /// These clear what an uninstall has left.
     commands: Vec<String>,
 }
 
@@ -63,9 +63,10 @@ impl Project {
             },
             summary: project::story(found),
             parts: found.sightings.iter().map(Part::new).collect(),
-            commands: Some(project::to_clear(found, commands))
+            commands: (project::ways_out(found, commands, &[]).into_iter())
+                .flat_map(|(_, commands)| commands)
                 .filter(|_| found.is_uninstalled())
-                .unwrap_or_default(),
+                .collect(),
         };
         projects.iter().map(new).collect()
     }

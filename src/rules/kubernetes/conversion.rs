@@ -69,16 +69,21 @@ fn run(cx: &mut RuleContext) -> Read<()> {
 
 /// One anywhere in the cluster whose backend is down. The reads must be optional.
 pub fn any_dead(read: &Reader) -> Option<Cause> {
+    all_dead(read).into_iter().next().map(|(_, cause)| cause)
+}
+
+/// Returns each with its CRD.
+pub fn all_dead(read: &Reader) -> Vec<(Obj, Cause)> {
     let convertible = read.types().iter().filter(|resource| read.may_convert(resource));
     let check = |resource: &ResourceType| {
         let id = kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group));
-        let service: Option<ServiceReference> = read.view(&*read.get(&id).ok()??, SERVICE).ok()?;
+        let crd = read.get(&id).ok()??;
+        let service: Option<ServiceReference> = read.view(&crd, SERVICE).ok()?;
         let service = service?.id();
         let is_down = backend::of(read, &service).is_down() || read.seems_absent(&service).ok()?;
-        is_down.then(|| explain(read, resource, "", &[], Some("")).ok()?)?
+        Some((crd, is_down.then(|| explain(read, resource, "", &[], Some("")).ok()?)??))
     };
-    // Each is asked for before any is judged, so that they are read together.
-    convertible.map(check).collect::<Vec<_>>().into_iter().flatten().next()
+    convertible.filter_map(check).collect()
 }
 
 /// `report` is set where something else shows the failure, and stands in for a list that was not saved.

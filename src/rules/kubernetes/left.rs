@@ -1,6 +1,6 @@
-//! The webhooks and APIServices that call a backend which is not there, whether or not they hold anything yet.
+//! The webhooks, APIServices and CRDs that call a backend which is not there, whether or not they hold anything yet.
 
-use super::{admission, api_service};
+use super::{admission, api_service, conversion};
 use crate::diagnosis::{Cause, Part};
 use crate::model::{Obj, Object, kinds};
 use crate::read::Reader;
@@ -16,6 +16,7 @@ pub fn dead_callers(read: &Reader, only: Option<&Obj>) -> Vec<(Obj, Cause)> {
         found.extend(cause.map(|cause| (api, cause)));
     }
     found.extend(admission::without_backend(read, is_asked_about));
+    found.extend(only.is_none().then(|| conversion::all_dead(read)).into_iter().flatten());
     found.retain(|(_, cause)| cause.parts.iter().any(Part::is_absent));
     found
 }

@@ -16,6 +16,13 @@ variants:
       CustomResourceDefinition scaledobjects.keda.sh: {spec: {group: keda.sh, names: {kind: ScaledObject}}}
     causes: [order/controller-goes-first]
     destroys: [CustomResourceDefinition scaledobjects.keda.sh]
+  its steps answer the warnings about what stays:
+    manifest: [Deployment keda/keda-operator, Service keda/keda-operator]
+    objects:
+      ScaledObject lab/batch: {finalizers: [example.com/other, finalizer.keda.sh]}
+      CustomResourceDefinition gadgets.convert.example.com:
+        spec: {conversion: {strategy: Webhook, webhook: {clientConfig: {service: {namespace: keda, name: keda-operator}}}}}
+    causes: [order/backend-goes-first, order/strands-objects]
   Helm keeps the CRD:
     manifest: [CustomResourceDefinition scaledobjects.keda.sh, ConfigMap keda/settings]
     objects:

@@ -34,3 +34,23 @@ variants:
         log: |
           E0302 11:59:00.000000 1 namespace_controller.go:1] deletion of namespace till failed: admission webhook "claims.example.com" denied the request: resource name may not be empty
     causes: [chain/finishing]
+  a namespace is slow, and its controller logs what it always does:
+    ask: Namespace till
+    objects:
+      Namespace till: {deleting: 1h}
+      Pod kube-system/kube-controller-manager-one:
+        labels: {component: kube-controller-manager}
+        spec: {nodeName: one, containers: [{name: manager}]}
+        log: |
+          E0302 11:59:00.000000 1 namespace_controller.go:164] "Unhandled Error" err="deletion of namespace till failed: unexpected items still remain in namespace: till for gvr: /v1, Resource=pods" logger="UnhandledError"
+    causes: [chain/finishing]
+  a namespace is young, so an error of its controller is no alarm:
+    ask: Namespace till
+    objects:
+      Namespace till: {deleting: 2m}
+      Pod kube-system/kube-controller-manager-one:
+        labels: {component: kube-controller-manager}
+        spec: {nodeName: one, containers: [{name: manager}]}
+        log: |
+          E0302 11:59:00.000000 1 namespace_controller.go:1] deletion of namespace till failed: client rate limiter Wait returned an error
+    causes: [chain/finishing]

@@ -334,7 +334,9 @@ fn may_be_removed(cause: &Cause) -> bool {
 
 /// Returns the dead webhooks that these requests will meet, going by their configuration.
 pub fn ahead_of(read: &Reader, blocked: Blocked) -> Vec<Cause> {
-    let all = webhook::all(read, &[&MUTATING, &VALIDATING], |it| blocked.by(read, it));
+    // Only a refusal can show that a webhook at a URL is down.
+    let is_in_the_way = |it: &Webhook| blocked.by(read, it) && it.service(read).is_some();
+    let all = webhook::all(read, &[&MUTATING, &VALIDATING], is_in_the_way);
     let of_one = |found: &(ObjectId, Webhook)| {
         let alone = std::slice::from_ref(found);
         let outage = of_outage(read, &found.1.name, blocked.requests(), alone);

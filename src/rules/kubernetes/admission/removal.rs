@@ -46,7 +46,11 @@ pub fn offer(
         // A refused delete is the namespace controller's own word, but a refused update is only the user's.
         .filter(|(_, webhook)| blocked.is_delete || !webhook.depends_on_who_asks());
     let with_backends = removable.filter_map(|(id, webhook)| {
-        Some((id, webhook, backend_of(read, &webhook.service(read)?, blocked.objects)?))
+        let backend = match webhook.service(read) {
+            Some(service) => backend_of(read, &service, blocked.objects)?,
+            None => backend::at_a_url(&id.kind.id(&id.name, &webhook.name), &read.assumed_gone()),
+        };
+        Some((id, webhook, backend))
     });
     match with_backends.min_by_key(|(.., backend)| !backend.is_gone()) {
         Some((id, webhook, backend)) => offer_for(read, cause, id, webhook, &backend),
@@ -84,7 +88,7 @@ pub fn offer_for(
     if !backend.is_gone() {
         return cause.warn_before_delete();
     }
-    let note = "Its checks no longer apply. The receipt keeps what is needed to put it back.";
+    let note = "Those checks no longer apply. The receipt keeps what is needed to restore them.";
     let left = Leftover::new("webhook", format!("{} of {id}", webhook.name), note);
     let step = Step::remove_webhook(&configuration, &webhook.name).leaving([left]);
     let summary = "Removes that one webhook, for the whole cluster.";
