@@ -66,7 +66,10 @@ impl Why<'_> {
 
     /// Names each cause, for when a plan follows.
     pub fn write_in_brief(&self, page: &mut Page) {
-        for (cause, number) in self.diagnosis.root_causes().iter().zip(1..) {
+        // The verdict of `--left-by` has named its project already.
+        let is_news =
+            |cause: &&CauseGroup| !self.diagnosis.is_of_one_project || cause.project.is_none();
+        for (cause, number) in self.diagnosis.root_causes().iter().filter(is_news).zip(1..) {
             page.heading(&format!("[{number}] "), &cause::title(cause), cause.first.rule.id);
         }
         gaps::write(page, &self.gaps(), Room::Usual.gaps());
