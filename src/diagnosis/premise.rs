@@ -87,7 +87,11 @@ impl Premise {
             (None, Some(bound)) if self.kind == PremiseKind::Absence => {
                 format!("{} for {} at most", self.claim, age(bound))
             }
-            (None, _) => format!("{}, and nothing shows for how long", self.claim),
+            (None, _) => {
+                let state =
+                    self.claim.replace(" has been ", " is ").replace(" have been ", " are ");
+                format!("{state}, and nothing shows since when")
+            }
         }
     }
 }

@@ -160,7 +160,20 @@ impl Block<'_> {
 
     fn evidence(&self, page: &mut Page) {
         let details = self.cause.details.iter().filter(|_| self.room == Room::Wide);
-        let facts: IndexSet<_> = self.cause.evidence.iter().chain(details).collect();
+        // A heading that tells of the effect leaves unsaid which controller is gone.
+        let premise = self.cause.remedy_forecast.as_ref().and_then(|it| it.premise.as_ref());
+        let is_unsaid = |subject: &String| {
+            let heading = title(self.cause).to_lowercase();
+            self.cause.project.is_none()
+                && !heading.contains("gone")
+                && !heading.contains(&subject.to_lowercase())
+        };
+        let absence = premise.filter(|it| {
+            it.subject.as_ref().is_some_and(is_unsaid) && self.cause.first.hold.is_some()
+        });
+        let absence = absence.map(|it| text::as_subject(&it.describe(self.diagnosis.now)));
+        let rest = self.cause.evidence.iter().chain(details).copied();
+        let facts: IndexSet<_> = absence.as_deref().into_iter().chain(rest).collect();
         let shown =
             facts.len().min(self.room.pick(if self.cause.errors.is_empty() { 2 } else { 1 }, 3, 5));
         let mut lines: Vec<_> = facts

@@ -10,7 +10,7 @@ use crate::report::why::Why;
 use crate::report::{Commands, Page, plan};
 use crate::source::Source;
 
-const FIXTURE: &str = "any/uninstalled.yaml";
+const FIXTURE: &str = "any/left.yaml";
 const WITH_WEBHOOKS: &str = "it has left webhooks too";
 const STRANGER: &str = "
 ValidatingWebhookConfiguration guard:
