@@ -33,6 +33,22 @@ variants:
     assumeGone: [policy/guard]
     causes: [admission/webhook-down, controller/gone]
     withholds: [admission/webhook-down webhook]
+  its backend is the object's own operator, which is down:
+    objects: &own
+      Service policy/guard: {spec: {selector: {app: keda-operator}}}
+      Deployment policy/keda-operator: {state: scaled-to-zero}
+      ClusterRole keda: {fields: {rules: [{apiGroups: [keda.sh], resources: ["*"], verbs: ["*"]}]}}
+      ClusterRoleBinding keda:
+        fields:
+          roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: keda}
+          subjects: [{kind: ServiceAccount, namespace: policy, name: default}]
+    causes: [admission/webhook-down, controller/down]
+    withholds: [admission/webhook-down webhook]
+  vouching for the object's own operator removes its webhook:
+    objects: *own
+    assumeGone: [policy/keda-operator]
+    causes: [admission/webhook-down, controller/gone]
+    applies: [admission/webhook-down webhook, controller/gone orphan]
   only its Service is gone:
     objects:
       Deployment policy/admission: {state: running}
