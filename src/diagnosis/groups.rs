@@ -212,10 +212,17 @@ impl<'a> CauseGroup<'a> {
         }
     }
 
+    /// Returns all that the user would vouch for, now and later, under any root.
+    pub fn last_resort(&self) -> Grant {
+        let mut all = self.later_resort.clone();
+        self.last_resorts.values().for_each(|grant| all.add(grant));
+        all
+    }
+
     /// Returns what a script must grant to `--left-by`, for the project that this cause is about.
     pub fn grant_for(&self, project: &Project) -> Grant {
-        let mut all = self.grant.clone();
-        self.last_resorts.values().chain([&self.later_resort]).for_each(|grant| all.add(grant));
+        let mut all = self.last_resort();
+        all.add(&self.grant);
         all.costs.extend(project.things().into_iter().filter_map(|thing| match thing {
             Thing::Webhook(..) => Some(Cost::Webhook),
             Thing::ApiService(_) => Some(Cost::Disrupt),

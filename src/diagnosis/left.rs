@@ -13,7 +13,7 @@ const FIRST_NAMESPACES: usize = 8;
 
 #[derive(Default)]
 pub struct Left {
-    /// Each cause has a part, and the objects that have that part.
+    /// Each cause has a part whose program is absent, and the objects that have that part.
     pub(super) found: Vec<(Cause, Vec<Obj>)>,
     /// These are kept from the diagnosis's own gaps, because the search changes no verdict.
     pub gaps: BTreeSet<Gap>,
@@ -26,9 +26,7 @@ impl Diagnosis {
     }
 
     pub async fn find_what_is_left(&mut self, snapshot: &Snapshot<'_>, rules: &dyn RuleSet) {
-        let mut left = snapshot.run_to_fixpoint(|| search(snapshot, rules)).await;
-        left.found.retain(|(cause, _)| cause.parts.iter().any(Part::is_absent));
-        self.left = Some(left);
+        self.left = Some(snapshot.run_to_fixpoint(|| search(snapshot, rules)).await);
         // A finalizer whose controller is merely not seen is too weak a sign by itself.
         let mut weak = BTreeSet::new();
         for project in self.projects() {
@@ -85,6 +83,7 @@ fn finalizers(snapshot: &Snapshot, read: &Reader, rules: &dyn RuleSet, left: &mu
         // This costs far fewer reads than the rules, which have the last word.
         let may_be_absent =
             |objects: &&Vec<Obj>| rules.may_lack_controller(read, &objects[0], name);
+        // Each is asked about before any decides, so that they are read together.
         if by_namespace.values().take(FIRST_NAMESPACES).filter(may_be_absent).count() == 0 {
             continue;
         }

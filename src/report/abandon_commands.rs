@@ -15,12 +15,6 @@ pub struct AbandonCommands<'a> {
 
 type Roots<'a> = BTreeSet<&'a ObjectId>;
 
-fn last_resort(cause: &CauseGroup) -> Grant {
-    let mut all = cause.later_resort.clone();
-    cause.last_resorts.values().for_each(|grant| all.add(grant));
-    all
-}
-
 /// A command that covers all causes leaves out the finalizer of a running controller, although the user may name it.
 fn has_live_owner(cause: &CauseGroup) -> bool {
     cause.first.has_live_owner()
@@ -35,7 +29,7 @@ impl AbandonCommands<'_> {
 
     pub fn to_force(&self, cause: &CauseGroup) -> Vec<String> {
         let (mut grant, mut roots) =
-            (last_resort(cause), Roots::from_iter(cause.last_resorts.keys().copied()));
+            (cause.last_resort(), Roots::from_iter(cause.last_resorts.keys().copied()));
         if cause.project.is_some() {
             grant.add(&cause.grant);
             roots.extend(&cause.roots);
@@ -75,11 +69,11 @@ impl AbandonCommands<'_> {
         let mut is_forcing = false;
         for &cause in causes {
             let is_forced = with_last_resorts
-                && last_resort(cause) != Grant::default()
+                && cause.last_resort() != Grant::default()
                 && !has_live_owner(cause);
             is_forcing |= is_forced;
             if is_forced {
-                grant.add(&last_resort(cause));
+                grant.add(&cause.last_resort());
             }
             if is_forced || !cause.remedies.is_empty() {
                 grant.add(&cause.grant);

@@ -12,12 +12,10 @@ use crate::text;
 
 /// Returns its name as it reads in a sentence.
 pub(super) fn title<'a>(project: &'a Project) -> &'a str {
-    let titles =
-        project.parts().filter_map(|it| Some((!it.signs.is_known, it.signs.title.as_ref()?)));
-    let titles = BTreeSet::from_iter(titles);
-    let best = titles.iter().filter(|(is_a_guess, _)| !is_a_guess);
-    match Vec::from_iter(best)[..] {
-        [(_, only)] => only,
+    let known = project.parts().filter(|part| part.signs.is_known);
+    let titles = BTreeSet::from_iter(known.filter_map(|part| part.signs.title.as_ref()));
+    match Vec::from_iter(titles)[..] {
+        [only] => only,
         _ => &project.name,
     }
 }

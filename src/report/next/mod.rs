@@ -130,8 +130,9 @@ impl<'a> Next<'a> {
         (sentence, commands)
     }
 
-    fn loses_data(&self, cause: &CauseGroup, is_abandoned: bool) -> bool {
-        !losses::behind(&self.diagnosis.losses, cause, is_abandoned).is_empty()
+    /// Data is destroyed once this cause is fixed.
+    fn loses_data(&self, cause: &CauseGroup) -> bool {
+        !losses::behind(&self.diagnosis.losses, cause, false).is_empty()
     }
 
     /// The cleanup that this very cause holds up is one that destroys data.
@@ -185,7 +186,7 @@ impl<'a> Next<'a> {
             && cause.advice.first() == Some(&advice)
             && cause.is_at_a_standstill;
         let destroyed = match writes {
-            true => advice.destroys.or(self.loses_data(cause, false).then_some(DATA)),
+            true => advice.destroys.or(self.loses_data(cause).then_some(DATA)),
             false => (is_the_fix && self.cleanup_loses_data(cause)).then_some(DATA),
         };
         match destroyed {
