@@ -26,11 +26,11 @@ test-all:
 
 # The seeded tests run at their full size, and every fixture meets every fault.
 sweep:
-	SWEEP=all GRAPHS=60 SKIM_SEEDS=500 TEARDOWNS=0..100 nice $(CARGO_TEST) --bin kubectl-deprovision
+	SWEEP=all GRAPHS=60 SKIM_SEEDS=500 TEARDOWNS=0..100 MISTAKES=0..100 nice $(CARGO_TEST) --bin kubectl-deprovision
 
-# This optimises the plugin, and runs for half an hour or more on two cores. WORLDS and TEARDOWNS choose other seeds, as FIRST..END.
+# This optimises the plugin, and runs for half an hour or more on two cores. WORLDS, TEARDOWNS and MISTAKES choose other seeds, as FIRST..END.
 simulation:
-	WORLDS=$(or $(WORLDS),0..100000) TEARDOWNS=$(or $(TEARDOWNS),0..3000) $(CARGO_TEST) --bin kubectl-deprovision \
+	WORLDS=$(or $(WORLDS),0..100000) TEARDOWNS=$(or $(TEARDOWNS),0..3000) MISTAKES=$(or $(MISTAKES),0..5000) $(CARGO_TEST) --bin kubectl-deprovision \
 		--config profile.test.package.kubectl-deprovision.opt-level=2 simulation::every_
 
 # Long runs use the release build, and the others use the build of `make test`.

@@ -9,6 +9,15 @@ pub fn own_folder(variable: &str, default: &str) -> Option<PathBuf> {
     Some(named.or_else(|| Some(std::env::home_dir()?.join(default)))?.join(crate::PROGRAM))
 }
 
+/// Receipts and rescued manifests go here by default.
+pub fn state_folder() -> Option<PathBuf> {
+    own_folder("XDG_STATE_HOME", ".local/state")
+}
+
+pub fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }

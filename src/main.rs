@@ -16,6 +16,7 @@ mod read;
 mod references;
 mod report;
 mod rescue;
+mod restore;
 mod rules;
 mod source;
 #[cfg(test)]

@@ -54,6 +54,21 @@ impl Crds {
     }
 }
 
+/// Installs kinds that no other scenario uses, from their real CRDs where those are at hand.
+pub async fn add(api: &Api, kinds: &[&'static Kind]) -> Result<()> {
+    let folder = std::env::var_os(FOLDER_VARIABLE).map(PathBuf::from);
+    for kind in kinds {
+        let file = folder.as_ref().and_then(|it| find(it, &format!("{}.yaml", kind.qualified())));
+        let spec = file.map_or_else(|| Ok(small(kind)), |file| real(&file))?["spec"].take();
+        let metadata =
+            json!({"annotations": {"api-approved.kubernetes.io": "unapproved, for tests"}});
+        api.create(&CRD.named(&kind.qualified()), json!({"metadata": metadata, "spec": spec}))
+            .await?;
+        established(api, &kind.qualified()).await?;
+    }
+    Ok(())
+}
+
 pub async fn established(api: &Api, name: &str) -> Result<()> {
     api.until(&CRD.named(name), "is established", |crd| {
         crd.is_some_and(|crd| {

@@ -171,6 +171,16 @@ pub static SPOKE: Kind =
 pub static WIDGET: Kind = kind("shop.example.com", "v1", "Widget", "widgets");
 pub static ORDER: Kind = kind("shop.example.com", "v1", "ClusterOrder", "clusterorders");
 
+// Only the scenarios that use these install them.
+pub static APPLICATION: Kind = kind("argoproj.io", "v1alpha1", "Application", "applications");
+pub static KAFKA_TOPIC: Kind = kind("kafka.strimzi.io", "v1beta2", "KafkaTopic", "kafkatopics");
+pub static PUSH_SECRET: Kind = kind("external-secrets.io", "v1alpha1", "PushSecret", "pushsecrets");
+pub static QUEUE: Kind = kind("sqs.services.k8s.aws", "v1alpha1", "Queue", "queues");
+const SNAPSHOTS: &str = "snapshot.storage.k8s.io";
+pub static SNAPSHOT: Kind = kind(SNAPSHOTS, "v1", "VolumeSnapshot", "volumesnapshots");
+pub static SNAPSHOT_CONTENT: Kind =
+    kind(SNAPSHOTS, "v1", "VolumeSnapshotContent", "volumesnapshotcontents").cluster_scoped();
+
 pub static KUSTOMIZATION: Kind =
     kind("kustomize.toolkit.fluxcd.io", "v1", "Kustomization", "kustomizations");
 pub static HELM_RELEASE: Kind = kind("helm.toolkit.fluxcd.io", "v2", "HelmRelease", "helmreleases");

@@ -7,15 +7,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use indexmap::IndexMap;
 
+use super::index::{FOR_REFERENCE, Index, Saved};
 use super::manifest;
+use super::receipt::Identity;
+use super::saved_plan::Cluster;
 use super::step::Planned;
-use crate::diagnosis::Action;
+use crate::diagnosis::{Action, Edit, Hold, Step};
 use crate::files;
-use crate::model::Object;
+use crate::model::{Object, kinds};
 use crate::source::Live;
 
 /// `kubectl apply -f DIR` passes over a file with this ending.
-const SECRETS: &str = "secrets-not-saved.txt";
+pub const SECRETS: &str = "secrets-not-saved.txt";
 
 pub struct Backup {
     pub folder: PathBuf,
@@ -39,18 +42,18 @@ impl Backup {
     pub(super) async fn save(
         &mut self,
         live: &Live,
+        target: &Identity,
         steps: impl Iterator<Item = &Planned>,
     ) -> Result<()> {
-        let mut objects = IndexMap::<_, (_, Vec<&str>)>::new();
+        let mut objects = IndexMap::<_, Vec<&Step>>::new();
         for planned in steps.filter(|planned| self.lacks(planned)) {
-            let (_, secret) =
-                objects.entry(planned.uid()).or_insert((&planned.step.object, Vec::new()));
-            if let Action::Change { edits, .. } = &planned.step.action {
-                secret.extend(edits.iter().filter(|it| it.secret).map(|it| it.pointer.as_str()));
-            }
+            objects.entry(planned.uid()).or_default().push(&planned.step);
         }
         files::create_private_folder(&self.folder).map_err(|error| self.unwritable(&error))?;
-        for (uid, (object, secret_fields)) in objects {
+        let (cluster, target) = (Cluster::of(live).await, target.clone());
+        let mut index = Index::open(&self.folder, cluster, target, live.api.now())?;
+        for (uid, steps) in objects {
+            let object = &steps[0].object;
             let whole = match object.partial {
                 false => Some(object.clone()),
                 true => live.get(&object.id).await.map_err(|gap| {
@@ -62,32 +65,52 @@ impl Backup {
                 })?,
             };
             if let Some(whole) = whole {
-                self.keep(&whole, &secret_fields).map_err(|error| self.unwritable(&error))?;
+                self.keep(&whole, &steps, &mut index).map_err(|error| self.unwritable(&error))?;
             }
             self.done.insert(uid.to_owned());
         }
-        Ok(())
+        index.save(&self.folder).map_err(|error| self.unwritable(&error))
     }
 
-    fn keep(&mut self, object: &Object, secret_fields: &[&str]) -> io::Result<()> {
-        let Some(manifest) = manifest::clean(object, secret_fields) else {
+    fn keep(&mut self, object: &Object, steps: &[&Step], index: &mut Index) -> io::Result<()> {
+        if manifest::is_private(object) {
+            index.secrets.push(Identity::of(object));
             return self.list(object);
-        };
+        }
+        let (mut left_out, mut is_dead) = (Vec::new(), false);
+        for step in steps {
+            match &step.action {
+                Action::Change { edits, .. } => left_out
+                    .extend(edits.iter().filter(|it| it.secret).map(|it| it.pointer.clone())),
+                Action::Release(Hold::Hook(key)) => left_out.push(Edit::annotation(key)),
+                Action::RemoveWebhook(_) => is_dead = true,
+                _ => is_dead |= object.is(&kinds::API_SERVICE),
+            }
+        }
+        let manifest =
+            manifest::clean(object, None, &Vec::from_iter(left_out.iter().map(String::as_str)));
         let yaml = crate::text::yaml(&manifest).map_err(io::Error::other)?;
         // A namespace must be applied before what is in it, and kubectl goes by name.
         let first = if object.namespace().is_empty() { "0" } else { object.namespace() };
-        let name = files::name_from(&[
-            first,
-            &object.id.kind.name.to_lowercase(),
-            object.name(),
-            &object.meta.uid,
-        ]);
-        let path = self.folder.join(name + ".yaml");
+        let kind = object.id.kind.name.to_lowercase();
+        let file = files::name_from(&[first, &kind, object.name(), &object.meta.uid]) + ".yaml";
+        let is_applied = !is_dead && !manifest::has_finished(object);
+        let folder = if is_applied { self.folder.clone() } else { self.folder.join(FOR_REFERENCE) };
+        files::create_private_folder(&folder)?;
+        let path = folder.join(&file);
         match files::create(&path, yaml.as_bytes()) {
             // An earlier run saved it before any write.
             Err(error) if error.kind() == ErrorKind::AlreadyExists && path.is_file() => {}
             created => created?,
         }
+        let policy = object.peek("/spec/persistentVolumeReclaimPolicy");
+        index
+            .kept
+            .retained
+            .extend(policy.filter(|it| *it == "Retain").map(|_| object.meta.uid.clone()));
+        let finalizers = object.operators_finalizers().map(str::to_owned).collect();
+        let saved = Saved { object: Identity::of(object), file, rebuilt: false, finalizers };
+        index.manifests.extend(is_applied.then_some(saved));
         self.saved += 1;
         Ok(())
     }

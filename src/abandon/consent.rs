@@ -26,7 +26,7 @@ pub struct Consent {
     pub is_attended: bool,
     pub(super) reviewed: Option<Reviewed>,
     /// The steps confirmed at a prompt. `None` under `--yes`.
-    confirmed: Option<BTreeMap<(StepId, Cost), Shown>>,
+    confirmed: Option<BTreeMap<(StepId, BTreeSet<Cost>), Shown>>,
     /// The plan has the last resorts too, so that the one question covers them.
     proposes: bool,
     /// These are assumed gone only so that the user can be shown what that would do.
@@ -159,7 +159,7 @@ impl Consent {
             if let Some(confirmed) = &mut self.confirmed {
                 let since = planned.restarted().map_or(now, |it| it.max(now));
                 confirmed.insert(
-                    (planned.step.id(), planned.cost),
+                    (planned.step.id(), planned.costs()),
                     Shown { word: planned.word(), since },
                 );
             }
@@ -171,7 +171,7 @@ impl Consent {
         let Some(confirmed) = self.confirmed.as_ref().filter(|_| !planned.is_nudge()) else {
             return true;
         };
-        confirmed.get(&(planned.step.id(), planned.cost)).is_some_and(|shown| {
+        confirmed.get(&(planned.step.id(), planned.costs())).is_some_and(|shown| {
             planned.word().is_none_or(|word| Some(word) == shown.word)
                 && (planned.early_by.is_none() || planned.restarted() <= Some(shown.since))
         })

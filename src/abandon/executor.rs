@@ -175,7 +175,8 @@ impl<H: Host> Executor<'_, H> {
         if let Some(backup) =
             self.backup.as_mut().filter(|it| wave.iter().any(|step| it.lacks(step)))
         {
-            run.summary.disk_error = backup.save(self.live, plan.granted()).await.err();
+            let target = &run.file.receipt.target;
+            run.summary.disk_error = backup.save(self.live, target, plan.granted()).await.err();
             return Ok(run.summary.disk_error.is_some().then_some(Ending::NoBackup));
         }
         run.started.get_or_insert_with(Instant::now);
@@ -242,7 +243,7 @@ impl<H: Host> Executor<'_, H> {
         let busy = self.host.busy(Activity::Writing(wave));
         let stop = || self.interrupt.happened();
         let Written { entries, disk_error } =
-            run.waves.run(self.live, diagnosis, wave, run.file, stop).await;
+            run.waves.run(self.live, Some(diagnosis), wave, run.file, stop).await;
         run.waves.learn(plan, wave, &entries);
         drop(busy);
         self.host.wrote(wave, &entries);

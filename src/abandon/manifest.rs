@@ -2,14 +2,19 @@
 
 use std::sync::LazyLock;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use json_patch::jsonptr::Pointer;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::model::{Object, kinds};
+use crate::model::{Condition, Object, kinds};
 
 /// An owner's UID would have the garbage collector delete the new object at once.
-const SET_BY_THE_SERVER: [&str; 9] = [
+/// A finalizer may be a dead one, and a controller that runs adds its own.
+const OF_THE_OLD_OBJECT: [&str; 12] = [
+    "/metadata/finalizers",
+    "/spec/finalizers",
+    "/metadata/annotations/kubectl-deprovision~1nudged-at",
     "/status",
     "/metadata/uid",
     "/metadata/resourceVersion",
@@ -36,6 +41,10 @@ fn stale_fields(object: &Object) -> &'static [&'static str] {
             "/metadata/annotations/pv.kubernetes.io~1bind-completed",
             "/metadata/annotations/pv.kubernetes.io~1bound-by-controller",
         ],
+        // The token names the old account, so Kubernetes must issue another.
+        ("", "Secret") if is("/type", json!("kubernetes.io/service-account-token")) => {
+            &["/metadata/annotations/kubernetes.io~1service-account.uid", "/data"]
+        }
         ("", "Pod") => &["/spec/nodeName", "/spec/ephemeralContainers"],
         ("", "Service") if !is("/spec/clusterIP", json!("None")) => {
             &["/spec/clusterIP", "/spec/clusterIPs"]
@@ -51,19 +60,56 @@ fn stale_fields(object: &Object) -> &'static [&'static str] {
     }
 }
 
-/// `None` for a Secret, and for an object that carries one, as a ManifestWork can.
-pub fn clean(object: &Object, also_without: &[&str]) -> Option<Value> {
-    let body = object.peek("").filter(|body| !object.is(&kinds::SECRET) && !has_secret(body))?;
+/// The object must have been read whole. `values` are a Secret's, which no `Object` has.
+pub fn clean(object: &Object, values: Option<&Value>, also_without: &[&str]) -> Value {
     let mut manifest = json!({"apiVersion": object.api_version(), "kind": object.id.kind.name});
-    manifest.as_object_mut()?.extend(body.as_object()?.clone());
-    for field in SET_BY_THE_SERVER.iter().chain(stale_fields(object)).chain(also_without) {
-        Pointer::parse(field).ok()?.delete(&mut manifest);
+    let fields = object.peek("").and_then(Value::as_object).into_iter().flatten();
+    for (key, value) in
+        fields.map(|(key, value)| (&**key, value)).chain(values.map(|it| ("data", it)))
+    {
+        manifest[key] = value.clone();
     }
-    // The server adds these when a deletion is asked for.
-    if let Some(Value::Array(finalizers)) = manifest.pointer_mut("/metadata/finalizers") {
-        finalizers.retain(|it| it != "foregroundDeletion" && it != "orphan");
+    for field in OF_THE_OLD_OBJECT.iter().chain(stale_fields(object)).chain(also_without) {
+        Pointer::parse(field).ok().and_then(|field| field.delete(&mut manifest));
     }
-    Some(manifest)
+    // A Job may have finished since it was read, so only a person starts it again.
+    if object.is(&kinds::JOB) && !has_finished(object) && !object.meta.uid.is_empty() {
+        manifest["spec"]["suspend"] = true.into();
+    }
+    manifest
+}
+
+/// Tells whether it is a Secret, or carries one as a ManifestWork can.
+pub fn is_private(object: &Object) -> bool {
+    object.is(&kinds::SECRET) || object.peek("").is_some_and(has_secret)
+}
+
+/// Tells whether it stands for work that is done once, and has been done. Made again, it would do that work again.
+pub fn has_finished(object: &Object) -> bool {
+    let ends = ["/status/completionTime", "/status/completionTimestamp", "/status/finishedAt"];
+    let is_an_end = |it: &Condition| ["Complete", "Failed"].contains(&&*it.name) && it.is_true();
+    let is_over = |phase: &Value| phase == "Succeeded" || phase == "Failed";
+    ends.iter().any(|end| object.peek(end).is_some_and(Value::is_string))
+        || object.is(&kinds::JOB) && object.peek_conditions().iter().any(is_an_end)
+        || object.is(&kinds::POD) && object.peek("/status/phase").is_some_and(is_over)
+}
+
+/// A Job that is not suspended starts at once, and so does a Pod that is not meant to keep running.
+pub fn runs_once(object: &Object) -> bool {
+    object.is(&kinds::JOB) && object.peek("/spec/suspend").is_none_or(|it| it != true)
+        || object.is(&kinds::POD)
+            && object.peek("/spec/restartPolicy").is_some_and(|it| it != "Always")
+}
+
+/// Returns a Secret's values, each as it is stored and as it reads.
+pub fn secret_values(manifest: &Value) -> Vec<String> {
+    let data = manifest["data"].as_object().filter(|_| manifest["kind"] == "Secret");
+    let stored = data.into_iter().flatten().filter_map(|(_, value)| value.as_str());
+    let both = stored.flat_map(|stored| {
+        let plain = BASE64_STANDARD.decode(stored).ok().and_then(|it| String::from_utf8(it).ok());
+        [Some(stored.to_owned()), plain]
+    });
+    both.flatten().filter(|value| value.len() > 3).collect()
 }
 
 fn has_secret(value: &Value) -> bool {

@@ -66,6 +66,7 @@ fn relied_on(step: &Step) -> Vec<String> {
     let more = match &step.action {
         Action::Change { relies_on, .. } => relies_on.as_slice(),
         Action::Release(_) | Action::RemoveWebhook(_) | Action::Delete { .. } => &[],
+        Action::Create(_) => return Vec::new(),
     };
     ["/metadata/uid".to_owned()].into_iter().chain(more.iter().cloned()).collect()
 }
@@ -99,7 +100,7 @@ fn edits(step: &Step) -> Vec<Edit> {
         Action::RemoveWebhook(name) => {
             webhook(&step.object, name).map(Edit::remove).into_iter().collect()
         }
-        Action::Delete { .. } => Vec::new(),
+        Action::Delete { .. } | Action::Create(_) => Vec::new(),
     }
 }
 

@@ -133,7 +133,10 @@ impl Plan {
         let warnings = planner.steps.iter().flat_map(|it| warnings(diagnosis, it)).collect();
         let allowed = planner.steps.iter().filter(|it| it.readiness != Readiness::NotAllowed);
         let is_spared = |loss: &&Loss| allowed.clone().any(|it| loss.is_spared_by(&it.step));
-        let losses = diagnosis.losses.iter().filter(|it| !is_spared(it)).cloned().collect();
+        let is_let_go = |loss: &Loss| planner.steps.iter().any(|it| loss.is_let_go_by(&it.step));
+        let is_lost =
+            |loss: &&Loss| if loss.is_elsewhere { is_let_go(loss) } else { !is_spared(loss) };
+        let losses = diagnosis.losses.iter().filter(is_lost).cloned().collect();
         Self {
             steps: planner.steps,
             losses,
@@ -194,6 +197,7 @@ impl Planner<'_> {
                     origin,
                     doubt: is_vouched.then(|| Doubt::about(node, Some(cause))),
                     cost: offer.cost,
+                    destroys_data: offer.destroys_data,
                     readiness,
                     excluded: None,
                     has_fallback,
@@ -270,6 +274,7 @@ impl Planner<'_> {
         if let Some(Decision { readiness, premise, early_by }) = self.decide(&step, basis) {
             let cause = node.causes.iter().position(|cause| cause.hold.as_ref() == Some(hold));
             self.add(Planned {
+                destroys_data: self.diagnosis.losses.iter().any(|loss| loss.is_let_go_by(&step)),
                 step,
                 rule: NAMED,
                 origin: Origin::Named(hold.clone()),
@@ -373,20 +378,9 @@ impl Planner<'_> {
                 continue;
             };
             let nudge = Planned {
-                step,
-                rule: NUDGE,
-                origin: Origin::Rule(NUDGE),
-                doubt: None,
-                cost: Cost::None,
                 readiness: if is_due { readiness } else { Readiness::Later },
-                excluded: None,
-                has_fallback: false,
-                controller_runs: false,
-                premise: None,
-                early_by: None,
-                targets: self.targets_of(node),
                 node: index,
-                cause: None,
+                ..Planned::by_itself(step, NUDGE, Cost::None, target)
             };
             if self.consent.excludes(&nudge, None).is_none() {
                 self.steps.push(nudge);

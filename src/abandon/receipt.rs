@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::patch::{self, Field};
-use super::step::Planned;
+use super::step::{Planned, RESCUE, RESTORE};
 use crate::diagnosis::{Cost, Diagnosis, Leftover, Origin, Step};
-use crate::model::{Obj, Object};
+use crate::model::{Kind, Obj, Object, ObjectId};
 use crate::text::duration::{between, brief};
 
 /// The API server ends every write within this time, by default.
@@ -56,6 +56,7 @@ pub struct Identity {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub namespace: String,
     pub name: String,
+    /// It is empty for an object that the step creates.
     pub uid: String,
 }
 
@@ -68,7 +69,7 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub targets: Vec<String>,
     pub summary: String,
-    /// The rule's ID; `named` for `--finalizer` and `--hook`; `nudge` for a namespace; `rescue` for that command.
+    /// The rule's ID; `named` for `--finalizer` and `--hook`; `nudge` for a namespace; `rescue` for a write that keeps data; `restore` for that command.
     pub rule: String,
     /// What lay behind the cause, such as one controller.
     pub origin: String,
@@ -136,6 +137,10 @@ pub enum Reason {
 }
 
 impl Identity {
+    pub fn id(&self) -> ObjectId {
+        Kind::from_api_version(&self.api_version, &self.kind).id(&self.namespace, &self.name)
+    }
+
     pub fn of(object: &Object) -> Self {
         Self {
             api_version: object.api_version(),
@@ -150,11 +155,12 @@ impl Identity {
 impl Entry {
     pub(super) fn pending(
         planned: &Planned,
-        diagnosis: &Diagnosis,
+        diagnosis: Option<&Diagnosis>,
         user: &str,
         now: Timestamp,
     ) -> Self {
-        let cause = planned.cause.map(|place| &diagnosis.graph.nodes[planned.node].causes[place]);
+        let node = diagnosis.map(|it| &it.graph.nodes[planned.node]);
+        let cause = node.zip(planned.cause).map(|(node, place)| &node.causes[place]);
         let vouched = match (planned.vouched(), &planned.origin) {
             (Some(workload), _) => Some(format!("{user} vouched that {workload} is gone")),
             (None, Origin::Named(_)) => Some(format!("{user} named it")),
@@ -166,7 +172,10 @@ impl Entry {
                 brief(early)
             )
         });
-        let lasted = planned.premise.as_ref().map(|premise| premise.describe(diagnosis.now));
+        let lasted = planned
+            .premise
+            .as_ref()
+            .map(|premise| premise.describe(diagnosis.map_or(now, |it| it.now)));
         let found = cause.into_iter().flat_map(|it| [&it.summary].into_iter().chain(&it.evidence));
         let (relied_on, changed) = patch::fields(&planned.step);
         Self {
@@ -235,12 +244,20 @@ impl Receipt {
         let all = [target].into_iter().chain(others).filter(|_| !others.is_empty());
         Self {
             targets: all.map(|it| Identity::of(it)).collect(),
+            deleting_since: target.deleting_since(),
+            ..Self::about(server, context, Identity::of(target))
+        }
+    }
+
+    pub fn about(server: &str, context: Option<String>, target: Identity) -> Self {
+        Self {
+            targets: Vec::new(),
             api_version: crate::API_VERSION.to_owned(),
             kind: Self::KIND.to_owned(),
             server: server.to_owned(),
             context,
-            target: Identity::of(target),
-            deleting_since: target.deleting_since(),
+            target,
+            deleting_since: None,
             gone_at: None,
             steps: Vec::new(),
             leftovers: Vec::new(),
@@ -264,7 +281,7 @@ impl Receipt {
             earlier.targets = [earlier.all_targets(), &new].concat();
         }
         if earlier.target.uid == self.target.uid {
-            earlier.deleting_since = self.deleting_since;
+            earlier.deleting_since = self.deleting_since.or(earlier.deleting_since);
         }
         Some(earlier)
     }
@@ -273,9 +290,11 @@ impl Receipt {
         self.abandoning().next().is_some()
     }
 
-    /// A rescue shares the receipt, but must not make a later step count as under way.
+    /// A rescue and a restore share the receipt, but must not make a later step count as under way.
     fn abandoning(&self) -> impl Iterator<Item = &Entry> {
-        self.steps.iter().filter(|it| it.may_have_landed() && it.rule != super::step::RESCUE)
+        self.steps
+            .iter()
+            .filter(|it| it.may_have_landed() && ![RESCUE, RESTORE].contains(&&*it.rule))
     }
 
     /// Fills in what an earlier release did not write.

@@ -83,7 +83,7 @@ impl ReceiptFile {
         let lock = created.map_err(|error| self.unwritable(&error))?;
         // A file system without locks is no reason to refuse.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            bail!("another abandon is writing {}; let it finish", self.path.display());
+            bail!("another run is writing {}; let it finish", self.path.display());
         }
         self.lock = Some((lock, lock_path));
         self.resume()
@@ -123,7 +123,7 @@ impl Drop for ReceiptFile {
 
 /// One file for each object or selection, so that a rerun finds it.
 fn default_path(receipt: &Receipt, selection: Option<&str>) -> Result<PathBuf> {
-    let state = files::own_folder("XDG_STATE_HOME", ".local/state")
+    let state = files::state_folder()
         .context("there is no home folder for the receipt; name a file with --receipt")?;
     let Some(selection) = selection else {
         let target = &receipt.target;

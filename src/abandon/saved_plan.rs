@@ -16,7 +16,7 @@ use crate::diagnosis::{
     Cost, Diagnosis, Effect, Hold, Leftover, Loss, Query, Readiness, Request, StepId, Thing,
 };
 use crate::files;
-use crate::model::{Kind, Obj, WorkloadName};
+use crate::model::{Obj, WorkloadName};
 use crate::source::Live;
 
 const KIND: &str = "Plan";
@@ -48,7 +48,7 @@ pub struct SavedPlan {
     destroys: Vec<ReviewedLoss>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Cluster {
     /// The API server.
@@ -159,11 +159,7 @@ impl SavedPlan {
     /// Its very targets: another object of the same name does not count.
     pub fn query(&self) -> Query {
         let request = |target: &Identity| Request {
-            type_name: format!(
-                "{}.{}",
-                target.kind,
-                Kind::from_api_version(&target.api_version, &target.kind).group
-            ),
+            type_name: format!("{}.{}", target.kind, target.id().kind.group),
             name: target.name.clone(),
             namespace: Some(target.namespace.clone()),
             uid: Some(target.uid.clone()),
@@ -178,19 +174,19 @@ impl SavedPlan {
     /// Returns the things of one project that its steps remove, if it is for those.
     fn things(&self) -> Option<BTreeSet<Thing>> {
         let removed = |SavedStep { object, effect, .. }: &SavedStep| {
-            let id = Kind::from_api_version(&object.api_version, &object.kind).id("", &object.name);
+            let id = object.id();
             match effect.clone() {
                 Effect::RemoveFinalizer { name } => Some(Thing::Finalizer(name, id.kind)),
                 Effect::RemoveWebhook { name } => Some(Thing::Webhook(name, id)),
                 Effect::Delete => Some(Thing::ApiService(id)),
-                Effect::RemoveHook { .. } | Effect::Edit { .. } => None,
+                Effect::RemoveHook { .. } | Effect::Edit { .. } | Effect::Create(_) => None,
             }
         };
         self.left_by_a_project.then(|| self.steps.iter().filter_map(removed).collect())
     }
 
     pub fn costs(&self) -> BTreeSet<Cost> {
-        self.steps.iter().map(|step| step.cost).collect()
+        self.steps.iter().flat_map(|step| step.cost.all(!self.destroys.is_empty())).collect()
     }
 
     /// Narrows the consent to its steps, and names again the holds that its author named.

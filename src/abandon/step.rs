@@ -10,8 +10,10 @@ use crate::model::WorkloadName;
 use crate::text;
 
 pub(super) const NUDGE: &str = "nudge";
-/// In place of a rule, for a write of `rescue`.
+/// In place of a rule, for a write that keeps data.
 pub(super) const RESCUE: &str = "rescue";
+/// In place of a rule, for any other write of `restore`.
+pub(super) const RESTORE: &str = "restore";
 /// In place of a rule, for a step that the user vouches for.
 pub(super) const NAMED: &str = "named";
 
@@ -23,6 +25,8 @@ pub struct Planned {
     /// It is set where the step rests on a person's word.
     pub doubt: Option<Doubt>,
     pub cost: Cost,
+    /// Data would stay without it, and goes because of it.
+    pub destroys_data: bool,
     pub readiness: Readiness,
     /// Why it is not allowed, where more than its cost is the reason.
     pub excluded: Option<Exclusion>,
@@ -77,6 +81,32 @@ pub(super) enum Word {
 }
 
 impl Planned {
+    /// Returns a step that is for this target alone, and that no cause lies behind.
+    pub(super) fn by_itself(step: Step, rule: &'static str, cost: Cost, target: &str) -> Self {
+        Self {
+            step,
+            rule,
+            origin: Origin::Rule(rule),
+            doubt: None,
+            cost,
+            destroys_data: false,
+            readiness: Readiness::Now,
+            excluded: None,
+            has_fallback: false,
+            controller_runs: false,
+            premise: None,
+            early_by: None,
+            targets: [target.to_owned()].into(),
+            node: 0,
+            cause: None,
+        }
+    }
+
+    /// Returns what `--allow` must list for it.
+    pub fn costs(&self) -> BTreeSet<Cost> {
+        self.cost.all(self.destroys_data)
+    }
+
     pub fn is_granted(&self) -> bool {
         self.readiness <= Readiness::Later
     }

@@ -1,4 +1,4 @@
-//! Opens a document that `abandon` has stored, and says what is wrong with any other file.
+//! Opens a document that the plugin has stored, and says what is wrong with any other file.
 
 use std::path::Path;
 
@@ -38,6 +38,6 @@ pub fn read<T: DeserializeOwned>(path: &Path, kind: &str) -> Result<T> {
         Err(error) if !error.is_data() && text.contains(&format!("\"{kind}\"")) => {
             bail!("the {noun} {shown} is damaged at line {}", error.line())
         }
-        _ => bail!(Foreign(format!("{shown} is not a {noun} that `abandon` wrote"))),
+        _ => bail!(Foreign(format!("{shown} is not a {noun} that this plugin wrote"))),
     }
 }

@@ -92,7 +92,7 @@ impl Waves {
     pub async fn run(
         &mut self,
         live: &Live,
-        diagnosis: &Diagnosis,
+        diagnosis: Option<&Diagnosis>,
         wave: &[Planned],
         file: &mut ReceiptFile,
         stop: impl Fn() -> bool,

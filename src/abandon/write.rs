@@ -3,8 +3,8 @@
 use kube::core::params::{DeleteParams, GetParams, Patch, PatchParams, PostParams, Preconditions};
 use serde_json::Value;
 
-use super::patch;
 use super::receipt::{Entry, Outcome, Reason};
+use super::{manifest, patch};
 use crate::client::Failure;
 use crate::client::api::{Call, with_parameter};
 use crate::diagnosis::{Action, Step};
@@ -72,7 +72,8 @@ pub async fn perform(live: &Live, step: &Step) -> Attempt {
         Err(failure) => failure,
     };
     // The write may have landed although its reply did not.
-    let same_object = |now: &Object| now.meta.uid == step.object.meta.uid;
+    let is_a_create = matches!(step.action, Action::Create(_));
+    let same_object = |now: &Object| is_a_create || now.meta.uid == step.object.meta.uid;
     let unknown =
         |doubt| Attempt::new(Outcome::Unknown, Reason::Transient, format!("{failure}; {doubt}"));
     let unconfirmed = |effect| {
@@ -84,6 +85,7 @@ pub async fn perform(live: &Live, step: &Step) -> Attempt {
         }
         Ok(Some(now)) if same_object(&now) && is_over(&failure) => Attempt::failed(failure),
         Ok(Some(now)) if same_object(&now) => unknown("it has not taken effect so far"),
+        Ok(_) if is_a_create => unknown("it has not taken effect so far"),
         Ok(_) => unconfirmed("the object is gone"),
         Err(_) => unknown("it may have taken effect"),
     }
@@ -106,6 +108,9 @@ async fn send(live: &Live, step: &Step, dry_run: bool) -> Result<Attempt, Failur
         .get(&object.id.kind)
         .ok_or_else(|| Failure::Unsendable("its type is not served".to_owned()))?;
     let requests = resource.requests(&object.version, object.namespace());
+    if let Action::Create(manifest) = &step.action {
+        return create(live, &requests, &manifest.0, dry_run).await;
+    }
     let is_delete = matches!(step.action, Action::Delete { .. });
     let call = if is_delete {
         delete(&requests, object, dry_run)
@@ -146,6 +151,29 @@ async fn send(live: &Live, step: &Step, dry_run: bool) -> Result<Attempt, Failur
             "the server accepted it, but admission or the schema undid it",
         ),
     })
+}
+
+async fn create(
+    live: &Live,
+    requests: &kube::core::Request,
+    manifest: &Value,
+    dry_run: bool,
+) -> Result<Attempt, Failure> {
+    let options = PostParams { dry_run, field_manager: Some(crate::PROGRAM.to_owned()) };
+    match live.api.send(requests.create(&options, manifest.to_string().into_bytes())).await {
+        Ok(_) => Ok(Attempt::DONE),
+        Err(failure) if failure.status().is_some_and(|it| it.reason == "AlreadyExists") => {
+            Ok(Attempt::new(Outcome::Skipped, Reason::Changed, "something else has just made it"))
+        }
+        Err(Failure::Refused { mut status, retry_after }) => {
+            // Admission may quote what it refuses.
+            for value in manifest::secret_values(manifest) {
+                status.message = status.message.replace(&value, "[redacted]");
+            }
+            Err(Failure::Refused { status, retry_after })
+        }
+        Err(failure) => Err(failure),
+    }
 }
 
 fn delete(requests: &kube::core::Request, object: &Object, dry_run: bool) -> Call {

@@ -46,9 +46,12 @@ pub enum Command {
     /// Let a stuck deletion finish by the narrowest remedy, and record what it leaves behind
     #[command(before_help = ABANDON_EXAMPLES, after_help = ABANDON_HELP)]
     Abandon(AbandonFlags),
-    /// Save the manifests and keep the data of an object that was deleted by mistake
+    /// Save and protect all that a mistaken deletion has yet to take
     #[command(before_help = RESCUE_EXAMPLES, after_help = RESCUE_HELP)]
     Rescue(RescueFlags),
+    /// Bring back what rescue or abandon --backup saved, and check it
+    #[command(before_help = RESTORE_EXAMPLES, after_help = RESTORE_HELP)]
+    Restore(RestoreFlags),
     /// List the known causes and their remedies, or explain one
     #[command(before_help = RULES_EXAMPLES)]
     Rules(RulesFlags),
@@ -97,14 +100,26 @@ Exit codes: 0 gone, or a dry run whose plan answers every cause; 3 still there; 
 
 const RESCUE_EXAMPLES: &str = "\
 Examples:
-  kubectl deprovision rescue pvc/data-db-0 -n shop --to rescued
-  kubectl deprovision rescue namespace shop --to rescued --yes";
+  kubectl deprovision rescue namespace shop --yes
+  kubectl deprovision rescue pvc/data-db-0 -n shop --to rescued";
 
 const RESCUE_HELP: &str = "\
-A deletion cannot be cancelled. This never removes a finalizer, deletes anything or overwrites a file.
+Run it at once: a namespace is emptied five seconds after its deletion. It also finds the volumes of
+an object that has gone. It deletes nothing, and prints the restore command that brings all back.
 
-Exit codes: 0 saved and protected, or a dry run that would be; 3 something is not protected;
-4 something could not be read; 1 error, or not deleting; 2 bad usage.";
+Exit codes: 0 all is saved and protected, or would be; 3 something is not; 4 that is not known;
+1 error, or nothing to rescue; 2 bad usage.";
+
+const RESTORE_EXAMPLES: &str = "\
+Examples:
+  kubectl deprovision restore rescued
+  kubectl deprovision restore rescued --yes --timeout=20m";
+
+const RESTORE_HELP: &str = "\
+It never overwrites a live object, and can be run again at any point.
+
+Exit codes: 0 all is back and checked, or would be; 3 something is not; 4 something could not be read;
+1 error, or another cluster; 2 bad usage.";
 
 const RULES_EXAMPLES: &str = "\
 Examples:
@@ -385,9 +400,13 @@ pub struct RescueFlags {
     #[arg(value_name = "OBJECT", required = true, num_args = 1..=2)]
     pub objects: Vec<String>,
 
-    /// Save the manifests in this folder
+    /// Save the manifests in this folder [default: under $XDG_STATE_HOME]
     #[arg(long, value_name = "DIR")]
-    pub to: PathBuf,
+    pub to: Option<PathBuf>,
+
+    /// Save no Secret. They otherwise go under $XDG_DATA_HOME, and never into DIR
+    #[arg(long)]
+    pub no_secrets: bool,
 
     /// Print the plan, and neither save nor change anything; `server` also has the API server check each write
     #[arg(long, value_name = "MODE", default_value = "none", hide_default_value = true)]
@@ -404,6 +423,30 @@ pub struct RescueFlags {
 
     #[command(flatten)]
     pub settings: Settings,
+}
+
+#[derive(Args)]
+pub struct RestoreFlags {
+    /// The folder that rescue or abandon --backup wrote
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+
+    /// Only print the plan. With =server, the API server checks each write that can be tried yet
+    #[arg(long, value_name = "MODE", default_value = "none", hide_default_value = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "client")]
+    pub dry_run: DryRun,
+
+    /// Do not ask. Volumes then keep the policy Retain
+    #[arg(short, long)]
+    pub yes: bool,
+
+    /// How long to wait for the old objects to go and the new ones to work
+    #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = duration::parse)]
+    pub timeout: Duration,
+
+    /// Where to keep the receipt [default: under $XDG_STATE_HOME]
+    #[arg(long, value_name = "FILE")]
+    pub receipt: Option<PathBuf>,
 }
 
 #[derive(Args)]

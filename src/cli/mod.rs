@@ -10,6 +10,7 @@ mod objects;
 mod recording;
 mod remotes;
 mod rescue;
+mod restore;
 mod role;
 mod rules;
 mod session;
@@ -88,6 +89,7 @@ fn dispatch(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<Exit> 
             Command::Abandon(flags) => abandon::run(flags, connection, terminal).await,
             Command::Leftovers(flags) => leftovers::run(flags, connection, terminal).await,
             Command::Rescue(flags) => rescue::run(flags, connection, terminal).await,
+            Command::Restore(flags) => restore::run(flags, connection, terminal).await,
             Command::Role => role::run(connection, terminal).await,
             Command::Rules(flags) => rules::run(flags, terminal),
         }

@@ -75,6 +75,13 @@ impl Terminal {
         }
     }
 
+    /// Prints a line of progress, unless it is the same as the last.
+    pub fn status(&self, line: String) {
+        if self.last_status.replace(line.clone()) != line {
+            self.progress(&line);
+        }
+    }
+
     pub fn countdown(&self, remaining: Duration) -> ProgressBar {
         self.spinner(&format!(
             "{} left",
@@ -127,6 +134,23 @@ impl Terminal {
     /// A person reads the output, and could answer the next command's question.
     pub fn is_attended(&self) -> bool {
         self.can_ask() && io::stdout().is_terminal()
+    }
+
+    /// Asks for a yes, after a sentence that says to what. With no terminal, the answer is no.
+    pub async fn confirm(&self, sentence: &str) -> bool {
+        if !self.can_ask() {
+            self.progress("There is no terminal to ask on, and no --yes.");
+            return false;
+        }
+        self.progress("");
+        self.progress(sentence);
+        loop {
+            match self.ask("Type yes to go ahead, or no to stop: ").await.as_deref() {
+                Some("y" | "yes") => return true,
+                None | Some("n" | "no") => return false,
+                Some(_) => {}
+            }
+        }
     }
 
     /// The answer, or `None` at the end of input.

@@ -11,7 +11,6 @@ use crate::read::{Read, Reader};
 
 static REPLICA_SET: Kind = Kind::of("apps", "ReplicaSet");
 static REPLICATION_CONTROLLER: Kind = Kind::of("", "ReplicationController");
-static JOB: Kind = Kind::of("batch", "Job");
 pub static CRON_JOB: Kind = Kind::of("batch", "CronJob");
 
 #[derive(Clone)]
@@ -76,7 +75,7 @@ impl Workload {
 
     /// Returns whatever else may run a program there. A custom kind of workload makes one of these in the end.
     pub fn rarer_in(read: &Reader, namespace: &str) -> Read<Vec<Self>> {
-        let kinds = [&CRON_JOB, &JOB, &REPLICA_SET, &REPLICATION_CONTROLLER, &kinds::POD];
+        let kinds = [&CRON_JOB, &kinds::JOB, &REPLICA_SET, &REPLICATION_CONTROLLER, &kinds::POD];
         let (usual, rarer) = (Self::all_in(read, namespace), Self::listed(read, &kinds, namespace));
         let (usual, all) = (usual?, rarer?);
         let is_its_own = |found: &&Self| {

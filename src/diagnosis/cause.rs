@@ -200,7 +200,7 @@ impl Cause {
     pub(super) fn grant(&self) -> Option<super::Grant> {
         let remedy = self.remedy()?;
         Some(super::Grant {
-            costs: [remedy.cost].into(),
+            costs: remedy.costs(),
             rules: [self.rule.id.to_owned()].into(),
             assumed_gone: remedy.premise().and_then(|it| it.vouched.clone()).into_iter().collect(),
             named: BTreeSet::new(),
@@ -456,7 +456,13 @@ impl Cause {
         #[cfg(test)]
         assert!(self.rule.remedies.contains(&&remedy.doc), "{} lacks it", self.rule.id);
         let (summary, proof) = (text::excerpt(summary.as_ref()), proof.map(Proof::premise));
-        self.offers.push(Offer { cost: remedy.doc.cost, summary, steps, proof });
+        self.offers.push(Offer {
+            cost: remedy.doc.cost,
+            summary,
+            steps,
+            proof,
+            destroys_data: false,
+        });
         self
     }
 }

@@ -95,6 +95,9 @@ impl Diagnosis {
             }
         }
         for loss in &mut other.losses {
+            if let Some(Protection::Release(object, _)) = &mut loss.protection {
+                *object = object.on(cluster);
+            }
             let keeper = match &mut loss.protection {
                 Some(Protection::Set(setting)) => Some(&mut setting.id),
                 _ => None,
@@ -102,6 +105,7 @@ impl Diagnosis {
             let named = [Some(&mut loss.object), loss.root.as_mut(), keeper].into_iter().flatten();
             named
                 .chain(&mut loss.taken_by)
+                .chain(&mut loss.kept_by)
                 .chain(loss.done_by.iter_mut().map(|(id, _)| id))
                 .for_each(mark);
         }

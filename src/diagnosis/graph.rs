@@ -27,6 +27,8 @@ pub struct Node {
     pub causes: Vec<Cause>,
     /// This is what forcing each hold would leave behind. It is `None` where that is shown to be nothing.
     pub leftovers_if_forced: Vec<(Hold, Option<Leftover>)>,
+    /// No rule knows what the cleanup behind these holds destroys.
+    pub unknown_cleanups: Vec<Hold>,
     /// A root waits for it now, rather than later.
     pub active: bool,
     /// A root waits for it now, and no failed read lies on the way, so it may be written to.
@@ -437,6 +439,7 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         awaited_event: None,
         causes: visit.finding.causes.clone(),
         leftovers_if_forced: visit.finding.leftovers_if_forced.clone(),
+        unknown_cleanups: visit.finding.unknown_cleanups.clone(),
         active: false,
         is_due: false,
         is_inferred: false,

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::taken::{Search, Taken};
-use super::{Edit, Graph, Hold, RuleSet, Step};
+use super::taken::Taken;
+use super::{Edit, Hold, RuleSet, Step};
 use crate::model::{Obj, ObjectId};
 use crate::read::Reader;
 
@@ -20,15 +20,21 @@ pub struct Loss {
     pub protection: Option<Protection>,
     /// The finalizers whose controller does the destroying. Without them, it stays.
     pub done_by: Vec<(ObjectId, Hold)>,
+    /// The data may go as soon as one of these objects has gone, or has been changed.
+    pub kept_by: Vec<ObjectId>,
     /// Its object, what takes that, and so on.
     pub taken_by: Vec<ObjectId>,
     /// The outermost target that leads to it.
     pub root: Option<ObjectId>,
+    /// It is part of another deletion, which the same fault holds up.
+    pub is_elsewhere: bool,
 }
 
 #[derive(Clone)]
 pub enum Protection {
     Set(Box<Setting>),
+    /// Removing this finalizer stops the cascade, and is the project's documented way to do so.
+    Release(Obj, Hold),
     /// Saving every object of this type keeps it.
     Save(String),
 }
@@ -54,18 +60,13 @@ impl Setting {
         format!("Set {} to {value} on", self.field)
     }
 
-    /// Always an edit of one field, so it can neither delete an object nor release one.
-    pub fn step(&self) -> Option<Step> {
-        let edit = Edit::set(&self.pointer, self.value.clone());
-        Some(Step::change(self.object.as_ref()?, &self.verb(), self.relies_on, vec![edit]))
+    /// It is always an edit of one field, so it can neither delete an object nor release one.
+    fn step(&self) -> Option<Step> {
+        Some(Step::change(self.object.as_ref()?, &self.verb(), self.relies_on, vec![self.edit()]))
     }
 
-    pub fn merge_patch(&self) -> Value {
-        let pointer = json_patch::jsonptr::Pointer::parse(&self.pointer);
-        let keys = pointer.iter().flat_map(|it| it.tokens()).collect::<Vec<_>>();
-        keys.iter()
-            .rev()
-            .fold(self.value.clone(), |inner, key| serde_json::json!({key.decoded(): inner}))
+    pub fn edit(&self) -> Edit {
+        Edit::set(&self.pointer, self.value.clone())
     }
 }
 
@@ -78,8 +79,10 @@ impl Loss {
             is_data: true,
             protection: None,
             done_by: Vec::new(),
+            kept_by: Vec::new(),
             taken_by: Vec::new(),
             root: None,
+            is_elsewhere: false,
         }
     }
 
@@ -90,18 +93,39 @@ impl Loss {
         }
     }
 
-    /// Whether this step keeps it, by its own switch or by skipping the cleanup.
-    pub fn is_spared_by(&self, step: &Step) -> bool {
-        self.done_by.iter().any(|(id, hold)| {
-            *id == step.object.id
-                && match &step.action {
-                    super::Action::Release(released) => released == hold,
-                    _ => !step.leftovers.is_empty(),
-                }
-        })
+    /// Returns the write that keeps it, where there is one that the user can make.
+    pub fn step(&self) -> Option<Step> {
+        match self.protection.as_ref()? {
+            Protection::Set(setting) => {
+                let own = self.done_by.iter().find(|(id, _)| *id == setting.id);
+                Some(setting.step()?.skipping(own.map(|(_, hold)| hold)))
+            }
+            Protection::Release(object, hold) => Some(Step::release(object, hold.clone())),
+            Protection::Save(_) => None,
+        }
     }
 
-    /// Each once: a claim and its volume lead to the same one.
+    /// Tells whether this step skips the cleanup that would destroy it.
+    pub fn is_spared_by(&self, step: &Step) -> bool {
+        let is_skipped =
+            |(id, hold): &(ObjectId, Hold)| *id == step.object.id && step.skipped() == Some(hold);
+        self.done_by.iter().any(is_skipped)
+    }
+
+    /// Tells whether the data goes because of this step, and would stay without it.
+    pub fn is_let_go_by(&self, step: &Step) -> bool {
+        // A finalizer is removed because its controller does not work, and then it cleans up no dependent either.
+        let has_the_same_controller = |(id, hold): &(ObjectId, Hold)| {
+            step.removes_finalizer()
+                && step.skipped() == Some(hold)
+                && id.kind.family() == step.object.id.kind.family()
+        };
+        self.kept_by.contains(&step.object.id)
+            && !self.is_spared_by(step)
+            && !self.done_by.iter().any(has_the_same_controller)
+    }
+
+    /// Returns each once, although a claim and its volume lead to the same one.
     pub fn of_all(read: &Reader, taken: &Taken, rules: &dyn RuleSet) -> Vec<Self> {
         let mut guarded = std::collections::HashSet::new();
         let mut losses: Vec<_> =
@@ -109,29 +133,14 @@ impl Loss {
         losses.retain(|loss| {
             loss.setting().is_none_or(|it| guarded.insert((it.id.clone(), it.pointer.clone())))
         });
-        losses
-    }
-}
-
-impl Graph {
-    /// An inferred wait may be for something that only uses the object, and stays.
-    pub fn going(&self) -> impl Iterator<Item = &Obj> {
-        let goes = |node: &&super::Node| {
-            !node.has_gone && (node.object.is_deleting() || !node.is_inferred)
-        };
-        self.nodes.iter().filter(goes).map(|node| &node.object)
-    }
-
-    /// The data that is destroyed once all of it has gone, with the objects that were `named`.
-    pub(super) fn data_lost(&self, read: &Reader, named: &[Obj], rules: &dyn RuleSet) -> Vec<Loss> {
-        let taken = Taken::by(read, self.going().chain(named).cloned(), Search::Data).naming(named);
-        let mut losses = Loss::of_all(read, &taken, rules);
-        losses.retain(|loss| loss.is_data);
         for loss in &mut losses {
-            let above = taken.above(&loss.object).map(|(it, _)| it.id.clone());
-            loss.taken_by = [loss.object.clone()].into_iter().chain(above).collect();
-            let root = loss.taken_by.iter().find_map(|id| self.nodes[self.index_of(id)?].root);
-            loss.root = root.map(|root| self.nodes[root].object.id.clone());
+            let (keepers, above) = (taken.keepers(&loss.object), taken.above(&loss.object));
+            loss.taken_by = [loss.object.clone()]
+                .into_iter()
+                .chain(above.map(|(it, _)| it.id.clone()))
+                .collect();
+            loss.kept_by = keepers.objects;
+            loss.done_by.extend(keepers.cleanups);
         }
         losses
     }

@@ -27,6 +27,7 @@ mod rule;
 pub mod safety;
 mod scan;
 mod selection;
+mod stakes;
 mod step;
 mod stranded;
 pub mod taken;
@@ -53,7 +54,7 @@ pub use hold::Hold;
 pub use left::Left;
 pub use left_by::LeftBy;
 pub use loss::{Loss, Protection, Setting};
-pub use order::{NO_CONVERSION, Stage, Turn};
+pub use order::{NO_CONVERSION, Stage, Turn, removing};
 pub use origin::Origin;
 pub use part::{Fate, Part, Signs, Thing};
 pub use preflight::Preflight;
@@ -66,16 +67,17 @@ pub use reported::{
 pub use rule::{Cost, Offer, Proof, Remedy, Rule, Seen, Withheld};
 pub use safety::Readiness;
 pub use scan::Coverage;
-pub use step::{Action, Edit, Effect, Leftover, Step, StepId};
+pub use step::{Action, Edit, Effect, Leftover, Manifest, Step, StepId};
 pub use stranded::RightToUpdate;
-pub use target::{Presence, Target};
+pub use target::{Presence, Target, locate};
 pub use verdict::Verdict;
+pub use walk::awaited_by;
 
 use crate::model::{Gap, Obj, Object, ObjectId};
 use crate::read::{Read, Reader, Snapshot};
 
 /// What the walk needs to know about the projects that it passes through.
-pub trait RuleSet {
+pub trait RuleSet: taken::Cleanups {
     /// Records what the object waits for, and why.
     fn check(&self, cx: &mut RuleContext);
 
@@ -93,6 +95,9 @@ pub trait RuleSet {
 
     /// What is destroyed when this object goes, as one of `taken`.
     fn losses(&self, read: &Reader, object: &Obj, taken: &taken::Taken) -> Vec<Loss>;
+
+    /// Returns the objects, anywhere in the cluster, whose deletion this dead webhook or controller holds up.
+    fn held_up_by(&self, read: &Reader, thing: &Thing) -> Vec<Obj>;
 
     /// The warning for a hold whose controller would be deleted. None where that is too much of a guess.
     fn without_controller(
@@ -216,6 +221,8 @@ async fn diagnose_one_cluster(
     let roots: Vec<_> = targets.iter().filter_map(Target::root).cloned().collect();
     let (mut graph, mut gaps) = walk::walk(snapshot, &roots, rules).await;
     graph.mark_active(&roots);
+    let (mut losses, unweighed) = graph.weigh(snapshot, rules).await;
+    gaps.extend(unweighed);
     let clock = safety::Clock { now: snapshot.now, stuck_after };
     safety::withhold_unsafe(&mut graph, clock);
     graph.drop_uncertain_upcoming_causes();
@@ -224,6 +231,7 @@ async fn diagnose_one_cluster(
     vouching::mark(&mut graph, snapshot, &roots, rules, clock).await;
     if let Query::LeftBy(_, things) = question {
         graph.narrow_to(things);
+        losses = graph.weigh(snapshot, rules).await.0;
         targets.iter_mut().for_each(|target| target.end_if_cleared(&graph));
     }
     if coverage.is_some() {
@@ -239,7 +247,7 @@ async fn diagnose_one_cluster(
         began_at: snapshot.source.began_at(),
         stuck_after,
         place: snapshot.source.describe(),
-        losses: snapshot.run_to_fixpoint(|| graph.data_lost(&snapshot.reader(), &[], rules)).await,
+        losses,
         preflight: Preflight::default(),
         is_manifest: matches!(question, Query::Manifest(_)),
         is_of_one_project: matches!(question, Query::LeftBy(..)),

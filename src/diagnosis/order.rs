@@ -142,7 +142,7 @@ pub(super) fn of(targets: &[Obj], taken: &Taken, chain: &Graph, stranded: &Stran
 }
 
 /// Returns a JSON Patch that removes these finalizers, and fails if the list has changed.
-fn removing(object: &Object, names: &BTreeSet<&str>) -> String {
+pub fn removing(object: &Object, names: &BTreeSet<&str>) -> String {
     let places = object.meta.finalizers.iter().enumerate().rev();
     let operations =
         places.filter(|(_, name)| names.contains(name.as_str())).flat_map(|(place, name)| {

@@ -38,7 +38,7 @@ impl Diagnosis {
         rules: &dyn RuleSet,
     ) {
         let (not_deleting, gaps) =
-            settle(snapshot, |read| selection::not_deleting(read, scan)).await;
+            snapshot.settle(|read| selection::not_deleting(read, scan)).await;
         let names: Vec<_> = not_deleting.iter().map(|object| object.id.to_string()).collect();
         let note = match names.is_empty() {
             true => "No other object was found that matches, so there is no deletion to check."
@@ -62,9 +62,10 @@ impl Diagnosis {
         if not_deleting.is_empty() {
             return;
         }
-        let take =
-            |read: &Reader| Taken::by(read, not_deleting.iter().cloned(), Search::Exhaustive);
-        let (taken, unlisted) = settle(snapshot, take).await;
+        let take = |read: &Reader| {
+            Taken::by(read, not_deleting.iter().cloned(), Search::Exhaustive, rules)
+        };
+        let (taken, unlisted) = snapshot.settle(take).await;
         let taken = taken.naming(&not_deleting);
         // Rules tell a namespace's contents by the namespace.
         let is_named_or_owned =
@@ -93,12 +94,11 @@ impl Diagnosis {
             .going()
             .filter(|object| !object.is_deleting() && !object.meta.finalizers.is_empty());
         let held: Vec<_> = held.cloned().collect();
-        let (refusals, unasked) =
-            settle(snapshot, |read| rules.refusals(read, &taken, &held)).await;
+        let (refusals, unasked) = snapshot.settle(|read| rules.refusals(read, &taken, &held)).await;
         let (unreleased, unseen) =
-            settle(snapshot, |read| rules.without_kubelet(read, &taken)).await;
+            snapshot.settle(|read| rules.without_kubelet(read, &taken)).await;
         let named = [&not_deleting, outsiders].concat();
-        let (losses, unread) = settle(snapshot, |read| going.data_lost(read, &named, rules)).await;
+        let (losses, unread) = snapshot.settle(|read| going.data_lost(read, &named, rules)).await;
         gaps.extend(unlisted.into_iter().chain(unasked).chain(unseen).chain(unread));
         let going_ids: HashSet<_> = going.going().map(|object| &object.id).collect();
         for visit in visits.iter().filter(|visit| going_ids.contains(&visit.object.id)) {
@@ -138,13 +138,4 @@ impl Diagnosis {
     pub fn warns(&self) -> bool {
         !self.preflight.losses.is_empty() || !self.preflight_causes().is_empty()
     }
-}
-
-/// Runs `work` until it has its answers, and also returns what it could not find out.
-async fn settle<T>(snapshot: &Snapshot<'_>, work: impl Fn(&Reader) -> T) -> (T, Vec<Gap>) {
-    let attempt = || {
-        let read = snapshot.reader();
-        (work(&read), read.finish().gaps)
-    };
-    snapshot.run_to_fixpoint(attempt).await
 }

@@ -1,5 +1,6 @@
 //! A documented kind of cause, its remedies, and the proof that each of those needs.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -109,9 +110,22 @@ pub struct Offer {
     pub summary: String,
     pub steps: Vec<Step>,
     pub(super) proof: Result<Premise, Withheld>,
+    /// Data would stay without its steps, and goes because of them.
+    pub destroys_data: bool,
+}
+
+impl Cost {
+    /// Returns all that must be allowed for a step of this cost. Destroying data is disruptive, whatever else the step does.
+    pub fn all(self, destroys_data: bool) -> BTreeSet<Self> {
+        [self].into_iter().chain(destroys_data.then_some(Self::Disrupt)).collect()
+    }
 }
 
 impl Offer {
+    pub fn costs(&self) -> BTreeSet<Cost> {
+        self.cost.all(self.destroys_data)
+    }
+
     pub fn premise(&self) -> Option<&Premise> {
         self.proof.as_ref().ok()
     }

@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use super::history::History;
 use super::premise::{Premise, PremiseKind, sign_of_life};
 use super::{
-    Action, Cause, Cost, Grant, Graph, Hold, Node, Offer, Origin, Progress, Step, Withheld,
+    Action, Cause, Cost, Edit, Grant, Graph, Hold, Loss, Node, Offer, Origin, Progress, Step,
+    Withheld,
 };
 use crate::model::kinds;
 use crate::text::duration::between;
@@ -72,6 +73,13 @@ pub enum Basis<'a> {
     },
     /// The step only sets a field, to keep data or to have Kubernetes look again.
     Harmless,
+    /// The step is the documented way to keep this, although it may remove a finalizer.
+    Keeping(&'a Loss),
+    /// The step brings back what was saved, or stops what is in the way of that.
+    Restoring {
+        /// No volume goes with the claims that stopping their Pods lets go.
+        are_volumes_kept: bool,
+    },
 }
 
 /// This is what a step that is not withheld rests on.
@@ -84,11 +92,19 @@ pub enum Ground {
 pub fn judge(step: &Step, basis: Basis, clock: Clock) -> Result<Ground, Withheld> {
     let node = match (basis, &step.action) {
         (Basis::Harmless, Action::Change { edits, .. })
-            if edits.iter().all(|edit| edit.only_sets_a_field()) =>
+            if edits.iter().all(|edit| edit.value.is_some() && !edit.touches_a_hold()) =>
         {
             return Ok(Ground::LosesNothing);
         }
         (Basis::Harmless, _) => return Err(Withheld::Unsound),
+        (Basis::Keeping(loss), Action::Release(_)) => {
+            let is_its_way = loss.step().is_some_and(|own| own.id() == step.id());
+            return require(is_its_way, Withheld::Unsound).map(|()| Ground::LosesNothing);
+        }
+        (Basis::Keeping(_), _) => return judge(step, Basis::Harmless, clock),
+        (Basis::Restoring { are_volumes_kept }, _) => {
+            return may_restore(step, are_volumes_kept).map(|()| Ground::LosesNothing);
+        }
         (
             Basis::Remedy(node, ..) | Basis::LastResort { node, .. } | Basis::Named { node, .. },
             _,
@@ -100,6 +116,7 @@ pub fn judge(step: &Step, basis: Basis, clock: Clock) -> Result<Ground, Withheld
         }
         // The target is always deleting, so this also keeps any rule from deleting it.
         Action::Delete { .. } if step.object.is_deleting() => return Err(Withheld::Unsound),
+        Action::Create(_) => return Err(Withheld::Unsound),
         _ => {}
     }
     let (Basis::Remedy(_, cause, _) | Basis::LastResort { cause, .. }) = basis else {
@@ -146,6 +163,25 @@ pub fn judge(step: &Step, basis: Basis, clock: Clock) -> Result<Ground, Withheld
             require(!may_progress, may_be_at_work())?;
             Ok(Ground::PersonsWord)
         }
+    }
+}
+
+/// A restore brings back nothing that could hold a deletion, and deletes only Pods and claims whose volumes stay.
+fn may_restore(step: &Step, are_volumes_kept: bool) -> Result<(), Withheld> {
+    let are_kept = require(are_volumes_kept, Withheld::Unproven("its volumes are kept".to_owned()));
+    match &step.action {
+        Action::Create(manifest) => {
+            let is_bare = Edit::HOLDS.iter().all(|field| manifest.0.pointer(field).is_none());
+            require(is_bare, Withheld::Unsound)
+        }
+        Action::Change { edits, .. } => {
+            require(!edits.iter().any(Edit::touches_a_hold), Withheld::Unsound).and(are_kept)
+        }
+        Action::Delete { .. } => {
+            let is_replaceable = step.object.is(&kinds::POD) || step.object.is(&kinds::PVC);
+            require(is_replaceable && !step.object.is_deleting(), Withheld::Unsound).and(are_kept)
+        }
+        Action::Release(_) | Action::RemoveWebhook(_) => Err(Withheld::Unsound),
     }
 }
 
@@ -197,12 +233,12 @@ pub fn decide(
     let is_release = matches!(step.action, Action::Release(_));
     let (node, origin, premise, watched_since, is_queued) =
         match (judge(step, basis, clock)?, basis) {
-            (_, Basis::Harmless) => {
+            (_, Basis::Harmless | Basis::Keeping(_) | Basis::Restoring { .. }) => {
                 return Ok(Decision { readiness: Readiness::Now, premise: None, early_by: None });
             }
             (Ground::Proved(premise), Basis::Remedy(node, cause, offer)) => {
                 let (premise, watched_since) = terms.history().amend(&premise, node, cause);
-                if !terms.allows(offer.cost) {
+                if !offer.costs().into_iter().all(|cost| terms.allows(cost)) {
                     return Ok(Decision {
                         readiness: Readiness::NotAllowed,
                         premise: Some(premise),

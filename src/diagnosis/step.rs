@@ -15,6 +15,8 @@ pub struct Step {
     pub leftovers: Vec<Leftover>,
     /// What an earlier step may have left behind, and this one puts right.
     pub cleans: Vec<Leftover>,
+    /// The change has the controller of this hold let go without cleaning up.
+    pub skips: Option<Hold>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,6 +35,18 @@ pub enum Action {
         /// The receipt keeps its manifest, so that it can be made again.
         keep_manifest: bool,
     },
+    /// The server refuses it if the name is taken, so it overwrites nothing.
+    Create(Manifest),
+}
+
+/// It may hold a Secret's values, so it is never shown or recorded.
+#[derive(Clone)]
+pub struct Manifest(pub std::sync::Arc<Value>);
+
+impl std::fmt::Debug for Manifest {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("Manifest")
+    }
 }
 
 /// The object's UID and what is done to it: the same for the same step in every diagnosis.
@@ -61,6 +75,9 @@ pub enum Effect {
         fields: std::collections::BTreeMap<String, Option<String>>,
     },
     Delete,
+    /// The object has no UID yet, so this has its path. No saved plan creates anything.
+    #[serde(skip)]
+    Create(String),
 }
 
 #[derive(Clone, Debug)]
@@ -130,10 +147,20 @@ impl Edit {
         Self { pointer: pointer.into(), value: None, secret: false }
     }
 
-    /// Such an edit can neither release an object nor hand it to the garbage collector.
-    pub fn only_sets_a_field(&self) -> bool {
-        let holds = ["/metadata/finalizers", "/metadata/ownerReferences", "/spec/finalizers"];
-        self.value.is_some() && !holds.iter().any(|field| self.pointer.starts_with(field))
+    /// These fields decide when an object goes.
+    pub const HOLDS: [&str; 3] =
+        ["/metadata/finalizers", "/metadata/ownerReferences", "/spec/finalizers"];
+
+    /// Otherwise it can neither release an object nor hand it to the garbage collector.
+    pub fn touches_a_hold(&self) -> bool {
+        Self::HOLDS.iter().any(|field| self.pointer.starts_with(field))
+    }
+
+    pub fn merge_patch(&self) -> Value {
+        let pointer = json_patch::jsonptr::Pointer::parse(&self.pointer);
+        let keys = pointer.iter().flat_map(|it| it.tokens()).collect::<Vec<_>>();
+        let value = self.value.clone().unwrap_or_default();
+        keys.iter().rev().fold(value, |inner, key| serde_json::json!({key.decoded(): inner}))
     }
 
     pub fn secret(self) -> Self {
@@ -171,6 +198,10 @@ impl Step {
         Self::new(object, Action::Delete { keep_manifest: true })
     }
 
+    pub fn create(object: &Obj, manifest: &Manifest) -> Self {
+        Self::new(object, Action::Create(manifest.clone()))
+    }
+
     pub fn id(&self) -> StepId {
         let new_value =
             |edit: &Edit| (edit.pointer.clone(), edit.value.as_ref().map(Value::to_string));
@@ -184,6 +215,7 @@ impl Step {
                 Effect::Edit { fields: edits.iter().map(new_value).collect() }
             }
             Action::Delete { .. } => Effect::Delete,
+            Action::Create(_) => Effect::Create(self.object.id.path()),
         };
         StepId { uid: self.object.meta.uid.clone(), effect }
     }
@@ -193,12 +225,30 @@ impl Step {
     }
 
     fn new(object: &Obj, action: Action) -> Self {
-        Self { object: object.clone(), action, leftovers: Vec::new(), cleans: Vec::new() }
+        Self {
+            object: object.clone(),
+            action,
+            leftovers: Vec::new(),
+            cleans: Vec::new(),
+            skips: None,
+        }
     }
 
     pub fn leaving(mut self, leftovers: impl IntoIterator<Item = Leftover>) -> Self {
         self.leftovers.extend(leftovers);
         self
+    }
+
+    pub fn skipping(self, hold: Option<&Hold>) -> Self {
+        Self { skips: hold.cloned(), ..self }
+    }
+
+    /// Returns the hold whose cleanup is not done because of this step.
+    pub fn skipped(&self) -> Option<&Hold> {
+        match &self.action {
+            Action::Release(hold) => Some(hold),
+            _ => self.skips.as_ref(),
+        }
     }
 
     pub fn cleaning(mut self, leftovers: impl IntoIterator<Item = Leftover>) -> Self {
@@ -213,6 +263,7 @@ impl Step {
             Action::Change { verb, .. } => verb.clone(),
             Action::RemoveWebhook(name) => format!("Remove webhook {name} from"),
             Action::Delete { .. } => "Delete".to_owned(),
+            Action::Create(_) => "Create".to_owned(),
         }
     }
 

@@ -42,6 +42,7 @@ async fn assuming(
     snapshot.assume_gone(names);
     let (mut trial, _) = walk::walk(snapshot, roots, rules).await;
     trial.mark_active(roots);
+    trial.weigh(snapshot, rules).await;
     // No remedy is proved by a dump, but the command is for the cluster.
     if !snapshot.source.is_dump() {
         safety::withhold_unsafe(&mut trial, clock);
@@ -113,7 +114,7 @@ async fn mark_controllers(
     let mut steps = BTreeSet::new();
     for cause in trial.nodes.iter().flat_map(|node| &node.causes) {
         if let Some((name, remedy)) = cause.assumed_gone().zip(cause.remedy()) {
-            costs.entry(name).or_default().insert(remedy.cost);
+            costs.entry(name).or_default().extend(remedy.costs());
             steps.extend(remedy.steps.iter().map(Step::id));
         }
     }

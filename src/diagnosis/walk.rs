@@ -23,6 +23,13 @@ pub async fn walk(
     (Graph::new(&visits), gaps)
 }
 
+/// Returns these objects, and all that their controllers delete or wait for, as far as any rule knows.
+pub async fn awaited_by(snapshot: &Snapshot<'_>, roots: &[Obj], rules: &dyn RuleSet) -> Vec<Obj> {
+    let mut graph = Graph::new(&visit_all(snapshot, roots, &HashSet::new(), rules).await.0);
+    graph.mark_inferred(roots);
+    graph.going().cloned().collect()
+}
+
 /// A root that is not deleting is a webhook configuration or an APIService that an uninstall has left.
 fn visit_caller(snapshot: &Snapshot, object: &Obj, rules: &dyn RuleSet) -> Visit {
     let read = snapshot.reader();

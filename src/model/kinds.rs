@@ -17,6 +17,7 @@ pub static PVC: Kind = Kind::of("", "PersistentVolumeClaim");
 pub static PV: Kind = Kind::of("", "PersistentVolume");
 pub static STATEFUL_SET: Kind = Kind::of("apps", "StatefulSet");
 pub static DAEMON_SET: Kind = Kind::of("apps", "DaemonSet");
+pub static JOB: Kind = Kind::of("batch", "Job");
 pub static API_SERVICE: Kind = Kind::of("apiregistration.k8s.io", "APIService");
 
 pub static VOLUME_ATTACHMENT: Kind = Kind::of("storage.k8s.io", "VolumeAttachment");

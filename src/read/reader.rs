@@ -44,6 +44,15 @@ impl Snapshot<'_> {
     pub fn reader(&self) -> Reader<'_> {
         Reader { snapshot: self, log: RefCell::default() }
     }
+
+    /// Runs `work` until it has its answers, and also returns what it could not find out.
+    pub async fn settle<T>(&self, work: impl Fn(&Reader) -> T) -> (T, Vec<Gap>) {
+        let attempt = || {
+            let read = self.reader();
+            (work(&read), read.finish().gaps)
+        };
+        self.run_to_fixpoint(attempt).await
+    }
 }
 
 impl<'a> Reader<'a> {

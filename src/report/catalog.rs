@@ -32,12 +32,17 @@ pub fn explain(page: &mut Page, entry: &Entry) {
     entry.controller.name.iter().for_each(|name| page.field("Owner", name));
     page.field("Guards", &entry.guards);
     if let Some(destroys) = &entry.destroys {
+        let by_removal = || " rescue keeps that by removing the finalizer.".to_owned();
         let keep =
             destroys.keep.first().map(|it| format!(" rescue keeps that with `{}`.", it.field));
+        let keep = keep.or(destroys.keep_by_removal.then(by_removal));
         page.field(
             "Destroys",
             &format!("{}.{}", crate::text::as_subject(&destroys.what), keep.unwrap_or_default()),
         );
+    }
+    if entry.cleanup_unknown {
+        page.field("Destroys", "That is not known.");
     }
     page.field("If forced", &entry.if_forced);
     entry.advice.iter().for_each(|advice| page.field("Fix", &advice.text));

@@ -129,6 +129,14 @@ impl<'c> Commands<'c> {
         own.with_settings(verb, &own.arguments([id]).concat(), flags)
     }
 
+    /// `restore` takes none of the flags that shape a diagnosis.
+    pub fn restore(&self, folder: &std::path::Path, flags: &[String]) -> String {
+        let folder = folder.display().to_string();
+        let folder = if folder.starts_with('-') { format!("./{folder}") } else { folder };
+        let words = [&folder].into_iter().chain(&self.connection).chain(flags);
+        format!("kubectl deprovision restore {}", text::command_line(words))
+    }
+
     pub fn abandon(&self, arguments: &[String], flags: &[String]) -> String {
         self.with_settings("abandon", arguments, flags)
     }

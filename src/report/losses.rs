@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::page::BAD;
 use super::{Commands, Page};
-use crate::diagnosis::{CauseGroup, Loss, Protection};
+use crate::diagnosis::{CauseGroup, Loss, Protection, removing};
 use crate::text;
 
 pub const DATA: &str = "the data";
@@ -13,14 +13,22 @@ pub const FINISHING: &str = "Letting the deletion finish destroys data:";
 /// Conditional, because keeping what was meant to go leaks it.
 pub const KEEP: &str = "If the data must stay, run this before anything else:";
 
+const ELSEWHERE: &str = "The same fault holds up other deletions. Ending it destroys their data:";
+
 pub fn write(page: &mut Page, title: &str, losses: &[Loss], most: usize) {
+    let (elsewhere, own): (Vec<_>, Vec<_>) = losses.iter().partition(|loss| loss.is_elsewhere);
+    list(page, title, &own, most);
+    list(page, ELSEWHERE, &elsewhere, most);
+}
+
+fn list(page: &mut Page, title: &str, losses: &[&Loss], most: usize) {
     if losses.is_empty() {
         return;
     }
     page.blank();
     page.styled(BAD, title);
     let mut groups = IndexMap::<_, Vec<_>>::new();
-    losses.iter().for_each(|it| {
+    losses.iter().copied().for_each(|it| {
         groups.entry((&it.object.kind, &it.what, &it.object.cluster)).or_default().push(it)
     });
     groups.values().for_each(|alike| page.item(&describe(alike, most)));
@@ -70,37 +78,57 @@ pub fn into_new_file(command: &str, path: &str) -> String {
 
 /// One for all the objects that take the same patch.
 pub fn keep<'a>(losses: impl IntoIterator<Item = &'a Loss>, commands: &Commands) -> Vec<String> {
-    let (mut by_patch, mut saves) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
+    let (mut by_patch, mut others) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
     for (loss, protection) in
         losses.into_iter().filter_map(|it| Some((it, it.protection.as_ref()?)))
     {
         match protection {
             Protection::Set(it) => {
-                by_patch.entry(it.merge_patch().to_string()).or_default().push(&it.id)
+                by_patch.entry(it.edit().merge_patch().to_string()).or_default().push(&it.id)
+            }
+            Protection::Release(object, hold) => {
+                let patch = removing(object, &[hold.key()].into());
+                others.extend(commands.for_each(
+                    "patch",
+                    [&object.id],
+                    &["--type=json", "-p", &patch],
+                ));
             }
             Protection::Save(name) => {
                 let get = commands
                     .on(&loss.object.cluster)
                     .kubectl(&["get", name, "-A", "-o", "yaml"].map(str::to_owned));
-                saves.push(into_new_file(&get, &format!("{name}.yaml")));
+                others.push(into_new_file(&get, &format!("{name}.yaml")));
             }
         }
     }
     let patches = by_patch
         .into_iter()
         .flat_map(|(patch, ids)| commands.for_each("patch", ids, &["--type=merge", "-p", &patch]));
-    patches.chain(saves).collect()
+    patches.chain(others).collect()
 }
 
 /// The cleanup that this cause holds up is what destroys it.
 pub fn is_done_by(loss: &Loss, cause: &CauseGroup) -> bool {
-    loss.done_by
-        .iter()
-        .any(|(id, hold)| cause.holds.contains(hold) && cause.held().any(|it| it == id))
+    let is_held = |id| loss.is_elsewhere || cause.held().any(|it| it == id);
+    loss.done_by.iter().any(|(id, hold)| cause.holds.contains(hold) && is_held(id))
 }
 
-/// Those that follow once this cause is out of the way. `abandon` skips the cleanup of what it releases.
+/// This cause is all that keeps the data.
+pub fn is_kept_by(loss: &Loss, cause: &CauseGroup) -> bool {
+    let at_fault = cause.related.iter().copied().filter(|_| loss.is_elsewhere);
+    is_done_by(loss, cause) || cause.held().chain(at_fault).any(|id| loss.kept_by.contains(id))
+}
+
+/// Returns those that follow once this cause is out of the way. `abandon` skips the cleanup of what it releases.
 pub fn behind<'a>(losses: &'a [Loss], cause: &CauseGroup, is_abandoned: bool) -> Vec<&'a Loss> {
-    let is_below = |loss: &&Loss| loss.root.as_ref().is_some_and(|it| cause.roots.contains(it));
-    losses.iter().filter(is_below).filter(|it| !(is_abandoned && is_done_by(it, cause))).collect()
+    let steps = || cause.remedies.iter().flatten().flat_map(|offer| &offer.steps);
+    let is_below = |loss: &&Loss| match loss.is_elsewhere {
+        true => is_kept_by(loss, cause),
+        false => loss.root.as_ref().is_some_and(|it| cause.roots.contains(it)),
+    };
+    let is_spared = |loss: &Loss| {
+        is_abandoned && is_done_by(loss, cause) && !steps().any(|step| loss.is_let_go_by(step))
+    };
+    losses.iter().filter(is_below).filter(|it| !is_spared(it)).collect()
 }

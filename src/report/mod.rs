@@ -22,6 +22,7 @@ pub mod plan;
 pub mod project;
 pub mod prometheus;
 pub mod rescue;
+pub mod restore;
 pub mod rules;
 mod timing;
 mod tree;

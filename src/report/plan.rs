@@ -8,13 +8,13 @@ use indexmap::IndexMap;
 use super::page::{BAD, BOLD, DIM, DOUBT, PLAIN};
 use super::{Commands, Page, grounds, losses};
 use crate::abandon::{Backup, Exclusion, Outcome, Plan, Planned, Summary};
-use crate::diagnosis::{Action, Cost, Diagnosis, Leftover, Readiness, Step};
+use crate::diagnosis::{Action, Cost, Diagnosis, Grant, Leftover, Readiness, Step};
 use crate::text::{self, duration};
 
 const MAX_LEFTOVERS: usize = 4;
 
 /// Groups items by a key, in the order in which the keys first appear.
-fn in_groups<T, K: Eq + Hash>(
+pub(super) fn in_groups<T, K: Eq + Hash>(
     items: impl Iterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
@@ -27,10 +27,11 @@ fn in_groups<T, K: Eq + Hash>(
 pub fn in_brief<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<String> {
     let mut seen = HashSet::new();
     let steps = steps.filter(|step| seen.insert((&step.object.id, step.id())));
+    alike(steps).iter().map(|alike| counted(alike[0], alike.len())).collect()
+}
+
+pub(super) fn alike<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<Vec<&'a Step>> {
     in_groups(steps, |step| likeness(step))
-        .iter()
-        .map(|alike| counted(alike[0], alike.len()))
-        .collect()
 }
 
 /// Steps that share this are told in one line.
@@ -116,8 +117,13 @@ fn list(page: &mut Page, title: &str, steps: &[&Planned]) {
     page.blank();
     page.styled(BOLD, title);
     let alike = |it: &&Planned| {
-        let terms =
-            (it.cost, std::mem::discriminant(&it.readiness), it.excluded, it.controller_runs);
+        let terms = (
+            it.cost,
+            it.destroys_data,
+            std::mem::discriminant(&it.readiness),
+            it.excluded,
+            it.controller_runs,
+        );
         (likeness(&it.step), terms)
     };
     for (group, number) in in_groups(steps.iter().copied(), alike).iter().zip(1..) {
@@ -160,6 +166,12 @@ fn when(alike: &[&Planned]) -> String {
         Cost::Disrupt => "affects something live or shared",
         Cost::Webhook => "lifts a check for the whole cluster",
     };
+    let cost = match (alike[0].destroys_data, alike[0].cost) {
+        (false, _) => cost.to_owned(),
+        (true, Cost::None) => "destroys data".to_owned(),
+        (true, _) => format!("{cost}, and destroys data"),
+    };
+    let grant = Grant { costs: alike[0].costs(), ..Grant::default() };
     match (alike.iter().map(|planned| planned.readiness).max(), alike[0].excluded) {
         (_, Some(Exclusion::NotInPlan)) => "not in the saved plan".to_owned(),
         (_, Some(Exclusion::OtherRule)) => "not chosen by --rule".to_owned(),
@@ -170,8 +182,8 @@ fn when(alike: &[&Planned]) -> String {
         (Some(Readiness::TooYoung(wait)), _) => {
             format!("{cost}; may not run for another {}", duration::brief(wait))
         }
-        (Some(Readiness::NotAllowed), _) => format!("{cost}; needs --allow={}", alike[0].cost),
-        _ => cost.to_owned(),
+        (Some(Readiness::NotAllowed), _) => format!("{cost}; needs {}", grant.flags().concat()),
+        _ => cost,
     }
 }
 
@@ -248,6 +260,10 @@ pub fn backup(page: &mut Page, backup: &Backup) {
             text::some_of(&backup.listed, 8)
         ));
     }
+}
+
+pub(super) fn numbered(page: &mut Page, number: usize, step: &str) {
+    page.hanging(&format!("{number:3}. "), 5, PLAIN, step);
 }
 
 pub fn result(page: &mut Page, sentence: &str) {

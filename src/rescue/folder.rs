@@ -1,114 +1,141 @@
-//! The folder of manifests. No file in it is ever overwritten.
+//! The folder of manifests. No manifest in it is ever overwritten.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
 
-use super::Rescue;
 use super::manifests::Manifest;
-use crate::model::{ObjectId, kinds};
+use super::needs::Stage;
+use crate::abandon::index::{FOR_REFERENCE, Index, Saved};
+use crate::abandon::{Cluster, Identity};
+use crate::model::{Object, ObjectId};
+use crate::source::Live;
 use crate::{files, text};
-
-/// `kubectl apply -f DIR` does not look into it.
-const NOT_APPLIED: &str = "for-reference";
 
 pub struct Folder {
     pub path: PathBuf,
-    pub files: Vec<File>,
-    /// The end of each file's name, which tells this target's from others in the folder.
-    ending: String,
+    pub index: Index,
+    pub applied: BTreeSet<ObjectId>,
+    pub for_reference: BTreeSet<ObjectId>,
+    /// An earlier run saved these, before any of its own writes.
+    pub earlier: BTreeSet<ObjectId>,
+    /// The rescues of other targets have saved these objects here.
+    others: Vec<Identity>,
+    is_dry: bool,
 }
 
-pub struct File {
-    pub id: ObjectId,
-    pub path: PathBuf,
-    pub is_applied: bool,
-    /// An earlier run saved it, before any of its own writes.
-    pub is_earlier: bool,
-    text: String,
+fn brief(uid: &str) -> String {
+    files::name_from(&[&uid.chars().take(8).collect::<String>()])
 }
 
 impl Folder {
+    /// Each deletion gets a folder of its own, and a second run finds the first one's.
+    pub fn default_path(target: &ObjectId, anchor: &Object) -> Result<PathBuf> {
+        let state = files::state_folder().ok_or_else(|| {
+            anyhow!("there is no home folder to save in; name a folder with --to")
+        })?;
+        let name = files::name_from(&[
+            &target.kind.name.to_lowercase(),
+            &target.name,
+            &brief(&anchor.meta.uid),
+        ]);
+        Ok(state.join("rescued").join(name))
+    }
+
     /// Writes nothing yet.
-    pub fn plan(path: &Path, rescue: &Rescue) -> Result<Self> {
+    pub fn open(
+        path: PathBuf,
+        live: &Live,
+        cluster: Cluster,
+        anchor: &Object,
+        is_dry: bool,
+    ) -> Result<Self> {
         if path.exists() && !path.is_dir() {
             bail!("{} is not a folder; name one with --to", path.display());
         }
-        let brief = |uid: &str| files::name_from(&[&uid.chars().take(8).collect::<String>()]);
-        let ending = format!("_{}.yaml", brief(&rescue.target.meta.uid));
-        let file = |manifest: &Manifest| {
-            let Manifest { id, uid, body, is_applied } = manifest;
-            let name = files::name_from(&[
-                rank(id),
-                &id.namespace,
-                &id.kind.name.to_lowercase(),
-                &id.name,
-                &brief(uid),
-            ]);
-            let path = if *is_applied { path.to_owned() } else { path.join(NOT_APPLIED) }
-                .join(name + &ending);
-            let is_earlier = path.symlink_metadata().is_ok();
-            if is_earlier && !is_manifest_of(&path, id) {
+        let index = Index::open(&path, cluster, Identity::of(anchor), live.api.now())?;
+        let others = Vec::from_iter(
+            Index::all_in(&path)?.into_iter().filter(|it| it.target != index.target),
+        );
+        if others.iter().any(|other| other.cluster.is(&index.cluster) == Some(false)) {
+            bail!(
+                "{} holds what was saved from another cluster; name another folder with --to",
+                path.display()
+            );
+        }
+        let others = others
+            .into_iter()
+            .flat_map(|it| it.manifests)
+            .filter(|it| !it.rebuilt)
+            .map(|it| it.object)
+            .collect();
+        let (applied, for_reference, earlier) = Default::default();
+        Ok(Self { path, index, applied, for_reference, earlier, others, is_dry })
+    }
+
+    pub fn add(&mut self, manifests: &[Manifest]) -> Result<()> {
+        let mut new = Vec::new();
+        for manifest in manifests {
+            let Manifest { id, source, is_applied, is_rebuilt, .. } = manifest;
+            if self.for_reference.contains(id) || self.applied.contains(id) {
+                continue;
+            }
+            if *is_applied { &mut self.applied } else { &mut self.for_reference }
+                .insert(id.clone());
+            let rank = (Stage::of(source) as u8).to_string();
+            let (kind, uids) = (
+                id.kind.name.to_lowercase(),
+                [&source.meta.uid, &self.index.target.uid].map(|it| brief(it)),
+            );
+            let file =
+                files::name_from(&[&rank, &id.namespace, &kind, &id.name, &uids[0], &uids[1]])
+                    + ".yaml";
+            let path = if *is_applied { self.path.clone() } else { self.path.join(FOR_REFERENCE) }
+                .join(&file);
+            let exists = path.symlink_metadata().is_ok();
+            if exists && !is_manifest_of(&path, id) {
                 bail!(
                     "{} exists and is not the manifest of {id}; nothing was changed, so name another folder with --to",
                     path.display()
                 );
             }
-            Ok(File {
-                id: id.clone(),
-                path,
-                is_applied: *is_applied,
-                is_earlier,
-                text: text::yaml(body)?,
-            })
+            let object = Identity::of(source);
+            let is_the_same =
+                |other: &Identity| *other == object || object.uid.is_empty() && other.id() == *id;
+            let is_anothers = self.others.iter().any(is_the_same);
+            if exists || is_anothers {
+                self.earlier.insert(id.clone());
+            } else {
+                new.push((path, text::yaml(&manifest.body)?));
+            }
+            if *is_applied && !is_anothers && self.index.manifests.iter().all(|it| it.file != file)
+            {
+                let finalizers = source.operators_finalizers().map(str::to_owned).collect();
+                self.index.manifests.push(Saved { object, file, rebuilt: *is_rebuilt, finalizers });
+            }
+        }
+        let write = |(path, yaml): &(PathBuf, String)| {
+            files::create_private_folder(files::folder_of(path))?;
+            files::create(path, yaml.as_bytes())
         };
-        let mut files = rescue.manifests.iter().map(file).collect::<Result<Vec<_>>>()?;
-        files.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(Self { path: path.to_owned(), files, ending })
-    }
-
-    pub fn save(&self) -> Result<()> {
-        let write = |file: &File| {
-            files::create_private_folder(files::folder_of(&file.path))?;
-            files::create(&file.path, file.text.as_bytes())
-        };
-        let saved = files::create_private_folder(&self.path)
-            .and_then(|()| self.files.iter().filter(|it| !it.is_earlier).try_for_each(write));
+        let saved = new
+            .iter()
+            .filter(|_| !self.is_dry)
+            .try_for_each(write)
+            .and_then(|()| self.save_index());
         saved.map_err(|error| {
             anyhow!("cannot write in {}: {}; nothing in the cluster was changed, so name another folder with --to", self.path.display(), files::why_unwritable(&error))
         })
     }
 
-    pub fn for_reference(&self) -> PathBuf {
-        self.path.join(NOT_APPLIED)
-    }
-
-    /// Where the user is to save the Secrets of a namespace, so that they are applied in their turn.
-    pub fn for_secrets(&self, namespace: &str) -> PathBuf {
-        self.path.join(files::name_from(&[CONFIGURATION, namespace, "secrets"]) + &self.ending)
-    }
-
-    /// The manifests that are there: this target's, an earlier run's included, and the others.
-    pub fn on_disk(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
-        let entries = std::fs::read_dir(&self.path).into_iter().flatten().flatten();
-        let manifests = entries.map(|it| it.path()).filter(|it| text::is_yaml_or_json(it));
-        manifests.partition(|it| it.to_string_lossy().ends_with(&self.ending))
-    }
-}
-
-const CONFIGURATION: &str = "2";
-
-/// kubectl applies files by name, and a workload must find its claims, or it makes empty ones.
-fn rank(id: &ObjectId) -> &'static str {
-    let is_needed =
-        ["ServiceAccount", "ConfigMap", "PersistentVolumeClaim", "Role", "RoleBinding", "Service"]
-            .contains(&&*id.kind.name);
-    match () {
-        _ if id.kind == kinds::NAMESPACE || id.kind == kinds::CRD => "0",
-        _ if id.namespace.is_empty() => "1",
-        _ if is_needed => CONFIGURATION,
-        _ => "3",
+    pub fn save_index(&self) -> std::io::Result<()> {
+        if self.is_dry {
+            return Ok(());
+        }
+        files::create_private_folder(&self.path)?;
+        self.index.save(&self.path)
     }
 }
 

@@ -1,275 +1,344 @@
-//! For a deletion that was a mistake: what it has yet to take, and what is needed to bring that back.
+//! For a deletion that was a mistake: saves all that it has yet to take, and keeps its data.
 
 mod folder;
+mod lacks;
 mod manifests;
-mod users;
+pub mod needs;
+mod protect;
+pub mod secrets;
+mod start;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use indexmap::IndexMap;
-use k8s_openapi::api::core::v1::ObjectReference;
-use serde::Deserialize;
+use anyhow::{Context, Result, bail};
+use futures::{StreamExt, stream};
+use serde_json::Value;
 
-pub use folder::{File, Folder};
-pub use users::User;
+pub use folder::Folder;
+pub use manifests::RESCUED;
+pub use protect::Protections;
 
-use crate::diagnosis::taken::{Search, Taken};
-use crate::diagnosis::{ControllerState, Diagnosis, Hold, Loss, Presence, RuleSet};
-use crate::model::{Gap, Obj, Object, ObjectId, kinds};
+use crate::abandon::{Cluster, Identity, Writer, manifest};
+use crate::client::MAX_IN_FLIGHT;
+use crate::diagnosis::taken::{Search, Taken, claims};
+use crate::diagnosis::{self, Loss, Presence, Request, Target};
+use crate::model::{Gap, Obj, ObjectId, kinds};
 use crate::read::{Reader, Snapshot};
-use crate::{rules, text};
+use crate::rules::{self, Registry};
+use crate::source::Live;
+use crate::{files, text};
 use manifests::Manifest;
+use start::Start;
+
+pub struct Options {
+    pub to: Option<PathBuf>,
+    /// Secrets are kept below this folder. Without one, this says why they are not.
+    pub secrets: Result<PathBuf, &'static str>,
+    pub is_dry: bool,
+}
 
 pub struct Rescue {
-    pub target: Obj,
-    /// The deletion that takes it: its own, its owner's or its namespace's.
-    pub root: Obj,
-    pub losses: Vec<Loss>,
-    manifests: Vec<Manifest>,
-    /// The Secrets, and the objects that carry one. They are not saved.
-    pub secrets: Vec<Obj>,
-    /// What must have gone before the manifests are applied.
-    pub awaited: BTreeSet<ObjectId>,
-    /// Claims that nobody has deleted, and that keep a deleting volume.
-    pub claims_in_the_way: Vec<ObjectId>,
-    /// Volumes that outlast their claims, and must be freed for the new ones.
-    pub volumes: Vec<ObjectId>,
-    /// What keeps the claims, by running Pods on them.
-    pub users: BTreeSet<User>,
-    /// Finalizers for whose cleanup no switch is known.
-    pub cleanups: BTreeSet<String>,
-    /// The objects whose controller may be destroying their data already, and may not stop for a switch.
-    pub under_way: BTreeSet<ObjectId>,
+    pub target: ObjectId,
+    /// The receipt and the folder are named after it. It is the target, unless that has gone.
+    pub anchor: Obj,
+    /// This is the outermost deletion that takes the target, unless its object has gone.
+    pub root: Option<Obj>,
+    /// The deletion took this object first, and it has gone.
+    pub gone_root: Option<ObjectId>,
+    pub folder: Folder,
+    pub protections: Protections,
+    /// These are Secrets or carry one, and have been saved in `private_folder`.
+    pub secrets: BTreeSet<ObjectId>,
+    pub private_folder: Option<PathBuf>,
+    /// These Secrets have not been saved, each for the reason that it stands under.
+    pub unsaved: BTreeMap<String, BTreeSet<ObjectId>>,
+    /// These claims had gone, and were rebuilt from their volumes.
+    pub rebuilt: BTreeSet<ObjectId>,
+    /// Each of these sentences tells of something that went before it could be saved.
+    pub lacking: BTreeSet<String>,
+    /// No rule knows what the cleanup behind each of these finalizers destroys.
+    pub unknown_cleanups: BTreeMap<String, Vec<ObjectId>>,
     pub gaps: BTreeSet<Gap>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    /// Everything within the deletion's reach is saved and protected.
+    Whole,
+    InDoubt,
+    Incomplete,
+}
+
+/// This is what one look at the deletion's reach has found.
+#[derive(Default)]
+struct Found {
+    objects: Vec<Obj>,
+    manifests: Vec<Manifest>,
+    /// These carry a Secret inside them.
+    private: Vec<Obj>,
+    losses: Vec<Loss>,
+    gaps: Vec<Gap>,
+}
+
 impl Rescue {
-    pub async fn of(
+    /// Saves all that can vanish, and changes nothing in the cluster.
+    pub async fn save(
+        live: &Live,
         snapshot: &Snapshot<'_>,
-        diagnosis: &Diagnosis,
-        rules: &dyn RuleSet,
+        request: &Request,
+        rules: &Registry,
+        options: &Options,
     ) -> Result<Self> {
-        let target = &diagnosis.targets[0];
-        let id = &target.id;
-        let (object, root) = match &target.presence {
-            Presence::Present { object, deletion: Some(root) } => (object, root),
-            Presence::Present { object, .. } => {
-                let find = || users::scaled_away_beside(&snapshot.reader(), object);
-                match snapshot.run_to_fixpoint(find).await {
-                    Some(pod) => bail!(
-                        "{id} is not deleting, but a scale-down is deleting claims; to keep their data, run rescue on pod/{} -n {}",
-                        pod.name(),
-                        pod.namespace()
-                    ),
-                    None => bail!(
-                        "{id} is not deleting, so there is nothing to rescue; `why` says what a deletion would destroy"
-                    ),
-                }
-            }
-            Presence::Unreadable => {
-                let cause = target.gaps.first().map(|it| it.message.as_str()).unwrap_or_default();
-                bail!("{id} cannot be read ({cause}); ask someone who may read it to run this")
-            }
-            Presence::Absent(notes) => {
-                let left = snapshot.run_to_fixpoint(|| volumes_left(&snapshot.reader(), id)).await;
-                let left: Vec<_> = left.iter().map(|it| it.name()).collect();
-                let hint = match left.as_slice() {
-                    [] => "restore it from a backup, or from where it is defined".to_owned(),
-                    left => format!(
-                        "its data may still be on PersistentVolume {}, so check that the reclaim policy there is Retain",
-                        text::in_words(left, "and")
-                    ),
-                };
-                bail!("{id} is gone, so nothing of it can be saved; {hint}\n{}", notes.join("\n"))
-            }
+        let look = async {
+            let target =
+                snapshot.run_to_fixpoint(|| diagnosis::locate(snapshot, request, rules)).await?;
+            let (start, gaps) = snapshot.settle(|read| Start::of(read, &target, rules)).await;
+            anyhow::Ok((start?, target, gaps))
         };
-        // The chain is the root's, and only part of it is the target's business.
-        let chain: Vec<_> =
-            diagnosis.graph.going().filter(|_| object.id == root.id).cloned().collect();
-        let find = || {
-            let read = snapshot.reader();
-            let rescue = Self::find(&read, object, root, &chain, rules);
-            let under_way =
-                rescue.losses.iter().filter(|loss| may_have_begun(&read, loss, diagnosis));
-            let under_way = under_way.map(|loss| loss.object.clone()).collect();
-            Self { under_way, gaps: read.finish().gaps.into_iter().collect(), ..rescue }
+        let (looked, cluster) = futures::join!(look, Cluster::of(live));
+        let (start, target, unseen) = looked?;
+        let (taken, unlisted) = snapshot.settle(|read| reach(read, &start, &[], rules)).await;
+        let own = target.object().filter(|it| taken.includes(&it.id));
+        let Some(anchor) = own.or(taken.objects().next()).cloned() else {
+            return nothing_to_rescue(snapshot, &target, unseen.iter().chain(&unlisted).next())
+                .await;
         };
-        Ok(snapshot.run_to_fixpoint(find).await)
+        let path =
+            options.to.clone().map_or_else(|| Folder::default_path(&target.id, &anchor), Ok)?;
+        let mut rescue = Self {
+            folder: Folder::open(path, live, cluster, &anchor, options.is_dry)?,
+            root: start.root().cloned(),
+            gone_root: start.gone.last().cloned(),
+            target: target.id,
+            anchor,
+            protections: Protections::default(),
+            secrets: BTreeSet::new(),
+            private_folder: None,
+            unsaved: BTreeMap::new(),
+            rebuilt: BTreeSet::new(),
+            lacking: BTreeSet::new(),
+            unknown_cleanups: BTreeMap::new(),
+            gaps: unseen.into_iter().chain(unlisted).collect(),
+        };
+        let mut found = rescue.keep(live, snapshot, &taken, rules, options).await?;
+
+        // A project's own rules know what its controllers delete, and asking them takes longer.
+        let is_unknown =
+            |it: &&Obj| rescue.unknown_cleanups.values().flatten().any(|id| *id == it.id);
+        let held = Vec::from_iter(found.objects.iter().filter(is_unknown).cloned());
+        let chain = diagnosis::awaited_by(snapshot, &held, rules).await;
+        if chain.iter().any(|object| !taken.includes(&object.id)) {
+            let (wider, unlisted) =
+                snapshot.settle(|read| reach(read, &start, &chain, rules)).await;
+            rescue.gaps.extend(unlisted);
+            found = rescue.keep(live, snapshot, &wider, rules, options).await?;
+        }
+        rescue.protections = snapshot
+            .run_to_fixpoint(|| Protections::plan(&snapshot.reader(), &found.losses, rules))
+            .await;
+        Ok(rescue)
     }
 
-    /// Whether anything is left in doubt once every switch has been set.
-    pub fn is_in_doubt(&self) -> bool {
-        !self.gaps.is_empty() || !self.under_way.is_empty()
-    }
+    async fn keep(
+        &mut self,
+        live: &Live,
+        snapshot: &Snapshot<'_>,
+        taken: &Taken,
+        rules: &Registry,
+        options: &Options,
+    ) -> Result<Found> {
+        let is_new = |it: &&Obj| it.is(&kinds::SECRET) && !self.secrets.contains(&it.id);
+        let secrets = stream::iter(taken.objects().filter(is_new))
+            .map(async |listed| match &options.secrets {
+                Ok(_) => (listed, Some(live.secret(&listed.id).await)),
+                Err(_) => (listed, None),
+            })
+            .buffered(MAX_IN_FLIGHT)
+            .collect::<Vec<_>>();
+        let look = snapshot.run_to_fixpoint(|| find(snapshot.reader(), taken, &self.target, rules));
+        let (secrets, found) = futures::join!(secrets, look);
+        let read_at = live.api.now();
 
-    fn find(read: &Reader, target: &Obj, root: &Obj, chain: &[Obj], rules: &dyn RuleSet) -> Self {
-        let claims = if target.is(&kinds::PV) {
-            rules::claim_of_volume(read, target).unwrap_or_default()
-        } else {
-            Vec::new()
-        };
-        let mut released =
-            if target.is(&kinds::PVC) { Vec::new() } else { volumes_left(read, &target.id) };
-        released.sort_by_key(|it| it.meta.creation_timestamp);
-        let first = [std::slice::from_ref(target), &claims, &released].concat();
-        let own = Taken::by(read, first.clone(), Search::Everything);
-        let all =
-            Taken::by(read, first.into_iter().chain(chain.iter().cloned()), Search::Everything);
-        let mut losses = Loss::of_all(read, &all, rules);
-        // Whoever names an ephemeral claim cares about its data.
-        if rules::is_ephemeral(read, target) {
-            losses.extend(rules::stored_data(read, target).unwrap_or_default());
+        for (listed, read) in secrets {
+            let manifest = match read {
+                Some(Ok(Some((whole, values)))) => Ok(manifest::clean(&whole, Some(&values), &[])),
+                Some(Ok(None)) => Err("it went while it was being read".to_owned()),
+                Some(Err(gap)) => Err(format!("it could not be read ({})", gap.message)),
+                None => Ok(Value::Null),
+            };
+            self.keep_private(listed, manifest, options);
         }
-
-        // A Secret's values are never read.
-        let whole = |it: &Obj| {
-            if it.is(&kinds::SECRET) { Some(it.clone()) } else { read.whole(it).ok()? }
+        for object in &found.private {
+            self.keep_private(object, Ok(manifest::clean(object, None, &[])), options);
+        }
+        let is_retained = |it: &&Obj| {
+            ["/spec/persistentVolumeReclaimPolicy", "/spec/deletionPolicy"]
+                .iter()
+                .any(|policy| it.peek(policy).is_some_and(|it| it == "Retain"))
         };
-        let mut objects: IndexMap<_, _> =
-            all.objects().filter_map(whole).map(|it| (it.id.clone(), it)).collect();
-        let claims_taken: Vec<_> =
-            objects.values().filter(|it| it.is(&kinds::PVC)).cloned().collect();
-        let users = users::of(read, &claims_taken, &all);
-        let namespace = read
-            .is_terminating(target.namespace())
-            .then(|| read.namespace(target.namespace()).ok()?)
-            .flatten();
-        let bare_pods = users.iter().filter_map(|it| read.get(it.bare_pod()?).ok()?);
-        let companions: Vec<_> = namespace.iter().cloned().chain(bare_pods).collect();
-        objects.extend(companions.iter().map(|it| (it.id.clone(), it.clone())));
+        let stores = found.manifests.iter().map(|it| &it.source).filter(is_retained);
+        self.folder.index.kept.retained.extend(stores.map(|it| it.meta.uid.clone()));
+        self.folder.add(&found.manifests)?;
 
-        let is_applied = |it: &Object| {
-            let holds_data = [&kinds::PVC, &kinds::SNAPSHOT].contains(&&it.id.kind)
-                && !rules::is_ephemeral(read, it);
-            let is_wanted = it.id == target.id || holds_data || !manifests::is_made_again(it);
-            own.includes(&it.id) && is_wanted || companions.iter().any(|other| other.id == it.id)
-        };
-        let (mut saved, mut secrets) = (Vec::new(), Vec::new());
-        for object in objects.values() {
-            match manifests::of(read, object, is_applied(object)) {
-                Some(manifests) => saved.extend(manifests),
-                None => secrets.push(object.clone()),
+        let claims = found.manifests.iter().filter(|it| it.is_rebuilt && it.id.kind == kinds::PVC);
+        self.rebuilt = claims.map(|it| it.id.clone()).collect();
+        let (lacking, unread) = snapshot
+            .settle(|read| lacks::of(read, taken, &found.objects, &self.rebuilt, read_at))
+            .await;
+        // An earlier run may have saved what has gone since.
+        if self.folder.earlier.is_empty() {
+            self.folder.index.lacking.extend(lacking.clone());
+        }
+        self.lacking = lacking;
+        self.gaps.extend(found.gaps.iter().cloned().chain(unread));
+        self.unknown_cleanups.clear();
+        for object in &found.objects {
+            let is_unknown = |name: &&str| !rules.knows_cleanup(&snapshot.reader(), object, name);
+            for name in object.operators_finalizers().filter(is_unknown) {
+                self.unknown_cleanups.entry(name.to_owned()).or_default().push(object.id.clone());
             }
         }
-        // Of several volumes that have had a claim of one name, the newest gets it.
-        saved.extend(released.iter().rev().filter_map(|it| manifests::claim_for(read, it)));
-        let mut seen = BTreeSet::new();
-        saved.retain(|it| seen.insert(it.id.clone()));
+        self.folder.add(&[])?;
+        Ok(found)
+    }
 
-        let is_kept = |volume: Obj| {
-            let policy = volume.field("/spec/persistentVolumeReclaimPolicy");
-            let is_protected = losses.iter().filter_map(Loss::setting).any(|it| it.id == volume.id);
-            !volume.is_deleting()
-                && (is_protected || policy.is_none_or(|policy| policy == "Retain"))
-        };
-        let stays = |it: &&Manifest| {
-            it.id.kind == kinds::PV && read.get(&it.id).is_ok_and(|it| it.is_some_and(is_kept))
-        };
-        let unread = losses
-            .iter()
-            .filter_map(Loss::setting)
-            .filter(|it| it.object.is_none() && it.id.kind == kinds::PV);
-        let volumes = saved
-            .iter()
-            .filter(stays)
-            .map(|it| it.id.clone())
-            .chain(unread.map(|it| it.id.clone()))
-            .collect();
-        let outermost =
-            [target, root].into_iter().chain(&namespace).chain(&claims_taken).map(|it| &it.id);
-        let is_known = |object: &Obj, name: &str| {
-            losses.iter().any(|it| {
-                it.object == object.id && it.done_by.iter().all(|(_, hold)| hold.key() == name)
+    fn keep_private(&mut self, object: &Obj, manifest: Result<Value, String>, options: &Options) {
+        let (index, identity) = (&mut self.folder.index, Identity::of(object));
+        let save = |home: &Path, manifest: Value| {
+            let path = secrets::path(home, index, &identity);
+            let saved = if options.is_dry { Ok(()) } else { secrets::save(&path, &manifest) };
+            saved.map(|()| secrets::folder(home, index)).map_err(|error| {
+                format!("{} cannot be written ({})", home.display(), files::why_unwritable(&error))
             })
         };
-        let cleanups = objects.values().flat_map(|object| {
-            object.operators_finalizers().filter(|name| !is_known(object, name))
-        });
-        Self {
-            awaited: outermost
-                .filter(|it| {
-                    !all.empties(&it.namespace)
-                        && (namespace.is_none() || it.namespace != target.namespace())
-                })
-                .cloned()
-                .collect(),
-            claims_in_the_way: claims
-                .iter()
-                .filter(|it| !it.is_deleting())
-                .map(|it| it.id.clone())
-                .collect(),
-            cleanups: cleanups.map(str::to_owned).collect(),
-            target: target.clone(),
-            root: root.clone(),
-            manifests: saved,
-            under_way: BTreeSet::new(),
-            gaps: BTreeSet::new(),
-            losses,
-            secrets,
-            volumes,
-            users,
+        let home = options.secrets.as_ref().map_err(|why| (*why).to_owned());
+        match home.and_then(|home| save(home, manifest?)) {
+            Ok(folder) => {
+                self.private_folder = Some(folder);
+                self.secrets.insert(object.id.clone());
+            }
+            Err(why) => _ = self.unsaved.entry(why).or_default().insert(object.id.clone()),
+        }
+        if !index.secrets.contains(&identity) {
+            index.secrets.push(identity);
+        }
+    }
+
+    /// Makes the planned writes, and notes in the folder which of them landed.
+    pub async fn protect(&mut self, live: &Live, writer: &mut Writer<'_>) -> Result<()> {
+        let made = self.protections.make(live, writer).await;
+        self.folder.index.kept.add_from(&writer.file.receipt);
+        let noted = self.folder.save_index();
+        made.and(noted.with_context(|| {
+            format!("cannot note in {} what was protected", self.folder.path.display())
+        }))
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let protections = &self.protections;
+        if !self.lacking.is_empty()
+            || !self.unsaved.is_empty()
+            || protections.exposed().next().is_some()
+        {
+            Verdict::Incomplete
+        } else if !self.gaps.is_empty()
+            || !self.unknown_cleanups.is_empty()
+            || !protections.too_late.is_empty()
+        {
+            Verdict::InDoubt
+        } else {
+            Verdict::Whole
         }
     }
 }
 
-/// A controller acts as soon as its object is deleting, and for a volume as soon as the claim has gone too.
-fn may_have_begun(read: &Reader, loss: &Loss, diagnosis: &Diagnosis) -> bool {
-    let Some(object) = loss.setting().and_then(|setting| setting.object.as_ref()) else {
-        return false;
-    };
-    let is_claimed = || {
-        object.is(&kinds::PV)
-            && rules::claim_of_volume(read, object).is_ok_and(|claims| !claims.is_empty())
-    };
-    let node = diagnosis.graph.index_of(&object.id).map(|index| &diagnosis.graph.nodes[index]);
-    let is_stopped = |hold: &Hold| {
-        use ControllerState::{Gone, ScaledToZero};
-        let mut controllers = node.iter().flat_map(|node| &node.controllers);
-        controllers.any(|(held, by)| held == hold && matches!(by.state, ScaledToZero | Gone))
-    };
-    loss.is_data
-        && object.is_deleting()
-        && !is_claimed()
-        && !loss.done_by.iter().any(|(_, hold)| is_stopped(hold))
+fn reach(read: &Reader, start: &Start, chain: &[Obj], rules: &Registry) -> Taken {
+    let mut objects = [&start.present[..], chain].concat();
+    // A deleted volume stays until its claim has gone, and nothing makes a bare Pod again once it has let go of a claim.
+    let volumes = objects.iter().filter(|it| it.is(&kinds::PV));
+    objects.extend(Vec::from_iter(
+        volumes.flat_map(|it| rules::claim_of_volume(read, it).unwrap_or_default()),
+    ));
+    let take =
+        |objects| Taken::after(start.gone.clone()).and_by(read, objects, Search::Everything, rules);
+    let taken = take(objects.clone());
+    let claims = taken.objects().filter(|it| it.is(&kinds::PVC) && !taken.empties(it.namespace()));
+    let pods = claims.flat_map(|claim| rules::pods_of_claim(read, claim).unwrap_or_default());
+    let bare = Vec::from_iter(
+        pods.filter(|it| it.meta.owner_references.is_empty() && !taken.includes(&it.id)),
+    );
+    if bare.is_empty() { taken } else { take([objects, bare].concat()) }
 }
 
-/// The volumes that have lost this claim, or a claim of this namespace or StatefulSet.
-fn volumes_left(read: &Reader, id: &ObjectId) -> Vec<Obj> {
-    if ![&kinds::PVC, &kinds::NAMESPACE, &kinds::STATEFUL_SET].contains(&&id.kind) {
-        return Vec::new();
+fn find(read: Reader, taken: &Taken, target: &ObjectId, rules: &Registry) -> Found {
+    let mut found = Found { losses: Loss::of_all(&read, taken, rules), ..Found::default() };
+    let whole =
+        |it: &Obj| if it.is(&kinds::SECRET) { Some(it.clone()) } else { read.whole(it).ok()? };
+    found.objects = taken.objects().filter_map(whole).collect();
+    // Whoever names an ephemeral claim cares about its data.
+    for claim in
+        found.objects.iter().filter(|it| it.id == *target && rules::is_ephemeral(&read, it))
+    {
+        found.losses.extend(rules::stored_data(&read, claim).unwrap_or_default());
     }
-    let set = (id.kind == kinds::STATEFUL_SET).then(|| read.get(id).ok()?).flatten();
-    let templates: Vec<ClaimTemplate> =
-        set.and_then(|it| read.view(&it, "/spec/volumeClaimTemplates").ok()).unwrap_or_default();
-    let is_a_replicas = |claim: &str| {
-        let Some((stem, ordinal)) = claim.rsplit_once('-') else { return false };
-        let mut names = templates.iter().flat_map(|it| &it.metadata.name);
-        ordinal.parse::<u32>().is_ok() && names.any(|it| stem == format!("{it}-{}", id.name))
-    };
-    let was_its = |volume: &Object| {
-        let claim: ObjectReference = read.view(volume, "/spec/claimRef").unwrap_or_default();
-        let (namespace, name) =
-            (claim.namespace.unwrap_or_default(), claim.name.unwrap_or_default());
-        let names_it =
-            [kinds::NAMESPACE.id("", &namespace), kinds::PVC.id(&namespace, &name)].contains(id);
-        // A new claim of that name has a volume of its own.
-        let is_replaced =
-            || read.get(&kinds::PVC.id(&namespace, &name)).is_ok_and(|it| it.is_some());
-        claim.uid.is_some()
-            && (names_it || namespace == id.namespace && is_a_replicas(&name))
-            && !is_replaced()
-    };
-    read.list(&kinds::PV.everywhere(), was_its).unwrap_or_default()
+    let with_losses = HashSet::<_>::from_iter(found.losses.iter().map(|loss| &loss.object));
+    for object in found.objects.iter().filter(|it| !it.is(&kinds::SECRET)) {
+        let is_wanted = object.id == *target || with_losses.contains(&object.id);
+        let is_applied = manifests::is_applied(&read, object, is_wanted);
+        match manifest::is_private(object) {
+            true => found.private.extend(is_applied.then(|| object.clone())),
+            false => found.manifests.extend(manifests::of(&read, object, is_applied)),
+        }
+    }
+    // Of several volumes that have had a claim of one name, the newest gets it.
+    let is_left = |it: &&Obj| it.is(&kinds::PV) && claims::has_lost_its_claim(&read, it);
+    let mut left = Vec::from_iter(found.objects.iter().filter(is_left));
+    left.sort_by_key(|it| std::cmp::Reverse(it.meta.creation_timestamp));
+    let claims = Vec::from_iter(left.into_iter().filter_map(|it| manifests::claim_for(&read, it)));
+    let homes = claims.iter().map(|claim| &claim.id.namespace);
+    let homes = homes.filter(|name| matches!(read.namespace(name), Ok(None)));
+    found.manifests.extend(Vec::from_iter(homes.filter_map(|name| manifests::namespace(name))));
+    found.manifests.extend(claims);
+    let mut seen = HashSet::new();
+    found.manifests.retain(|it| seen.insert(it.id.clone()));
+    found.gaps = read.finish().gaps;
+    found
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ClaimTemplate {
-    metadata: TemplateMetadata,
-}
-
-#[derive(Default, Deserialize)]
-struct TemplateMetadata {
-    name: Option<String>,
+async fn nothing_to_rescue<T>(
+    snapshot: &Snapshot<'_>,
+    target: &Target,
+    gap: Option<&Gap>,
+) -> Result<T> {
+    let id = &target.id;
+    let Presence::Absent(notes) = &target.presence else {
+        bail!(
+            "{id} is not deleting, so there is nothing to rescue; `why` says what a deletion would destroy"
+        )
+    };
+    if let Some(Gap { what, message, .. }) = gap {
+        bail!(
+            "{id} is gone, and what it left cannot be seen, because {what} cannot be read: {message}"
+        );
+    }
+    let deleting = |read: &Reader| {
+        let query = kinds::PVC.within(&id.namespace).metadata();
+        read.list(&query, |claim| claim.is_deleting() && !id.namespace.is_empty())
+            .unwrap_or_default()
+    };
+    let claims = snapshot.settle(deleting).await.0;
+    let hint = match Vec::from_iter(claims.iter().map(|it| format!("pvc/{}", it.name()))).as_slice()
+    {
+        [] => "if you ran rescue before it went, restore that folder, and otherwise use a backup"
+            .to_owned(),
+        names => format!(
+            "if these deleting claims were its own, run rescue on {}",
+            text::some_of(names, 4)
+        ),
+    };
+    bail!(
+        "{id} is gone, and has left no volume or dependent that could be saved; {hint}\n{}",
+        notes.join("\n")
+    )
 }

@@ -6,12 +6,12 @@ use super::{
     Catalog, catalog, cluster_api, hive, hypershift, kubernetes, ocm, providers, unexplained,
 };
 use crate::controller::rights;
-use crate::diagnosis::taken::Taken;
+use crate::diagnosis::taken::{self, Cleanups, Inventory, Search, Taken};
 use crate::diagnosis::{
-    Cause, DeadEnd, Explaining, Hold, Loss, Node, ReportedController, RightToUpdate, Rule,
-    RuleContext, RuleSet,
+    Cause, ControllerState, DeadEnd, Explaining, Hold, Loss, Node, ReportedController,
+    RightToUpdate, Rule, RuleContext, RuleSet, Thing,
 };
-use crate::model::{Obj, Object, ObjectId};
+use crate::model::{Discovery, Kind, Obj, Object, ObjectId};
 use crate::read::{Read, Reader};
 use crate::rules::support::{Check, Phase, controller, preflight};
 
@@ -40,6 +40,25 @@ impl Registry {
         Self { catalog, checks, explain }
     }
 
+    /// Tells whether `losses` has all that the cleanup behind this finalizer destroys.
+    pub fn knows_cleanup(&self, read: &Reader, object: &Object, finalizer: &str) -> bool {
+        let entry = self.catalog.entry_for(read.types(), object, finalizer);
+        entry.is_ok_and(|entry| entry.is_some_and(|entry| !entry.cleanup_unknown))
+            || hive::keep::covers(object, finalizer)
+    }
+
+    /// Returns the deleting objects, anywhere in the cluster, whose cleanup deletes what they list.
+    pub fn deleting_with_inventories(&self, read: &Reader) -> Vec<Obj> {
+        let kinds = catalog::destroys::kinds_with_inventories(read.types(), &self.catalog);
+        taken::of_kinds(read, &kinds, "").into_iter().filter(|it| it.is_deleting()).collect()
+    }
+
+    /// Tells whether the finalizer's controller is seen not to run, so that its cleanup cannot be under way.
+    pub fn is_stopped(&self, read: &Reader, object: &Obj, finalizer: &str) -> bool {
+        let found = catalog::check::controller_of(read, &self.catalog, object, finalizer);
+        matches!(found.as_reported().state, ControllerState::Gone | ControllerState::ScaledToZero)
+    }
+
     #[cfg(test)]
     pub fn unexplained(self) -> Self {
         Self { explain: |_| {}, ..self }
@@ -51,6 +70,16 @@ impl Registry {
         self.checks.reverse();
         self.checks.sort_by_key(|check| check.phase);
         self
+    }
+}
+
+impl Cleanups for Registry {
+    fn inventories(&self, read: &Reader, object: &Obj, search: Search) -> Vec<Inventory> {
+        catalog::destroys::inventories(read, object, search, &self.catalog)
+    }
+
+    fn destructive_kinds(&self, types: &Discovery) -> Vec<Kind> {
+        catalog::destroys::kinds(types, &self.catalog)
     }
 }
 
@@ -66,9 +95,8 @@ impl RuleSet for Registry {
             self.checks.split_at(self.checks.partition_point(|check| check.phase < Phase::Catalog));
         run(before, cx);
         for hold in cx.unclaimed() {
-            let entry = || self.catalog.entry_for(cx.read.types(), cx.object, hold.key());
             let is_an_operators = cx.object.operators_finalizers().any(|name| name == hold.key());
-            if cx.is_preflight() && is_an_operators && !matches!(entry(), Ok(Some(_))) {
+            if is_an_operators && !self.knows_cleanup(cx.read, cx.object, hold.key()) {
                 cx.note_unknown_cleanup(hold);
             }
         }
@@ -99,6 +127,18 @@ impl RuleSet for Registry {
             .flatten()
             .chain(catalog::destroys::losses(read, object, &self.catalog))
             .collect()
+    }
+
+    fn held_up_by(&self, read: &Reader, thing: &Thing) -> Vec<Obj> {
+        match thing {
+            Thing::Webhook(name, configuration) => {
+                kubernetes::admission::held_up_by(read, configuration, name, self)
+            }
+            Thing::Finalizer(name, kind) => {
+                catalog::destroys::waiting_for(read, name, kind, &self.catalog)
+            }
+            Thing::ApiService(_) | Thing::Conversion(_) => Vec::new(),
+        }
     }
 
     fn without_controller(

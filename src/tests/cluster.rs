@@ -108,6 +108,22 @@ impl Cluster {
         id
     }
 
+    /// Stores a new object, with a UID that no earlier one of its name had.
+    pub fn create(&mut self, id: &ObjectId, mut manifest: Value) -> &mut Value {
+        let [a, b] = [(); 2].map(|()| format!("{:016x}", fastrand::u64(..)));
+        let uid = format!("{}-{}-{}-{}-{}", &a[..8], &a[8..12], &a[12..], &b[..4], &b[4..]);
+        json_patch::merge(
+            &mut manifest,
+            &json!({"metadata": {"uid": uid, "creationTimestamp": self.now()}}),
+        );
+        let stored = self.manifest(id);
+        if id.kind != kinds::NAMESPACE {
+            stored.as_object_mut().unwrap().remove("spec");
+        }
+        json_patch::merge(stored, &manifest);
+        stored
+    }
+
     /// Makes it if need be, with its namespace and its group's CRDs.
     fn manifest(&mut self, id: &ObjectId) -> &mut Value {
         if !self.types.iter().any(|resource| resource.kind == id.kind) {

@@ -350,3 +350,25 @@ fn a_recording_of_the_search_for_dependents_holds_no_bystander() {
         assert!(saved.contains("login") && !saved.contains("bystander"));
     });
 }
+
+#[test]
+fn a_step_that_destroys_data_needs_its_own_cost_and_the_consent_to_disrupt() {
+    use crate::abandon::Consent;
+    use crate::diagnosis::Cost::{Disrupt, Orphan, Webhook};
+    let elsewhere = "the webhook is all that keeps a claim in another namespace";
+    for (fixture, variant, allowed, runs) in [
+        ("data/let-go.yaml", "", &[Orphan][..], false),
+        ("data/let-go.yaml", "", &[Disrupt], false),
+        ("data/let-go.yaml", "", &[Orphan, Disrupt], true),
+        ("data/let-go.yaml", "the volume is retained", &[Orphan], true),
+        // The namespace takes its claims whether or not the step is made.
+        ("data/namespace.yaml", "", &[Orphan], true),
+        ("kubernetes/webhook-deletes.yaml", elsewhere, &[Orphan, Webhook], false),
+    ] {
+        block_on(async {
+            let harness = stored(fixture, variant);
+            harness.abandon(Consent::new(allowed.to_vec(), true), &[], BRIEFLY).await;
+            assert_eq!(writes(&harness) > 0, runs, "{fixture} {variant} {allowed:?}");
+        });
+    }
+}

@@ -14,6 +14,7 @@ mod properties;
 mod random_cluster;
 mod receipts;
 mod rescue;
+mod restore;
 mod reviewed;
 mod rules;
 mod runs;
@@ -22,6 +23,6 @@ mod simulation;
 mod sketch;
 mod sweep;
 mod time_passing;
+mod undo;
 mod uninstalls;
-
 mod watching;

@@ -15,6 +15,9 @@ use crate::report::why::Why;
 use crate::report::{self, Commands, Page};
 use crate::source::{Live, Recording, Source};
 
+/// A warning of lost data, with the command that keeps it, may go beyond one screen by this much.
+const LINES_OF_A_LOSS: usize = 5;
+
 /// Returns what the operator reads.
 pub async fn check(case: &Case) -> String {
     let mut harness = Harness::new(case);
@@ -37,7 +40,7 @@ pub async fn check(case: &Case) -> String {
             || later > 1
             || clean.losses.len() > 1
             || clean.is_manifest
-            || transcript.lines().count() <= 24,
+            || transcript.lines().count() <= 24 + LINES_OF_A_LOSS * clean.losses.len(),
         "one cause overflows the screen:\n{transcript}"
     );
     let recording = Recording::new(snapshot.save(&clean.checked_on(""))).unwrap();

@@ -1,81 +1,46 @@
-//! `rescue` saves before it writes, and writes only what protects.
+//! `rescue` saves before it writes, writes only what protects, and says what it could not do.
 
-use std::path::Path;
+use std::time::Duration;
+
+use serde_json::json;
 
 use super::harness::{Harness, block_on};
-use super::promises::commands;
 use super::runs::*;
-use crate::abandon::{Protections, Receipt, ReceiptFile};
-use crate::report::Page;
-use crate::report::rescue::RescueReport;
-use crate::rescue::{Folder, Rescue};
-use crate::source::Source;
+use super::simulation::mistakes::kubernetes::Kubernetes;
+use super::simulation::mistakes::shop::{PASSWORD, Shop};
+use super::undo::{Home, in_order};
+use crate::rescue::Verdict;
 
-/// Returns what the operator reads, with the folder called DIR.
-async fn rescue(harness: &Harness, to: &Path, agrees: bool) -> anyhow::Result<String> {
-    let live = harness.connect().await;
-    let (snapshot, diagnosis) = (harness.snapshot(Source::Live(&live)), harness.look(&live).await?);
-    let rescue = Rescue::of(&snapshot, &diagnosis, &harness.rules).await?;
-    let folder = Folder::plan(to, &rescue)?;
-    folder.save()?;
-    let mut protections = Protections::new(&rescue.losses, &rescue.target, diagnosis.clock());
-    if agrees {
-        let fresh = Receipt::new("memory", None, &rescue.target, &[]);
-        let mut file = ReceiptFile::open(Some(&harness.receipt_path()), None, fresh)?;
-        file.lock()?;
-        protections.make(&live, &diagnosis, &mut file, || false).await?;
-    }
-    let (commands, mut page) = (&commands(&live.types), Page::new(Some(100)));
-    let report = RescueReport {
-        rescue: &rescue,
-        folder: &folder,
-        commands,
-        is_dry: false,
-        now: diagnosis.now,
-    };
-    report.opening(&mut page);
-    report.closing(&mut page, &protections, None);
-    Ok(anstream::adapter::strip_str(&page.finish())
-        .to_string()
-        .replace(&*to.to_string_lossy(), "DIR"))
+/// Returns the verdict, what the user reads, and the manifests that would be applied.
+async fn rescue(harness: &Harness) -> (Verdict, String, String) {
+    let home = Home::new();
+    let (verdict, said) = home.rescue(harness).await.unwrap();
+    (verdict, said, home.read("to", 1))
 }
 
-fn saved(folder: &Path) -> String {
-    let files =
-        walkdir::WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten();
-    files.filter_map(|it| std::fs::read_to_string(it.path()).ok()).collect::<Vec<_>>().join("---\n")
-}
-
-fn in_order(text: &str, parts: &[&str]) {
-    parts.iter().fold(text, |rest, part| {
-        rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in its place:\n{text}")).1
-    });
+fn claims_in(saved: &str) -> usize {
+    saved.matches("kind: PersistentVolumeClaim\n").count()
 }
 
 #[test]
-fn a_claim_keeps_its_volume_and_only_its_own_replicas_stop() {
+fn a_claim_keeps_its_volume_and_a_second_run_changes_nothing() {
     block_on(async {
-        let (harness, to) = (stored("data/claim.yaml", ""), tempfile::tempdir().unwrap());
-        change(
-            &mut harness.server(),
-            "StatefulSet shop/db: {spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}}",
-        );
-        let said = rescue(&harness, to.path(), true).await.unwrap();
-        let steps = [
-            "cannot be cancelled",
-            "20Gi",
-            "Done: Set",
-            "whenScaled",
-            "--replicas=1",
-            "--for=delete",
-            "claimRef",
-            "apply -f DIR\n",
-            "--replicas=3",
-            "audit log",
-        ];
-        in_order(&said, &steps);
+        let (harness, home) = (stored("data/claim.yaml", ""), Home::new());
+        change(&mut harness.server(), "PersistentVolume pv-1: {status: {phase: Bound}}");
+        let (verdict, said) = home.rescue(&harness).await.unwrap();
         in_order(
-            &saved(to.path()),
+            &said,
+            &[
+                "cannot be cancelled",
+                "20Gi",
+                "Done: Set",
+                "is saved and protected",
+                "restore /to\n",
+                "audit log",
+            ],
+        );
+        in_order(
+            &home.read("to", 1),
             &[
                 "kind: PersistentVolume\n",
                 "Policy: Retain",
@@ -83,87 +48,223 @@ fn a_claim_keeps_its_volume_and_only_its_own_replicas_stop() {
                 "volumeName: pv-1",
             ],
         );
-        assert_eq!(writes(&harness), 1);
+        assert_eq!((verdict, writes(&harness)), (Verdict::Whole, 1));
 
-        let again = rescue(&harness, to.path(), true).await.unwrap();
-        in_order(&again, &["An earlier run saved 2", "no switch is left"]);
-        assert_eq!(writes(&harness), 1);
+        let (verdict, again) = home.rescue(&harness).await.unwrap();
+        in_order(&again, &["An earlier run saved 2"]);
+        assert_eq!((verdict, writes(&harness)), (Verdict::Whole, 1));
     });
 }
 
 #[test]
-fn without_a_write_that_landed_the_way_back_starts_by_protecting() {
+fn without_a_write_that_landed_it_names_what_is_not_protected() {
     for (variant, agrees, refuses) in
         [("", false, false), ("", true, true), ("the volume cannot be read", true, false)]
     {
         block_on(async {
-            let (harness, to) = (stored("data/claim.yaml", variant), tempfile::tempdir().unwrap());
+            let (harness, mut home) = (stored("data/claim.yaml", variant), Home::new());
+            home.agrees = agrees;
             if refuses {
                 change(
                     &mut harness.server(),
                     "PersistentVolume pv-1: {server: {refuses: not today}}",
                 );
             }
-            let said = rescue(&harness, to.path(), agrees).await.unwrap();
+            let (verdict, said) = home.rescue(&harness).await.unwrap();
             in_order(
                 &said,
-                &["Not protected", "1. Protect the data", "Retain", "2. Stop the Pods"],
+                &["Not protected: PersistentVolumeClaim shop/data-db-1", "Retain", "restore"],
             );
-            assert_eq!(writes(&harness), 0);
+            assert_eq!((verdict, writes(&harness)), (Verdict::Incomplete, 0));
         });
     }
 }
 
 #[test]
-fn a_namespace_keeps_its_snapshots_and_a_volume_whose_claim_has_gone() {
+fn an_emptied_namespace_keeps_its_snapshots_and_a_volume_whose_claim_has_gone() {
     block_on(async {
-        let (harness, to) = (stored("data/namespace.yaml", ""), tempfile::tempdir().unwrap());
+        let harness = stored("data/namespace.yaml", "");
         change(
             &mut harness.server(),
-            "Secret shop/login: {fields: {data: {key: hunter2}}}\n\
-             PersistentVolume pv-3: {spec: {persistentVolumeReclaimPolicy: Delete, claimRef: {namespace: shop, name: went, uid: x}}}",
+            "StatefulSet shop/db: {spec: {template: {spec: {volumes: [{name: a, secret: {secretName: lost}}, {name: b, secret: {secretName: spare, optional: true}}]}}}}\n\
+             PersistentVolume pv-3: {spec: {persistentVolumeReclaimPolicy: Delete, claimRef: {namespace: shop, name: went, uid: x}}}\n\
+             PersistentVolume pv-4: {spec: {persistentVolumeReclaimPolicy: Delete, claimRef: {namespace: shop, name: ancient, uid: older}}, status: {phase: Released, lastPhaseTransitionTime: 48h ago}}",
         );
-        let said = rescue(&harness, to.path(), true).await.unwrap();
+        let (verdict, said, saved) = rescue(&harness).await;
         in_order(
             &said,
-            &["get secret/login -n shop", "wait namespace/shop", "persistentvolume/pv-3"],
+            &[
+                "Rebuilt PersistentVolumeClaim shop/went",
+                "has begun to empty",
+                "Secret shop/lost has gone already",
+                "The cleanup of PersistentVolume pv-3",
+            ],
         );
-        let saved = saved(to.path());
         in_order(
             &saved,
             &[
                 "kind: Namespace",
                 "snapshotHandle: snap-1",
                 "name: went",
-                "kind: StatefulSet",
                 "volumeSnapshotContentName: content-1-rescued",
+                "kind: StatefulSet",
             ],
         );
-        assert!(!saved.contains("hunter2") && !saved.contains("deletionTimestamp"));
-        assert_eq!(writes(&harness), 4);
-        assert!(!ReceiptFile::read(&harness.receipt_path()).unwrap().has_changes());
+        assert!(
+            !saved.contains("finalizers:")
+                && !saved.contains("deletionTimestamp")
+                && !said.contains("pv-4")
+        );
+        assert_eq!((verdict, writes(&harness)), (Verdict::Incomplete, 4));
+    });
+}
+
+#[test]
+fn secrets_are_saved_before_the_question_and_only_in_the_private_folder() {
+    block_on(async {
+        let (mut shop, mut home) = (Shop::plain().await, Home::new());
+        shop.delete("Namespace shop");
+        home.hesitation = Duration::from_secs(60);
+        shop.kubernetes().ticks_to_delete_a_disk = None;
+        let (_, said) = home.rescue(&shop.harness).await.unwrap();
+        shop.pass(Duration::from_secs(30)).await;
+        assert!(shop.get("Secret shop/login").is_null());
+        assert_eq!(home.read("secrets", 9).matches(PASSWORD).count(), 2);
+        assert!(
+            ![said.clone(), home.read("to", 9), home.read("state", 9)].concat().contains(PASSWORD)
+        );
+        in_order(&said, &["2 Secrets apart", "/secrets/"]);
+        #[cfg(unix)]
+        for file in walkdir::WalkDir::new(home.path("secrets")).into_iter().flatten() {
+            assert_eq!(
+                std::os::unix::fs::PermissionsExt::mode(&file.metadata().unwrap().permissions())
+                    & 0o077,
+                0
+            );
+        }
+    });
+}
+
+#[test]
+fn a_secret_that_is_declined_or_cannot_be_read_is_named() {
+    for is_declined in [true, false] {
+        block_on(async {
+            let (mut shop, mut home) = (Shop::plain().await, Home::new());
+            shop.delete("Namespace shop");
+            home.saves_secrets = !is_declined;
+            fail(&shop.harness, 99, 500, |call| call.plural == "secrets" && !call.name.is_empty());
+            let (verdict, said) = home.rescue(&shop.harness).await.unwrap();
+            in_order(&said, &["Not saved, because", "Secret shop/derived and Secret shop/login"]);
+            assert_eq!((verdict, home.read("secrets", 9)), (Verdict::Incomplete, String::new()));
+        });
+    }
+}
+
+#[test]
+fn one_claim_of_a_deleting_namespace_stands_for_all_of_it() {
+    block_on(async {
+        let mut shop = Shop::plain().await;
+        shop.delete("Namespace shop");
+        shop.ask("PersistentVolumeClaim shop/uploads");
+        let (verdict, said, saved) = rescue(&shop.harness).await;
+        in_order(&said, &["goes with Namespace shop", "Retain on 3 PersistentVolumes"]);
+        assert_eq!((verdict, claims_in(&saved)), (Verdict::Whole, 3));
+        assert!(!saved.contains("kind: Job"), "a finished Job would run again");
+    });
+}
+
+#[test]
+fn the_claims_of_a_stateful_set_that_has_gone_are_found_from_it_and_from_each_other() {
+    for ask in ["StatefulSet shop/db", "PersistentVolumeClaim shop/data-db-0"] {
+        block_on(async {
+            let kubernetes = Kubernetes::new(fastrand::Rng::with_seed(0));
+            let mut shop = Shop::open(kubernetes, json!({"whenDeleted": "Delete"}), false).await;
+            shop.delete("StatefulSet shop/db");
+            shop.pass(Duration::from_secs(2)).await;
+            shop.ask(ask);
+            let (verdict, said, saved) = rescue(&shop.harness).await;
+            in_order(
+                &said,
+                &["Retain on 2 PersistentVolumes", "StatefulSet shop/db has gone already"],
+            );
+            assert_eq!((verdict, claims_in(&saved)), (Verdict::Incomplete, 2));
+        });
+    }
+}
+
+#[test]
+fn a_cascade_is_stopped_by_the_projects_own_means() {
+    for (key, step) in [
+        (
+            "Application argocd/shop",
+            "Done: Remove finalizer resources-finalizer.argocd.argoproj.io from",
+        ),
+        ("Kustomization flux-system/shop", "Done: Set spec.deletionPolicy to Orphan"),
+    ] {
+        block_on(async {
+            let mut shop = Shop::plain().await;
+            shop.kubernetes().operators_run = false;
+            shop.delete(key);
+            shop.ask("PersistentVolumeClaim shop/uploads");
+            let (verdict, said, _) = rescue(&shop.harness).await;
+            in_order(&said, &[&format!("goes with {key}"), step]);
+            shop.kubernetes().operators_run = true;
+            shop.pass(Duration::from_secs(60)).await;
+            assert_eq!((verdict, shop.changed()), (Verdict::Whole, vec![key.to_owned()]));
+        });
+    }
+}
+
+#[test]
+fn an_application_that_stays_keeps_its_finalizer() {
+    block_on(async {
+        let harness = inline(
+            "ask: Application argocd/all\nobjects:\n  \
+             Application argocd/all: {deleting: 1m, finalizers: &cascade [resources-finalizer.argocd.argoproj.io], status: {resources: [{group: argoproj.io, kind: Application, name: web}]}}\n  \
+             Application argocd/web: {finalizers: *cascade}",
+        );
+        let (verdict, said, _) = rescue(&harness).await;
+        in_order(
+            &said,
+            &[
+                "Done: Remove finalizer resources-finalizer.argocd.argoproj.io from Application argocd/all",
+            ],
+        );
+        assert_eq!((verdict, writes(&harness)), (Verdict::Whole, 1));
+    });
+}
+
+#[test]
+fn a_finalizer_whose_cleanup_is_not_known_leaves_it_in_doubt() {
+    block_on(async {
+        let (verdict, said, _) = rescue(&inline(WIDGET)).await;
+        in_order(&said, &["It is not known what the cleanup behind finalizer example.com/cleanup"]);
+        assert_eq!(verdict, Verdict::InDoubt);
     });
 }
 
 #[test]
 fn each_policy_gets_the_switch_that_its_controller_reads() {
     for (spec, switch) in [
-        ("{deletionPolicy: Delete, managementPolicies: ['*']}", "spec.deletionPolicy to Orphan"),
+        (
+            "{deletionPolicy: Delete, managementPolicies: ['*']}",
+            Some("spec.deletionPolicy to Orphan"),
+        ),
         (
             "{deletionPolicy: Orphan, managementPolicies: [Observe, Delete]}",
-            "spec.managementPolicies to",
+            Some("spec.managementPolicies to"),
         ),
-        ("{managementPolicies: ['*']}", "spec.managementPolicies to"),
-        ("{deletionPolicy: Orphan, managementPolicies: ['*']}", "no switch is left"),
-        ("{deletionPolicy: Delete, managementPolicies: [Observe]}", "no switch is left"),
+        ("{managementPolicies: ['*']}", Some("spec.managementPolicies to")),
+        ("{deletionPolicy: Orphan, managementPolicies: ['*']}", None),
+        ("{deletionPolicy: Delete, managementPolicies: [Observe]}", None),
     ] {
         block_on(async {
             let vpc = format!(
                 "{{deleting: 1m, finalizers: [finalizer.managedresource.crossplane.io], spec: {spec}}}"
             );
             let harness = inline(&format!("ask: VPC main\nobjects:\n  VPC main: {vpc}"));
-            let said = rescue(&harness, tempfile::tempdir().unwrap().path(), true).await.unwrap();
-            in_order(&said, &[switch]);
+            in_order(&rescue(&harness).await.1, switch.as_slice());
+            assert_eq!(writes(&harness), switch.iter().count());
         });
     }
 }
@@ -171,83 +272,70 @@ fn each_policy_gets_the_switch_that_its_controller_reads() {
 #[test]
 fn a_file_in_the_way_or_an_object_that_is_not_deleting_changes_nothing() {
     block_on(async {
-        let (harness, to) = (stored("data/claim.yaml", ""), tempfile::tempdir().unwrap());
-        std::fs::write(to.path().join("mine.yaml"), "kind: Namespace").unwrap();
-        let said = rescue(&harness, to.path(), false).await.unwrap();
-        assert!(!said.contains("apply -f DIR\n") && !said.contains("mine.yaml"), "{said}");
-
-        for file in std::fs::read_dir(to.path()).unwrap() {
-            std::fs::write(file.unwrap().path(), "mine").unwrap();
+        let (harness, mut home) = (stored("data/claim.yaml", ""), Home::new());
+        home.agrees = false;
+        home.rescue(&harness).await.unwrap();
+        for file in std::fs::read_dir(home.path("to")).unwrap().flatten() {
+            match file.path().extension().is_some_and(|it| it == "yaml") {
+                true => std::fs::write(file.path(), "mine").unwrap(),
+                false => std::fs::remove_file(file.path()).unwrap(),
+            }
         }
-        let error = rescue(&harness, to.path(), true).await.unwrap_err();
-        in_order(&error.to_string(), &["is not the manifest of"]);
-        assert_eq!(saved(to.path()), "mine---\nmine---\nmine");
+        home.agrees = true;
+        in_order(
+            &home.rescue(&harness).await.unwrap_err().to_string(),
+            &["is not the manifest of"],
+        );
+        assert_eq!(home.read("to", 1), "mine---\nmine");
 
         change(&mut harness.server(), "PersistentVolumeClaim shop/data-db-1: {deleting: 'no'}");
-        in_order(
-            &rescue(&harness, to.path(), true).await.unwrap_err().to_string(),
-            &["is not deleting"],
-        );
+        in_order(&home.rescue(&harness).await.unwrap_err().to_string(), &["is not deleting"]);
         assert_eq!(writes(&harness), 0);
     });
 }
 
 #[test]
-fn every_claim_that_the_steps_would_free_is_protected() {
+fn every_claim_that_stopping_the_pods_would_free_is_protected() {
     block_on(async {
         let harness =
             stored("data/claim.yaml", "its Pod and its fellow replica hold other deleting claims");
-        let to = tempfile::tempdir().unwrap();
-        let said = rescue(&harness, to.path(), true).await.unwrap();
-        in_order(&said, &["Retain on 3 PersistentVolumes", "--replicas=1", "pv-1", "pv-2", "pv-3"]);
-        assert_eq!(saved(to.path()).matches("kind: PersistentVolumeClaim\n").count(), 3);
+        let (_, said, saved) = rescue(&harness).await;
+        in_order(&said, &["Retain on 3 PersistentVolumes"]);
+        assert_eq!(claims_in(&saved), 3);
     });
 }
 
 #[test]
 fn a_stateful_set_gets_back_a_volume_whose_claim_has_gone() {
     block_on(async {
-        let (harness, to) = (
-            stored("data/claim.yaml", "before a StatefulSet that owns it is deleted"),
-            tempfile::tempdir().unwrap(),
-        );
+        let harness = stored("data/claim.yaml", "before a StatefulSet that owns it is deleted");
         change(
             &mut harness.server(),
             "StatefulSet shop/db: {deleting: 1m, finalizers: [foregroundDeletion], spec: {volumeClaimTemplates: [{metadata: {name: data}}]}}\n\
              PersistentVolume pv-2: {spec: {persistentVolumeReclaimPolicy: Delete, claimRef: {namespace: shop, name: data-db-2, uid: x}}}\n\
              PersistentVolume pv-9: {spec: {persistentVolumeReclaimPolicy: Delete, claimRef: {namespace: shop, name: data-db-old-0, uid: z}}}",
         );
-        let said = rescue(&harness, to.path(), true).await.unwrap();
-        in_order(&saved(to.path()), &["name: data-db-2", "volumeName: pv-2", "kind: StatefulSet"]);
+        let (_, said, saved) = rescue(&harness).await;
+        in_order(&saved, &["name: data-db-2", "volumeName: pv-2", "kind: StatefulSet"]);
+        in_order(&said, &["PersistentVolumeClaim shop/data-db-0 has gone already"]);
         assert!(writes(&harness) == 2 && !said.contains("pv-9"), "{said}");
     });
 }
 
 #[test]
 fn a_scale_down_keeps_the_volume_of_every_replica_that_must_go() {
-    block_on(async {
-        let mut harness =
-            stored("data/scaled-down.yaml", "another replica waits for its turn to stop");
-        harness.query = inline("ask: PersistentVolumeClaim shop/data-db-1").query;
-        let to = tempfile::tempdir().unwrap();
-        let said = rescue(&harness, to.path(), true).await.unwrap();
-        let steps =
-            ["Retain on 2 PersistentVolumes", r#""whenScaled":"Retain""#, "apply", "--replicas=2"];
-        in_order(&said, &steps);
-        assert_eq!(saved(to.path()).matches("kind: PersistentVolumeClaim\n").count(), 2);
-    });
-}
-
-#[test]
-fn what_waits_for_its_turn_in_a_scale_down_leads_to_the_pod_that_is_going() {
-    for ask in ["PersistentVolumeClaim shop/data-db-0", "StatefulSet shop/db"] {
+    for ask in [
+        "PersistentVolumeClaim shop/data-db-1",
+        "PersistentVolumeClaim shop/data-db-0",
+        "StatefulSet shop/db",
+    ] {
         block_on(async {
             let mut harness =
                 stored("data/scaled-down.yaml", "another replica waits for its turn to stop");
             harness.query = inline(&format!("ask: {ask}")).query;
-            let to = tempfile::tempdir().unwrap();
-            let refusal = rescue(&harness, to.path(), true).await.unwrap_err().to_string();
-            assert!(refusal.contains("run rescue on pod/db-1 -n shop"), "{refusal}");
+            let (_, said, saved) = rescue(&harness).await;
+            in_order(&said, &["Retain on 2 PersistentVolumes"]);
+            assert_eq!(claims_in(&saved), 2);
         });
     }
 }
@@ -257,17 +345,12 @@ fn an_ephemeral_claim_is_protected_only_if_it_is_named() {
     let ephemeral = "Pod shop/job: {deleting: 1m, spec: {volumes: [{name: tmp, ephemeral: {}}]}}\n\
         PersistentVolumeClaim shop/job-tmp: {owners: [Pod job], spec: {volumeName: pv-9}}\n\
         PersistentVolume pv-9: {spec: {persistentVolumeReclaimPolicy: Delete}}";
-    for (ask, is_kept) in [("PersistentVolumeClaim shop/job-tmp", true), ("Pod shop/job", false)] {
+    for (ask, kept) in [("PersistentVolumeClaim shop/job-tmp", 1), ("Pod shop/job", 0)] {
         block_on(async {
             let harness = inline(&format!("ask: {ask}"));
             change(&mut harness.server(), ephemeral);
-            let to = tempfile::tempdir().unwrap();
-            let said = rescue(&harness, to.path(), true).await.unwrap();
-            assert_eq!(
-                (writes(&harness) == 1, said.contains("each kept volume")),
-                (is_kept, is_kept),
-                "{said}"
-            );
+            let (_, _, saved) = rescue(&harness).await;
+            assert_eq!((writes(&harness), claims_in(&saved)), (kept, kept));
         });
     }
 }
@@ -277,19 +360,15 @@ fn a_switch_is_in_doubt_while_its_controller_may_be_cleaning_up() {
     let topic = "KafkaTopic shop/orders: {deleting: 1m}";
     let stopped =
         format!("{topic}\nDeployment shop/main-entity-operator: {{state: scaled-to-zero}}");
-    for (fixture, changes, is_in_doubt) in [
-        ("data/catalog.yaml", topic, true),
-        ("data/catalog.yaml", &stopped, false),
-        ("data/claim.yaml", "PersistentVolume pv-1: {deleting: 1m}", false),
+    for (fixture, changes, verdict) in [
+        ("data/catalog.yaml", topic, Verdict::InDoubt),
+        ("data/catalog.yaml", &stopped, Verdict::Whole),
+        ("data/claim.yaml", "PersistentVolume pv-1: {deleting: 1m}", Verdict::Whole),
     ] {
         block_on(async {
             let harness = stored(fixture, "");
             change(&mut harness.server(), changes);
-            let live = harness.connect().await;
-            let (snapshot, diagnosis) =
-                (harness.snapshot(Source::Live(&live)), harness.look(&live).await.unwrap());
-            let rescue = Rescue::of(&snapshot, &diagnosis, &harness.rules).await.unwrap();
-            assert_eq!((rescue.losses.len(), rescue.is_in_doubt()), (1, is_in_doubt), "{changes}");
+            assert_eq!((rescue(&harness).await.0, writes(&harness)), (verdict, 1), "{changes}");
         });
     }
 }

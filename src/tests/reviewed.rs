@@ -125,7 +125,7 @@ fn a_backup_has_each_object_as_it_was_and_no_credential() {
         let files = std::fs::read_dir(folder.path()).unwrap();
         let saved: Vec<_> =
             files.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap()).collect();
-        assert_eq!(saved.len(), 4);
+        assert_eq!(saved.iter().filter(|it| it.starts_with("apiVersion")).count(), 4);
         assert!(
             saved
                 .iter()

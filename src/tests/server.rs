@@ -164,6 +164,9 @@ impl Server {
             return Err(refusal(500, error));
         }
         let id = resource.kind.id(namespace, name);
+        if request.method() == Method::POST {
+            return self.create(&id, request, call.is_write());
+        }
         if name.is_empty() {
             if request.method() == Method::DELETE {
                 self.admit_collection_delete(&id, request)?;
@@ -186,6 +189,26 @@ impl Server {
                 Ok(written)
             }
         }
+    }
+
+    /// `scope` has the kind and the namespace.
+    fn create(&mut self, scope: &ObjectId, request: &Request<Vec<u8>>, is_real: bool) -> Answer {
+        let manifest: Value = serde_json::from_slice(request.body()).unwrap();
+        let id = scope.kind.id(&scope.namespace, manifest["metadata"]["name"].as_str().unwrap());
+        match self.cluster.objects.get(&kinds::NAMESPACE.id("", &id.namespace)) {
+            None if !id.namespace.is_empty() => return Err(not_found("namespaces", &id.namespace)),
+            Some(home) if home["metadata"]["deletionTimestamp"].is_string() => {
+                return Err(refusal(403, "the namespace is being terminated"));
+            }
+            _ if self.cluster.objects.contains_key(&id) => {
+                return Err((409, json!({"kind": "Status", "reason": "AlreadyExists"})));
+            }
+            _ => {}
+        }
+        if let Some(message) = self.cluster.behaviours.get(&id).and_then(|it| it.refuses.as_ref()) {
+            return Err(refusal(400, message));
+        }
+        Ok(if is_real { self.cluster.create(&id, manifest).clone() } else { manifest })
     }
 
     fn discovery(&self, core: bool) -> Value {

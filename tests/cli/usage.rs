@@ -46,7 +46,7 @@ fn help_reads_as_a_kubectl_command() {
 
 #[test]
 fn the_short_help_starts_with_examples_and_fits_two_screens() {
-    for command in ["", "why", "abandon", "rescue", "rules", "leftovers", "role"] {
+    for command in ["", "why", "abandon", "rescue", "restore", "rules", "leftovers", "role"] {
         let run = Sandbox::new().run(format!("{command} -h").trim()).exits(0);
         let help =
             run.never_says("--kubeconfig").never_says("--aws-profile").never_says("  # ").stdout;

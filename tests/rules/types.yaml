@@ -36,7 +36,7 @@ resources.azure.com/v1api20200601: [ResourceGroup]
 storage.azure.com/v1api20230101: [StorageAccount]
 argoproj.io/v1alpha1: [Application, Workflow]
 operators.coreos.com/v1alpha1: [ClusterServiceVersion, Subscription]
-ec2.aws.upbound.io/v1beta1: ["*VPC", "*Subnet"]
+ec2.aws.upbound.io/v1beta1: ["*VPC", "*Subnet", "*Host"]
 # Each provider has a kind of this name. A fixture means the first.
 aws.upbound.io/v1beta1: ["*ProviderConfig"]
 gcp.upbound.io/v1beta1: ["*ProviderConfig"]

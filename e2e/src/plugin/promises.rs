@@ -74,7 +74,7 @@ pub fn check(run: &Run, home: &Path) -> Result<Vec<String>> {
 }
 
 pub fn may_write(arguments: &str) -> bool {
-    ["abandon", "rescue"].iter().any(|it| arguments.starts_with(it))
+    ["abandon", "rescue", "restore"].iter().any(|it| arguments.starts_with(it))
         && !arguments.contains("--dry-run")
         && !arguments.contains("--save-plan")
 }
@@ -89,6 +89,8 @@ fn is_guarded(write: &Request) -> bool {
                 && !tests("/metadata/resourceVersion")
                 && !write.describe().contains("UNTESTED")
         }
+        // The server refuses it if the name is taken.
+        "create" => write.body["metadata"]["finalizers"].is_null(),
         "delete" => write.body["preconditions"]["uid"].is_string(),
         _ => {
             write.object_ref.subresource == "finalize" && write.body["metadata"]["uid"].is_string()

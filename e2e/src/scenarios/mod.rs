@@ -31,6 +31,7 @@ mod fleet;
 mod hive;
 mod hypershift;
 mod jobs;
+mod keeping;
 mod machines;
 mod manifests;
 mod namespaces;
@@ -74,6 +75,7 @@ pub fn all() -> Vec<&'static Scenario> {
         preflight::SCENARIOS,
         manifests::SCENARIOS,
         rescue::SCENARIOS,
+        keeping::SCENARIOS,
         control_plane_namespace::SCENARIOS,
         cluster_api::SCENARIOS,
         consent::SCENARIOS,

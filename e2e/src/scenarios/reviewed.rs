@@ -13,7 +13,7 @@ use crate::world::World;
 scenarios! {
     /// A saved plan runs only its own steps, on the same cluster and the same objects.
     "reviewed-plan": Shared => plan,
-    /// A backup comes before any write, holds no Secret, and real kubectl applies it.
+    /// A backup comes before any write, holds no Secret, and both real kubectl and `restore` take it.
     "reviewed-backup": Shared => backup,
 }
 
@@ -129,6 +129,11 @@ async fn backup(world: &World<'_>) -> Result<()> {
 
     plugin.kubectl("apply -f saved").await?;
     let restored = api.must_get(&settings).await?;
-    ensure!(restored.json["data"] == data && !restored.is_deleting(), "{}", restored.json);
+    let is_held = !restored.items("/metadata/finalizers").is_empty();
+    ensure!(restored.json["data"] == data && !is_held, "{}", restored.json);
+
+    api.delete(&settings).await?;
+    plugin.run("restore saved --yes").await?.exits(3)?.says("login was not saved")?;
+    ensure!(api.must_get(&settings).await?.json["data"] == data, "restore read other values");
     Ok(())
 }

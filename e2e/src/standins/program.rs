@@ -51,6 +51,10 @@ pub enum Program {
     CountStarts {
         file: std::path::PathBuf,
     },
+    /// Locks this file with the variable PASSWORD, or opens it with that if it exists. Then it waits to be stopped.
+    Database {
+        file: std::path::PathBuf,
+    },
     MockAzure {
         port: u16,
     },
@@ -115,6 +119,17 @@ impl Program {
                 let starts = std::fs::read_to_string(&file).unwrap_or_default() + "started\n";
                 std::fs::write(&file, &starts)?;
                 println!("start {}", starts.lines().count());
+                std::future::pending().await
+            }
+            Self::Database { file } => {
+                let content = format!("locked with {}", std::env::var("PASSWORD")?);
+                match std::fs::read_to_string(&file) {
+                    Ok(found) if found == content => println!("opened the old file"),
+                    Ok(_) => println!("the password is wrong"),
+                    Err(_) => {
+                        std::fs::write(&file, content).map(|()| println!("wrote a new file"))?
+                    }
+                }
                 std::future::pending().await
             }
             Self::MockAzure { port } => {

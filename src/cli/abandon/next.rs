@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::terms;
 use crate::abandon::Plan;
 use crate::cli::args::{AbandonFlags, DryRun};
-use crate::diagnosis::Readiness;
+use crate::diagnosis::{Cost, Readiness};
 use crate::report::Commands;
 
 pub struct Suggestion {
@@ -33,7 +33,9 @@ impl Next<'_> {
             .steps
             .iter()
             .filter(|it| it.readiness == Readiness::NotAllowed && it.excluded.is_none());
-        grant.costs.extend(withheld.map(|planned| planned.cost));
+        grant.costs.extend(
+            withheld.flat_map(|planned| planned.costs()).filter(|cost| *cost != Cost::None),
+        );
         let is_too_young = !plan.can_start() && plan.shortest_wait().is_some();
         let more: &[_] = match flags.dry_run {
             _ if add_yes => &["--yes"],

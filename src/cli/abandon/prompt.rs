@@ -18,7 +18,7 @@ pub async fn ask(
     targets: &[Obj],
     project: Option<&str>,
 ) -> bool {
-    let is_free = plan.granted().all(|it| it.cost == Cost::None && it.doubt.is_none());
+    let is_free = plan.granted().all(|it| it.costs() == [Cost::None].into() && it.doubt.is_none());
     let changed = plan.granted().filter(|it| !it.is_nudge()).map(|it| it.uid());
     let (word, meaning) = match (project.filter(|name| !is_an_answer(name)), targets) {
         _ if is_free => ("yes".to_owned(), "to go ahead"),

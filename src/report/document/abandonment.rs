@@ -43,6 +43,9 @@ struct PlannedStep {
     step: Step,
     rule: &'static str,
     cost: Cost,
+    /// Data goes because of it, so it needs `--allow=disrupt` as well as its cost.
+    #[serde(rename = "destroysData", skip_serializing_if = "std::ops::Not::not")]
+    destroys_data: bool,
     status: Status,
     /// Why it is `not-allowed`, where more than its cost is the reason.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,6 +85,7 @@ impl Abandonment {
             step: Step::new(&planned.step),
             rule: planned.rule,
             cost: planned.cost,
+            destroys_data: planned.destroys_data,
             excluded: planned.excluded,
             controller_running: planned.controller_runs,
             dates: Dates::new(planned.readiness, planned.premise.as_ref(), summary.planned_at),

@@ -64,6 +64,9 @@ struct Loss {
     size: Option<String>,
     /// Nobody has asked for the deletion yet.
     if_deleted: bool,
+    /// It is part of another deletion, which the same fault holds up.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    elsewhere: bool,
     /// The commands that keep the data, if they are run first.
     keep: Vec<String>,
 }
@@ -75,6 +78,7 @@ impl Loss {
             what: it.what.clone(),
             size: it.size.clone(),
             if_deleted,
+            elsewhere: it.is_elsewhere,
             keep: losses::keep([it], commands),
         };
         losses.iter().map(new).collect()

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{List, Next};
-use crate::diagnosis::{CauseGroup, Project};
+use crate::diagnosis::{CauseGroup, Loss, Project};
 use crate::report::abandon_commands::AbandonCommands;
 use crate::report::cause::Room;
 use crate::report::{losses, project, timing};
@@ -26,9 +26,12 @@ impl<'a> Next<'a> {
         causes: &[&CauseGroup],
         commands: Vec<String>,
     ) {
-        let mut lost =
-            causes.iter().flat_map(|cause| losses::behind(&self.diagnosis.losses, cause, true));
-        let destroys = lost.any(|loss| !causes.iter().any(|cause| losses::is_done_by(loss, cause)));
+        let lost = |cause| losses::behind(&self.diagnosis.losses, cause, true);
+        let is_spared = |loss: &Loss| {
+            let spares = |cause| losses::behind(std::slice::from_ref(loss), cause, true).is_empty();
+            causes.iter().any(|cause| losses::is_done_by(loss, cause) && spares(cause))
+        };
+        let destroys = causes.iter().flat_map(|cause| lost(cause)).any(|loss| !is_spared(loss));
         let sentence =
             format!("{lead}{}:", if destroys { " (this destroys the data)" } else { "" });
         let (sentence, commands) = self.folded(sentence, commands);

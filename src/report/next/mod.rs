@@ -10,7 +10,7 @@ use super::cause::Room;
 use super::losses::DATA;
 use super::page::PLAIN;
 use super::{Commands, Page, lacking, losses, order, project};
-use crate::diagnosis::{Advice, CauseGroup, Diagnosis, Further, Project};
+use crate::diagnosis::{Advice, CauseGroup, Diagnosis, Further, Node, Project};
 use crate::model::ObjectId;
 
 /// No more commands than this are shown below one sentence.
@@ -85,10 +85,11 @@ impl<'a> Next<'a> {
         let losses = diagnosis.losses.iter().chain(&diagnosis.preflight.losses);
         list.offer(None, losses::KEEP, losses::keep(losses, commands));
         if let [target] = &diagnosis.targets[..]
-            && let Some(root) = target.root().filter(|_| !diagnosis.losses.is_empty())
+            && let Some(root) =
+                target.root().filter(|_| diagnosis.losses.iter().any(|it| !it.is_elsewhere))
             && self.room > Room::Least
         {
-            let rescue = commands.plugin("rescue", &root.id, &["--to=rescued".to_owned()]);
+            let rescue = commands.plugin("rescue", &root.id, &[]);
             list.offer(None, "If it was deleted by mistake:", vec![rescue]);
         }
         for (cause, number) in self.causes.iter().zip(1..) {
@@ -135,9 +136,9 @@ impl<'a> Next<'a> {
         !losses::behind(&self.diagnosis.losses, cause, false).is_empty()
     }
 
-    /// The cleanup that this very cause holds up is one that destroys data.
-    fn cleanup_loses_data(&self, cause: &CauseGroup) -> bool {
-        self.diagnosis.losses.iter().any(|loss| losses::is_done_by(loss, cause))
+    /// This very cause is all that keeps some data.
+    fn keeps_data(&self, cause: &CauseGroup) -> bool {
+        self.diagnosis.losses.iter().any(|loss| losses::is_kept_by(loss, cause))
     }
 
     fn advise(&self, list: &mut List, cause: &CauseGroup, number: usize) {
@@ -157,7 +158,7 @@ impl<'a> Next<'a> {
             let title = project::title(project);
             let sentence = format!(
                 "If {title} should be there, install it again. The deletion then finishes by itself.{}",
-                if self.cleanup_loses_data(cause) { " This destroys the data." } else { "" }
+                self.warning(cause, self.keeps_data(cause).then_some(DATA), true)
             );
             return list.add(Some(number), sentence, Vec::new());
         }
@@ -187,11 +188,23 @@ impl<'a> Next<'a> {
             && cause.is_at_a_standstill;
         let destroyed = match writes {
             true => advice.destroys.or(self.loses_data(cause).then_some(DATA)),
-            false => (is_the_fix && self.cleanup_loses_data(cause)).then_some(DATA),
+            false => (is_the_fix && self.keeps_data(cause)).then_some(DATA),
         };
+        format!("{}{}", advice.summary, self.warning(cause, destroyed, writes || is_the_fix))
+    }
+
+    /// Returns the sentence that follows a piece of advice, with its leading space.
+    fn warning(&self, cause: &CauseGroup, destroyed: Option<&str>, is_a_fix: bool) -> String {
+        let is_unknown =
+            |node: &&Node| node.unknown_cleanups.iter().any(|hold| cause.holds.contains(hold));
+        let resumes_a_cleanup =
+            is_a_fix && cause.first.controller.is_some() && !cause.first.has_live_owner();
         match destroyed {
-            Some(what) => format!("{} This destroys {what}.", advice.summary),
-            None => advice.summary.clone(),
+            Some(what) => format!(" This destroys {what}."),
+            None if resumes_a_cleanup && cause.nodes.iter().any(is_unknown) => {
+                " What its cleanup destroys is not known.".to_owned()
+            }
+            None => String::new(),
         }
     }
 }

@@ -91,9 +91,7 @@ fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
         Removal::Manual => false,
     };
     let cause = match judgement {
-        Judgement::Failing(failure) => {
-            failing(cx, entry, found, &failure, &leftovers).held_by(hold)
-        }
+        Judgement::Failing(failure) => failing(cx, hold, entry, found, &failure, &leftovers),
         Judgement::Repaired(repair) => {
             let cause =
                 controller::with_controller(controller::repaired(cx, found, &repair), found);
@@ -119,6 +117,7 @@ fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
 
 fn failing(
     cx: &RuleContext,
+    hold: Hold,
     entry: &Entry,
     found: &Controller,
     failure: &Failure,
@@ -135,7 +134,7 @@ fn failing(
         }
         None => cause.facts(failure.lines()),
     };
-    let cause = controller::with_controller(cause, found).or_documented_fix();
+    let cause = controller::with_controller(cause, found).or_documented_fix().held_by(hold);
     let cause = cause.stalled_if(failure.doubt.is_none() || failure.may_be_vouched_for());
     if entry.removal == Removal::Manual {
         return cause;

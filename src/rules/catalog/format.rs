@@ -8,7 +8,8 @@ use serde_json::Value;
 use serde_saphyr::Spanned;
 
 use super::advice::Advice;
-use super::path::{FieldPath, Template};
+use super::inventory::Inventory;
+use super::path::{FieldPath, Template, names_kind};
 use crate::model::Kind;
 use crate::text;
 
@@ -61,6 +62,9 @@ pub struct Entry {
     #[serde(default)]
     pub switches: Vec<Switch>,
     pub destroys: Option<Destroys>,
+    /// The finalizer belongs to a framework, or runs its user's own steps, so it may destroy anything.
+    #[serde(default)]
+    pub cleanup_unknown: bool,
     /// Fields that identify what is left behind.
     #[serde(default)]
     pub record: Vec<FieldPath>,
@@ -202,9 +206,17 @@ pub struct Destroys {
     pub what: String,
     /// Patterns for the kinds for which that is data. By default, all.
     pub data_kinds: Option<Vec<String>>,
+    /// These kinds are known to hold no data.
+    #[serde(default)]
+    pub no_data_kinds: Vec<String>,
     /// The first that applies is used. Where there are some and none applies, nothing is destroyed.
     #[serde(default)]
     pub keep: Vec<Keep>,
+    /// Removing the finalizer is the project's documented way to keep all of it.
+    #[serde(default)]
+    pub keep_by_removal: bool,
+    /// The cleanup deletes these other objects.
+    pub inventory: Option<Inventory>,
 }
 
 #[derive(Deserialize)]
@@ -259,10 +271,6 @@ pub fn entries(text: &str) -> Result<Vec<Entry>, String> {
         None => Ok(entry.value),
     };
     files.into_iter().flat_map(|file| file.finalizers).map(checked).collect()
-}
-
-pub(super) fn names_kind(pattern: &str, kind: &Kind) -> bool {
-    text::matches(pattern, &kind.name) || text::matches(pattern, &format!("{kind}.{}", kind.group))
 }
 
 impl Entry {

@@ -4,6 +4,7 @@ mod advice;
 pub mod check;
 pub mod destroys;
 mod format;
+mod inventory;
 mod locate;
 mod path;
 mod pause;
@@ -78,8 +79,7 @@ impl Catalog {
             return Ok(Some(own));
         }
         // The entry may have been meant to overrule a built-in one, so that is not used in its place.
-        let is_served =
-            |pattern: &str| types.iter().any(|it| format::names_kind(pattern, &it.kind));
+        let is_served = |pattern: &str| types.iter().any(|it| path::names_kind(pattern, &it.kind));
         let mut named = self.own.iter().filter(|entry| entry.is_named(finalizer));
         match named.find_map(|entry| entry.unmatchable(is_served)) {
             Some(warning) => Err(format!(
@@ -98,10 +98,7 @@ fn configured() -> Vec<PathBuf> {
         return Vec::new();
     };
     let entries = std::fs::read_dir(config).into_iter().flatten().flatten();
-    let is_rules = |path: &Path| {
-        let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        !hidden && text::is_yaml_or_json(path)
-    };
+    let is_rules = |path: &Path| !crate::files::is_hidden(path) && text::is_yaml_or_json(path);
     let mut paths: Vec<_> =
         entries.map(|entry| entry.path()).filter(|path| is_rules(path)).collect();
     paths.sort();

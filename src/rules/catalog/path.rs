@@ -1,11 +1,11 @@
-//! Field paths and templates, as rule files write them.
+//! Field paths, kinds and templates, as rule files write them.
 
 use std::fmt;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::model::{Object, pointer};
+use crate::model::{Kind, Object, pointer};
 
 /// `spec.clusterName`, or `metadata.labels[example.com/team]`. It passes through lists.
 /// kubectl's `{.metadata.labels.example\.com/team}` and `.spec.items[*].id` mean the same.
@@ -112,6 +112,12 @@ impl FieldPath {
             .filter_map(|at| plain(object.field(&at)?).map(|text| (at, text)))
             .collect()
     }
+}
+
+/// Tells whether a pattern for `Kind` or `Kind.group` fits.
+pub(super) fn names_kind(pattern: &str, kind: &Kind) -> bool {
+    crate::text::matches(pattern, &kind.name)
+        || crate::text::matches(pattern, &format!("{kind}.{}", kind.group))
 }
 
 /// Text in which `{PATH}` stands for a field of the object.

@@ -150,7 +150,8 @@ pub fn offer(
         };
         let edit = Edit::set(field.pointer(), value.clone());
         let step = Step::change(object, &format!("Set {field} to {value} on"), &[], vec![edit])
-            .leaving(leftovers.iter().map(note));
+            .leaving(leftovers.iter().map(note))
+            .skipping(cause.hold.as_ref().filter(|_| destroys.is_none()));
         cause.offer(
             remedy,
             proof(),

@@ -17,6 +17,17 @@ finalizers:
     controller: &argocd {name: Argo CD, workloads: ['*argocd-application-controller', '*gitops-application-controller'], external: true}
     guards: The deletion of all that it deployed.
     ifForced: Its workloads keep running, unmanaged, except those in a namespace that is being deleted.
+    destroys:
+      what: what it deployed
+      dataKinds: []
+      keepByRemoval: true
+      inventory:
+        lists: [status.resources]
+        thisCluster: {spec.destination.server: 'https://kubernetes.default.svc*', spec.destination.name: in-cluster}
+        spares:
+          - kinds: [CustomResourceDefinition]
+          - where: {'metadata.annotations[argocd.argoproj.io/sync-options]': '*Delete=false*'}
+          - &kept {where: {'metadata.annotations[helm.sh/resource-policy]': keep}}
     pauses:
       - field: status.resources.requiresDeletionConfirmation
         value: 'true'
@@ -37,6 +48,7 @@ finalizers:
     kinds: [Application]
     controller: *argocd
     guards: Its deletion hooks.
+    cleanupUnknown: true
     ifForced: The hooks do not run. With its resources finalizer, Argo CD still deletes all that it deployed.
     advice:
       - text: Fix the hook in Git, or delete the hook object that failed.
@@ -56,8 +68,16 @@ finalizers:
       what: the objects in its inventory
       dataKinds: []
       keep:
-        - {field: spec.deletionPolicy, value: Orphan, where: {spec.prune: 'true'}}
-        - {field: spec.deletionPolicy, value: Orphan, where: {spec.deletionPolicy: '*'}, unless: {spec.deletionPolicy: MirrorPrune}}
+        - {field: spec.deletionPolicy, value: Orphan, where: {spec.prune: 'true'}, unless: {spec.suspend: 'true'}}
+        - {field: spec.deletionPolicy, value: Orphan, where: {spec.deletionPolicy: '*'}, unless: {spec.deletionPolicy: MirrorPrune, spec.suspend: 'true'}}
+      inventory:
+        lists: [status.inventory.entries]
+        thisCluster: &local {spec.kubeConfig.secretRef.name: '', spec.kubeConfig.configMapRef.name: ''}
+        spares:
+          - where: {'metadata.annotations[kustomize.toolkit.fluxcd.io/prune]': disabled}
+          - where: {'metadata.labels[kustomize.toolkit.fluxcd.io/prune]': disabled}
+          - where: {'metadata.annotations[kustomize.toolkit.fluxcd.io/reconcile]': disabled}
+          - where: {'metadata.annotations[kustomize.toolkit.fluxcd.io/ssa]': Ignore}
     removal: orphan
     advice:
       - text: 'If its objects may stay, `spec.deletionPolicy: Orphan` skips the pruning.'
@@ -76,7 +96,21 @@ finalizers:
     controller: {name: Flux's helm-controller, workloads: [helm-controller*], leases: [helm-controller*leader-election*], siblings: *flux}
     guards: The Helm uninstall.
     ifForced: The release's objects, storage Secrets and HelmChart stay, except those in a namespace that is being deleted.
-    destroys: {what: the Helm release, dataKinds: [], keep: [{field: spec.suspend, value: true}]}
+    destroys:
+      what: the Helm release
+      dataKinds: []
+      keep: [{field: spec.suspend, value: true}]
+      inventory:
+        lists: [status.inventory.entries]
+        marks:
+          - {'metadata.labels[helm.toolkit.fluxcd.io/name]': '{metadata.name}', 'metadata.labels[helm.toolkit.fluxcd.io/namespace]': '{metadata.namespace}'}
+          - {'metadata.annotations[meta.helm.sh/release-name]': '{status.history.name}', 'metadata.annotations[meta.helm.sh/release-namespace]': '{status.history.namespace}'}
+        namespaces: [spec.targetNamespace]
+        thisCluster: *local
+        # Helm never deletes what it installed from a chart's crds folder, and does not annotate it.
+        spares:
+          - *kept
+          - {kinds: [CustomResourceDefinition], unless: {'metadata.annotations[meta.helm.sh/release-name]': '*'}}
     removal: orphan
     advice:
       - text: 'Fix the chart''s delete hook, or set `spec.uninstall.disableHooks: true`, which still uninstalls the release.'
@@ -106,6 +140,7 @@ finalizers:
     kinds: ['*.fleet.cattle.io']
     controller: {name: Fleet, workloads: [fleet-controller, gitjob], leases: [fleet-controller-leader-election-shard*, fleet-gitops-leader-election-shard*]}
     guards: The removal of the layer below it.
+    cleanupUnknown: true
     ifForced: The layer below it may stay, but Fleet's agent uninstalls a release once its BundleDeployment has gone.
     link: https://github.com/rancher/fleet/blob/HEAD/pkg/apis/fleet.cattle.io/v1alpha1/gitrepo_types.go
   - names: [finalizers.kapp-ctrl.k14s.io/delete]
@@ -113,7 +148,15 @@ finalizers:
     controller: &kapp {name: kapp-controller, workloads: ['*kapp-controller']}
     guards: The deletion of what it deployed.
     ifForced: The objects that it deployed stay, except those in a namespace that is being deleted.
-    destroys: {what: what it deployed, dataKinds: [], keep: [{field: spec.noopDelete, value: true}]}
+    destroys:
+      what: what it deployed
+      dataKinds: []
+      keep: [{field: spec.noopDelete, value: true}]
+      inventory:
+        label: status.deploy.kapp.associatedResources.label
+        namespaces: [status.deploy.kapp.associatedResources.namespaces]
+        thisCluster: {spec.cluster.kubeconfigSecretRef.name: ''}
+        spares: [{where: {'metadata.annotations[kapp.k14s.io/delete-strategy]': orphan}}]
     removal: orphan
     advice:
       - text: '`spec.noopDelete: true` skips the deletion. Set it on the PackageInstall, if there is one.'
@@ -145,25 +188,13 @@ finalizers:
     ifForced: The external resource stays, and is still billed.
     destroys:
       what: the external resource
-      dataKinds: &stores
-        - '*Bucket'
-        - '*Database'
-        - '*Dataset'
-        - '*Disk'
-        - '*FileSystem'
-        - '*Snapshot'
-        - '*Volume'
-        - DBCluster
-        - DBInstance
-        - DatabaseInstance
-        - FlexibleServer
-        - RDSInstance
-        - SQLInstance
-        - StorageAccount
-        - Table
-        - Account.storage.*
-        - Cluster.rds.*
-        - Instance.rds.*
+      # Any other cloud resource is taken to hold data.
+      noDataKinds: &stateless [
+        VPC, VPCEndpoint, VPCPeeringConnection, Subnet, Subnetwork, '*SubnetGroup', '*ParameterGroup', '*SecurityGroup', '*SecurityGroup*Rule',
+        Route, RouteTable, '*RouteTableAssociation', InternetGateway, NATGateway, NatGateway, NetworkACL, NetworkInterface, VirtualNetwork, VirtualNetworksSubnet,
+        ComputeNetwork, ComputeSubnetwork, ComputeFirewall, ComputeRoute, 'ComputeRouter*', Firewall, LoadBalancer, LB, Listener, LBListener, TargetGroup, LBTargetGroup,
+        Role, Policy, '*PolicyAttachment', RolePolicy, RoleAssignment, InstanceProfile, 'IAMPolicy*', IAMPartialPolicy, '*IAMMember',
+        BucketPolicy, BucketACL, BucketPublicAccessBlock]
       # Policies that do not delete always list Observe.
       keep:
         - {field: spec.managementPolicies, value: [Observe], where: {spec.managementPolicies: Delete}}
@@ -198,12 +229,14 @@ finalizers:
     controller: *crossplane
     guards: The teardown of the composite resource.
     ifForced: Its composed objects are still garbage-collected, which deletes their cloud resources.
+    destroys: {what: its composed objects, dataKinds: [], inventory: {lists: [spec.resourceRefs, spec.crossplane.resourceRefs]}}
     pauses: *paused
     link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
   - names: [finalizer.apiextensions.crossplane.io]
     controller: *crossplane
     guards: The deletion of the claim's composite resource.
     ifForced: The composite and its cloud resources stay, unless the composite is deleting already.
+    destroys: {what: its composite resource, dataKinds: [], inventory: {lists: [spec.resourceRef]}}
     pauses: *paused
     references: [{field: spec.resourceRef}]
     link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
@@ -211,6 +244,7 @@ finalizers:
     kinds: [CompositeResourceDefinition]
     controller: *crossplane
     guards: Its composites and claims, which must go before their CRD.
+    cleanupUnknown: true
     ifForced: Its CRDs are still garbage-collected. That deletes every instance, and can delete their cloud resources.
     advice: Free its instances first.
     link: https://github.com/crossplane/docs/blob/HEAD/content/master/guides/uninstall-crossplane.md
@@ -227,7 +261,7 @@ finalizers:
     ifForced: The AWS resource stays, and is still billed.
     destroys:
       what: the AWS resource
-      dataKinds: *stores
+      noDataKinds: *stateless
       keep:
         - field: 'metadata.annotations[services.k8s.aws/deletion-policy]'
           value: retain
@@ -244,7 +278,7 @@ finalizers:
     ifForced: The Azure resource stays, unless its parent is deleted. The objects that it owns are still garbage-collected, which can delete what is in it.
     destroys:
       what: the Azure resource
-      dataKinds: *stores
+      noDataKinds: *stateless
       keep:
         - field: 'metadata.annotations[serviceoperator.azure.com/reconcile-policy]'
           value: detach-on-delete
@@ -268,7 +302,7 @@ finalizers:
     ifForced: The Google Cloud resource stays, and is still billed.
     destroys:
       what: the Google Cloud resource
-      dataKinds: *stores
+      noDataKinds: *stateless
       keep: [{field: 'metadata.annotations[cnrm.cloud.google.com/deletion-policy]', value: abandon}]
     removal: orphan
     advice:
@@ -424,6 +458,7 @@ finalizers:
     controller: &karpenter {name: Karpenter, workloads: [karpenter], leases: [karpenter-leader-election], external: true}
     guards: The drain, and then the termination of the instance.
     ifForced: Karpenter terminates the instance, and its Pods die without a drain. The instance is left only while Karpenter is down or cannot terminate it.
+    destroys: {what: the instance, dataKinds: []}
     references: [{field: status.nodeName, kind: Node}]
     record: [spec.providerID, status.providerID]
     link: https://github.com/aws/karpenter-provider-aws/blob/HEAD/website/content/en/docs/concepts/disruption.md
@@ -472,6 +507,7 @@ finalizers:
     controller: {name: the Machine API, workloads: [machine-api-controllers], leases: [cluster-api-provider-*-leader]}
     guards: The drain, the instance and the Node.
     ifForced: The instance and the Node stay.
+    destroys: {what: the instance, dataKinds: []}
     advice:
       - text: The annotation machine.openshift.io/exclude-node-draining skips the drain. Check `spec.lifecycleHooks` too.
         controller: running
@@ -482,6 +518,7 @@ finalizers:
     controller: &metal3 {name: the Bare Metal Operator, workloads: ['*baremetal-operator*'], leases: [baremetal-operator]}
     guards: Deprovisioning, disk cleaning and removal from Ironic.
     ifForced: The disks keep their data, and Ironic keeps the host, so it cannot be enrolled again.
+    destroys: {what: what is installed on the host, dataKinds: []}
     removal: manual
     advice:
       - text: '`spec.automatedCleaningMode: disabled` skips cleaning, and the annotation baremetalhost.metal3.io/detached skips deprovisioning.'
@@ -608,7 +645,7 @@ finalizers:
     controller: *rook
     guards: The data in it.
     ifForced: It stays in Ceph, unmanaged.
-    destroys: {what: the data in the pool, dataKinds: [CephBlockPool]}
+    destroys: {what: the data in it, noDataKinds: [CephClient, CephNFS, CephObjectStoreUser, '*Mirror', 'CephBucket*']}
     removal: manual
     advice:
       - text: Empty it. The annotation rook.io/force-deletion destroys the data.
@@ -664,6 +701,7 @@ finalizers:
     controller: &eso {name: External Secrets, workloads: ['*external-secrets'], leases: [external-secrets-controller]}
     guards: The deletion of the pushed secret.
     ifForced: A live secret stays at the provider.
+    destroys: {what: the secret at the provider, keep: [{field: spec.deletionPolicy, value: None}]}
     removal: orphan
     link: https://github.com/external-secrets/external-secrets/blob/HEAD/docs/guides/pushsecrets.md
   - names: [externalsecrets.external-secrets.io/externalsecret-cleanup]
@@ -701,6 +739,7 @@ finalizers:
   - names: [wrangler.cattle.io/*]
     controller: *rancher
     guards: The removal step of the handler that it names.
+    cleanupUnknown: true
     ifForced: Rancher's cleanup is not done. What the object owns is still garbage-collected, so a cluster's machines may stay or be deleted.
     link: https://github.com/rancher/wrangler/blob/HEAD/pkg/generic/remove.go
   - names: [operators.coreos.com/csv-cleanup]
@@ -720,9 +759,11 @@ finalizers:
     link: https://github.com/operator-framework/operator-controller/blob/HEAD/docs/tutorials/uninstall-extension.md
   - names: [helm.sdk.operatorframework.io/uninstall-release, uninstall-helm-release]
     guards: The Helm uninstall.
+    cleanupUnknown: true
     ifForced: Release objects that it owns are still garbage-collected. The others probably stay.
   - names: [kopf.zalando.org/KopfFinalizerMarker]
     guards: The deletion handlers of some Kopf operator.
+    cleanupUnknown: true
     ifForced: The operator's deletion handlers do not run.
     link: https://github.com/nolar/kopf/blob/HEAD/docs/troubleshooting.rst
 
@@ -809,6 +850,7 @@ finalizers:
     controller: &workflows {name: Argo Workflows, workloads: ['*workflow-controller'], leases: [workflow-controller*], siblings: ['*argocd-*']}
     guards: The deletion of its artifacts.
     ifForced: The artifacts stay in storage.
+    destroys: {what: its artifacts}
     removal: orphan
     advice:
       - text: '`spec.artifactGC.forceFinalizerRemoval: true` gives up after a failure.'
@@ -845,6 +887,7 @@ finalizers:
     controller: {name: KubeRay, workloads: [kuberay-operator], leases: [ray-operator-leader]}
     guards: The clearing of the cluster's data from Redis.
     ifForced: The cluster's data stays in Redis.
+    destroys: {what: the cluster's state in Redis, dataKinds: []}
     removal: orphan
     advice:
       - text: The annotation ray.io/gcs-ft-deletion-timeout bounds the wait.
@@ -886,6 +929,7 @@ finalizers:
     kinds: [ManifestWorkReplicaSet]
     controller: {name: the hub's work controller, workloads: [cluster-manager-work-controller]}
     guards: The deletion of its ManifestWorks.
+    cleanupUnknown: true
     ifForced: Works that it has not deleted yet stay, with no owner.
     waitsFor:
       - kind: ManifestWork.work.open-cluster-management.io

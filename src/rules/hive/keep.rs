@@ -2,12 +2,16 @@
 
 use super::switch::Spec;
 use super::{CLUSTER_DEPLOYMENT, FINALIZER};
-use crate::diagnosis::{Loss, Protection, Setting};
-use crate::model::Obj;
+use crate::diagnosis::{Hold, Loss, Protection, Setting};
+use crate::model::{Obj, Object};
 use crate::read::{Read, Reader};
 
+pub fn covers(object: &Object, finalizer: &str) -> bool {
+    object.is(&CLUSTER_DEPLOYMENT) && finalizer == FINALIZER
+}
+
 pub fn loss(read: &Reader, listed: &Obj) -> Read<Option<Loss>> {
-    if !listed.is(&CLUSTER_DEPLOYMENT) || !listed.has_finalizer(FINALIZER) {
+    if !listed.meta.finalizers.iter().any(|name| covers(listed, name)) {
         return Ok(None);
     }
     let Some(deployment) = read.whole(listed)? else { return Ok(None) };
@@ -23,6 +27,7 @@ pub fn loss(read: &Reader, listed: &Obj) -> Read<Option<Loss>> {
     // Destroying it is what the deletion is for, so `why` does not warn of that.
     let loss = Loss {
         is_data: false,
+        done_by: vec![(listed.id.clone(), Hold::finalizer(FINALIZER))],
         protection: Some(Protection::Set(Box::new(setting))),
         ..Loss::new(&listed.id, "the cluster in the cloud")
     };

@@ -7,13 +7,12 @@ use crate::read::{Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
-    kinds: Kinds::Only(&[&DEPROVISION, &JOB, &kinds::POD]),
+    kinds: Kinds::Only(&[&DEPROVISION, &kinds::JOB, &kinds::POD]),
     phase: Phase::Waits,
     rules: &[],
     run,
 };
 
-static JOB: Kind = Kind::of("batch", "Job");
 const LABEL: &str = "hive.openshift.io/uninstall";
 pub const CONTAINER: &str = "deprovision";
 
@@ -33,7 +32,9 @@ pub fn pods(read: &Reader, deployment: &Object) -> Read<Vec<Obj>> {
 
 /// The Job that the ClusterDeprovision has now.
 pub fn job(read: &Reader, deprovision: &Object) -> Read<Option<Obj>> {
-    Ok(read.list(&JOB.within(deprovision.namespace()), |it| it.is_owned_by(deprovision))?.pop())
+    Ok(read
+        .list(&kinds::JOB.within(deprovision.namespace()), |it| it.is_owned_by(deprovision))?
+        .pop())
 }
 
 pub fn has_ended_as(job: &Object, condition: &str) -> bool {
@@ -48,8 +49,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let owned =
         |kind: &Kind| read.list(&kind.within(object.namespace()), |it| it.is_owned_by(object));
     let (what, below, otherwise) = match &object.id.kind {
-        kind if *kind == DEPROVISION => ("its Job", owned(&JOB)?, "a Job to be started"),
-        kind if *kind == JOB => ("its Pod", owned(&kinds::POD)?, "a Pod to be started"),
+        kind if *kind == DEPROVISION => ("its Job", owned(&kinds::JOB)?, "a Job to be started"),
+        kind if *kind == kinds::JOB => ("its Pod", owned(&kinds::POD)?, "a Pod to be started"),
         _ => ("", Vec::new(), "the cloud"),
     };
     cx.mark_at_work();

@@ -7,7 +7,7 @@ use super::volume::PROVISIONERS;
 use crate::diagnosis::taken::{self, Taken};
 use crate::diagnosis::{Hold, Loss, Protection, Setting};
 use crate::model::{Kind, Obj, Object, ObjectId, Opaque, kinds};
-use crate::read::{Read, Reader};
+use crate::read::{Read, Reader, Shown};
 use crate::text;
 
 /// A claim with its volume, or a snapshot with its content.
@@ -67,7 +67,7 @@ pub fn stored_data(read: &Reader, listed: &Obj) -> Read<Option<Loss>> {
     if id.name.is_empty() {
         return Ok(None);
     }
-    Ok(match read.get(&id) {
+    Ok(match read.optional(|read| Shown(read.get(&id))).0 {
         Ok(None) => None,
         Ok(Some(store)) => {
             let bound: ObjectReference = read.view(&store, pair.binding[0])?;

@@ -54,7 +54,7 @@ const GARBAGE_COLLECTION: &str =
 /// How webhooks and APIServices name the Service that they call.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct ServiceReference {
+pub struct ServiceReference {
     namespace: String,
     name: String,
     path: String,
@@ -66,7 +66,7 @@ impl ServiceReference {
     }
 
     /// Some webhooks, such as Hive's, are called through the API server as an aggregated API.
-    fn final_destination(&self, read: &Reader) -> ObjectId {
+    pub fn final_destination(&self, read: &Reader) -> ObjectId {
         let through_api_server =
             (self.namespace.as_str(), self.name.as_str()) == ("default", "kubernetes");
         let behind = || {

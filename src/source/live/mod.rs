@@ -105,6 +105,21 @@ impl Live {
         read
     }
 
+    /// Returns a Secret with its values, which no other read asks for. Only `rescue` and `restore` call it.
+    pub async fn secret(&self, id: &ObjectId) -> Result<Option<(Object, Value)>, Gap> {
+        let Some(resource) = self.served(&kinds::SECRET, id).await? else { return Ok(None) };
+        let read = async {
+            let call = resource.requests("v1", &id.namespace).get(&id.name, &GetParams::default());
+            let json: Value = self.api.json(call).await?;
+            let values = json.get("data").cloned().unwrap_or_else(|| serde_json::json!({}));
+            Ok::<_, Failure>((parse(resource, "v1", json, false)?, values))
+        };
+        match read.await {
+            Err(failure) if failure.says_absent(&resource.plural, &id.name) => Ok(None),
+            read => read.map(Some).map_err(|it| gap(&it, id, "get", resource, &id.namespace)),
+        }
+    }
+
     pub async fn list(&self, query: &ListQuery) -> Result<Listing, Gap> {
         let read = self.read_list(query).await;
         self.journal.borrow_mut().add(query.clone(), read.as_ref().cloned());

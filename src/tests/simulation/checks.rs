@@ -28,6 +28,9 @@ pub enum Broken {
     FalseAlarm,
     WrongCause,
     RepairNotSeen,
+    NotBroughtBack,
+    SilentLoss,
+    Leak,
 }
 
 pub type Findings = Vec<(Broken, String)>;

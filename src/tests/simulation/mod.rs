@@ -1,9 +1,10 @@
 //! Worlds that are generated from a seed and know the truth, against which the plugin's words and writes are held.
 //!
-//! Nothing here uses the rules' code or their words. `WORLDS=FIRST..END` and `TEARDOWNS=FIRST..END` choose the seeds.
+//! Nothing here uses the rules' code or their words. `WORLDS`, `TEARDOWNS` and `MISTAKES` choose the seeds, as `FIRST..END`.
 
 mod checks;
 mod choices;
+pub mod mistakes;
 mod objects;
 mod play;
 mod projects;
@@ -29,6 +30,7 @@ type Trial = fn(&mut Choices) -> Findings;
 
 const SAMPLE: Range<u64> = 0..150;
 const SAMPLE_OF_TEARDOWNS: Range<u64> = 0..30;
+const SAMPLE_OF_MISTAKES: Range<u64> = 0..30;
 /// Each of these worlds has shown a fault that is too rare for the sample, so the sample has them too.
 const RARE: [u64; 4] = [30906, 33098, 53933, 66594];
 /// For each broken promise, this many worlds are shrunk.
@@ -125,6 +127,13 @@ fn every_teardown_keeps_the_promises() {
     let seeds = chosen_seeds("TEARDOWNS", SAMPLE_OF_TEARDOWNS);
     let (counts, _) = try_all(teardowns::run, seeds.clone());
     assert!(counts.is_empty(), "the teardowns {seeds:?} broke these promises: {counts:?}");
+}
+
+#[test]
+fn every_mistake_keeps_the_promises() {
+    let seeds = chosen_seeds("MISTAKES", SAMPLE_OF_MISTAKES);
+    let (counts, _) = try_all(mistakes::run, seeds.clone());
+    assert!(counts.is_empty(), "the mistakes {seeds:?} broke these promises: {counts:?}");
 }
 
 #[test]

@@ -21,6 +21,7 @@ variants:
     causes: [controller/not-found]
     destroys: [KafkaTopic kafka/orders]
   Argo Workflows has gone, and Argo CD may update everything:
+    destroys: [Workflow shop/build]
     ask: Workflow shop/build
     objects:
       Workflow shop/build: {deleting: 1h, finalizers: [workflows.argoproj.io/artifact-gc]}

@@ -22,3 +22,14 @@ reactions:
       Widget shop/blue: {deleting: 0s}
 causes: [admission/webhook-down]
 applies: [admission/webhook-down webhook, controller/gone orphan]
+variants:
+  the webhook is all that keeps a claim in another namespace:
+    objects:
+      Namespace lab: {deleting: 1h}
+      PersistentVolumeClaim lab/results: {spec: {volumeName: pv-1}}
+      PersistentVolumeClaim live/results: {spec: {volumeName: pv-2}}
+      PersistentVolume pv-1: {spec: {persistentVolumeReclaimPolicy: Delete}}
+      PersistentVolume pv-2: {spec: {persistentVolumeReclaimPolicy: Delete}}
+    causes: [admission/webhook-down]
+    applies: [admission/webhook-down webhook, controller/gone orphan]
+    destroys: [PersistentVolumeClaim lab/results]

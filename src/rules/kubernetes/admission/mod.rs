@@ -3,6 +3,7 @@
 mod doubts;
 pub mod dump;
 mod expression;
+mod held;
 mod matching;
 mod policy;
 pub mod preflight;
@@ -12,6 +13,7 @@ pub mod webhook;
 
 use std::cell::RefCell;
 
+pub use held::held_up_by;
 use refusal::Reach;
 use removal::Blocked;
 use webhook::{MUTATING, VALIDATING, Webhook};

@@ -1,0 +1,132 @@
+//! The data that is at stake in a graph of waits, and the remedies that would destroy it.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::taken::{Search, Taken, owners};
+use super::{Action, Graph, Loss, Node, RuleSet, Step, Thing, Withheld};
+use crate::model::{Gap, Obj, ObjectId, kinds};
+use crate::read::{ReadLog, Reader, Snapshot};
+
+impl Graph {
+    /// An inferred wait may be for something that only uses the object, and stays.
+    pub fn going(&self) -> impl Iterator<Item = &Obj> {
+        let goes =
+            |node: &&Node| !node.has_gone && (node.object.is_deleting() || !node.is_inferred);
+        self.nodes.iter().filter(goes).map(|node| &node.object)
+    }
+
+    /// Returns the data that is destroyed once all of it has gone, with the objects that were `named`.
+    pub(super) fn data_lost(&self, read: &Reader, named: &[Obj], rules: &dyn RuleSet) -> Vec<Loss> {
+        let taken = Taken::by(read, self.going().chain(named).cloned(), Search::Data, rules);
+        let mut losses = data_of(read, &taken.naming(named), rules);
+        for loss in &mut losses {
+            loss.root =
+                loss.taken_by.iter().find_map(|id| self.root_of(&self.nodes[self.index_of(id)?]));
+        }
+        losses
+    }
+
+    fn root_of(&self, node: &Node) -> Option<ObjectId> {
+        Some(self.nodes[node.root?].object.id.clone())
+    }
+
+    /// Returns all the data at stake, and marks each remedy that would destroy some.
+    /// A remedy that might do so is withheld if the search has failed, and the gaps then say why.
+    pub(super) async fn weigh(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        rules: &dyn RuleSet,
+    ) -> (Vec<Loss>, Vec<Gap>) {
+        let mut faults = BTreeMap::new();
+        for node in self.nodes.iter().filter(|node| !node.has_gone && !node.is_inferred) {
+            for part in node.causes.iter().flat_map(|cause| &cause.parts) {
+                faults.entry(&part.thing).or_insert_with(|| self.root_of(node));
+            }
+        }
+        let search = || {
+            let [own, behind_webhooks, behind_controllers] = [(); 3].map(|()| snapshot.reader());
+            let mut losses = self.data_lost(&own, &[], rules);
+            for (thing, root) in &faults {
+                let is_a_webhook = matches!(thing, Thing::Webhook(..));
+                let read = if is_a_webhook { &behind_webhooks } else { &behind_controllers };
+                let found = held_up_by(read, thing, rules).into_iter();
+                losses.extend(found.map(|loss| Loss { root: root.clone(), ..loss }));
+            }
+            (losses, own.finish(), behind_webhooks.finish())
+        };
+        let (mut losses, own, behind_webhooks) = snapshot.run_to_fixpoint(search).await;
+        let own_objects = losses.iter().filter(|it| !it.is_elsewhere).map(|it| it.object.clone());
+        let (own_objects, mut seen) = (HashSet::<_>::from_iter(own_objects), HashSet::new());
+        losses.retain(|it| {
+            !it.is_elsewhere
+                || !own_objects.contains(&it.object)
+                    && seen.insert((it.object.clone(), it.kept_by.clone()))
+        });
+
+        let emptied = self.going().filter(|it| it.is(&kinds::NAMESPACE) && it.is_deleting());
+        let emptied = HashSet::<_>::from_iter(emptied.map(|it| it.name().to_owned()));
+        let may_keep_data = |object: &Obj| {
+            [&kinds::PVC, &kinds::SNAPSHOT, &kinds::POD].contains(&&object.id.kind)
+                || owners::may_own(object, Search::Data) && !emptied.contains(object.namespace())
+        };
+        let failed_search = |step: &Step| {
+            let log = match step.action {
+                Action::RemoveWebhook(_) => &behind_webhooks,
+                _ if may_keep_data(&step.object) => &own,
+                _ => return None,
+            };
+            has_failed(log).then_some(log)
+        };
+        let keepers = HashSet::<_>::from_iter(losses.iter().flat_map(|loss| &loss.kept_by));
+        let destroys = |step: &Step| {
+            keepers.contains(&step.object.id) && losses.iter().any(|loss| loss.is_let_go_by(step))
+        };
+        let mut gaps = Vec::new();
+        for node in &mut self.nodes {
+            let is_held = node.causes.iter().any(|cause| cause.hold.is_some());
+            let mut failed =
+                (has_failed(&own) && is_held && may_keep_data(&node.object)).then_some(&own);
+            for offer in node.causes.iter_mut().flat_map(|cause| &mut cause.offers) {
+                offer.destroys_data = offer.steps.iter().any(destroys);
+                failed = offer.steps.iter().find_map(failed_search).or(failed);
+            }
+            if let Some(ReadLog { gaps: unread, transient, was_turned_away, .. }) = failed {
+                let offers = node.causes.iter_mut().flat_map(|cause| &mut cause.offers);
+                offers.for_each(|offer| offer.proof = Err(Withheld::Unread));
+                (node.has_failed_read, node.may_lack_steps) = (true, true);
+                node.may_be_read_later |= transient;
+                node.was_turned_away |= was_turned_away;
+                gaps.extend(unread.iter().cloned());
+            }
+        }
+        (losses, gaps)
+    }
+}
+
+/// A volume that cannot be read is taken to be at risk, so only the other failures count.
+fn has_failed(log: &ReadLog) -> bool {
+    log.has_failed && log.incomplete
+}
+
+fn data_of(read: &Reader, taken: &Taken, rules: &dyn RuleSet) -> Vec<Loss> {
+    Loss::of_all(read, taken, rules).into_iter().filter(|loss| loss.is_data).collect()
+}
+
+/// Returns the data that other deletions destroy once this dead webhook or controller no longer holds them up.
+fn held_up_by(read: &Reader, thing: &Thing, rules: &dyn RuleSet) -> Vec<Loss> {
+    let held = rules.held_up_by(read, thing);
+    let ids = HashSet::<_>::from_iter(held.iter().map(|it| it.id.clone()));
+    let mut losses = data_of(read, &Taken::by(read, held, Search::Data, rules), rules);
+    losses.retain(|loss| match thing {
+        Thing::Finalizer(name, _) => loss.done_by.iter().any(|(_, hold)| hold.key() == name),
+        _ => loss.kept_by.iter().any(|id| ids.contains(id)),
+    });
+    for loss in &mut losses {
+        loss.is_elsewhere = true;
+        loss.kept_by = match thing {
+            Thing::Webhook(_, configuration) => vec![configuration.clone()],
+            _ => Vec::new(),
+        };
+    }
+    losses
+}
