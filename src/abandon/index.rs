@@ -9,7 +9,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::receipt::{Identity, Receipt};
+use super::patch::Field;
+use super::receipt::{Entry, Identity, Receipt};
 use super::saved_plan::Cluster;
 use super::step::RESCUE;
 use super::stored;
@@ -59,7 +60,7 @@ pub struct Saved {
 #[serde(default)]
 pub struct Kept {
     pub switches: Vec<Switch>,
-    /// The data of the volumes and snapshot contents with these UIDs outlasts their objects.
+    /// The volumes and snapshot contents with these UIDs were seen to have `Retain` before any cleanup could begin.
     pub retained: BTreeSet<String>,
 }
 
@@ -81,20 +82,17 @@ impl Kept {
     }
 
     pub fn add_from(&mut self, receipt: &Receipt) {
-        for entry in receipt.steps.iter().filter(|it| it.rule == RESCUE && it.may_have_landed()) {
-            let [field] = &entry.changed[..] else { continue };
-            let Some(new) = field.new.clone() else { continue };
-            // After a lost reply the object may have gone instead, and its data with it.
-            let is_retained = new == "Retain" && entry.outcome == super::Outcome::Done;
-            let switch = Switch {
+        let switch = |entry: &Entry| {
+            let [Field { path, old, new }] = &entry.changed[..] else { return None };
+            Some(Switch {
                 object: entry.object.clone(),
-                path: field.path.clone(),
-                old: field.old.clone(),
-                new,
-            };
-            let retained = is_retained.then(|| entry.object.uid.clone()).into_iter().collect();
-            self.add(Self { switches: vec![switch], retained });
-        }
+                path: path.clone(),
+                old: old.clone(),
+                new: new.clone()?,
+            })
+        };
+        let own = receipt.steps.iter().filter(|it| it.rule == RESCUE && it.may_have_landed());
+        self.add(Self { switches: own.filter_map(switch).collect(), ..Self::default() });
     }
 }
 

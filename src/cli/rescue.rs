@@ -53,13 +53,13 @@ pub async fn run(
     {
         written = protect(&mut rescue, &live, flags, &mut file).await;
     }
-    rescue.protections.check(&session.snapshot(source)).await;
+    let noted = rescue.check(&session.snapshot(source)).await;
 
     let mut page = terminal.page();
     let receipt = file.as_ref().filter(|it| it.is_on_disk()).map(|it| it.path.as_path());
     RescueReport { rescue: &rescue, commands, is_dry, now }.closing(&mut page, receipt);
     terminal.print(&format!("\n{}", page.finish()))?;
-    written?;
+    written.and(noted)?;
     Ok(match rescue.verdict() {
         Verdict::Whole => Exit::Fine,
         Verdict::InDoubt => Exit::Unknown,

@@ -53,7 +53,9 @@ pub async fn run(
         (Restore::new(folder, &live, &rules).await, Screen { terminal, connection });
     screen.show(&restore, &live, |report, page| report.plan(page, is_the_same_cluster))?;
 
-    let has_work = !restore.plan.steps.is_empty() || !restore.plan.awaited.is_empty();
+    let has_work = !restore.plan.steps.is_empty()
+        || !restore.plan.awaited.is_empty()
+        || !restore.plan.pending.is_empty();
     let question = format!("These writes go to {}.", Source::Live(&live).describe());
     if has_work {
         terminal.print("\n")?;
@@ -71,8 +73,10 @@ pub async fn run(
     let mut writer = Writer::new(&mut file, &interrupt)?;
     let waiting =
         |plan: &Plan| restore::status(plan).into_iter().for_each(|it| terminal.status(it));
-    let ended =
-        restore.run(&mut live, &mut writer, flags.timeout, has_work && !flags.yes, waiting).await;
+    let ended = match has_work || flags.yes {
+        true => restore.run(&mut live, &mut writer, flags.timeout, !flags.yes, waiting).await,
+        false => Ok(Ending::Finished),
+    };
     restore.check(&live).await;
     let (removed, ending) =
         (restore.remove_secrets(), *ended.as_ref().unwrap_or(&Ending::Interrupted));

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::page::{BAD, BOLD, DOUBT, GOOD};
 use super::{Commands, Page, gaps, losses, plan};
 use crate::abandon::index::FOR_REFERENCE;
-use crate::model::{Obj, ObjectId};
+use crate::model::{Obj, ObjectId, kinds};
 use crate::rescue::{Rescue, Verdict};
 use crate::text::{self, duration};
 
@@ -40,6 +40,7 @@ impl RescueReport<'_> {
                 };
                 format!("{subject} has been deleting for {age}.")
             }
+            (None, None) if target.kind == kinds::PV => format!("{target} has lost its claim."),
             (None, None) => format!("{target} is about to be deleted."),
         };
         page.styled(BAD, &format!("{state} A deletion cannot be cancelled."));
@@ -165,11 +166,10 @@ impl RescueReport<'_> {
                 "What has gone must come from an earlier rescue, a backup, or where it is defined.",
             );
         }
-        if !protections.too_late.is_empty() {
-            page.item(&format!(
-                "The cleanup of {} may have begun before it was protected, and may not stop. Check what is left.",
-                all_of(&protections.too_late)
-            ));
+        protections.warning().iter().for_each(|sentence| page.item(sentence));
+        for id in &self.rescue.neighbours {
+            page.item(&format!("The data of {id} is being deleted too, and is not covered. If that is part of the same mistake:"));
+            page.bare_command(&self.commands.plugin("rescue", id, &[]));
         }
         for (name, ids) in unknown_cleanups {
             page.item(&format!(

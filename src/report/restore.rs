@@ -49,6 +49,11 @@ impl RestoreReport<'_> {
             let names = if alike.len() > 1 { names.join(", ") } else { String::new() };
             lines.push((plan::in_brief(alike.into_iter()).concat(), names));
         }
+        lines.extend(
+            plan.callers
+                .iter()
+                .map(|id| (format!("Create {id}, once its server runs"), String::new())),
+        );
         if stops.iter().any(|step| step.object.is(&kinds::STATEFUL_SET)) {
             lines.push(("Set the replicas back".to_owned(), String::new()));
         }
@@ -198,7 +203,7 @@ impl RestoreReport<'_> {
         gaps::write(page, &plan.gaps, usize::MAX);
         if !folder.lacking.is_empty() {
             page.blank();
-            page.styled(DOUBT, "The rescue came too late for this:");
+            page.styled(DOUBT, "The rescue may have come too late for this:");
         }
         folder.lacking.iter().for_each(|sentence| page.item(sentence));
         let mut notes = Vec::new();

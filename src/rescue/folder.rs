@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::manifests::Manifest;
@@ -77,6 +78,7 @@ impl Folder {
 
     pub fn add(&mut self, manifests: &[Manifest]) -> Result<()> {
         let mut new = Vec::new();
+        let listed = BTreeSet::from_iter(self.index.manifests.iter().map(|it| it.file.clone()));
         for manifest in manifests {
             let Manifest { id, source, is_applied, is_rebuilt, .. } = manifest;
             if self.for_reference.contains(id) || self.applied.contains(id) {
@@ -110,8 +112,7 @@ impl Folder {
             } else {
                 new.push((path, text::yaml(&manifest.body)?));
             }
-            if *is_applied && !is_anothers && self.index.manifests.iter().all(|it| it.file != file)
-            {
+            if *is_applied && !is_anothers && !listed.contains(&file) {
                 let finalizers = source.operators_finalizers().map(str::to_owned).collect();
                 self.index.manifests.push(Saved { object, file, rebuilt: *is_rebuilt, finalizers });
             }
@@ -121,7 +122,7 @@ impl Folder {
             files::create(path, yaml.as_bytes())
         };
         let saved = new
-            .iter()
+            .par_iter()
             .filter(|_| !self.is_dry)
             .try_for_each(write)
             .and_then(|()| self.save_index());

@@ -1,14 +1,15 @@
 //! What a deletion took before it could be saved. Nothing is said to be whole unless the cluster shows that it is.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use jiff::Timestamp;
 
 use super::needs;
-use crate::diagnosis::taken::{Taken, owners};
+use crate::diagnosis::taken::{Taken, claims, owners};
 use crate::model::{Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
+use crate::rules;
 use crate::text::{self, duration::between};
 
 /// Kubernetes leaves a deleted namespace alone for five seconds, and its clock is read to within one.
@@ -74,6 +75,19 @@ pub fn of(
             .then(|| format!("{} {verb} gone already.", text::in_words(&names, "and"))),
     );
     sentences
+}
+
+/// Returns the claims and volumes of this namespace that are losing their data, apart from the `known` ones.
+/// One command can delete several objects that have no link between them.
+pub fn neighbours(read: &Reader, namespace: &str, known: &HashSet<&ObjectId>) -> Vec<ObjectId> {
+    if namespace.is_empty() {
+        return Vec::new();
+    }
+    let mut going =
+        read.list(&kinds::PVC.within(namespace), |it| it.is_deleting()).unwrap_or_default();
+    going.extend(claims::volumes_left_by(read, &kinds::NAMESPACE.id("", namespace), None));
+    going.retain(|it| !known.contains(&it.id) && !rules::is_ephemeral(read, it));
+    going.iter().filter_map(|it| Some(rules::stored_data(read, it).ok()??.object)).collect()
 }
 
 /// Nothing can be made in a terminating namespace, so two objects that every namespace has show whether it has been emptied.

@@ -17,7 +17,7 @@ use serde_json::Value;
 
 pub use folder::Folder;
 pub use manifests::RESCUED;
-pub use protect::Protections;
+pub use protect::{Protections, late_warning};
 
 use crate::abandon::{Cluster, Identity, Writer, manifest};
 use crate::client::MAX_IN_FLIGHT;
@@ -59,6 +59,8 @@ pub struct Rescue {
     pub lacking: BTreeSet<String>,
     /// No rule knows what the cleanup behind each of these finalizers destroys.
     pub unknown_cleanups: BTreeMap<String, Vec<ObjectId>>,
+    /// These claims and volumes of the same namespace are losing their data too, and nothing shows whether by the same mistake.
+    pub neighbours: Vec<ObjectId>,
     pub gaps: BTreeSet<Gap>,
 }
 
@@ -119,6 +121,7 @@ impl Rescue {
             rebuilt: BTreeSet::new(),
             lacking: BTreeSet::new(),
             unknown_cleanups: BTreeMap::new(),
+            neighbours: Vec::new(),
             gaps: unseen.into_iter().chain(unlisted).collect(),
         };
         let mut found = rescue.keep(live, snapshot, &taken, rules, options).await?;
@@ -172,13 +175,6 @@ impl Rescue {
         for object in &found.private {
             self.keep_private(object, Ok(manifest::clean(object, None, &[])), options);
         }
-        let is_retained = |it: &&Obj| {
-            ["/spec/persistentVolumeReclaimPolicy", "/spec/deletionPolicy"]
-                .iter()
-                .any(|policy| it.peek(policy).is_some_and(|it| it == "Retain"))
-        };
-        let stores = found.manifests.iter().map(|it| &it.source).filter(is_retained);
-        self.folder.index.kept.retained.extend(stores.map(|it| it.meta.uid.clone()));
         self.folder.add(&found.manifests)?;
 
         let claims = found.manifests.iter().filter(|it| it.is_rebuilt && it.id.kind == kinds::PVC);
@@ -225,14 +221,38 @@ impl Rescue {
         }
     }
 
-    /// Makes the planned writes, and notes in the folder which of them landed.
     pub async fn protect(&mut self, live: &Live, writer: &mut Writer<'_>) -> Result<()> {
         let made = self.protections.make(live, writer).await;
         self.folder.index.kept.add_from(&writer.file.receipt);
-        let noted = self.folder.save_index();
-        made.and(noted.with_context(|| {
-            format!("cannot note in {} what was protected", self.folder.path.display())
-        }))
+        made
+    }
+
+    /// Checks that the writes came in time, and notes that in the folder. The snapshot must be newer than the writes.
+    pub async fn check(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
+        self.protections.check(snapshot).await;
+        let known =
+            HashSet::from_iter(self.folder.applied.iter().chain(&self.folder.for_reference));
+        self.neighbours =
+            snapshot.settle(|read| lacks::neighbours(read, &self.target.namespace, &known)).await.0;
+        let index = &mut self.folder.index;
+        let retained = |read: &Reader| {
+            let saved = index.manifests.iter().map(|it| &it.object);
+            let stores =
+                saved.filter(|it| [&kinds::PV, &kinds::SNAPSHOT_CONTENT].contains(&&it.id().kind));
+            let live = stores
+                .filter_map(|it| read.get(&it.id()).ok()?.filter(|live| live.meta.uid == it.uid));
+            Vec::from_iter(
+                live.filter(|it| claims::is_retained_in_time(read, it, |_| true))
+                    .map(|it| it.meta.uid.clone()),
+            )
+        };
+        let (retained, _) = snapshot.settle(retained).await;
+        index.kept.retained.extend(retained);
+        index.lacking.extend(self.protections.warning());
+        let path = self.folder.path.display();
+        self.folder
+            .save_index()
+            .with_context(|| format!("cannot note in {path} what was protected"))
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -244,6 +264,7 @@ impl Rescue {
             Verdict::Incomplete
         } else if !self.gaps.is_empty()
             || !self.unknown_cleanups.is_empty()
+            || !self.neighbours.is_empty()
             || !protections.too_late.is_empty()
         {
             Verdict::InDoubt

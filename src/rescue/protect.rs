@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::Result;
+use indexmap::IndexMap;
 
 use crate::abandon::{Judged, Outcome, Reason, Writer};
 use crate::diagnosis::safety::Basis;
@@ -17,13 +18,21 @@ use crate::source::Live;
 /// These pauses lie before the tries of a write that fails for a passing reason.
 const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_millis(500), Duration::from_secs(2)];
 
+pub fn late_warning<'a>(ids: impl IntoIterator<Item = &'a ObjectId>) -> String {
+    let names =
+        crate::text::in_words(&Vec::from_iter(ids.into_iter().map(ToString::to_string)), "and");
+    format!(
+        "The cleanup of {names} may have begun before it was protected, and may not stop. Check that the data is there."
+    )
+}
+
 #[derive(Default)]
 pub struct Protections {
     pub losses: Vec<Loss>,
     pub steps: Vec<Judged>,
     /// The cleanups of these objects cannot be under way unseen: their controllers are stopped, or they delete only other objects.
     are_in_time: HashSet<ObjectId>,
-    done: HashSet<StepId>,
+    done: IndexMap<StepId, Step>,
     failed: HashMap<StepId, String>,
     /// The data of these objects may have been on its way out before it was protected.
     pub too_late: BTreeSet<ObjectId>,
@@ -58,7 +67,7 @@ impl Protections {
     }
 
     pub fn done(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().map(|it| &it.step).filter(|it| self.done.contains(&it.id()))
+        self.done.values()
     }
 
     /// Returns each step in words, and why it failed.
@@ -69,7 +78,7 @@ impl Protections {
     }
 
     fn has_own_switch(&self, loss: &Loss) -> bool {
-        loss.step().is_some_and(|step| self.done.contains(&step.id()))
+        loss.step().is_some_and(|step| self.done.contains_key(&step.id()))
     }
 
     /// The manifests that were saved keep a CRD's instances.
@@ -83,6 +92,11 @@ impl Protections {
         self.losses.iter().filter(|loss| !self.keeps(loss))
     }
 
+    /// Returns the sentence about the writes that may have come too late, if there are any.
+    pub fn warning(&self) -> Option<String> {
+        (!self.too_late.is_empty()).then(|| late_warning(&self.too_late))
+    }
+
     /// Takes every step as made, unless the server is given and refuses its dry run.
     pub async fn pretend(&mut self, server: Option<&Live>) {
         for judged in &self.steps {
@@ -91,7 +105,7 @@ impl Protections {
                 .flatten()
             {
                 Some(why) => _ = self.failed.insert(judged.step.id(), why),
-                None => _ = self.done.insert(judged.step.id()),
+                None => _ = self.done.insert(judged.step.id(), judged.step.clone()),
             }
         }
     }
@@ -109,7 +123,7 @@ impl Protections {
                 // Only a reply confirms it: after a lost one, the object may have gone instead.
                 if entry.outcome == Outcome::Done {
                     self.failed.remove(&id);
-                    self.done.insert(id);
+                    self.done.insert(id, judged.step.clone());
                     continue;
                 }
                 open.extend((entry.reason == Some(Reason::Transient)).then_some(judged));
@@ -120,7 +134,7 @@ impl Protections {
     }
 
     /// The snapshot must be newer than the writes. Each came in time only if its cleanup still cannot have begun.
-    pub async fn check(&mut self, snapshot: &Snapshot<'_>) {
+    pub(super) async fn check(&mut self, snapshot: &Snapshot<'_>) {
         let was_in_time = |read: &Reader, loss: &Loss| {
             let guarded = loss
                 .setting()

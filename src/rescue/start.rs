@@ -35,6 +35,8 @@ impl Start {
                     || deleting_crd(read, object).is_some()
                 {
                     start.present.extend([object].into_iter().chain(deletion).cloned());
+                } else if object.is(&kinds::PV) && claims::has_lost_its_claim(read, object) {
+                    start.present.push(object.clone());
                 } else if replaces_another(read, object) {
                     start.gone.push(id.clone());
                 }

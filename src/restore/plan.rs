@@ -40,6 +40,12 @@ pub struct Plan {
     pub irreplaceable: Vec<ObjectId>,
     /// Each of these sentences tells of something that should come about by itself.
     pub pending: BTreeSet<String>,
+    /// These webhook configurations and APIServices are made once their restored servers run.
+    pub callers: Vec<ObjectId>,
+    /// The volumes with these UIDs are seen to keep their data, even if their objects go.
+    pub(super) retained: Vec<String>,
+    /// These volumes have lost their claims, and are not protected yet.
+    pub(super) late: Vec<ObjectId>,
     /// These objects cannot come back as things stand. Each has a sentence that says why.
     pub blocked: BTreeMap<ObjectId, String>,
     /// These objects are left out on purpose, each with the reason and its file.
@@ -150,6 +156,14 @@ impl<'a> Planner<'a> {
     fn look_at(&mut self, item: &'a Item) -> Read<()> {
         let (read, object) = (self.read, &item.object);
         let mut live = read.get(&object.id)?;
+        if let Some(volume) = live.as_ref().filter(|it| it.is(&kinds::PV) && item.was_made_from(it))
+        {
+            let is_old = |claim: &Object| {
+                self.folder.items.get(&claim.id).is_some_and(|it| it.was_made_from(claim))
+            };
+            let is_retained = taken::claims::is_retained_in_time(read, volume, is_old);
+            self.plan.retained.extend(is_retained.then(|| volume.meta.uid.clone()));
+        }
         if let Some(old) =
             live.take_if(|it| owners::is_going(read, it) || self.is_in_the_way(item, it))
         {
@@ -237,7 +251,13 @@ impl<'a> Planner<'a> {
             .filter(|it| it.is_data && it.setting().is_some())
         {
             match loss.step().and_then(|step| Judged::new(step, Basis::Keeping(loss)).ok()) {
-                Some(judged) => self.plan.steps.push((Stage::Keep, judged)),
+                Some(judged) => {
+                    let store = &judged.step.object;
+                    let is_late =
+                        store.is(&kinds::PV) && taken::claims::has_lost_its_claim(read, store);
+                    self.plan.late.extend(is_late.then(|| store.id.clone()));
+                    self.plan.steps.push((Stage::Keep, judged));
+                }
                 None => are_volumes_kept = false,
             }
         }
@@ -339,6 +359,7 @@ impl<'a> Planner<'a> {
             self.plan.left_out.insert(caller.id.clone(), (DEAD, path.to_owned()));
         } else if !down.is_empty() {
             self.plan.pending.insert(format!("{} is made once its server runs.", caller.id));
+            self.plan.callers.push(caller.id.clone());
         }
         down.is_empty()
     }
@@ -387,7 +408,7 @@ impl<'a> Planner<'a> {
             {
                 continue;
             }
-            let field = switch.path[1..].replace('/', ".").replace("~1", "/");
+            let field = switch.path.trim_start_matches('/').replace('/', ".").replace("~1", "/");
             let (verb, edit) = match &switch.old {
                 Some(old) => (
                     format!(

@@ -15,7 +15,7 @@ use crate::client::MAX_IN_FLIGHT;
 use crate::diagnosis::{Step, StepId};
 use crate::model::{Obj, ObjectId, kinds};
 use crate::read::Snapshot;
-use crate::rescue::secrets;
+use crate::rescue::{late_warning, secrets};
 use crate::rules::Registry;
 use crate::source::{Live, Source};
 
@@ -79,6 +79,8 @@ impl<'a> Restore<'a> {
                 .map(|it| it.step.id()),
         );
         self.failures.retain(|id, _| planned.contains(id));
+        self.folder.kept.retained.extend(self.plan.retained.iter().cloned());
+        self.folder.lacking.extend(self.plan.late.iter().map(|volume| late_warning([volume])));
         live.journal.take();
     }
 

@@ -318,7 +318,7 @@ fn a_stateful_set_gets_back_a_volume_whose_claim_has_gone() {
         let (_, said, saved) = rescue(&harness).await;
         in_order(&saved, &["name: data-db-2", "volumeName: pv-2", "kind: StatefulSet"]);
         in_order(&said, &["PersistentVolumeClaim shop/data-db-0 has gone already"]);
-        assert!(writes(&harness) == 2 && !said.contains("pv-9"), "{said}");
+        assert!(writes(&harness) == 2 && !saved.contains("pv-9"), "{said}");
     });
 }
 
@@ -371,4 +371,29 @@ fn a_switch_is_in_doubt_while_its_controller_may_be_cleaning_up() {
             assert_eq!((rescue(&harness).await.0, writes(&harness)), (verdict, 1), "{changes}");
         });
     }
+}
+
+#[test]
+fn a_claim_that_went_at_the_same_time_with_no_link_is_named_and_left_alone() {
+    block_on(async {
+        let mut shop = Shop::plain().await;
+        shop.delete("PersistentVolumeClaim shop/uploads");
+        shop.delete("PersistentVolumeClaim shop/data-db-0");
+        let (verdict, said, _) = rescue(&shop.harness).await;
+        in_order(&said, &["is not covered", "rescue persistentvolumeclaim/uploads -n shop"]);
+        assert_eq!((verdict, writes(&shop.harness)), (Verdict::InDoubt, 1));
+    });
+}
+
+#[test]
+fn a_released_volume_gets_its_claim_back() {
+    block_on(async {
+        let volume = "{spec: {persistentVolumeReclaimPolicy: Retain, claimRef: {namespace: shop, name: went, uid: x}}}";
+        let harness = inline(&format!(
+            "ask: PersistentVolume pv-1\nobjects:\n  PersistentVolume pv-1: {volume}"
+        ));
+        let (_, said, saved) = rescue(&harness).await;
+        in_order(&said, &["has lost its claim", "Rebuilt PersistentVolumeClaim shop/went"]);
+        in_order(&saved, &["kind: Namespace", "volumeName: pv-1"]);
+    });
 }

@@ -66,7 +66,7 @@ fn the_claims_of_a_namespace_that_had_gone_are_bound_again() {
         let (_, said) = home.rescue(&shop.harness).await.unwrap();
         in_order(&said, &["Rebuilt", "Namespace shop has gone with its workloads"]);
         let (is_whole, said) = home.restore(&shop.harness).await.unwrap();
-        in_order(&said, &["3 PersistentVolumeClaims are Bound", "came too late"]);
+        in_order(&said, &["3 PersistentVolumeClaims are Bound", "come too late"]);
         assert!(
             is_whole && shop.changed().iter().all(|it| !it.starts_with("PersistentVolumeClaim"))
         );
@@ -314,5 +314,20 @@ fn the_guide_shows_what_is_printed() {
         let example = include_str!("../../docs/rescue.md").split("```").nth(1).unwrap();
         let lines = example.lines().skip(1).filter(|line| !line.starts_with(['$', '…']));
         in_order(&printed, &Vec::from_iter(lines.map(|line| line.split("/home/").next().unwrap())));
+    });
+}
+
+#[test]
+fn a_switch_that_came_too_late_does_not_make_its_volume_count_as_kept() {
+    block_on(async {
+        let (mut shop, home) = (Shop::plain().await, Home::new());
+        shop.kubernetes().ticks_to_delete_a_disk = Some(100);
+        shop.delete("Namespace shop");
+        shop.pass(Duration::from_secs(22)).await;
+        in_order(&home.rescue(&shop.harness).await.unwrap().1, &["Done: Set", "may have begun"]);
+        shop.pass(MINUTE).await;
+        let (is_whole, said) = home.restore(&shop.harness).await.unwrap();
+        in_order(&said, &["nothing shows that its data was kept", "may have begun"]);
+        assert!(!is_whole && shop.get("PersistentVolume pv-0").is_null());
     });
 }

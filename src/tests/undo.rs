@@ -82,7 +82,7 @@ impl Home {
             let mut file = self.receipt(Receipt::new("memory", None, &rescue.anchor, &[]))?;
             rescue.protect(&live, &mut Writer::new(&mut file, &Interrupt::default())?).await?;
         }
-        rescue.protections.check(&harness.snapshot(Source::Live(&live))).await;
+        rescue.check(&harness.snapshot(Source::Live(&live))).await?;
         RescueReport { rescue: &rescue, commands, is_dry: false, now }.closing(&mut page, None);
         Ok((rescue.verdict(), self.as_read(page)))
     }

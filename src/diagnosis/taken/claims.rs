@@ -147,6 +147,28 @@ pub fn has_lost_its_claim(read: &Reader, volume: &Object) -> bool {
         || claim.uid.is_some() && read.if_saved(has_gone).unwrap_or_default()
 }
 
+/// Tells whether a volume or a snapshot content has `Retain`, and its driver has had no reason yet to delete its data.
+/// `is_old_claim` tells the claim that the volume was saved with, since a later one shows nothing.
+pub fn is_retained_in_time(
+    read: &Reader,
+    store: &Object,
+    is_old_claim: impl Fn(&Object) -> bool,
+) -> bool {
+    let is_retained = |policy| store.peek(policy).is_some_and(|it| it == "Retain");
+    if !store.is(&kinds::PV) {
+        return store.is(&kinds::SNAPSHOT_CONTENT)
+            && is_retained("/spec/deletionPolicy")
+            && !store.is_deleting();
+    }
+    let bound = ClaimRef::of(read, store);
+    let is_its = |claim: &Obj| {
+        bound.uid.as_ref().is_none_or(|uid| *uid == claim.meta.uid) && is_old_claim(claim)
+    };
+    is_retained("/spec/persistentVolumeReclaimPolicy")
+        && (bound.name.is_empty()
+            || read.get(&bound.id()).is_ok_and(|it| it.as_ref().is_some_and(is_its)))
+}
+
 /// Returns the claims that go once a Pod has stopped: those that are deleting, and those that a scale-down has handed to it.
 /// For such a claim, they are the claims of its Pods and of their fellow replicas, since those stop too.
 pub(super) fn released_with(read: &Reader, object: &Obj) -> Read<Vec<Obj>> {

@@ -122,6 +122,15 @@ async fn play(choices: &mut Choices) -> Findings {
         Broken::FalseStatement,
         format!("restore exited 0 without {changed:?}"),
     );
+    let has_no_disk = |key: &String| {
+        kubernetes.destroyed.contains_key(key)
+            && !shop.get(&format!("PersistentVolume {key}")).is_null()
+    };
+    require(
+        !existing.keys().any(has_no_disk),
+        Broken::WrongWrite,
+        "a volume was made with no disk".to_owned(),
+    );
     require(kubernetes.job_runs == 1, Broken::WrongWrite, "the Job ran again".to_owned());
     let shared = [home.read("to", 9), home.read("state", 9), said.clone(), told.clone()].concat();
     require(
