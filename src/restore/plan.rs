@@ -2,21 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
-
+use super::callers::{self, Servers};
 use super::claims::{self, Binding};
 use super::folder::{Folder, Item};
-use super::users;
+use super::{settings, users};
 use crate::abandon::Judged;
 use crate::abandon::manifest::runs_once;
-use crate::controller::backend;
 use crate::diagnosis::safety::Basis;
 use crate::diagnosis::taken::{self, Search, Taken, owners};
-use crate::diagnosis::{Edit, Loss, Step};
-use crate::model::{Gap, Obj, Object, ObjectId, kinds, pointer};
+use crate::diagnosis::{Loss, Step};
+use crate::model::{Gap, Obj, Object, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::rescue::needs;
-use crate::rules::kubernetes::ServiceReference;
 use crate::rules::{self, Registry};
 
 /// The steps run in this order.
@@ -91,7 +88,9 @@ impl Plan {
         planner.clear_the_way(rules);
         planner.create(failed);
         planner.find_what_is_lacking();
-        planner.put_back();
+        let undoing = settings::put_back(read, folder, &planner.plan.bound).into_iter();
+        let basis = Basis::Restoring { are_volumes_kept: true };
+        planner.plan.put_back = undoing.filter_map(|step| Judged::new(step, basis).ok()).collect();
         planner.plan.steps.sort_by_key(|(stage, _)| *stage);
         planner.plan
     }
@@ -197,7 +196,7 @@ impl<'a> Planner<'a> {
             let account = (live.is(&kinds::SERVICE_ACCOUNT)
                 && live.name() == "default"
                 && !item.was_made_from(&live))
-            .then(|| complete(&live, item));
+            .then(|| settings::complete(&live, item));
             account
                 .flatten()
                 .into_iter()
@@ -328,40 +327,20 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Tells whether every server behind a webhook configuration or an APIService runs, and notes it where one does not.
+    /// Tells whether a webhook configuration or an APIService can be made now, and notes why where it cannot.
     fn is_served(&mut self, caller: &Object, path: &std::path::Path) -> bool {
-        #[derive(Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
-        struct Webhook {
-            client_config: Backend,
+        let servers = callers::servers_of(self.read, self.folder, caller);
+        match servers {
+            Servers::Running => {}
+            Servers::Coming => {
+                self.plan.pending.insert(format!("{} is made once its server runs.", caller.id));
+                self.plan.callers.push(caller.id.clone());
+            }
+            Servers::NotSeen => {
+                _ = self.plan.left_out.insert(caller.id.clone(), (DEAD, path.to_owned()))
+            }
         }
-        #[derive(Default, Deserialize)]
-        struct Backend {
-            service: Option<ServiceReference>,
-        }
-        let read = self.read;
-        let backends = match caller.is(&kinds::API_SERVICE) {
-            true => vec![read.spec::<Backend>(caller).unwrap_or_default()],
-            false => read
-                .view::<Vec<Webhook>>(caller, "/webhooks")
-                .unwrap_or_default()
-                .into_iter()
-                .map(|it| it.client_config)
-                .collect(),
-        };
-        let services = backends.iter().map(|it| Some(it.service.as_ref()?.final_destination(read)));
-        let runs = |id: &ObjectId| {
-            read.get(id).is_ok_and(|it| it.is_some_and(|it| !owners::is_going(read, &it)))
-                && backend::of(read, id).is_running()
-        };
-        let down = Vec::from_iter(services.filter(|it| !it.as_ref().is_some_and(runs)));
-        if !down.iter().all(|it| it.as_ref().is_some_and(|id| self.folder.items.contains_key(id))) {
-            self.plan.left_out.insert(caller.id.clone(), (DEAD, path.to_owned()));
-        } else if !down.is_empty() {
-            self.plan.pending.insert(format!("{} is made once its server runs.", caller.id));
-            self.plan.callers.push(caller.id.clone());
-        }
-        down.is_empty()
+        servers == Servers::Running
     }
 
     fn find_what_is_lacking(&mut self) {
@@ -389,59 +368,4 @@ impl<'a> Planner<'a> {
             }
         }
     }
-
-    /// An old snapshot content keeps its policy, since the new one shares its stored snapshot.
-    fn put_back(&mut self) {
-        let mut seen = BTreeSet::new();
-        for switch in
-            self.folder.kept.switches.iter().filter(|it| seen.insert((it.object.id(), &it.path)))
-        {
-            let Ok(Some(live)) = self.read.get(&switch.object.id()) else { continue };
-            let is_safe = match live.is(&kinds::PV) {
-                true => rules::claim_of_volume(self.read, &live)
-                    .is_ok_and(|claims| claims.iter().any(|it| self.plan.bound.contains(&it.id))),
-                false => live.meta.uid == switch.object.uid && !live.is(&kinds::SNAPSHOT_CONTENT),
-            };
-            if !is_safe
-                || owners::is_going(self.read, &live)
-                || live.peek(&switch.path) != Some(&switch.new)
-            {
-                continue;
-            }
-            let field = switch.path.trim_start_matches('/').replace('/', ".").replace("~1", "/");
-            let (verb, edit) = match &switch.old {
-                Some(old) => (
-                    format!(
-                        "Set {field} back to {} on",
-                        old.as_str().map_or_else(|| old.to_string(), str::to_owned)
-                    ),
-                    Edit::set(&switch.path, old.clone()),
-                ),
-                None => (format!("Remove {field} from"), Edit::remove(&switch.path)),
-            };
-            let relies_on: &[_] =
-                if live.is(&kinds::PV) { &["/spec/claimRef/uid", "/status/phase"] } else { &[] };
-            let step = Step::change(&live, &verb, relies_on, vec![edit]);
-            self.plan
-                .put_back
-                .extend(Judged::new(step, Basis::Restoring { are_volumes_kept: true }).ok());
-        }
-    }
-}
-
-/// Kubernetes makes a bare default account in each new namespace. This adds what the old one had, and changes nothing that is set.
-fn complete(account: &Obj, saved: &Item) -> Option<Step> {
-    let keys = |of: &'static str, map: &BTreeMap<String, String>| {
-        Vec::from_iter(map.keys().map(|key| pointer(["metadata", of, key])))
-    };
-    let meta = &saved.object.meta;
-    let fields =
-        ["/imagePullSecrets", "/automountServiceAccountToken"].map(str::to_owned).into_iter();
-    let fields =
-        fields.chain(keys("labels", &meta.labels)).chain(keys("annotations", &meta.annotations));
-    let unset = fields.filter(|field| account.peek(field).is_none());
-    let edits = Vec::from_iter(
-        unset.filter_map(|field| Some(Edit::set(&field, saved.object.peek(&field)?.clone()))),
-    );
-    (!edits.is_empty()).then(|| Step::change(account, "Add the old settings to", &[], edits))
 }

@@ -331,3 +331,46 @@ fn a_switch_that_came_too_late_does_not_make_its_volume_count_as_kept() {
         assert!(!is_whole && shop.get("PersistentVolume pv-0").is_null());
     });
 }
+
+#[test]
+fn a_webhook_comes_back_only_once_its_restored_server_runs() {
+    block_on(async {
+        let (mut shop, home) = (Shop::plain().await, Home::new());
+        let webhook = "ValidatingWebhookConfiguration guard";
+        change(
+            &mut shop.harness.server(),
+            &format!(
+                "Service policy/guard: {{spec: {{selector: {{app: guard}}}}}}\n\
+                 {webhook}: {{fields: {{webhooks: [{{name: guard.example.com, clientConfig: {{service: {{namespace: policy, name: guard}}}}}}]}}}}\n\
+                 Application argocd/shop: {{status: {{resources: [{{kind: Service, namespace: policy, name: guard}}, {{group: admissionregistration.k8s.io, kind: ValidatingWebhookConfiguration, name: guard}}]}}}}"
+            ),
+        );
+        shop.delete("Application argocd/shop");
+        home.rescue(&shop.harness).await.unwrap();
+        change(
+            &mut shop.harness.server(),
+            &format!("{{Service policy/guard: null, {webhook}: null}}"),
+        );
+        let (is_whole, said) = home.restore(&shop.harness).await.unwrap();
+        in_order(&said, &["once its server runs", "The time ran out"]);
+        assert!(!is_whole && shop.get(webhook).is_null());
+
+        change(&mut shop.harness.server(), "Deployment policy/guard: {state: running}");
+        assert!(home.restore(&shop.harness).await.unwrap().0 && !shop.get(webhook).is_null());
+    });
+}
+
+#[test]
+fn a_job_that_had_not_finished_comes_back_suspended() {
+    block_on(async {
+        let (mut shop, home) = (Shop::plain().await, Home::new());
+        create(&shop, "Job shop/migrate", json!({"spec": {"template": {"spec": {}}}}));
+        shop.delete("Namespace shop");
+        home.rescue(&shop.harness).await.unwrap();
+        shop.pass(MINUTE).await;
+        let runs = shop.kubernetes().job_runs;
+        in_order(&home.restore(&shop.harness).await.unwrap().1, &["patch job/migrate"]);
+        shop.pass(MINUTE).await;
+        assert_eq!(shop.kubernetes().job_runs, runs);
+    });
+}
