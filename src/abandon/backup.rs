@@ -109,7 +109,8 @@ impl Backup {
             .retained
             .extend(policy.filter(|it| *it == "Retain").map(|_| object.meta.uid.clone()));
         let finalizers = object.operators_finalizers().map(str::to_owned).collect();
-        let saved = Saved { object: Identity::of(object), file, rebuilt: false, finalizers };
+        let saved =
+            Saved { object: Identity::of(object), file, rebuilt: false, depth: 0, finalizers };
         index.manifests.extend(is_applied.then_some(saved));
         self.saved += 1;
         Ok(())

@@ -50,6 +50,9 @@ pub struct Saved {
     /// The object had gone, so the manifest is a guess at it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rebuilt: bool,
+    /// It lay this far below the deleted object. The deepest come back first, so that their controllers find them and make no others.
+    #[serde(default)]
+    pub depth: usize,
     /// The object had these operators' finalizers, which its manifest lacks.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub finalizers: Vec<String>,

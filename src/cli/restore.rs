@@ -74,7 +74,7 @@ pub async fn run(
     let waiting =
         |plan: &Plan| restore::status(plan).into_iter().for_each(|it| terminal.status(it));
     let ended = match has_work || flags.yes {
-        true => restore.run(&mut live, &mut writer, flags.timeout, !flags.yes, waiting).await,
+        true => restore.run(&mut live, &mut writer, flags.timeout, waiting).await,
         false => Ok(Ending::Finished),
     };
     restore.check(&live).await;

@@ -38,7 +38,8 @@ pub fn write(page: &mut Page, preflight: &Preflight, commands: &Commands) {
 }
 
 pub fn groups(preflight: &Preflight, commands: &Commands) -> Vec<Group> {
-    let destructive: HashSet<_> = preflight.losses.iter().flat_map(|it| &it.taken_by).collect();
+    let destructive: HashSet<_> =
+        preflight.losses.iter().flat_map(|it| it.taken_by.iter().chain(&it.kept_by)).collect();
     let mut all = Vec::new();
     for (stage, step) in preflight.order.iter().zip(1..) {
         let mut add = |purpose: &str, commands: Vec<String>| {

@@ -27,11 +27,10 @@ impl RescueReport<'_> {
     /// Writes all that comes before the question.
     pub fn opening(&self, page: &mut Page) {
         let Rescue { target, root, gone_root, protections, .. } = self.rescue;
-        let deleting = root.as_ref().and_then(|root| Some((&root.id, root.deleting_since()?)));
-        let state = match (deleting, gone_root) {
+        let state = match (root.as_ref().map(|it| (&it.id, it.deleting_since())), gone_root) {
             (_, Some(gone)) if gone == target => format!("{target} has been deleted."),
             (_, Some(gone)) => format!("{target} goes with {gone}, which has gone."),
-            (Some((root, since)), _) => {
+            (Some((root, Some(since))), _) => {
                 let age = duration::brief(duration::between(since, self.now));
                 let subject = if root == target {
                     target.to_string()
@@ -40,8 +39,9 @@ impl RescueReport<'_> {
                 };
                 format!("{subject} has been deleting for {age}.")
             }
-            (None, None) if target.kind == kinds::PV => format!("{target} has lost its claim."),
-            (None, None) => format!("{target} is about to be deleted."),
+            (Some(_), None) if target.kind == kinds::PV => format!("{target} has lost its claim."),
+            (Some(_), None) => format!("{target} is about to be deleted."),
+            (None, None) => format!("{target} is being scaled down, and that deletes claims."),
         };
         page.styled(BAD, &format!("{state} A deletion cannot be cancelled."));
         self.saved(page);
@@ -91,6 +91,13 @@ impl RescueReport<'_> {
                 private.display()
             ));
         }
+        let absolute = std::path::absolute(&folder.path);
+        if private_folder
+            .iter()
+            .any(|private| absolute.as_ref().is_ok_and(|it| private.starts_with(it)))
+        {
+            page.styled(DOUBT, "That lies inside the folder of manifests, so share only the files at the top of it.");
+        }
         if !rebuilt.is_empty() {
             page.line(&format!(
                 "Rebuilt {} from what the volumes record. The old labels and annotations cannot be had.",
@@ -129,7 +136,9 @@ impl RescueReport<'_> {
         let keep = losses::keep(protections.exposed(), self.commands);
         if !keep.is_empty() {
             page.blank();
-            page.line("To protect the rest, run rescue again and agree, or run this:");
+            page.line(
+                "To protect the rest, run this, or have it run by someone who has the right:",
+            );
         }
         keep.iter().for_each(|command| page.bare_command(command));
         plan::next(

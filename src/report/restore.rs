@@ -37,9 +37,11 @@ impl RestoreReport<'_> {
         lines.extend(
             of(&|stage| stage == Stage::Keep).iter().map(|step| (step.describe(), String::new())),
         );
-        lines.extend(stops.iter().map(|step| {
-            (format!("{}, so that the old claim can go", step.describe()), String::new())
-        }));
+        for step in &stops {
+            let held =
+                if step.object.is(&kinds::PVC) { "its deleted volume" } else { "the old claim" };
+            lines.push((format!("{}, so that {held} can go", step.describe()), String::new()));
+        }
         lines.extend(
             (!plan.awaited.is_empty())
                 .then(|| (format!("Wait for {} to go", all_of(&plan.awaited)), String::new())),
@@ -54,7 +56,7 @@ impl RestoreReport<'_> {
                 .iter()
                 .map(|id| (format!("Create {id}, once its server runs"), String::new())),
         );
-        if stops.iter().any(|step| step.object.is(&kinds::STATEFUL_SET)) {
+        if stops.iter().any(|step| matches!(step.action, Action::Change { .. })) {
             lines.push(("Set the replicas back".to_owned(), String::new()));
         }
         if !lines.is_empty() {
@@ -66,7 +68,7 @@ impl RestoreReport<'_> {
                 page.hanging("", 7, DIM, names);
             }
         }
-        if !lines.is_empty() && !plan.blocked.is_empty() {
+        if !lines.is_empty() && !(plan.blocked.is_empty() && plan.irreplaceable.is_empty()) {
             self.obstacles(page, "The plan does not bring this back:");
         }
         if !is_the_same_cluster && !lines.is_empty() {
@@ -85,8 +87,11 @@ impl RestoreReport<'_> {
         let Restore { plan, differing, .. } = self.restore;
         let failures =
             self.restore.failures().into_iter().map(|(step, why)| format!("{step} failed: {why}"));
+        let users = plan.irreplaceable.iter().map(|pod| {
+            format!("{pod} keeps an old claim, and its work would be lost if it were stopped. Let it finish, or delete it yourself.")
+        });
         let sentences = Vec::from_iter(
-            plan.blocked.values().chain(differing.values()).cloned().chain(failures),
+            plan.blocked.values().chain(differing.values()).cloned().chain(users).chain(failures),
         );
         if !sentences.is_empty() {
             page.blank();
@@ -126,7 +131,7 @@ impl RestoreReport<'_> {
             Ending::Interrupted => (BAD, "The run was interrupted, and not everything is back."),
             Ending::NeedsConsent => (
                 BAD,
-                "The run stopped, because it would now have to stop a Pod that the plan did not show.",
+                "The run stopped, because it would now have to stop something that the plan did not show.",
             ),
         };
         page.styled(style, result);
@@ -169,7 +174,11 @@ impl RestoreReport<'_> {
             plan::next(page, "To see what holds the old object:", &self.commands.why(stuck));
         }
         if !self.restore.is_whole() {
-            plan::next(page, "To go on from here:", &self.commands.restore(&folder.path, &[]));
+            plan::next(
+                page,
+                "Once that has been dealt with, run it again:",
+                &self.commands.restore(&folder.path, &[]),
+            );
         }
     }
 
@@ -186,11 +195,6 @@ impl RestoreReport<'_> {
         );
         lines.extend(plan::in_brief(open));
         lines.extend(plan.pending.iter().filter(|_| plan.steps.is_empty()).cloned());
-        lines.extend(plan.irreplaceable.iter().map(|pod| {
-            format!(
-                "Delete {pod} yourself, since it uses an old claim and nothing would make it again"
-            )
-        }));
         if !lines.is_empty() {
             page.blank();
             page.styled(DOUBT, "This has yet to happen:");
@@ -213,9 +217,15 @@ impl RestoreReport<'_> {
                 path.display()
             ));
         }
+        for id in &self.restore.new_tokens {
+            notes.push(format!("{id} has a new token, since the old one named an account that has gone. Give it to whatever used the old one."));
+        }
+        for id in &plan.spare {
+            notes.push(format!("{id} was protected on the way, and now has no claim. Delete it if its data is not needed."));
+        }
         if !folder.finalizers.is_empty() {
             let names = text::in_words(&Vec::from_iter(&folder.finalizers), "and");
-            notes.push(format!("No new object gets a finalizer, since a controller that runs adds its own. The old ones had {names}."));
+            notes.push(format!("These finalizers are not put back: {names}. A controller that runs adds its own, but one that you chose is yours to add."));
         }
         if !folder.foreign.is_empty() {
             notes.push(format!(
@@ -268,7 +278,7 @@ impl RestoreReport<'_> {
 
     /// Gives the same as commands, where nobody has agreed.
     pub fn offer_as_commands(&self, page: &mut Page) {
-        page.line("The settings that the rescue changed still keep the data after any deletion. To put the old ones back:");
+        page.line("The settings of the rescue are still in place, so a later deletion would leave the data behind. To put the old ones back:");
         let edits =
             self.restore.plan.put_back.iter().flat_map(|Judged { step, .. }| match &step.action {
                 Action::Change { edits, .. } => Vec::from_iter(

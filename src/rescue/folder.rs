@@ -76,7 +76,11 @@ impl Folder {
         Ok(Self { path, index, applied, for_reference, earlier, others, is_dry })
     }
 
-    pub fn add(&mut self, manifests: &[Manifest]) -> Result<()> {
+    pub fn add(
+        &mut self,
+        manifests: &[Manifest],
+        depth_of: impl Fn(&Object) -> usize,
+    ) -> Result<()> {
         let mut new = Vec::new();
         let listed = BTreeSet::from_iter(self.index.manifests.iter().map(|it| it.file.clone()));
         for manifest in manifests {
@@ -114,7 +118,13 @@ impl Folder {
             }
             if *is_applied && !is_anothers && !listed.contains(&file) {
                 let finalizers = source.operators_finalizers().map(str::to_owned).collect();
-                self.index.manifests.push(Saved { object, file, rebuilt: *is_rebuilt, finalizers });
+                self.index.manifests.push(Saved {
+                    object,
+                    file,
+                    rebuilt: *is_rebuilt,
+                    depth: depth_of(source),
+                    finalizers,
+                });
             }
         }
         let write = |(path, yaml): &(PathBuf, String)| {

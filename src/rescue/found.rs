@@ -23,7 +23,7 @@ pub struct Found {
 }
 
 pub fn reach(read: &Reader, start: &Start, chain: &[Obj], rules: &Registry) -> Taken {
-    let mut objects = [&start.present[..], chain].concat();
+    let mut objects = [&start.present[..], &start.beside, chain].concat();
     // A deleted volume stays until its claim has gone, and nothing makes a bare Pod again once it has let go of a claim.
     let volumes = objects.iter().filter(|it| it.is(&kinds::PV));
     objects.extend(Vec::from_iter(

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::needs;
+use super::{installers, needs};
 use crate::diagnosis::taken::{Taken, claims, owners};
 use crate::model::{Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
@@ -39,15 +39,21 @@ pub fn of(
             ));
         } else if object.is(&kinds::CRD) {
             sentences.insert(format!(
-                "The instances of {id} that had no finalizer have gone, and leave no trace."
+                "Any instance of {id} that had no finalizer has gone, and leaves no trace."
             ));
         } else if object.has_finalizer("foregroundDeletion") && !id.kind.is_built_in() {
             sentences.insert(format!(
-                "The dependents of {id} that had no finalizer have gone, and leave no trace."
+                "Any dependent of {id} that had no finalizer has gone, and leaves no trace."
             ));
         }
     }
     for object in objects {
+        let is_alone = object.is_deleting() && !taken.empties(object.namespace());
+        for installer in
+            is_alone.then(|| installers::that_have_gone(read, object)).into_iter().flatten()
+        {
+            sentences.insert(format!("Some of this came from {installer}, which is not installed any more. The rest of that may have gone, and leaves no trace."));
+        }
         if swept.contains(object.namespace()) {
             gone.extend(
                 needs::of(object).into_iter().filter(has_gone).chain(owners::gone(read, object)),

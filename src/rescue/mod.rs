@@ -2,6 +2,7 @@
 
 mod folder;
 mod found;
+mod installers;
 mod lacks;
 mod manifests;
 pub mod needs;
@@ -24,7 +25,7 @@ use crate::abandon::{Cluster, Identity, Writer, manifest};
 use crate::client::MAX_IN_FLIGHT;
 use crate::diagnosis::taken::{Taken, claims};
 use crate::diagnosis::{self, Presence, Request, Target};
-use crate::model::{Gap, Obj, ObjectId, kinds};
+use crate::model::{Gap, Obj, Object, ObjectId, kinds};
 use crate::read::{Reader, Snapshot};
 use crate::rules::Registry;
 use crate::source::Live;
@@ -165,7 +166,9 @@ impl Rescue {
         for object in &found.private {
             self.keep_private(object, Ok(manifest::clean(object, None, &[])), options);
         }
-        self.folder.add(&found.manifests)?;
+        let depth_of =
+            |it: &Object| taken.above(&it.id).count() + it.meta.owner_references.len().min(1);
+        self.folder.add(&found.manifests, depth_of)?;
 
         let claims = found.manifests.iter().filter(|it| it.is_rebuilt && it.id.kind == kinds::PVC);
         self.rebuilt = claims.map(|it| it.id.clone()).collect();
@@ -185,7 +188,7 @@ impl Rescue {
                 self.unknown_cleanups.entry(name.to_owned()).or_default().push(object.id.clone());
             }
         }
-        self.folder.add(&[])?;
+        self.folder.add(&[], depth_of)?;
         Ok(found)
     }
 

@@ -3,19 +3,20 @@
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
 
+use super::installers::uninstalled_with;
 use crate::diagnosis::taken::{Search, Taken, claims, owners};
 use crate::diagnosis::{Presence, Target};
 use crate::model::{Obj, Object, ObjectId, kinds};
 use crate::read::Reader;
 use crate::rules::{self, Registry};
 
-const HELM_RELEASE: [&str; 2] = ["meta.helm.sh/release-name", "meta.helm.sh/release-namespace"];
-
 #[derive(Default)]
 pub struct Start {
     /// The outermost comes last.
     pub present: Vec<Obj>,
     pub gone: Vec<ObjectId>,
+    /// The same scale-down or uninstall takes these, and they do not take the target.
+    pub beside: Vec<Obj>,
 }
 
 impl Start {
@@ -29,7 +30,8 @@ impl Start {
             }
             Presence::Absent(_) => start.gone.push(id.clone()),
             Presence::Present { object, deletion } => {
-                start.present.extend(scaled_away_beside(read, object));
+                start.beside.extend(scaled_away_beside(read, object));
+                start.beside.extend(uninstalled_with(read, object));
                 if deletion.is_some()
                     || owners::is_going(read, object)
                     || deleting_crd(read, object).is_some()
@@ -74,12 +76,7 @@ impl Start {
             let takers = above.chain(namespace).filter(|it| owners::is_going(read, it));
             let takers =
                 takers.filter(|it| !it.has_finalizer("orphan")).chain(deleting_crd(read, &object));
-            found.extend(
-                uninstalled_with(read, &object)
-                    .into_iter()
-                    .chain(takers)
-                    .map(|it| (it.id.clone(), it)),
-            );
+            found.extend(takers.map(|it| (it.id.clone(), it)));
             let gone = owners::gone(read, &object).into_iter().filter(|id| !self.gone.contains(id));
             self.gone.extend(Vec::from_iter(gone));
             next += 1;
@@ -106,16 +103,6 @@ fn deleting_crd(read: &Reader, object: &Object) -> Option<Obj> {
 fn replaces_another(read: &Reader, object: &Obj) -> bool {
     let left = claims::volumes_left_by(read, &object.id, None);
     left.iter().any(|volume| volume.meta.creation_timestamp < object.meta.creation_timestamp)
-}
-
-/// Returns the deleting claims of the same Helm release. `helm uninstall` leaves no object that lists them.
-fn uninstalled_with(read: &Reader, object: &Object) -> Vec<Obj> {
-    let release = |it: &Object| HELM_RELEASE.map(|key| it.annotation(key).map(str::to_owned));
-    if !object.is_deleting() || object.namespace().is_empty() || release(object)[0].is_none() {
-        return Vec::new();
-    }
-    let is_its = |claim: &Object| claim.is_deleting() && release(claim) == release(object);
-    read.list(&kinds::PVC.within(object.namespace()).metadata(), is_its).unwrap_or_default()
 }
 
 /// Returns a terminating Pod that takes its claim along, in the StatefulSet that the object is or belongs to.

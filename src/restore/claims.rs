@@ -28,39 +28,39 @@ pub fn binding(read: &Reader, folder: &Folder, claim: &Item, live: Option<&Obj>)
     let (id, Some(wanted)) = (&claim.object.id, volume_of(&claim.object)) else {
         return Ok(Binding::Whole);
     };
-    match live.map(|it| (it, volume_of(it))) {
-        Some((_, Some(other))) if other != wanted => {
-            return Ok(Binding::Blocked(format!(
-                "A new {id} is bound to {other}, and is left as it is. The old data is on {wanted}. To have that back, delete the new claim and run restore again"
-            )));
-        }
-        Some((live, Some(_))) if live.peek("/status/phase").is_some_and(|it| it == "Bound") => {
-            return Ok(Binding::Whole);
-        }
-        _ => {}
+    let (bound_to, is_bound) = (live.and_then(|it| volume_of(it)), |it: &Obj| {
+        it.peek("/status/phase").is_some_and(|it| it == "Bound")
+    });
+    if bound_to.as_ref() == Some(&wanted) && live.is_some_and(is_bound) {
+        return Ok(Binding::Whole);
     }
-    let Some(volume) = read.get(&wanted)? else {
-        return Ok(match folder.items.get(&wanted) {
-            Some(saved) if folder.has_retained(saved) => Binding::Ahead(None),
-            saved => {
-                Binding::Blocked(format!("{id} is not made, because {}", lost(&wanted, saved)))
-            }
-        });
-    };
-    let bound = ClaimRef::of(read, &volume);
+    let (volume, saved) = (read.get(&wanted)?, folder.items.get(&wanted));
+    let bound = volume.as_ref().map(|it| ClaimRef::of(read, it)).unwrap_or_default();
+    if volume.is_none() && !saved.is_some_and(|it| folder.has_retained(it)) {
+        return Ok(Binding::Blocked(format!(
+            "{id} cannot have its old data, because {}",
+            lost(&wanted, saved)
+        )));
+    }
     if bound.uid.is_some() && bound.id() != *id {
         return Ok(Binding::Blocked(format!(
-            "{id} is not made, because {wanted} now belongs to {}",
+            "{id} cannot have its old data, because {wanted} now belongs to {}",
             bound.id()
         )));
     }
+    if let Some(other) = bound_to.filter(|other| *other != wanted) {
+        return Ok(Binding::Blocked(format!(
+            "A new {id} is bound to {other}, and is left as it is. The old data is on {wanted}. To have that back, delete the new claim and run restore again. To keep what the new volume holds, first set its reclaim policy to Retain"
+        )));
+    }
+    let Some(volume) = volume else { return Ok(Binding::Ahead(None)) };
     let is_stale = bound.uid.is_some() && bound.uid.as_ref() != live.map(|it| &it.meta.uid);
     let step = (is_stale && !volume.is_deleting()).then(|| {
         // The volume stays reserved for a claim of the same name.
         let edits = ["/spec/claimRef/uid", "/spec/claimRef/resourceVersion"].map(Edit::remove);
         Step::change(
             &volume,
-            "Free",
+            "Clear the old claim from",
             &["/spec/claimRef/namespace", "/spec/claimRef/name"],
             edits.into(),
         )

@@ -12,7 +12,7 @@ use crate::abandon::index::{Index, Kept};
 use crate::abandon::{Cluster, Identity, Receipt, ReceiptFile, UNSAVED_SECRETS, manifest};
 use crate::diagnosis::Manifest;
 use crate::model::{Kind, Obj, Object, ObjectId, kinds, split_api_version};
-use crate::read::Snapshot;
+use crate::read::{Reader, Snapshot};
 use crate::rescue::secrets;
 use crate::source::Live;
 use crate::{files, text};
@@ -33,6 +33,8 @@ pub struct Item {
     /// The UID of the object that was saved begins with this. It is empty where that is not known.
     old_uid: String,
     pub path: PathBuf,
+    /// It lay this far below the deleted object.
+    pub depth: usize,
 }
 
 #[derive(Default)]
@@ -86,6 +88,7 @@ impl Folder {
         listed.sort_by_key(|saved| saved.rebuilt);
         for saved in listed.into_iter().filter(|saved| names.remove(&saved.file)) {
             folder.add_file(&path.join(&saved.file), &saved.object.uid)?;
+            folder.items.entry(saved.object.id()).and_modify(|item| item.depth = saved.depth);
             folder.finalizers.extend(saved.finalizers.iter().cloned());
         }
         for index in &indexes {
@@ -107,6 +110,11 @@ impl Folder {
         folder.indexes = indexes;
         for name in names {
             folder.add_unlisted(name)?;
+        }
+        if !folder.unindexed_targets.is_empty()
+            && folder.items.keys().all(|id| id.kind != kinds::SECRET)
+        {
+            folder.lacking.insert("Release 0.1.0 saved no Secret, so any that the deletion took are not in the folder.".to_owned());
         }
         let listed = text::read(&path.join(UNSAVED_SECRETS)).unwrap_or_default();
         let named =
@@ -205,6 +213,7 @@ impl Folder {
             manifest: Manifest(body.into()),
             old_uid: old_uid.to_owned(),
             path: path.to_owned(),
+            depth: 0,
         };
         Ok((item, saved.operators_finalizers().map(str::to_owned).collect()))
     }
@@ -259,14 +268,25 @@ impl Folder {
         if self.indexes.iter().any(|it| it.cluster.is(&here) == Some(true)) {
             return Ok(true);
         }
-        let is_here = |read: &crate::read::Reader| {
-            let found =
-                Vec::from_iter(self.items.values().map(|item| (item, read.get(&item.object.id))));
-            found.iter().any(|(item, live)| live.iter().flatten().any(|it| item.was_made_from(it)))
+        let look = |read: &Reader| {
+            let found = self.items.values().map(|item| (item, read.get(&item.object.id)));
+            Vec::from_iter(found.filter_map(|(item, live)| Some((item, live.ok()?))))
         };
-        match (snapshot.settle(is_here).await.0, self.servers.first()) {
-            (false, Some(server)) if !self.servers.contains(&here.server) => Err(refuse(server)),
-            (is_here, _) => Ok(is_here),
+        let (found, _) = snapshot.settle(look).await;
+        if found.iter().any(|(item, live)| live.iter().any(|it| item.was_made_from(it))) {
+            return Ok(true);
+        }
+        if self.servers.contains(&here.server) || !self.indexes.is_empty() {
+            return Ok(false);
+        }
+        // The volumes of a rescue outlast its deletion.
+        let has_volumes = found.iter().any(|(item, _)| item.object.is(&kinds::PV));
+        match self.servers.first() {
+            Some(server) => Err(refuse(server)),
+            None if has_volumes && !self.unindexed_targets.is_empty() => bail!(
+                "none of the volumes in {shown} is in this cluster, so it seems to be from another; nothing was changed, so check --context, or move their manifests out of the folder"
+            ),
+            None => Ok(false),
         }
     }
 

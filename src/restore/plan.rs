@@ -1,5 +1,6 @@
 //! What is left to do, from the folder and from the cluster as it is now.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::callers::{self, Servers};
@@ -24,7 +25,8 @@ pub enum Stage {
     Stop,
     /// From here on, every old object has gone.
     Free,
-    Create(needs::Stage),
+    /// Among workloads, those that lay deepest come first.
+    Create(needs::Stage, Reverse<usize>),
     Start,
 }
 
@@ -33,7 +35,7 @@ pub struct Plan {
     pub steps: Vec<(Stage, Judged)>,
     /// These old objects are deleting, or are about to be.
     pub awaited: Vec<ObjectId>,
-    /// These Pods keep an old claim, and nothing would make them again if they were deleted.
+    /// These Pods keep an old claim, and would not come back as they were if they were deleted.
     pub irreplaceable: Vec<ObjectId>,
     /// Each of these sentences tells of something that should come about by itself.
     pub pending: BTreeSet<String>,
@@ -53,6 +55,8 @@ pub struct Plan {
     pub bound: Vec<ObjectId>,
     /// These StatefulSets have fewer replicas than it takes to use their claims. Each has the number that would.
     pub too_small: BTreeMap<ObjectId, i64>,
+    /// These volumes were protected on the way, and belong to no claim that was saved.
+    pub spare: Vec<ObjectId>,
     /// These steps undo the switches of the rescue.
     pub put_back: Vec<Judged>,
     pub gaps: BTreeSet<Gap>,
@@ -82,12 +86,19 @@ impl Plan {
             Planner { read, folder, plan: Self::default(), missing: Vec::new(), old: Vec::new() };
         for item in folder.items.values() {
             if planner.look_at(item).is_err() {
-                planner.block(&item.object.id, format!("{} could not be read", item.object.id));
+                planner.block(
+                    &item.object.id,
+                    format!(
+                        "{} is left as it is, because it or its volume could not be read",
+                        item.object.id
+                    ),
+                );
             }
         }
         planner.clear_the_way(rules);
         planner.create(failed);
         planner.find_what_is_lacking();
+        planner.plan.spare = settings::spare_volumes(read, folder);
         let undoing = settings::put_back(read, folder, &planner.plan.bound).into_iter();
         let basis = Basis::Restoring { are_volumes_kept: true };
         planner.plan.put_back = undoing.filter_map(|step| Judged::new(step, basis).ok()).collect();
@@ -197,10 +208,9 @@ impl<'a> Planner<'a> {
                 && live.name() == "default"
                 && !item.was_made_from(&live))
             .then(|| settings::complete(&live, item));
-            account
-                .flatten()
-                .into_iter()
-                .for_each(|step| self.add(Stage::Create(needs::Stage::Configuration), step));
+            account.flatten().into_iter().for_each(|step| {
+                self.add(Stage::Create(needs::Stage::Configuration, Reverse(0)), step)
+            });
             self.plan.there.push(live);
         }
         self.missing.extend(is_wanted.then_some(item));
@@ -220,8 +230,9 @@ impl<'a> Planner<'a> {
             if live.as_ref().is_none_or(|it| it.is_deleting()) {
                 self.old.extend(live);
                 let bare = Folder::namespace(name).map(|it| Step::create(&it.object, &it.manifest));
-                bare.into_iter()
-                    .for_each(|step| self.add(Stage::Create(needs::Stage::Container), step));
+                bare.into_iter().for_each(|step| {
+                    self.add(Stage::Create(needs::Stage::Container, Reverse(0)), step)
+                });
             }
         }
         let is_inside = |it: &&Obj| {
@@ -232,7 +243,10 @@ impl<'a> Planner<'a> {
 
         let is_wanted = |it: &&Obj| it.is(&kinds::PVC) && !self.plan.blocked.contains_key(&it.id);
         let old_claims = Vec::from_iter(self.old.iter().filter(is_wanted).cloned());
-        let (stop, irreplaceable) = users::stop(read, self.folder, &old_claims);
+        let stop = users::stop(read, self.folder, &old_claims).unwrap_or_else(|irreplaceable| {
+            self.plan.irreplaceable = irreplaceable;
+            Vec::new()
+        });
         let going = self
             .old
             .iter()
@@ -261,7 +275,6 @@ impl<'a> Planner<'a> {
             }
         }
         stop.into_iter().for_each(|step| self.add_if(Stage::Stop, step, are_volumes_kept));
-        self.plan.irreplaceable = irreplaceable;
     }
 
     fn create(&mut self, failed: &BTreeSet<ObjectId>) {
@@ -274,7 +287,7 @@ impl<'a> Planner<'a> {
         let crds = folder.items.values().filter(|it| it.object.is(&kinds::CRD));
         let defined =
             BTreeSet::from_iter(crds.filter_map(|it| taken::kind_of(read, &it.object).ok()));
-        for Item { object, manifest, path, .. } in self.missing.clone() {
+        for Item { object, manifest, path, depth, .. } in self.missing.clone() {
             let (id, stage) = (&object.id, needs::Stage::of(object));
             let needed = needs::of(object);
             let content =
@@ -296,33 +309,32 @@ impl<'a> Planner<'a> {
             } else if runs_once(object) {
                 self.plan.left_out.insert(id.clone(), (RUNS_ONCE, path.clone()));
             } else if stage != needs::Stage::Caller || self.is_served(object, path) {
-                self.add(Stage::Create(stage), Step::create(object, manifest));
+                let depth = if stage == needs::Stage::Workload { *depth } else { 0 };
+                self.add(Stage::Create(stage, Reverse(depth)), Step::create(object, manifest));
             }
         }
         let claims = Vec::from_iter(folder.items.keys().filter(|id| id.kind == kinds::PVC));
-        let mut starts = BTreeMap::new();
-        for claim in &claims {
-            starts.extend(users::start(read, claim).map(|step| (step.object.id.clone(), step)));
-            let set = taken::claims::set_of(read, claim).filter(|(set, spec, place)| {
-                *place >= spec.replicas()
-                    && !starts.contains_key(&set.id)
-                    && !folder.items.contains_key(&set.id)
-            });
-            if let Some((set, _, place)) = set {
-                let wanted = self.plan.too_small.entry(set.id.clone()).or_default();
-                *wanted = (place + 1).max(*wanted);
-            }
-        }
-        for (set, step) in starts {
-            let is_its = |claim: &&ObjectId| {
-                taken::claims::set_of(read, claim).is_some_and(|(it, ..)| it.id == set)
-            };
-            match lacking.iter().filter(|id| id.kind == kinds::PVC).find(is_its) {
+        let mut stopped = BTreeSet::new();
+        for (step, used) in users::start(read, &claims) {
+            let workload = step.object.id.clone();
+            match used.into_iter().find(|claim| lacking.contains(claim)) {
                 Some(claim) => self.block(
-                    &set,
-                    format!("{set} stays scaled down, because it would start without {claim}"),
+                    &workload,
+                    format!("{workload} stays scaled down, because it would start without {claim}"),
                 ),
                 None => self.add(Stage::Start, step),
+            }
+            stopped.insert(workload);
+        }
+        for (set, spec, place) in
+            claims.iter().filter_map(|claim| taken::claims::set_of(read, claim))
+        {
+            if place >= spec.replicas()
+                && !stopped.contains(&set.id)
+                && !folder.items.contains_key(&set.id)
+            {
+                let wanted = self.plan.too_small.entry(set.id.clone()).or_default();
+                *wanted = (place + 1).max(*wanted);
             }
         }
     }
@@ -350,7 +362,7 @@ impl<'a> Planner<'a> {
                 && read.get(id).is_ok_and(|it| it.is_none_or(|it| owners::is_going(read, &it)))
         };
         for id in folder.unsaved.iter().filter(|id| is_lacking(id)) {
-            self.block(id, format!("{id} was not saved, or its copy is in another user's data folder. Make it again yourself"));
+            self.block(id, format!("{id} has no copy in your data folder. If another user ran rescue, have them run restore; otherwise make it again yourself"));
         }
         for item in folder.items.values().filter(|it| !runs_once(&it.object)) {
             // A StatefulSet makes the claims of replicas that had none yet.

@@ -51,14 +51,16 @@ pub struct Restore<'a> {
     failures: HashMap<StepId, Failure>,
     /// These Secrets and ConfigMaps have their old content.
     pub checked: BTreeSet<ObjectId>,
+    pub new_tokens: Vec<ObjectId>,
     /// These exist with other content, or could not be read. Each has a sentence that says which.
     pub differing: BTreeMap<ObjectId, String>,
 }
 
 impl<'a> Restore<'a> {
     pub async fn new(folder: Folder, live: &Live, rules: &'a Registry) -> Self {
-        let (plan, done, failures, checked, differing) = Default::default();
-        let mut restore = Self { folder, rules, plan, done, failures, checked, differing };
+        let (plan, done, failures, checked, new_tokens, differing) = Default::default();
+        let mut restore =
+            Self { folder, rules, plan, done, failures, checked, new_tokens, differing };
         restore.look(live).await;
         restore
     }
@@ -106,13 +108,12 @@ impl<'a> Restore<'a> {
         self.plan.steps.len() - next.len()
     }
 
-    /// Under `is_asked`, only the Pods and claims in the present plan may be stopped or deleted.
+    /// Only the workloads, Pods and claims in the present plan may be stopped or deleted.
     pub async fn run(
         &mut self,
         live: &mut Live,
         writer: &mut Writer<'_>,
         timeout: Duration,
-        is_asked: bool,
         waiting: impl Fn(&Plan),
     ) -> Result<Ending> {
         let stops = |plan: &Plan| {
@@ -120,20 +121,18 @@ impl<'a> Restore<'a> {
                 plan.steps
                     .iter()
                     .filter(|(stage, _)| *stage == Stage::Stop)
-                    .map(|(_, it)| it.step.object.id.clone()),
+                    .map(|(_, it)| it.step.object.meta.uid.clone()),
             )
         };
         let (shown, end, mut pause) = (stops(&self.plan), Instant::now() + timeout, FIRST_PAUSE);
         // The cluster may have changed while the question stood.
-        if is_asked {
-            self.look(live).await;
-        }
+        self.look(live).await;
         let mut made = HashSet::new();
         loop {
             if writer.interrupt.happened() {
                 return Ok(Ending::Interrupted);
             }
-            if is_asked && !stops(&self.plan).is_subset(&shown) {
+            if !stops(&self.plan).is_subset(&shown) {
                 return Ok(Ending::NeedsConsent);
             }
             let stalled = |it: &Judged| {
@@ -220,9 +219,7 @@ impl<'a> Restore<'a> {
                 let wanted = saved.manifest.0.get("data");
                 let read = live.secret(&there.id).await;
                 read.map(|it| {
-                    it.is_some_and(|(_, values)| {
-                        wanted.is_none() || content(wanted) == content(Some(&values))
-                    })
+                    it.is_some_and(|(_, values)| content(wanted) == content(Some(&values)))
                 })
             } else {
                 Ok(["/data", "/binaryData"]
@@ -233,6 +230,14 @@ impl<'a> Restore<'a> {
         };
         let compared =
             self.plan.there.iter().filter(|it| it.is(&kinds::SECRET) || it.is(&kinds::CONFIG_MAP));
+        // Kubernetes fills in a token Secret, and the old token named an account that has gone.
+        let is_a_new_token = |it: &&Obj| {
+            let saved = &self.folder.items[&it.id];
+            saved.manifest.0["type"] == "kubernetes.io/service-account-token"
+                && !saved.was_made_from(it)
+        };
+        let (tokens, compared): (Vec<_>, Vec<_>) = compared.partition(is_a_new_token);
+        self.new_tokens = tokens.into_iter().map(|it| it.id.clone()).collect();
         let results: Vec<_> =
             stream::iter(compared).map(compare).buffered(MAX_IN_FLIGHT).collect().await;
         for (id, is_same, path) in results {
@@ -252,6 +257,7 @@ impl<'a> Restore<'a> {
     /// Tells whether all that is known stands in the way of nothing. Steps and waits may remain.
     pub fn is_unhindered(&self) -> bool {
         self.plan.blocked.is_empty()
+            && self.plan.irreplaceable.is_empty()
             && self.failures.is_empty()
             && self.differing.is_empty()
             && self.plan.gaps.is_empty()

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::folder::{Folder, Item};
 use crate::abandon::index::Switch;
-use crate::diagnosis::taken::owners;
+use crate::diagnosis::taken::{claims, owners};
 use crate::diagnosis::{Edit, Step};
 use crate::model::{Obj, ObjectId, kinds, pointer};
 use crate::read::Reader;
@@ -27,6 +27,17 @@ pub fn put_back(read: &Reader, folder: &Folder, bound: &[ObjectId]) -> Vec<Step>
     let mut seen = BTreeSet::new();
     let first = folder.kept.switches.iter().filter(|it| seen.insert((it.object.id(), &it.path)));
     first.filter_map(undo).collect()
+}
+
+/// Returns the protected volumes that the folder has no use for, such as that of an empty claim which was deleted to make way.
+pub fn spare_volumes(read: &Reader, folder: &Folder) -> Vec<ObjectId> {
+    let switched = folder.kept.switches.iter().map(|it| it.object.id());
+    let others = switched.filter(|id| id.kind == kinds::PV && !folder.items.contains_key(id));
+    others
+        .filter(|id| {
+            read.get(id).is_ok_and(|it| it.is_some_and(|it| claims::has_lost_its_claim(read, &it)))
+        })
+        .collect()
 }
 
 fn undoing(switch: &Switch, live: &Obj) -> Step {

@@ -397,3 +397,33 @@ fn a_released_volume_gets_its_claim_back() {
         in_order(&saved, &["kind: Namespace", "volumeName: pv-1"]);
     });
 }
+
+#[test]
+fn an_installer_that_has_gone_has_taken_more_than_can_be_seen() {
+    let helm =
+        "{annotations: {meta.helm.sh/release-name: db, meta.helm.sh/release-namespace: shop}}";
+    let flux = "{labels: {kustomize.toolkit.fluxcd.io/name: db, kustomize.toolkit.fluxcd.io/namespace: shop}}";
+    let argo = "{annotations: {argocd.argoproj.io/tracking-id: 'db:/PersistentVolumeClaim:shop/data-db-1'}}";
+    let revision = |status| {
+        format!(
+            "Secret shop/sh.helm.release.v1.db.v1: {{labels: {{owner: helm, name: db, status: {status}}}}}"
+        )
+    };
+    for (marks, installer, verdict) in [
+        (helm, revision("deployed"), Verdict::Whole),
+        (helm, revision("uninstalled"), Verdict::Incomplete),
+        (flux, "Kustomization shop/db: {}".to_owned(), Verdict::Whole),
+        (flux, "Kustomization shop/other: {}".to_owned(), Verdict::Incomplete),
+        (argo, "Application argocd/db: {}".to_owned(), Verdict::Whole),
+        (argo, "Application argocd/other: {}".to_owned(), Verdict::Incomplete),
+    ] {
+        block_on(async {
+            let harness = stored("data/claim.yaml", "");
+            change(
+                &mut harness.server(),
+                &format!("PersistentVolumeClaim shop/data-db-1: {marks}\n{installer}"),
+            );
+            assert_eq!(rescue(&harness).await.0, verdict, "{installer}");
+        });
+    }
+}

@@ -35,7 +35,7 @@ fn a_namespace_comes_back_whole_and_a_second_run_writes_nothing() {
         in_order(
             &said,
             &[
-                "Free 3",
+                "Clear the old claim from 3",
                 "Create Namespace",
                 "Create StatefulSet",
                 "All that was saved is back",
@@ -170,11 +170,7 @@ fn a_secret_that_was_not_saved_is_no_success() {
         let (is_whole, said) = home.restore(&shop.harness).await.unwrap();
         in_order(
             &said,
-            &[
-                "Not everything",
-                "Secret shop/derived was not saved",
-                "Secret shop/login was not saved",
-            ],
+            &["Not everything", "Secret shop/derived has no copy", "Secret shop/login has no copy"],
         );
         assert!(!is_whole);
     });
@@ -279,6 +275,8 @@ fn the_folders_of_the_first_release_are_taken() {
         files
             .iter()
             .for_each(|(name, text)| std::fs::write(home.path("to").join(name), text).unwrap());
+        let elsewhere = home.restore(&Shop::plain().await.harness).await.unwrap_err();
+        in_order(&elsewhere.to_string(), &["seems to be from another"]);
         let (is_whole, said) = home.restore(&shop.harness).await.unwrap();
         in_order(
             &said,
@@ -372,5 +370,110 @@ fn a_job_that_had_not_finished_comes_back_suspended() {
         in_order(&home.restore(&shop.harness).await.unwrap().1, &["patch job/migrate"]);
         shop.pass(MINUTE).await;
         assert_eq!(shop.kubernetes().job_runs, runs);
+    });
+}
+
+/// Returns the shop with its deleted claim `uploads` rescued, and with its bare Pod turned into these objects.
+async fn with_users(objects: &str) -> (Shop, Home) {
+    let (mut shop, home) = (Shop::plain().await, Home::new());
+    change(&mut shop.harness.server(), objects);
+    shop.delete("PersistentVolumeClaim shop/uploads");
+    home.rescue(&shop.harness).await.unwrap();
+    (shop, home)
+}
+
+#[test]
+fn a_job_that_is_running_is_not_killed() {
+    block_on(async {
+        let (shop, home) = with_users("Job shop/migrate: {}\nPod shop/web: {owners: [Job migrate], spec: {restartPolicy: Never}}").await;
+        let (is_whole, said) = home.restore(&shop.harness).await.unwrap();
+        in_order(&said, &["Pod shop/web keeps an old claim", "Let it finish"]);
+        assert_eq!((is_whole, writes(&shop.harness)), (false, 1));
+    });
+}
+
+#[test]
+fn a_deployment_is_scaled_down_since_its_next_pod_might_hold_the_claim_too() {
+    block_on(async {
+        let (shop, home) = with_users(
+            "Deployment shop/web: {spec: {replicas: 2, template: {spec: {volumes: [{name: a, persistentVolumeClaim: {claimName: uploads}}]}}}}\n\
+             ReplicaSet shop/web-1: {owners: [Deployment web]}\nPod shop/web: {owners: [ReplicaSet web-1]}",
+        )
+        .await;
+        in_order(
+            &home.restore(&shop.harness).await.unwrap().1,
+            &["from 2 to 0 on Deployment shop/web", "The time ran out"],
+        );
+        change(&mut shop.harness.server(), "Pod shop/web: null");
+        assert!(home.restore(&shop.harness).await.unwrap().0);
+        assert_eq!(shop.get("Deployment shop/web")["spec"]["replicas"], 2);
+    });
+}
+
+#[test]
+fn nobody_is_told_to_delete_a_new_claim_for_data_that_has_gone() {
+    block_on(async {
+        let (mut shop, mut home) = (Shop::plain().await, Home::new());
+        shop.delete("PersistentVolumeClaim shop/data-db-0");
+        home.agrees = false;
+        home.rescue(&shop.harness).await.unwrap();
+        shop.delete("Pod shop/db-0");
+        shop.pass(MINUTE).await;
+        let (_, said) = home.restore(&shop.harness).await.unwrap();
+        assert!(
+            said.contains("cannot have its old data") && !said.contains("delete the new"),
+            "{said}"
+        );
+    });
+}
+
+#[test]
+fn a_token_is_said_to_be_new() {
+    block_on(async {
+        let (mut shop, home) = (Shop::plain().await, Home::new());
+        create(
+            &shop,
+            "Secret shop/ci",
+            json!({"type": "kubernetes.io/service-account-token", "data": {"token": "b2xk"}}),
+        );
+        shop.delete("Namespace shop");
+        home.rescue(&shop.harness).await.unwrap();
+        let (is_whole, said) = home.restore(&shop.harness).await.unwrap();
+        in_order(&said, &["2 Secrets have their old content", "Secret shop/ci has a new token"]);
+        assert!(is_whole && shop.get("Secret shop/ci")["data"].is_null());
+    });
+}
+
+#[test]
+fn a_claim_whose_pod_has_yet_to_be_scaled_away_is_waited_for() {
+    block_on(async {
+        let harness = stored("data/scaled-down.yaml", "another replica waits for its turn to stop");
+        let home = Home::new();
+        home.rescue(&harness).await.unwrap();
+        in_order(
+            &home.restore(&harness).await.unwrap().1,
+            &[
+                "Wait for PersistentVolumeClaim shop/data-db-0 and PersistentVolumeClaim shop/data-db-1",
+            ],
+        );
+    });
+}
+
+#[test]
+fn what_a_controller_would_make_anew_comes_back_before_that_controllers_object() {
+    block_on(async {
+        let variant =
+            "a Crossplane claim takes a cloud resource of a kind that is not known to be empty";
+        let (harness, home) = (stored("data/inventory.yaml", variant), Home::new());
+        change(&mut harness.server(), "Database shop/orders: {deleting: 1s}");
+        home.rescue(&harness).await.unwrap();
+        change(
+            &mut harness.server(),
+            "{Database shop/orders: null, XDatabase orders-1: null, Host box: null, VPC net: null}",
+        );
+        in_order(
+            &home.restore(&harness).await.unwrap().1,
+            &["Done: Create Host", "Done: Create XDatabase", "Done: Create Database"],
+        );
     });
 }

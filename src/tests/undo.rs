@@ -101,8 +101,7 @@ impl Home {
             .plan(&mut page, is_the_same);
         let interrupt = Interrupt::default();
         let mut writer = Writer::new(&mut file, &interrupt)?;
-        let ending =
-            restore.run(&mut live, &mut writer, Duration::from_secs(90), false, |_| ()).await?;
+        let ending = restore.run(&mut live, &mut writer, Duration::from_secs(90), |_| ()).await?;
         restore.check(&live).await;
         let (removed, is_whole) = (restore.remove_secrets(), restore.is_whole());
         let report = RestoreReport { restore: &restore, commands: &commands(&live.types) };

@@ -133,7 +133,7 @@ async fn backup(world: &World<'_>) -> Result<()> {
     ensure!(restored.json["data"] == data && !is_held, "{}", restored.json);
 
     api.delete(&settings).await?;
-    plugin.run("restore saved --yes").await?.exits(3)?.says("login was not saved")?;
+    plugin.run("restore saved --yes").await?.exits(3)?.says("login has no copy")?;
     ensure!(api.must_get(&settings).await?.json["data"] == data, "restore read other values");
     Ok(())
 }

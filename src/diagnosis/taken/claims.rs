@@ -66,6 +66,15 @@ fn split_name<'a>(claim: &'a str, set: &str) -> Option<(&'a str, i64)> {
     Some((stem.strip_suffix(set)?.strip_suffix('-')?, ordinal.parse().ok()?))
 }
 
+/// Tells whether this is a Pod that its StatefulSet has no replica for any more. It stops them one at a time.
+pub(super) fn is_scaled_away(read: &Reader, pod: &Object, owner: &Object) -> bool {
+    let ordinal = pod.name().rsplit('-').next().and_then(|it| it.parse::<i64>().ok());
+    let is_beyond = |spec: StatefulSetSpec| {
+        ordinal.is_some_and(|it| it - spec.ordinals.start >= spec.replicas())
+    };
+    pod.is(&kinds::POD) && owner.is(&kinds::STATEFUL_SET) && read.spec(owner).is_ok_and(is_beyond)
+}
+
 /// Returns the StatefulSet that would make a claim of this name, with its spec and the claim's place.
 pub fn set_of(read: &Reader, claim: &ObjectId) -> Option<(Obj, StatefulSetSpec, i64)> {
     let sets = read.list(&kinds::STATEFUL_SET.within(&claim.namespace), |_| true).ok()?;

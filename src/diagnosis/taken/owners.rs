@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::{Cleanups, Search, Taken, kinds_with_data, of_kinds, stores};
+use super::{Cleanups, Search, Taken, claims, kinds_with_data, of_kinds, stores};
 use crate::model::{Hint, Obj, Object, ObjectId, OwnerReference, kinds};
 use crate::read::{Read, Reader, Unread};
 
@@ -42,12 +42,13 @@ pub fn gone(read: &Reader, object: &Object) -> Vec<ObjectId> {
     references.filter(|it| has_gone(read, object, it)).filter_map(id).collect()
 }
 
-/// Tells whether the object is deleting, or Kubernetes is going to delete it with its namespace or its owners.
+/// Tells whether the object is deleting, or Kubernetes is going to delete it with its namespace, its owners or a scale-down.
 pub fn is_going(read: &Reader, object: &Object) -> bool {
     fn within(read: &Reader, object: &Object, generations: usize) -> bool {
         let takes_it = |reference| match find(read, object, reference) {
             Ok(Some(owner)) => {
-                !owner.has_finalizer("orphan") && within(read, &owner, generations - 1)
+                claims::is_scaled_away(read, object, &owner)
+                    || !owner.has_finalizer("orphan") && within(read, &owner, generations - 1)
             }
             Ok(None) => true,
             Err(_) => false,

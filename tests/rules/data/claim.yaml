@@ -63,3 +63,8 @@ variants:
   before the workload that keeps it is deleted:
     ask: StatefulSet shop/db
     destroys: [PersistentVolumeClaim shop/data-db-1]
+  a manifest has its namespace:
+    manifest: [Namespace shop]
+    objects:
+      PersistentVolumeClaim shop/data-db-1: {deleting: "no"}
+    destroys: [PersistentVolumeClaim shop/data-db-1]
