@@ -83,7 +83,10 @@ impl ReceiptFile {
         let lock = created.map_err(|error| self.unwritable(&error))?;
         // A file system without locks is no reason to refuse.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            bail!("another run is writing {}; let it finish", self.path.display());
+            bail!(
+                "another abandon, rescue or restore is writing {}; let it finish",
+                self.path.display()
+            );
         }
         self.lock = Some((lock, lock_path));
         self.resume()

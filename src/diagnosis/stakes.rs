@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::taken::{Search, Taken, owners};
 use super::{Action, Graph, Loss, Node, RuleSet, Step, Thing, Withheld};
-use crate::model::{Gap, Obj, ObjectId, kinds};
+use crate::model::{Gap, Kind, Obj, ObjectId, kinds};
 use crate::read::{ReadLog, Reader, Snapshot};
 
 impl Graph {
@@ -69,13 +69,15 @@ impl Graph {
             [&kinds::PVC, &kinds::SNAPSHOT, &kinds::POD].contains(&&object.id.kind)
                 || owners::may_own(object, Search::Data) && !emptied.contains(object.namespace())
         };
-        let failed_search = |step: &Step| {
-            let log = match step.action {
-                Action::RemoveWebhook(_) => &behind_webhooks,
-                _ if may_keep_data(&step.object) => &own,
-                _ => return None,
-            };
-            has_failed(log).then_some(log)
+        // A role for one project cannot name the types of every other, and need not where a rule knows the object.
+        let is_a_custom_type = |gap: &Gap| {
+            let group = gap.permission.as_ref().map(|it| Kind::new(&it.group, ""));
+            group.is_some_and(|it| !it.is_built_in() && it.group != kinds::SNAPSHOT.group)
+        };
+        let lacks_only_other_projects = own.gaps.iter().all(is_a_custom_type);
+        let failed_search = |object: &Obj, is_known: bool| {
+            let matters = may_keep_data(object) && !(is_known && lacks_only_other_projects);
+            (matters && has_failed(&own)).then_some(&own)
         };
         let keepers = HashSet::<_>::from_iter(losses.iter().flat_map(|loss| &loss.kept_by));
         let destroys = |step: &Step| {
@@ -84,11 +86,20 @@ impl Graph {
         let mut gaps = Vec::new();
         for node in &mut self.nodes {
             let is_held = node.causes.iter().any(|cause| cause.hold.is_some());
-            let mut failed =
-                (has_failed(&own) && is_held && may_keep_data(&node.object)).then_some(&own);
+            let is_known = node.unknown_cleanups.is_empty();
+            let mut failed = failed_search(&node.object, is_known).filter(|_| is_held);
             for offer in node.causes.iter_mut().flat_map(|cause| &mut cause.offers) {
                 offer.destroys_data = offer.steps.iter().any(destroys);
-                failed = offer.steps.iter().find_map(failed_search).or(failed);
+                failed = offer
+                    .steps
+                    .iter()
+                    .find_map(|step| match step.action {
+                        Action::RemoveWebhook(_) => {
+                            has_failed(&behind_webhooks).then_some(&behind_webhooks)
+                        }
+                        _ => failed_search(&step.object, is_known),
+                    })
+                    .or(failed);
             }
             if let Some(ReadLog { gaps: unread, transient, was_turned_away, .. }) = failed {
                 let offers = node.causes.iter_mut().flat_map(|cause| &mut cause.offers);
