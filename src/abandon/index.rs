@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -122,14 +122,14 @@ impl Index {
         stored::read(path, KIND)
     }
 
-    /// Returns every index in the folder, with the newest first.
+    /// Returns every index in the folder, with the newest first. One that was emptied looks like any foreign file, so none is passed over.
     pub fn all_in(folder: &Path) -> Result<Vec<Self>> {
         let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
         let paths = paths
             .filter(|it| it.extension().is_some_and(|it| it == EXTENSION) && !files::is_hidden(it));
-        let read = paths.map(|path| Self::read(&path));
-        let ours = read.filter(|it| !it.as_ref().is_err_and(|error| error.is::<stored::Foreign>()));
-        let mut all = ours.collect::<Result<Vec<_>>>()?;
+        let read = paths.map(|path| Self::read(&path)).collect::<Result<Vec<_>>>();
+        let mut all =
+            read.map_err(|error| anyhow!("{error:#}; mend it, or move it out of the folder"))?;
         all.sort_by(|a, b| (b.saved_at, &b.target.uid).cmp(&(a.saved_at, &a.target.uid)));
         Ok(all)
     }

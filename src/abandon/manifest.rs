@@ -49,6 +49,8 @@ fn stale_fields(object: &Object) -> &'static [&'static str] {
         ("", "Service") if !is("/spec/clusterIP", json!("None")) => {
             &["/spec/clusterIP", "/spec/clusterIPs"]
         }
+        // Argo CD would run the sync that was last asked for once more.
+        ("argoproj.io", "Application") => &["/operation"],
         ("batch", "Job") if !is("/spec/manualSelector", json!(true)) => &[
             "/spec/selector",
             "/metadata/labels/controller-uid",

@@ -87,7 +87,7 @@ pub async fn run(
     ended?;
     let exit = exit_for(&restore, restore.is_whole());
 
-    if !restore.plan.put_back.is_empty() && ending == Ending::Finished {
+    if !restore.plan.put_back.is_empty() && restore.is_whole() {
         terminal.print("\n")?;
         if !flags.yes && terminal.can_ask() {
             screen.show(&restore, &live, |report, page| report.offer(page))?;

@@ -28,6 +28,8 @@ pub struct Loss {
     pub root: Option<ObjectId>,
     /// It is part of another deletion, which the same fault holds up.
     pub is_elsewhere: bool,
+    /// A dead webhook refuses the write that would keep it.
+    pub is_switch_barred: bool,
 }
 
 #[derive(Clone)]
@@ -83,6 +85,7 @@ impl Loss {
             taken_by: Vec::new(),
             root: None,
             is_elsewhere: false,
+            is_switch_barred: false,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::taken::{Search, Taken, owners};
-use super::{Action, Graph, Loss, Node, RuleSet, Step, Thing, Withheld};
+use super::{Action, Cause, Graph, Loss, Node, RuleSet, Step, Thing, Withheld};
 use crate::model::{Gap, Kind, Obj, ObjectId, kinds};
 use crate::read::{ReadLog, Reader, Snapshot};
 
@@ -17,7 +17,10 @@ impl Graph {
 
     /// Returns the data that is destroyed once all of it has gone, with the objects that were `named`.
     pub(super) fn data_lost(&self, read: &Reader, named: &[Obj], rules: &dyn RuleSet) -> Vec<Loss> {
-        let taken = Taken::by(read, self.going().chain(named).cloned(), Search::Data, rules);
+        let mut causes = self.nodes.iter().flat_map(|node| &node.causes);
+        let going = self.going().chain(named).cloned();
+        let taken = Taken::trying_every_kind(causes.any(leads_to_a_write));
+        let taken = taken.and_by(read, going, Search::Data, rules);
         let mut losses = data_of(read, &taken.naming(named), rules);
         for loss in &mut losses {
             loss.root =
@@ -39,8 +42,15 @@ impl Graph {
     ) -> (Vec<Loss>, Vec<Gap>) {
         let mut faults = BTreeMap::new();
         for node in self.nodes.iter().filter(|node| !node.has_gone && !node.is_inferred) {
-            for part in node.causes.iter().flat_map(|cause| &cause.parts) {
-                faults.entry(&part.thing).or_insert_with(|| self.root_of(node));
+            let parts = node.causes.iter().flat_map(|cause| &cause.parts);
+            let stopped =
+                node.causes.iter().filter(|it| it.controller.is_some() && !it.has_live_owner());
+            let stopped = stopped.filter_map(|cause| {
+                let name = cause.hold.as_ref()?.key().to_owned();
+                Some(Thing::Finalizer(name, node.object.id.kind.clone()))
+            });
+            for thing in parts.map(|part| part.thing.clone()).chain(stopped) {
+                faults.entry(thing).or_insert_with(|| self.root_of(node));
             }
         }
         let search = || {
@@ -55,6 +65,9 @@ impl Graph {
             (losses, own.finish(), behind_webhooks.finish())
         };
         let (mut losses, own, behind_webhooks) = snapshot.run_to_fixpoint(search).await;
+        let barred = losses.iter().filter(|it| it.is_switch_barred).map(|it| it.object.clone());
+        let barred = HashSet::<_>::from_iter(barred);
+        losses.iter_mut().for_each(|it| it.is_switch_barred = barred.contains(&it.object));
         let own_objects = losses.iter().filter(|it| !it.is_elsewhere).map(|it| it.object.clone());
         let (own_objects, mut seen) = (HashSet::<_>::from_iter(own_objects), HashSet::new());
         losses.retain(|it| {
@@ -114,6 +127,13 @@ impl Graph {
     }
 }
 
+/// Tells whether the answer for this cause has a step or a command that changes something.
+fn leads_to_a_write(cause: &Cause) -> bool {
+    !cause.offers.is_empty()
+        || cause.last_resort.is_some()
+        || cause.advice.iter().any(|advice| advice.kubectl.is_some() && !advice.only_reads())
+}
+
 /// A volume that cannot be read is taken to be at risk, so only the other failures count.
 fn has_failed(log: &ReadLog) -> bool {
     log.has_failed && log.incomplete
@@ -127,6 +147,9 @@ fn data_of(read: &Reader, taken: &Taken, rules: &dyn RuleSet) -> Vec<Loss> {
 fn held_up_by(read: &Reader, thing: &Thing, rules: &dyn RuleSet) -> Vec<Loss> {
     let held = rules.held_up_by(read, thing);
     let ids = HashSet::<_>::from_iter(held.iter().map(|it| it.id.clone()));
+    // A webhook holds up an object that is already deleting by refusing its updates.
+    let is_frozen = |it: &&Obj| it.is_deleting() && matches!(thing, Thing::Webhook(..));
+    let frozen = HashSet::<_>::from_iter(held.iter().filter(is_frozen).map(|it| it.id.clone()));
     let mut losses = data_of(read, &Taken::by(read, held, Search::Data, rules), rules);
     losses.retain(|loss| match thing {
         Thing::Finalizer(name, _) => loss.done_by.iter().any(|(_, hold)| hold.key() == name),
@@ -134,6 +157,7 @@ fn held_up_by(read: &Reader, thing: &Thing, rules: &dyn RuleSet) -> Vec<Loss> {
     });
     for loss in &mut losses {
         loss.is_elsewhere = true;
+        loss.is_switch_barred = loss.setting().is_some_and(|it| frozen.contains(&it.id));
         loss.kept_by = match thing {
             Thing::Webhook(_, configuration) => vec![configuration.clone()],
             _ => Vec::new(),

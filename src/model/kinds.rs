@@ -11,6 +11,7 @@ pub static DEPLOYMENT: Kind = Kind::of("apps", "Deployment");
 pub static LEASE: Kind = Kind::of("coordination.k8s.io", "Lease");
 pub static CRD: Kind = Kind::of("apiextensions.k8s.io", "CustomResourceDefinition");
 pub static NODE: Kind = Kind::of("", "Node");
+pub static RESOURCE_QUOTA: Kind = Kind::of("", "ResourceQuota");
 pub static SERVICE: Kind = Kind::of("", "Service");
 pub static SERVICE_ACCOUNT: Kind = Kind::of("", "ServiceAccount");
 pub static PVC: Kind = Kind::of("", "PersistentVolumeClaim");

@@ -11,7 +11,8 @@ use crate::text;
 pub const DATA: &str = "the data";
 pub const FINISHING: &str = "Letting the deletion finish destroys data:";
 /// Conditional, because keeping what was meant to go leaks it.
-pub const KEEP: &str = "If the data must stay, run this before anything else:";
+const KEEP: &str = "If the data must stay, run this before anything else:";
+pub const PAST_A_WEBHOOK: &str = "A webhook that is down refuses the patch that keeps the data. To keep it, stop the object's controller, mend or remove the webhook, run this, and only then start the controller:";
 
 const ELSEWHERE: &str = "The same fault holds up other deletions. Ending it destroys their data:";
 
@@ -74,6 +75,11 @@ pub fn into_new_file(command: &str, path: &str) -> String {
         false => &["sh", "-c", r#"umask 077; set -C; cat > "$0""#, path],
     };
     format!("{command} | {}", text::command_line(save))
+}
+
+/// Returns the sentence that stands above the commands that keep this data.
+pub fn how_to_keep(losses: &[Loss]) -> &'static str {
+    if losses.iter().any(|it| it.is_switch_barred) { PAST_A_WEBHOOK } else { KEEP }
 }
 
 /// One for all the objects that take the same patch.

@@ -65,7 +65,7 @@ pub enum Leftovers {
 pub fn write(page: &mut Page, plan: &Plan, commands: &Commands, shown: Leftovers) {
     losses::write(page, losses::FINISHING, &plan.losses, usize::MAX);
     let keep = losses::keep(&plan.losses, commands);
-    keep.first().iter().for_each(|_| page.line(losses::KEEP));
+    keep.first().iter().for_each(|_| page.line(losses::how_to_keep(&plan.losses)));
     keep.iter().for_each(|command| page.bare_command(command));
     // A step that only lacks time runs under --when-stuck or from a saved plan, so it is not withheld.
     let (allowed, withheld): (Vec<_>, Vec<_>) =

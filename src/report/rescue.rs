@@ -40,6 +40,9 @@ impl RescueReport<'_> {
                 format!("{subject} has been deleting for {age}.")
             }
             (Some(_), None) if target.kind == kinds::PV => format!("{target} has lost its claim."),
+            (Some((root, _)), None) if root.kind == kinds::PV => {
+                format!("{target} stays, but a claim of it has been deleted.")
+            }
             (Some(_), None) => format!("{target} is about to be deleted."),
             (None, None) => format!("{target} is being scaled down, and that deletes claims."),
         };
@@ -87,7 +90,7 @@ impl RescueReport<'_> {
         if let Some(private) = private_folder {
             page.unwrapped(&format!(
                 "{verb} {} apart, for you alone, in {}",
-                text::count(secrets.len(), "Secret"),
+                super::counted(secrets),
                 private.display()
             ));
         }
@@ -136,9 +139,13 @@ impl RescueReport<'_> {
         let keep = losses::keep(protections.exposed(), self.commands);
         if !keep.is_empty() {
             page.blank();
-            page.line(
-                "To protect the rest, run this, or have it run by someone who has the right:",
-            );
+            let mut failures = protections.failures();
+            page.line(match failures.any(|(_, why)| why.contains("failed calling webhook")) {
+                true => losses::PAST_A_WEBHOOK,
+                false => {
+                    "To protect the rest, run this, or have it run by someone who has the right:"
+                }
+            });
         }
         keep.iter().for_each(|command| page.bare_command(command));
         plan::next(

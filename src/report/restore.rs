@@ -6,10 +6,11 @@ use std::path::Path;
 use super::page::{BAD, BOLD, DIM, DOUBT, GOOD};
 use super::rescue::all_of;
 use super::{Commands, Page, counted, gaps, plan};
-use crate::abandon::Judged;
+use crate::abandon::{Judged, manifest};
 use crate::diagnosis::{Action, Step};
 use crate::files;
-use crate::model::kinds;
+use crate::model::{Obj, ObjectId, kinds};
+use crate::rescue::needs;
 use crate::restore::{Ending, Plan, Restore, Stage};
 use crate::text;
 
@@ -68,7 +69,8 @@ impl RestoreReport<'_> {
                 page.hanging("", 7, DIM, names);
             }
         }
-        if !lines.is_empty() && !(plan.blocked.is_empty() && plan.irreplaceable.is_empty()) {
+        let is_hindered = !plan.blocked.is_empty() || !plan.irreplaceable.is_empty();
+        if !lines.is_empty() && is_hindered {
             self.obstacles(page, "The plan does not bring this back:");
         }
         if !is_the_same_cluster && !lines.is_empty() {
@@ -219,6 +221,24 @@ impl RestoreReport<'_> {
         }
         for id in &self.restore.new_tokens {
             notes.push(format!("{id} has a new token, since the old one named an account that has gone. Give it to whatever used the old one."));
+        }
+        let is_made = |id: &ObjectId| self.restore.done.iter().any(|step| step.object.id == *id);
+        let saved = |live: &Obj| &folder.items[&live.id];
+        let replaced = plan.there.iter().filter(|live| {
+            let has_the_old_spec = || {
+                manifest::clean(live, None, &[]).get("spec") == saved(live).manifest.0.get("spec")
+            };
+            needs::Stage::of(live) == needs::Stage::Workload
+                && !(saved(live).was_made_from(live) || is_made(&live.id) || has_the_old_spec())
+        });
+        for live in replaced {
+            let (id, path) = (&live.id, saved(live).path.display());
+            notes.push(format!("{id} exists again with another spec, and is left as it is. The old one is in {path}."));
+        }
+        let has_an_address =
+            |it: &Obj| it.is(&kinds::SERVICE) && it.peek("/spec/clusterIP").is_none();
+        if self.restore.done.iter().any(|step| has_an_address(&step.object)) {
+            notes.push("The old cluster IPs of Services are not put back.".to_owned());
         }
         for id in &plan.spare {
             notes.push(format!("{id} was protected on the way, and now has no claim. Delete it if its data is not needed."));

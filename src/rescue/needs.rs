@@ -17,6 +17,8 @@ pub enum Stage {
     Workload,
     /// Webhooks and APIServices block requests until their servers answer.
     Caller,
+    /// A quota may have been lowered below what was already there.
+    Quota,
 }
 
 impl Stage {
@@ -28,6 +30,7 @@ impl Stage {
                 Self::Caller
             }
             _ if is_any(&[&kinds::SERVICE_ACCOUNT, &kinds::SNAPSHOT_CONTENT]) => Self::Foundation,
+            _ if object.is(&kinds::RESOURCE_QUOTA) => Self::Quota,
             _ if object.is(&kinds::SNAPSHOT) => Self::Configuration,
             _ if !object.id.kind.is_built_in() || pod_spec(object).is_some() => Self::Workload,
             _ if object.namespace().is_empty() => Self::Foundation,

@@ -39,6 +39,8 @@ impl Start {
                     start.present.extend([object].into_iter().chain(deletion).cloned());
                 } else if object.is(&kinds::PV) && claims::has_lost_its_claim(read, object) {
                     start.present.push(object.clone());
+                } else if let left @ [_, ..] = &volumes_of_its_own_claims(read, object)[..] {
+                    start.present.extend(left.iter().cloned());
                 } else if replaces_another(read, object) {
                     start.gone.push(id.clone());
                 }
@@ -97,6 +99,12 @@ fn deleting_crd(read: &Reader, object: &Object) -> Option<Obj> {
     let id = kinds::CRD.id("", &format!("{}.{}", served.plural, served.kind.group));
     // Few people may read CRDs, and such a deletion is rare.
     read.quietly(|read| read.get(&id)).ok()?.filter(|crd| crd.is_deleting())
+}
+
+/// Returns the volumes that a StatefulSet which stays has lost, as it does when it is scaled down.
+fn volumes_of_its_own_claims(read: &Reader, object: &Obj) -> Vec<Obj> {
+    let set = object.is(&kinds::STATEFUL_SET).then_some(object);
+    set.map(|set| claims::volumes_left_by(read, &set.id, Some(set))).unwrap_or_default()
 }
 
 /// Tells whether an earlier object of the same name has left a volume, as when a controller has made an empty claim.

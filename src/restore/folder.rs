@@ -143,12 +143,7 @@ impl Folder {
         let uid = parts.name("start").or(parts.name("uid")).map_or("", |it| it.as_str());
         self.unindexed_targets.extend(parts.name("target").map(|it| it.as_str().to_owned()));
         let path = self.path.join(&name);
-        if self.add_file(&path, uid)? == 0 {
-            self.lacking.insert(format!(
-                "{} is empty, so what it was for has not been saved.",
-                path.display()
-            ));
-        }
+        self.add_file(&path, uid)?;
         // A backup has a volume's policy as it was, and a rescue has written Retain whatever it was.
         let is_retained =
             |item: &Item| item.manifest.0["spec"]["persistentVolumeReclaimPolicy"] == "Retain";
@@ -160,8 +155,7 @@ impl Folder {
         Ok(())
     }
 
-    /// Returns how many objects the file holds.
-    fn add_file(&mut self, path: &Path, old_uid: &str) -> Result<usize> {
+    fn add_file(&mut self, path: &Path, old_uid: &str) -> Result<()> {
         let damaged = |why: String| {
             anyhow!("{} is damaged: {why}; mend it, or move it out of the folder", path.display())
         };
@@ -185,12 +179,15 @@ impl Folder {
         };
         let documents =
             Vec::from_iter(documents.into_iter().filter(|it| !it.is_null()).flat_map(listed));
+        if documents.is_empty() {
+            return Err(damaged("it is empty".to_owned()));
+        }
         for document in &documents {
             let (item, finalizers) = Self::parse(document, path, old_uid).map_err(damaged)?;
             self.finalizers.extend(finalizers);
             self.items.entry(item.object.id.clone()).or_insert(item);
         }
-        Ok(documents.len())
+        Ok(())
     }
 
     fn parse(document: &Value, path: &Path, old_uid: &str) -> Result<(Item, Vec<String>), String> {

@@ -245,7 +245,7 @@ impl<'a> Restore<'a> {
                 Ok(true) => _ = self.checked.insert(id),
                 Ok(false) => {
                     let sentence = format!(
-                        "{id} exists with other content, and is left as it is. To have the old content, which is in {path}, delete it and run restore again."
+                        "{id} exists with other content, and is left as it is. To have the old content, delete that object from the cluster and run restore again. The old content is in {path}."
                     );
                     self.differing.insert(id, sentence);
                 }

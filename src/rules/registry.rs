@@ -81,6 +81,10 @@ impl Cleanups for Registry {
     fn destructive_kinds(&self, types: &Discovery) -> Vec<Kind> {
         catalog::destroys::kinds(types, &self.catalog)
     }
+
+    fn may_destroy(&self, object: &Object) -> bool {
+        catalog::destroys::is_possible(object, &self.catalog)
+    }
 }
 
 impl RuleSet for Registry {

@@ -427,3 +427,21 @@ fn an_installer_that_has_gone_has_taken_more_than_can_be_seen() {
         });
     }
 }
+
+#[test]
+fn a_stateful_set_that_was_scaled_down_is_not_said_to_have_gone() {
+    block_on(async {
+        let harness = inline(
+            "uses: [database]
+ask: StatefulSet shop/db
+objects:
+  StatefulSet shop/db: {spec: {replicas: 1, volumeClaimTemplates: [{metadata: {name: data}}]}}
+  Pod shop/db-1: null
+  PersistentVolumeClaim shop/data-db-1: null
+  PersistentVolume pv-1: {spec: {claimRef: {uid: old}}, status: {phase: Released}}",
+        );
+        let (_, said, saved) = rescue(&harness).await;
+        in_order(&said, &["StatefulSet shop/db stays", "Retain on PersistentVolume pv-1"]);
+        assert!(claims_in(&saved) == 1 && !said.contains("has gone already"));
+    });
+}

@@ -477,3 +477,47 @@ fn what_a_controller_would_make_anew_comes_back_before_that_controllers_object()
         );
     });
 }
+
+#[test]
+fn an_emptied_manifest_or_index_is_an_error() {
+    for name in ["secret", "statefulset", ".index"] {
+        block_on(async {
+            let (shop, home) = after("Namespace shop").await;
+            let files = walkdir::WalkDir::new(home.path("")).into_iter().flatten();
+            let mut files = files.filter(|it| it.file_type().is_file());
+            let file = files.find(|it| it.file_name().to_string_lossy().contains(name)).unwrap();
+            std::fs::write(file.path(), "").unwrap();
+            let before = writes(&shop.harness);
+            let error = home.restore(&shop.harness).await.unwrap_err().to_string();
+            in_order(&error, &[&file.file_name().to_string_lossy(), "mend it"]);
+            assert_eq!(writes(&shop.harness), before);
+        });
+    }
+}
+
+#[test]
+fn a_quota_comes_last_and_a_workload_that_was_replaced_is_named() {
+    block_on(async {
+        let (mut shop, home) = (Shop::plain().await, Home::new());
+        create(&shop, "ResourceQuota shop/few", json!({"spec": {"hard": {"services": "0"}}}));
+        create(&shop, "Service shop/fixed", json!({"spec": {"clusterIP": "10.0.0.53"}}));
+        let front = |replicas| json!({"spec": {"replicas": replicas, "template": {"spec": {}}}});
+        create(&shop, "Deployment shop/front", front(0));
+        shop.delete("Namespace shop");
+        home.rescue(&shop.harness).await.unwrap();
+        shop.pass(MINUTE).await;
+        create(&shop, "Namespace shop", json!({}));
+        create(&shop, "Deployment shop/front", front(3));
+        let (_, said) = home.restore(&shop.harness).await.unwrap();
+        in_order(
+            &said,
+            &[
+                "Create StatefulSet",
+                "Create ResourceQuota",
+                "All that was saved",
+                "Deployment shop/front exists again with another spec",
+                "old cluster IPs",
+            ],
+        );
+    });
+}

@@ -1,6 +1,6 @@
 # The kinds that fixtures can use, by GROUP/VERSIONS with the stored version last.
 # A * marks a cluster-scoped kind. A custom group is served once a fixture has an object in it.
-v1: ["*Namespace", "*Node", "*PersistentVolume", ConfigMap, Event, PersistentVolumeClaim, Pod, Secret, Service, ServiceAccount]
+v1: ["*Namespace", "*Node", "*PersistentVolume", ConfigMap, Event, PersistentVolumeClaim, Pod, ResourceQuota, Secret, Service, ServiceAccount]
 admissionregistration.k8s.io/v1:
   - "*MutatingWebhookConfiguration"
   - "*ValidatingWebhookConfiguration"
@@ -39,6 +39,8 @@ operators.coreos.com/v1alpha1: [ClusterServiceVersion, Subscription]
 ec2.aws.upbound.io/v1beta1: ["*VPC", "*Subnet", "*Host"]
 # Each provider has a kind of this name. A fixture means the first.
 aws.upbound.io/v1beta1: ["*ProviderConfig"]
+cloud.example.org/v1: [Store]
+s3.services.k8s.aws/v1alpha1: [Bucket]
 gcp.upbound.io/v1beta1: ["*ProviderConfig"]
 
 hypershift.openshift.io/v1beta1: [HostedCluster, HostedControlPlane, NodePool, AWSEndpointService, AzurePrivateLinkService]

@@ -46,6 +46,9 @@ pub trait Cleanups {
 
     /// Returns the served custom kinds whose cleanup may destroy data.
     fn destructive_kinds(&self, types: &Discovery) -> Vec<Kind>;
+
+    /// Tells whether it has a finalizer whose cleanup may destroy data, whatever its kind.
+    fn may_destroy(&self, object: &Object) -> bool;
 }
 
 #[derive(Default)]
@@ -60,6 +63,8 @@ pub struct Taken {
     /// Each claim has the Pods that use it and that are deleting or have a finalizer.
     held_users: HashMap<ObjectId, Vec<ObjectId>>,
     named: BTreeSet<ObjectId>,
+    /// The search for data covers the dependents of every custom kind, at one request for each.
+    tries_every_kind: bool,
 }
 
 /// These decide whether a taken object really goes.
@@ -84,6 +89,11 @@ impl Taken {
     /// Starts from objects that have gone, whose dependents and volumes may still be there.
     pub fn after(gone: impl IntoIterator<Item = ObjectId>) -> Self {
         Self { gone: gone.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Some cleanups, such as Crossplane's, can be on an object of any kind.
+    pub fn trying_every_kind(tries_every_kind: bool) -> Self {
+        Self { tries_every_kind, ..Self::default() }
     }
 
     pub fn and_by(

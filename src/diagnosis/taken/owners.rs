@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::{Cleanups, Search, Taken, claims, kinds_with_data, of_kinds, stores};
 use crate::model::{Hint, Obj, Object, ObjectId, OwnerReference, kinds};
-use crate::read::{Read, Reader, Unread};
+use crate::read::{Read, Reader, Shown, Unread};
 
 /// Beyond this many namespaces, one list of the whole cluster is cheaper.
 const MAX_NAMESPACES: usize = 8;
@@ -101,6 +101,13 @@ pub(super) fn candidates(
     let mut listed = Vec::from_iter(scopes.iter().flat_map(|it| of_kinds(read, &stores(), it)));
     for scope in scopes_of(&mut owners.iter().filter(|id| !id.kind.is_built_in())) {
         listed.extend(of_kinds(read, &kinds_with_data(read, rules), &scope));
+        if taken.tries_every_kind {
+            let served = read.types().listable().map(|it| it.kind.clone());
+            let custom = Vec::from_iter(served.filter(|kind| !kind.is_built_in()));
+            // Some other project's type is often broken or forbidden, and that must not withhold every step.
+            let all = read.unreported(|read| Shown(of_kinds(read, &custom, &scope))).0;
+            listed.extend(all.into_iter().filter(|it| rules.may_destroy(it)));
+        }
     }
     // Pods matter only for whether they let go of a claim.
     let deleting = listed.iter().filter(|it| it.is_deleting());

@@ -83,7 +83,7 @@ impl<'a> Next<'a> {
     pub fn write(&self, page: &mut Page) {
         let (Self { diagnosis, commands, .. }, mut list) = (*self, List::default());
         let losses = diagnosis.losses.iter().chain(&diagnosis.preflight.losses);
-        list.offer(None, losses::KEEP, losses::keep(losses, commands));
+        list.offer(None, losses::how_to_keep(&diagnosis.losses), losses::keep(losses, commands));
         if let [target] = &diagnosis.targets[..]
             && let Some(root) =
                 target.root().filter(|_| diagnosis.losses.iter().any(|it| !it.is_elsewhere))
@@ -190,15 +190,20 @@ impl<'a> Next<'a> {
             true => advice.destroys.or(self.loses_data(cause).then_some(DATA)),
             false => (is_the_fix && self.keeps_data(cause)).then_some(DATA),
         };
-        format!("{}{}", advice.summary, self.warning(cause, destroyed, writes || is_the_fix))
+        let is_stopped = cause.first.controller.is_some() && !cause.first.has_live_owner();
+        let resumes_a_cleanup = writes || is_the_fix && is_stopped;
+        format!("{}{}", advice.summary, self.warning(cause, destroyed, resumes_a_cleanup))
     }
 
     /// Returns the sentence that follows a piece of advice, with its leading space.
-    fn warning(&self, cause: &CauseGroup, destroyed: Option<&str>, is_a_fix: bool) -> String {
+    fn warning(
+        &self,
+        cause: &CauseGroup,
+        destroyed: Option<&str>,
+        resumes_a_cleanup: bool,
+    ) -> String {
         let is_unknown =
             |node: &&Node| node.unknown_cleanups.iter().any(|hold| cause.holds.contains(hold));
-        let resumes_a_cleanup =
-            is_a_fix && cause.first.controller.is_some() && !cause.first.has_live_owner();
         match destroyed {
             Some(what) => format!(" This destroys {what}."),
             None if resumes_a_cleanup && cause.nodes.iter().any(is_unknown) => {

@@ -101,7 +101,13 @@ pub fn inventories(
     cleanups(read, listed, catalog).into_iter().filter_map(inventory).collect()
 }
 
-/// An entry for every kind, as Crossplane's are, is reached through an inventory instead.
+pub fn is_possible(object: &Object, catalog: &Catalog) -> bool {
+    object.operators_finalizers().any(|finalizer| {
+        catalog.entries().any(|entry| entry.destroys.is_some() && entry.is_named(finalizer))
+    })
+}
+
+/// An entry for every kind, as Crossplane's are, names none.
 pub fn kinds(types: &Discovery, catalog: &Catalog) -> Vec<Kind> {
     served(types, catalog, Destroys::may_reach_data)
 }

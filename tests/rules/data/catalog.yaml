@@ -23,3 +23,31 @@ variants:
       Widget shop/blue: {}
       Widget lab/red: {}
     destroys: [CustomResourceDefinition widgets.example.com]
+  a dead webhook refuses the switch:
+    objects:
+      KafkaTopic shop/orders:
+        deleting: 1h
+        server: {refuses: 'failed calling webhook "guard.example.com": service "guard" not found'}
+      ValidatingWebhookConfiguration guard:
+        fields:
+          webhooks:
+            - name: guard.example.com
+              clientConfig: {service: {namespace: policy, name: guard}}
+              rules: [{apiGroups: [kafka.strimzi.io], apiVersions: ["*"], resources: ["*"], operations: [UPDATE]}]
+    causes: [admission/webhook-down]
+    applies: [admission/webhook-down webhook]
+    destroys: [KafkaTopic shop/orders]
+  a controller that is only a guess holds up another deletion:
+    ask: Bucket shop/logs
+    objects:
+      Deployment ack-system/ack-s3-controller: {state: scaled-to-zero, spec: {template: {spec: {serviceAccountName: ack}}}}
+      ClusterRole ack:
+        fields: {rules: [{apiGroups: [s3.services.k8s.aws], resources: ["*"], verbs: ["*"]}]}
+      ClusterRoleBinding ack:
+        fields:
+          roleRef: {apiGroup: "", kind: ClusterRole, name: ack}
+          subjects: [{kind: ServiceAccount, namespace: ack-system, name: ack}]
+      Bucket shop/logs: {deleting: 1h, finalizers: &ack [finalizers.s3.services.k8s.aws/Bucket], annotations: {services.k8s.aws/deletion-policy: retain}}
+      Bucket lab/results: {deleting: 1h, finalizers: *ack}
+    causes: [controller/down]
+    destroys: [Bucket lab/results]
