@@ -96,6 +96,12 @@ impl Graph {
         let destroys = |step: &Step| {
             keepers.contains(&step.object.id) && losses.iter().any(|loss| loss.is_let_go_by(step))
         };
+        // Nobody can agree to the loss of data whose policy could not be read.
+        let unread_policy = |step: &Step| {
+            let is_unread = |loss: &&Loss| loss.setting().is_some_and(|it| it.object.is_none());
+            let loss = losses.iter().filter(is_unread).find(|loss| loss.is_let_go_by(step))?;
+            Some(if loss.is_elsewhere { &behind_webhooks } else { &own }).filter(|it| it.has_failed)
+        };
         let mut gaps = Vec::new();
         for node in &mut self.nodes {
             let is_held = node.causes.iter().any(|cause| cause.hold.is_some());
@@ -112,6 +118,7 @@ impl Graph {
                         }
                         _ => failed_search(&step.object, is_known),
                     })
+                    .or_else(|| offer.steps.iter().find_map(unread_policy))
                     .or(failed);
             }
             if let Some(ReadLog { gaps: unread, transient, was_turned_away, .. }) = failed {
@@ -121,6 +128,15 @@ impl Graph {
                 node.may_be_read_later |= transient;
                 node.was_turned_away |= was_turned_away;
                 gaps.extend(unread.iter().cloned());
+            }
+        }
+        // The switch on a stuck owner also lets it go, and with it the dependents that could not be seen.
+        for node in self.nodes.iter().filter(|node| node.has_failed_read) {
+            let has_a_remedy = node.causes.iter().any(|cause| !cause.offers.is_empty());
+            let is_its =
+                |loss: &&mut Loss| loss.setting().is_some_and(|it| it.id == node.object.id);
+            if has_a_remedy && owners::may_own(&node.object, Search::Data) {
+                losses.iter_mut().filter(is_its).for_each(|loss| loss.protection = None);
             }
         }
         (losses, gaps)

@@ -85,6 +85,17 @@ impl Reader<'_> {
         result
     }
 
+    /// Only a failure that may pass counts. A type that is forbidden, or whose conversion is broken, would otherwise stop every step for good.
+    pub fn as_far_as_possible<T>(&self, work: impl FnOnce(&Reader) -> T) -> T {
+        let (result, mut log) = self.isolated(work);
+        log.gaps.retain(|gap| gap.is_transient() && !gap.message.contains("conversion webhook"));
+        if log.gaps.is_empty() {
+            log = ReadLog { pending: log.pending, ..ReadLog::default() };
+        }
+        self.log.borrow_mut().merge(log);
+        result
+    }
+
     /// A dump or an older recording is not expected to hold this, and then gives the default. A cluster must answer.
     pub fn if_saved<T: Default>(&self, work: impl FnOnce(&Reader) -> Read<T>) -> Read<T> {
         if matches!(self.snapshot.source, Source::Live(_)) {

@@ -55,6 +55,12 @@ fn writes_in(command: &str, cause: &PrintedCause) -> Vec<String> {
     if only_reads || HARMLESS.iter().any(|part| command.contains(part)) {
         return Vec::new();
     }
+    // One patch of several objects counts once for each, since a patch of fewer is no bolder.
+    if let Some((names, flags)) =
+        command.strip_prefix("kubectl patch ").and_then(|rest| rest.split_once(" -"))
+    {
+        return names.split(' ').map(|name| format!("kubectl patch {name} -{flags}")).collect();
+    }
     if !command.starts_with("kubectl deprovision abandon") {
         return vec![command.to_owned()];
     }

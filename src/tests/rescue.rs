@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::harness::{Harness, block_on};
+use super::harness::{Harness, block_on, steps};
 use super::runs::*;
 use super::simulation::mistakes::kubernetes::Kubernetes;
 use super::simulation::mistakes::shop::{PASSWORD, Shop};
@@ -443,5 +443,40 @@ objects:
         let (_, said, saved) = rescue(&harness).await;
         in_order(&said, &["StatefulSet shop/db stays", "Retain on PersistentVolume pv-1"]);
         assert!(claims_in(&saved) == 1 && !said.contains("has gone already"));
+    });
+}
+
+/// This is no fixture, because the sweep would forbid the type, and docs/safety.md excuses that.
+#[test]
+fn a_cloud_resource_of_any_kind_is_found_below_its_owner_or_the_step_is_withheld() {
+    block_on(async {
+        let harness = inline(
+            "uses: [keda]
+ask: ScaledObject shop/web
+objects:
+  Store shop/orders: {owners: [ScaledObject web], finalizers: [finalizer.managedresource.crossplane.io]}",
+        );
+        let look = async || harness.look(&harness.connect().await).await.unwrap();
+        let diagnosis = look().await;
+        let lost = Vec::from_iter(diagnosis.losses.iter().map(|it| it.object.to_string()));
+        assert_eq!(lost, ["Store shop/orders"]);
+        let planned = Vec::from_iter(steps(&diagnosis).into_values().map(|it| it.destroys_data));
+        assert_eq!(planned, [true]);
+
+        fail(&harness, usize::MAX, 500, |call| call.plural == "stores");
+        assert!(steps(&look().await).is_empty());
+    });
+}
+
+#[test]
+fn the_switch_of_a_stuck_owner_is_withheld_while_its_dependents_cannot_be_listed() {
+    block_on(async {
+        let variant = "it owns a storage account, which would be collected and deleted in Azure";
+        let harness = stored("catalog/dependents.yaml", variant);
+        fail(&harness, usize::MAX, 500, |call| call.plural == "storageaccounts");
+        let diagnosis = harness.look(&harness.connect().await).await.unwrap();
+        let lost =
+            diagnosis.losses.iter().map(|it| (it.object.to_string(), it.setting().is_some()));
+        assert_eq!(Vec::from_iter(lost), [("ResourceGroup shop/web".to_owned(), false)]);
     });
 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::{Cleanups, Search, Taken, claims, kinds_with_data, of_kinds, stores};
 use crate::model::{Hint, Obj, Object, ObjectId, OwnerReference, kinds};
-use crate::read::{Read, Reader, Shown, Unread};
+use crate::read::{Read, Reader, Unread};
 
 /// Beyond this many namespaces, one list of the whole cluster is cheaper.
 const MAX_NAMESPACES: usize = 8;
@@ -104,8 +104,7 @@ pub(super) fn candidates(
         if taken.tries_every_kind {
             let served = read.types().listable().map(|it| it.kind.clone());
             let custom = Vec::from_iter(served.filter(|kind| !kind.is_built_in()));
-            // Some other project's type is often broken or forbidden, and that must not withhold every step.
-            let all = read.unreported(|read| Shown(of_kinds(read, &custom, &scope))).0;
+            let all = read.as_far_as_possible(|read| of_kinds(read, &custom, &scope));
             listed.extend(all.into_iter().filter(|it| rules.may_destroy(it)));
         }
     }

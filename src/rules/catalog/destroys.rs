@@ -6,7 +6,7 @@ use super::path::{FieldPath, names_kind};
 use crate::diagnosis::taken::{Inventory, Search};
 use crate::diagnosis::{Hold, Loss, Protection, Setting};
 use crate::model::{Discovery, Filter, Kind, Obj, Object};
-use crate::read::Reader;
+use crate::read::{Reader, Unread};
 
 impl Keep {
     fn applies(&self, object: &Object) -> bool {
@@ -14,6 +14,11 @@ impl Keep {
         object.field(&self.field.pointer()) != Some(&self.value)
             && self.matching.iter().all(matches)
             && !self.unless.iter().any(matches)
+    }
+
+    fn is_in_metadata(&self) -> bool {
+        let mut paths = self.matching.keys().chain(self.unless.keys()).chain([&self.field]);
+        paths.all(|path| path.pointer().starts_with("/metadata/"))
     }
 
     fn on(&self, object: &Obj) -> Protection {
@@ -54,10 +59,15 @@ fn cleanups<'a>(read: &Reader, listed: &Obj, catalog: &'a Catalog) -> Vec<Cleanu
     let cleanup = |finalizer: &str| {
         let destroys =
             catalog.entry_for(read.types(), listed, finalizer).ok()??.destroys.as_ref()?;
-        let object = read.whole(listed).ok()??;
-        let keep = destroys.keep.iter().find(|it| it.applies(&object));
+        // What cannot be read is still at risk, or the commands that keep data would leave it out.
+        let object = match read.whole(listed) {
+            Err(Unread::Failed) if destroys.inventory.is_none() => listed.clone(),
+            whole => whole.ok()??,
+        };
+        let can_tell = !object.partial || destroys.keep.iter().all(Keep::is_in_metadata);
+        let keep = destroys.keep.iter().find(|it| can_tell && it.applies(&object));
         let hold = Hold::finalizer(finalizer);
-        (keep.is_some() || destroys.keep.is_empty()).then_some(Cleanup {
+        (keep.is_some() || destroys.keep.is_empty() || !can_tell).then_some(Cleanup {
             object,
             hold,
             destroys,

@@ -23,13 +23,6 @@ variants:
       PersistentVolumeClaim shop/data-db-1: {owners: [ScaledObject web, StatefulSet db]}
     causes: [controller/gone]
     applies: [controller/gone orphan]
-  the dependent is a cloud resource of a kind that no rule names:
-    objects:
-      PersistentVolumeClaim shop/data-db-1: null
-      Store shop/orders: {owners: [ScaledObject web], finalizers: [finalizer.managedresource.crossplane.io]}
-    causes: [controller/gone]
-    applies: [controller/gone orphan]
-    destroys: [Store shop/orders]
   claims cannot be listed:
     forbidden: [persistentvolumeclaims]
     causes: [controller/gone]
