@@ -160,10 +160,6 @@ impl<'a> Restore<'a> {
                 return Ok(Ending::Finished);
             }
             let next = Vec::from_iter(next.into_iter().cloned());
-            if next.iter().any(|it| live.types.get(&it.step.object.id.kind).is_none()) {
-                // A failure here shows as that of the step.
-                let _ = live.discover().await;
-            }
             let landed = self.write(live, writer, &next).await?;
             // A step that lands and is then called for again is no progress, since something undoes it.
             if landed.into_iter().filter(|id| made.insert(id.clone())).count() > 0 {
@@ -174,6 +170,14 @@ impl<'a> Restore<'a> {
                 waiting(&self.plan);
                 writer.interrupt.or(tokio::time::sleep(pause)).await;
                 pause = (pause * 2).min(LONGEST_PAUSE);
+            }
+            // A new CRD's group is at first missing from discovery, or listed as one that does not answer.
+            let is_unserved = |id: &ObjectId| {
+                live.types.get(&id.kind).is_none() || live.types.is_stale(&id.kind.group)
+            };
+            if self.folder.items.keys().any(is_unserved) {
+                // A failure here shows as that of the next read or step.
+                let _ = live.discover().await;
             }
             self.look(live).await;
         }

@@ -521,3 +521,22 @@ fn a_quota_comes_last_and_a_workload_that_was_replaced_is_named() {
         );
     });
 }
+
+#[test]
+fn a_type_that_discovery_lacks_at_first_is_looked_for_again() {
+    block_on(async {
+        let (mut shop, home) = (Shop::plain().await, Home::new());
+        create(&shop, "Widget shop/blue", json!({}));
+        shop.delete("Namespace shop");
+        home.rescue(&shop.harness).await.unwrap();
+        shop.pass(MINUTE).await;
+        shop.harness.server().hidden = Some(id_of("Widget shop/blue").kind.group.to_string());
+        let answer_again = async {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            shop.harness.server().hidden = None;
+        };
+        let (restored, ()) = futures::join!(home.restore(&shop.harness), answer_again);
+        let (is_whole, said) = restored.unwrap();
+        assert!(is_whole && !shop.get("Widget shop/blue").is_null(), "{said}");
+    });
+}
