@@ -211,6 +211,11 @@ impl Cause {
         self.controller.as_ref().is_some_and(|it| it.state <= super::ControllerState::Starting)
     }
 
+    /// Tells whether it names a controller, and that is neither running nor starting.
+    pub fn has_idle_controller(&self) -> bool {
+        self.controller.is_some() && !self.has_live_owner()
+    }
+
     /// People paste a command, so one that writes needs the same reads as a step. The advice itself stays.
     pub(super) fn withhold_commands(&mut self) {
         let writes = self.advice.iter_mut().filter(|advice| !advice.only_reads());

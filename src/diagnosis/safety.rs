@@ -146,7 +146,7 @@ pub fn judge(step: &Step, basis: Basis, clock: Clock) -> Result<Ground, Withheld
             let is_read = !node.has_failed_read || node.causes.iter().any(is_about_the_gap);
             require(is_read, Withheld::Unread)?;
             is_in_turn?;
-            let is_idle = cause.controller.is_some() && !cause.has_live_owner();
+            let is_idle = cause.has_idle_controller();
             require(is_idle && cause.progress == Progress::Stalled, may_be_at_work())?;
             Ok(Ground::PersonsWord)
         }

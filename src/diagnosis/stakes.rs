@@ -43,8 +43,7 @@ impl Graph {
         let mut faults = BTreeMap::new();
         for node in self.nodes.iter().filter(|node| !node.has_gone && !node.is_inferred) {
             let parts = node.causes.iter().flat_map(|cause| &cause.parts);
-            let stopped =
-                node.causes.iter().filter(|it| it.controller.is_some() && !it.has_live_owner());
+            let stopped = node.causes.iter().filter(|it| it.has_idle_controller());
             let stopped = stopped.filter_map(|cause| {
                 let name = cause.hold.as_ref()?.key().to_owned();
                 Some(Thing::Finalizer(name, node.object.id.kind.clone()))

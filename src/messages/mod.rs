@@ -26,3 +26,8 @@ pub use message::Message;
 pub use repair::{Repair, wake};
 pub use timeline::Timeline;
 pub use words::{has_words, names_the_cause};
+
+/// Tells whether the API server refused a write because it could not reach an admission webhook.
+pub fn is_webhook_down(refusal: &str) -> bool {
+    refusal.contains("failed calling webhook")
+}

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::page::{BAD, BOLD, DOUBT, GOOD};
 use super::{Commands, Page, gaps, losses, plan};
 use crate::abandon::index::FOR_REFERENCE;
+use crate::messages;
 use crate::model::{Obj, ObjectId, kinds};
 use crate::rescue::{Rescue, Verdict};
 use crate::text::{self, duration};
@@ -140,7 +141,7 @@ impl RescueReport<'_> {
         if !keep.is_empty() {
             page.blank();
             let mut failures = protections.failures();
-            page.line(match failures.any(|(_, why)| why.contains("failed calling webhook")) {
+            page.line(match failures.any(|(_, why)| messages::is_webhook_down(why)) {
                 true => losses::PAST_A_WEBHOOK,
                 false => {
                     "To protect the rest, run this, or have it run by someone who has the right:"

@@ -13,6 +13,7 @@ use super::plan::{Plan, Stage};
 use crate::abandon::{Entry, Judged, Reason, Writer};
 use crate::client::MAX_IN_FLIGHT;
 use crate::diagnosis::{Step, StepId};
+use crate::messages;
 use crate::model::{Obj, ObjectId, kinds};
 use crate::read::Snapshot;
 use crate::rescue::{late_warning, secrets};
@@ -282,5 +283,5 @@ impl<'a> Restore<'a> {
 
 fn may_pass(entry: &Entry) -> bool {
     entry.reason == Some(Reason::Transient)
-        || entry.message.as_ref().is_some_and(|it| it.contains("failed calling webhook"))
+        || entry.message.as_deref().is_some_and(messages::is_webhook_down)
 }

@@ -190,8 +190,7 @@ impl<'a> Next<'a> {
             true => advice.destroys.or(self.loses_data(cause).then_some(DATA)),
             false => (is_the_fix && self.keeps_data(cause)).then_some(DATA),
         };
-        let is_stopped = cause.first.controller.is_some() && !cause.first.has_live_owner();
-        let resumes_a_cleanup = writes || is_the_fix && is_stopped;
+        let resumes_a_cleanup = writes || is_the_fix && cause.first.has_idle_controller();
         format!("{}{}", advice.summary, self.warning(cause, destroyed, resumes_a_cleanup))
     }
 
