@@ -75,11 +75,16 @@ impl Progress {
 }
 
 pub fn describe(object: &Object, condition: &Condition) -> String {
+    format!("{} condition {}", object.id.kind, state_of(condition))
+}
+
+/// Returns its type and its status, and then its reason and its message.
+pub fn state_of(condition: &Condition) -> String {
     let Condition { name, status, reason, message, .. } = condition;
     let details: Vec<_> =
         [reason, message].into_iter().filter(|it| !it.is_empty()).cloned().collect();
     let colon = if details.is_empty() { "" } else { ": " };
-    format!("{} condition {name}={status}{colon}{}", object.id.kind, details.join(": "))
+    format!("{name}={status}{colon}{}", details.join(": "))
 }
 
 /// Describes one named condition, if the object has it.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::judge::{Doubt, Findings, judge};
 use super::observe::{Observation, Sought};
-use super::state::Unseen;
+use super::state::{Going, Unseen};
 use super::{Controller, Workload, pods, project};
 use crate::diagnosis::{Fate, Part, Thing};
 use crate::model::{Obj, Object, ObjectId, WorkloadName};
@@ -54,7 +54,8 @@ fn search(read: &Reader, title: &str, id: &ObjectId) -> Read<Findings<'static>> 
         .as_ref()
         .map_or(Ok(BTreeMap::new()), |service| read.view(service, "/spec/selector"))?;
     let nothing = |evidence, emptied_since| {
-        let seen = Observation::of_nothing(id, evidence, emptied_since);
+        let going = Option::is_some(&emptied_since).then_some(Going::WithItsNamespace);
+        let seen = Observation { going, ..Observation::of_nothing(id, evidence, emptied_since) };
         let mut findings = Findings::of_one(title, Rc::new(seen));
         (findings.name, findings.unseen) = (Some(WorkloadName::of(id)), Unseen::Missing);
         findings

@@ -283,8 +283,9 @@ pub fn judge(mut findings: Findings, vouched: &[WorkloadName]) -> Controller {
         lacks_the_right: findings.lacks_the_right,
         ..Controller::not_known(title, Vec::new())
     };
-    let against =
-        Vec::from_iter(doubts.iter().filter(|_| is_absent).filter_map(Doubt::sentence).take(2));
+    let mut against = Vec::from_iter(doubts.iter().filter(|_| is_absent));
+    against.sort_by_key(|doubt| !doubt.suggests_life());
+    let against = Vec::from_iter(against.into_iter().filter_map(Doubt::sentence).take(2));
     let running = Vec::from_iter(equals.iter().filter(|equal| equal.is_running()));
     let rivals = running
         .iter()

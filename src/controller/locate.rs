@@ -430,7 +430,14 @@ impl Locator<'_> {
         if breadth == Breadth::Everything {
             self.add_neighbours();
         }
-        for (id, lead) in std::mem::take(&mut self.leads) {
+        for (id, mut lead) in std::mem::take(&mut self.leads) {
+            // Wide rights are followed only to where a name points, and a Lease may point elsewhere.
+            if lead.right == Right::None && lead.trace.is_none() && !lead.leases.is_empty() {
+                let account = read.if_saved(|read| rights::account_of(read, &id)).ok().flatten();
+                let its = |grant: &&Grant| account.iter().any(|it| grant.subject.includes(it));
+                let rights = self.grants.iter().flatten().filter(its).map(|grant| grant.right);
+                lead.right = rights.max().unwrap_or(Right::None);
+            }
             let is_tied = lead.right > Right::Broad || !lead.signs.is_empty();
             let is_excused =
                 spec.excuses(&id.name) && lead.signs.keys().all(|sign| *sign < Sign::RulesLease);

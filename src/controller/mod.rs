@@ -18,6 +18,7 @@ pub mod rights;
 mod scope;
 mod spec;
 mod state;
+pub mod suspects;
 mod voices;
 mod workload;
 

@@ -1,5 +1,6 @@
 //! What a person can do about a cause.
 
+use crate::model::ObjectId;
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,12 +15,20 @@ pub struct Advice {
     pub destroys: Option<&'static str>,
     /// It would fit any cause of its kind, so advice for this very state replaces it.
     pub is_generic: bool,
+    /// It can be followed only if this object can be created again, which an explanation checks.
+    pub creates: Option<ObjectId>,
 }
 
 impl Advice {
     pub fn new(summary: &str, kubectl: Option<Vec<String>>) -> Self {
-        let (cluster, destroys, is_generic) = Default::default();
-        Self { summary: text::excerpt(summary), kubectl, cluster, destroys, is_generic }
+        let (cluster, destroys, is_generic, creates) = Default::default();
+        Self { summary: text::excerpt(summary), kubectl, cluster, destroys, is_generic, creates }
+    }
+
+    /// This is for an object that a controller needs in order to finish, and that has gone.
+    pub fn creating(id: &ObjectId) -> Self {
+        let summary = format!("Restore {id}; the controller then tries again.");
+        Self { creates: Some(id.clone()), ..Self::new(&summary, None) }
     }
 
     pub fn generic(self) -> Self {

@@ -377,6 +377,12 @@ impl Cause {
         Self { inconclusive, ..self }
     }
 
+    /// Notes that its headline gives a reason for the wait.
+    pub fn explained(mut self) -> Self {
+        self.inconclusive.iter_mut().for_each(|said| said.is_explained = true);
+        self
+    }
+
     pub fn if_forced(self, outcome: &str) -> Self {
         Self { if_forced: Some(text::excerpt(outcome)), ..self }
     }

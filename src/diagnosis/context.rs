@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{
     Cause, ControllerState, Hold, Leftover, Origin, ReportedController, ReportedError, Withheld,
 };
-use crate::model::{Obj, ObjectId, kinds};
+use crate::model::{Kind, Obj, ObjectId, kinds};
 use crate::read::{Read, Reader};
 use crate::text;
 
@@ -32,6 +32,8 @@ pub(super) struct Wait {
     pub is_presumed: bool,
     /// No rule knows of it. It is shown, and changes no plan.
     pub is_inferred: bool,
+    /// It rests on more than a name in a spec.
+    pub is_firm: bool,
 }
 
 impl Wait {
@@ -43,6 +45,7 @@ impl Wait {
             is_contents: false,
             is_presumed: false,
             is_inferred: false,
+            is_firm: true,
         }
     }
 }
@@ -61,6 +64,10 @@ pub struct Crossing {
 pub(super) struct Finding {
     pub waits: Vec<Wait>,
     pub crossings: Vec<Crossing>,
+    /// A rule has sought all objects of these kinds that it waits for, whether or not it found any.
+    pub listed: Vec<Kind>,
+    /// The server has accepted a dry run that releases it.
+    pub is_admitted: bool,
     pub causes: Vec<Cause>,
     /// An inferred wait has replaced these causes in the answer. A plan still sees them.
     pub hidden: Vec<Cause>,
@@ -175,6 +182,11 @@ impl<'a> RuleContext<'a> {
     /// in that order is left, the controller is about to finish, and what has gone is not missing.
     pub fn knows_all_waits(&mut self) {
         self.fully_known.clone_from(&self.claimed);
+    }
+
+    /// Says the same of one kind, so that no wait for another object of that kind is inferred.
+    pub fn knows_waits_for(&mut self, kind: Kind) {
+        self.finding.listed.push(kind);
     }
 
     pub fn are_waits_known(&self, hold: &Hold) -> bool {
@@ -356,6 +368,10 @@ impl<'a> RuleContext<'a> {
     pub fn report_obstacle(&mut self, cause: Cause, why: Withheld) {
         self.finding.obstacle = Some(why);
         self.report(cause);
+    }
+
+    pub fn mark_admitted(&mut self) {
+        self.finding.is_admitted = true;
     }
 
     /// Whether a write to this object can succeed is not known.

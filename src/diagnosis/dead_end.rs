@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::{Graph, Node, RuleSet};
+use super::{Cause, Graph, Node, RuleSet};
 use crate::model::ObjectId;
 
 pub enum DeadEnd {
@@ -38,11 +38,30 @@ pub(super) fn explain_all(graph: &mut Graph, rules: &dyn RuleSet) {
     for start in 0..graph.nodes.len() {
         if !explained[start] && needs_a_cause(&graph.nodes[start]) {
             let (end, dead_end) = follow(graph, start);
-            let cause = rules.dead_end(&graph.nodes[end], &dead_end);
-            graph.nodes[end].causes.push(cause);
+            let end = give_up_a_guess(graph, &dead_end).unwrap_or_else(|| {
+                let cause = rules.dead_end(&graph.nodes[end], &dead_end);
+                graph.nodes[end].causes.push(cause);
+                end
+            });
             mark(&mut explained, end);
         }
     }
+}
+
+/// A name in a spec is too little to show a cycle. The last object whose wait rests on that gets its own cause back.
+fn give_up_a_guess(graph: &mut Graph, dead_end: &DeadEnd) -> Option<usize> {
+    let DeadEnd::Cycle { members, .. } = dead_end else { return None };
+    let only_guesses = |node: &Node| {
+        node.hidden.iter().any(Cause::blocks) && node.current_edges().all(|edge| !edge.is_firm)
+    };
+    let indexes = Vec::from_iter(members.iter().filter_map(|id| graph.index_of(id)));
+    let place = indexes.iter().rposition(|index| only_guesses(&graph.nodes[*index]))?;
+    let next = &members[(place + 1) % members.len()];
+    let fact = format!("{next} waits for it, and it may in turn wait for that");
+    let node = &mut graph.nodes[indexes[place]];
+    node.edges.retain(|edge| edge.is_firm);
+    node.causes.extend(node.hidden.drain(..).map(|cause| cause.fact(&fact)));
+    Some(indexes[place])
 }
 
 fn needs_a_cause(node: &Node) -> bool {

@@ -2,13 +2,17 @@
 
 use super::context::{Finding, Wait};
 use super::{Cause, Progress, Timing};
-use crate::model::Obj;
+use crate::model::{Kind, Obj};
 use crate::read::Reader;
 
 pub struct Explaining<'a> {
     /// This reader is the explanation's own, so its failures withhold no remedy.
     pub read: &'a Reader<'a>,
     pub object: &'a Obj,
+    /// The server has accepted a dry run that releases the object.
+    pub is_admitted: bool,
+    /// A read of the rules has failed.
+    pub has_failed_reads: bool,
     pub(super) finding: &'a mut Finding,
 }
 
@@ -26,6 +30,11 @@ fn reworded(decided: Cause, shown: Cause) -> Cause {
 impl Explaining<'_> {
     pub fn has_waits(&self) -> bool {
         !self.finding.waits.is_empty()
+    }
+
+    /// Tells whether a rule has listed all objects of this kind that it waits for, so that it waits for no other.
+    pub fn is_listed_by_a_rule(&self, kind: &Kind) -> bool {
+        self.finding.listed.contains(kind)
     }
 
     /// Returns the causes that say only that a controller has not finished.
@@ -50,9 +59,9 @@ impl Explaining<'_> {
         self.finding.causes = causes.map(|cause| reworded(cause.clone(), reword(cause))).collect();
     }
 
-    pub fn probably_waits_for(&mut self, what: &str, objects: Vec<Obj>) {
-        self.finding
-            .waits
-            .push(Wait { is_inferred: true, ..Wait::new(what, Timing::Now, objects) });
+    /// A wait that is not firm is given up where it would close a cycle.
+    pub fn probably_waits_for(&mut self, what: &str, objects: Vec<Obj>, is_firm: bool) {
+        let wait = Wait::new(what, Timing::Now, objects);
+        self.finding.waits.push(Wait { is_inferred: true, is_firm, ..wait });
     }
 }

@@ -75,11 +75,13 @@ pub struct Edge {
     /// No plan follows it only because it leads to another cluster.
     pub crosses: bool,
     is_presumed: bool,
+    pub(super) is_firm: bool,
 }
 
 impl Edge {
     pub(super) fn crossing(what: String, to: Vec<usize>) -> Self {
-        Self { what, to, timing: Timing::Now, is_inferred: true, crosses: true, is_presumed: false }
+        let (is_inferred, crosses, is_firm) = (true, true, true);
+        Self { what, to, timing: Timing::Now, is_inferred, crosses, is_presumed: false, is_firm }
     }
 
     pub fn is_a_guess(&self) -> bool {
@@ -419,6 +421,7 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         timing: wait.timing,
         is_presumed: wait.is_presumed,
         is_inferred: wait.is_inferred,
+        is_firm: wait.is_firm,
         crosses: false,
         to: wait.on.iter().filter_map(|object| indexes.get(&object.id).copied()).collect(),
     });

@@ -243,6 +243,11 @@ impl<'a> CauseGroup<'a> {
         !self.remedies.is_empty() || last_resorts.any(|(cause, _)| cause.hold == self.first.hold)
     }
 
+    /// Only an inferred wait leads to the objects that it holds.
+    pub fn is_reached_by_a_guess(&self) -> bool {
+        self.nodes.iter().all(|node| node.is_inferred && node.object.id.cluster.is_empty())
+    }
+
     pub fn is_of(&self, project: &Project) -> bool {
         self.nodes.iter().any(|node| !node.is_inferred)
             && project.parts().any(|part| self.first.parts.contains(part))

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::model::{ObjectId, WorkloadName};
+use crate::model::{Obj, ObjectId, WorkloadName};
 
 /// These are the controller's own words.
 #[derive(Clone, Debug, Serialize)]
@@ -42,6 +42,14 @@ impl ReportedController {
         let (workload, confidence, is_in_a_crash_loop, vouchable_as, assumed_gone) =
             Default::default();
         Self { name, state, workload, confidence, is_in_a_crash_loop, vouchable_as, assumed_gone }
+    }
+
+    /// Returns its name as it begins a sentence. A guess is worded as one.
+    pub fn as_subject(&self) -> String {
+        match self.workload.as_ref().filter(|_| self.confidence == Some(Confidence::Guess)) {
+            Some(id) => format!("Its controller, which may be {id},"),
+            None => crate::text::as_subject(&self.name),
+        }
     }
 
     /// Only this outweighs the user's word that it is gone.
@@ -88,6 +96,12 @@ pub struct Inconclusive {
     pub is_missing: bool,
     /// A rule knows all that this controller waits for, so no other wait is guessed.
     pub are_waits_known: bool,
+    /// Its failure is a state of the object that does not speak of deleting, and so may not be what holds it.
+    pub may_be_unrelated: bool,
+    /// A reason for the wait has been found, so no weaker one is sought.
+    pub is_explained: bool,
+    /// These run the controller.
+    pub pods: Vec<Obj>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

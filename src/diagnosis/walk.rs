@@ -120,6 +120,8 @@ pub(super) fn visit(
         rules.explain(&mut Explaining {
             read: &explanation,
             object: &object,
+            is_admitted: finding.is_admitted,
+            has_failed_reads: log.has_failed,
             finding: &mut finding,
         });
     }

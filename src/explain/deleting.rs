@@ -3,42 +3,21 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::users::Users;
 use crate::model::{Filter, Kind, Obj, dedup_by_uid};
 use crate::read::Reader;
-use crate::references::{self, Mention};
 
 /// Only so many are read whole, to see what they name.
 const MAX_READ: usize = 2000;
 
 #[derive(Default)]
 pub struct Deleting {
-    pub all: Vec<Obj>,
     /// These are the objects of custom kinds.
     pub custom: Vec<Obj>,
     /// The key is the owner's name.
     pub by_owner: HashMap<String, Vec<Obj>>,
     pub by_name: HashMap<String, Vec<Obj>>,
     pub users: Users,
-}
-
-/// The key is the name that the user's spec or label gives.
-#[derive(Default)]
-pub struct Users(pub HashMap<String, Vec<(Obj, Mention)>>);
-
-impl Users {
-    pub fn among(objects: impl Iterator<Item = Obj>) -> Self {
-        let mut users = HashMap::<_, Vec<_>>::new();
-        for user in objects {
-            // A few kinds keep their fields at the top, and many name their cluster in a label.
-            let named = ["/spec", "/providerConfigRef"]
-                .into_iter()
-                .flat_map(|part| references::under(&user, part));
-            for reference in named.chain(references::loose(&user)).filter(|it| !it.leads_down()) {
-                users.entry(reference.name.clone()).or_default().push((user.clone(), reference));
-            }
-        }
-        Self(users)
-    }
 }
 
 /// Returns the deleting objects of a kind in a namespace, or in all namespaces if that is empty.
@@ -71,6 +50,6 @@ pub fn within(read: &Reader, namespace: &str) -> Rc<Deleting> {
                 deleting.by_owner.entry(owner.name.clone()).or_default().push(object.clone());
             }
         }
-        Deleting { all, ..deleting }
+        deleting
     })
 }

@@ -2,13 +2,18 @@
 //!
 //! A guess is shown as one, and changes no plan. Nothing that decides, plans or writes imports this module.
 
+mod advice;
 mod aws_holders;
 mod cluster_label;
 mod deleting;
+mod leads;
 mod links;
+mod mentioned;
 mod node;
 mod other_finalizers;
 mod silence;
+mod trouble;
+mod users;
 
 use crate::diagnosis::{Cause, Explaining, Reports};
 use crate::model::{Obj, kinds};
@@ -16,22 +21,17 @@ use crate::read::Read;
 use crate::rules::support::controller;
 use crate::rules::{Catalog, Registry};
 use crate::text;
+use links::{Link, Linked};
 
 /// Returns the rules, with these explanations added to what they find.
 pub fn registry(catalog: Catalog) -> Registry {
     Registry::new(catalog, |cx| {
-        _ = follow_waits(cx);
+        if follow_waits(cx).is_ok() {
+            leads::follow(cx);
+        }
         let (read, object) = (cx.read, cx.object);
-        cx.reword(|cause| aws_holders::add(read, object, cause));
+        cx.reword(|cause| advice::check(read, object, aws_holders::add(read, object, cause)));
     })
-}
-
-/// An object probably waits for these.
-#[derive(Default)]
-struct Awaited {
-    deleting: Vec<Obj>,
-    /// These objects use it, and nobody has deleted them.
-    not_deleting: Vec<Obj>,
 }
 
 fn follow_waits(cx: &mut Explaining) -> Read<()> {
@@ -50,40 +50,65 @@ fn follow_waits(cx: &mut Explaining) -> Read<()> {
     if object.is(&kinds::NODE) && node::explains(cx) || read.has_failed() {
         return Ok(());
     }
-    let Awaited { deleting, not_deleting } = read.quietly(|read| links::find(read, object, &said));
+    let mut linked = read.quietly(|read| links::find(read, object, &said));
+    read.settled()?;
+    linked.retain(|it| it.link == Link::Owned || !cx.is_listed_by_a_rule(&it.object.id.kind));
+    if said.iter().all(|it| it.is_missing) {
+        // The same absence holds these, and says more than their order does.
+        let families = users::families(object);
+        linked.retain(|it| users::families(&it.object).is_disjoint(&families));
+    }
+    let (deleting, staying): (Vec<_>, Vec<_>) =
+        linked.into_iter().partition(|it| it.object.is_deleting());
+    let strongest = |all: &[Linked]| all.iter().map(|it| it.link).max();
+    let holds_it = strongest(&staying).filter(|link| *link >= Link::HoldsInStatus);
     let silent = |cause: &Cause| read.quietly(|read| silence::explain(read, object, cause));
     let has_a_reason = |cause: &Cause| {
-        silent(cause).is_some_and(|found| not_deleting.is_empty() || found.id() != cause.id())
+        silent(cause).is_some_and(|found| staying.is_empty() || found.id() != cause.id())
     };
-    if !deleting.is_empty() {
-        wait_for(cx, deleting);
+    if let Some(link) = strongest(&deleting).filter(|link| Some(*link) >= holds_it) {
+        wait_for(cx, deleting.into_iter().map(|it| it.object).collect(), link >= Link::Listed);
     } else if cx.inconclusive().any(has_a_reason) {
         // The same words on another of its finalizers are about the same wait.
         let said = |cause: &Cause| Some(cause.error.as_ref()?.message.clone());
         let explained: Vec<_> =
             cx.inconclusive().filter_map(|cause| said(&silent(cause)?)).collect();
         let repeats = |cause: &Cause| said(cause).is_some_and(|words| explained.contains(&words));
-        cx.revise(|cause| silent(&cause).or(Some(cause).filter(|cause| !repeats(cause))));
-    } else if !not_deleting.is_empty() {
-        cx.revise(|cause| Some(controller::kept_for(read, cause, &not_deleting, false)));
+        cx.revise(|cause| match silent(&cause) {
+            Some(found) if found.id() != cause.id() => Some(found.explained()),
+            found => found.or(Some(cause).filter(|cause| !repeats(cause))),
+        });
+    } else if let Some(link) = strongest(&staying) {
+        let users = staying.into_iter().filter(|it| it.link == link).map(|it| it.object);
+        let users = Vec::from_iter(users);
+        cx.revise(|mut cause| {
+            if let Some(said) = cause.inconclusive.as_mut().filter(|it| it.may_be_unrelated)
+                && holds_it.is_some()
+            {
+                said.reports = Reports::AWait;
+            }
+            Some(controller::kept_for(cause, &users, false))
+        });
     }
     Ok(())
 }
 
-/// Its own cause stays only where these would not explain it.
-fn wait_for(cx: &mut Explaining, awaited: Vec<Obj>) {
+/// Its own cause stays only where these would not explain it. A firm wait rests on more than a name in a spec.
+fn wait_for(cx: &mut Explaining, awaited: Vec<Obj>, is_firm: bool) {
     let object = cx.object;
     cx.revise(|cause: Cause| {
         let error = cause.error.as_ref().map_or("", |it| &it.message);
-        let is_about_them = awaited.iter().any(|it| links::tells_of(error, it, object.name()));
+        let is_about_them = awaited.iter().any(|it| mentioned::tells_of(error, it, object.name()));
+        let is_about_their_kind = awaited.iter().any(|it| mentioned::has_kind(error, &it.id.kind));
         match cause.inconclusive.as_ref()?.reports {
             _ if is_about_them => None,
             Reports::AFailure => Some(cause),
+            Reports::InUse if is_about_their_kind => None,
             Reports::InUse => Some(cause.warn_before_delete().upcoming_if(true)),
             Reports::AWait | Reports::Nothing => None,
         }
     });
     let kind = &awaited[0].id.kind;
     let noun = if awaited.iter().all(|it| it.is(kind)) { &kind.name } else { "object" };
-    cx.probably_waits_for(&text::count(awaited.len(), noun), awaited.clone());
+    cx.probably_waits_for(&text::count(awaited.len(), noun), awaited.clone(), is_firm);
 }

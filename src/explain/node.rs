@@ -1,13 +1,14 @@
 //! A Node's finalizer waits for its drain, and then for its volumes to detach.
 
-use super::{Awaited, wait_for};
+use super::wait_for;
 use crate::diagnosis::{Cause, Explaining, Reports};
 use crate::model::{Filter, Obj, Object, kinds};
 use crate::read::Reader;
 use crate::rules::unexplained::UNDRAINED;
 use crate::text;
 
-fn left_on(read: &Reader, node: &Object) -> Awaited {
+/// Returns those that are deleting, and then the others.
+fn left_on(read: &Reader, node: &Object) -> (Vec<Obj>, Vec<Obj>) {
     let is_evicted = |pod: &Object| {
         let stays = pod
             .meta
@@ -24,15 +25,14 @@ fn left_on(read: &Reader, node: &Object) -> Awaited {
             |it: &Object| it.field("/spec/nodeName").is_some_and(|name| name == node.name());
         left = read.list(&kinds::VOLUME_ATTACHMENT.everywhere(), is_on_it).unwrap_or_default();
     }
-    let (deleting, not_deleting) = left.into_iter().partition(|it| it.is_deleting());
-    Awaited { deleting, not_deleting }
+    left.into_iter().partition(|it| it.is_deleting())
 }
 
 pub fn explains(cx: &mut Explaining) -> bool {
     let node = cx.object;
-    let Awaited { deleting, not_deleting } = cx.read.quietly(|read| left_on(read, node));
+    let (deleting, not_deleting) = cx.read.quietly(|read| left_on(read, node));
     let Some(first) = not_deleting.first() else {
-        return (!deleting.is_empty()).then(|| wait_for(cx, deleting)).is_some();
+        return (!deleting.is_empty()).then(|| wait_for(cx, deleting, true)).is_some();
     };
     let found = if first.is(&kinds::POD) {
         undrained(&not_deleting)
@@ -58,6 +58,7 @@ pub fn explains(cx: &mut Explaining) -> bool {
     cx.probably_waits_for(
         &text::count(not_deleting.len() + deleting.len(), &first.id.kind.name),
         [not_deleting.clone(), deleting].concat(),
+        true,
     );
     true
 }

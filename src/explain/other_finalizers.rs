@@ -26,7 +26,7 @@ pub fn go_first(cx: &mut Explaining) {
             format!("Its other finalizers wait for {}, which {name} has not removed", hold.key());
         let fact = format!("{} can come off only after it", text::some_of(&waiting, 3));
         cause.error = None;
-        Some(cause.retitled(hold.key(), summary).fact_first(fact).detail(&said))
+        Some(cause.retitled(hold.key(), summary).fact_first(fact).detail(&said).explained())
     });
 }
 

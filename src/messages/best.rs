@@ -285,7 +285,7 @@ impl Errors {
 
     /// Returns the Pod whose log has the best message.
     pub fn logged_by(&self) -> Option<&ObjectId> {
-        self.best()?.pod.as_ref()
+        self.best()?.pod()
     }
 
     pub fn is_recent_failure(&self) -> bool {
@@ -368,6 +368,11 @@ impl Errors {
         };
         let own = self.messages.iter().filter(|message| message.is_about_it);
         let statements = own.take(MAX_OTHERS).map(|message| text::excerpt(&message.text)).collect();
-        Inconclusive { statements, reports, ..Inconclusive::default() }
+        let may_be_unrelated = self.failure().is_some_and(|failure| {
+            failure.source == Source::Object
+                && !failure.class.is_lasting()
+                && !Wording::Deleting.is_in(&failure.with_reason())
+        });
+        Inconclusive { statements, reports, may_be_unrelated, ..Inconclusive::default() }
     }
 }

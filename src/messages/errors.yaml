@@ -280,7 +280,7 @@ errors:
       '\bis suspended\b': 'reconciliation is suspended for this object'
   - topic: not-found
     class: unknown
-    fix: Restore what it cannot find, or check that nothing is left to clean up.
+    fix: Check whether what it cannot find has gone already. If so, nothing is left to clean up, and the controller will not let go by itself.
     patterns:
       'not ?found': "api error InvalidVpcID.NotFound"
       'does ?not ?exist': 'The specified queue does not exist.'

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::{Message, Topic};
-use crate::diagnosis::Cause;
+use crate::diagnosis::{Advice, Cause};
 use crate::model::Object;
 use crate::read::Reader;
 use crate::references;
@@ -86,33 +86,32 @@ pub fn add(read: &Reader, object: &Object, cause: Cause, message: &Message) -> C
     }
     let names = message.names();
     match (message.topic(), message.fix(), names.get("kind").zip(names.get("name"))) {
-        (_, _, Some((kind, name))) => cause.fix(restore(read, object, kind, name)),
+        (_, _, Some((kind, name))) => cause.advise(restore(read, object, kind, name)),
         (Some(Topic::WebhookDown), Some(fix), _) => cause.fix_with(
             fix,
             words(&["get", "validatingwebhookconfigurations,mutatingwebhookconfigurations"]),
         ),
         (Some(Topic::DeniedByWebhook), _, _)
-            if let Some(id) = references::missing(read, object).lines().first() =>
+            if let Some(id) = references::missing(read, object).first() =>
         {
-            cause.fix(format!(
-                "Restore {id}, if that is what webhook {} objects to.",
-                names["webhook"]
-            ))
+            let summary =
+                format!("Restore {id}, if that is what webhook {} objects to.", names["webhook"]);
+            cause.advise(Advice { summary, ..Advice::creating(id) })
         }
+        (Some(Topic::NotFound), Some(fix), _) => cause.fix_with(fix, object.id.kubectl("describe")),
         (_, fix, _) => fix.into_iter().fold(cause, Cause::fix),
     }
 }
 
-fn restore(read: &Reader, object: &Object, kind: &str, name: &str) -> String {
+fn restore(read: &Reader, object: &Object, kind: &str, name: &str) -> Advice {
     // A URL names nothing in this cluster.
     let types = if name.contains("://") { Vec::new() } else { read.types().matching(kind) };
-    let kind = types.first().map_or(kind, |served| &served.kind.name);
-    let is_namespaced = types.first().is_some_and(|served| served.namespaced);
-    let namespace = name.split_once('/').map_or(object.namespace(), |(namespace, _)| namespace);
-    match is_namespaced && read.is_terminating(namespace) {
-        true => format!(
-            "If {kind} {name} went with the namespace, it cannot be created there again, so do the cleanup by hand."
-        ),
-        false => format!("Restore {kind} {name}; the controller then tries again."),
-    }
+    let Some(served) = types.first() else {
+        return Advice::new(
+            &format!("Restore {kind} {name}; the controller then tries again."),
+            None,
+        );
+    };
+    let (namespace, name) = name.split_once('/').unwrap_or((object.namespace(), name));
+    Advice::creating(&served.kind.id(if served.namespaced { namespace } else { "" }, name))
 }

@@ -18,7 +18,7 @@ fn pattern(text: &str) -> Regex {
 static WRAPPING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"https response error StatusCode: [0-9]+,|\b(?:request|host|correlation|trace) ?id: [^ ]*|status code: [0-9]+,",
-        r"|rpc error: code = [\w]+ desc =|[0-9]+ errors? occurred: \*|\bapi error|\boperation error",
+        r"|rpc error: code = [\w]+ desc =|[0-9]+ errors? occurred: \*|(?-i:\bapi error)|\boperation error",
         r#"|(?:\\n)?: unknown"?\]?$"#,
     ))
 });

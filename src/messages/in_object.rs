@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Message;
+use super::classify::Wording;
 use super::message::Source;
 use crate::evidence::{self, Event};
 use crate::model::{Object, kinds, pointer};
@@ -101,7 +102,10 @@ fn in_events(read: &Reader, object: &Object) -> Vec<Message> {
     let notices = read.unreported(|read| {
         let mut notices = evidence::notices(read, object).unwrap_or_default();
         notices.retain(|event| {
-            event.last_seen.is_none() || event.last_seen >= object.deleting_since()
+            // Kubernetes tells of its own kinds' life all the time, and is not the finalizer's controller.
+            (event.last_seen.is_none() || event.last_seen >= object.deleting_since())
+                && (!object.id.kind.is_built_in()
+                    || Wording::Deleting.is_in(&format!("{} {}", event.reason, event.message)))
         });
         Shown(telling(notices))
     });

@@ -5,6 +5,7 @@ use super::classify::Wording;
 use super::log::{self, ControllerLog, Record};
 use super::message::Source;
 use crate::controller::{Controller, State, pods};
+use crate::model::Obj;
 use crate::read::Reader;
 use crate::text::log_line::Level;
 
@@ -23,6 +24,11 @@ pub fn of(read: &Reader, controller: &Controller) -> Option<Message> {
     let search =
         |read: &Reader| log::of(read, &controller.pods, true).iter().find_map(|log| in_log(log));
     read.if_saved(|read| Ok(search(read))).unwrap_or_default()
+}
+
+/// Returns the same for any Pod, from its present or latest run.
+pub fn end_of_log(read: &Reader, pod: &Obj) -> Option<Message> {
+    log::of(read, std::slice::from_ref(pod), false).iter().find_map(|log| in_log(log))
 }
 
 /// Returns its panic, its last error or else its last line, whatever usage text or stack follows that.

@@ -36,7 +36,7 @@ pub struct Message {
     /// It is a condition from before the deletion, which its controller has not looked at again.
     pub(super) is_outdated: bool,
     /// Otherwise it is a line of the log that names no object.
-    pub(super) is_about_it: bool,
+    pub is_about_it: bool,
     /// This Pod's log has it.
     pub(super) pod: Option<ObjectId>,
     /// This is who says it, where that is not the object's controller.
@@ -181,6 +181,11 @@ impl Message {
             Class::Unknown | Class::Untold => self.classed_as(Class::Lasting(Topic::Documented)),
             _ => self,
         }
+    }
+
+    /// Returns the Pod whose log has it.
+    pub fn pod(&self) -> Option<&ObjectId> {
+        self.pod.as_ref()
     }
 
     pub fn since(&self) -> Option<Timestamp> {

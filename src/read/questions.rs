@@ -105,29 +105,31 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Tells whether discovery lists every API group that has a CRD, and each of them answers.
+    pub fn sees_every_type(&self) -> bool {
+        self.types().stale.is_empty() && self.undiscovered_groups().is_empty()
+    }
+
+    fn undiscovered_groups(&self) -> Rc<BTreeSet<String>> {
+        self.shared("undiscovered groups", |read| {
+            let all = kinds::CRD.everywhere().metadata();
+            let crds =
+                read.unreported(|read| Shown(read.list(&all, |_| true))).0.unwrap_or_default();
+            let served = HashSet::<_>::from_iter(read.types().iter().map(|it| &*it.kind.group));
+            let groups = crds.iter().filter_map(|crd| Some(crd.name().split_once('.')?.1));
+            groups.filter(|group| !served.contains(group)).map(str::to_owned).collect()
+        })
+    }
+
     /// A search among one project's types misses those that discovery leaves out, as it does just after a restart.
     pub fn record_undiscovered_relatives(&self, kind: &Kind) {
         if !self.has_server() {
             return;
         }
-        self.shared(&format!("undiscovered groups of {}", kind.family()), |read| {
-            let all = kinds::CRD.everywhere().metadata();
-            let crds =
-                read.unreported(|read| Shown(read.list(&all, |_| true))).0.unwrap_or_default();
-            let groups = crds.iter().filter_map(|crd| Some(crd.name().split_once('.')?.1));
-            let is_served =
-                |group: &str| read.types().iter().any(|served| served.kind.group == group);
-            let relatives =
-                BTreeSet::from_iter(groups.filter(|group| family_of(group) == kind.family()));
-            for group in relatives.into_iter().filter(|group| !is_served(group)) {
-                let what = format!("objects in {group}");
-                read.record_gap(Gap::new(
-                    GapReason::Failed,
-                    what,
-                    "discovery does not list that API",
-                ));
-            }
-        });
+        for group in self.undiscovered_groups().iter().filter(|it| family_of(it) == kind.family()) {
+            let what = format!("objects in {group}");
+            self.record_gap(Gap::new(GapReason::Failed, what, "discovery does not list that API"));
+        }
     }
 
     /// Tells whether the user was refused a read of one of these resources.

@@ -3,9 +3,8 @@
 use serde_json::Value;
 
 use super::Reference;
-use crate::diagnosis::Evidence;
 use crate::model::{Kind, Object, ObjectId, ResourceType, kinds, pointer, split_api_version};
-use crate::read::Reader;
+use crate::read::{Reader, Shown};
 
 const MAX_LOOKED_UP: usize = 6;
 /// What stands under these is the workload's concern, and not the cleanup's.
@@ -25,11 +24,19 @@ pub struct Mention {
 
 /// Returns the names that stand under `part`, such as `/spec`.
 pub fn under(object: &Object, part: &str) -> Vec<Mention> {
+    each_under(object, part, Mention::parse)
+}
+
+fn each_under(
+    object: &Object,
+    part: &str,
+    parse: impl Fn(&str, &str, &Value) -> Option<Mention>,
+) -> Vec<Mention> {
     let key = part.rsplit('/').next().unwrap_or_default();
     let mut open = Vec::from_iter(object.peek(part).map(|value| (key, part.to_owned(), value)));
     let mut found = Vec::new();
     while let Some((key, at, value)) = open.pop() {
-        found.extend(Mention::parse(&key.to_lowercase(), &at, value));
+        found.extend(parse(&key.to_lowercase(), &at, value));
         match value {
             Value::Object(fields) => open.extend(fields.iter().rev().map(|(key, value)| {
                 (key.as_str(), format!("{at}{}", pointer([key.as_str()])), value)
@@ -47,23 +54,32 @@ pub fn under(object: &Object, part: &str) -> Vec<Mention> {
     found
 }
 
-/// A label such as `example.com/cluster: blue`, or a field such as `spec.subnet: blue`, may name an object too.
+/// A label such as `example.com/cluster: blue`, or any field such as `spec.subnet: blue`, may name an object too.
 pub fn loose(object: &Object) -> impl Iterator<Item = Mention> {
-    let labels = object.meta.labels.iter().filter_map(|(key, value)| {
-        let stem = key.split_once('/')?.1.trim_end_matches("-name").replace('-', "");
-        Some((stem, value.as_str(), pointer(["metadata", "labels", key])))
-    });
-    let fields = object.peek("/spec").and_then(Value::as_object).into_iter().flatten();
-    let fields = fields
-        .filter_map(|(key, value)| Some((key.clone(), value.as_str()?, pointer(["spec", key]))));
-    labels.chain(fields).map(|(stem, name, at)| Mention {
-        stem: stem.to_lowercase(),
-        name: name.to_owned(),
-        at,
-        kind: None,
-        group: None,
-        namespace: None,
-    })
+    let parse = |key: &str, at: &str, value: &Value| {
+        let is_in_a_name = |it: char| it.is_ascii_lowercase() || "0123456789-./".contains(it);
+        let written = value.as_str().filter(|it| it.len() < 254 && it.chars().all(is_in_a_name))?;
+        let Reference { namespace, name, .. } = Reference::written(written);
+        let stem = key.rsplit('/').next()?.trim_end_matches("-name").replace('-', "");
+        let namespace = Some(namespace).filter(|namespace| !namespace.is_empty());
+        let (at, kind, group) = (at.to_owned(), None, None);
+        (!name.is_empty() && key != "name").then_some(Mention {
+            stem,
+            name,
+            at,
+            kind,
+            group,
+            namespace,
+        })
+    };
+    let parts = ["/metadata/labels", "/metadata/annotations", "/spec", "/status"];
+    parts.into_iter().flat_map(move |part| each_under(object, part, parse))
+}
+
+/// An object of this kind only holds credentials or settings, so nothing is built when one is created.
+pub fn is_setting(kind: &Kind) -> bool {
+    let ends = ["Class", "Secret", "ServiceAccount", "ConfigMap", "ProviderConfig", "Identity"];
+    ends.iter().any(|end| kind.name.ends_with(end))
 }
 
 fn ends_with_ignoring_case(text: &str, end: &str) -> bool {
@@ -183,12 +199,11 @@ impl Mention {
         let kind = &id.kind;
         let is_its_kind = match &self.kind {
             Some(name) => *name == kind.name,
-            None => {
-                let is_short =
-                    self.stem.len() > 3 && ends_with_ignoring_case(&kind.name, &self.stem);
-                ends_with_ignoring_case(&self.stem, &kind.name)
+            None => [&self.stem, self.stem.trim_end_matches('s')].into_iter().any(|stem| {
+                let is_short = stem.len() > 3 && ends_with_ignoring_case(&kind.name, stem);
+                ends_with_ignoring_case(stem, &kind.name)
                     || is_short && kind.family() == from.id.kind.family()
-            }
+            }),
         };
         let namespace = self.namespace.as_deref().unwrap_or(from.namespace());
         self.name == id.name
@@ -203,6 +218,26 @@ impl Mention {
             || self.stem.starts_with("write")
     }
 
+    /// It stands in a status under a key that gives its kind, so its object has got hold of what it names.
+    /// An inventory, which lists what its object made, gives the kind of each entry instead.
+    pub fn holds(&self) -> bool {
+        self.at.starts_with("/status") && self.kind.is_none()
+    }
+
+    /// Tells whether its key shows that it names a parent or a setting.
+    pub fn is_upward(&self) -> bool {
+        const ENDS: [&str; 12] = [
+            "claim", "cluster", "config", "class", "secret", "parent", "owner", "source", "store",
+            "issuer", "account", "of",
+        ];
+        ENDS.iter().any(|end| self.stem.ends_with(end))
+    }
+
+    /// Returns it as an entry of a list whose key is a plural.
+    pub fn singular(&self) -> Self {
+        Self { stem: self.stem.trim_end_matches('s').to_owned(), ..self.clone() }
+    }
+
     /// A controller acts as one account. Those in a list or a Pod template are for what it deploys.
     fn is_for_workloads(&self) -> bool {
         let keys = || self.at.split('/');
@@ -213,8 +248,8 @@ impl Mention {
 }
 
 /// Returns the objects that its spec names and that are gone. A controller often needs those to clean up.
-pub fn missing(read: &Reader, object: &Object) -> Evidence {
-    read.unreported(|read| {
+pub fn missing(read: &Reader, object: &Object) -> Vec<ObjectId> {
+    let Shown(missing) = read.unreported(|read| {
         let is_needed = |it: &Mention| {
             !it.leads_down()
                 && !it.is_for_workloads()
@@ -223,11 +258,6 @@ pub fn missing(read: &Reader, object: &Object) -> Evidence {
         };
         let needed = under(object, "/spec").into_iter().filter(is_needed);
         let named = needed.filter_map(|it| Some((it.resolve(read, object)?, it)));
-        // Of the built-in kinds, only these hold credentials or settings.
-        let is_setting = |kind: &Kind| {
-            kind.name.ends_with("Class")
-                || ["Secret", "ServiceAccount", "ConfigMap"].contains(&&*kind.name)
-        };
         // A bare `dnsName` need not be the name of a DNS object, and a list of names is mostly of users.
         let is_sure = |id: &ObjectId, it: &Mention| match object
             .peek(&it.at)
@@ -249,12 +279,9 @@ pub fn missing(read: &Reader, object: &Object) -> Evidence {
         };
         let missing =
             named.filter(|(id, _)| read.seems_absent(id).unwrap_or(false) || is_left_out(id));
-        missing
-            .map(|(id, _)| id.to_string())
-            .collect::<indexmap::IndexSet<_>>()
-            .into_iter()
-            .collect()
-    })
+        Shown(indexmap::IndexSet::<_>::from_iter(missing.map(|(id, _)| id)))
+    });
+    missing.into_iter().collect()
 }
 
 /// Returns the Secrets and service accounts that its spec names under a key that holds this word.

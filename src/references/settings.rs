@@ -56,7 +56,7 @@ pub fn last_change_of_settings(read: &Reader, object: &Object, pods: &[Obj]) -> 
 fn named_by(read: &Reader, from: &Object, with_secrets: bool, home: &str) -> Vec<ObjectId> {
     let namespace = if from.namespace().is_empty() { home } else { from.namespace() };
     let in_spec = under(from, "/spec").into_iter().map(|mention| (mention, with_secrets));
-    let in_labels = loose(from).filter(|mention| mention.at.starts_with("/metadata"));
+    let in_labels = loose(from).filter(|mention| mention.at.starts_with("/metadata/labels"));
     let mentions = in_spec.chain(in_labels.map(|mention| (mention, false)));
     let mut named = Vec::new();
     for (mention, with_secrets) in mentions.filter(|(mention, _)| !mention.leads_down()) {

@@ -147,6 +147,9 @@ fn of_target(
     let causes = Vec::from_iter(current.iter().filter(|it| it.held().any(|id| held.contains(id))));
     let reason = || match causes[..] {
         [CauseGroup { project: Some(project), .. }] => project::story(project),
+        [_, ..] if causes.iter().all(|cause| cause.is_reached_by_a_guess()) => {
+            format!("{deleting}, {}", text::count(causes.len(), "probable cause"))
+        }
         _ => format!("{deleting}, {}", text::count(causes.len(), "cause")),
     };
     match verdict {

@@ -156,7 +156,7 @@ fn unfinished(cx: &RuleContext, hold: &Hold, entry: &Entry, found: &Controller) 
         return cause;
     }
     let staying = Vec::from_iter(cx.awaited_now().filter(|child| !child.is_deleting()).cloned());
-    let cause = controller::kept_for(cx.read, cause, &staying, true);
+    let cause = controller::kept_for(cause, &staying, true);
     let is_excepted = |error: &&ReportedError| {
         entry
             .failure

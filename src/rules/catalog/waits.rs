@@ -18,6 +18,7 @@ pub fn record(cx: &mut RuleContext, waits: &[Wait]) {
             text::count(awaited.len(), &kind.name)
         };
         cx.then_waits_for(&what, awaited);
+        cx.knows_waits_for(kind);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Forcing a parent strands its children, even with healthy controllers.
+//! A parent that goes first strands its children, even with healthy controllers.
 
 use super::{CLUSTER, GROUP, cluster_id, core};
 use crate::diagnosis::{
@@ -13,7 +13,7 @@ pub static CHECK: Check =
 
 pub static RULE: Rule = Rule {
     id: "capi/stranded",
-    title: "Its parent was forced, so its controller fails before it starts",
+    title: "Its parent is gone, so its controller fails before it starts",
     explanation: "The controllers load the Cluster first, and a provider also the Machine and the \
         infrastructure cluster. With one of those gone they fail on every pass, and report nothing: \
         the conditions stay as they were.",

@@ -86,8 +86,11 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             continue;
         };
         cx.leaves_if_forced(&hold, leftovers.clone());
-        let cause =
-            Cause::new(&RULE).facts(failure.lines()).showing(references::missing(read, zone));
+        let cause = Cause::new(&RULE).facts(failure.lines()).facts(
+            references::missing(read, zone)
+                .iter()
+                .map(|id| format!("Its spec names {id}, which was not found")),
+        );
         let cause = if failure.doubt.is_none() { cause.permanent() } else { cause };
         let cause =
             controller::with_controller(cause, &hive).held_by(hold.clone()).documented_fix();

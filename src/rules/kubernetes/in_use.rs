@@ -108,6 +108,10 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             .owner_references
             .first()
             .map(|it| format!(", and belongs to {} {}", it.kind, it.name));
+        let has_ended = user
+            .field_if_saved("/status/phase")
+            .is_some_and(|it| it == "Succeeded" || it == "Failed");
+        let state = if has_ended { "has ended, but still uses" } else { "uses" };
         let cause = Cause::variant(
             &RULE,
             format!("{} by {}", object.id.kind, user.id.kind),
@@ -117,7 +121,12 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         .waiting_for(format!("a {} that uses it", user.id.kind))
         .outlook(outlook)
         .with_related([user.id.clone()])
-        .fact(format!("{} uses {}{}", user.id, object.name(), owner.unwrap_or_default()));
+        .fact(format!(
+            "{} {state} {}{}",
+            user.id,
+            object.name(),
+            owner.unwrap_or_default()
+        ));
         cx.report(match object.is(&ATTRIBUTES_CLASS) {
             // Nothing is wrong with an object that is in use, until somebody deletes it.
             _ if !object.is_deleting() => cause,

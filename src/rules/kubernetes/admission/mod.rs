@@ -64,7 +64,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         answer => answer,
     };
     match answer {
-        Admission::Admits => {}
+        Admission::Admits => cx.mark_admitted(),
         Admission::Untested => cx.mark_admission_untested(),
         Admission::Refuses(cause, Reach::OnlyTheUser) => {
             cx.report_obstacle(*cause, Withheld::AdmissionRefuses)

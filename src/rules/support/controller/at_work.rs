@@ -5,10 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::controller::Controller;
-use crate::diagnosis::{Cause, Evidence, Hold, Inconclusive, Reports, Rule, RuleContext};
+use crate::diagnosis::{Advice, Cause, Hold, Inconclusive, Reports, Rule, RuleContext};
 use crate::messages::{self, Errors, Repair, Topic};
-use crate::model::{Obj, Object};
-use crate::read::Reader;
+use crate::model::{Obj, Object, ObjectId};
 use crate::references;
 use crate::text;
 
@@ -40,7 +39,7 @@ pub static FAILING: Rule = Rule {
     explanation: "The error is the one that best explains the wait, among the object's conditions, \
         status, annotations and Events and the controller's log. It is read by its words alone, so \
         the finalizer comes off only when named.",
-    fixes: &["Fix what the error names; the controller keeps trying."],
+    fixes: &["Fix what the error names, so that the controller can finish."],
     remedies: &[],
     reference: FINALIZERS,
 };
@@ -109,7 +108,8 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Cause {
     let is_unattended = controller.is_a_guess() && (!speaks || errors.is_old);
     let cause = if speaks && !is_missing {
         let rule = if errors.failure().is_some() { &FAILING } else { &WORKING };
-        let cause = errors.lead(read, object, Cause::new(rule), title);
+        let subject = controller.as_reported().as_subject();
+        let cause = errors.lead(read, object, Cause::new(rule), &subject);
         let cause = if cx.are_waits_known(hold) {
             cause.or_fix(FAILING.fix())
         } else {
@@ -121,13 +121,9 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Cause {
     } else {
         return unseen(&errors, cx, hold, controller, is_hidden);
     };
-    let guess = controller
-        .workload
-        .as_ref()
-        .filter(|_| controller.is_a_guess() && controller.is_running() && speaks)
-        .map(|it| format!("That {it} is its controller is a guess"));
     let said = cause.inconclusive.clone().unwrap_or_else(|| errors.inconclusive());
-    let cause = cause.facts(guess).inconclusive(Some(said));
+    let said = Inconclusive { pods: controller.pods.clone(), ..said };
+    let cause = cause.inconclusive(Some(said));
     let mut look = controller.fix();
     // Given a workload, kubectl picks any one of its Pods.
     if let Some(pod) =
@@ -166,34 +162,28 @@ fn finishing(cx: &RuleContext, controller: &Controller, errors: &Errors) -> Caus
 }
 
 /// A teardown deletes what the spec names in its normal course, so that is a suspect only after a failure or a long wait.
-fn missing_referents(cx: &RuleContext, is_failing: bool) -> Evidence {
-    if is_failing || cx.is_overdue() {
-        references::missing(cx.read, cx.object)
-    } else {
-        Evidence::default()
-    }
+fn missing_referents(cx: &RuleContext, is_failing: bool) -> Vec<ObjectId> {
+    if is_failing || cx.is_overdue() { references::missing(cx.read, cx.object) } else { Vec::new() }
+}
+
+fn not_found(id: &ObjectId) -> String {
+    format!("Its spec names {id}, which was not found")
 }
 
 /// An error that says little is often about something that was deleted first.
 pub fn with_missing_referents(cx: &RuleContext, cause: Cause, errors: &Errors) -> Cause {
     let missing = missing_referents(cx, errors.failure().is_some());
-    let cause = cause.facts(
-        missing.lines().iter().map(|id| format!("Its spec names {id}, which was not found")),
-    );
-    match missing.lines().first().filter(|_| cause.advice.is_empty()) {
+    let cause = cause.facts(missing.iter().map(not_found));
+    match missing.first().filter(|_| cause.advice.is_empty()) {
         Some(id) => {
             let summary = format!("{id} seems to have gone first. {}", cause.summary);
             let said =
                 errors.best().map(|best| messages::gist(&best.text).replace(cx.object.name(), ""));
             let key =
                 format!("{id} {} {}", errors.is_old, messages::shape(&said.unwrap_or_default()));
-            cause
-                .retitled(key, summary)
-                .fix(format!("Restore {id}; the controller then tries again."))
-                .inconclusive(Some(Inconclusive {
-                    reports: Reports::AFailure,
-                    ..errors.inconclusive()
-                }))
+            cause.retitled(key, summary).advise(Advice::creating(id)).inconclusive(Some(
+                Inconclusive { reports: Reports::AFailure, ..errors.inconclusive() },
+            ))
         }
         None if errors.failure().is_some() => cause.or_fix(FAILING.fix()),
         None => cause,
@@ -203,16 +193,11 @@ pub fn with_missing_referents(cx: &RuleContext, cause: Cause, errors: &Errors) -
 fn quiet(cx: &RuleContext, controller: &Controller) -> Cause {
     let running = controller.sentence();
     let missing = missing_referents(cx, false);
-    match missing.lines().first() {
+    match missing.first() {
         Some(id) => {
             Cause::variant(&WORKING, id, format!("{running}, but {id} seems to have gone first"))
-                .facts(
-                    missing
-                        .lines()
-                        .iter()
-                        .map(|id| format!("Its spec names {id}, which was not found")),
-                )
-                .fix("Restore what the spec names, if the log shows that the controller needs it.")
+                .facts(missing.iter().map(not_found))
+                .advise(Advice::creating(id))
                 // No wait for another object would explain that.
                 .inconclusive(Some(Inconclusive { reports: Reports::AFailure, ..<_>::default() }))
         }
@@ -221,7 +206,8 @@ fn quiet(cx: &RuleContext, controller: &Controller) -> Cause {
             "no right",
             format!("{running}, but no role lets it update a {}", cx.object.id.kind),
         )
-        .fix("Restore its role and binding; it then finishes by itself."),
+        .fix("Restore its role and binding; it then finishes by itself.")
+        .inconclusive(Some(Inconclusive { is_explained: true, ..<_>::default() })),
         None if cx.object.is_deleting() && messages::note_missing(cx.read, controller) => {
             Cause::variant(
                 &WORKING,
@@ -294,41 +280,25 @@ pub fn waiting(controller: &Controller, words: &str, cause: Cause) -> Cause {
 }
 
 /// This is for a controller that waits for objects which nobody has deleted.
-pub fn kept_for(read: &Reader, cause: Cause, users: &[Obj], is_certain: bool) -> Cause {
+pub fn kept_for(cause: Cause, users: &[Obj], is_certain: bool) -> Cause {
     let Some(first) = users.first() else { return cause };
     let names: Vec<_> = users.iter().map(|user| user.id.to_string()).collect();
     let verb = if is_certain { "waits" } else { "probably waits" };
-    let cause = cause.fact_first(format!(
-        "It {verb} for {}, which nobody has deleted",
-        text::some_of(&names, 3)
-    ));
-    // One that is broken may never let go.
-    let errors = users.iter().take(3).filter_map(|user| {
-        Some(format!(
-            "{} reports: {}",
-            user.id,
-            text::excerpt(&Errors::of_its_own(read, user).failure()?.text)
-        ))
-    });
-    let cause = cause.facts(errors).with_related(users.iter().map(|user| user.id.clone()));
-    let reports = cause.inconclusive.as_ref().map(|it| it.reports);
-    if reports.is_none_or(|it| it == Reports::AFailure) {
-        return cause;
+    let finding = format!("It {verb} for {}, which nobody has deleted", text::some_of(&names, 3));
+    let cause = cause.with_related(users.iter().map(|user| user.id.clone())).explained();
+    if cause.inconclusive.as_ref().is_none_or(|it| it.reports == Reports::AFailure) {
+        return cause.fact_first(finding);
     }
-    let cause = match cause.error {
-        Some(_) => cause,
-        None => {
-            let kind = text::plural(&first.id.kind.name);
-            cause.retitled(
-                format!("{verb} {kind}"),
-                format!("It {verb} for {kind} that still use it"),
-            )
+    let advice = match users {
+        [only] => {
+            format!("Delete {} or point it elsewhere, unless it is about to finish.", only.id)
         }
+        _ => "Delete them or point them elsewhere, unless they are about to finish.".to_owned(),
     };
-    let look = first.id.kubectl("describe");
     cause
+        .retitled(&finding, &finding)
         .without_advice()
-        .fix_with("See what uses it, and delete that or point it elsewhere.", look)
+        .fix_with(advice, first.id.kubectl("describe"))
 }
 
 /// `setting` reads as in "annotation X" or "spec.paused".

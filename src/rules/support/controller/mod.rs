@@ -7,11 +7,12 @@ pub use at_work::{
     FAILING, NOT_FOUND, PAUSED, kept_for, paused, repaired, waiting, with_missing_referents,
 };
 
-use crate::controller::{Controller, Gone};
+use crate::controller::{Controller, Gone, State, suspects};
 use crate::diagnosis::{Cause, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Step, Thing};
 use crate::evidence;
 use crate::messages::{self, Errors};
 use crate::model::Obj;
+use crate::read::Shown;
 
 pub const FINALIZERS: &str =
     "https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/";
@@ -124,6 +125,8 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Cause {
     if let Some(cause) = goes_first(cx, hold, controller) {
         return cause;
     }
+    let heard = heard_in_its_place(cx, hold, controller);
+    let controller = heard.as_ref().unwrap_or(controller);
     let cause = if controller.is_down() {
         stopped(cx, controller)
     } else {
@@ -135,6 +138,27 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Cause {
         .held_by(hold.clone())
         .part_of(controller.part(thing).filter(|_| is_its_absence))
         .detail(evidence::field_manager(cx.object, hold))
+}
+
+/// A controller that has lost its rights is not found by them. A namesake shows itself to be it by failing at the object.
+fn heard_in_its_place(cx: &RuleContext, hold: &Hold, sought: &Controller) -> Option<Controller> {
+    let object = cx.object;
+    if sought.state != State::NotKnown || !object.is_deleting() || cx.read.settled().is_err() {
+        return None;
+    }
+    let Shown(heard) = cx.read.unreported(|read| {
+        let plural =
+            read.types().get(&object.id.kind).map(|served| format!("\"{}\"", served.plural));
+        let fails_at_it = |namesake: &Controller| {
+            let errors = Errors::of(read, object, Some(namesake));
+            errors.failure().is_some_and(|failure| {
+                let is_about_its_kind = plural.as_ref().is_some_and(|it| failure.text.contains(it));
+                failure.pod().is_some() && (failure.is_about_it || is_about_its_kind)
+            })
+        };
+        Shown(suspects::namesakes(read, object, hold.key()).into_iter().find(fails_at_it))
+    });
+    heard
 }
 
 fn stopped(cx: &RuleContext, controller: &Controller) -> Cause {

@@ -1,0 +1,22 @@
+//! An error in the controller's log that is not shown to be about the object, and may be.
+
+use super::{Held, Lead};
+use crate::diagnosis::{Advice, Reports};
+use crate::messages::{self, Closeness, Overheard};
+
+pub fn errors(Held { read, object, said, subject, .. }: Held) -> Option<Lead> {
+    let (closeness, error) = Overheard::in_logs(read, &said.pods, object).error?;
+    let is_meant = closeness == Closeness::HasItsName || said.reports == Reports::Nothing;
+    let gist = messages::gist(&error.text);
+    let look = error.pod()?.kubectl_with("logs", &["--all-containers", "--tail=100"]);
+    let fix = error
+        .fix()
+        .unwrap_or("See whether that error is about this object, and fix it.".to_owned());
+    Some(Lead {
+        headline: is_meant
+            .then(|| format!("{subject} keeps logging an error that may be the reason: {gist}")),
+        facts: vec![error.line()],
+        advice: vec![Advice::new(&fix, Some(look))],
+        ..Lead::default()
+    })
+}

@@ -1,0 +1,133 @@
+//! The objects that a controller's message leads to, by their names or only by their kind.
+
+use std::collections::BTreeSet;
+
+use super::deleting::{self, Deleting};
+use super::links::{Link, Linked};
+use super::users;
+use crate::model::{Kind, Obj, Object, ResourceType, kinds};
+use crate::read::Reader;
+use crate::text;
+
+const MAX_KINDS: usize = 6;
+
+/// Returns its words in lower case, and each run of two or three as one, since "machine pool" names MachinePool.
+fn words_of(text: &str) -> BTreeSet<String> {
+    let words = text::names_in(text).filter_map(|word| word.split('.').next());
+    let words = Vec::from_iter(words.map(str::to_lowercase));
+    (1..=3).flat_map(|size| words.windows(size)).map(<[String]>::concat).collect()
+}
+
+pub fn has_kind(text: &str, kind: &Kind) -> bool {
+    let (words, singular) = (words_of(text), kind.name.to_lowercase());
+    words.contains(&singular) || words.contains(&text::plural(&singular))
+}
+
+/// Tells whether the text names the object. A plain word, or the speaker's own name, counts only beside its kind.
+pub fn tells_of(text: &str, other: &Object, speaker: &str) -> bool {
+    let is_distinctive =
+        other.name() != speaker && other.name().contains(|it: char| !it.is_ascii_alphabetic());
+    text::names_in(text).any(|name| name == other.name())
+        && (is_distinctive || has_kind(text, &other.id.kind))
+}
+
+/// Returns the kinds that the words name. Within its own project, the last word of a kind is enough.
+fn kinds_in<'a>(read: &Reader<'a>, object: &Object, text: &str) -> Vec<&'a ResourceType> {
+    let (words, own) = (words_of(text), &object.id.kind);
+    let is_spelled_out = |it: &ResourceType| {
+        let short = it.short_names.iter().filter(|name| name.len() > 2);
+        let mut names = [it.singular.clone(), it.plural.clone()]
+            .into_iter()
+            .chain(short.flat_map(|name| [name.clone(), format!("{name}s")]));
+        names.any(|name| words.contains(&name))
+    };
+    let is_shortened = |it: &ResourceType| {
+        let start = it.kind.name.rfind(char::is_uppercase).unwrap_or(0);
+        let names = [&it.singular, &it.plural].map(|name| name.get(start..).unwrap_or(name));
+        it.kind.family() == own.family()
+            && !own.is_built_in()
+            && !own.name.to_lowercase().ends_with(names[0])
+            && names.iter().any(|name| words.contains(*name))
+    };
+    let types = read.types().listable().filter(|it| it.kind != *own && it.kind != kinds::EVENT);
+    let mut named = Vec::from_iter(types.filter(|it| is_spelled_out(it) || is_shortened(it)));
+    named.sort_by_key(|it| !is_spelled_out(it));
+    named.truncate(MAX_KINDS);
+    named
+}
+
+/// Returns what the text leads to. What is not deleting counts only where the controller says that it waits.
+pub fn find(
+    read: &Reader,
+    object: &Obj,
+    nearby: &Deleting,
+    text: &str,
+    is_waiting: bool,
+) -> Vec<Linked> {
+    let by_name = text::names_in(text).filter_map(|name| nearby.by_name.get(name)).flatten();
+    let by_name = by_name.filter(|it| tells_of(text, it, object.name())).cloned();
+    let mut found = Vec::from_iter(Link::Named.to(by_name));
+    for resource in kinds_in(read, object, text) {
+        found.extend(of_kind(read, object, text, resource, is_waiting));
+    }
+    found
+}
+
+fn of_kind(
+    read: &Reader,
+    object: &Obj,
+    text: &str,
+    resource: &ResourceType,
+    is_waiting: bool,
+) -> Vec<Linked> {
+    let (words, own) = (words_of(text), object.namespace());
+    let is_elsewhere = !resource.namespaced || text.contains('/') || words.contains("namespace");
+    let namespace = if is_elsewhere { "" } else { own };
+    let mut candidates = match is_waiting {
+        true => {
+            read.list(&resource.kind.within(namespace).metadata(), |_| true).unwrap_or_default()
+        }
+        false => deleting::of_kind(read, &resource.kind, namespace),
+    };
+    candidates.retain(|it| it.id != kinds::NAMESPACE.id("", own));
+    let is_near = |it: &Obj| it.namespace().is_empty() || own.is_empty() || it.namespace() == own;
+    let is_named = |it: &&Obj| {
+        tells_of(text, it, object.name()) && (is_near(it) || text.contains(it.namespace()))
+    };
+    let named = Vec::from_iter(Link::Named.to(candidates.iter().filter(is_named).cloned()));
+    if !named.is_empty() || !is_waiting {
+        return named;
+    }
+    candidates.retain(is_near);
+    let related = users::related_among(read, object, &resource.kind, &candidates);
+    if !related.is_empty() {
+        return Link::OfNamedKind.to(related).collect();
+    }
+    // Nothing ties them to it but the namespace, and a cluster-scoped object has none.
+    let is_counted = words.contains(&resource.plural) && !own.is_empty() && resource.namespaced;
+    Link::Nearby.to(candidates.into_iter().filter(|it| is_counted && it.is_deleting())).collect()
+}
+
+/// Returns the objects that are related to the held one, and whose kind the text spells out.
+pub fn related_by_kind(read: &Reader, object: &Obj, text: &str) -> Vec<Obj> {
+    let spelled = kinds_in(read, object, text).into_iter();
+    let spelled = spelled.filter(|it| text::names_in(text).any(|word| word == it.kind.name));
+    let related = spelled.flat_map(|resource| {
+        let namespace = if resource.namespaced { object.namespace() } else { "" };
+        let all = read.list(&resource.kind.within(namespace).metadata(), |_| true);
+        users::related_among(read, object, &resource.kind, &all.unwrap_or_default())
+    });
+    related.collect()
+}
+
+/// Returns the deleting objects in any namespace that the text names, or that made something which it names.
+pub fn anywhere(read: &Reader, object: &Object, text: &str) -> Vec<Obj> {
+    let everywhere = deleting::within(read, "");
+    let names = text::names_in(text)
+        .filter(|it| it.contains('-') && ![object.name(), object.namespace()].contains(it));
+    let find = |name: &str| {
+        let namesakes = everywhere.by_name.get(name).into_iter().flatten().cloned();
+        Vec::from_iter(everywhere.users.makers_of(name).into_iter().chain(namesakes))
+    };
+    names.flat_map(find).collect()
+}

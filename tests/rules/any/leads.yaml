@@ -1,0 +1,99 @@
+# The controller runs and says nothing about the object, so the answer says what was ruled out.
+uses: [widget]
+objects:
+  Lease operators/1a2b.example.com: {spec: {holderIdentity: shop-operator-5d9-x2k_1, renewTime: 2s ago}}
+  Deployment operators/shop-operator:
+    log: '2026-03-02T09:00:00Z INFO Starting workers'
+causes: [controller/running]
+variants:
+  it keeps logging routine work on it:
+    objects:
+      Deployment operators/shop-operator:
+        log: '2026-03-02T11:59:00Z INFO Uploading part 31 {"namespace":"shop","name":"blue"}'
+    causes: [controller/running]
+  it repeats an error that names no object:
+    objects:
+      Deployment operators/shop-operator:
+        log: |
+          2026-03-02T11:58:00Z ERROR failed to list volumes: the pool is offline
+          2026-03-02T11:59:00Z ERROR failed to list volumes: the pool is offline
+    causes: [controller/running]
+  the repeated error is about another object:
+    objects:
+      Deployment operators/shop-operator:
+        log: |
+          2026-03-02T11:58:00Z ERROR failed to list volumes {"namespace":"shop","name":"green"}
+          2026-03-02T11:59:00Z ERROR failed to list volumes {"namespace":"shop","name":"green"}
+    causes: [controller/running]
+  its cleanup Job cannot start:
+    objects:
+      Job shop/blue-cleanup: {metadata: {creationTimestamp: 50m ago}}
+      Pod shop/blue-cleanup-x7k2p:
+        owners: [Job blue-cleanup]
+        status: {phase: Pending, containerStatuses: [{name: clean, state: {waiting: {reason: ImagePullBackOff}}}]}
+    causes: [controller/running]
+  a Job of that name is older than the deletion:
+    objects:
+      Job shop/blue-cleanup: {conditions: {Failed: "True BackoffLimitExceeded"}}
+    causes: [controller/running]
+  what its spec names is broken:
+    objects:
+      Widget shop/blue: {spec: {sprocketRef: {name: main}}}
+      Sprocket shop/main: {conditions: {Ready: "False LoginFailed: the admin password is rejected"}}
+    causes: [controller/running]
+  it calls a Service that has gone with the namespace:
+    objects:
+      Namespace shop: {deleting: 1h}
+      Widget shop/blue:
+        conditions: {Ready: "False DeleteFailed: dial tcp: lookup db.shop.svc.cluster.local: no such host"}
+    causes: [controller/failing]
+  it lacks a label that its healthy peers have:
+    objects:
+      Widget shop/green: {finalizers: [example.com/cleanup], labels: {shard: east, app: green}}
+      Widget till/red: {finalizers: [example.com/cleanup], labels: {shard: east, app: red}}
+      Widget shop/teal: {finalizers: [example.com/cleanup], labels: {shard: east, app: teal}}
+    causes: [controller/running]
+  it alone is of another class:
+    objects:
+      Widget shop/blue: {spec: {ingressClass: old, password: hunter2}}
+      Widget till/green: {finalizers: [example.com/cleanup], spec: {ingressClass: new}}
+      Widget till/red: {finalizers: [example.com/cleanup], spec: {ingressClass: new}}
+    causes: [controller/running]
+  no healthy peer has its finalizer:
+    objects:
+      Widget shop/green: {}
+    causes: [controller/running]
+  its only peer is broken too, and shows nothing:
+    objects:
+      Widget shop/green: {conditions: {Ready: "False CreateFailed: no quota is left"}}
+    causes: [controller/running]
+  it was failing before the deletion, and its cleanup trips over that:
+    objects:
+      Widget shop/blue: {conditions: {Launched: "Unknown LaunchFailed for 2h: the quota is used up"}}
+      Deployment operators/shop-operator:
+        log: '2026-03-02T11:59:00Z ERROR failed to delete: the ID is empty {"namespace":"shop","name":"blue"}'
+    causes: [controller/failing]
+  its error names only a kind:
+    objects:
+      Service shop/blue: {}
+      Deployment operators/shop-operator:
+        log: '2026-03-02T11:59:00Z ERROR error getting Service: kubernetes API error {"namespace":"shop","name":"blue"}'
+    causes: [controller/failing]
+  its cleanup Job runs, and keeps meeting an error:
+    objects:
+      Job shop/teardown: {metadata: {creationTimestamp: 50m ago}, owners: [Widget blue]}
+      Pod shop/teardown-x7k2p:
+        owners: [Job teardown]
+        spec: {nodeName: worker-1, containers: [{name: manager}]}
+        conditions: {Ready: "True"}
+        log: '2026-03-02T11:59:00Z ERROR listing networks: UnauthorizedOperation'
+    causes: [controller/running]
+  its cleanup Job is at work, so no force is printed:
+    objects:
+      Job shop/teardown: {metadata: {creationTimestamp: 50m ago}, owners: [Widget blue]}
+      Pod shop/teardown-x7k2p:
+        owners: [Job teardown]
+        spec: {nodeName: worker-1, containers: [{name: manager}]}
+        conditions: {Ready: "True"}
+        log: '2026-03-02T11:59:00Z INFO Uploading the last backup'
+    causes: [controller/running]
