@@ -29,10 +29,21 @@ impl Server {
     }
 }
 
+pub enum Answer {
+    Json(String),
+    Redirect(&'static str),
+}
+
+impl From<String> for Answer {
+    fn from(body: String) -> Self {
+        Self::Json(body)
+    }
+}
+
 /// `answer` gets each request's URI and body.
-pub async fn serve(
+pub async fn serve<A: Into<Answer>>(
     world: &World<'_>,
-    answer: impl Fn(&str, &[u8]) -> String + 'static,
+    answer: impl Fn(&str, &[u8]) -> A + 'static,
 ) -> Result<Server> {
     let address = world.cluster.harness_address();
     let issued = rcgen::generate_simple_self_signed([address.to_string()])?;
@@ -51,12 +62,17 @@ pub async fn serve(
             connections.spawn_local(async move {
                 let respond = |request: Request<Incoming>| async {
                     let uri = request.uri().to_string();
-                    let body = answer(&uri, &request.into_body().collect().await?.to_bytes());
-                    anyhow::Ok(
-                        Response::builder()
-                            .header("content-type", "application/json")
-                            .body(Full::<Bytes>::from(body))?,
-                    )
+                    let sent = request.into_body().collect().await?.to_bytes();
+                    let head = Response::builder();
+                    let (head, body) = match answer(&uri, &sent).into() {
+                        Answer::Json(body) => {
+                            (head.header("content-type", "application/json"), body)
+                        }
+                        Answer::Redirect(to) => {
+                            (head.status(302).header("location", to), String::new())
+                        }
+                    };
+                    anyhow::Ok(head.body(Full::<Bytes>::from(body))?)
                 };
                 let stream = hyper_util::rt::TokioIo::new(acceptor.accept(socket).await?);
                 anyhow::Ok(

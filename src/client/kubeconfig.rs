@@ -4,15 +4,15 @@ use std::env;
 
 use anyhow::{Context as _, Result, anyhow, bail};
 use kube::Config;
-use kube::config::{
-    AuthInfo, Cluster, Context, Kubeconfig, NamedAuthInfo, NamedCluster, NamedContext,
-};
+use kube::config::{AuthInfo, Cluster, Context, ExecAuthCluster};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
 
 pub use super::kubeconfig_files::merged;
 
 use super::credentials::Credentials;
 use super::kubeconfig_files::{given, search_path};
-use super::{ConnectionFlags, pod};
+use super::{ConnectionFlags, pod, proxy};
 use crate::net::is_loopback;
 use crate::text;
 
@@ -45,8 +45,10 @@ pub fn load(flags: &ConnectionFlags) -> Result<Selected> {
         (None, None) => AuthInfo::default(),
     };
 
+    let named_proxy = given(&cluster.proxy_url);
     let mut config = if cluster.server.is_some() || flags.server.is_some() {
-        assemble(override_cluster(cluster, flags)?, override_user(user, flags)?)?
+        assemble(override_cluster(cluster, flags)?, override_user(user, flags)?)
+            .map_err(|error| anyhow!("{error}; check the kubeconfig and the connection flags"))?
     } else if flags.kubeconfig.is_none() && env::var_os("KUBERNETES_SERVICE_HOST").is_some() {
         let mut config = pod::config().context("cannot use this Pod's service account")?;
         config.auth_info = override_user(config.auth_info, flags)?;
@@ -62,6 +64,10 @@ pub fn load(flags: &ConnectionFlags) -> Result<Selected> {
         bail!(
             "the kubeconfig selects no cluster; pass --context or run `kubectl config use-context`"
         );
+    };
+    config.proxy_url = match named_proxy {
+        Some(proxy) => Some(proxy.parse().context("the kubeconfig's proxy-url is malformed")?),
+        None => proxy::for_server(&config.cluster_url, |name| env::var(name).ok()),
     };
     config.default_namespace =
         pod::namespace_in_effect(given(&flags.namespace).or(given(&context.namespace)));
@@ -152,34 +158,24 @@ fn override_user(mut user: AuthInfo, flags: &ConnectionFlags) -> Result<AuthInfo
     Ok(user)
 }
 
-fn assemble(mut cluster: Cluster, mut user: AuthInfo) -> Result<Config> {
-    let plain_http = cluster.server.as_ref().is_some_and(|server| server.starts_with("http://"));
-    if plain_http {
-        user = without_credentials(user);
+/// kube's own loader is not used, because it fails on a `NO_PROXY` that kubectl accepts.
+fn assemble(cluster: Cluster, mut user: AuthInfo) -> Result<Config> {
+    let server = cluster.server.as_deref().unwrap_or_default();
+    let mut config = Config::new(server.parse().context("the server's address is malformed")?);
+    // This form of the cluster has the certificate authority loaded, from its data or its file.
+    let loaded = ExecAuthCluster::try_from(&cluster)?;
+    if let Some(bundle) = &loaded.certificate_authority_data {
+        let certificates = CertificateDer::pem_slice_iter(bundle).map(|one| Ok(one?.to_vec()));
+        let certificates: Result<_> = certificates.collect();
+        config.root_cert = Some(certificates.context("the certificate authority is malformed")?);
     }
-    let named_proxy = given(&cluster.proxy_url);
-    // kube would take HTTPS_PROXY for any scheme. Handing it this one keeps its NO_PROXY check.
-    let http_proxy =
-        ["HTTP_PROXY", "http_proxy"].iter().find_map(|name| given(&env::var(name).ok()));
-    cluster.proxy_url = http_proxy.filter(|_| plain_http);
-    let has_proxy_for_scheme = !plain_http || cluster.proxy_url.is_some();
-
-    let name = || "selected".to_owned();
-    let context = Context { cluster: name(), user: Some(name()), ..<_>::default() };
-    let mut config = Config::try_from(Kubeconfig {
-        clusters: vec![NamedCluster { name: name(), cluster: Some(cluster), ..<_>::default() }],
-        auth_infos: vec![NamedAuthInfo { name: name(), auth_info: Some(user), ..<_>::default() }],
-        contexts: vec![NamedContext { name: name(), context: Some(context), ..<_>::default() }],
-        current_context: Some(name()),
-        ..<_>::default()
-    })
-    .map_err(|error| anyhow!("{error}; check the kubeconfig and the connection flags"))?;
-
-    if let Some(proxy) = named_proxy {
-        config.proxy_url = Some(proxy.parse().context("the kubeconfig's proxy-url is malformed")?);
-    } else if !has_proxy_for_scheme || config.cluster_url.host().is_some_and(is_loopback) {
-        config.proxy_url = None;
+    if let Some(exec) = &mut user.exec {
+        exec.cluster = Some(loaded);
     }
+    config.auth_info = if server.starts_with("http://") { without_credentials(user) } else { user };
+    config.accept_invalid_certs = cluster.insecure_skip_tls_verify.unwrap_or(false);
+    config.disable_compression = cluster.disable_compression.unwrap_or(false);
+    config.tls_server_name = cluster.tls_server_name;
     Ok(config)
 }
 

@@ -10,6 +10,7 @@ mod flags;
 pub mod kubeconfig;
 mod kubeconfig_files;
 mod pod;
+mod proxy;
 
 pub use api::Api;
 pub use credentials::wait_for_renewals;

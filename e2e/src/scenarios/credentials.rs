@@ -9,6 +9,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpListener;
 
 use crate::backend::programs;
 use crate::fixtures::held;
@@ -21,6 +23,8 @@ scenarios! {
     "credentials-fields": Shared => fields,
     /// When a credential plugin runs, what it is told, and kuberc's policy for it.
     "credentials-plugin": Shared => plugin,
+    /// `NO_PROXY` exempts the same servers as in kubectl, and a credential plugin is told of the same proxy.
+    "credentials-proxy": Shared => proxy,
     /// A client certificate comes from a credential plugin, or as base64 with line breaks.
     "credentials-certificate": Shared => certificate,
     /// kubectl renews an OIDC login for the plugin, before a run and in the middle of one.
@@ -166,6 +170,68 @@ async fn plugin(world: &World<'_>) -> Result<()> {
     Ok(())
 }
 
+/// Returns the address of a proxy that refuses every tunnel, and the number that it was asked for.
+async fn refusing_proxy(world: &World<'_>) -> Result<(String, Rc<Cell<u32>>)> {
+    let (listener, tunnels) = (TcpListener::bind("127.0.0.1:0").await?, Rc::new(Cell::new(0)));
+    let (address, asked) = (listener.local_addr()?.to_string(), tunnels.clone());
+    world.spawn(async move {
+        while let Ok((mut socket, _)) = listener.accept().await {
+            asked.set(asked.get() + 1);
+            let _ = socket.read(&mut [0; 1024]).await;
+            let _ = socket.write_all(b"HTTP/1.1 403 Forbidden\r\n\r\n").await;
+        }
+    });
+    Ok((address, tunnels))
+}
+
+async fn proxy(world: &World<'_>) -> Result<()> {
+    let (plugin, access) = (&world.plugin, &world.cluster.access);
+    let (proxy, tunnels) = refusing_proxy(world).await?;
+    plugin.set("HTTPS_PROXY", &proxy);
+    let server: http::Uri = access.server.parse()?;
+    let port = server.port_u16().unwrap_or(443);
+    let token = json!({"token": access.token});
+    let mut kubeconfig = access.kubeconfig(token.clone());
+    kubeconfig["clusters"][0]["cluster"]["tls-server-name"] = server.host().into();
+    let with_port = format!("localhost:{port}");
+    // `LOCALHOST` and `0.0.0.0` both lead to the test's own server, and Go takes neither for loopback.
+    for (host, list, is_direct) in [
+        ("127.0.0.1", ",", true),
+        ("LOCALHOST", "", false),
+        ("LOCALHOST", "a,,<local>, LocalHost ,", true),
+        ("LOCALHOST", "a,*", true),
+        ("LOCALHOST", &with_port, true),
+        ("LOCALHOST", "localhost:1,.localhost,*.localhost,host,127.0.0.0/8", false),
+        ("0.0.0.0", "0.0.0.0", true),
+        ("0.0.0.0", "a, 0.1.2.3/8", true),
+        ("0.0.0.0", "00.0.0.0/8", true),
+        ("0.0.0.0", "::ffff:0.0.0.0/104", true),
+        ("0.0.0.0", "a, 00.0.0.0/8,0.0.0.0:1,0.0.0.0/33,0.0.1.0/24,::/0", false),
+    ] {
+        kubeconfig["clusters"][0]["cluster"]["server"] = format!("https://{host}:{port}").into();
+        plugin.file("tried", &kubeconfig.to_string())?;
+        plugin.set("NO_PROXY", list);
+        ensure!(kubectl_works(world).await? == is_direct, "kubectl differs for {host} with {list}");
+        tunnels.set(0);
+        plugin.run(WHY).await?.exits((!is_direct).into())?;
+        ensure!((tunnels.get() == 0) == is_direct, "the plugin differs for {host} with {list}");
+    }
+
+    // A credential plugin is told of the kubeconfig's proxy, and never of the environment's.
+    kubeconfig["users"][0]["user"] = json!({"exec": exec(world, &token, &token)?});
+    for named in [Value::Null, format!("http://{proxy}").into()] {
+        kubeconfig["clusters"][0]["cluster"]["proxy-url"] = named.clone();
+        plugin.file("tried", &kubeconfig.to_string())?;
+        kubectl_works(world).await?;
+        plugin.run(WHY).await?.exits(1)?;
+        let told = Vec::from_iter(
+            runs(world)?.iter().map(|it| it["spec"]["cluster"]["proxy-url"].clone()),
+        );
+        ensure!(told == [named.clone(), named], "kubectl and the plugin gave it {told:?}");
+    }
+    Ok(())
+}
+
 async fn certificate(world: &World<'_>) -> Result<()> {
     let read = |name| fs::read_to_string(world.cluster.folder().join(name));
     let status =
@@ -193,6 +259,7 @@ async fn certificate(world: &World<'_>) -> Result<()> {
 }
 
 /// The API server takes no OIDC, so this provider issues a service account's token, which is a JWT too.
+/// It redirects its discovery document, as some real ones do.
 async fn oidc(world: &World<'_>) -> Result<()> {
     let plugin = &world.plugin;
     let jwt = |expiry: i64| {
@@ -211,13 +278,17 @@ async fn oidc(world: &World<'_>) -> Result<()> {
             (spent.clone(), reused.clone(), port.clone(), next_token.clone());
         move |uri: &str, body: &[u8]| {
             if uri.contains("openid-configuration") {
-                return json!({"token_endpoint": format!("https://{address}:{}/token", port.get())}).to_string();
+                return https::Answer::Redirect("/discovery");
+            }
+            if uri == "/discovery" {
+                let endpoint = format!("https://{address}:{}/token", port.get());
+                return json!({"token_endpoint": endpoint}).to_string().into();
             }
             let expected = format!("refresh_token=r{}r", spent.get());
             reused.set(reused.get() || !String::from_utf8_lossy(body).contains(&expected));
             spent.set(spent.get() + 1);
             let id_token = next_token.replace(good.trim().to_owned());
-            json!({"access_token": "a", "id_token": id_token, "refresh_token": format!("r{}r", spent.get())}).to_string()
+            json!({"access_token": "a", "id_token": id_token, "refresh_token": format!("r{}r", spent.get())}).to_string().into()
         }
     };
     let provider = https::serve(world, answer).await?;
