@@ -37,7 +37,13 @@ impl Failure {
 
     /// A webhook, a policy or the schema refused, rather than RBAC or a failed `test`.
     pub fn is_from_admission(&self) -> bool {
-        let named = ["failed calling webhook", "admission webhook", "AdmissionPolicy"];
+        // A mutating policy does not give its kind, and a match condition that fails names no webhook.
+        let named = [
+            "failed calling webhook",
+            "admission webhook",
+            " denied request",
+            "' resulted in error: ",
+        ];
         self.status().is_some_and(|status| {
             let has_causes =
                 status.details.as_ref().is_some_and(|details| !details.causes.is_empty());

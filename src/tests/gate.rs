@@ -168,6 +168,8 @@ fn ordinary_policies_leave_a_namespace_clear() {
 fn what_a_dry_run_cannot_reproduce_is_a_named_gap() {
     let (deletes, updates) = (rule("DELETE", "secrets"), rule("UPDATE", "persistentvolumeclaims"));
     let condition = "matchConditions: [{expression: 'has(object.metadata.deletionTimestamp)'}]";
+    let preferred =
+        "[{apiGroups: ['*'], apiVersions: [v2], operations: [UPDATE], resources: [gadgets]}]";
     let undoes = CLAIM.replace("]}", "], server: {ignores: [/metadata/finalizers]}}");
     for (changes, gap) in [
         (
@@ -197,6 +199,11 @@ fn what_a_dry_run_cannot_reproduce_is_a_named_gap() {
         (
             webhook("ValidatingWebhookConfiguration guard", &updates, condition) + CLAIM,
             "whether webhook guard.example.com blocks the deletion",
+        ),
+        (
+            webhook("ValidatingWebhookConfiguration guard", preferred, "matchPolicy: Exact")
+                + "Gadget shop/a: {finalizers: [foregroundDeletion]}",
+            "real request by its API version",
         ),
         (
             webhook("MutatingWebhookConfiguration guard", &updates, "") + &undoes,

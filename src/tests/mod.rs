@@ -26,3 +26,4 @@ mod time_passing;
 mod undo;
 mod uninstalls;
 mod watching;
+mod webhooks;

@@ -104,6 +104,11 @@ fn a_webhook_that_went_with_the_namespace_is_seen() {
         .prints("Admission webhook check.example.com is probably down")
         .never_says("--finalizer");
     why("ns/ci", dump("sprockets")).never_says("check.example.com");
+    let mut conditional = configuration("widgets/*");
+    conditional["webhooks"][0]["matchConditions"] = json!([{"expression": "has(object.spec)"}]);
+    why("ns/ci", as_list(vec![terminating(""), widget(), conditional]))
+        .prints("may block updates")
+        .never_says("which blocks updates");
 }
 
 #[test]

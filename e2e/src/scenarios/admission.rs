@@ -22,6 +22,8 @@ scenarios! {
     "admission-remove-webhook": Shared => remove_webhook,
     /// A policy refuses the update of one object among several.
     "admission-update-policy": Shared => update_policy,
+    /// A policy has lost the kind of its parameters, and a webhook's condition cannot be evaluated.
+    "admission-misconfigured": DedicatedSmall => misconfigured,
     /// A webhook and a policy refuse the namespace controller's deletes.
     "admission-delete": Shared => delete_refused,
     /// A webhook on namespaces keeps the namespace controller from even reporting.
@@ -257,6 +259,36 @@ async fn update_policy(world: &World<'_>) -> Result<()> {
         .exits(3)?
         .wrote(&[&[held::release(&free)]])
         .map(drop)
+}
+
+async fn misconfigured(world: &World<'_>) -> Result<()> {
+    let (api, plugin) = (&world.api, &world.plugin);
+    let (widget, broken) = (deleting_widget(world, "blue").await?, POLICY.named(world.name));
+    let binding = policy(world, &widget, "UPDATE").await?;
+    let uninstalled = json!({"paramKind": {"apiVersion": "gone.example.com/v1", "kind": "Limit"}});
+    api.patch(&broken, json!({"spec": uninstalled})).await?;
+    let refuses_with = async |words: &str| {
+        let path = format!("{}?dryRun=All", api.path(&widget));
+        eventually(&format!("admission says {words}"), async || {
+            let reply = api.call(Method::PATCH, &path, Some(&json!({}))).await;
+            Ok(reply.is_err_and(|error| error.to_string().contains(words)))
+        })
+        .await
+    };
+    refuses_with("failed to configure policy").await?;
+    plugin.why(&widget).await?.blames("admission/denied", &broken)?.says("is misconfigured")?;
+    api.delete(&binding).await?;
+    api.delete(&broken).await?;
+    until_refused(world, &widget, "UPDATE", false).await?;
+
+    let configuration = webhook(world, &VALIDATING, &widget, "UPDATE", None).await?;
+    let conditions = json!([{"name": "tier", "expression": "object.spec.tier == 'gold'"}]);
+    let addition =
+        json!([{"op": "add", "path": "/webhooks/0/matchConditions", "value": conditions}]);
+    api.patch(&configuration, addition).await?;
+    refuses_with("resulted in error").await?;
+    plugin.why(&widget).await?.blames("admission/denied", &widget)?.says("object.spec.tier")?;
+    plugin.withholds(&widget, "").await
 }
 
 async fn delete_refused(world: &World<'_>) -> Result<()> {

@@ -34,6 +34,7 @@ mod jobs;
 mod keeping;
 mod machines;
 mod manifests;
+mod matching;
 mod namespaces;
 mod ocm;
 mod operators;
@@ -73,6 +74,7 @@ pub fn all() -> Vec<&'static Scenario> {
         remote::SCENARIOS,
         waiting::SCENARIOS,
         preflight::SCENARIOS,
+        matching::SCENARIOS,
         manifests::SCENARIOS,
         rescue::SCENARIOS,
         keeping::SCENARIOS,

@@ -50,15 +50,11 @@ pub fn is_being_emptied(cx: &RuleContext) -> bool {
     is_terminating(cx.object) && in_spec().iter().any(|name| name == "kubernetes")
 }
 
-/// What a refused delete has left standing. Nothing else is deleted until the Pods have gone.
+/// Returns what has not been deleted yet. A Pod that stays does not explain the rest, because only
+/// Kubernetes 1.33 and later wait for the Pods first.
 pub fn undeleted(cx: &RuleContext) -> Vec<Obj> {
     let contents = cx.read.contents(cx.object.name(), None);
-    let has_pods = contents.iter().any(|object| object.is(&kinds::POD));
-    contents
-        .iter()
-        .filter(|it| !it.is_deleting() && (!has_pods || it.is(&kinds::POD)))
-        .cloned()
-        .collect()
+    contents.iter().filter(|it| !it.is_deleting()).cloned().collect()
 }
 
 /// The namespace controller's last error, which is only a hint.

@@ -34,3 +34,11 @@ variants:
       Widget shop/blue:
         server: {refuses: 'failed calling webhook "guard.example.com": service "guard" not found'}
     causes: [controller/running, admission/webhook-down]
+  the policy has lost the kind of its parameters, and so refuses everyone:
+    objects:
+      Widget shop/blue:
+        server:
+          refuses: >-
+            widgets.example.com "blue" is forbidden: ValidatingAdmissionPolicy 'guard' denied request: failed to
+            configure policy: failed to find resource referenced by paramKind: 'gone.example.com/v1, Kind=Limit'
+    causes: [admission/denied]

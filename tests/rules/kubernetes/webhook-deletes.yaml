@@ -33,3 +33,18 @@ variants:
     causes: [admission/webhook-down]
     applies: [admission/webhook-down webhook, controller/gone orphan]
     destroys: [PersistentVolumeClaim lab/results]
+  its rule is for the resources and their subresources:
+    objects:
+      ValidatingWebhookConfiguration guard:
+        fields:
+          webhooks:
+            - name: guard.example.com
+              clientConfig: {service: {namespace: policy, name: guard}}
+              rules: [{apiGroups: ["*"], apiVersions: ["*"], resources: ["widgets/*"], operations: [DELETE]}]
+    causes: [admission/webhook-down]
+    applies: [admission/webhook-down webhook, controller/gone orphan]
+  a Pod is still terminating, which holds up no other delete before Kubernetes 1.33:
+    objects:
+      Pod shop/web: {deleting: 1h, finalizers: [unknown.example/hold]}
+    causes: [admission/webhook-down, controller/not-found]
+    applies: [admission/webhook-down webhook, controller/gone orphan]

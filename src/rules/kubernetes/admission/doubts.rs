@@ -1,7 +1,7 @@
 //! What the webhooks and policies of a cluster say about a request, where a dry run cannot show it.
 
 use super::expression::Differences;
-use super::matching::Request;
+use super::matching::{Match, Request};
 use super::policy::{self, Policy};
 use super::refusal;
 use super::webhook::{self, MUTATING, VALIDATING, Webhook};
@@ -32,7 +32,7 @@ impl Configured {
     }
 
     pub fn covers(&self, read: &Reader, request: Request) -> bool {
-        self.webhooks.iter().any(|(_, webhook)| webhook.matches(read, request))
+        self.webhooks.iter().any(|(_, webhook)| webhook.matches(read, request).is_possible())
             || self.policies.iter().any(|(_, policy)| policy.covers(read, request))
     }
 
@@ -56,10 +56,7 @@ impl Configured {
             }
         }
         for (_, webhook) in &self.webhooks {
-            let mut conditions = webhook.match_conditions.iter();
-            if let Some(path) = conditions.find_map(|condition| condition.unproven_read(differs))
-                && webhook.matches(read, request)
-            {
+            if let Some(path) = webhook.unproven_read(read, request, differs) {
                 doubt(format!("webhook {}", webhook.name), reads(path));
             }
         }
@@ -82,7 +79,9 @@ impl Configured {
     /// The server does not say what changed an object, so this names all that could have.
     pub fn mutators(&self, read: &Reader, request: Request) -> Vec<String> {
         let webhooks = (self.webhooks.iter())
-            .filter(|(id, webhook)| id.kind == MUTATING && webhook.matches(read, request))
+            .filter(|(id, webhook)| {
+                id.kind == MUTATING && webhook.matches(read, request).is_possible()
+            })
             .map(|(_, webhook)| format!("webhook {}", webhook.name));
         let policies = (self.policies.iter())
             .filter(|(_, policy)| policy.mutates() && policy.covers(read, request))
@@ -96,7 +95,7 @@ impl Configured {
         let blocks = |(_, webhook): &&(ObjectId, Webhook)| {
             let is_down = |service| backend::of(read, &service).is_down();
             webhook.fails_closed()
-                && webhook.matches(read, request)
+                && webhook.matches(read, request) == Match::Yes
                 && webhook.service(read).is_some_and(is_down)
         };
         let warning = |found: &(ObjectId, Webhook)| {

@@ -1,5 +1,6 @@
 //! Where no dry run can be made, a dead webhook is told from its configuration and its backend.
 
+use super::matching::{Match, Request};
 use super::refusal;
 use super::webhook::{self, MUTATING, VALIDATING, Webhook};
 use crate::controller::backend;
@@ -33,6 +34,16 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         closed.iter().flatten().filter(|(_, webhook)| webhook.covers(read, "UPDATE", object));
     for found @ (_, webhook) in covering {
         let Some(cause) = read.unreported(|read| outage(read, found)) else { continue };
+        if webhook.matches(read, Request::of("UPDATE", object)) == Match::Maybe {
+            let summary =
+                format!("Admission webhook {} seems down, and may block updates", webhook.name);
+            let doubt = "Only the API server can tell whether it is called for this object";
+            cx.report_obstacle(
+                cause.retitled("maybe", summary).fact(doubt),
+                Withheld::AdmissionRefuses,
+            );
+            continue;
+        }
         // A controller that serves its own webhook is one cause.
         let backend =
             webhook.service(read).map(|it| read.unreported(|read| backend::of(read, &it)).origin());

@@ -140,7 +140,7 @@ fn try_release(
     let finalizers = &object.meta.finalizers;
     let remove = match hold {
         Some(Hold::Hook(key)) => Some(Edit::annotation(key)),
-        _ => (!finalizers.is_empty()).then(|| "/metadata/finalizers/0".to_owned()),
+        _ => first_finalizer(object),
     };
     let is_back = |after: &Object, hold: &Hold| match hold {
         Hold::Hook(key) => after.meta.annotations.contains_key(key),
@@ -160,6 +160,11 @@ fn try_release(
         (Ok(Reply::Accepted(_)), _) => None,
     };
     refusal.map_or(Admission::Admits, |(cause, reach)| Admission::Refuses(Box::new(cause), reach))
+}
+
+/// Returns the JSON Pointer to it, if the object has one.
+fn first_finalizer(object: &Object) -> Option<String> {
+    (!object.meta.finalizers.is_empty()).then(|| "/metadata/finalizers/0".to_owned())
 }
 
 fn probe_update(read: &Reader, object: &Obj, remove: Option<String>) -> Read<Reply> {

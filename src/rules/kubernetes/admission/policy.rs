@@ -4,7 +4,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
 use super::expression::{Differences, Expression};
-use super::matching::{Request, ResourceRule};
+use super::matching::{BY_VERSION, Match, MatchPolicy, Request, ResourceRule};
 use super::webhook::GROUP;
 use crate::diagnosis::taken::Taken;
 use crate::model::{Kind, Obj, ObjectId};
@@ -12,8 +12,8 @@ use crate::read::{Read, Reader};
 
 pub static POLICY: Kind = Kind::of(GROUP, "ValidatingAdmissionPolicy");
 pub static BINDING: Kind = Kind::of(GROUP, "ValidatingAdmissionPolicyBinding");
-static MUTATING_POLICY: Kind = Kind::of(GROUP, "MutatingAdmissionPolicy");
-static MUTATING_BINDING: Kind = Kind::of(GROUP, "MutatingAdmissionPolicyBinding");
+pub static MUTATING_POLICY: Kind = Kind::of(GROUP, "MutatingAdmissionPolicy");
+pub static MUTATING_BINDING: Kind = Kind::of(GROUP, "MutatingAdmissionPolicyBinding");
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -70,15 +70,24 @@ struct Binding {
 struct MatchResources {
     resource_rules: Vec<ResourceRule>,
     exclude_resource_rules: Vec<ResourceRule>,
+    match_policy: MatchPolicy,
     namespace_selector: LabelSelector,
     object_selector: LabelSelector,
 }
 
 impl MatchResources {
-    fn include(&self, read: &Reader, request: Request) -> bool {
-        (self.resource_rules.is_empty() || request.is_listed_in(read, &self.resource_rules))
-            && !request.is_listed_in(read, &self.exclude_resource_rules)
-            && request.is_selected_by(read, &self.namespace_selector, &self.object_selector)
+    fn may_include(&self, read: &Reader, request: Request) -> bool {
+        let by = |rules| request.match_rules(read, rules, self.match_policy);
+        (self.resource_rules.is_empty() || by(&self.resource_rules).is_possible())
+            && by(&self.exclude_resource_rules) != Match::Yes
+            && request
+                .match_selectors(read, &self.namespace_selector, &self.object_selector)
+                .is_possible()
+    }
+
+    fn miss_the_dry_run(&self, read: &Reader, request: Request) -> bool {
+        !self.resource_rules.is_empty()
+            && request.is_tried_in_vain(read, &self.resource_rules, self.match_policy)
     }
 }
 
@@ -126,13 +135,15 @@ impl Policy {
     }
 
     fn bindings_for(&self, read: &Reader, request: Request) -> Vec<&Binding> {
-        // A delete has no object to mutate.
+        // A delete has no object to mutate, and no policy applies to policies or their bindings.
         if self.mutates() && request.operation == "DELETE"
-            || !self.match_constraints.include(read, request)
+            || [&POLICY, &BINDING, &MUTATING_POLICY, &MUTATING_BINDING]
+                .contains(&&request.object.id.kind)
+            || !self.match_constraints.may_include(read, request)
         {
             return Vec::new();
         }
-        let applies = |binding: &&Binding| binding.match_resources.include(read, request);
+        let applies = |binding: &&Binding| binding.match_resources.may_include(read, request);
         self.bindings.iter().filter(applies).collect()
     }
 
@@ -149,7 +160,11 @@ impl Policy {
         self.bindings_for(read, request).into_iter().filter(decides).find_map(|binding| {
             let parameters = binding.going_for(request, differs).is_some();
             let differs = Differences { parameters, ..differs };
-            self.expressions().find_map(|expression| expression.unproven_read(differs))
+            let by_version = [&self.match_constraints, &binding.match_resources]
+                .iter()
+                .any(|resources| resources.miss_the_dry_run(read, request));
+            (self.expressions().find_map(|expression| expression.unproven_read(differs)))
+                .or(by_version.then_some(BY_VERSION))
         })
     }
 

@@ -6,14 +6,15 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::expression::Expression;
-use super::matching::Request;
-use super::policy::{BINDING, POLICY, Policy};
+use super::matching::{Match, Request};
+use super::policy::{BINDING, MUTATING_BINDING, MUTATING_POLICY, POLICY, Policy};
 use super::removal::{self, Blocked};
 use super::webhook::{self, MUTATING, VALIDATING, Webhook};
+use super::{first_finalizer, probe_update};
 use crate::controller::{State, backend};
 use crate::diagnosis::{Cause, Hold, Origin, ReportedError, Rule};
 use crate::messages::Errors;
-use crate::model::{Gap, Obj, Object, ObjectId};
+use crate::model::{Gap, Obj, Object, ObjectId, Reply};
 use crate::read::Reader;
 
 const WEBHOOKS: &str =
@@ -34,7 +35,7 @@ pub static DOWN: Rule = Rule {
 pub static DENIED: Rule = Rule {
     id: "admission/denied",
     title: "A webhook or policy refuses",
-    explanation: "A webhook or a ValidatingAdmissionPolicy denies the update or delete, or a mutating \
+    explanation: "A webhook or an admission policy denies the update or delete, or a mutating \
         webhook puts the finalizer back. A dry run is made as you, so the answer says where the controller \
         is not shown to be refused too, and then gives the controller's own state as well.",
     fixes: &["Do what its message asks, or have its owner exempt the object."],
@@ -55,10 +56,21 @@ pub static INVALID: Rule = Rule {
 static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r#"failed calling webhook "(?<down>[^"]+)"|admission webhook "(?<denying>[^"]+)""#,
-        r"|ValidatingAdmissionPolicy '(?<policy>[^']+)' with binding '(?<binding>[^']+)'",
+        r#"|(?:ValidatingAdmissionPolicy|(?<mutating>\bpolicy)) ['"](?<policy>[^'"]+)['"]"#,
+        r"(?: with binding '(?<binding>[^']+)')? denied request",
     ))
     .expect("the pattern is fixed and covered by tests")
 });
+
+/// Returns the policy that a refusal names, and its binding. A misconfigured policy refuses before any binding is looked at.
+fn policy_of(refusal: &regex::Captures) -> Option<(ObjectId, Option<ObjectId>)> {
+    let (policy, binding) = match refusal.name("mutating") {
+        Some(_) => (&MUTATING_POLICY, &MUTATING_BINDING),
+        None => (&POLICY, &BINDING),
+    };
+    let binding = refusal.name("binding").map(|name| binding.id("", name.as_str()));
+    Some((policy.id("", refusal.name("policy")?.as_str()), binding))
+}
 
 /// Whom a refusal of the user's dry run is shown to apply to.
 #[derive(Clone, Copy, PartialEq)]
@@ -72,10 +84,9 @@ pub enum Reach {
 pub fn reach(read: &Reader, message: &str, reported: &[ReportedError]) -> Reach {
     let Some(refusal) = REFUSAL.captures(message) else { return Reach::Everyone };
     let treats_all_alike = |read: &Reader| {
-        if let Some(name) = refusal.name("policy") {
-            let policy: Policy =
-                read.spec(&*read.get(&POLICY.id("", name.as_str())).ok()??).ok()?;
-            return Some(!policy.expressions().any(Expression::sees_who_asks));
+        if let Some((policy, binding)) = policy_of(&refusal) {
+            let policy: Policy = read.spec(&*read.get(&policy).ok()??).ok()?;
+            return Some(binding.is_none() || !policy.expressions().any(Expression::sees_who_asks));
         }
         let name = refusal.name("down")?.as_str();
         let found = webhook::all(read, &[&VALIDATING, &MUTATING], |webhook| webhook.name == name);
@@ -103,18 +114,12 @@ pub fn ahead(read: &Reader, request: Request, message: &str, reach: Reach) -> Ca
     let requests = blocked.requests();
     // A collection is refused for any one of its objects, so the labels of this one rule nothing out.
     let applies = |webhook: &Webhook| match request.is_for_collection {
-        true => webhook.matches_collection(read, request),
-        false => webhook.matches(read, request),
+        true => webhook.matches_collection(read, request).is_possible(),
+        false => webhook.matches(read, request).is_possible(),
     };
     let cause =
         REFUSAL.captures(message).and_then(|refusal| named_among(read, &refusal, blocked, applies));
-    let cause = cause.or_else(|| of_mutation(read, object, message)).unwrap_or_else(|| {
-        match is_delete || message.contains(" is forbidden: ") {
-            true => Cause::variant(&DENIED, requests, format!("Admission refuses {requests}")),
-            false => Cause::new(&INVALID),
-        }
-        .documented_fix()
-    });
+    let cause = cause.unwrap_or_else(|| unnamed(read, object, message, blocked));
     let source = match is_delete {
         true if request.is_for_collection => "a dry-run delete of the whole collection",
         true => "a dry-run delete",
@@ -124,6 +129,19 @@ pub fn ahead(read: &Reader, request: Request, message: &str, reach: Reach) -> Ca
     worded_for(reach, requests, cause)
         .reporting(ReportedError { is_wait: false, message, sources, last_seen: None })
         .warn_before_delete()
+}
+
+/// The cause for a refusal that names no webhook or policy. Only the server's words for it show a broken schema.
+fn unnamed(read: &Reader, object: &Object, message: &str, blocked: Blocked) -> Cause {
+    let requests = blocked.requests();
+    of_mutation(read, object, message).unwrap_or_else(|| {
+        match !blocked.is_delete && message.contains(" is invalid: ") {
+            true => Cause::new(&INVALID).waiting_for("a valid spec").permanent(),
+            false => Cause::variant(&DENIED, requests, format!("Admission refuses {requests}"))
+                .waiting_for("admission"),
+        }
+        .documented_fix()
+    })
 }
 
 /// Whether the refusal says that a webhook could not be called.
@@ -144,13 +162,10 @@ pub fn have_one_source(one: &str, other: &str) -> bool {
 }
 
 pub fn of_update(read: &Reader, object: &Obj, message: &str, reach: Reach) -> Option<Cause> {
+    let blocked = Blocked { is_delete: false, objects: std::slice::from_ref(object) };
     let cause = match REFUSAL.captures(message) {
-        Some(refusal) => {
-            let blocked = Blocked { is_delete: false, objects: std::slice::from_ref(object) };
-            worded_for(reach, blocked.requests(), named(read, &refusal, blocked)?)
-        }
-        None if let Some(cause) = of_mutation(read, object, message) => cause,
-        None => Cause::new(&INVALID).waiting_for("a valid spec").documented_fix().permanent(),
+        Some(refusal) => worded_for(reach, blocked.requests(), named(read, &refusal, blocked)?),
+        None => unnamed(read, object, message, blocked),
     };
     let errors = Errors::quoting(message, "a dry-run patch");
     let is_for_a_missing_object = errors.best().is_some_and(|it| it.names().contains_key("name"));
@@ -191,19 +206,21 @@ fn named_among(
     applies: impl Fn(&Webhook) -> bool,
 ) -> Option<Cause> {
     let requests = blocked.requests();
-    if let (Some(policy), Some(binding)) = (refusal.name("policy"), refusal.name("binding")) {
-        let (policy, binding) = (POLICY.id("", policy.as_str()), BINDING.id("", binding.as_str()));
-        if read.is_absent(&binding).unwrap_or(false) {
+    if let Some((policy, binding)) = policy_of(refusal) {
+        let (deciding, fix) = match &binding {
+            Some(binding) => (binding, DENIED.fix()),
+            None => {
+                (&policy, "The policy is misconfigured. Have its owner correct it or remove it.")
+            }
+        };
+        if read.is_absent(deciding).unwrap_or(false) {
             return None;
         }
         let cause = Cause::variant(&DENIED, requests, format!("{policy} refuses {requests}"))
             .waiting_for("admission")
-            .origin(&policy);
-        return Some(
-            cause
-                .fix_with(DENIED.fix(), binding.kubectl("describe"))
-                .with_related([policy, binding]),
-        );
+            .origin(&policy)
+            .fix_with(fix, deciding.kubectl("describe"));
+        return Some(cause.with_related([policy].into_iter().chain(binding)));
     }
     let down = refusal.name("down");
     let name = down.or(refusal.name("denying"))?.as_str();
@@ -332,17 +349,35 @@ fn may_be_removed(cause: &Cause) -> bool {
     !cause.offers.is_empty() || cause.vouchable_backend().is_some()
 }
 
-/// Returns the dead webhooks that these requests will meet, going by their configuration.
+/// Returns the dead webhooks that these requests are known to meet.
 pub fn ahead_of(read: &Reader, blocked: Blocked) -> Vec<Cause> {
     // Only a refusal can show that a webhook at a URL is down.
     let is_in_the_way = |it: &Webhook| blocked.by(read, it) && it.service(read).is_some();
     let all = webhook::all(read, &[&MUTATING, &VALIDATING], is_in_the_way);
-    let of_one = |found: &(ObjectId, Webhook)| {
+    let of_one = |found @ (_, webhook): &(ObjectId, Webhook)| {
         let alone = std::slice::from_ref(found);
-        let outage = of_outage(read, &found.1.name, blocked.requests(), alone);
-        removal::offer(read, outage, alone, blocked).upcoming_if(true)
+        let outage = of_outage(read, &webhook.name, blocked.requests(), alone);
+        let cause = removal::offer(read, outage, alone, blocked).upcoming_if(true);
+        let is_called = |object| is_called_for(read, webhook, blocked, object);
+        (may_be_removed(&cause) && blocked.objects.iter().any(is_called)).then_some(cause)
     };
-    all.unwrap_or_default().iter().map(of_one).filter(may_be_removed).collect()
+    all.unwrap_or_default().iter().filter_map(of_one).collect()
+}
+
+/// Where the configuration of a dead webhook does not tell, the server must name it. For a delete it
+/// does so in the namespace's conditions, once the webhook is reached. For an update it is asked.
+fn is_called_for(read: &Reader, webhook: &Webhook, blocked: Blocked, object: &Obj) -> bool {
+    let is_named_in = |message: &str| {
+        let down = REFUSAL.captures(message).and_then(|refusal| refusal.name("down"));
+        down.is_some_and(|name| name.as_str() == webhook.name)
+    };
+    match webhook.matches(read, Request::of(blocked.operation(), object)) {
+        Match::Maybe if !blocked.is_delete => {
+            let reply = read.quietly(|read| probe_update(read, object, first_finalizer(object)));
+            matches!(reply, Ok(Reply::Refused(message)) if is_named_in(&message))
+        }
+        known => known == Match::Yes,
+    }
 }
 
 /// The API server names only the first webhook that fails. These would be next.
@@ -356,4 +391,18 @@ pub fn next_in_line(read: &Reader, named: &[Cause], blocked: Blocked) -> Vec<Cau
     let mut next = ahead_of(read, blocked);
     next.retain(|cause| !named.iter().any(|it| is_the_same(it, cause)));
     next
+}
+
+#[test]
+fn each_wording_of_a_policy_names_it() {
+    for (words, policy, binding) in [
+        ("ValidatingAdmissionPolicy 'a' with binding 'b'", &POLICY, Some(&BINDING)),
+        ("ValidatingAdmissionPolicy 'a'", &POLICY, None),
+        ("policy 'a' with binding 'b'", &MUTATING_POLICY, Some(&MUTATING_BINDING)),
+        ("policy \"a\"", &MUTATING_POLICY, None),
+    ] {
+        let message = format!("{words} denied request: it failed");
+        let named = policy_of(&REFUSAL.captures(&message).unwrap());
+        assert_eq!(named, Some((policy.id("", "a"), binding.map(|kind| kind.id("", "b")))));
+    }
 }

@@ -23,13 +23,16 @@ impl Blocked<'_> {
         if self.is_delete { "deletes" } else { "updates" }
     }
 
+    pub fn operation(&self) -> &'static str {
+        if self.is_delete { "DELETE" } else { "UPDATE" }
+    }
+
     pub fn by(&self, read: &Reader, webhook: &Webhook) -> bool {
         webhook.fails_closed() && self.is_covered_by(read, webhook)
     }
 
     pub fn is_covered_by(&self, read: &Reader, webhook: &Webhook) -> bool {
-        let operation = if self.is_delete { "DELETE" } else { "UPDATE" };
-        self.objects.iter().any(|object| webhook.covers(read, operation, object))
+        self.objects.iter().any(|object| webhook.covers(read, self.operation(), object))
     }
 }
 

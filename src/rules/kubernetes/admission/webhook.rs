@@ -3,8 +3,8 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
-use super::expression::Expression;
-use super::matching::{Request, ResourceRule};
+use super::expression::{Differences, Expression};
+use super::matching::{BY_VERSION, Match, MatchPolicy, Request, ResourceRule};
 use crate::controller::Controller;
 use crate::diagnosis::{Part, Thing};
 pub use crate::model::kinds::{MUTATING, VALIDATING};
@@ -21,6 +21,7 @@ pub struct Webhook {
     client_config: ClientConfig,
     pub rules: Vec<ResourceRule>,
     pub match_conditions: Vec<Expression>,
+    match_policy: MatchPolicy,
     failure_policy: String,
     namespace_selector: LabelSelector,
     object_selector: LabelSelector,
@@ -68,20 +69,47 @@ impl Webhook {
         self.failure_policy != "Ignore"
     }
 
-    /// By its rules and selectors. `matchConditions` may still exempt the object.
+    /// Whether it may be called for that operation on the object itself.
     pub fn covers(&self, read: &Reader, operation: &str, object: &Object) -> bool {
-        self.matches(read, Request { operation, object, subresource: "", is_for_collection: false })
+        self.matches(read, Request::of(operation, object)).is_possible()
     }
 
-    pub fn matches(&self, read: &Reader, request: Request) -> bool {
-        request.is_listed_in(read, &self.rules)
-            && request.is_selected_by(read, &self.namespace_selector, &self.object_selector)
+    pub fn matches(&self, read: &Reader, request: Request) -> Match {
+        self.matches_with(read, request, &self.object_selector)
     }
 
-    /// Whether it may be called for some object of the same type in the same namespace.
-    pub fn matches_collection(&self, read: &Reader, request: Request) -> bool {
-        request.is_listed_in(read, &self.rules)
-            && request.is_selected_by(read, &self.namespace_selector, &LabelSelector::default())
+    /// Whether it is called for some object of the same type in the same namespace.
+    pub fn matches_collection(&self, read: &Reader, request: Request) -> Match {
+        self.matches_with(read, request, &LabelSelector::default())
+    }
+
+    fn matches_with(&self, read: &Reader, request: Request, objects: &LabelSelector) -> Match {
+        let by_rules = request.match_rules(read, &self.rules, self.match_policy);
+        // No webhook is called for the objects that configure admission, so those can always be repaired.
+        if by_rules == Match::No || request.object.id.kind.group == GROUP {
+            return Match::No;
+        }
+        // Only the server evaluates CEL.
+        let by_conditions =
+            if self.match_conditions.is_empty() { Match::Yes } else { Match::Maybe };
+        by_rules.min(by_conditions).min(request.match_selectors(
+            read,
+            &self.namespace_selector,
+            objects,
+        ))
+    }
+
+    /// Returns what can make the server skip it for a dry run, and call it for the real request.
+    pub fn unproven_read(
+        &self,
+        read: &Reader,
+        request: Request,
+        differs: Differences,
+    ) -> Option<&str> {
+        let by_version = request.is_tried_in_vain(read, &self.rules, self.match_policy);
+        (self.match_conditions.iter().find_map(|condition| condition.unproven_read(differs)))
+            .or(by_version.then_some(BY_VERSION))
+            .filter(|_| self.matches(read, request).is_possible())
     }
 
     /// Whether the server may skip it for a controller, and call it for the user.
