@@ -177,6 +177,11 @@ impl<'a> RuleContext<'a> {
         self.fully_known.clone_from(&self.claimed);
     }
 
+    /// Says the same of a hold that a later rule will claim.
+    pub fn knows_all_waits_of(&mut self, hold: Hold) {
+        self.fully_known.push(hold);
+    }
+
     pub fn are_waits_known(&self, hold: &Hold) -> bool {
         self.fully_known.contains(hold)
     }

@@ -45,7 +45,8 @@ fn pair_since(joined_as: &str, applied_at: &str) -> Sandbox {
     applied["metadata"]["creationTimestamp"] = applied_at.into();
     applied["spec"] = json!({"manifestWorkName": "orders"});
     applied["status"] = json!({"appliedResources": [{"resource": "configmaps", "namespace": "shop", "name": "settings", "uid": "settings"}]});
-    let settings = object("v1", "ConfigMap", "shop", "settings", Some(HOLD));
+    let mut settings = object("v1", "ConfigMap", "shop", "settings", Some(HOLD));
+    settings["metadata"]["ownerReferences"] = json!([{"apiVersion": WORK, "kind": "AppliedManifestWork", "name": "d40a-orders", "uid": "d40a-orders"}]);
     Sandbox::new()
         .file(
             "hub.json",

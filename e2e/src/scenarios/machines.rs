@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
+use http::Method;
 use serde_json::json;
 
 use crate::api::{Object, condition};
@@ -131,6 +132,38 @@ async fn guest(world: &World<'_>) -> Result<()> {
         .only("capi/drain", &budget)?
         .says("default/db on main allows no eviction")?
         .costs("disrupt")?;
+
+    // The Pod is no longer ready. A dry run of its eviction shows what each budget makes of that.
+    let mut spare = held::pod(Some("another"), 30);
+    spare["metadata"] = json!({"labels": {"app": "db"}});
+    let spare = there.create(&POD.at("default", "db-1"), spare).await?.at;
+    for (pod, ready) in [(&spare, "True"), (&pod, "False")] {
+        let status = json!({"phase": "Running", "conditions": [condition("Ready", ready, "", "")]});
+        there.set_status(pod, status).await?;
+    }
+    for (needed, policy, is_evicted) in
+        [(2, "IfHealthyBudget", false), (2, "AlwaysAllow", true), (1, "IfHealthyBudget", true)]
+    {
+        let spec = json!({"minAvailable": needed, "unhealthyPodEvictionPolicy": policy});
+        there.patch(&budget, json!({"spec": spec})).await?;
+        let is_counted = |it: &Object| {
+            let status = &it.json["status"];
+            status["observedGeneration"] == it.json["metadata"]["generation"]
+                && status["expectedPods"] == 2
+                && status["currentHealthy"] == 1
+        };
+        there.until(&budget, "is counted", |it| it.is_some_and(is_counted)).await?;
+        let eviction =
+            json!({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod.name}});
+        let path = format!("{}/eviction?dryRun=All", there.path(&pod));
+        let reply = there.call(Method::POST, &path, Some(&eviction)).await;
+        ensure!(reply.is_ok() == is_evicted, "the server differs for {spec}: {reply:?}");
+        let report = plugin.why_with(machine, &format!("--stuck-after=0s {remote}")).await?;
+        ensure!(
+            report.blames("capi/drain", &budget).is_err() == is_evicted,
+            "the plugin differs for {spec}"
+        );
+    }
 
     there.patch(&budget, json!({"spec": {"minAvailable": 0}})).await?;
     counts("disruptionsAllowed").await?;

@@ -94,8 +94,9 @@ async fn spoke(world: &World<'_>) -> Result<()> {
         "status": {"appliedResources": [{"resource": "configmaps", "version": "v1", "namespace": "default", "name": "settings", "uid": settings.uid()}]},
     });
     let applied =
-        there.managed_by("work").create(&APPLIED_WORK.named("d40a-orders"), applied).await?.at;
-    there.delete(&applied).await?;
+        there.managed_by("work").create(&APPLIED_WORK.named("d40a-orders"), applied).await?;
+    there.patch(&settings.at, json!({"metadata": {"ownerReferences": applied.as_owner()}})).await?;
+    there.delete(&applied.at).await?;
     there.delete(&settings.at).await?;
     let flags = format!("--stuck-after=0s {remote}");
     plugin

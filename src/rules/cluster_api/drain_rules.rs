@@ -4,6 +4,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
 use super::{GROUP, cluster_id};
+use crate::model::kinds::DAEMON_SET;
 use crate::model::{Kind, Obj, Object};
 use crate::read::{Read, Reader};
 
@@ -75,7 +76,10 @@ impl DrainRules {
 
     /// `guest` reads the cluster that the Pod is in.
     pub fn behavior(&self, guest: &Reader, pod: &Object) -> Read<Behavior> {
-        if let Some(behavior) = own_behavior(pod) {
+        if stays_with_its_node(guest, pod)? {
+            return Ok(Behavior::Skip);
+        }
+        if let Some(behavior) = labelled(pod) {
             return Ok(behavior);
         }
         for rule in &self.0 {
@@ -87,12 +91,27 @@ impl DrainRules {
     }
 }
 
-/// The Pod's owner and its label come before every rule.
-pub fn own_behavior(pod: &Object) -> Option<Behavior> {
-    let mut owners = pod.meta.owner_references.iter();
-    if owners.any(|owner| matches!(owner.kind.as_str(), "DaemonSet" | "Node")) {
-        return Some(Behavior::Skip);
+/// A static Pod is never drained. Nor is a DaemonSet's, unless it has ended or that DaemonSet has gone.
+fn stays_with_its_node(guest: &Reader, pod: &Object) -> Read<bool> {
+    if pod.annotation("kubernetes.io/config.mirror").is_some() {
+        return Ok(true);
     }
+    let controller = pod.meta.owner_references.iter().find(|owner| owner.controller);
+    let Some(owner) = controller.filter(|owner| owner.kind == DAEMON_SET.name) else {
+        return Ok(false);
+    };
+    if pod.field("/status/phase").is_some_and(|it| it == "Succeeded" || it == "Failed") {
+        return Ok(false);
+    }
+    let is_its = |set: &Object| set.namespace() == pod.namespace() && set.name() == owner.name;
+    let is_orphaned = guest.if_saved(|guest| {
+        Ok(guest.list_complete(&DAEMON_SET.everywhere().metadata(), is_its)?.is_empty())
+    });
+    Ok(!is_orphaned?)
+}
+
+/// The Pod's label comes before every rule.
+pub fn labelled(pod: &Object) -> Option<Behavior> {
     match pod.label("cluster.x-k8s.io/drain")?.to_lowercase().as_str() {
         "skip" => Some(Behavior::Skip),
         "wait-completed" | "waitcompleted" => Some(Behavior::WaitCompleted),

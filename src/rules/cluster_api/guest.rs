@@ -51,7 +51,7 @@ fn refusal(read: &Reader, pod: &Obj) -> Read<Option<Refusal>> {
     let Some(budget) = budgets.first().cloned() else { return Ok(None) };
     let status: PodDisruptionBudgetStatus = read.status(&budget)?;
     let reason = match budgets.len() {
-        1 if status.disruptions_allowed > 0 => return Ok(None),
+        1 if allows_eviction(pod, &budget, &status) => return Ok(None),
         1 => format!(
             "its budget needs {} healthy, and has {}",
             status.desired_healthy, status.current_healthy
@@ -65,6 +65,15 @@ fn refusal(read: &Reader, pod: &Obj) -> Read<Option<Refusal>> {
         }
     };
     Ok(Some(Refusal { pod: pod.clone(), budget, is_disputed: budgets.len() > 1, reason }))
+}
+
+/// A Pod that is not ready uses up none of its budget, so it may go while the budget is met.
+fn allows_eviction(pod: &Object, budget: &Object, status: &PodDisruptionBudgetStatus) -> bool {
+    let is_ready = pod.condition("Ready").is_some_and(|it| it.is_true());
+    let is_met = status.desired_healthy > 0 && status.current_healthy >= status.desired_healthy;
+    let policy = budget.field("/spec/unhealthyPodEvictionPolicy");
+    status.disruptions_allowed > 0
+        || !is_ready && (is_met || policy.is_some_and(|it| it == "AlwaysAllow"))
 }
 
 /// `report` is the Machine's condition, and `blames_a_budget` is what that says.
@@ -84,7 +93,7 @@ pub fn drain(
             match (is_named, blames_a_budget) {
                 (false, _) => Behavior::Skip,
                 (true, false) => Behavior::WaitCompleted,
-                (true, true) => drain_rules::own_behavior(pod).unwrap_or(Behavior::Drain),
+                (true, true) => drain_rules::labelled(pod).unwrap_or(Behavior::Drain),
             }
         };
         let (pods, refusals) = cx.read.on(cluster, |read| {

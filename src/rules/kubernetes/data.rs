@@ -61,7 +61,10 @@ pub fn stored_data(read: &Reader, listed: &Obj) -> Read<Option<Loss>> {
     };
     let Some(object) = read.whole(listed)? else { return Ok(None) };
     if object.is(pair.store) {
-        return Ok(pair.loss(&object, &object.id, Some(&object)));
+        // A disk is deleted only when a claim releases its volume, and an available volume has no claim.
+        let is_unclaimed =
+            object.field_if_saved("/status/phase").is_some_and(|it| it == "Available");
+        return Ok(pair.loss(&object, &object.id, Some(&object)).filter(|_| !is_unclaimed));
     }
     let id = pair.store.id("", &read.view::<String>(&object, pair.store_name)?);
     if id.name.is_empty() {

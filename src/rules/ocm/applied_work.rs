@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::APPLIED_WORK;
 use super::klusterlet::klusterlets;
-use crate::diagnosis::RuleContext;
+use crate::diagnosis::{Hold, RuleContext};
 use crate::model::{Obj, Object};
 use crate::read::{Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase};
@@ -12,6 +12,8 @@ use crate::text;
 
 pub static CHECK: Check =
     Check { kinds: Kinds::Only(&[&APPLIED_WORK]), phase: Phase::Waits, rules: &[], run };
+
+const FINALIZER: &str = "cluster.open-cluster-management.io/applied-manifest-work-cleanup";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -33,15 +35,17 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             .find(|it| it.plural == applied.resource && it.kind.group == applied.group);
         let found = resource
             .and_then(|it| read.get(&it.kind.id(&applied.namespace, &applied.name)).ok()?);
-        // What the work orphans stays without being deleted, and is not waited for.
-        left.extend(
-            found.filter(|it| {
-                it.meta.uid == applied.uid && (it.is_deleting() || it.is_owned_by(work))
-            }),
-        );
+        left.extend(found.filter(|it| it.meta.uid == applied.uid && is_only_for(it, work)));
     }
+    cx.knows_all_waits_of(Hold::finalizer(FINALIZER));
     cx.waits_for_contents(&text::count(left.len(), "applied resource"), left);
     Ok(())
+}
+
+/// The agent neither deletes nor waits for what the work has orphaned, or shares with another work.
+fn is_only_for(resource: &Object, work: &Object) -> bool {
+    let mut works = resource.meta.owner_references.iter().filter(|it| it.kind() == APPLIED_WORK);
+    resource.is_owned_by(work) && works.all(|owner| owner.points_at(work))
 }
 
 /// Read on the spoke: the counterparts of the hub's works that pass `is_meant`, by name.

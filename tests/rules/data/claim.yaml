@@ -32,6 +32,15 @@ variants:
       PersistentVolume pv-1: {deleting: 1h}
     causes: [kubernetes/in-use]
     destroys: [PersistentVolume pv-1]
+  before a volume that is available is deleted:
+    ask: PersistentVolume pv-2
+    objects:
+      PersistentVolume pv-2: {spec: {persistentVolumeReclaimPolicy: Delete}, status: {phase: Available}}
+  before a volume that is released is deleted:
+    ask: PersistentVolume pv-2
+    objects:
+      PersistentVolume pv-2: {spec: {persistentVolumeReclaimPolicy: Delete}, status: {phase: Released}}
+    destroys: [PersistentVolume pv-2]
   before its StatefulSet is deleted:
     ask: StatefulSet shop/db
     objects:

@@ -25,5 +25,5 @@ variants:
         deleting: 1h
         finalizers: [cluster.open-cluster-management.io/applied-manifest-work-cleanup]
         status: {appliedResources: [{resource: configmaps, namespace: orders, name: database, uid: u1}]}
-      ConfigMap orders/database: {deleting: 1h, finalizers: [unknown.example/hold], metadata: {uid: u1}}
+      ConfigMap orders/database: {deleting: 1h, finalizers: [unknown.example/hold], owners: [AppliedManifestWork d40a-orders], metadata: {uid: u1}}
     causes: [controller/not-found]

@@ -7,7 +7,7 @@ objects:
       Deleting: "True DrainingNode: Pod shop/db-0: cannot evict pod as it would violate the pod's disruption budget"
 there:
   Node node-7: {spec: {providerID: "metal://7"}, conditions: {Ready: "True"}}
-  Pod shop/db-0: {labels: {app: db}, spec: {nodeName: node-7}}
+  Pod shop/db-0: {labels: {app: db}, spec: {nodeName: node-7}, conditions: {Ready: "True"}}
   PodDisruptionBudget shop/db:
     spec: {selector: {matchLabels: {app: db}}}
     status: {disruptionsAllowed: 0, desiredHealthy: 3, currentHealthy: 3, expectedPods: 3}
@@ -29,6 +29,61 @@ variants:
       PodDisruptionBudget shop/db: {status: {disruptionsAllowed: 1, currentHealthy: 4}}
     causes: [capi/drain]
     withholds: [capi/drain disrupt]
+  the Pod is not ready, and its budget is met without it:
+    there:
+      Pod shop/db-0: {conditions: {Ready: "False"}}
+    causes: [capi/drain]
+    withholds: [capi/drain disrupt]
+  the Pod is not ready, and its budget is not met:
+    there:
+      Pod shop/db-0: {conditions: {Ready: "False"}}
+      PodDisruptionBudget shop/db: {status: {currentHealthy: 2}}
+    causes: [capi/drain]
+    applies: [capi/drain disrupt]
+  the Pod is not ready, and its budget always lets such a Pod go:
+    there:
+      Pod shop/db-0: {conditions: {Ready: "False"}}
+      PodDisruptionBudget shop/db: {spec: {unhealthyPodEvictionPolicy: AlwaysAllow}, status: {currentHealthy: 2}}
+    causes: [capi/drain]
+    withholds: [capi/drain disrupt]
+  the Pod's label has the drain wait for it:
+    objects:
+      Machine fleet/worker:
+        conditions: {Deleting: "True DrainingNode: Pod shop/db-0: waiting for completion"}
+    there:
+      Pod shop/db-0: {labels: {cluster.x-k8s.io/drain: Wait-Completed}}
+    causes: [capi/drain]
+    withholds: [capi/drain disrupt]
+  the Pod's label has the drain skip it:
+    there:
+      Pod shop/db-0: {labels: {cluster.x-k8s.io/drain: SKIP}}
+    causes: [capi/drain]
+    withholds: [capi/drain disrupt]
+  the Pod is a static one:
+    there:
+      Pod shop/db-0: {annotations: {kubernetes.io/config.mirror: 7c1e}}
+    causes: [capi/drain]
+    withholds: [capi/drain disrupt]
+  the Pod runs for a DaemonSet:
+    there:
+      DaemonSet shop/db: {}
+      Pod shop/db-0: {owners: [DaemonSet db]}
+    causes: [capi/drain]
+    withholds: [capi/drain disrupt]
+  the Pod's DaemonSet has gone:
+    there:
+      DaemonSet lab/db: {}
+      Pod shop/db-0: {owners: [DaemonSet db]}
+    causes: [capi/drain]
+    applies: [capi/drain disrupt]
+  a DaemonSet's Pod has ended, and a finalizer holds it:
+    objects:
+      Machine fleet/worker:
+        conditions: {Deleting: "True DrainingNode: Pod shop/db-0: deletionTimestamp set, but still not removed"}
+    there:
+      DaemonSet shop/db: {}
+      Pod shop/db-0: {owners: [DaemonSet db], deleting: 1h, finalizers: [unknown.example/hold], status: {phase: Failed}}
+    causes: [controller/not-found]
   a MachineDrainRule skips the Pod by now:
     objects:
       MachineDrainRule fleet/databases:

@@ -14,12 +14,12 @@ there:
     finalizers: [cluster.open-cluster-management.io/applied-manifest-work-cleanup]
     spec: {manifestWorkName: orders}
     status: {appliedResources: [{resource: configmaps, namespace: orders, name: database, uid: u1}]}
-  ConfigMap orders/database: {deleting: 1h, finalizers: [unknown.example/hold], metadata: {uid: u1}}
+  ConfigMap orders/database: {deleting: 1h, finalizers: [unknown.example/hold], owners: [AppliedManifestWork d40a-orders], metadata: {uid: u1}}
 causes: [controller/not-found]
 variants:
   a remedy there is printed, and not run from here:
     there:
-      ConfigMap orders/database: {finalizers: [foregroundDeletion], owners: [ConfigMap other]}
+      ConfigMap orders/database: {finalizers: [foregroundDeletion], owners: [AppliedManifestWork d40a-orders, ConfigMap other]}
       ConfigMap orders/other:
         deleting: 1h
         finalizers: [foregroundDeletion]
@@ -33,3 +33,12 @@ variants:
     there:
       AppliedManifestWork d40a-orders: {deleting: "no"}
     causes: [ocm/work-deleting]
+  the deleting resource was orphaned, so the agent does not wait for it:
+    there:
+      ConfigMap orders/database: {owners: []}
+    causes: [controller/running]
+  another work shares the deleting resource, so the agent does not wait for it:
+    there:
+      AppliedManifestWork d40a-billing: {spec: {manifestWorkName: billing}}
+      ConfigMap orders/database: {owners: [AppliedManifestWork d40a-orders, AppliedManifestWork d40a-billing]}
+    causes: [controller/running]
