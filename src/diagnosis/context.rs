@@ -189,6 +189,11 @@ impl<'a> RuleContext<'a> {
         self.finding.listed.push(kind);
     }
 
+    /// Says the same of a hold that a later rule will claim.
+    pub fn knows_all_waits_of(&mut self, hold: Hold) {
+        self.fully_known.push(hold);
+    }
+
     pub fn are_waits_known(&self, hold: &Hold) -> bool {
         self.fully_known.contains(hold)
     }
