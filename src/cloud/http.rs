@@ -28,16 +28,22 @@ pub struct Reply {
     retry_after: Option<Duration>,
 }
 
+impl Reply {
+    /// Its status says that another try may succeed.
+    pub fn may_pass(&self) -> bool {
+        matches!(self.status, 408 | 429 | 500 | 502..=504)
+    }
+}
+
 impl Http {
     pub fn new(deadline: Duration) -> Self {
         Self { deadline, clients: RefCell::default() }
     }
 
     pub async fn get(&self, base: &str, path: &str, token: &str) -> Result<Reply, String> {
-        self.send(base, |it| {
-            it.get(format!("{base}{path}")).header(ACCEPT, JSON).bearer_auth(token)
-        })
-        .await
+        let request =
+            |it: &Client| it.get(format!("{base}{path}")).header(ACCEPT, JSON).bearer_auth(token);
+        self.send(base, request, Reply::may_pass).await
     }
 
     pub async fn post_form(
@@ -46,7 +52,9 @@ impl Http {
         path: &str,
         form: &[(&str, &str)],
     ) -> Result<Reply, String> {
-        self.send(base, |it| it.post(format!("{base}{path}")).header(ACCEPT, JSON).form(form)).await
+        let request =
+            |it: &Client| it.post(format!("{base}{path}")).header(ACCEPT, JSON).form(form);
+        self.send(base, request, Reply::may_pass).await
     }
 
     /// The deadline covers all tries. A Retry-After beyond it ends them.
@@ -54,6 +62,7 @@ impl Http {
         &self,
         base: &str,
         request: impl Fn(&Client) -> RequestBuilder,
+        may_pass: fn(&Reply) -> bool,
     ) -> Result<Reply, String> {
         let client = self.client(base)?;
         let end = tokio::time::Instant::now() + self.deadline;
@@ -65,9 +74,7 @@ impl Http {
             })?;
             let backoff = FIRST_PAUSE * tries;
             let pause = match &result {
-                Ok(reply) if matches!(reply.status, 408 | 429 | 500 | 502..=504) => {
-                    Some(reply.retry_after.unwrap_or(backoff))
-                }
+                Ok(reply) if may_pass(reply) => Some(reply.retry_after.unwrap_or(backoff)),
                 Ok(_) => None,
                 Err(_) => Some(backoff),
             };

@@ -69,6 +69,10 @@ pub struct Location {
     /// Set where `id` stands for an AWS resource, which `leftovers` can ask about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub aws: Option<aws::Located>,
+    /// Set where it is an AWSCluster's infrastructure, or a part of that. `leftovers` searches AWS
+    /// for the whole, and gives a command only for what it then finds to be the cluster's own.
+    #[serde(default, rename = "awsCluster", skip_serializing_if = "Option::is_none")]
+    pub aws_cluster: Option<aws::Cluster>,
     /// Whether the resource was shown to be the object's own, and meant to be deleted with it.
     /// Only then does it get a command that deletes it. Older receipts lack this field.
     #[serde(default, skip_serializing_if = "Option::is_none")]

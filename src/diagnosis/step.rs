@@ -117,7 +117,7 @@ impl Leftover {
 
     /// With the command that deletes it.
     pub fn in_aws(mut self, located: crate::cloud::aws::Located) -> Self {
-        (self.cleanup, self.location.aws) = (located.delete_command(None), Some(located));
+        (self.cleanup, self.location.aws) = (located.delete_command(&[], None), Some(located));
         self
     }
 

@@ -112,7 +112,7 @@ pub fn add(read: &Reader, object: &Object, cause: Cause) -> Cause {
             _ if resource.sort == Sort::EndpointService => {}
             Finding::Gone(_) => facts.push(format!("AWS says that {resource} has gone since")),
             _ => facts.push(format!(
-                "AWS shows this account no interface, rule or subnet that holds {resource}"
+                "AWS shows this account no interface, rule, subnet, route table or gateway that holds {resource}"
             )),
         }
     }

@@ -116,13 +116,16 @@ impl Document {
         }
         let unchecked = self.leftovers.iter().filter(|it| it.state == State::NotChecked);
         let hints = unchecked.filter_map(|it| match &it.leftover.location {
-            Location { azure: Some(_), .. } => Some("--azure-creds or --azure-cli to ask Azure"),
-            Location { aws: Some(_), .. } => Some("--aws or --aws-profile to ask AWS"),
+            Location { azure: Some(_), .. } => Some("--azure-creds or --azure-cli to ask Azure which of these still exist"),
+            Location { aws_cluster: Some(_), .. } => Some(
+                "--aws or --aws-profile to find all that the cluster left in AWS, with the commands that delete it",
+            ),
+            Location { aws: Some(_), .. } => Some("--aws or --aws-profile to ask AWS which of these still exist"),
             _ => None,
         });
         for hint in std::collections::BTreeSet::from_iter(hints) {
             page.blank();
-            page.line(&format!("Add {hint} which of these still exist."));
+            page.line(&format!("Add {hint}."));
         }
     }
 }

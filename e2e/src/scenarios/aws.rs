@@ -20,6 +20,8 @@ scenarios! {
     "aws-instance-gone": Shared => instance_gone,
     /// A stranger's instance holds a VPC. What is abandoned is then deleted with the printed commands.
     "aws-vpc-held": Shared => vpc_held,
+    /// A hosted zone with records and a delegation, and one with none, are deleted with the printed commands.
+    "aws-zone-left": Shared => zone_left,
     /// A private link's endpoint and DNS records, left behind and then found gone.
     "aws-private-link": Shared => private_link,
 }
@@ -188,18 +190,19 @@ async fn vpc_held(world: &World<'_>) -> Result<()> {
     const HOLD: &str = "awscluster.infrastructure.cluster.x-k8s.io";
     const OWNED: &str = "sigs.k8s.io/cluster-api-provider-aws/cluster/marten";
     let (moto, plugin) = (Moto::start(world).await?, &world.plugin);
-    let vpc = moto.aws("ec2 create-vpc --cidr-block 10.0.0.0/16", "Vpc.VpcId").await?;
+    let tag = |sort| {
+        format!("--tag-specifications 'ResourceType={sort},Tags=[{{Key={OWNED},Value=owned}}]'")
+    };
+    let vpc = format!("ec2 create-vpc --cidr-block 10.0.0.0/16 {}", tag("vpc"));
+    let vpc = moto.aws(&vpc, "Vpc.VpcId").await?;
     let subnet = moto
         .aws(
-            &format!("ec2 create-subnet --vpc-id {vpc} --cidr-block 10.0.1.0/24"),
+            &format!("ec2 create-subnet --vpc-id {vpc} --cidr-block 10.0.1.0/24 {}", tag("subnet")),
             "Subnet.SubnetId",
         )
         .await?;
     let stranger = moto.instance(&format!("--subnet-id {subnet}")).await?;
-    let tagged = format!(
-        "--subnet-id {subnet} --tag-specifications 'ResourceType=instance,Tags=[{{Key={OWNED},Value=owned}}]'"
-    );
-    let own = moto.instance(&tagged).await?;
+    let own = moto.instance(&format!("--subnet-id {subnet} {}", tag("instance"))).await?;
     let error = format!(
         "failed to delete vpc: DependencyViolation: The vpc '{vpc}' has dependencies and cannot be deleted."
     );
@@ -207,7 +210,7 @@ async fn vpc_held(world: &World<'_>) -> Result<()> {
         "metadata": {"finalizers": [HOLD], "labels": {"cluster.x-k8s.io/cluster-name": "marten"}},
         "spec": {"region": "us-east-1", "network": {
             "vpc": {"id": vpc, "tags": {OWNED: "owned"}},
-            "subnets": [{"id": subnet, "tags": {OWNED: "owned"}}, {"id": "subnet-0123", "tags": {OWNED: "shared"}}],
+            "subnets": [{"id": subnet}],
         }},
     });
     let cluster = world.api.create(&AWS_CLUSTER.at(world.name, "marten"), cluster).await?.at;
@@ -302,4 +305,50 @@ async fn private_link(world: &World<'_>) -> Result<()> {
         .await?
         .wrote(&[&["dnszones/otter -finalizer hive.openshift.io/dnszone"]])
         .map(drop)
+}
+
+async fn zone_left(world: &World<'_>) -> Result<()> {
+    const HOLD: &str = "hive.openshift.io/dnszone";
+    let (moto, plugin) = (Moto::start(world).await?, &world.plugin);
+    let records = [
+        ("A", "api", "192.0.2.1"),
+        ("CNAME", r"\052.apps", "example.com"),
+        ("NS", "a", "ns.example.com"),
+    ];
+    for (name, records) in [("full", &records[..]), ("empty", &[])] {
+        let create = format!(
+            "route53 create-hosted-zone --name {name}.example.com --caller-reference {name}"
+        );
+        let zone = moto.aws(&create, "HostedZone.Id").await?;
+        for (sort, host, value) in records {
+            let batch = json!({"Changes": [{"Action": "CREATE", "ResourceRecordSet": {
+                "Name": format!("{host}.{name}.example.com"), "Type": sort, "TTL": 60, "ResourceRecords": [{"Value": value}],
+            }}]});
+            let change = "route53 change-resource-record-sets --hosted-zone-id";
+            moto.aws(&format!("{change} {zone} --change-batch '{batch}'"), "@").await?;
+        }
+        let body = json!({
+            "metadata": {"finalizers": [HOLD]}, "spec": {"zone": format!("{name}.example.com")}, "status": {"aws": {"zoneID": zone}},
+        });
+        let held = world.api.create(&DNS_ZONE.at(world.name, name), body).await?.at;
+        world.api.delete(&held).await?;
+        world.stays_stuck(&held).await?;
+        plugin.abandon(&held, &format!("--finalizer={HOLD}")).await?.exits(0)?;
+    }
+    let vouched = format!("--aws-account={ACCOUNT}");
+    let asked = moto.commands(&vouched).await?;
+    ensure!(asked.len() == 3, "only one zone needs emptying: {asked:#?}");
+
+    // Until AWS is asked, nothing says which zone is empty, so the command must work for both.
+    let unasked = plugin.run("leftovers .local/state/kubectl-deprovision").await?.exits(0)?;
+    for line in unasked.stdout.lines().map(str::trim).filter(|it| it.starts_with("aws ")) {
+        // Route 53 refuses to delete a zone that has a delegation, or to delete its own NS record. moto does neither.
+        if let Some(rest) = line.strip_prefix("aws route53 delete-hosted-zone --id ") {
+            let list = format!("route53 list-resource-record-sets --hosted-zone-id {rest}");
+            let left = moto.aws(&list, "sort(ResourceRecordSets[].Type)").await?;
+            ensure!(left == "NS\tSOA", "the zone has {left}");
+        }
+        moto.paste(&format!("export AWS_PROFILE=own; {line}")).await?;
+    }
+    moto.leftovers(&vouched).await?.exits(0).map(drop)
 }

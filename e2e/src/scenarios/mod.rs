@@ -19,6 +19,7 @@ mod access;
 mod admission;
 mod agent;
 mod aws;
+mod aws_network;
 mod azure;
 mod catalog;
 mod cluster_api;
@@ -69,6 +70,7 @@ pub fn all() -> Vec<&'static Scenario> {
         catalog::SCENARIOS,
         agent::SCENARIOS,
         aws::SCENARIOS,
+        aws_network::SCENARIOS,
         azure::SCENARIOS,
         remote::SCENARIOS,
         waiting::SCENARIOS,

@@ -8,6 +8,7 @@ use tokio::net::{TcpListener, TcpStream};
 
 use crate::api::eventually;
 use crate::backend::programs;
+use crate::plugin::Run;
 use crate::world::World;
 
 /// The profile `own` takes on a role in it. The default credentials are for another account.
@@ -66,19 +67,27 @@ impl<'a> Moto<'a> {
         .await
     }
 
+    /// Gives the commands that `leftovers` prints while something is left.
+    pub async fn commands(&self, flags: &str) -> Result<Vec<String>> {
+        let run = self.leftovers(flags).await?.exits(3)?;
+        let lines = run.stdout.lines().map(str::trim);
+        Ok(lines.filter(|it| it.starts_with("aws ")).map(str::to_owned).collect())
+    }
+
+    pub async fn leftovers(&self, flags: &str) -> Result<Run> {
+        self.world
+            .plugin
+            .run(&format!("leftovers .local/state/kubectl-deprovision {OWN} {flags}"))
+            .await
+    }
+
     /// Pastes each command that `leftovers` prints, in order, and shows that nothing is then left.
     pub async fn clean_up(&self, commands: usize, flags: &str) -> Result<()> {
-        let (plugin, ask) = (
-            &self.world.plugin,
-            format!("leftovers .local/state/kubectl-deprovision {OWN} {flags}"),
-        );
-        let run = plugin.run(&ask).await?.exits(3)?;
-        let printed: Vec<_> =
-            run.stdout.lines().map(str::trim).filter(|it| it.starts_with("aws ")).collect();
-        ensure!(printed.len() == commands, "expected {commands} commands from:\n{run}");
+        let printed = self.commands(flags).await?;
+        ensure!(printed.len() == commands, "expected {commands} commands, not {printed:#?}");
         for line in printed {
-            self.paste(line).await?;
+            self.paste(&line).await?;
         }
-        plugin.run(&ask).await?.exits(0).map(drop)
+        self.leftovers(flags).await?.exits(0).map(drop)
     }
 }

@@ -14,7 +14,7 @@ use tokio::sync::Mutex;
 use super::credentials::Settings;
 use super::partition;
 use super::resource::region_of;
-use crate::cloud::http::{self, Http};
+use crate::cloud::http::{self, Http, Reply};
 use crate::text::duration;
 
 pub struct Service {
@@ -88,6 +88,25 @@ impl Refusal {
         self.errors.or(self.error).map_or(self.code, |inner| inner.code())
     }
 }
+
+/// It is empty for a reply that is no refusal.
+fn code_of(reply: &Reply) -> String {
+    if reply.status == 200 {
+        return String::new();
+    }
+    let refusal = serde_json::from_slice(&reply.body).or_else(|_| xml::<Refusal>(&reply.body));
+    refusal.unwrap_or_default().code()
+}
+
+/// All of these services but EC2 throttle with status 400, so only the code tells.
+const THROTTLED: [&str; 6] = [
+    "Throttling",
+    "ThrottlingException",
+    "ThrottledException",
+    "RequestThrottled",
+    "RequestLimitExceeded",
+    "PriorRequestNotComplete",
+];
 
 struct Login {
     settings: Settings,
@@ -184,12 +203,12 @@ impl Api {
             let unsigned = client.request(request.method.clone(), &url).body(request.body.clone());
             headers.fold(unsigned, |it, (name, value)| it.header(name, value))
         };
-        let reply = self.http.send(&base, build).await.map_err(Failure::NoAnswer)?;
+        let may_pass = |it: &Reply| it.may_pass() || THROTTLED.contains(&code_of(it).as_str());
+        let reply = self.http.send(&base, build, may_pass).await.map_err(Failure::NoAnswer)?;
         if reply.status == 200 {
             return Ok(reply.body);
         }
-        let refusal = serde_json::from_slice(&reply.body).or_else(|_| xml::<Refusal>(&reply.body));
-        Err(Failure::Refused { status: reply.status, code: refusal.unwrap_or_default().code() })
+        Err(Failure::Refused { status: reply.status, code: code_of(&reply) })
     }
 
     /// The endpoint, the region to sign for, and credentials that have not expired.
@@ -281,6 +300,12 @@ fn signature(
 
 fn xml<T: DeserializeOwned>(body: &[u8]) -> Result<T, Failure> {
     quick_xml::de::from_reader(body).map_err(|_| garbled())
+}
+
+pub const MAX_PAGES: usize = 50;
+
+pub fn endless() -> Failure {
+    Failure::NoAnswer("a list from AWS did not end".to_owned())
 }
 
 pub fn garbled() -> Failure {

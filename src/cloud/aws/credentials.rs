@@ -10,6 +10,7 @@ use aws_config::provider_config::ProviderConfig;
 use aws_config::web_identity_token::WebIdentityTokenCredentialsProvider;
 use aws_config::{Region, SdkConfig};
 use aws_credential_types::Credentials;
+use aws_credential_types::credential_fn::provide_credentials_fn;
 use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider};
 use aws_smithy_runtime_api::client::http::{
@@ -19,6 +20,7 @@ use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_types::body::SdkBody;
 
+use super::cli_login;
 use crate::cloud::http::Http;
 use crate::net::root_cause;
 
@@ -30,25 +32,39 @@ pub struct Settings {
 impl Settings {
     pub async fn load(http: &Http, profile: Option<&str>, region: &str) -> Result<Self, String> {
         let (client, region) = (transport(http)?, Region::new(region.to_owned()));
+        // AWS's crates know only the first of these variables.
+        let variables = ["AWS_PROFILE", "AWS_DEFAULT_PROFILE"].into_iter();
+        let mut selected =
+            variables.filter_map(|it| std::env::var(it).ok()).filter(|it| !it.is_empty());
+        let name = profile.map(str::to_owned).or(selected.next()).unwrap_or("default".to_owned());
         let loader = aws_config::from_env()
             .no_credentials()
             .region(region.clone())
             .http_client(client.clone());
-        let config =
-            profile.into_iter().fold(loader, |loader, name| loader.profile_name(name)).load().await;
+        let config = loader.profile_name(&name).load().await;
         let base = ProviderConfig::without_region()
             .with_region(Some(region))
             .with_http_client(client)
             .with_use_fips(config.use_fips());
-        let from_profile = ProfileFileCredentialsProvider::builder().configure(&base);
+        let from_profile = match cli_login::is_needed(&name).await {
+            true => SharedCredentialsProvider::new(provide_credentials_fn(move || {
+                cli_login::credentials(name.clone())
+            })),
+            false => SharedCredentialsProvider::new(
+                ProfileFileCredentialsProvider::builder()
+                    .configure(&base)
+                    .profile_name(name)
+                    .build(),
+            ),
+        };
         let provider = match profile {
-            Some(name) => SharedCredentialsProvider::new(from_profile.profile_name(name).build()),
+            Some(_) => from_profile,
             None => SharedCredentialsProvider::new(
                 CredentialsProviderChain::first_try(
                     "environment",
                     EnvironmentVariableCredentialsProvider::new(),
                 )
-                .or_else("profile", from_profile.build())
+                .or_else("profile", from_profile)
                 .or_else(
                     "token",
                     WebIdentityTokenCredentialsProvider::builder().configure(&base).build(),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::api::{Api, Failure};
 use super::ec2::{self, Item, Lookup, Tag};
-use super::{Resource, Sort, elb};
+use super::{Resource, Sort, elb, vpc};
 use crate::text;
 
 /// Each costs a request or three.
@@ -98,21 +98,12 @@ pub async fn of(
     }
     // While an interface is left, these wait for it too.
     if *sort == Sort::Vpc && holders.is_empty() {
-        let groups = list("DescribeSecurityGroups", filter).await?;
-        let groups = groups.iter().filter(|it| it.group_name != "default");
+        let has_no_interface =
+            |sort| !matches!(sort, Sort::Instance | Sort::NatGateway | Sort::Vpc);
+        let mut rest = vpc::contents(api, region, id, has_no_interface).await?;
+        rest.retain(|(_, item)| !vpc::is_built_in(item));
         holders.extend(
-            groups.map(|it| {
-                Holder::of(format!("security group {}", it.group_id), &it.group_name, it)
-            }),
-        );
-        let endpoints = list("DescribeVpcEndpoints", filter).await?;
-        let endpoints = endpoints.iter().filter(|it| !it.state.eq_ignore_ascii_case("deleted"));
-        holders.extend(
-            endpoints.map(|it| Holder::of(format!("VPC endpoint {}", it.vpc_endpoint_id), "", it)),
-        );
-        let subnets = list("DescribeSubnets", filter).await?;
-        holders.extend(
-            subnets.iter().map(|it| Holder::of(format!("subnet {}", it.subnet_id), "", it)),
+            rest.iter().map(|(it, item)| Holder::of(it.to_string(), &item.group_name, item)),
         );
     }
     Ok(holders)

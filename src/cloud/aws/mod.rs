@@ -2,6 +2,9 @@
 //! The wrong account or region answers as if everything were gone, so both are proved first.
 
 mod api;
+mod cli_login;
+mod cluster;
+mod command;
 mod credentials;
 mod ec2;
 mod elb;
@@ -10,6 +13,8 @@ mod partition;
 mod question;
 mod resource;
 mod route53;
+mod tagged;
+mod vpc;
 
 use std::time::Duration;
 
@@ -18,6 +23,8 @@ use futures::future::LocalBoxFuture;
 use serde::Deserialize;
 use tokio::sync::Mutex;
 
+pub use cluster::{Cluster, Part, owner_tag};
+pub use command::Tie;
 pub use holders::Holder;
 pub use question::About;
 pub use resource::{Located, Place, Resource, Sort, account_of, is_account, region_of};
@@ -56,11 +63,11 @@ struct Caller {
     arn: String,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct TaggedPage {
-    resource_tag_mapping_list: Vec<serde::de::IgnoredAny>,
-    pagination_token: Option<String>,
+/// It has what was found of a cluster.
+pub struct Remains {
+    pub parts: Vec<Part>,
+    /// This says why there may be more.
+    pub doubt: Option<String>,
 }
 
 impl Cloud for Aws {
@@ -79,12 +86,27 @@ impl Aws {
         Self { api: Api::new(profile, deadline), vouched: account, accounts, findings }
     }
 
+    /// `named` is what the cluster's object listed as its own.
+    pub async fn remains(&self, cluster: &Cluster, named: &[Resource]) -> Remains {
+        let search = async {
+            let doubt = match self.proof(&cluster.place).await? {
+                AccountProof::Proved => None,
+                AccountProof::Unproven(lack) => Some(lack),
+            };
+            Ok(Remains { parts: cluster::parts(&self.api, cluster, named).await?, doubt })
+        };
+        search.await.unwrap_or_else(|doubt| Remains { parts: Vec::new(), doubt: Some(doubt) })
+    }
+
+    async fn proof(&self, place: &Place) -> Result<AccountProof, String> {
+        self.accounts.lock().await.recall_or(place.clone(), self.prove(place)).await
+    }
+
     async fn ask(&self, question: &Question) -> Answer {
         let Question::Aws(place, about) = question else {
             return Err("it is not in AWS".to_owned());
         };
-        let account_proof =
-            self.accounts.lock().await.recall_or(place.clone(), self.prove(place)).await?;
+        let account_proof = self.proof(place).await?;
         let region = &place.region;
         let found = match about {
             About::Existence(resource) => self.existence(region, resource).await?,
@@ -103,7 +125,7 @@ impl Aws {
 
     async fn prove(
         &self,
-        Place { region, account: named, witness }: &Place,
+        Place { region, account: named, witness, is_guessed }: &Place,
     ) -> Result<AccountProof, String> {
         let reply: CallerReply =
             self.api.query(&api::STS, region, "GetCallerIdentity", &[]).await?;
@@ -119,6 +141,11 @@ impl Aws {
             return Err(format!(
                 "the credentials are for account {account}, and this is in {other}; pass --aws-profile"
             ));
+        }
+        if *is_guessed {
+            return Ok(AccountProof::Unproven(format!(
+                "it is not found in {region}, where the Nodes are, but nothing shows that to be its region"
+            )));
         }
         let owner = match witness.as_ref().filter(|_| named.is_none()) {
             Some(witness) => match ec2::look_up(&self.api, region, witness).await? {
@@ -154,13 +181,13 @@ impl Aws {
         // A receipt may have been edited.
         let id = &Resource::new(resource.sort, &resource.id).ok_or("that is no AWS ID")?.id;
         let absence = match resource.sort {
-            Sort::HostedZone | Sort::DnsRecord => route53::absence(&self.api, region, id).await?,
-            Sort::Tagged => {
-                let (key, value) = id.split_once(':').ok_or("that is no tag")?;
-                self.is_untagged(region, key, value)
-                    .await?
-                    .then(|| "nothing has that tag".to_owned())
+            Sort::HostedZone | Sort::ZoneRecords | Sort::DnsRecord => {
+                route53::absence(&self.api, region, resource).await?
             }
+            Sort::Tagged => (self.is_untagged(region, resource).await?)
+                .then(|| "nothing has that tag".to_owned()),
+            Sort::TargetGroup => (!elb::has_target_group(&self.api, region, id).await?)
+                .then(|| "not among its target groups".to_owned()),
             Sort::LoadBalancer => match elb::find(&self.api, region, id).await? {
                 Some(found) => return Ok(Finding::Exists(found)),
                 None => Some("not among its load balancers".to_owned()),
@@ -173,20 +200,15 @@ impl Aws {
         Ok(absence.map_or_else(|| Finding::Exists(id.clone()), Finding::Gone))
     }
 
-    async fn is_untagged(&self, region: &str, key: &str, value: &str) -> Result<bool, String> {
-        let mut query = serde_json::json!({"TagFilters": [{"Key": key, "Values": [value]}]});
-        // A page can be empty and still be followed by another.
-        for _ in 0..50 {
-            let mut page: TaggedPage = self.api.tagged(region, query.clone()).await?;
-            match (
-                page.resource_tag_mapping_list.pop(),
-                page.pagination_token.filter(|it| !it.is_empty()),
-            ) {
-                (Some(_), _) => return Ok(false),
-                (None, Some(token)) => query["PaginationToken"] = token.into(),
-                (None, None) => return Ok(true),
+    /// Each candidate's own service is asked. One of a type that cannot be asked about may exist.
+    async fn is_untagged(&self, region: &str, tag: &Resource) -> Result<bool, String> {
+        for arn in tagged::candidates(&self.api, region, tag.tag().ok_or("that is no tag")?).await?
+        {
+            let Some(Located { resource, .. }) = Located::parse(&arn) else { return Ok(false) };
+            if !matches!(Box::pin(self.existence(region, &resource)).await?, Finding::Gone(_)) {
+                return Ok(false);
             }
         }
-        Err("AWS's list of tagged resources did not end".to_owned())
+        Ok(true)
     }
 }

@@ -7,8 +7,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::text;
-
 /// In an order in which they can be deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -22,15 +20,27 @@ pub enum Sort {
     EndpointService,
     /// By its ARN, its DNS name, or the name of a classic one.
     LoadBalancer,
-    /// As `KEY:VALUE`. Whatever has that tag.
+    TargetGroup,
+    /// As `KEY:VALUE`, or `KEY:VALUE:CLUSTER`. Whatever has that tag, and is not another cluster's.
     Tagged,
     NatGateway,
+    /// An elastic IP, by its allocation or by the address itself.
+    Address,
     NetworkInterface,
     Volume,
+    /// By its group's ID. The rules of that group that refer to the cluster's other groups.
+    GroupRules,
     SecurityGroup,
     Subnet,
     RouteTable,
+    InternetGateway,
+    EgressOnlyGateway,
+    CarrierGateway,
+    VpnGateway,
+    NetworkAcl,
     Vpc,
+    /// By its zone's ID. All records but the two that a zone is made with.
+    ZoneRecords,
     HostedZone,
 }
 
@@ -52,6 +62,9 @@ pub struct Place {
     /// Something in the same account and region, whose owner shows the account.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub witness: Option<Resource>,
+    /// No object names the region, so what is not found there may be in another.
+    #[serde(skip)]
+    pub is_guessed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -94,7 +107,7 @@ pub fn account_of(arn: &str) -> Option<String> {
     arn.strip_prefix("arn:")?.split(':').nth(3).filter(|it| is_account(it)).map(str::to_owned)
 }
 
-fn is_plain(id: &str) -> bool {
+pub(super) fn is_plain(id: &str) -> bool {
     !id.is_empty()
         && id.chars().all(|it| it.is_ascii_alphanumeric() || "-.:/*_".contains(it))
         && !id.starts_with(['-', '.', '/'])
@@ -113,8 +126,20 @@ impl Resource {
             .filter(|_| !rest.is_empty() && rest.bytes().all(|it| it.is_ascii_hexdigit()))
     }
 
-    pub fn tagged(key: &str, value: &str) -> Option<Self> {
-        Self::new(Sort::Tagged, &format!("{key}:{value}"))
+    pub fn tagged(key: &str, value: &str, cluster: Option<&str>) -> Option<Self> {
+        Self::new(Sort::Tagged, &Vec::from_iter([key, value].into_iter().chain(cluster)).join(":"))
+    }
+
+    /// Gives the key, the value and the cluster of a `Tagged` one.
+    pub(super) fn tag(&self) -> Option<(&str, &str, Option<&str>)> {
+        let mut words = self.id.splitn(3, ':');
+        Some((words.next()?, words.next()?, words.next()))
+    }
+
+    /// Gives its ID as people know it, which for a tag lacks the cluster.
+    pub fn label(&self) -> String {
+        let tag = self.tag().filter(|_| self.sort == Sort::Tagged);
+        tag.map_or_else(|| self.id.clone(), |(key, value, _)| format!("{key}:{value}"))
     }
 
     pub fn zone(id: &str) -> Option<Self> {
@@ -147,6 +172,9 @@ impl Located {
                 ("elasticloadbalancing", ["loadbalancer", ..]) => {
                     (region, Resource::new(Sort::LoadBalancer, text)?)
                 }
+                ("elasticloadbalancing", ["targetgroup", ..]) => {
+                    (region, Resource::new(Sort::TargetGroup, text)?)
+                }
                 ("route53", ["hostedzone", id]) => {
                     (super::partition::named(partition)?.global_region, Resource::zone(id)?)
                 }
@@ -164,62 +192,12 @@ impl Located {
             };
             (region, Resource::new(Sort::LoadBalancer, text)?)
         };
-        let place =
-            Place { region: region_of(zone)?.to_owned(), account: account_of(text), witness: None };
+        let place = Place {
+            region: region_of(zone)?.to_owned(),
+            account: account_of(text),
+            ..Place::default()
+        };
         Some(Self { place, resource })
-    }
-
-    /// `None` for a load balancer that is known only by its DNS name.
-    pub fn delete_command(&self, profile: Option<&str>) -> Option<String> {
-        let Resource { sort, id } = &self.resource;
-        let aws = |words: &str, id: &str| {
-            let flags = ["--region", &self.place.region]
-                .into_iter()
-                .chain(profile.into_iter().flat_map(|it| ["--profile", it]));
-            format!("aws {words} {}", text::command_line([id].into_iter().chain(flags)))
-        };
-        let words = match sort {
-            Sort::Instance => {
-                // What comes next cannot be deleted until it has gone.
-                let [terminate, wait] = ["terminate-instances", "wait instance-terminated"]
-                    .map(|verb| aws(&format!("ec2 {verb} --instance-ids"), id));
-                return Some(format!("{terminate} && {wait}"));
-            }
-            Sort::DnsRecord => {
-                let (zone, name) = id.split_once('/').filter(|_| is_plain(id))?;
-                let is_it = format!("Type=='CNAME' && Name=='{}.'", name.replace('*', r"\052"));
-                let query = format!(
-                    "{{Changes: ResourceRecordSets[?{is_it}].{{Action: 'DELETE', ResourceRecordSet: @}}}}"
-                );
-                let batch = aws("route53 list-resource-record-sets --hosted-zone-id", zone);
-                let change = aws("route53 change-resource-record-sets --hosted-zone-id", zone);
-                return Some(format!(
-                    "{change} --change-batch \"$({batch} --output json --query \"{query}\")\""
-                ));
-            }
-            // A namesake in another cluster has the same tag, so a person must choose among them.
-            Sort::Tagged => {
-                let (key, value) = id.split_once(':')?;
-                let list = "resourcegroupstaggingapi get-resources --tag-filters";
-                return Some(aws(list, &format!("Key={key},Values={value}")));
-            }
-            Sort::LoadBalancer if id.starts_with("arn:") => {
-                "elbv2 delete-load-balancer --load-balancer-arn"
-            }
-            Sort::LoadBalancer if id.contains('.') => return None,
-            Sort::LoadBalancer => "elb delete-load-balancer --load-balancer-name",
-            Sort::Endpoint => "ec2 delete-vpc-endpoints --vpc-endpoint-ids",
-            Sort::EndpointService => "ec2 delete-vpc-endpoint-service-configurations --service-ids",
-            Sort::NatGateway => "ec2 delete-nat-gateway --nat-gateway-id",
-            Sort::NetworkInterface => "ec2 delete-network-interface --network-interface-id",
-            Sort::Volume => "ec2 delete-volume --volume-id",
-            Sort::SecurityGroup => "ec2 delete-security-group --group-id",
-            Sort::Subnet => "ec2 delete-subnet --subnet-id",
-            Sort::RouteTable => "ec2 delete-route-table --route-table-id",
-            Sort::Vpc => "ec2 delete-vpc --vpc-id",
-            Sort::HostedZone => "route53 delete-hosted-zone --id",
-        };
-        Some(aws(words, id))
     }
 }
 
@@ -231,6 +209,15 @@ impl Sort {
             Self::Endpoint => "VPC endpoint",
             Self::EndpointService => "endpoint service",
             Self::LoadBalancer => "load balancer",
+            Self::TargetGroup => "target group",
+            Self::Address => "elastic IP",
+            Self::GroupRules => "rules of security group",
+            Self::InternetGateway => "internet gateway",
+            Self::EgressOnlyGateway => "egress-only gateway",
+            Self::CarrierGateway => "carrier gateway",
+            Self::VpnGateway => "VPN gateway",
+            Self::NetworkAcl => "network ACL",
+            Self::ZoneRecords => "records of hosted zone",
             Self::Tagged => "what is tagged",
             Self::NatGateway => "NAT gateway",
             Self::NetworkInterface => "network interface",
@@ -246,7 +233,7 @@ impl Sort {
 
 impl fmt::Display for Resource {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} {}", self.sort.noun(), self.id)
+        write!(out, "{} {}", self.sort.noun(), self.label())
     }
 }
 

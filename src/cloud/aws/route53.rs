@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::api::{Api, Failure};
+use super::{Resource, Sort};
 
 #[derive(Deserialize)]
 struct Zone {
@@ -29,9 +30,19 @@ struct Record {
     name: String,
 }
 
-/// What shows that it is gone, if it is. `id` is `ZONE`, or `ZONE/NAME` for a record.
-pub async fn absence(api: &Api, region: &str, id: &str) -> Result<Option<String>, Failure> {
+/// What shows that it is gone, if it is.
+pub async fn absence(
+    api: &Api,
+    region: &str,
+    Resource { sort, id }: &Resource,
+) -> Result<Option<String>, Failure> {
     let asked = match id.split_once('/') {
+        None if *sort == Sort::ZoneRecords => {
+            let listed =
+                api.route53::<Listed>(region, &format!("hostedzone/{id}/rrset?maxitems=3")).await;
+            let sign = || "it has only its SOA and NS records".to_owned();
+            listed.map(|it| (it.resource_record_sets.all.len() < 3).then(sign))
+        }
         None => api.route53::<Zone>(region, &format!("hostedzone/{id}")).await.map(|_| None),
         Some((zone, name)) => {
             // The list starts at that name, or at whatever follows it.

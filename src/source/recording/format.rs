@@ -126,7 +126,7 @@ impl Request for LogQuery {
 
 impl Request for Question {
     fn key(&self) -> String {
-        let (aws::Place { region, account, witness }, about) = match self {
+        let (aws::Place { region, account, witness, .. }, about) = match self {
             Self::Azure(resource) => return format!("azure {}", resource.id),
             Self::Aws(place, about) => (place, about),
         };

@@ -1,10 +1,11 @@
 //! All that a finalizer guards in AWS, where the object names it.
 
 use k8s_openapi::api::core::v1::LoadBalancerIngress;
+use serde_json::Value;
 
 use super::{AWS_MACHINE, DNS_ZONE, ENDPOINT_SERVICE, INGRESS, place};
 use crate::cloud::aws::{About, Located, Place, Resource};
-use crate::model::{Kind, Object, kinds};
+use crate::model::{Kind, Obj, Object, kinds};
 use crate::read::{Read, Reader, Unread};
 
 static TARGET_GROUP_BINDING: Kind = Kind::of("elbv2.k8s.aws", "TargetGroupBinding");
@@ -52,16 +53,38 @@ pub fn is_known(object: &Object, finalizer: &str) -> bool {
 }
 
 /// The tag that the Load Balancer Controller has put on all that it made for the object.
-pub fn stack_tag(object: &Object) -> Option<Resource> {
+pub fn stack_tag(read: &Reader, object: &Object) -> Read<Option<Resource>> {
+    let Some(prefix) = stack_prefix(object) else { return Ok(None) };
+    tagged(read, &format!("{prefix}.k8s.aws/stack"), &object.id.short())
+}
+
+fn stack_prefix(object: &Object) -> Option<&'static str> {
     let has = |it: &&str| object.has_finalizer(&format!("{it}.k8s.aws/resources"));
-    let prefix = ["ingress", "service"].into_iter().find(has)?;
-    Resource::tagged(&format!("{prefix}.k8s.aws/stack"), &object.id.short())
+    ["ingress", "service"].into_iter().find(has)
+}
+
+/// Other clusters use the same tags, and the controller tells its own by its `--cluster-name`.
+/// Unless all of its copies are seen to have the same name, every cluster's resources count.
+fn tagged(read: &Reader, key: &str, value: &str) -> Read<Option<Resource>> {
+    const ARGUMENTS: &str = "/spec/template/spec/containers/0/args";
+    let is_it = |it: &Object| it.name().ends_with("aws-load-balancer-controller");
+    let copies = read.if_saved(|read| read.list(&kinds::DEPLOYMENT.everywhere(), is_it))?;
+    let name = |copy: &Obj| {
+        let name_in = |it: &Value| Some(it.as_str()?.strip_prefix("--cluster-name=")?.to_owned());
+        let index =
+            copy.peek(ARGUMENTS)?.as_array()?.iter().rposition(|it| name_in(it).is_some())?;
+        name_in(copy.field(&format!("{ARGUMENTS}/{index}"))?)
+    };
+    let mut names = Vec::from_iter(copies.iter().map(name));
+    names.dedup();
+    let cluster = if let [only] = &names[..] { only.as_deref() } else { None };
+    Ok(Resource::tagged(key, value, cluster).or(Resource::tagged(key, value, None)))
 }
 
 /// The Load Balancer Controller deletes its shared backend security group with the last object that
 /// uses it. This gives the group's tag if no other user is staying.
 pub fn backend_group(read: &Reader, object: &Object) -> Read<Option<Resource>> {
-    if stack_tag(object).is_none() {
+    if stack_prefix(object).is_none() {
         return Ok(None);
     }
     let is_the_controllers = |name: &String| {
@@ -76,7 +99,7 @@ pub fn backend_group(read: &Reader, object: &Object) -> Read<Option<Resource>> {
     let [ingresses, services] =
         [&INGRESS, &kinds::SERVICE].map(|kind| read.list(&kind.everywhere().metadata(), stays));
     let is_last = ingresses?.is_empty() && services?.is_empty();
-    Ok(Resource::tagged("elbv2.k8s.aws/resource", "backend-sg").filter(|_| is_last))
+    Ok(tagged(read, "elbv2.k8s.aws/resource", "backend-sg")?.filter(|_| is_last))
 }
 
 /// Without reading anything else: AWS might have something to say about it.
@@ -146,7 +169,7 @@ fn load_balancer(read: &Reader, object: &Object) -> Read<Option<Guarded>> {
 /// Target groups and security groups can outlive their load balancer, and have the same tag.
 fn stack(read: &Reader, object: &Object, tag: &'static str) -> Read<Option<Guarded>> {
     let Some(mut guarded) = load_balancer(read, object)? else { return Ok(None) };
-    let Some(tagged) = Resource::tagged(tag, &object.id.short()) else { return Ok(None) };
+    let Some(tagged) = tagged(read, tag, &object.id.short())? else { return Ok(None) };
     guarded.things.push(About::Existence(tagged));
     let is_its = |it: &Object| it.label(&format!("{tag}-name")) == Some(object.name());
     let bindings = match read

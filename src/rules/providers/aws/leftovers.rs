@@ -1,9 +1,8 @@
 //! Says where in AWS each leftover is, so that `leftovers` can ask about it later.
 
-use std::collections::BTreeMap;
-
-use super::place::{self, Part};
-use super::{AWS_CLUSTER, AWS_MACHINE, DNS_ZONE, ENDPOINT_SERVICE, guarded, ownership};
+use super::{
+    AWS_CLUSTER, AWS_MACHINE, DNS_ZONE, ENDPOINT_SERVICE, guarded, network, ownership, place,
+};
 use crate::cloud::aws::{Located, Resource, Sort};
 use crate::diagnosis::{Leftover, RuleContext};
 use crate::model::Object;
@@ -17,7 +16,7 @@ pub fn locate(cx: &mut RuleContext) {
 /// Gives the leftover with its place in AWS, and whatever stays there with it.
 pub(super) fn located(read: &Reader, object: &Object, leftover: Leftover) -> Vec<Leftover> {
     if object.is(&AWS_CLUSTER) && leftover.kind == Leftover::INFRASTRUCTURE {
-        return [leftover].into_iter().chain(parts_of(read, object).unwrap_or_default()).collect();
+        return network::leftovers(read, object, leftover.clone()).unwrap_or(vec![leftover]);
     }
     // A group's load balancer may still serve its other Ingresses.
     let is_shared = object.meta.finalizers.iter().any(|name| name.starts_with("group.ingress."));
@@ -26,8 +25,15 @@ pub(super) fn located(read: &Reader, object: &Object, leftover: Leftover) -> Vec
     };
     let is_owned = ownership::deletes_what_it_names(read, object).unwrap_or(false);
     let mut all = vec![placed(leftover, found.clone(), is_owned)];
-    if let Some(resource) = guarded::stack_tag(object) {
-        let stack = Leftover::new("target groups and security groups", &resource.id, CHOOSE);
+    // Hive empties a zone before it deletes it, and Route 53 deletes no zone that has records.
+    if object.is(&DNS_ZONE) {
+        let resource = Resource { sort: Sort::ZoneRecords, ..found.resource.clone() };
+        let note = "The command deletes every record in the zone, as Hive would have, whoever put it there.";
+        let records = Leftover::new(resource.sort.noun(), &resource.id, note);
+        all.insert(0, placed(records, Located { resource, place: found.place.clone() }, is_owned));
+    }
+    if let Ok(Some(resource)) = guarded::stack_tag(read, object) {
+        let stack = Leftover::new("target groups and security groups", resource.label(), CHOOSE);
         all.push(placed(stack, Located { resource, place: found.place.clone() }, is_owned));
         let backend = guarded::backend_group(read, object).unwrap_or_default();
         all.extend(backend.map(|resource| backend_group(Located { resource, ..found })));
@@ -42,7 +48,7 @@ pub fn backend_group(located: Located) -> Leftover {
     let note = "The controller would have deleted it with its last load balancer. The command lists \
         that of every cluster; this cluster's is named by the tag elbv2.k8s.aws/cluster.";
     placed(
-        Leftover::new("shared backend security group", &located.resource.id, note),
+        Leftover::new("shared backend security group", located.resource.label(), note),
         located,
         true,
     )
@@ -72,38 +78,4 @@ fn find(read: &Reader, object: &Object, leftover: &Leftover) -> Option<Located> 
         }
         _ => by_id,
     }
-}
-
-/// The provider deletes only what has this very cluster's tag. A lent VPC or group may have another's.
-fn parts_of(read: &Reader, cluster: &Object) -> Option<Vec<Leftover>> {
-    if cluster.annotation("cluster.x-k8s.io/managed-by").is_some() {
-        return None;
-    }
-    let place = place::of_cluster(read, cluster).ok()??;
-    let groups: BTreeMap<String, Part> =
-        read.view(cluster, "/status/networkStatus/securityGroups").ok()?;
-    let subnets: Vec<Part> = read.view(cluster, "/spec/network/subnets").ok()?;
-    let [balancer, vpc] = ["/status/networkStatus/apiServerElb", "/spec/network/vpc"]
-        .map(|at| read.view::<Part>(cluster, at).unwrap_or_default());
-    let is_own = |part: &Part| part.is_owned_by(cluster);
-    // Once a classic load balancer has gone, another can take its name but not its DNS name.
-    let balancer =
-        Some(balancer).filter(is_own).and_then(|Part { arn, dns_name, name, .. }| {
-            let resource = Resource::new(
-                Sort::LoadBalancer,
-                arn.as_ref().or(dns_name.as_ref()).unwrap_or(&name),
-            )?;
-            Some((arn.unwrap_or(name), resource))
-        });
-    // The provider deletes no subnet of a VPC that it was lent, whatever the subnet's tags are.
-    let subnets = if is_own(&vpc) { subnets } else { Vec::new() };
-    let network = groups.into_values().chain(subnets).chain([vpc]).filter(is_own);
-    let network = network.filter_map(|part| Resource::of_id(&part.resource_id.unwrap_or(part.id)));
-    let named = balancer.into_iter().chain(network.map(|resource| (resource.id.clone(), resource)));
-    let leftover = |(id, resource): (String, Resource)| {
-        let leftover =
-            Leftover::new(resource.sort.noun(), id, "The provider made it, and it stays.");
-        placed(leftover, Located { place: place.clone(), resource }, true)
-    };
-    Some(named.map(leftover).collect())
 }

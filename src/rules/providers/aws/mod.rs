@@ -5,6 +5,7 @@ pub mod gone;
 pub mod guarded;
 mod leftovers;
 pub mod machine;
+mod network;
 mod ownership;
 pub mod place;
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{AWS_CLUSTER, AWS_MACHINE, EKS_CONTROL_PLANE};
-use crate::cloud::aws::{Located, Place, Resource, account_of, region_of};
+use crate::cloud::aws::{Located, Place, Resource, account_of, owner_tag, region_of};
 use crate::model::{Kind, Obj, Object, kinds};
 use crate::read::{Read, Reader};
 use crate::rules::cluster_api::{self, ClusterSpec, INFRASTRUCTURE_GROUP};
@@ -39,26 +39,27 @@ struct Roles {
 #[serde(default)]
 pub struct Part {
     pub id: String,
-    #[serde(rename = "resourceID")]
-    pub resource_id: Option<String>,
     pub arn: Option<String>,
-    pub name: String,
     #[serde(rename = "dnsName")]
     pub dns_name: Option<String>,
     tags: BTreeMap<String, String>,
 }
 
 impl Part {
-    /// The provider's tag has the name of the Cluster that owns the object.
     pub fn is_owned_by(&self, infrastructure: &Object) -> bool {
-        let owners = &infrastructure.meta.owner_references;
-        let owner = owners.iter().find(|owner| owner.kind() == cluster_api::CLUSTER);
-        let cluster = (owner.map(|owner| owner.name.as_str()))
-            .or(infrastructure.label(cluster_api::CLUSTER_LABEL))
-            .unwrap_or(infrastructure.name());
-        let tag = format!("sigs.k8s.io/cluster-api-provider-aws/cluster/{cluster}");
-        self.tags.get(&tag).is_some_and(|value| value == "owned")
+        self.tags
+            .get(&owner_tag(cluster_name(infrastructure)))
+            .is_some_and(|value| value == "owned")
     }
+}
+
+/// The provider's tag has the name of the Cluster that owns the object.
+pub fn cluster_name(infrastructure: &Object) -> &str {
+    let owners = &infrastructure.meta.owner_references;
+    let owner = owners.iter().find(|owner| owner.kind() == cluster_api::CLUSTER);
+    (owner.map(|owner| owner.name.as_str()))
+        .or(infrastructure.label(cluster_api::CLUSTER_LABEL))
+        .unwrap_or(infrastructure.name())
 }
 
 /// A VPC that it was given may be another account's, so a group that it made there is a better one.
@@ -76,6 +77,7 @@ fn new(region: &str, account: Option<String>, witness: Option<Resource>) -> Opti
         region: region.to_owned(),
         account,
         witness,
+        is_guessed: false,
     })
 }
 
@@ -194,8 +196,10 @@ pub fn of_any(read: &Reader, object: &Object) -> Read<Option<Place>> {
             let stated = ["/spec/forProvider/region", "/status/ackResourceMetadata/region"];
             match stated.iter().find_map(|at| object.field(at)?.as_str()) {
                 Some(region) => Ok(new(region, None, None)),
-                // Its controller may work in any account, so a Node shows only the region.
-                None => Ok(of_nodes(read)?.map(|it| Place { witness: None, ..it })),
+                // Its controller may work in any account and region, so the Nodes' region is a guess.
+                None => {
+                    Ok(of_nodes(read)?.map(|it| Place { witness: None, is_guessed: true, ..it }))
+                }
             }
         }
     }

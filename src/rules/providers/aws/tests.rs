@@ -10,8 +10,8 @@ use crate::source::{Saved, Source};
 
 const VPC: &str = "arn:aws:ec2:us-east-1:111122223333:vpc/vpc-0a";
 
-/// Gives the commands for a leftover of the first object, which is `shop/it`.
-async fn commands(id: ObjectId, leftover: Leftover, objects: Value) -> Vec<String> {
+/// Gives all that stays with a leftover of the object with this ID.
+async fn left(id: ObjectId, leftover: Leftover, objects: Value) -> Vec<Leftover> {
     let file = tempfile::Builder::new().suffix(".json").tempfile().unwrap();
     let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
     std::fs::write(file.path(), list.to_string()).unwrap();
@@ -21,9 +21,11 @@ async fn commands(id: ObjectId, leftover: Leftover, objects: Value) -> Vec<Strin
         let read = snapshot.reader();
         Some(located(&read, &*read.get(&id).ok()??, leftover.clone()))
     };
-    let found = snapshot.run_to_fixpoint(find).await.unwrap();
-    let commands = found.into_iter().filter_map(|leftover| leftover.cleanup);
-    commands.map(|command| command.replace(" --region us-east-1", "")).collect()
+    snapshot.run_to_fixpoint(find).await.unwrap()
+}
+
+async fn commands(id: ObjectId, leftover: Leftover, objects: Value) -> Vec<String> {
+    left(id, leftover, objects).await.into_iter().filter_map(|leftover| leftover.cleanup).collect()
 }
 
 fn object(kind: &Kind, mut body: Value) -> Value {
@@ -107,33 +109,46 @@ async fn an_arn_that_an_object_only_names_gets_no_command() {
 }
 
 #[tokio::test]
-async fn a_cluster_deletes_only_what_has_its_own_tag() {
+async fn a_cluster_lists_the_network_only_of_a_vpc_that_has_its_own_tag() {
     let tags = |cluster: &str| json!({format!("sigs.k8s.io/cluster-api-provider-aws/cluster/{cluster}"): "owned"});
-    let group = "aws ec2 delete-security-group --group-id sg-0a";
-    let network = [
-        group,
-        "aws ec2 delete-subnet --subnet-id subnet-0a",
-        "aws ec2 delete-vpc --vpc-id vpc-0a",
-    ];
-    for (vpcs_cluster, expected) in [("heron", &network[..]), ("management", &[group])] {
+    let (classic, second) = (
+        "heron-1.us-east-1.elb.amazonaws.com",
+        "arn:aws:elasticloadbalancing:us-east-1:111122223333:loadbalancer/net/inner/1",
+    );
+    let anywhere = format!("it i-0a {second} {classic}");
+    let network = "nat-0a 192.0.2.1 sg-0a subnet-0a rtb-0a igw-0a vpc-0a";
+    for (vpcs_cluster, rest) in [("heron", network), ("management", "sg-0a")] {
         let owner = json!({"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Cluster", "name": "heron", "uid": "1"});
         let cluster = json!({
             "metadata": {"ownerReferences": [owner]},
-            "spec": {"region": "us-east-1", "network": {
-                "vpc": {"id": "vpc-0a", "tags": tags(vpcs_cluster)},
-                "subnets": [{"id": "subnet-0a", "tags": tags("heron")}],
+            "spec": {"region": "us-east-1", "s3Bucket": {"name": "ignition"}, "network": {
+                "vpc": {"id": "vpc-0a", "internetGatewayId": "igw-0a", "tags": tags(vpcs_cluster)},
+                // The provider writes no tags into a subnet's spec.
+                "subnets": [{"id": "heron-subnet-public", "resourceID": "subnet-0a", "routeTableId": "rtb-0a", "natGatewayId": "nat-0a"}],
             }},
-            "status": {"networkStatus": {
+            "status": {"bastion": {"id": "i-0a", "tags": tags("heron")}, "networkStatus": {
                 "securityGroups": {"node": {"id": "sg-0a", "tags": tags("heron")}, "lb": {"id": "sg-0b", "tags": tags("management")}},
-                // A classic load balancer gets its command only once AWS has found it by this DNS name.
-                "apiServerElb": {"name": "heron-apiserver", "dnsName": "heron-apiserver-1.us-east-1.elb.amazonaws.com", "tags": tags("heron")},
+                "apiServerElb": {"name": "heron", "dnsName": classic, "tags": tags("heron")},
+                "secondaryAPIServerELB": {"arn": second, "tags": tags("heron")},
+                "natGatewaysIPs": ["192.0.2.1"],
             }},
         });
         let (id, objects) =
             (super::AWS_CLUSTER.id("shop", "it"), json!([object(&super::AWS_CLUSTER, cluster)]));
-        assert_eq!(
-            commands(id, Leftover::new(Leftover::INFRASTRUCTURE, "it", ""), objects).await,
-            expected
-        );
+        let all = left(id, Leftover::new(Leftover::INFRASTRUCTURE, "it", ""), objects).await;
+        let ids = Vec::from_iter(all.iter().map(|it| it.id.as_str()));
+        assert_eq!(ids.join(" "), format!("{anywhere} {rest} ignition"));
+        assert!(all.iter().all(|it| it.cleanup.is_none()), "only AWS can show what is its own");
+    }
+}
+
+#[tokio::test]
+async fn only_a_zone_that_hive_would_have_emptied_gets_a_command_that_empties_it() {
+    for (is_preserved, expected) in [(false, 2), (true, 0)] {
+        let body = json!({"spec": {"preserveOnDelete": is_preserved}, "status": {"aws": {"zoneID": "/hostedzone/Z1"}}});
+        let (id, objects) =
+            (super::DNS_ZONE.id("shop", "it"), json!([object(&super::DNS_ZONE, body)]));
+        let printed = commands(id, Leftover::new(Leftover::DNS_ZONE, "it", ""), objects).await;
+        assert_eq!(printed.len(), expected, "{printed:?}");
     }
 }

@@ -324,8 +324,8 @@ fn described(account: &Account, id: &str, is_the_objects: bool) -> Leftover {
     Leftover {
         location: Location {
             azure: Some(account.clone()),
-            aws: None,
             owned: Some(cleanup.is_some()),
+            ..Location::default()
         },
         cleanup,
         ..Leftover::new(kind, id, note)
