@@ -16,7 +16,7 @@ test:
 
 # The rules run on a cluster in memory. UPDATE_EXPECT=1 rewrites the snapshots.
 fixtures:
-	FIXTURE=$(ONLY) $(CARGO_TEST) --bin kubectl-deprovision tests::rules::every_
+	FIXTURE=$(ONLY) $(CARGO_TEST) --bin kubectl-deprovision -- tests::rules::every_ tests::examples::every_
 
 # This is the rest of the tests. A part that cannot run is a failure.
 # The scenarios on kind mostly wait, so the sweep runs beside them.

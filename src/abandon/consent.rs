@@ -7,7 +7,9 @@ use jiff::Timestamp;
 
 use super::reviewed::Reviewed;
 use super::step::{Exclusion, Planned, Word};
-use crate::diagnosis::{Cause, Cost, Diagnosis, Grant, Hold, Node, Query, Request, StepId, Thing};
+use crate::diagnosis::{
+    Cause, Cost, Diagnosis, Grant, Hold, Node, Query, Request, Step, StepId, Switches, Thing,
+};
 use crate::model::{Obj, WorkloadName};
 use crate::text;
 
@@ -17,6 +19,8 @@ pub struct Consent {
     /// Holds named with `--finalizer` or `--hook`, pinned to the objects that had them at the start.
     pub(super) named: BTreeSet<(String, Hold)>,
     pub assumed_gone: BTreeSet<WorkloadName>,
+    /// The author of a saved plan gave their word for these switches.
+    pub(super) switched: BTreeSet<StepId>,
     /// With none, every rule is chosen.
     pub rules: BTreeSet<String>,
     /// `--left-by` keeps the run to these things of one project.
@@ -109,6 +113,13 @@ impl Consent {
         node.last_resorts().filter(|(cause, _)| self.proposes && self.is_about(cause))
     }
 
+    /// Tells whether the user has given their word for this switch, or is to be asked for it.
+    pub(super) fn wants_switch(&self, cause: &Cause, step: &Step) -> bool {
+        self.rules.contains(Switches::RULE)
+            || self.switched.contains(&step.id())
+            || self.proposes && self.is_about(cause) && cause.proposes_a_switch()
+    }
+
     /// Assumes what the last resorts would have the user vouch for, and tells whether any of that is new.
     pub(super) fn propose(&mut self, diagnosis: &Diagnosis) -> bool {
         let grants = diagnosis.graph.nodes.iter().flat_map(|node| self.last_resorts(node));
@@ -135,6 +146,7 @@ impl Consent {
     pub(super) fn excludes(&self, planned: &Planned, cause: Option<&Cause>) -> Option<Exclusion> {
         let is_chosen = self.rules.is_empty()
             || planned.is_nudge()
+            || self.rules.contains(planned.rule)
             || cause.is_some_and(|it| it.is_chosen_by(&self.rules));
         if !self.reviewed.as_ref().is_none_or(|reviewed| reviewed.permits(planned)) {
             Some(Exclusion::NotInPlan)

@@ -8,7 +8,7 @@ use super::step::{Doubt, Exclusion, NAMED, NUDGE, Planned};
 use crate::diagnosis::safety::{self, Basis, Decision, Terms};
 use crate::diagnosis::{
     Action, Cause, Cost, Diagnosis, Edit, History, Hold, Leftover, Loss, Node, Offer, Origin,
-    Readiness, Step, StepId,
+    Readiness, Step, StepId, Switches,
 };
 use crate::model::kinds;
 use jiff::Timestamp;
@@ -58,6 +58,14 @@ impl Terms for Planner<'_> {
         };
         let changes = self.changes.get(self.diagnosis.target_of(node))?;
         changes.iter().filter(|it| it.rule != NUDGE).find(counts).map(|it| it.started_at)
+    }
+
+    fn last_switched(&self, node: &Node) -> Option<Timestamp> {
+        let is_its = |it: &&&Entry| {
+            it.rule == Switches::RULE && it.object.uid == node.object.meta.uid && it.took_effect()
+        };
+        let changes = self.changes.get(self.diagnosis.target_of(node))?;
+        changes.iter().rfind(is_its).map(|it| it.started_at)
     }
 
     fn history(&self) -> &History {
@@ -210,9 +218,18 @@ impl Planner<'_> {
                 });
             }
         }
+        let mut switched = Vec::new();
+        for (cause, switches) in node.switchable() {
+            let Some((offer, has_fallback)) = self.choose_switch(cause, switches) else { continue };
+            switched.extend(&cause.hold);
+            if !on_the_way_up {
+                self.add_switch(index, cause, offer, has_fallback);
+            }
+        }
         let mut holds =
             Vec::from_iter(self.consent.named_on(node).into_iter().map(|it| (it, false)));
-        for (cause, grant) in self.consent.last_resorts(node) {
+        let is_switched = |cause: &Cause| cause.hold.iter().any(|hold| switched.contains(&hold));
+        for (cause, grant) in self.consent.last_resorts(node).filter(|(it, _)| !is_switched(it)) {
             let is_later = !cause.blocks() || cause.last_resort().is_none();
             holds.extend(
                 grant
@@ -260,6 +277,39 @@ impl Planner<'_> {
             |offer: &Offer| !offer.steps.iter().any(|step| self.receipt.was_undone(step));
         let place = cause.offers[..last].iter().position(is_untried).unwrap_or(last);
         Some((&cause.offers[place], place < last))
+    }
+
+    /// The same for a switch that the user wants. Once the server has dropped them all, there is none.
+    fn choose_switch<'c>(
+        &self,
+        cause: &Cause,
+        switches: &'c Switches,
+    ) -> Option<(&'c Offer, bool)> {
+        let is_open =
+            |step: &Step| self.consent.wants_switch(cause, step) && !self.receipt.was_undone(step);
+        let mut open = switches.offers.iter().filter(|offer| offer.steps.iter().all(is_open));
+        Some((open.next()?, open.next().is_some()))
+    }
+
+    fn add_switch(&mut self, index: usize, cause: &Cause, offer: &Offer, has_fallback: bool) {
+        let node = &self.diagnosis.graph.nodes[index];
+        let target = self.diagnosis.target_of(node);
+        for step in &offer.steps {
+            let Some(decision) = self.decide(step, Basis::Switch(node, cause, offer)) else {
+                continue;
+            };
+            self.add(Planned {
+                origin: cause.origin.clone(),
+                doubt: Some(Doubt::about(node, Some(cause))),
+                destroys_data: offer.destroys_data,
+                readiness: decision.readiness,
+                early_by: decision.early_by,
+                has_fallback,
+                node: index,
+                cause: node.causes.iter().position(|shown| std::ptr::eq(shown, cause)),
+                ..Planned::by_itself(step.clone(), Switches::RULE, offer.cost, target)
+            });
+        }
     }
 
     fn add_named(&mut self, index: usize, step: Step, hold: &Hold, is_later: bool) {
@@ -392,6 +442,7 @@ impl Planner<'_> {
         let is_granted = |step: &Step| self.is_granted(step);
         let release = cause.hold.clone().map(|hold| Step::release(&node.object, hold));
         self.choose(cause).is_some_and(|(remedy, _)| remedy.steps.iter().all(is_granted))
+            || cause.switch().is_some_and(|switch| switch.steps.iter().all(is_granted))
             || release.is_some_and(|step| is_granted(&step))
     }
 }
@@ -399,6 +450,7 @@ impl Planner<'_> {
 fn has_gentler_step(node: &Node) -> bool {
     let runs = |hold: &Hold| node.running_controller(hold).is_some();
     !node.is_inferred && node.current_causes().any(|cause| cause.remedy().is_some())
+        || node.switchable().any(|(cause, _)| cause.proposes_a_switch())
         || node.last_resorts().any(|(_, grant)| !grant.named.iter().any(runs))
 }
 

@@ -164,6 +164,9 @@ impl Entry {
         let vouched = match (planned.vouched(), &planned.origin) {
             (Some(workload), _) => Some(format!("{user} vouched that {workload} is gone")),
             (None, Origin::Named(_)) => Some(format!("{user} named it")),
+            (None, _) if planned.is_a_switch() => {
+                Some(format!("{user} vouched that its controller would not finish"))
+            }
             (None, _) => None,
         };
         let early = planned.early_by.map(|early| {

@@ -13,7 +13,8 @@ use super::reviewed::{Reviewed, ReviewedLoss, ReviewedStep};
 use super::step::{NAMED, NUDGE, Planned};
 use super::stored;
 use crate::diagnosis::{
-    Cost, Diagnosis, Effect, Hold, Leftover, Loss, Query, Readiness, Request, StepId, Thing,
+    Cost, Diagnosis, Effect, Hold, Leftover, Loss, Query, Readiness, Request, StepId, Switches,
+    Thing,
 };
 use crate::files;
 use crate::model::{Obj, WorkloadName};
@@ -200,6 +201,7 @@ impl SavedPlan {
             let SavedStep { cost, controller_running: controller_ran, .. } = *step;
             let seen = ReviewedStep { cost, controller_ran, leftovers: step.leftovers.clone() };
             reviewed.steps.insert(step.id(), seen);
+            consent.switched.extend((step.rule == Switches::RULE).then(|| step.id()));
             let hold = match &step.effect {
                 Effect::RemoveFinalizer { name } => Hold::Finalizer(name.clone()),
                 Effect::RemoveHook { name } => Hold::Hook(name.clone()),

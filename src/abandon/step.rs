@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::diagnosis::{Cause, Cost, Node, Origin, Premise, PremiseKind, Readiness, Step};
+use crate::diagnosis::{
+    Cause, Cost, Node, Origin, Premise, PremiseKind, Readiness, Step, Switches,
+};
 use crate::model::WorkloadName;
 use crate::text;
 
@@ -78,6 +80,7 @@ impl Doubt {
 pub(super) enum Word {
     Gone(WorkloadName),
     Named { controller_runs: bool },
+    Switch,
 }
 
 impl Planned {
@@ -143,10 +146,19 @@ impl Planned {
         self.rule == NAMED
     }
 
+    /// It sets a project's own switch, on the word that its controller will not finish.
+    pub fn is_a_switch(&self) -> bool {
+        self.rule == Switches::RULE
+    }
+
     pub(super) fn word(&self) -> Option<Word> {
         let named =
             self.is_named().then_some(Word::Named { controller_runs: self.controller_runs });
-        self.vouched().cloned().map(Word::Gone).or(named)
+        self.vouched()
+            .cloned()
+            .map(Word::Gone)
+            .or(named)
+            .or(self.is_a_switch().then_some(Word::Switch))
     }
 
     /// Returns when the state that it rests on was last seen not to hold.

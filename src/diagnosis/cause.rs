@@ -108,6 +108,8 @@ pub struct Cause {
     pub leads_elsewhere: bool,
     /// The first is the remedy. The others are tried in turn where an older CRD drops the field that it sets.
     pub offers: Vec<Offer>,
+    /// Where it has no remedy, these come before its last resort.
+    pub(super) switches: Option<super::Switches>,
     /// Only `safety` sets this.
     pub(super) withheld: Option<Withheld>,
     pub progress: Progress,
@@ -168,6 +170,7 @@ impl Cause {
             further: None,
             leads_elsewhere: false,
             offers: Vec::new(),
+            switches: None,
             withheld: None,
             progress: Progress::Possible,
             progressed: None,
@@ -476,6 +479,7 @@ impl Cause {
 impl Optional for Cause {
     fn after_failed_read(mut self) -> Self {
         self.offers.iter_mut().for_each(|offer| offer.proof = Err(Withheld::Unread));
+        self.switches = None;
         self.withhold_commands();
         self
     }

@@ -19,8 +19,8 @@ fn reworded(decided: Cause, shown: Cause) -> Cause {
         _ => shown.progress.min(Progress::ProbablyStalled),
     };
     let origin = if decided.offers.is_empty() { shown.origin } else { decided.origin };
-    let Cause { offers, hold, controller, independent, refusals, .. } = decided;
-    Cause { offers, hold, controller, independent, refusals, progress, origin, ..shown }
+    let Cause { offers, switches, hold, controller, independent, refusals, .. } = decided;
+    Cause { offers, switches, hold, controller, independent, refusals, progress, origin, ..shown }
 }
 
 impl Explaining<'_> {

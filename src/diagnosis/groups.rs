@@ -21,6 +21,8 @@ pub struct CauseGroup<'a> {
     /// What to abandon to reach them.
     pub roots: BTreeSet<&'a ObjectId>,
     pub holds: BTreeSet<Hold>,
+    /// These switches come before the last resorts. Each has its object.
+    pub switches: Vec<(&'a ObjectId, &'a Offer)>,
     /// By root: what the user would vouch for, as a last resort.
     pub last_resorts: BTreeMap<&'a ObjectId, Grant>,
     /// The user would vouch for this too, once what the objects wait for has gone.
@@ -137,6 +139,8 @@ fn gather<'a>(graph: &'a Graph, upcoming: bool, clock: Option<Clock>) -> Vec<Cau
             cause.further.iter().for_each(|it| _ = all.further.entry(it).or_default().insert(root));
             // What could not be read might have shown that it only waits for something else.
             let may_be_a_symptom = node.is_partly_explained && cause.inconclusive.is_some();
+            let switch = cause.switch().filter(|_| !may_be_a_symptom);
+            all.switches.extend(switch.map(|offer| (&node.object.id, offer)));
             if let Some(last_resort) = cause.last_resort().filter(|_| !may_be_a_symptom) {
                 let grant = all.last_resorts.entry(root).or_default();
                 grant.add(last_resort);
@@ -157,6 +161,7 @@ impl<'a> CauseGroup<'a> {
             nodes: Vec::new(),
             roots: BTreeSet::new(),
             holds: BTreeSet::new(),
+            switches: Vec::new(),
             last_resorts: BTreeMap::new(),
             grant: Grant::default(),
             force_warnings: BTreeSet::new(),
@@ -240,7 +245,9 @@ impl<'a> CauseGroup<'a> {
     /// An `abandon` without flags, at a terminal, has it in its plan.
     pub fn is_asked_about(&self) -> bool {
         let mut last_resorts = self.nodes.iter().flat_map(|node| node.last_resorts());
-        !self.remedies.is_empty() || last_resorts.any(|(cause, _)| cause.hold == self.first.hold)
+        !self.remedies.is_empty()
+            || self.first.proposes_a_switch()
+            || last_resorts.any(|(cause, _)| cause.hold == self.first.hold)
     }
 
     pub fn is_of(&self, project: &Project) -> bool {
@@ -265,6 +272,7 @@ impl<'a> CauseGroup<'a> {
         self.details.extend(other.evidence.into_iter().chain(other.details));
         self.advice.extend(other.advice);
         self.remedies.extend(other.remedies);
+        self.switches.extend(other.switches);
         // The whole of it takes as long as its slowest step.
         for (own, others) in [
             (&mut self.remedy_forecast, other.remedy_forecast),

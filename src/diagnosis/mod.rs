@@ -30,6 +30,7 @@ mod selection;
 mod stakes;
 mod step;
 mod stranded;
+mod switches;
 pub mod taken;
 mod target;
 mod verdict;
@@ -64,11 +65,12 @@ pub use query::{Query, Request, Scan};
 pub use reported::{
     Confidence, ControllerState, Inconclusive, ReportedController, ReportedError, Reports,
 };
-pub use rule::{Cost, Offer, Proof, Remedy, Rule, Seen, Withheld};
+pub use rule::{Cost, Documented, Offer, Proof, Remedy, Rule, Seen, Withheld};
 pub use safety::Readiness;
 pub use scan::Coverage;
 pub use step::{Action, Edit, Effect, Leftover, Manifest, Step, StepId};
 pub use stranded::RightToUpdate;
+pub use switches::Switches;
 pub use target::{Presence, Target, locate};
 pub use verdict::Verdict;
 pub use walk::awaited_by;
@@ -227,6 +229,7 @@ async fn diagnose_one_cluster(
     safety::withhold_unsafe(&mut graph, clock);
     graph.drop_uncertain_upcoming_causes();
     dead_end::explain_all(&mut graph, rules);
+    safety::withhold_unsafe_switches(&mut graph, clock);
     safety::offer_last_resorts(&mut graph, clock);
     vouching::mark(&mut graph, snapshot, &roots, rules, clock).await;
     if let Query::LeftBy(_, things) = question {

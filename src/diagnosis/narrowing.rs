@@ -38,7 +38,8 @@ impl Graph {
             for causes in [&mut node.causes, &mut node.hidden] {
                 causes.retain(|cause| cause.is_among(things) || is_in_the_way(cause));
                 for cause in causes.iter_mut().filter(|cause| !cause.is_among(things)) {
-                    (cause.offers, cause.last_resort, cause.parts) = Default::default();
+                    (cause.offers, cause.switches, cause.last_resort, cause.parts) =
+                        Default::default();
                 }
             }
             node.has_gone |= !leads_to_it && !awaited.contains(&index);

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use super::history::History;
 use super::premise::{Premise, PremiseKind, sign_of_life};
 use super::{
-    Action, Cause, Cost, Edit, Grant, Graph, Hold, Loss, Node, Offer, Origin, Progress, Step,
-    Withheld,
+    Action, Cause, Cost, Edit, Grant, Graph, Hold, Loss, Node, Offer, Origin, Outlook, Progress,
+    Step, Withheld,
 };
 use crate::model::kinds;
 use crate::text::duration::between;
@@ -48,6 +48,10 @@ pub trait Terms {
     fn allows(&self, cost: Cost) -> bool;
     /// Returns the time of the first write for this node's target that dealt with this origin, or with any.
     fn first_acted_on(&self, node: &Node, origin: Option<&Origin>) -> Option<Timestamp>;
+    /// Returns when a switch was last set on this node's object, on a person's word.
+    fn last_switched(&self, _: &Node) -> Option<Timestamp> {
+        None
+    }
     fn history(&self) -> &History;
     /// A person will answer for each step, and that answer stands in for waiting.
     fn is_attended(&self) -> bool;
@@ -57,6 +61,8 @@ pub trait Terms {
 #[derive(Clone, Copy)]
 pub enum Basis<'a> {
     Remedy(&'a Node, &'a Cause, &'a Offer),
+    /// The user vouches that the controller will not finish, and its project has this switch for that.
+    Switch(&'a Node, &'a Cause, &'a Offer),
     /// The user would be asked to vouch for removing the cause's hold.
     LastResort {
         node: &'a Node,
@@ -106,7 +112,10 @@ pub fn judge(step: &Step, basis: Basis, clock: Clock) -> Result<Ground, Withheld
             return may_restore(step, are_volumes_kept).map(|()| Ground::LosesNothing);
         }
         (
-            Basis::Remedy(node, ..) | Basis::LastResort { node, .. } | Basis::Named { node, .. },
+            Basis::Remedy(node, ..)
+            | Basis::Switch(node, ..)
+            | Basis::LastResort { node, .. }
+            | Basis::Named { node, .. },
             _,
         ) => node,
     };
@@ -119,7 +128,9 @@ pub fn judge(step: &Step, basis: Basis, clock: Clock) -> Result<Ground, Withheld
         Action::Create(_) => return Err(Withheld::Unsound),
         _ => {}
     }
-    let (Basis::Remedy(_, cause, _) | Basis::LastResort { cause, .. }) = basis else {
+    let (Basis::Remedy(_, cause, _) | Basis::Switch(_, cause, _) | Basis::LastResort { cause, .. }) =
+        basis
+    else {
         return Ok(Ground::PersonsWord);
     };
 
@@ -139,6 +150,19 @@ pub fn judge(step: &Step, basis: Basis, clock: Clock) -> Result<Ground, Withheld
             let premise = uncontradicted(offer.proof.clone()?, cause, node, clock.now)?;
             require(untested.is_none() || !node.has_failed_read, Withheld::Unread)?;
             untested.map_or(Ok(Ground::Proved(premise)), Err)
+        }
+        Basis::Switch(..) => {
+            let is_read = !node.has_failed_read && cause.withheld != Some(Withheld::Unread);
+            require(is_read, Withheld::Unread)?;
+            is_in_turn?;
+            require(node.is_due && cause.blocks(), Withheld::OutOfTurn)?;
+            let is_its_own = step.object.id == node.object.id && step.object.is_deleting();
+            require(is_its_own && only_edits_fields(step), Withheld::Unsound)?;
+            // A controller that runs gets its usual time, unless something stops it for certain.
+            let is_overdue = (node.since.max(cause.progressed))
+                .is_some_and(|since| between(since, clock.now) >= clock.stuck_after);
+            require(is_overdue || cause.outlook == Outlook::Permanent, may_be_at_work())?;
+            Ok(Ground::PersonsWord)
         }
         Basis::LastResort { is_later: true, .. } => {
             // An API that does not answer cannot be read, and an earlier step deletes that.
@@ -183,6 +207,10 @@ fn may_restore(step: &Step, are_volumes_kept: bool) -> Result<(), Withheld> {
         }
         Action::Release(_) | Action::RemoveWebhook(_) => Err(Withheld::Unsound),
     }
+}
+
+fn only_edits_fields(step: &Step) -> bool {
+    matches!(&step.action, Action::Change { edits, .. } if !edits.iter().any(Edit::touches_a_hold))
 }
 
 fn may_be_at_work() -> Withheld {
@@ -236,6 +264,10 @@ pub fn decide(
             (_, Basis::Harmless | Basis::Keeping(_) | Basis::Restoring { .. }) => {
                 return Ok(Decision { readiness: Readiness::Now, premise: None, early_by: None });
             }
+            (_, Basis::Switch(.., offer)) if !offer.costs().iter().all(|it| terms.allows(*it)) => {
+                let readiness = Readiness::NotAllowed;
+                return Ok(Decision { readiness, premise: None, early_by: None });
+            }
             (Ground::Proved(premise), Basis::Remedy(node, cause, offer)) => {
                 let (premise, watched_since) = terms.history().amend(&premise, node, cause);
                 if !offer.costs().into_iter().all(|cost| terms.allows(cost)) {
@@ -256,6 +288,7 @@ pub fn decide(
             (
                 _,
                 Basis::Remedy(node, ..)
+                | Basis::Switch(node, ..)
                 | Basis::LastResort { node, .. }
                 | Basis::Named { node, .. },
             ) => {
@@ -279,7 +312,10 @@ pub fn decide(
     let asked = premise.as_ref().and_then(|premise| premise.asked);
     let asked = asked
         .filter(|asked| acted.is_none_or(|acted| acted > *asked || Some(acted) < lasted_since));
-    let to_wait = left(clock.stuck_after, deleting_since.max(lasted_since).max(asked));
+    // One switch gets its time to work before another is set, as after a pause is lifted.
+    let switched = matches!(basis, Basis::Switch(..)).then(|| terms.last_switched(node)).flatten();
+    let to_wait =
+        left(clock.stuck_after, deleting_since.max(lasted_since).max(asked).max(switched));
     let undated =
         premise.as_ref().filter(|premise| premise.began.is_none() && premise.vouched.is_none());
     let to_watch = undated.map_or(Duration::ZERO, |premise| {
@@ -307,7 +343,7 @@ pub fn decide(
 /// Naming the hold of a slow, healthy teardown does not shorten its time.
 fn is_at_a_standstill(step: &Step, basis: Basis) -> bool {
     match (basis, &step.action) {
-        (Basis::Remedy(_, cause, _), _) => cause.is_at_a_standstill(),
+        (Basis::Remedy(_, cause, _) | Basis::Switch(_, cause, _), _) => cause.is_at_a_standstill(),
         (Basis::Named { node, .. }, Action::Release(hold)) => {
             let with_remedies = node.causes.iter().filter(|cause| cause.remedy().is_some());
             let mut causes = with_remedies.chain(node.last_resorts().map(|(cause, _)| cause));
@@ -377,6 +413,23 @@ pub(super) fn withhold_unsafe(graph: &mut Graph, clock: Clock) {
             {
                 cause.withhold_commands();
             }
+        }
+    }
+}
+
+/// Takes its switches from each cause that has a proved remedy, or for which nobody may vouch.
+pub(super) fn withhold_unsafe_switches(graph: &mut Graph, clock: Clock) {
+    for node in &mut graph.nodes {
+        let is_safe = |cause: &Cause| {
+            let passes = |offer: &Offer| {
+                let basis = Basis::Switch(node, cause, offer);
+                offer.steps.iter().all(|step| judge(step, basis, clock).is_ok())
+            };
+            cause.remedy().is_none() && cause.switches.iter().flat_map(|it| &it.offers).all(passes)
+        };
+        let verdicts = Vec::from_iter(node.causes.iter().chain(&node.hidden).map(is_safe));
+        for (cause, is_safe) in node.causes.iter_mut().chain(&mut node.hidden).zip(verdicts) {
+            cause.switches.take_if(|_| !is_safe);
         }
     }
 }

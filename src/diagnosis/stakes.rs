@@ -106,7 +106,8 @@ impl Graph {
             let is_held = node.causes.iter().any(|cause| cause.hold.is_some());
             let is_known = node.unknown_cleanups.is_empty();
             let mut failed = failed_search(&node.object, is_known).filter(|_| is_held);
-            for offer in node.causes.iter_mut().flat_map(|cause| &mut cause.offers) {
+            let causes = node.causes.iter_mut().chain(&mut node.hidden);
+            for offer in causes.flat_map(Cause::offers_and_switches) {
                 offer.destroys_data = offer.steps.iter().any(destroys);
                 failed = offer
                     .steps
@@ -145,6 +146,7 @@ impl Graph {
 /// Tells whether the answer for this cause has a step or a command that changes something.
 fn leads_to_a_write(cause: &Cause) -> bool {
     !cause.offers.is_empty()
+        || cause.switches.is_some()
         || cause.last_resort.is_some()
         || cause.advice.iter().any(|advice| advice.kubectl.is_some() && !advice.only_reads())
 }

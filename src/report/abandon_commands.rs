@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Commands;
-use crate::diagnosis::{CauseGroup, Diagnosis, Grant, Hold, Node};
+use crate::diagnosis::{CauseGroup, Diagnosis, Grant, Hold, Node, Switches};
 use crate::model::ObjectId;
 
 pub struct AbandonCommands<'a> {
@@ -25,6 +25,13 @@ impl AbandonCommands<'_> {
         let is_narrowed =
             self.diagnosis.is_an_overview() && self.would_reach_another(cause, &cause.grant);
         self.for_roots(&cause.roots, cause.grant.clone(), is_narrowed, &[cause])
+    }
+
+    /// It names the objects themselves, since `--rule` would reach the switches of other projects below a root.
+    pub fn to_switch(&self, cause: &CauseGroup) -> Vec<String> {
+        let costs = cause.switches.iter().flat_map(|(_, switch)| switch.costs()).collect();
+        let grant = Grant { costs, rules: [Switches::RULE.to_owned()].into(), ..Grant::default() };
+        self.commands.abandon_each(cause.switches.iter().map(|(id, _)| *id), &grant.flags())
     }
 
     pub fn to_force(&self, cause: &CauseGroup) -> Vec<String> {

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use indexmap::IndexSet;
+
 use super::Page;
 use crate::rules::{Entry, Removal};
 
@@ -11,17 +13,21 @@ fn kinds(entry: &Entry) -> String {
 
 fn remedies(entry: &Entry) -> String {
     let removal = match entry.removal {
-        Removal::Orphan => "Removes it once the controller is certainly gone.",
-        Removal::Named => "Removes it only when named.",
-        Removal::Manual => "Never offers to: it protects data.",
+        Removal::Orphan => "Removes the finalizer once the controller is certainly gone.",
+        Removal::Named => "Removes the finalizer only when named.",
+        Removal::Manual => "Never offers to remove the finalizer, which protects data.",
     };
-    let fields: Vec<_> =
-        entry.switches.iter().map(|switch| format!("`{}`", switch.field)).collect();
+    let fields = IndexSet::<_>::from_iter(entry.every_switch().map(|it| format!("`{}`", it.field)));
+    let is_provable = entry.failure.is_known() && entry.removal != Removal::Manual;
+    let ground = match is_provable && !entry.switches.is_empty() {
+        true => "on a failure that will not pass, or on your word",
+        false => "on your word",
+    };
     match fields.is_empty() {
         true => removal.to_owned(),
         false => format!(
-            "Sets {} if the controller reports a failure that will not pass. {removal}",
-            crate::text::in_words(&fields, "or")
+            "Changes {} {ground}. {removal}",
+            crate::text::in_words(&Vec::from_iter(fields), "or")
         ),
     }
 }

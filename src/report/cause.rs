@@ -189,6 +189,7 @@ impl Block<'_> {
 
     fn ways_out(&self, page: &mut Page) {
         let remedies = self.cause.remedies.iter().map(|alike| alike[0].summary.clone());
+        let remedies = remedies.chain(self.cause.switches.iter().map(|(_, it)| it.summary.clone()));
         let last_resort = (!self.cause.last_resorts.is_empty()).then(|| force_advice(self.cause));
         if !self.is_merely_slow {
             page.fields("Abandon", IndexSet::<_>::from_iter(remedies.chain(last_resort)));

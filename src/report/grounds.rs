@@ -47,6 +47,9 @@ fn doubts(page: &mut Page, steps: &[&Planned], now: Timestamp) {
             (None, Origin::Named(hold)) => {
                 format!("Nothing will finish the cleanup behind {hold}.")
             }
+            (None, _) if planned.is_a_switch() => {
+                "The controller will not finish unless its switch is set.".to_owned()
+            }
             (None, _) => continue,
         };
         by_claim.entry(claim).or_default().push((&planned.step.object, doubt));

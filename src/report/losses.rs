@@ -128,7 +128,9 @@ pub fn is_kept_by(loss: &Loss, cause: &CauseGroup) -> bool {
 
 /// Returns those that follow once this cause is out of the way. `abandon` skips the cleanup of what it releases.
 pub fn behind<'a>(losses: &'a [Loss], cause: &CauseGroup, is_abandoned: bool) -> Vec<&'a Loss> {
-    let steps = || cause.remedies.iter().flatten().flat_map(|offer| &offer.steps);
+    let proposed = cause.switches.iter().filter(|_| cause.first.proposes_a_switch());
+    let offers = cause.remedies.iter().flatten().chain(proposed.map(|(_, switch)| switch));
+    let steps = || offers.clone().flat_map(|offer| &offer.steps);
     let is_below = |loss: &&Loss| match loss.is_elsewhere {
         true => is_kept_by(loss, cause),
         false => loss.root.as_ref().is_some_and(|it| cause.roots.contains(it)),

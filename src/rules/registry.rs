@@ -129,7 +129,7 @@ impl RuleSet for Registry {
             .into_iter()
             .flatten()
             .flatten()
-            .chain(catalog::destroys::losses(read, object, &self.catalog))
+            .chain(catalog::destroys::losses(read, object, taken, &self.catalog))
             .collect()
     }
 

@@ -1,7 +1,7 @@
 //! What the cluster in memory holds, and what its controllers do.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -28,6 +28,9 @@ static TYPES: LazyLock<Vec<ResourceType>> = LazyLock::new(|| {
     types.collect()
 });
 
+/// A kind that is written `Kind.group` needs no entry in that file. Its first use declares it, with its scope.
+static DECLARED: Mutex<Vec<&'static ResourceType>> = Mutex::new(Vec::new());
+
 /// What a controller does, once, when it sees a change.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -53,13 +56,30 @@ pub struct Cluster {
 }
 
 pub fn type_of(kind: &str) -> &'static ResourceType {
-    let found = TYPES.iter().find(|resource| resource.kind.name == kind);
+    let found = match kind.split_once('.') {
+        Some((name, group)) => known(&Kind::new(group, name), None),
+        None => TYPES.iter().find(|resource| resource.kind.name == kind),
+    };
     found.unwrap_or_else(|| panic!("tests/rules/types.yaml has no {kind}"))
+}
+
+/// With a scope, it declares a kind that is not known yet.
+fn known(kind: &Kind, is_namespaced: Option<bool>) -> Option<&'static ResourceType> {
+    let mut declared = DECLARED.lock().unwrap();
+    let found = TYPES.iter().chain(declared.iter().copied()).find(|it| it.kind == *kind);
+    found.or_else(|| {
+        let guessed = ResourceType::guessed(kind.clone(), is_namespaced?);
+        declared.push(Box::leak(Box::new(ResourceType { versions: vec!["v1".into()], ..guessed })));
+        declared.last().copied()
+    })
 }
 
 pub fn id_of(key: &str) -> ObjectId {
     let (kind, name) = key.split_once(' ').unwrap_or_else(|| panic!("{key:?} is not KIND NAME"));
     let (namespace, name) = name.split_once('/').unwrap_or(("", name));
+    if let Some((name, group)) = kind.split_once('.') {
+        known(&Kind::new(group, name), Some(!namespace.is_empty()));
+    }
     assert_eq!(type_of(kind).namespaced, !namespace.is_empty(), "the scope of {key} is wrong");
     type_of(kind).kind.id(namespace, name)
 }
@@ -69,7 +89,7 @@ pub fn crd_of(resource: &ResourceType) -> ObjectId {
 }
 
 pub fn api_version(kind: &Kind) -> String {
-    let version = type_of(&kind.name).versions.last().unwrap();
+    let version = known(kind, None).unwrap_or_else(|| type_of(&kind.name)).versions.last().unwrap();
     format!("{}/{version}", kind.group).trim_start_matches('/').to_owned()
 }
 
@@ -127,9 +147,12 @@ impl Cluster {
     /// Makes it if need be, with its namespace and its group's CRDs.
     fn manifest(&mut self, id: &ObjectId) -> &mut Value {
         if !self.types.iter().any(|resource| resource.kind == id.kind) {
-            for resource in TYPES.iter().filter(|resource| resource.kind.group == id.kind.group) {
-                self.types.push(resource);
-                self.manifest(&crd_of(resource));
+            let group = TYPES.iter().filter(|resource| resource.kind.group == id.kind.group);
+            for resource in group.chain(known(&id.kind, None)) {
+                if self.types.iter().all(|served| served.kind != resource.kind) {
+                    self.types.push(resource);
+                    self.manifest(&crd_of(resource));
+                }
             }
         }
         if !id.namespace.is_empty() && !self.objects.contains_key(id) {

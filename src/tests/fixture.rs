@@ -43,6 +43,11 @@ pub struct Fixture {
     pub applies: BTreeSet<String>,
     /// In a variant: remedies that the first case applies, and this one must not.
     pub withholds: BTreeSet<String>,
+    /// `why` must say each of these, and none of `neverSays`. Line breaks do not count.
+    pub says: Vec<String>,
+    pub never_says: Vec<String>,
+    /// In an example of the catalog, as `FIELD COST`: every switch that is set on a person's word.
+    pub switches: BTreeSet<String>,
     /// By name: the same case with some changes.
     variants: IndexMap<String, Fixture>,
 }
@@ -73,7 +78,7 @@ pub fn paths() -> Vec<PathBuf> {
         .collect()
 }
 
-fn parse(yaml: &str) -> Fixture {
+fn parse<T: serde::de::DeserializeOwned>(yaml: &str) -> T {
     serde_saphyr::from_str_with_options(yaml, serde_saphyr::options! { strict_booleans: true })
         .unwrap_or_else(|error| panic!("{error}"))
 }
@@ -88,7 +93,20 @@ fn layers(fixture: Fixture) -> Vec<Fixture> {
 }
 
 pub fn cases(yaml: &str) -> Vec<Case> {
-    let fixture = parse(yaml);
+    cases_of(parse(yaml))
+}
+
+/// An example file of the catalog holds several fixtures, each under its name.
+pub fn examples(yaml: &str) -> Vec<Case> {
+    let named = parse::<IndexMap<String, Fixture>>(yaml).into_iter();
+    let of_one = |(name, fixture): (String, Fixture)| {
+        let cases = cases_of(fixture).into_iter();
+        cases.map(move |case| Case { name: format!("{name}, {}", case.name), ..case })
+    };
+    named.flat_map(of_one).collect()
+}
+
+fn cases_of(fixture: Fixture) -> Vec<Case> {
     let first = layers(fixture.clone());
     let variants = fixture
         .variants

@@ -1,6 +1,7 @@
 //! The engine against a cluster in memory. docs/architecture.md shows a fixture.
 
 mod cluster;
+mod examples;
 mod executor;
 mod fixture;
 mod gate;
@@ -22,6 +23,7 @@ mod server;
 mod simulation;
 mod sketch;
 mod sweep;
+mod switches;
 mod time_passing;
 mod undo;
 mod uninstalls;

@@ -30,6 +30,14 @@ pub async fn check(case: &Case) -> String {
     assert_eq!(reported, case.expected().causes, "\n{transcript}");
     let lost = clean.losses.iter().chain(&clean.preflight.losses).map(|it| it.object.to_string());
     assert_eq!(BTreeSet::from_iter(lost), case.expected().destroys, "\n{transcript}");
+    let said = Vec::from_iter(transcript.split_whitespace()).join(" ");
+    let said = anstream::adapter::strip_str(&said).to_string();
+    for (phrases, is_wanted) in
+        [(&case.expected().says, true), (&case.expected().never_says, false)]
+    {
+        let wrong = phrases.iter().find(|phrase| said.contains(*phrase) != is_wanted);
+        assert_eq!(wrong, None, "it is wrongly said or left out:\n{transcript}");
+    }
     one_id_has_one_summary(&clean);
     only_the_user_vouches(&clean, &harness);
     each_delete_says_what_it_destroys(&clean);

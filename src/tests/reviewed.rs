@@ -7,7 +7,11 @@ use crate::diagnosis::Hold;
 
 /// Saves the plan that this consent makes, and returns the consent of `--plan`.
 async fn reviewed(harness: &Harness, named: &[&str]) -> Consent {
-    let (live, mut consent) = (harness.connect().await, full_consent());
+    reviewed_with(full_consent(), harness, named).await
+}
+
+pub async fn reviewed_with(mut consent: Consent, harness: &Harness, named: &[&str]) -> Consent {
+    let live = harness.connect().await;
     let diagnosis = harness.look(&live).await.unwrap();
     named.iter().for_each(|name| consent.name(&diagnosis, &Hold::finalizer(name)).unwrap());
     let targets = [diagnosis.targets[0].object().unwrap().clone()];

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::fixture::{self, Case};
-use super::harness;
 use super::promises;
+use super::{examples, harness};
+use crate::diagnosis::Switches;
 use crate::source::Dump;
 
 fn cases(path: &Path) -> Vec<Case> {
@@ -34,6 +35,7 @@ fn run(path: &Path) {
 fn every_fixture_keeps_the_promises() {
     let wanted = std::env::var("FIXTURE").unwrap_or_default();
     let mut paths = fixture::paths();
+    paths.extend(examples::paths());
     paths.retain(|path| path.to_string_lossy().contains(&wanted));
     assert!(!paths.is_empty(), "no fixture's path has {wanted:?}");
     let (queue, failed) = (Mutex::new(paths), Mutex::new(Vec::<PathBuf>::new()));
@@ -43,11 +45,21 @@ fn every_fixture_keeps_the_promises() {
             scope.spawn(|| {
                 while let Some(path) = next() {
                     // Named, so that a panic says which fixture it is from.
-                    let name = path.strip_prefix(fixture::folder()).unwrap().display().to_string();
+                    let name = path
+                        .strip_prefix(env!("CARGO_MANIFEST_DIR"))
+                        .unwrap()
+                        .display()
+                        .to_string();
                     let own = path.clone();
                     if std::thread::Builder::new()
                         .name(name)
-                        .spawn(move || run(&own))
+                        .spawn(move || {
+                            if own.starts_with(examples::folder()) {
+                                examples::run(&own)
+                            } else {
+                                run(&own)
+                            }
+                        })
                         .unwrap()
                         .join()
                         .is_err()
@@ -64,7 +76,8 @@ fn every_fixture_keeps_the_promises() {
 #[test]
 fn every_rule_has_a_fixture_and_every_remedy_a_twin() {
     let mut missing = BTreeSet::new();
-    for rule in crate::rules::documented() {
+    // No cause has the rule for switches. switches.rs and the catalog's examples test its remedies.
+    for rule in crate::rules::documented().into_iter().filter(|it| it.id != Switches::RULE) {
         missing.insert(format!("causes: {}", rule.id));
         for remedy in rule.remedies {
             missing.extend(

@@ -17,6 +17,8 @@ use crate::world::{World, warn};
 scenarios! {
     /// Each project's own switch is set once its controller reports a failure, and not before.
     "catalog-switches": Shared => switches,
+    /// Without a known error, a switch is set only on a person's word, and so is a pause lifted.
+    "catalog-on-a-word": Dedicated => on_a_word,
     /// To skip a failed hook lets the uninstall go on, so it needs the consent to disrupt.
     "catalog-failed-hook": Dedicated => failed_hook,
     /// Flux reports a failed prune only as an Event, and an older CRD drops its newer switch.
@@ -177,6 +179,29 @@ async fn switches(world: &World<'_>) -> Result<()> {
             .frees(&at, "--allow=orphan")
             .await?
             .wrote(&[&[format!("{}/stuck {write}", at.kind.plural)]])?;
+    }
+    Ok(())
+}
+
+async fn on_a_word(world: &World<'_>) -> Result<()> {
+    const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
+    const PAUSED: &str = "crossplane.io/paused";
+    let lets_go = |it: &Object| {
+        it.annotation(PAUSED).is_none() && it.text("/spec/deletionPolicy") == "Orphan"
+    };
+    operator("provider-s3", &BUCKET, FINALIZER, lets_go).install(world, world.name).await?;
+    let waiting = json!({"spec": {"deletionPolicy": "Delete"}});
+    let paused = json!({"metadata": {"annotations": {PAUSED: "true"}}, "spec": {"deletionPolicy": "Orphan"}});
+    for (body, rule, cost, write) in [
+        (waiting, "controller/running", "orphan", "+spec.deletionPolicy".to_owned()),
+        (paused, "controller/paused", "disrupt", format!("-annotation {PAUSED}")),
+    ] {
+        let at = BUCKET.at(world.name, cost);
+        deleting(world, &at, FINALIZER, body).await?;
+        let consent = format!("--rule=catalog/switch --allow={cost}");
+        world.plugin.why(&at).await?.only(rule, &at)?.says(&consent)?;
+        world.plugin.withholds(&at, "").await?;
+        world.plugin.frees(&at, &consent).await?.wrote(&[&[format!("buckets/{cost} {write}")]])?;
     }
     Ok(())
 }

@@ -189,6 +189,8 @@ enum RemedyType {
     Fix,
     /// What `abandon` does on its evidence.
     Abandon,
+    /// Setting the project's own switch, on a person's word that the controller will not finish.
+    Switch,
     /// Vouching that the controller is gone, or naming the finalizer or hook, as a last resort.
     Force,
 }
@@ -400,6 +402,14 @@ impl Cause {
             steps: alike.iter().flat_map(|remedy| &remedy.steps).map(Step::new).collect(),
             dates: dates(&cause.remedy_forecast),
         });
+        let switches = || cause.switches.iter().map(|(_, switch)| switch);
+        let switch = switches().max_by_key(|it| it.cost).map(|dearest| Remedy {
+            sort: RemedyType::Switch,
+            cost: dearest.cost,
+            destroys: switches().any(|it| it.destroys_data).then_some(losses::DATA),
+            steps: switches().flat_map(|it| &it.steps).map(Step::new).collect(),
+            ..manual(&dearest.summary, abandon.to_switch(cause))
+        });
         let force = (!cause.last_resorts.is_empty()).then(|| Remedy {
             sort: RemedyType::Force,
             destroys: destroys(true),
@@ -430,6 +440,7 @@ impl Cause {
                 .chain(advice)
                 .chain(further)
                 .chain(automatic)
+                .chain(switch)
                 .chain(force)
                 .collect(),
         }

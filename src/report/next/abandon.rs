@@ -12,7 +12,9 @@ impl<'a> Next<'a> {
     /// Returns the causes that an `abandon` is to be printed for, with their numbers.
     pub(super) fn answerable(&self) -> Vec<(&'a CauseGroup<'a>, usize)> {
         let has_a_way_out = |(cause, number): &(&CauseGroup, usize)| {
-            let has_none = cause.remedies.is_empty() && cause.last_resorts.is_empty();
+            let has_none = cause.remedies.is_empty()
+                && cause.switches.is_empty()
+                && cause.last_resorts.is_empty();
             !has_none && !self.is_slow(*number)
         };
         self.causes.iter().copied().zip(1..).filter(has_a_way_out).collect()
@@ -129,6 +131,13 @@ impl<'a> Next<'a> {
     pub(super) fn last_resorts(&self, list: &mut List, causes: &[(&CauseGroup, usize)]) {
         let Self { diagnosis, commands, .. } = *self;
         let each = AbandonCommands { diagnosis, commands, causes: self.causes };
+        for (cause, number) in causes {
+            let destroys = cause.switches.iter().any(|(_, switch)| switch.destroys_data);
+            let warning = if destroys { " (this destroys the data)" } else { "" };
+            let lead = format!("If it will not finish, use the project's own switch{warning}:");
+            let (sentence, commands) = self.folded(lead, each.to_switch(cause));
+            list.offer(Some(*number), sentence, commands);
+        }
         let together = self.for_all(causes, true);
         for (cause, number) in causes.iter().filter(|(cause, _)| cause.needs_a_word()) {
             if together.is_empty() || self.lists_each() || cause.first.has_live_owner() {

@@ -1,12 +1,10 @@
 //! An entry's advice, and the states in which it holds.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 
-use super::path::FieldPath;
+use super::state::{Conditions, Fields};
 use crate::controller::Controller;
 use crate::diagnosis::Cause;
 use crate::messages::has_words;
@@ -22,10 +20,10 @@ pub struct Advice {
     errors: Vec<String>,
     /// Fields, and patterns that their values must match.
     #[serde(default, rename = "where")]
-    matching: BTreeMap<FieldPath, String>,
+    matching: Fields,
     /// Conditions, and the status with which it no longer holds.
     #[serde(default)]
-    unless_conditions: BTreeMap<String, String>,
+    unless_conditions: Conditions,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -60,20 +58,17 @@ pub fn text_or_list<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Advice>, 
     input.deserialize_any(Either)
 }
 
-fn fits_error(patterns: &[String], error: &str) -> bool {
+pub fn fits_error(patterns: &[String], error: &str) -> bool {
     patterns.is_empty() || patterns.iter().any(|pattern| has_words(pattern, error))
 }
 
 impl Advice {
     fn holds(&self, object: &Object, controller: &Controller, cause: &Cause) -> bool {
         let is_down = controller.is_down() || controller.is_missing();
-        let has = |(name, status): (&String, &String)| {
-            object.condition(name).is_some_and(|it| it.status.eq_ignore_ascii_case(status))
-        };
         self.controller.is_none_or(|wanted| matches!(wanted, ControllerIs::Down) == is_down)
             && fits_error(&self.errors, cause.error.as_ref().map_or("", |it| &it.message))
-            && self.matching.iter().all(|(path, pattern)| path.matches(object, pattern))
-            && !self.unless_conditions.iter().any(has)
+            && self.matching.all_hold(object)
+            && !self.unless_conditions.any_holds(object)
     }
 }
 
@@ -81,7 +76,7 @@ impl Advice {
 pub fn add(cause: Cause, advice: &[Advice], object: &Object, controller: &Controller) -> Cause {
     let holding: Vec<_> = advice.iter().filter(|it| it.holds(object, controller, &cause)).collect();
     let (specific, general): (Vec<&Advice>, Vec<_>) =
-        holding.into_iter().partition(|it| !it.errors.is_empty() || !it.matching.is_empty());
+        holding.into_iter().partition(|it| !it.errors.is_empty() || !it.matching.0.is_empty());
     // Without a command, generic advice adds nothing to advice for this very error, or to any for a running controller.
     let is_replaced = !specific.is_empty()
         || controller.is_running() && !general.is_empty() && cause.error.is_none();

@@ -11,7 +11,7 @@ use crate::model::Obj;
 use crate::read::Reader;
 use crate::rules::support::controller::{self, OwnedFinalizer};
 
-pub static RULES: &[&Rule] = &[&switch::RULE];
+pub static RULES: &[&Rule] = &[&switch::RULE, &switch::ON_A_WORD];
 
 pub fn run(cx: &mut RuleContext, catalog: &Catalog) {
     for hold in cx.unclaimed().into_iter().filter(|hold| matches!(hold, Hold::Finalizer(_))) {
@@ -64,26 +64,28 @@ fn is_upcoming(cx: &RuleContext, found: &Controller) -> Option<bool> {
 
 fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
     let (read, object) = (cx.read, cx.object);
-    waits::record(cx, &entry.waits_for);
-    waits::follow(cx, &entry.references);
+    waits::record(cx, entry);
+    waits::follow(cx, entry);
     let found = &locate::controller(read, object, hold.key(), &entry.controller);
     let leftovers = leftovers(object, entry);
     cx.note_controller(&hold, found.as_reported());
     cx.leaves_if_forced(&hold, leftovers.clone());
     if !found.is_down()
         && !found.is_missing()
-        && let Some(cause) = pause::cause(object, entry, &found.title)
+        && let Some(pause) = pause::find(object, entry, read.now())
     {
-        let cause = controller::with_controller(cause, found)
-            .detail(evidence::field_manager(object, &hold));
-        return cx.report(cause.held_by(hold));
+        let cause = controller::with_controller(pause::cause(object, pause, &found.title), found)
+            .detail(evidence::field_manager(object, &hold))
+            .held_by(hold);
+        return cx.report(switch::offer_to_lift(read, cause, object, entry, pause, &leftovers));
     }
     let Some(upcoming) = is_upcoming(cx, found) else { return };
 
     let is_working = found.is_running() && !found.is_a_guess() && object.is_deleting();
     let judgement =
         if is_working { switch::judge(read, object, found, entry) } else { Judgement::NoReport };
-    let note = judgement.note().filter(|_| !entry.switches.is_empty());
+    let has_a_remedy = !entry.switches.is_empty() && entry.failure.is_known();
+    let note = judgement.note().filter(|_| has_a_remedy);
     let may_have_ended = matches!(judgement, Judgement::Over) && note.is_some();
     let may_be_removed = match entry.removal {
         Removal::Orphan => found.is_proved_gone() || found.is_assumed_gone(),
@@ -98,12 +100,19 @@ fn known(cx: &mut RuleContext, hold: Hold, entry: &Entry) {
             return cx.report(cause.held_by(hold).if_forced(&entry.if_forced));
         }
         _ if may_be_removed => {
-            OwnedFinalizer { hold, controller: found, leftovers }.cause_when_gone(cx)
+            OwnedFinalizer { hold, controller: found, leftovers: leftovers.clone() }
+                .cause_when_gone(cx)
         }
         _ => note
             .into_iter()
             .fold(unfinished(cx, &hold, entry, found), Cause::fact_first)
             .upcoming_if(upcoming),
+    };
+    // Only a controller at work reads a switch. One that runs outside the cluster shows itself by its errors.
+    let is_heard = entry.controller.external && !found.is_down() && cause.error.is_some();
+    let cause = match found.is_running() || is_heard {
+        true => switch::offer_on_a_word(read, cause, object, entry, &leftovers),
+        false => cause,
     };
     let cause = if may_have_ended { cause.stalled_if(false) } else { cause };
     let cause =

@@ -2,22 +2,21 @@
 
 use super::Catalog;
 use super::format::{Destroys, Keep};
-use super::path::{FieldPath, names_kind};
-use crate::diagnosis::taken::{Inventory, Search};
+use super::path::names_kind;
+use crate::diagnosis::taken::{Inventory, Search, Taken};
 use crate::diagnosis::{Hold, Loss, Protection, Setting};
-use crate::model::{Discovery, Filter, Kind, Obj, Object};
+use crate::model::{Discovery, Filter, Kind, Obj, Object, kinds};
 use crate::read::{Reader, Unread};
 
 impl Keep {
     fn applies(&self, object: &Object) -> bool {
-        let matches = |(path, pattern): (&FieldPath, &String)| path.matches(object, pattern);
         object.field(&self.field.pointer()) != Some(&self.value)
-            && self.matching.iter().all(matches)
-            && !self.unless.iter().any(matches)
+            && self.matching.all_hold(object)
+            && !self.unless.any_holds(object)
     }
 
     fn is_in_metadata(&self) -> bool {
-        let mut paths = self.matching.keys().chain(self.unless.keys()).chain([&self.field]);
+        let mut paths = self.matching.0.keys().chain(self.unless.0.keys()).chain([&self.field]);
         paths.all(|path| path.pointer().starts_with("/metadata/"))
     }
 
@@ -77,7 +76,18 @@ fn cleanups<'a>(read: &Reader, listed: &Obj, catalog: &'a Catalog) -> Vec<Cleanu
     listed.operators_finalizers().filter_map(cleanup).collect()
 }
 
-pub fn losses(read: &Reader, listed: &Obj, catalog: &Catalog) -> Vec<Loss> {
+/// Nothing but the deletion of its CRD reaches the object.
+fn goes_with_its_crd(read: &Reader, object: &Object, taken: &Taken) -> bool {
+    let crd = read
+        .types()
+        .get(&object.id.kind)
+        .map(|served| kinds::CRD.id("", &format!("{}.{}", served.plural, served.kind.group)));
+    crd.is_some_and(|crd| taken.includes(&crd))
+        && !taken.was_named(&object.id)
+        && !taken.empties(object.namespace())
+}
+
+pub fn losses(read: &Reader, listed: &Obj, taken: &Taken, catalog: &Catalog) -> Vec<Loss> {
     let loss = |Cleanup { object, hold, destroys, keep }: Cleanup| {
         let removal =
             destroys.keep_by_removal.then(|| Protection::Release(object.clone(), hold.clone()));
@@ -95,7 +105,12 @@ pub fn losses(read: &Reader, listed: &Obj, catalog: &Catalog) -> Vec<Loss> {
     let is_told = |it: &Cleanup| {
         it.destroys.inventory.is_none() || it.keep.is_some() || it.destroys.keep_by_removal
     };
-    cleanups(read, listed, catalog).into_iter().filter(is_told).map(loss).collect()
+    let is_skipped = |Cleanup { object, destroys, .. }: &Cleanup| {
+        destroys.kept_when_crd_goes.as_ref().is_some_and(|fields| fields.all_hold(object))
+            && goes_with_its_crd(read, object, taken)
+    };
+    let cleanups = cleanups(read, listed, catalog).into_iter();
+    cleanups.filter(|it| is_told(it) && !is_skipped(it)).map(loss).collect()
 }
 
 pub fn inventories(

@@ -10,6 +10,7 @@ use serde_saphyr::Spanned;
 use super::advice::Advice;
 use super::inventory::Inventory;
 use super::path::{FieldPath, Template, names_kind};
+use super::state::{Conditions, Expected, Fields};
 use crate::model::Kind;
 use crate::text;
 
@@ -69,6 +70,9 @@ pub struct Entry {
     #[serde(default)]
     pub record: Vec<FieldPath>,
     pub link: Option<String>,
+    /// No example has tested it, so a kind that is not served may be misspelt.
+    #[serde(skip)]
+    pub is_from_a_rule_file: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -99,15 +103,18 @@ pub struct Controller {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Pause {
     pub field: FieldPath,
-    /// A pattern.
-    pub value: String,
-    /// Fields, and patterns for the values with which it no longer holds.
+    pub value: Expected,
+    /// With any of these, it no longer holds.
     #[serde(default)]
-    pub unless: BTreeMap<FieldPath, String>,
+    pub unless: Fields,
+    /// It no longer holds if this field has a time that is not before the deletion.
+    pub unless_since_deletion: Option<FieldPath>,
     /// What it is, as the subject of a sentence. By default, the field.
     pub name: Option<String>,
     /// How to lift it. By default, by removing the field.
     pub fix: Option<String>,
+    /// This change lifts it.
+    pub switch: Option<Switch>,
 }
 
 #[derive(Deserialize)]
@@ -119,6 +126,9 @@ pub struct Reference {
     /// It waits for that to go, without deleting it.
     #[serde(default)]
     pub even_if_not_deleting: bool,
+    /// Only an object with these fields waits.
+    #[serde(default, rename = "where")]
+    pub matching: Fields,
 }
 
 /// What `abandon` may do once the controller is certainly gone.
@@ -137,7 +147,7 @@ pub enum Removal {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Wait {
-    /// `Kind.group`, or `Kind` for the core group.
+    /// `Kind.group`, or `Kind` for the core group. With `*`, it is every other kind that fits.
     pub kind: String,
     /// The object's own by default; `*` for all.
     pub namespace: Option<Template>,
@@ -148,6 +158,12 @@ pub struct Wait {
     /// Only those that the object owns.
     #[serde(default)]
     pub owned: bool,
+    /// It waits for every one in the namespace.
+    #[serde(default)]
+    pub all: bool,
+    /// It does not wait for those with any of these conditions.
+    #[serde(default)]
+    pub unless_conditions: Conditions,
 }
 
 #[derive(Default, Deserialize)]
@@ -186,7 +202,12 @@ pub struct FailingCondition {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Switch {
     pub field: FieldPath,
-    pub value: Value,
+    pub value: Option<Value>,
+    /// In place of `value`: it takes the value of this field.
+    pub value_from: Option<FieldPath>,
+    /// In place of `value`: the field is removed.
+    #[serde(default)]
+    pub remove: bool,
     /// Patterns for the errors that it gets round. None means every error.
     #[serde(default)]
     pub errors: Vec<String>,
@@ -194,9 +215,18 @@ pub struct Switch {
     pub leaves: Option<String>,
     /// The cleanup that the switch lets go on destroys this.
     pub destroys: Option<String>,
-    /// Fields and values with which the controller would ignore it.
+    /// The switch does this to something alive, as in "evicts its Workloads".
+    pub disrupts: Option<String>,
+    /// It helps only an object with all of these fields and conditions.
+    #[serde(default, rename = "where")]
+    pub matching: Fields,
+    #[serde(default)]
+    pub conditions: Conditions,
+    /// The controller would ignore it with any of these exact values, or any of these conditions.
     #[serde(default)]
     pub unless: BTreeMap<FieldPath, String>,
+    #[serde(default)]
+    pub unless_conditions: Conditions,
 }
 
 #[derive(Deserialize)]
@@ -215,6 +245,8 @@ pub struct Destroys {
     /// Removing the finalizer is the project's documented way to keep all of it.
     #[serde(default)]
     pub keep_by_removal: bool,
+    /// The cleanup is skipped for an object with these fields, if it goes only because its CRD does.
+    pub kept_when_crd_goes: Option<Fields>,
     /// The cleanup deletes these other objects.
     pub inventory: Option<Inventory>,
 }
@@ -226,10 +258,10 @@ pub struct Keep {
     pub value: Value,
     /// Fields, and patterns that their values must all match.
     #[serde(default, rename = "where")]
-    pub matching: BTreeMap<FieldPath, String>,
+    pub matching: Fields,
     /// The same, where none may match.
     #[serde(default)]
-    pub unless: BTreeMap<FieldPath, String>,
+    pub unless: Fields,
 }
 
 fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
@@ -260,7 +292,10 @@ pub fn parse(text: &str) -> Result<Vec<Entry>, String> {
             _ => return Err(format!("1: {start}")),
         }
     }
-    entries(text)
+    Ok(entries(text)?
+        .into_iter()
+        .map(|entry| Entry { is_from_a_rule_file: true, ..entry })
+        .collect())
 }
 
 /// Reads a rule file that is known to be in this release's format.
@@ -273,7 +308,18 @@ pub fn entries(text: &str) -> Result<Vec<Entry>, String> {
     files.into_iter().flat_map(|file| file.finalizers).map(checked).collect()
 }
 
+impl Failure {
+    pub fn is_known(&self) -> bool {
+        !self.conditions.is_empty() || !self.events.is_empty() || !self.annotations.is_empty()
+    }
+}
+
 impl Entry {
+    /// Returns its switches, and then those that lift a pause.
+    pub fn every_switch(&self) -> impl Iterator<Item = &Switch> {
+        self.switches.iter().chain(self.pauses.iter().flat_map(|pause| &pause.switch))
+    }
+
     pub fn is_named(&self, finalizer: &str) -> bool {
         self.names.iter().any(|pattern| text::matches(pattern, finalizer))
     }
@@ -299,11 +345,13 @@ impl Entry {
         let is_exact = workloads.len() == 1
             && leases.len() <= 1
             && !workloads.iter().chain(leases).any(|it| it.contains('*'));
-        let reports_failure = !self.failure.conditions.is_empty()
-            || !self.failure.events.is_empty()
-            || !self.failure.annotations.is_empty();
-        let is_unbounded =
-            |wait: &Wait| wait.name.is_none() && wait.matching.is_empty() && !wait.owned;
+        let is_unsound = |switch: &Switch| {
+            let ways = [switch.value.is_some(), switch.value_from.is_some(), switch.remove];
+            !switch.field.is_switchable() || ways.iter().filter(|is_given| **is_given).count() != 1
+        };
+        let is_unbounded = |wait: &Wait| {
+            wait.name.is_none() && wait.matching.is_empty() && !wait.owned && !wait.all
+        };
         if self.names.is_empty() || self.names.iter().any(|name| name.trim_matches('*').is_empty())
         {
             Some("`names` must list at least one finalizer, and `*` alone is too wide")
@@ -311,17 +359,9 @@ impl Entry {
             Some(
                 "with `controller.namespace`, give exactly one of `workloads` and at most one of `leases`, without `*`",
             )
-        } else if !self.switches.is_empty() && !reports_failure {
+        } else if self.every_switch().any(is_unsound) {
             Some(
-                "`switches` need a `failure`, with `conditions` or `events` or `annotations`, to justify them",
-            )
-        } else if self
-            .switches
-            .iter()
-            .any(|switch| !switch.field.is_switchable() || switch.value.is_null())
-        {
-            Some(
-                "a switch needs a `value`, and a `field` under spec, metadata.annotations or metadata.labels",
+                "a switch needs one of `value`, `valueFrom` and `remove`, and a `field` under spec, metadata.annotations or metadata.labels",
             )
         } else if self
             .destroys
@@ -333,7 +373,7 @@ impl Entry {
                 "each of `keep` needs a `value`, and a `field` under spec, metadata.annotations or metadata.labels",
             )
         } else if self.waits_for.iter().any(is_unbounded) {
-            Some("each of `waitsFor` needs `name`, `where` or `owned`")
+            Some("each of `waitsFor` needs `name`, `where`, `owned` or `all`")
         } else {
             None
         }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::path::{FieldPath, Template, names_kind};
+use super::state::Fields;
 use crate::diagnosis::taken::{self, Search};
 use crate::model::{Kind, Obj, Object, ObjectId, kinds, split_api_version};
 use crate::read::Reader;
@@ -33,8 +34,8 @@ pub struct Inventory {
 struct Spared {
     kinds: Vec<String>,
     #[serde(rename = "where")]
-    matching: BTreeMap<FieldPath, String>,
-    unless: BTreeMap<FieldPath, String>,
+    matching: Fields,
+    unless: Fields,
 }
 
 #[derive(Default, Deserialize)]
@@ -71,10 +72,9 @@ impl Listed {
 
 impl Spared {
     fn includes(&self, object: &Object) -> bool {
-        let matches = |(path, pattern): (&FieldPath, &String)| path.matches(object, pattern);
         (self.kinds.is_empty() || self.kinds.iter().any(|it| names_kind(it, &object.id.kind)))
-            && self.matching.iter().all(matches)
-            && !self.unless.iter().any(matches)
+            && self.matching.all_hold(object)
+            && !self.unless.any_holds(object)
     }
 }
 

@@ -8,6 +8,7 @@ mod inventory;
 mod locate;
 mod path;
 mod pause;
+mod state;
 mod switch;
 mod waits;
 
@@ -21,9 +22,14 @@ pub use format::{Entry, Removal};
 use crate::model::Object;
 use crate::text;
 
+/// build.rs lists the name and the text of each file in `projects`.
+static PROJECTS: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/projects.rs"));
+
 static BUILT_IN: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    format::entries(include_str!("well_known.yaml"))
-        .expect("the catalog is fixed and covered by tests")
+    let entries = |(name, text): &(&str, &str)| {
+        format::entries(text).unwrap_or_else(|mistake| panic!("{name}:{mistake}"))
+    };
+    PROJECTS.iter().flat_map(entries).collect()
 });
 
 #[derive(Default)]
@@ -68,7 +74,7 @@ impl Catalog {
     }
 
     /// One string can have several owners, so the kind counts too. `Err` is a warning about a rule file.
-    pub(super) fn entry_for(
+    pub fn entry_for(
         &self,
         types: &crate::model::Discovery,
         object: &Object,

@@ -1,8 +1,11 @@
-//! A project's own way to let go without cleaning up.
+//! A project's own way to let a deletion finish, which comes before removing its finalizer.
 
-use super::format::{Entry, Switch};
+use super::advice::fits_error;
+use super::format::{Entry, Pause, Removal, Switch};
 use crate::controller::Controller;
-use crate::diagnosis::{Cause, Cost, Edit, Leftover, Remedy, Rule, Step, Withheld};
+use crate::diagnosis::{
+    Cause, Cost, Documented, Edit, Leftover, Offer, Remedy, Rule, Step, Switches, Withheld,
+};
 use crate::evidence;
 use crate::messages::{
     Class, Failing, Judgement, Message, Timeline, Topic, has_words, names_the_cause,
@@ -30,6 +33,23 @@ static SET_DESTRUCTIVE_SWITCH: Remedy<Failing> = Remedy::new(
     Cost::Disrupt,
     "The same, where something is then destroyed, such as the resources of the object's dependents.",
 );
+
+pub static ON_A_WORD: Rule = Rule {
+    id: Switches::RULE,
+    title: "The project has a switch, and nothing proves that it is needed",
+    explanation: "The controller is paused, only waits, or reports an error that is not known to last. \
+        The cause keeps its own rule, and the switch rests on your word. A terminal asks for that, \
+        unless the finalizer protects data. `--rule=catalog/switch` gives it in any case.",
+    fixes: &["Find out whether the controller will finish by itself."],
+    remedies: &[
+        &Documented { cost: Cost::Orphan, summary: "Set a switch that skips the cleanup." },
+        &Documented {
+            cost: Cost::Disrupt,
+            summary: "Lift a pause, or set a switch that evicts or destroys something.",
+        },
+    ],
+    reference: controller::FINALIZERS,
+};
 
 /// Returns what the signs of failure that the entry knows amount to.
 pub fn judge(read: &Reader, object: &Obj, controller: &Controller, entry: &Entry) -> Judgement {
@@ -114,6 +134,103 @@ fn doomed_dependents(read: &Reader, object: &Obj, entry: &Entry) -> Option<Strin
     (!names.is_empty()).then(|| format!("what {} stands for", text::some_of(&names, 3)))
 }
 
+impl Switch {
+    fn applies(&self, object: &Object, error: &str) -> bool {
+        fits_error(&self.errors, error)
+            && self.matching.all_hold(object)
+            && self.conditions.all_hold(object)
+            && !self.unless.iter().any(|(path, value)| path.values_in(object).contains(value))
+            && !self.unless_conditions.any_holds(object)
+    }
+
+    /// There is none if the field that it takes its value from is not set.
+    fn edit(&self, object: &Object) -> Option<Edit> {
+        let pointer = self.field.pointer();
+        Some(match (&self.value, &self.value_from) {
+            (Some(value), _) => Edit::set(pointer, value.clone()),
+            (None, Some(source)) => Edit::set(pointer, object.field(&source.pointer())?.clone()),
+            (None, None) => Edit::remove(pointer),
+        })
+    }
+
+    /// Says that it has been set, if it has.
+    fn already_set(&self, object: &Object) -> Option<String> {
+        let value = self.edit(object)?.value?;
+        (object.field(&self.field.pointer()) == Some(&value)).then(|| {
+            format!("{} is already {value}, so it should let go on its next try", self.field)
+        })
+    }
+}
+
+/// This is one switch as a step, with what that costs.
+struct Setting {
+    cost: Cost,
+    summary: String,
+    step: Step,
+}
+
+/// This is the object whose switches are set, with what is known of it.
+struct Subject<'a> {
+    read: &'a Reader<'a>,
+    object: &'a Obj,
+    entry: &'a Entry,
+    leftovers: &'a [Leftover],
+}
+
+impl Subject<'_> {
+    fn setting(&self, switch: &Switch, cause: &Cause) -> Option<Setting> {
+        let Self { read, object, entry, leftovers } = *self;
+        let Switch { field, leaves, destroys, disrupts, .. } = switch;
+        let edit = switch.edit(object)?;
+        let skips_the_cleanup = destroys.is_none() && disrupts.is_none();
+        let destroyed = destroys.clone().or_else(|| {
+            skips_the_cleanup.then(|| doomed_dependents(read, object, entry)).flatten()
+        });
+        let destroyed = destroyed.map(|what| format!("destroys {what}"));
+        let effects =
+            Vec::from_iter(disrupts.iter().chain(&destroyed).map(|it| format!(" That {it}.")));
+        let left = leaves.as_ref().or(skips_the_cleanup.then_some(&entry.if_forced));
+        let (does, verb) = match &edit.value {
+            Some(value) => ("Sets", format!("Set {field} to {value} on")),
+            None => ("Removes", format!("Remove {field} from")),
+        };
+        let shown =
+            field.annotation().map_or(field.to_string(), |key| format!("the annotation {key}"));
+        let noted = |note: &String| {
+            let note = text::excerpt(note);
+            leftovers.iter().map(move |it| Leftover { note: note.clone(), ..it.clone() })
+        };
+        Some(Setting {
+            cost: if effects.is_empty() { Cost::Orphan } else { Cost::Disrupt },
+            summary: format!(
+                "{does} {shown}, so that the controller can finish.{}{}",
+                effects.concat(),
+                left.map(|left| format!(" {left}")).unwrap_or_default()
+            ),
+            step: Step::change(object, &verb, &[], vec![edit])
+                .leaving(left.into_iter().flat_map(noted))
+                .skipping(cause.hold.as_ref().filter(|_| skips_the_cleanup)),
+        })
+    }
+
+    /// Returns each switch that gets round this error, or says that one of those has been set.
+    fn settings(&self, cause: &Cause, error: &str) -> Result<Vec<Setting>, String> {
+        let usable = self.entry.switches.iter().filter(|it| it.applies(self.object, error));
+        match usable.clone().find_map(|switch| switch.already_set(self.object)) {
+            Some(fact) => Err(fact),
+            None => Ok(usable.filter_map(|switch| self.setting(switch, cause)).collect()),
+        }
+    }
+
+    fn on_a_word(&self, settings: impl IntoIterator<Item = Setting>) -> Switches {
+        let offer = |Setting { cost, summary, step }| Offer::on_a_word(cost, &summary, step);
+        Switches {
+            offers: settings.into_iter().map(offer).collect(),
+            must_be_asked_for: self.entry.removal == Removal::Manual,
+        }
+    }
+}
+
 /// Adds each switch that applies as a remedy, with later ones as its fallbacks.
 pub fn offer(
     read: &Reader,
@@ -124,42 +241,47 @@ pub fn offer(
     proof: impl Fn() -> Result<Failing, Withheld>,
     leftovers: &[Leftover],
 ) -> Cause {
-    let applies = |switch: &&Switch| {
-        (switch.errors.is_empty() || switch.errors.iter().any(|pattern| has_words(pattern, error)))
-            && !switch.unless.iter().any(|(path, value)| path.values_in(object).contains(value))
-    };
-    let usable: Vec<_> = entry.switches.iter().filter(applies).collect();
-    if let Some(set) =
-        usable.iter().find(|switch| object.field(&switch.field.pointer()) == Some(&switch.value))
-    {
-        return cause.fact(format!(
-            "{} is already {}, so it should let go on its next try",
-            set.field, set.value
-        ));
+    match (Subject { read, object, entry, leftovers }).settings(&cause, error) {
+        Ok(settings) => {
+            settings.into_iter().fold(cause, |cause, Setting { cost, summary, step }| {
+                let remedy =
+                    if cost == Cost::Orphan { &SET_SWITCH } else { &SET_DESTRUCTIVE_SWITCH };
+                cause.offer(remedy, proof(), summary, vec![step])
+            })
+        }
+        Err(fact) => cause.fact(fact),
     }
-    let dependents = usable.first().and_then(|_| doomed_dependents(read, object, entry));
-    usable.into_iter().fold(cause, |cause, Switch { field, value, leaves, destroys, .. }| {
-        let destroyed = destroys.as_ref().or(dependents.as_ref());
-        let remedy = if destroyed.is_some() { &SET_DESTRUCTIVE_SWITCH } else { &SET_SWITCH };
-        let warning = destroyed.map(|what| format!(" That destroys {what}.")).unwrap_or_default();
-        let shown =
-            field.annotation().map_or(field.to_string(), |key| format!("the annotation {key}"));
-        let note = |it: &Leftover| Leftover {
-            note: leaves.as_deref().map_or(it.note.clone(), text::excerpt),
-            ..it.clone()
-        };
-        let edit = Edit::set(field.pointer(), value.clone());
-        let step = Step::change(object, &format!("Set {field} to {value} on"), &[], vec![edit])
-            .leaving(leftovers.iter().map(note))
-            .skipping(cause.hold.as_ref().filter(|_| destroys.is_none()));
-        cause.offer(
-            remedy,
-            proof(),
-            format!(
-                "Sets {shown}, so that the controller can finish.{warning} {}",
-                leaves.as_ref().unwrap_or(&entry.if_forced)
-            ),
-            vec![step],
-        )
-    })
+}
+
+/// Adds the same switches for a person to vouch for, once the controller has had its time.
+pub fn offer_on_a_word(
+    read: &Reader,
+    cause: Cause,
+    object: &Obj,
+    entry: &Entry,
+    leftovers: &[Leftover],
+) -> Cause {
+    if !read.is_overdue(object.deleting_since()) {
+        return cause;
+    }
+    let subject = Subject { read, object, entry, leftovers };
+    match subject.settings(&cause, cause.error.as_ref().map_or("", |error| &error.message)) {
+        Ok(settings) => cause.or_on_a_word(subject.on_a_word(settings)),
+        Err(fact) => cause.fact(fact),
+    }
+}
+
+/// Adds the switch that lifts a pause. That resumes something, whatever else it does.
+pub fn offer_to_lift(
+    read: &Reader,
+    cause: Cause,
+    object: &Obj,
+    entry: &Entry,
+    pause: &Pause,
+    leftovers: &[Leftover],
+) -> Cause {
+    let subject = Subject { read, object, entry, leftovers };
+    let switch = pause.switch.as_ref().filter(|it| object.is_deleting() && it.applies(object, ""));
+    let setting = switch.and_then(|switch| subject.setting(switch, &cause));
+    cause.or_on_a_word(subject.on_a_word(setting.map(|it| Setting { cost: Cost::Disrupt, ..it })))
 }

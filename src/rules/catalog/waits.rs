@@ -1,31 +1,33 @@
 //! What a catalog entry says that its object waits for.
 
-use super::format::{Reference, Wait};
-use super::path::Template;
+use super::format::{Entry, Reference, Wait};
+use super::path::{Template, names_kind};
 use crate::diagnosis::RuleContext;
 use crate::model::{Kind, Obj, Object};
 use crate::read::{Read, Reader};
 use crate::references;
 use crate::text;
 
-pub fn record(cx: &mut RuleContext, waits: &[Wait]) {
-    for wait in waits {
-        let Ok(kind) = served(cx.read, cx.object, &wait.kind) else { continue };
-        let awaited = find(cx.read, cx.object, wait, &kind).unwrap_or_default();
-        let what = if wait.name.is_some() {
-            format!("its {kind}")
-        } else {
-            text::count(awaited.len(), &kind.name)
+pub fn record(cx: &mut RuleContext, entry: &Entry) {
+    for wait in &entry.waits_for {
+        let Ok(kinds) = kinds_of(cx.read, cx.object, entry, &wait.kind) else { continue };
+        let found = kinds.iter().map(|kind| find(cx.read, cx.object, wait, kind));
+        let awaited = Vec::from_iter(found.flat_map(Result::unwrap_or_default));
+        let what = match &kinds[..] {
+            [kind] if wait.name.is_some() => format!("its {kind}"),
+            [kind] => text::count(awaited.len(), &kind.name),
+            _ => text::count(awaited.len(), "object"),
         };
         cx.then_waits_for(&what, awaited);
     }
 }
 
 /// A field that is not set names nothing.
-pub fn follow(cx: &mut RuleContext, references: &[Reference]) {
+pub fn follow(cx: &mut RuleContext, entry: &Entry) {
     let (read, object) = (cx.read, cx.object);
-    for Reference { field, kind, even_if_not_deleting } in references {
-        let ids: Vec<_> = match kind.as_ref().map(|it| served(read, object, it)) {
+    let applying = entry.references.iter().filter(|reference| reference.matching.all_hold(object));
+    for Reference { field, kind, even_if_not_deleting, .. } in applying {
+        let ids: Vec<_> = match kind.as_ref().map(|it| served(read, object, entry, it)) {
             Some(Err(_)) => continue,
             Some(Ok(kind)) => {
                 let names = field.values_in(object).into_iter().filter(|name| !name.is_empty());
@@ -57,11 +59,23 @@ pub fn fill(read: &Reader, object: &Object, template: &Template) -> Read<String>
     })
 }
 
-/// A kind that is nearly one that is served is a mistake, and no sign that there is nothing to wait for.
-fn served(read: &Reader, object: &Object, written: &str) -> Read<Kind> {
+fn kinds_of(read: &Reader, object: &Object, entry: &Entry, written: &str) -> Read<Vec<Kind>> {
+    if !written.contains('*') {
+        return Ok(vec![served(read, object, entry, written)?]);
+    }
+    let kinds = read.types().listable().map(|served| &served.kind);
+    Ok(kinds
+        .filter(|kind| **kind != object.id.kind && names_kind(written, kind))
+        .cloned()
+        .collect())
+}
+
+/// In a rule file, a kind that is nearly one that is served is a mistake, and no sign that there is nothing to wait for.
+fn served(read: &Reader, object: &Object, entry: &Entry, written: &str) -> Read<Kind> {
     let (name, group) = written.split_once('.').unwrap_or((written, ""));
     let kind = Kind::new(group, name);
-    match read.types().nearest(name).filter(|_| read.types().get(&kind).is_none()) {
+    let may_be_misspelt = entry.is_from_a_rule_file && read.types().get(&kind).is_none();
+    match read.types().nearest(name).filter(|_| may_be_misspelt) {
         Some(near) => {
             let problem = format!(
                 "a rule file has it wait for {written}, which is not served; did you mean {near}, as Kind.group?"
@@ -87,6 +101,7 @@ fn find(read: &Reader, object: &Obj, wait: &Wait, kind: &Kind) -> Read<Vec<Obj>>
     let is_awaited = |other: &Object| {
         name.as_ref().is_none_or(|name| name == other.name())
             && (!wait.owned || other.is_owned_by(object))
+            && !wait.unless_conditions.any_holds(other)
             && wanted.iter().all(|(path, value)| path.values_in(other).contains(value))
     };
     match &name {

@@ -11,6 +11,7 @@ objects:
     deleting: 1h
     finalizers: [usage.apiextensions.crossplane.io]
     owners: [XDatabase orders-1]
+    labels: {crossplane.io/composite: orders-1}
     spec: {by: {apiVersion: platform.example.org/v1, kind: XDatabase, resourceRef: {name: orders-1}}}
 causes: [kubernetes/ownership-cycle]
 applies: [kubernetes/ownership-cycle none]
