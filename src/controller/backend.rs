@@ -7,7 +7,7 @@ use super::judge::{Doubt, Findings, judge};
 use super::observe::{Observation, Sought};
 use super::state::{Going, Unseen};
 use super::{Controller, Workload, pods, project};
-use crate::diagnosis::{Fate, Part, Thing};
+use crate::diagnosis::{Advice, Assumption, Fate, Part, Thing};
 use crate::model::{Obj, Object, ObjectId, WorkloadName};
 use crate::read::{Read, Reader};
 
@@ -30,6 +30,12 @@ pub fn assuming(read: &Reader, service: &ObjectId, vouched: &[WorkloadName]) -> 
             vec![format!("What stands behind {service} could not be read")],
         ),
     })
+}
+
+/// Says how to make the server behind a Service answer the API server again.
+pub fn fix(backend: &Controller, service: &ObjectId) -> Advice {
+    let assumes = backend.is_running().then(|| Assumption::CallsReach(service.clone()));
+    Advice { assumes, ..backend.fix() }
 }
 
 /// Nothing in the cluster shows a server at a URL, so only a person can say that it is gone. It goes by `name`.

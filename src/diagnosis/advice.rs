@@ -15,20 +15,28 @@ pub struct Advice {
     pub destroys: Option<&'static str>,
     /// It would fit any cause of its kind, so advice for this very state replaces it.
     pub is_generic: bool,
-    /// It can be followed only if this object can be created again, which an explanation checks.
-    pub creates: Option<ObjectId>,
+    pub assumes: Option<Assumption>,
+}
+
+/// Advice rests on this, and an explanation checks it against the evidence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Assumption {
+    /// This object has gone, and can be created again.
+    CanCreate(ObjectId),
+    /// The API server's calls reach the running Pods behind this Service, so their log has the fault.
+    CallsReach(ObjectId),
 }
 
 impl Advice {
     pub fn new(summary: &str, kubectl: Option<Vec<String>>) -> Self {
-        let (cluster, destroys, is_generic, creates) = Default::default();
-        Self { summary: text::excerpt(summary), kubectl, cluster, destroys, is_generic, creates }
+        let (cluster, destroys, is_generic, assumes) = Default::default();
+        Self { summary: text::excerpt(summary), kubectl, cluster, destroys, is_generic, assumes }
     }
 
     /// This is for an object that a controller needs in order to finish, and that has gone.
     pub fn creating(id: &ObjectId) -> Self {
         let summary = format!("Restore {id}; the controller then tries again.");
-        Self { creates: Some(id.clone()), ..Self::new(&summary, None) }
+        Self { assumes: Some(Assumption::CanCreate(id.clone())), ..Self::new(&summary, None) }
     }
 
     pub fn generic(self) -> Self {

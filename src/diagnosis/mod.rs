@@ -42,7 +42,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-pub use advice::{Advice, Further};
+pub use advice::{Advice, Assumption, Further};
 pub use cause::{Cause, CauseId, Evidence, Outlook, Progress};
 pub use context::{RuleContext, Timing};
 pub use dead_end::DeadEnd;

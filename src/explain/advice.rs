@@ -1,24 +1,60 @@
 //! Holds each piece of advice against the state of the cluster, before it is printed.
 
-use crate::diagnosis::{Advice, Cause};
-use crate::messages::{Errors, Topic};
+use crate::diagnosis::{Advice, Assumption, Cause};
+use crate::messages::{self, Errors, Topic};
 use crate::model::{Object, ObjectId};
 use crate::read::Reader;
 use crate::references;
 
 pub fn check(read: &Reader, object: &Object, mut cause: Cause) -> Cause {
+    let error = cause.error.as_ref().map(|error| &error.message);
+    let quoted = Vec::from_iter(error.into_iter().chain(&cause.evidence));
     for advice in &mut cause.advice {
-        let Some(id) = advice.creates.clone() else { continue };
-        if let Some(summary) = read.quietly(|read| instead_of_creating(read, object, &id)) {
-            *advice = Advice::new(&summary, None);
-        }
+        let instead = match &advice.assumes {
+            Some(Assumption::CanCreate(id)) => read
+                .quietly(|read| instead_of_creating(read, object, id))
+                .map(|summary| Advice::new(&summary, None)),
+            Some(Assumption::CallsReach(service)) => instead_of_its_log(service, &quoted),
+            None => None,
+        };
+        *advice = instead.unwrap_or(advice.clone());
     }
-    let error = cause.error.as_ref().map(|error| Errors::quoting(&error.message, ""));
-    if error.and_then(|it| it.best()?.topic()) == Some(Topic::NotFound) {
+    if error.and_then(|error| topic_of(error)) == Some(Topic::NotFound) {
         let doubt = "The error suggests that nothing is left to clean up. If that is wrong:";
         cause.if_forced = cause.if_forced.map(|outcome| format!("{doubt} {outcome}"));
     }
     cause
+}
+
+fn topic_of(words: &str) -> Option<Topic> {
+    Errors::quoting(words, "").best()?.topic()
+}
+
+/// A call that never arrives leaves nothing in the server's log.
+fn instead_of_its_log(service: &ObjectId, quoted: &[&String]) -> Option<Advice> {
+    // The end of an error has its cause, and its start says only which call failed.
+    let mut causes =
+        quoted.iter().filter_map(|words| Some((words, topic_of(&messages::gist(words))?)));
+    let (words, _) =
+        causes.find(|(_, topic)| matches!(topic, Topic::TimedOut | Topic::Unreachable))?;
+    Some(match words.contains("x509") {
+        true => Advice::new(
+            &format!(
+                "The Pods behind {service} run, but the API server does not trust their certificate. Renew that, or correct the caBundle by which it is called."
+            ),
+            None,
+        ),
+        false => Advice::new(
+            &format!(
+                "The Pods behind {service} are ready, so the API server probably cannot reach them. Check the Service's ports, and each firewall or NetworkPolicy on the way."
+            ),
+            Some(
+                ["describe", "services,networkpolicies", "-n", &service.namespace]
+                    .map(str::to_owned)
+                    .into(),
+            ),
+        ),
+    })
 }
 
 /// Returns what to do where the object cannot be created again, need not be, or had better not be.

@@ -19,7 +19,7 @@ pub fn record(cx: &mut RuleContext, entry: &Entry) {
             _ => text::count(awaited.len(), "object"),
         };
         cx.then_waits_for(&what, awaited);
-        cx.knows_waits_for(kind);
+        kinds.into_iter().for_each(|kind| cx.knows_waits_for(kind));
     }
 }
 

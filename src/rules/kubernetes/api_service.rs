@@ -94,7 +94,7 @@ pub(super) fn explain(read: &Reader, name: &str) -> Read<Option<Cause>> {
         .controller_exists(backend.exists())
         .facts(&backend.evidence)
         .outlook(backend.outlook())
-        .advise(backend.fix())
+        .advise(backend::fix(&backend, &service.id()))
         .part_of(part);
     let Some(outage) = outage else { return Ok(Some(cause)) };
     let cause = if backend.is_proved_gone() && !backend.is_assumed_gone() {

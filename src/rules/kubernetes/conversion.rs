@@ -126,7 +126,7 @@ fn explain(
         .facts(&backend.evidence)
         .outlook(backend.outlook())
         .part_of(part)
-        .advise(backend.fix())
+        .advise(backend::fix(&backend, &service.id()))
         .fix_with(
             STOP_CONVERTING,
             id.kubectl_with("patch", &["--type=merge", "-p", NO_CONVERSION]),

@@ -34,3 +34,10 @@ variants:
       APIService v1beta1.metrics.k8s.io: {conditions: {Available: "False ServiceNotFound for 5s"}}
     causes: [namespace/api-unavailable]
     withholds: [namespace/api-unavailable disrupt]
+  its Pods are ready, and the API server times out on them:
+    objects:
+      Service monitoring/metrics-api: {spec: {selector: {app: prometheus-adapter}}}
+      Deployment monitoring/prometheus-adapter: {state: running}
+      APIService v1beta1.metrics.k8s.io:
+        conditions: {Available: 'False FailedDiscoveryCheck: failing or missing response from https://10.0.0.7:6443: dial tcp 10.0.0.7:6443: i/o timeout'}
+    causes: [namespace/api-unavailable]

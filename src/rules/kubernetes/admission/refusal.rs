@@ -271,8 +271,8 @@ pub fn of_outage(
                 .controller_exists(backend.exists())
                 .outlook(backend.outlook())
                 .part_of(webhook.as_part(read, configuration, &backend))
-                .advise(backend.fix());
-            if matches!(backend.state, State::Crashing) {
+                .advise(backend::fix(&backend, &service));
+            if matches!(backend.state, State::Crashing | State::Running) {
                 continue;
             }
         }
