@@ -138,6 +138,9 @@ impl<'a> Findings<'a> {
                 (Some((_, watched)), _) => format!("watches only {watched}"),
                 (_, Right::None) => format!("has its name, but may not update {plural}"),
                 (_, Right::Unknown) => "may be the controller under another name".to_owned(),
+                _ if other.signs.is_empty() => {
+                    format!("may update {plural} too, though nothing else points to it")
+                }
                 _ => format!("may update {plural}, so it may be the controller"),
             };
             Doubt::Rival(other.seen.id.clone(), other.account.clone(), why)

@@ -26,7 +26,7 @@ use std::rc::Rc;
 
 pub use locate::HOSTED_NAMESPACE_LABEL;
 pub use spec::{Place, Spec};
-pub use state::{Controller, Gone, Running, State};
+pub use state::{Controller, Gone, NAMELESS, Running, State};
 pub use workload::Workload;
 
 use crate::diagnosis::Confidence;

@@ -135,6 +135,8 @@ pub struct Cause {
     pub recreates: bool,
     /// Its controller was seen, working or not. If that goes, its absence counts from here.
     pub controller_exists: bool,
+    /// Its hold protects data, so no guess may lead to the advice to remove it.
+    pub protects_data: bool,
     /// A refused update would explain it.
     pub yields_to_admission: bool,
     /// It rests on reads of its own, so other gaps at its object do not withhold its remedy.
@@ -183,6 +185,7 @@ impl Cause {
             is_suspect: false,
             recreates: false,
             controller_exists: false,
+            protects_data: false,
             yields_to_admission: false,
             independent: false,
         }

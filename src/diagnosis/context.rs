@@ -32,7 +32,7 @@ pub(super) struct Wait {
     pub is_presumed: bool,
     /// No rule knows of it. It is shown, and changes no plan.
     pub is_inferred: bool,
-    /// It rests on more than a name in a spec.
+    /// It rests on more than the other object's reference to this one.
     pub is_firm: bool,
 }
 
@@ -60,14 +60,22 @@ pub struct Crossing {
     pub awaited_event: &'static str,
 }
 
+/// This is what the server has said to a dry run that releases the object.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Admission {
+    #[default]
+    NotAsked,
+    Admits,
+    Refuses,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Finding {
     pub waits: Vec<Wait>,
     pub crossings: Vec<Crossing>,
     /// A rule has sought all objects of these kinds that it waits for, whether or not it found any.
     pub listed: Vec<Kind>,
-    /// The server has accepted a dry run that releases it.
-    pub is_admitted: bool,
+    pub admission: Admission,
     pub causes: Vec<Cause>,
     /// An inferred wait has replaced these causes in the answer. A plan still sees them.
     pub hidden: Vec<Cause>,
@@ -375,8 +383,8 @@ impl<'a> RuleContext<'a> {
         self.report(cause);
     }
 
-    pub fn mark_admitted(&mut self) {
-        self.finding.is_admitted = true;
+    pub fn note_admission(&mut self, admission: Admission) {
+        self.finding.admission = admission;
     }
 
     /// Whether a write to this object can succeed is not known.

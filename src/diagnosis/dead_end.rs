@@ -48,7 +48,7 @@ pub(super) fn explain_all(graph: &mut Graph, rules: &dyn RuleSet) {
     }
 }
 
-/// A name in a spec is too little to show a cycle. The last object whose wait rests on that gets its own cause back.
+/// A mere reference is too little to show a cycle. The last object whose wait rests on that gets its own cause back.
 fn give_up_a_guess(graph: &mut Graph, dead_end: &DeadEnd) -> Option<usize> {
     let DeadEnd::Cycle { members, .. } = dead_end else { return None };
     let only_guesses = |node: &Node| {

@@ -1,6 +1,6 @@
 //! What an explanation is handed. It may reword causes and guess at waits, and can change nothing that a plan rests on.
 
-use super::context::{Finding, Wait};
+use super::context::{Admission, Finding, Wait};
 use super::{Cause, Progress, Timing};
 use crate::model::{Kind, Obj};
 use crate::read::Reader;
@@ -9,8 +9,7 @@ pub struct Explaining<'a> {
     /// This reader is the explanation's own, so its failures withhold no remedy.
     pub read: &'a Reader<'a>,
     pub object: &'a Obj,
-    /// The server has accepted a dry run that releases the object.
-    pub is_admitted: bool,
+    pub admission: Admission,
     /// A read of the rules has failed.
     pub has_failed_reads: bool,
     pub(super) finding: &'a mut Finding,
@@ -20,6 +19,7 @@ pub struct Explaining<'a> {
 fn reworded(decided: Cause, shown: Cause) -> Cause {
     let progress = match decided.progress {
         Progress::Stalled => Progress::Stalled,
+        _ if decided.protects_data => decided.progress,
         _ => shown.progress.min(Progress::ProbablyStalled),
     };
     let origin = if decided.offers.is_empty() { shown.origin } else { decided.origin };
@@ -51,6 +51,13 @@ impl Explaining<'_> {
                 None => self.finding.hidden.push(cause),
             }
         }
+    }
+
+    /// No longer shows the first such cause, and returns it. A plan still sees it.
+    pub fn hide(&mut self, is_meant: impl Fn(&Cause) -> bool) -> Option<Cause> {
+        let place = self.finding.causes.iter().position(is_meant)?;
+        self.finding.hidden.push(self.finding.causes.remove(place));
+        self.finding.hidden.last().cloned()
     }
 
     /// Rewords every cause.

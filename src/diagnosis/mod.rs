@@ -44,7 +44,7 @@ use jiff::Timestamp;
 
 pub use advice::{Advice, Assumption, Further};
 pub use cause::{Cause, CauseId, Evidence, Outlook, Progress};
-pub use context::{RuleContext, Timing};
+pub use context::{Admission, RuleContext, Timing};
 pub use dead_end::DeadEnd;
 pub use explaining::Explaining;
 pub use grant::Grant;

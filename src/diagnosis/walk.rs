@@ -120,7 +120,7 @@ pub(super) fn visit(
         rules.explain(&mut Explaining {
             read: &explanation,
             object: &object,
-            is_admitted: finding.is_admitted,
+            admission: finding.admission,
             has_failed_reads: log.has_failed,
             finding: &mut finding,
         });

@@ -39,6 +39,11 @@ pub struct Linked {
 }
 
 impl Link {
+    /// Tells whether the held object or its controller gives the link. One that only names it may be what waits.
+    pub fn is_firm(self) -> bool {
+        self >= Self::Listed && self != Self::HoldsInStatus
+    }
+
     pub fn to(self, objects: impl IntoIterator<Item = Obj>) -> impl Iterator<Item = Linked> {
         objects.into_iter().map(move |object| Linked { object, link: self })
     }
@@ -71,7 +76,7 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Vec<Linked> {
     };
     let may_be_awaited = |it: &Linked| it.object.id != object.id && !is_above(&it.object);
     found.retain(may_be_awaited);
-    let has_a_firm_wait = found.iter().any(|it| it.object.is_deleting() && it.link >= Link::Listed);
+    let has_a_firm_wait = found.iter().any(|it| it.object.is_deleting() && it.link.is_firm());
     if !has_a_firm_wait && may_be_kept_for_users(object, said) && read.settled().is_ok() {
         found.extend(users::in_its_project(read, object));
     }
@@ -123,7 +128,11 @@ pub fn goes_after(read: &Reader, object: &Object, other: &Obj) -> bool {
         other.id.kind.family() != object.id.kind.family() && !other.id.kind.is_built_in();
     let was_deleted_by_it = other.deleting_since() >= object.deleting_since()
         && !read.is_terminating(other.namespace());
-    let fails = || Errors::of_its_own(read, other).inconclusive().reports == Reports::AFailure;
+    let fails = || {
+        let said = Errors::of_its_own(read, other).inconclusive();
+        let blames_it = said.statements.iter().any(|it| mentioned::has_kind(it, &object.id.kind));
+        said.reports == Reports::AFailure && !blames_it
+    };
     object.is_deleting() && !is_for_users(other) && (is_foreign && was_deleted_by_it || fails())
 }
 

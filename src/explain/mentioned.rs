@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::deleting::{self, Deleting};
 use super::links::{Link, Linked};
 use super::users;
+use crate::messages::{self, Class};
 use crate::model::{Kind, Obj, Object, ResourceType, kinds};
 use crate::read::Reader;
 use crate::text;
@@ -95,10 +96,18 @@ fn of_kind(
         tells_of(text, it, object.name()) && (is_near(it) || text.contains(it.namespace()))
     };
     let named = Vec::from_iter(Link::Named.to(candidates.iter().filter(is_named).cloned()));
-    if !named.is_empty() || !is_waiting {
+    if !named.is_empty() {
         return named;
     }
     candidates.retain(is_near);
+    if !is_waiting {
+        // An error that is not known as a wait may be one, if it speaks of users that are on their way out.
+        let users = users::referring_among(read, object, &resource.kind, &candidates);
+        let is_unknown = Class::of(text) == Class::Unknown && messages::speaks_of_deleting(text);
+        return Link::OfNamedKind
+            .to(users.into_iter().filter(|it| is_unknown && it.is_deleting()))
+            .collect();
+    }
     let related = users::related_among(read, object, &resource.kind, &candidates);
     if !related.is_empty() {
         return Link::OfNamedKind.to(related).collect();

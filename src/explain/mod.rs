@@ -11,6 +11,7 @@ mod links;
 mod mentioned;
 mod node;
 mod other_finalizers;
+mod refusal;
 mod silence;
 mod trouble;
 mod users;
@@ -26,6 +27,7 @@ use links::{Link, Linked};
 /// Returns the rules, with these explanations added to what they find.
 pub fn registry(catalog: Catalog) -> Registry {
     Registry::new(catalog, |cx| {
+        refusal::explains_kubernetes_silence(cx);
         if follow_waits(cx).is_ok() {
             leads::follow(cx);
         }
@@ -47,13 +49,14 @@ fn follow_waits(cx: &mut Explaining) -> Read<()> {
         read.record_undiscovered_relatives(&object.id.kind);
     }
     // A better explanation may lie behind a failed read, so no weaker one is sought.
-    if object.is(&kinds::NODE) && node::explains(cx) || read.has_failed() {
+    let is_attended = cx.inconclusive().any(Cause::has_live_owner);
+    if object.is(&kinds::NODE) && is_attended && node::explains(cx) || read.has_failed() {
         return Ok(());
     }
     let mut linked = read.quietly(|read| links::find(read, object, &said));
     read.settled()?;
     linked.retain(|it| it.link == Link::Owned || !cx.is_listed_by_a_rule(&it.object.id.kind));
-    if said.iter().all(|it| it.is_missing) {
+    if !is_attended {
         // The same absence holds these, and says more than their order does.
         let families = users::families(object);
         linked.retain(|it| users::families(&it.object).is_disjoint(&families));
@@ -67,7 +70,7 @@ fn follow_waits(cx: &mut Explaining) -> Read<()> {
         silent(cause).is_some_and(|found| staying.is_empty() || found.id() != cause.id())
     };
     if let Some(link) = strongest(&deleting).filter(|link| Some(*link) >= holds_it) {
-        wait_for(cx, deleting.into_iter().map(|it| it.object).collect(), link >= Link::Listed);
+        wait_for(cx, deleting.into_iter().map(|it| it.object).collect(), link);
     } else if cx.inconclusive().any(has_a_reason) {
         // The same words on another of its finalizers are about the same wait.
         let said = |cause: &Cause| Some(cause.error.as_ref()?.message.clone());
@@ -93,8 +96,8 @@ fn follow_waits(cx: &mut Explaining) -> Read<()> {
     Ok(())
 }
 
-/// Its own cause stays only where these would not explain it. A firm wait rests on more than a name in a spec.
-fn wait_for(cx: &mut Explaining, awaited: Vec<Obj>, is_firm: bool) {
+/// Its own cause stays only where these would not explain it. `link` is the strongest to any of them.
+fn wait_for(cx: &mut Explaining, awaited: Vec<Obj>, link: Link) {
     let object = cx.object;
     cx.revise(|cause: Cause| {
         let error = cause.error.as_ref().map_or("", |it| &it.message);
@@ -102,6 +105,7 @@ fn wait_for(cx: &mut Explaining, awaited: Vec<Obj>, is_firm: bool) {
         let is_about_their_kind = awaited.iter().any(|it| mentioned::has_kind(error, &it.id.kind));
         match cause.inconclusive.as_ref()?.reports {
             _ if is_about_them => None,
+            Reports::AFailure if is_about_their_kind && link == Link::OfNamedKind => None,
             Reports::AFailure => Some(cause),
             Reports::InUse if is_about_their_kind => None,
             Reports::InUse => Some(cause.warn_before_delete().upcoming_if(true)),
@@ -110,5 +114,5 @@ fn wait_for(cx: &mut Explaining, awaited: Vec<Obj>, is_firm: bool) {
     });
     let kind = &awaited[0].id.kind;
     let noun = if awaited.iter().all(|it| it.is(kind)) { &kind.name } else { "object" };
-    cx.probably_waits_for(&text::count(awaited.len(), noun), awaited.clone(), is_firm);
+    cx.probably_waits_for(&text::count(awaited.len(), noun), awaited.clone(), link.is_firm());
 }

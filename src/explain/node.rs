@@ -1,5 +1,6 @@
 //! A Node's finalizer waits for its drain, and then for its volumes to detach.
 
+use super::links::Link;
 use super::wait_for;
 use crate::diagnosis::{Cause, Explaining, Reports};
 use crate::model::{Filter, Obj, Object, kinds};
@@ -32,7 +33,7 @@ pub fn explains(cx: &mut Explaining) -> bool {
     let node = cx.object;
     let (deleting, not_deleting) = cx.read.quietly(|read| left_on(read, node));
     let Some(first) = not_deleting.first() else {
-        return (!deleting.is_empty()).then(|| wait_for(cx, deleting, true)).is_some();
+        return (!deleting.is_empty()).then(|| wait_for(cx, deleting, Link::Listed)).is_some();
     };
     let found = if first.is(&kinds::POD) {
         undrained(&not_deleting)

@@ -118,3 +118,18 @@ pub fn behind(read: &Reader, object: &Object) -> Vec<Trouble> {
     let found = ids.iter().take(MAX_LOOKED_UP).filter_map(|id| read.get(id).ok()?);
     found.filter(|it| !it.is_deleting()).filter_map(|it| of(read, &it)).collect()
 }
+
+/// Returns its owner, its Pod or its Node, if that has gone. Such an object is a leftover that nothing will delete.
+pub fn outlived(read: &Reader, object: &Object) -> Option<ObjectId> {
+    let namespace = object.field_if_saved("/spec/namespace").and_then(|it| it.as_str());
+    let resolve = |mention: Mention| {
+        let id = mention.resolve_in(read, object, namespace.unwrap_or(object.namespace()));
+        id.filter(|id| [&kinds::POD, &kinds::NODE].contains(&&id.kind))
+            .inspect(|_| mention.keep(object))
+    };
+    let owners = object.meta.owner_references.iter();
+    let owners = owners.map(|it| it.kind().id(object.namespace(), &it.name));
+    let named = references::under(object, "/spec").into_iter().filter_map(resolve);
+    let ids = Vec::from_iter(owners.chain(named).take(MAX_LOOKED_UP));
+    ids.into_iter().find(|id| read.seems_absent(id).unwrap_or(false))
+}

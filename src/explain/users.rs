@@ -104,9 +104,14 @@ pub fn related_among(read: &Reader, object: &Obj, kind: &Kind, candidates: &[Obj
             || it.is_owned_by(object)
             || mention.inspect(|mention| mention.keep(object)).is_some()
     };
-    let mut related = Vec::from_iter(candidates.iter().filter(is_tied).cloned());
+    let tied = candidates.iter().filter(is_tied).cloned();
+    tied.chain(referring_among(read, object, kind, candidates)).collect()
+}
+
+/// Returns the objects of the candidates' kind in which any field gives its name.
+pub fn referring_among(read: &Reader, object: &Obj, kind: &Kind, candidates: &[Obj]) -> Vec<Obj> {
     let Some(resource) = read.types().get(kind).filter(|_| !candidates.is_empty()) else {
-        return related;
+        return Vec::new();
     };
     let mut list = kind.within(if resource.namespaced { object.namespace() } else { "" });
     list.metadata_only = holds_credentials(&kind.group, &resource.plural);
@@ -114,6 +119,5 @@ pub fn related_among(read: &Reader, object: &Obj, kind: &Kind, candidates: &[Obj
         Users::among(read.list(&list, |_| true).unwrap_or_default().into_iter())
     });
     let referring = users.naming(object.name()).inspect(|(user, mention)| mention.keep(user));
-    related.extend(referring.map(|(user, _)| user.clone()));
-    related
+    referring.map(|(user, _)| user.clone()).collect()
 }

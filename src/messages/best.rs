@@ -23,6 +23,8 @@ enum Worth {
     /// It is a reason, a phase or a routine conflict, which says that something is wrong but not what.
     Bare,
     Wait,
+    /// It says what has failed, and not why.
+    ErrorWithoutACause,
     ErrorAboutNoObject,
     Error,
     KnownError,
@@ -78,11 +80,13 @@ impl Message {
 
     fn worth(&self) -> Worth {
         let is_known = self.topic().is_some_and(|topic| !topic.is_progress());
-        let is_short = self.text.split([' ', ':']).filter(|word| word.len() > 2).count() <= 2;
+        let words = self.text.split([' ', ':']).filter(|word| word.len() > 2).count();
+        let is_short = words <= 2;
         match (self.is_error, is_known) {
             _ if is_short && !is_known || self.topic() == Some(Topic::Conflict) => Worth::Bare,
             (false, false) => Worth::Wait,
             _ if !self.is_about_it => Worth::ErrorAboutNoObject,
+            (true, false) if words <= 5 && !self.text.contains(':') => Worth::ErrorWithoutACause,
             (true, true) if !is_short => Worth::KnownError,
             _ => Worth::Error,
         }

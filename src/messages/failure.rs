@@ -121,10 +121,12 @@ impl Judgement {
     pub fn note(&self) -> Option<String> {
         match self {
             Self::Over => Some(
-                "There is no remedy: the error is from before the deletion, or has stopped"
+                "No remedy is proved: the error is from before the deletion, or has stopped"
                     .to_owned(),
             ),
-            Self::Waiting(wait, _) => Some(format!("There is no remedy: {}", wait.why_it_passes())),
+            Self::Waiting(wait, _) => {
+                Some(format!("No remedy is proved: {}", wait.why_it_passes()))
+            }
             Self::NoReport | Self::Repaired(_) | Self::Failing(_) => None,
         }
     }

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 
 use super::{Message, Topic};
 use crate::diagnosis::{Advice, Cause};
-use crate::model::Object;
-use crate::read::Reader;
+use crate::model::{Kind, Object, ObjectId, kinds};
+use crate::read::{Reader, Shown};
 use crate::references;
 
 impl Message {
@@ -82,11 +82,20 @@ pub fn add(read: &Reader, object: &Object, cause: Cause, message: &Message) -> C
         check.extend(
             namespace.as_ref().map_or(words(&["-A"]), |namespace| words(&["-n", namespace])),
         );
-        return cause.fix_with(format!("Give {user} the right to {verb} {resource}{how}."), check);
+        // A controller may act as an account that the object names.
+        let account = user.strip_prefix("system:serviceaccount:").and_then(|it| it.split_once(':'));
+        let account = account.map(|(namespace, name)| kinds::SERVICE_ACCOUNT.id(namespace, name));
+        let is_absent =
+            |id: &ObjectId| read.unreported(|read| Shown(read.is_absent(id))).0 == Ok(true);
+        let whom = match account.filter(is_absent) {
+            Some(id) => format!("It acts as {id}, which does not exist. Create that, and give it"),
+            None => format!("Give {user}"),
+        };
+        return cause.fix_with(format!("{whom} the right to {verb} {resource}{how}."), check);
     }
     let names = message.names();
     match (message.topic(), message.fix(), names.get("kind").zip(names.get("name"))) {
-        (_, _, Some((kind, name))) => cause.advise(restore(read, object, kind, name)),
+        (_, _, Some((kind, name))) => cause.advise(restore(read, object, message, kind, name)),
         (Some(Topic::WebhookDown), Some(fix), _) => cause.fix_with(
             fix,
             words(&["get", "validatingwebhookconfigurations,mutatingwebhookconfigurations"]),
@@ -103,14 +112,18 @@ pub fn add(read: &Reader, object: &Object, cause: Cause, message: &Message) -> C
     }
 }
 
-fn restore(read: &Reader, object: &Object, kind: &str, name: &str) -> Advice {
-    // A URL names nothing in this cluster.
+fn restore(read: &Reader, object: &Object, error: &Message, kind: &str, name: &str) -> Advice {
+    // A URL names nothing in this cluster, and a database's error names no other project's Database.
     let types = if name.contains("://") { Vec::new() } else { read.types().matching(kind) };
-    let Some(served) = types.first() else {
-        return Advice::new(
-            &format!("Restore {kind} {name}; the controller then tries again."),
-            None,
-        );
+    let is_meant = |it: &Kind| {
+        it.is_built_in()
+            || it.family() == object.id.kind.family()
+            || error.text.contains(&*it.group)
+    };
+    let Some(served) = types.into_iter().find(|served| is_meant(&served.kind)) else {
+        let summary =
+            format!("Restore {kind} {name}, unless it is what the cleanup was to delete.");
+        return Advice::new(&summary, None);
     };
     let (namespace, name) = name.split_once('/').unwrap_or((object.namespace(), name));
     Advice::creating(&served.kind.id(if served.namespaced { namespace } else { "" }, name))

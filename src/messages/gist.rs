@@ -34,6 +34,7 @@ pub fn gist(message: &str) -> String {
     let demand = message.split_once("denied the request: ").map(|(_, it)| message.len() - it.len());
     let start = message.rfind("api error ").or(demand).unwrap_or(0);
     let bare = WRAPPING.replace_all(&message[start..], "");
+    let bare = bare.replace("\\\"", "\"").replace("\\n", " ");
     let bare = bare.split_whitespace().collect::<Vec<_>>().join(" ");
     let starts: Vec<_> =
         [0].into_iter().chain(bare.match_indices(": ").map(|(at, _)| at + 2)).collect();

@@ -44,7 +44,8 @@ fn in_log(log: &ControllerLog) -> Option<Message> {
     let record = panic.or(last().find(is_error)).or(last().next())?;
     log.keep(record);
     // What a program prints outside its logger's format, and just before it exits, is its reason.
-    let is_error = is_error(&record) || record.line.level.is_none();
+    let is_error =
+        is_error(&record) || record.line.level.is_none() || Wording::Error.is_in(&record.line.text);
     let place = panic.and_then(|panic| own_frame(log, panic)).map(|it| format!(", in {it}"));
     let text = record.line.text.clone() + &place.unwrap_or_default();
     let found = Message::new(Source::State, "its log before the last restart", "", &text, is_error);

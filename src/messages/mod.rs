@@ -34,3 +34,7 @@ pub use words::{has_words, names_the_cause};
 pub fn is_webhook_down(refusal: &str) -> bool {
     refusal.contains("failed calling webhook")
 }
+
+pub fn speaks_of_deleting(words: &str) -> bool {
+    classify::Wording::Deleting.is_in(words)
+}

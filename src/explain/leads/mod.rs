@@ -12,7 +12,9 @@ mod stopped;
 mod webhooks;
 mod work;
 
-use crate::diagnosis::{Advice, Cause, ControllerState, Explaining, Inconclusive, Reports};
+use crate::diagnosis::{
+    Admission, Advice, Cause, ControllerState, Explaining, Inconclusive, Reports,
+};
 use crate::model::Obj;
 use crate::read::Reader;
 
@@ -25,8 +27,7 @@ pub struct Held<'a> {
     said: &'a Inconclusive,
     /// This is the controller's name, as it begins a sentence.
     subject: &'a str,
-    /// The server has accepted a dry run that removes the finalizer.
-    is_admitted: bool,
+    admission: Admission,
     /// A read of the rules has failed.
     has_failed_reads: bool,
 }
@@ -44,7 +45,7 @@ pub struct Lead {
 }
 
 pub fn follow(cx: &mut Explaining) {
-    let Explaining { read, object, is_admitted, has_failed_reads, .. } = *cx;
+    let Explaining { read, object, admission, has_failed_reads, .. } = *cx;
     let is_explained = cx.has_waits();
     cx.reword(|cause| {
         let own = cause.inconclusive.clone().filter(|_| cause.is_inconclusive());
@@ -55,7 +56,7 @@ pub fn follow(cx: &mut Explaining) {
         let subject = &name;
         read.quietly(|read| {
             let (cause, said) = (&cause, &said);
-            let held = Held { read, object, cause, said, subject, is_admitted, has_failed_reads };
+            let held = Held { read, object, cause, said, subject, admission, has_failed_reads };
             explain(held, is_explained || said.is_explained)
         })
     });

@@ -18,7 +18,9 @@ fn fix(trouble: &Trouble) -> Advice {
 pub fn of_what_it_waits_for(Held { read, cause, .. }: Held) -> Cause {
     let awaited = cause.related.iter().take(MAX_FOLLOWED).filter_map(|id| read.get(id).ok()?);
     awaited.fold(cause.clone(), |cause, awaited| {
-        let cause = cause.facts(trouble::of(read, &awaited).map(|it| it.sentence));
+        let outlived = trouble::outlived(read, &awaited)
+            .map(|id| format!("{} is probably a leftover, since {id} has gone", awaited.id));
+        let cause = cause.facts(outlived).facts(trouble::of(read, &awaited).map(|it| it.sentence));
         trouble::behind(read, &awaited).iter().take(1).fold(cause, |cause, it| {
             let fact =
                 format!("{} depends on an object that is not well. {}", awaited.id, it.sentence);

@@ -24,6 +24,11 @@ pub fn compare(held: Held) -> Option<Lead> {
     let finalizer = cause.hold.as_ref()?.key();
     let peers = healthy(held, finalizer);
     let first = peers.first()?;
+    if let Some(lead) =
+        obsolete(object, &peers, finalizer).filter(|_| said.reports == Reports::Nothing)
+    {
+        return Some(lead);
+    }
     let mut differences = Vec::from_iter(in_finalizers(object, &peers, finalizer));
     differences.extend(in_metadata(object, &peers));
     if !object.id.kind.is_built_in() {
@@ -66,6 +71,28 @@ fn healthy(Held { read, object, .. }: Held, finalizer: &str) -> Vec<Obj> {
     let near = within(object.namespace());
     let is_enough = !near.is_empty() || kind.is_built_in() || read.settled().is_err();
     if is_enough { near.to_vec() } else { within("").to_vec() }
+}
+
+/// After an upgrade, objects get another finalizer of the same project, and nothing may look for the old one.
+fn obsolete(object: &Object, peers: &[Obj], old: &str) -> Option<Lead> {
+    let family = |name: &str| family_of(name.split('/').next().unwrap_or(name)).to_owned();
+    let is_in_its_place = |new: &&String| {
+        family(new) == family(old)
+            && !object.has_finalizer(new)
+            && peers.iter().all(|peer| peer.has_finalizer(new) && !peer.has_finalizer(old))
+    };
+    let new = peers[0].meta.finalizers.iter().find(is_in_its_place)?;
+    Some(Lead {
+        headline: Some(
+            "Its finalizer was probably renamed in an upgrade, and is now ignored".to_owned(),
+        ),
+        facts: vec![format!("The healthy {} has {new} in its place", peers[0].id)],
+        advice: vec![Advice::new(
+            "See the project's upgrade notes, and check that its cleanup is done.",
+            None,
+        )],
+        ..Lead::default()
+    })
 }
 
 fn in_finalizers(object: &Object, peers: &[Obj], finalizer: &str) -> Option<Difference> {

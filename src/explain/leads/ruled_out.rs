@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Held;
-use crate::diagnosis::{Advice, Cause, ReportedError};
+use crate::diagnosis::{Admission, Advice, Cause, ReportedError};
 use crate::messages::Overheard;
 use crate::text::{self, duration};
 
@@ -11,7 +11,7 @@ use crate::text::{self, duration};
 const SHORTEST_SILENCE: Duration = Duration::from_secs(15);
 
 pub fn add(held: Held, cause: Cause, has_a_lead: bool) -> Cause {
-    let Held { read, object, said, subject, is_admitted, .. } = held;
+    let Held { read, object, said, subject, admission, .. } = held;
     let (log, since) = (Overheard::in_logs(read, &said.pods, object), object.deleting_since());
     let is_all_read =
         read.has_server() && read.sees_every_type() && !read.has_failed() && !held.has_failed_reads;
@@ -20,6 +20,7 @@ pub fn add(held: Held, cause: Cause, has_a_lead: bool) -> Cause {
     let last_sign = [since, reported, written, log.silent_since].into_iter().flatten().max();
     let silence = last_sign.map(|time| duration::between(time, read.now()));
     let has_stopped = is_all_read
+        && admission != Admission::Refuses
         && log.silent_since.is_some()
         && silence >= Some(read.stuck_after().max(SHORTEST_SILENCE));
     let line = log.last_line.as_ref();
@@ -39,14 +40,14 @@ pub fn add(held: Held, cause: Cause, has_a_lead: bool) -> Cause {
         return cause;
     }
     let elsewhere = ["a missing or broken object that it names", "a dependent", "a user", "a Job"];
-    let ruled_out = is_admitted.then_some("a webhook").into_iter();
+    let ruled_out = (admission == Admission::Admits).then_some("a webhook").into_iter();
     let ruled_out = Vec::from_iter(ruled_out.chain(elsewhere.into_iter().filter(|_| is_all_read)));
     let fact = format!("Nothing points to {}", text::in_words(&ruled_out, "or"));
     cause = cause.facts((!ruled_out.is_empty()).then_some(fact));
     let look = match line.and_then(|line| line.pod()).zip(since) {
         _ if has_stopped => {
             let summary = format!(
-                "{subject} runs, but shows no work on it, and has probably forgotten its finalizer"
+                "{subject} is running, but shows no work on it, and has probably forgotten its finalizer"
             );
             cause = cause.retitled("forgotten", summary);
             Advice::new(

@@ -1,13 +1,13 @@
 //! A webhook that sees the removal of the finalizer, where no dry run can show what it does.
 
 use super::{Held, Lead};
-use crate::diagnosis::Advice;
+use crate::diagnosis::{Admission, Advice};
 use crate::model::kinds;
 use crate::rules::kubernetes::admission::webhook::{self, MUTATING, VALIDATING};
 use crate::text;
 
-pub fn suspect(Held { read, object, cause, is_admitted, .. }: Held) -> Option<Lead> {
-    if is_admitted {
+pub fn suspect(Held { read, object, cause, admission, .. }: Held) -> Option<Lead> {
+    if admission != Admission::NotAsked {
         return None;
     }
     let covers = |it: &webhook::Webhook| it.covers(read, "UPDATE", object);

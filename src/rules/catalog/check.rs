@@ -179,7 +179,8 @@ fn unfinished(cx: &RuleContext, hold: &Hold, entry: &Entry, found: &Controller) 
     }
 }
 
-fn protecting_data(cause: Cause, entry: &Entry, found: &Controller) -> Cause {
+fn protecting_data(mut cause: Cause, entry: &Entry, found: &Controller) -> Cause {
+    cause.protects_data = true;
     let cause = cause
         .stalled_if(false)
         .fact(format!("The finalizer protects data. Without it: {}", entry.if_forced));

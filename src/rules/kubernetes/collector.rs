@@ -34,6 +34,8 @@ pub static STALLED: Rule = Rule {
 
 /// By then, every controller has heard of the deletion.
 const NOTICED: Duration = Duration::from_secs(120);
+/// A request that was sent before the deletion may take this long, however short `--stuck-after` is.
+const IN_FLIGHT: Duration = Duration::from_secs(15);
 const CLEANUP: Duration = Duration::from_secs(600);
 const MAX_NAMED: usize = 4;
 
@@ -44,7 +46,9 @@ fn noticed(object: &Object) -> Option<Timestamp> {
 /// Reports the dependents that were made again, and returns the others.
 pub fn report_recreated(cx: &mut RuleContext, hold: &Hold, dependents: Vec<Obj>) -> Vec<Obj> {
     let (now, owner) = (cx.read.now(), cx.object);
-    let is_late = |it: &&Obj| it.meta.creation_timestamp > noticed(owner);
+    let patience = cx.read.stuck_after().clamp(IN_FLIGHT, NOTICED);
+    let noticed_at = owner.deleting_since().and_then(|since| since.checked_add(patience).ok());
+    let is_late = |it: &&Obj| it.meta.creation_timestamp > noticed_at;
     let made_after =
         |it: &Obj| Some(duration::between(owner.deleting_since()?, it.meta.creation_timestamp?));
     // An object with a finalizer of its own may make things in order to clean up.

@@ -164,7 +164,9 @@ fn with_driver(cx: &RuleContext, cause: Cause, hold: &Hold) -> Cause {
         }
         None => errors.explain_without_fix(read, object, cause),
     };
-    controller::with_controller(cause, &found).outlook(found.outlook()).advise(found.fix())
+    let (cause, fix) = (controller::with_controller(cause, &found), found.fix());
+    let adds_nothing = fix.is_generic && fix.kubectl.is_none() && !cause.advice.is_empty();
+    if adds_nothing { cause } else { cause.advise(fix) }.outlook(found.outlook())
 }
 
 /// A sidecar's Lease names no Pod. Another driver's log does no harm, since it never names this volume.

@@ -97,3 +97,19 @@ variants:
         conditions: {Ready: "True"}
         log: '2026-03-02T11:59:00Z INFO Uploading the last backup'
     causes: [controller/running]
+  the line that says why it fails counts for more than the one that says that it does:
+    objects:
+      Deployment operators/shop-operator:
+        log: |
+          {"level":"info","ts":"2026-03-02T11:59:00Z","msg":"failed to finalize widget","name":"blue"}
+          {"level":"error","ts":"2026-03-02T11:59:00Z","msg":"Reconciler error","name":"blue","error":"server: the request is malformed"}
+    causes: [controller/failing]
+  its peers have another finalizer of the same project:
+    objects:
+      Widget shop/green: {finalizers: [example.com/widget]}
+    causes: [controller/running]
+  it acts as an account that does not exist:
+    objects:
+      Widget shop/blue:
+        conditions: {Ready: 'False DeleteFailed: secrets is forbidden: User "system:serviceaccount:shop:deployer" cannot list resource "secrets" in API group "" in the namespace "shop"'}
+    causes: [controller/failing]

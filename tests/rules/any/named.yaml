@@ -35,3 +35,9 @@ variants:
         ifForced: They stay.
         waitsFor: [{kind: Gizmo.other.example.org, where: {spec.widget: "{metadata.name}"}}]
     causes: [controller/running]
+  an error that is not known as a wait speaks of a user, which is deleting:
+    objects:
+      Widget shop/blue: {conditions: {Deleting: null, Ready: "False DeleteFailed: it can't be removed, while there are Gizmo pointing at it"}}
+      Gizmo shop/blue: null
+      Gizmo shop/green: {spec: {widgetRef: blue}}
+    causes: [controller/not-found]

@@ -24,3 +24,9 @@ variants:
       Node node-7: null
       VolumeAttachment disk: {deleting: 1h, finalizers: [external-attacher/disk-example-com], spec: {attacher: disk.example.com}}
     causes: [storage/attached]
+  its controller has been uninstalled, so nothing would evict a Pod:
+    ask: Node node-7
+    objects:
+      Deployment kube-system/karpenter: null
+      Pod shop/batch: {spec: {nodeName: node-7}}
+    causes: [controller/not-found]

@@ -28,3 +28,7 @@ variants:
       Widget shop/blue: null
       Widget shop/idle: {deleting: 1h, finalizers: [example.com/cleanup]}
     causes: [controller/running]
+  its holder has outlived its own Pod:
+    objects:
+      Widget shop/blue: {spec: {podName: gateway-0}, status: {sprockets: null}}
+    causes: [controller/failing]

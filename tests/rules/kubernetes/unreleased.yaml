@@ -54,3 +54,15 @@ variants:
         log: |
           E0302 11:59:00.000000 1 namespace_controller.go:1] deletion of namespace till failed: client rate limiter Wait returned an error
     causes: [chain/finishing]
+  a webhook denies the same update to the user:
+    objects:
+      Pod shop/report-x2k: {server: {refuses: 'admission webhook "team.example.com" denied the request: label team is required'}}
+      ValidatingWebhookConfiguration policy:
+        fields: {webhooks: [{name: team.example.com, rules: [{operations: [UPDATE], apiGroups: [""], apiVersions: [v1], resources: [pods]}]}]}
+    causes: [admission/denied]
+  a mutating webhook matches its updates, and no dry run can be made:
+    objects:
+      Pod shop/report-x2k: {server: {refusesDryRuns: true}}
+      MutatingWebhookConfiguration identity:
+        fields: {webhooks: [{name: identity.example.com, rules: [{operations: [UPDATE], apiGroups: [""], apiVersions: [v1], resources: [pods]}]}]}
+    causes: [kubernetes/not-released]

@@ -19,7 +19,7 @@ use removal::Blocked;
 use webhook::{MUTATING, VALIDATING, Webhook};
 
 use super::namespace;
-use crate::diagnosis::{Cause, Edit, Hold, ReportedError, RuleContext, Withheld};
+use crate::diagnosis::{self, Cause, Edit, Hold, ReportedError, RuleContext, Withheld};
 use crate::model::{Obj, Object, ObjectId, Probe, Reply};
 use crate::read::{Optional, Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase};
@@ -64,9 +64,10 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         answer => answer,
     };
     match answer {
-        Admission::Admits => cx.mark_admitted(),
+        Admission::Admits => cx.note_admission(diagnosis::Admission::Admits),
         Admission::Untested => cx.mark_admission_untested(),
         Admission::Refuses(cause, Reach::OnlyTheUser) => {
+            cx.note_admission(diagnosis::Admission::Refuses);
             cx.report_obstacle(*cause, Withheld::AdmissionRefuses)
         }
         Admission::Refuses(cause, Reach::Everyone) => {

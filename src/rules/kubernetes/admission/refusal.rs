@@ -38,7 +38,9 @@ pub static DENIED: Rule = Rule {
     explanation: "A webhook or an admission policy denies the update or delete, or a mutating \
         webhook puts the finalizer back. A dry run is made as you, so the answer says where the controller \
         is not shown to be refused too, and then gives the controller's own state as well.",
-    fixes: &["Do what its message asks, or have its owner exempt the object."],
+    fixes: &[
+        "Mend what its message objects to, or have its owner exempt objects that are deleting.",
+    ],
     remedies: &[],
     reference: WEBHOOKS,
 };

@@ -10,9 +10,10 @@ pub use at_work::{
 use crate::controller::{Controller, Gone, State, suspects};
 use crate::diagnosis::{Cause, Cost, Hold, Leftover, Remedy, Rule, RuleContext, Step, Thing};
 use crate::evidence;
-use crate::messages::{self, Errors};
+use crate::messages::{self, Errors, Message};
 use crate::model::Obj;
 use crate::read::Shown;
+use crate::text;
 
 pub const FINALIZERS: &str =
     "https://kubernetes.io/docs/concepts/overview/working-with-objects/finalizers/";
@@ -175,7 +176,15 @@ fn stopped(cx: &RuleContext, controller: &Controller) -> Cause {
         format!("{} {}", controller.title, controller.predicate()),
         controller.sentence() + &why,
     );
-    let cause = words.explain(cx.read, cx.object, cause);
+    let names_it =
+        |words: &&Message| text::names_in(&words.text).any(|name| name == cx.object.name());
+    let trigger = words.best().filter(names_it).map(|_| {
+        format!(
+            "Its last words name {}, so that object's cleanup probably makes it crash",
+            cx.object.id
+        )
+    });
+    let cause = words.explain(cx.read, cx.object, cause).facts(trigger);
     cause
         .outlook(controller.outlook())
         .advise(controller.fix())
