@@ -248,9 +248,8 @@ async fn own_vpc(world: &World<'_>) -> Result<()> {
     heron.furnish(&mut cluster).await?;
     // The object names neither of these.
     let vpc = format!("--vpc-id {}", place(&cluster).0);
-    heron
-        .create("vpc-endpoint", &format!("{vpc} --service-name com.amazonaws.us-east-1.s3"), "@")
-        .await?;
+    let service = "--vpc-endpoint-type Gateway --service-name com.amazonaws.us-east-1.s3";
+    heron.create("vpc-endpoint", &format!("{vpc} {service}"), "@").await?;
     heron.create("egress-only-internet-gateway", &vpc, "@").await?;
     orphan_and_clean_up(world, moto, cluster, &before).await?;
     moto.leftovers(&format!("--aws-account={ACCOUNT}")).await?.exits(0).map(drop)
