@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{
     Advice, Further, Hold, Inconclusive, Offer, Origin, Part, PremiseKind, Proof, Remedy,
-    ReportedController, ReportedError, Rule, Step, Thing, Withheld,
+    ReportedController, ReportedError, Rule, Step, Switches, Thing, Withheld,
 };
 use crate::model::ObjectId;
 use crate::read::Optional;
@@ -109,7 +109,7 @@ pub struct Cause {
     /// The first is the remedy. The others are tried in turn where an older CRD drops the field that it sets.
     pub offers: Vec<Offer>,
     /// Where it has no remedy, these come before its last resort.
-    pub(super) switches: Option<super::Switches>,
+    pub(super) switches: Option<Switches>,
     /// Only `safety` sets this.
     pub(super) withheld: Option<Withheld>,
     pub progress: Progress,
@@ -197,6 +197,24 @@ impl Cause {
         self.offers
             .first()
             .filter(|_| matches!(self.withheld, None | Some(Withheld::AdmissionUntested)))
+    }
+
+    pub fn or_on_a_word(self, switches: Switches) -> Self {
+        Self { switches: Some(switches).filter(|it| !it.offers.is_empty()), ..self }
+    }
+
+    /// Returns the switch to tell the user about.
+    pub fn switch(&self) -> Option<&Offer> {
+        self.switches.as_ref()?.offers.first()
+    }
+
+    /// A plan at a terminal has its switch, in place of its last resort.
+    pub fn proposes_a_switch(&self) -> bool {
+        self.switches.as_ref().is_some_and(|it| !it.must_be_asked_for)
+    }
+
+    pub(super) fn offers_and_switches(&mut self) -> impl Iterator<Item = &mut Offer> {
+        self.offers.iter_mut().chain(self.switches.iter_mut().flat_map(|it| &mut it.offers))
     }
 
     /// Returns the consent that its remedy needs, if it has one.

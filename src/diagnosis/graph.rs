@@ -103,6 +103,12 @@ impl Node {
         decided.filter_map(|cause| Some((cause, cause.last_resort.as_ref()?)))
     }
 
+    /// Returns the causes that a switch would answer, whether or not an explanation hides them.
+    pub fn switchable(&self) -> impl Iterator<Item = (&Cause, &super::Switches)> {
+        let causes = self.causes.iter().chain(&self.hidden).filter(|_| !self.is_inferred);
+        causes.filter_map(|cause| Some((cause, cause.switches.as_ref()?)))
+    }
+
     /// Returns what it takes to remove the webhooks that refuse every write to the object.
     pub(super) fn in_the_way(&self) -> super::Grant {
         let mut all = super::Grant::default();

@@ -1,6 +1,6 @@
 //! A project's own switches, where nothing proves that one is needed. They rest on a person's word.
 
-use super::{Cause, Cost, Node, Offer, Step, Withheld};
+use super::{Cost, Offer, Step, Withheld};
 use crate::text;
 
 #[derive(Clone, Debug)]
@@ -26,33 +26,5 @@ impl Offer {
             proof,
             destroys_data: false,
         }
-    }
-}
-
-impl Cause {
-    pub fn or_on_a_word(self, switches: Switches) -> Self {
-        Self { switches: Some(switches).filter(|it| !it.offers.is_empty()), ..self }
-    }
-
-    /// Returns the switch to tell the user about.
-    pub fn switch(&self) -> Option<&Offer> {
-        self.switches.as_ref()?.offers.first()
-    }
-
-    /// A plan at a terminal has its switch, in place of its last resort.
-    pub fn proposes_a_switch(&self) -> bool {
-        self.switches.as_ref().is_some_and(|it| !it.must_be_asked_for)
-    }
-
-    pub(super) fn offers_and_switches(&mut self) -> impl Iterator<Item = &mut Offer> {
-        self.offers.iter_mut().chain(self.switches.iter_mut().flat_map(|it| &mut it.offers))
-    }
-}
-
-impl Node {
-    /// Returns the causes that a switch would answer, whether or not an explanation hides them.
-    pub fn switchable(&self) -> impl Iterator<Item = (&Cause, &Switches)> {
-        let causes = self.causes.iter().chain(&self.hidden).filter(|_| !self.is_inferred);
-        causes.filter_map(|cause| Some((cause, cause.switches.as_ref()?)))
     }
 }

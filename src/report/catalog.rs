@@ -15,7 +15,7 @@ fn remedies(entry: &Entry) -> String {
     let removal = match entry.removal {
         Removal::Orphan => "Removes the finalizer once the controller is certainly gone.",
         Removal::Named => "Removes the finalizer only when named.",
-        Removal::Manual => "Never offers to remove the finalizer, which protects data.",
+        Removal::Manual => "Never offers to remove the finalizer: it protects data.",
     };
     let fields = IndexSet::<_>::from_iter(entry.every_switch().map(|it| format!("`{}`", it.field)));
     let is_provable = entry.failure.is_known() && entry.removal != Removal::Manual;
@@ -23,10 +23,11 @@ fn remedies(entry: &Entry) -> String {
         true => "on a failure that will not pass, or on your word",
         false => "on your word",
     };
+    let verb = if entry.every_switch().any(|it| it.remove) { "Changes" } else { "Sets" };
     match fields.is_empty() {
         true => removal.to_owned(),
         false => format!(
-            "Changes {} {ground}. {removal}",
+            "{verb} {} {ground}. {removal}",
             crate::text::in_words(&Vec::from_iter(fields), "or")
         ),
     }

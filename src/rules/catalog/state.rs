@@ -25,7 +25,13 @@ impl TryFrom<Value> for Expected {
     fn try_from(written: Value) -> Result<Self, Self::Error> {
         Ok(match written {
             Value::String(pattern) => Self::Pattern(pattern),
-            Value::Bool(_) | Value::Number(_) => Self::Pattern(written.to_string()),
+            // YAML reads an unquoted `True` as a boolean too, and does not say how it was spelt.
+            Value::Bool(value) => {
+                let spellings =
+                    if value { ["true", "True", "TRUE"] } else { ["false", "False", "FALSE"] };
+                Self::OneOf(spellings.map(|it| Self::Pattern(it.to_owned())).into())
+            }
+            Value::Number(number) => Self::Pattern(number.to_string()),
             Value::Null => Self::Absent,
             Value::Array(items) if items.is_empty() => Self::EmptyList,
             Value::Array(items) => {
@@ -80,4 +86,10 @@ impl Conditions {
     pub fn any_holds(&self, object: &Object) -> bool {
         self.each(object).any(|holds| holds)
     }
+}
+
+#[test]
+fn an_unquoted_boolean_matches_as_it_was_spelt() {
+    let Ok(Expected::OneOf(all)) = serde_saphyr::from_str("True") else { panic!("it is not read") };
+    assert!(all.iter().any(|it| matches!(it, Expected::Pattern(pattern) if pattern == "True")));
 }
