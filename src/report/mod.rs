@@ -37,6 +37,9 @@ use crate::text;
 /// Says what the last resort for a cause rests on, and what it leaves undone.
 fn force_advice(cause: &crate::diagnosis::CauseGroup) -> String {
     let outcome = match Vec::from_iter(&cause.if_forced)[..] {
+        [only] if cause.switches.iter().any(|(_, switch)| switch.summary.ends_with(*only)) => {
+            "That has the same outcome."
+        }
         [only] => only,
         _ => match cause.first.offers.first().filter(|_| cause.holds.is_empty()) {
             Some(withheld) => &withheld.summary,
