@@ -201,6 +201,10 @@ fn refused_deletes(cx: &mut RuleContext) {
     let names: Vec<_> = not_deleting.iter().map(|id| format!("{}/{}", id.kind, id.name)).collect();
     let fact =
         (!names.is_empty()).then(|| format!("Not deleted: {}", crate::text::some_of(&names, 5)));
+    // With no object in sight, only a failed read keeps this from being over. Such a read may also
+    // hide the objects that a webhook covers, and its remedy must not give way to a bare command.
+    let is_in_doubt =
+        |cause: &Cause| not_deleting.is_empty() || read.has_failed() && cause.offers.is_empty();
     cx.report_all_isolated(|read| {
         let named = refusal::of_deletes(read, &last_error, blocked);
         let next = refusal::next_in_line(read, &named, blocked);
@@ -208,8 +212,7 @@ fn refused_deletes(cx: &mut RuleContext) {
             .into_iter()
             .chain(next)
             .map(|it| it.with_related(not_deleting.clone()).facts(&fact))
-            // With no object in sight, only a failed read keeps this from being over.
-            .map(|cause| if not_deleting.is_empty() { cause.after_failed_read() } else { cause })
+            .map(|cause| if is_in_doubt(&cause) { cause.after_failed_read() } else { cause })
             .collect()
     });
 }
