@@ -26,7 +26,7 @@ variants:
     withholds: [controller/gone orphan]
   admission refuses:
     objects:
-      Widget shop/blue: {server: {refuses: "spec.size: Required value"}}
+      Widget shop/blue: {server: {refuses: 'Widget.example.com "blue" is invalid: spec.size: Required value'}}
     causes: [admission/invalid, controller/gone]
     withholds: [controller/gone orphan]
   its namespace was forced:
