@@ -25,6 +25,7 @@ mod workload;
 use std::rc::Rc;
 
 pub use locate::HOSTED_NAMESPACE_LABEL;
+pub use names::is_common;
 pub use spec::{Place, Spec};
 pub use state::{Controller, Gone, NAMELESS, Running, State};
 pub use workload::Workload;

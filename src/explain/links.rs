@@ -63,7 +63,9 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Vec<Linked> {
         found.extend(mentioned::find(read, object, &nearby, text, is_waiting));
     }
     let owned = nearby.by_owner.get(object.name()).into_iter().flatten();
-    let owned = owned.filter(|it| it.is_owned_by(object) && !object.has_finalizer(FOREGROUND));
+    let owned = owned.filter(|it| {
+        it.is_owned_by(object) && !object.has_finalizer(FOREGROUND) && !is_kept_for(it, object)
+    });
     found.extend(Link::Owned.to(owned.cloned()));
     found.extend(referred_to(read, object).into_iter().chain(nearby.users.of(read, object)));
     found.extend(Link::Nearby.to(cluster_label::members(object, &nearby)));
@@ -72,7 +74,8 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Vec<Linked> {
         let is_named = statements
             .iter()
             .any(|text| mentioned::tells_of(text, it, object.name()) && speaks_of_waiting(text));
-        object.is_owned_by(it) && (it.has_finalizer(FOREGROUND) || !(is_waiting && is_named))
+        let waits_for_it = is_waiting && is_named || is_kept_for(object, it);
+        object.is_owned_by(it) && (it.has_finalizer(FOREGROUND) || !waits_for_it)
     };
     let may_be_awaited = |it: &Linked| it.object.id != object.id && !is_above(&it.object);
     found.retain(may_be_awaited);
@@ -157,7 +160,7 @@ fn referred_to(read: &Reader, object: &Object) -> Vec<Linked> {
 }
 
 /// A Secret or a RoleBinding has nothing to clean up. A project holds one for its own objects' sake.
-fn of_the_same_project(object: &Object, nearby: &Deleting) -> Vec<Obj> {
+fn is_kept_for(object: &Object, other: &Object) -> bool {
     const PASSIVE: [&str; 7] = [
         "Secret",
         "ConfigMap",
@@ -167,9 +170,17 @@ fn of_the_same_project(object: &Object, nearby: &Deleting) -> Vec<Obj> {
         "ClusterRole",
         "ClusterRoleBinding",
     ];
-    if !object.id.kind.is_built_in() || !PASSIVE.contains(&&*object.id.kind.name) {
-        return Vec::new();
+    object.id.kind.is_built_in()
+        && PASSIVE.contains(&&*object.id.kind.name)
+        && users::families(object).contains(other.id.kind.family())
+}
+
+/// Returns the deleting objects for which it is kept. If one of them owns it, that is the one.
+fn of_the_same_project(object: &Object, nearby: &Deleting) -> Vec<Obj> {
+    let mut found =
+        Vec::from_iter(nearby.custom.iter().filter(|it| is_kept_for(object, it)).cloned());
+    if found.iter().any(|it| object.is_owned_by(it)) {
+        found.retain(|it| object.is_owned_by(it));
     }
-    let families = users::families(object);
-    nearby.custom.iter().filter(|it| families.contains(it.id.kind.family())).cloned().collect()
+    found
 }

@@ -10,6 +10,7 @@ mod leads;
 mod links;
 mod mentioned;
 mod node;
+mod node_agent;
 mod other_finalizers;
 mod refusal;
 mod silence;
@@ -27,12 +28,15 @@ use links::{Link, Linked};
 /// Returns the rules, with these explanations added to what they find.
 pub fn registry(catalog: Catalog) -> Registry {
     Registry::new(catalog, |cx| {
-        refusal::explains_kubernetes_silence(cx);
+        refusal::explains_the_delay(cx);
         if follow_waits(cx).is_ok() {
             leads::follow(cx);
         }
         let (read, object) = (cx.read, cx.object);
-        cx.reword(|cause| advice::check(read, object, aws_holders::add(read, object, cause)));
+        cx.reword(|cause| {
+            let cause = node_agent::add(read, object, aws_holders::add(read, object, cause));
+            advice::check(read, object, cause)
+        });
     })
 }
 

@@ -119,7 +119,7 @@ pub fn behind(read: &Reader, object: &Object) -> Vec<Trouble> {
     found.filter(|it| !it.is_deleting()).filter_map(|it| of(read, &it)).collect()
 }
 
-/// Returns its owner, its Pod or its Node, if that has gone. Such an object is a leftover that nothing will delete.
+/// Returns its owner, its Pod or its Node, if that has gone.
 pub fn outlived(read: &Reader, object: &Object) -> Option<ObjectId> {
     let namespace = object.field_if_saved("/spec/namespace").and_then(|it| it.as_str());
     let resolve = |mention: Mention| {

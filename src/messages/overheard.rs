@@ -1,14 +1,14 @@
 //! What a controller's log shows of an object beyond its errors and waits, where it has none of those.
 
-use std::collections::HashMap;
-
+use indexmap::IndexMap;
 use jiff::Timestamp;
 
 use super::log::{self, ControllerLog, Record};
+use super::message::ONE_ATTEMPT;
 use super::{Message, Topic, gist, shape};
 use crate::model::{Obj, Object};
 use crate::read::Reader;
-use crate::text::{self, log_line::Level};
+use crate::text::{self, duration::between};
 
 const MAX_ERRORS: usize = 200;
 
@@ -16,7 +16,7 @@ const MAX_ERRORS: usize = 200;
 pub struct Overheard {
     /// This is the last line about the object, whatever it says.
     pub last_line: Option<Message>,
-    /// This error has been repeated since then, and is not shown to be about an unrelated object.
+    /// Of the errors since its deletion began, this one is the closest to it.
     pub error: Option<(Closeness, Message)>,
     /// The log is shown to have no line about the object after this time.
     pub silent_since: Option<Timestamp>,
@@ -36,62 +36,74 @@ impl Overheard {
             heard.silent_since =
                 [heard.silent_since, time, log.cut_before(), since].into_iter().flatten().max();
             heard.last_line = heard.last_line.or(last.map(|it| Message::of_record(it, &log.pod)));
-            let key = format!("repeated errors of {} {}", log.pod, log.container);
-            let repeated = read.shared(&key, |_| repeated_errors(log));
-            let repeated = repeated.iter().map(|places| places.map(|place| &log.records[place]));
-            let current = repeated.filter(|[last, _]| is_new(last));
-            let ranked = current.filter_map(|pair| Some((closeness(read, pair[0], object)?, pair)));
-            if let Some((closeness, pair)) = ranked.rev().max_by_key(|(closeness, _)| *closeness) {
-                pair.iter().for_each(|record| log.keep(record));
-                heard.error =
-                    heard.error.or(Some((closeness, Message::of_record(pair[0], &log.pod))));
+            let key = format!("distinct errors of {} {}", log.pod, log.container);
+            let errors = read.shared(&key, |_| distinct_errors(log));
+            let ranked = errors.iter().filter_map(|(last, earlier)| {
+                let (last, earlier) = (&log.records[*last], earlier.map(|it| &log.records[it]));
+                let closeness = is_new(&last).then(|| closeness(read, last, object))?;
+                // One error by itself is tied to the object only by its name, or by coming right after its deletion.
+                let delay = since.zip(last.line.time).map(|(since, time)| between(since, time));
+                let is_prompt = delay.is_some_and(|delay| delay <= ONE_ATTEMPT);
+                let counts = match closeness {
+                    Closeness::AboutAnother => earlier.is_some(),
+                    Closeness::NamesNoObject => earlier.is_some() || is_prompt,
+                    Closeness::HasItsName => true,
+                };
+                counts.then_some((closeness, last, earlier))
+            });
+            let best =
+                ranked.rev().max_by_key(|(closeness, _, earlier)| (*closeness, earlier.is_some()));
+            if let Some((closeness, last, earlier)) = best
+                && heard.error.as_ref().is_none_or(|(known, _)| *known < closeness)
+            {
+                earlier.into_iter().chain([last]).for_each(|record| log.keep(record));
+                heard.error = Some((closeness, Message::of_record(last, &log.pod)));
             }
         }
         heard
     }
 }
 
-/// Returns the places of the last two of each error that stands more than once, with the newest error first.
-fn repeated_errors(log: &ControllerLog) -> Vec<[usize; 2]> {
-    let is_error =
-        |record: &Record| record.line.level >= Some(Level::Warning) || record.line.has_error;
-    let errors = log.records.iter().enumerate().rev().filter(|(_, record)| is_error(record));
-    let (mut last, mut repeated) = (HashMap::new(), Vec::new());
+/// Returns the place of each error's last record, with that of the one before. The newest error comes first.
+fn distinct_errors(log: &ControllerLog) -> Vec<(usize, Option<usize>)> {
+    let errors = log.records.iter().enumerate().rev().filter(|(_, record)| record.is_error());
+    let mut places = IndexMap::<_, (usize, Option<usize>)>::new();
     for (place, record) in errors.take(MAX_ERRORS) {
         let message = Message::of_record(record, &log.pod);
-        if !message.is_error || !message.is_telling() || message.topic() == Some(Topic::Conflict) {
-            continue;
-        }
-        let key = (shape(&gist(&message.text)), record.line.field(&["name"]));
-        match last.get_mut(&key) {
-            None => _ = last.insert(key, Some(place)),
-            Some(later) => repeated.extend(later.take().map(|later| [later, place])),
+        if message.is_error && message.is_telling() && message.topic() != Some(Topic::Conflict) {
+            let key = (shape(&gist(&message.text)), record.line.field(&["name"]));
+            let known =
+                places.entry(key).and_modify(|(_, earlier)| _ = earlier.get_or_insert(place));
+            known.or_insert((place, None));
         }
     }
-    repeated.sort_by_key(|[later, _]| std::cmp::Reverse(*later));
-    repeated
+    places.into_values().collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Closeness {
+    /// A controller that works on one object at a time may never get past it.
+    AboutAnother,
     NamesNoObject,
     /// It is about a namesake or a part of the object, or has the object's UID.
     HasItsName,
 }
 
-fn closeness(read: &Reader, record: &Record, object: &Object) -> Option<Closeness> {
-    let line = &record.line;
-    let is_elsewhere = line.field(&["namespace"]).is_some_and(|namespace| {
-        !namespace.is_empty() && !object.namespace().is_empty() && namespace != object.namespace()
-    });
-    let names = text::names_in(&line.text).chain(line.field(&["name"]));
-    let has_its_name = names.into_iter().any(|name| {
-        text::has_word(name, object.name())
-            || name.contains(&object.meta.uid) && !object.meta.uid.is_empty()
-    });
-    match line.field(&["name"]).is_none() && !record.names_an_object(read) {
-        _ if is_elsewhere => None,
-        _ if has_its_name => Some(Closeness::HasItsName),
-        names_no_object => names_no_object.then_some(Closeness::NamesNoObject),
+fn closeness(read: &Reader, record: &Record, object: &Object) -> Closeness {
+    let (line, uid) = (&record.line, &object.meta.uid);
+    let is_elsewhere = line
+        .field(&["namespace"])
+        .is_some_and(|namespace| !object.namespace().is_empty() && namespace != object.namespace());
+    let mut names = text::names_in(&line.text).chain(line.field(&["name"]));
+    if is_elsewhere {
+        Closeness::AboutAnother
+    } else if names
+        .any(|name| text::has_word(name, object.name()) || !uid.is_empty() && name.contains(uid))
+    {
+        Closeness::HasItsName
+    } else if line.field(&["name"]).is_some() || record.names_an_object(read) {
+        Closeness::AboutAnother
+    } else {
+        Closeness::NamesNoObject
     }
 }

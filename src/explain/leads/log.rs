@@ -6,6 +6,11 @@ use crate::messages::{self, Closeness, Overheard};
 
 pub fn errors(Held { read, object, said, subject, .. }: Held) -> Option<Lead> {
     let (closeness, error) = Overheard::in_logs(read, &said.pods, object).error?;
+    if closeness == Closeness::AboutAnother {
+        let fact = format!("Its controller keeps failing at another object: {}", error.text);
+        let facts = Vec::from_iter((said.reports == Reports::Nothing).then_some(fact));
+        return Some(Lead { facts, ..Lead::default() });
+    }
     let is_meant = closeness == Closeness::HasItsName || said.reports == Reports::Nothing;
     let gist = messages::gist(&error.text);
     let look = error.pod()?.kubectl_with("logs", &["--all-containers", "--tail=100"]);
@@ -14,7 +19,7 @@ pub fn errors(Held { read, object, said, subject, .. }: Held) -> Option<Lead> {
         .unwrap_or("See whether that error is about this object, and fix it.".to_owned());
     Some(Lead {
         headline: is_meant
-            .then(|| format!("{subject} keeps logging an error that may be the reason: {gist}")),
+            .then(|| format!("{subject} has logged an error that may be the reason: {gist}")),
         facts: vec![error.line()],
         advice: vec![Advice::new(&fix, Some(look))],
         ..Lead::default()

@@ -74,15 +74,17 @@ fn explain(held: Held, is_explained: bool) -> Cause {
         cause.controller.as_ref().is_some_and(|it| it.state == ControllerState::NotKnown);
     let is_at_work = cause.controller.is_some() && !said.is_missing && !is_explained;
     let has_unknown_waits = is_at_work && !said.are_waits_known;
-    let sources: [(bool, Source); 9] = [
+    let sources: [(bool, Source); 11] = [
         (is_unfound && is_overdue, stopped::suspect),
         (has_unknown_waits, needs::servers),
         (has_unknown_waits || is_at_work && is_overdue, work::find),
+        (has_unknown_waits && is_silent, needs::absent),
         (has_unknown_waits && (is_unexplained || fails), needs::unwell),
         (has_unknown_waits && fails, needs::meant_by_the_error),
         (is_silent && !said.is_missing, webhooks::suspect),
         (has_unknown_waits && is_unexplained, log::errors),
         (has_unknown_waits && is_unexplained, peers::compare),
+        (has_unknown_waits && is_silent, needs::outlived),
         (has_unknown_waits && (is_unexplained || fails), own_state::before_the_deletion),
     ];
     let mut leads = Vec::from_iter(sources.iter().filter(|it| it.0).filter_map(|it| it.1(held)));

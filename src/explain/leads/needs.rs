@@ -6,6 +6,7 @@ use crate::diagnosis::{Advice, Cause, Reports};
 use crate::explain::mentioned;
 use crate::explain::trouble::{self, Trouble};
 use crate::model::{Object, ObjectId, kinds};
+use crate::references::{self, Mention};
 use crate::text;
 
 const MAX_FOLLOWED: usize = 3;
@@ -20,13 +21,54 @@ pub fn of_what_it_waits_for(Held { read, cause, .. }: Held) -> Cause {
     awaited.fold(cause.clone(), |cause, awaited| {
         let outlived = trouble::outlived(read, &awaited)
             .map(|id| format!("{} is probably a leftover, since {id} has gone", awaited.id));
-        let cause = cause.facts(outlived).facts(trouble::of(read, &awaited).map(|it| it.sentence));
+        let own = trouble::of(read, &awaited).map(|it| it.sentence);
+        let cause = own.into_iter().chain(outlived).fold(cause, Cause::fact_first);
         trouble::behind(read, &awaited).iter().take(1).fold(cause, |cause, it| {
             let fact =
                 format!("{} depends on an object that is not well. {}", awaited.id, it.sentence);
             cause.fact(fact).advise(fix(it))
         })
     })
+}
+
+/// A controller often leaves an object to another one that its spec names, such as its server or its Node.
+pub fn absent(Held { read, object, subject, .. }: Held) -> Option<Lead> {
+    let resolve = |mention: Mention| {
+        let id = mention.resolve(read, object).filter(|id| *id != object.id)?;
+        // A bare word may be anything, so its key has to be the very kind.
+        let is_meant = mention.at.starts_with("/spec")
+            && mention.stem.eq_ignore_ascii_case(&id.kind.name)
+            && (id.kind == kinds::NODE || !id.kind.is_built_in());
+        is_meant.then(|| mention.keep(object))?;
+        Some((id, mention.at[1..].replace('/', ".")))
+    };
+    let mentions = references::under(object, "/spec").into_iter().chain(references::loose(object));
+    let named = Vec::from_iter(mentions.filter_map(resolve).take(MAX_FOLLOWED));
+    let (id, field) = named.into_iter().find(|(id, _)| read.seems_absent(id).unwrap_or(false))?;
+    let fix =
+        format!("Point {field} at a {} that exists, so that its controller takes it up.", id.kind);
+    Some(Lead {
+        headline: Some(format!(
+            "{subject} probably skips it, because its {field} names {id}, which was not found"
+        )),
+        advice: vec![Advice::new(&fix, Some(list_its_kind(&id)))],
+        ..Lead::default()
+    })
+}
+
+fn list_its_kind(id: &ObjectId) -> Vec<String> {
+    let mut words = vec!["get".to_owned(), id.kind.argument()];
+    if !id.namespace.is_empty() {
+        words.extend(["-n".to_owned(), id.namespace.clone()]);
+    }
+    words
+}
+
+/// Most objects outlive their owner for a moment, so this is only worth a line.
+pub fn outlived(Held { read, object, .. }: Held) -> Option<Lead> {
+    let id = trouble::outlived(read, object).filter(|_| !object.id.kind.is_built_in())?;
+    let fact = format!("{id} went before it, and its controller may need that to clean up");
+    Some(Lead { facts: vec![fact], ..Lead::default() })
 }
 
 pub fn unwell(Held { read, object, said, subject, .. }: Held) -> Option<Lead> {

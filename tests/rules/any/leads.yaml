@@ -113,3 +113,22 @@ variants:
       Widget shop/blue:
         conditions: {Ready: 'False DeleteFailed: secrets is forbidden: User "system:serviceaccount:shop:deployer" cannot list resource "secrets" in API group "" in the namespace "shop"'}
     causes: [controller/failing]
+  a plain field names a Node that does not exist:
+    objects:
+      Widget shop/blue: {spec: {node: worker-9, role: admin}}
+    causes: [controller/running]
+  it fails to remove its finalizer, and a webhook refuses the same update:
+    objects:
+      Widget shop/blue:
+        conditions: {Ready: "False SyncFailed: failed to remove finalizer, requeuing"}
+        server: {refuses: 'admission webhook "widgets.example.com" denied the request: its size is invalid'}
+      ValidatingWebhookConfiguration shop:
+        fields: {webhooks: [{name: widgets.example.com, rules: [{operations: [UPDATE], apiGroups: [example.com], apiVersions: [v1], resources: [widgets]}]}]}
+    causes: [admission/denied]
+  a Secret that it owns is kept for it, and is no second cause:
+    ask: Namespace shop
+    objects:
+      Namespace shop: {deleting: 1h}
+      Secret shop/login: {deleting: 1h, finalizers: [example.com/secret], owners: [Widget blue]}
+      Widget shop/blue: {conditions: {Ready: "False DeleteFailed: deleting the bucket: access denied"}}
+    causes: [controller/failing]

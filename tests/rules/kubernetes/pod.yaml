@@ -13,6 +13,13 @@ variants:
       Pod shop/web:
         warnings: ["FailedKillPod for 1m: error killing pod: runc did not terminate successfully: unable to signal init: permission denied"]
     causes: [pod/not-stopped]
+  the error names the network plugin on its Node:
+    objects:
+      Pod kube-system/weaver-node-x7k2p: {spec: {nodeName: node-1}, owners: [DaemonSet weaver-node]}
+      Pod kube-system/kube-proxy-b4k2p: {spec: {nodeName: node-1}, owners: [DaemonSet kube-proxy]}
+      Pod shop/web:
+        warnings: ['FailedKillPod for 1m: failed to destroy network for sandbox: plugin type="weaver" failed (delete): Unauthorized']
+    causes: [pod/not-stopped]
   its grace period is not over:
     objects:
       Pod shop/web: {metadata: {deletionTimestamp: 20s ahead}}

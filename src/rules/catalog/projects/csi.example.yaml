@@ -48,3 +48,14 @@ snapshot.storage.kubernetes.io/pvc-as-source-protection is left on a PersistentV
     PersistentVolumeClaim shop/data: {deleting: 1h, finalizers: [snapshot.storage.kubernetes.io/pvc-as-source-protection]}
   causes: [controller/down]
   says: [A snapshot in progress is lost]
+
+a snapshot waits for the claim that is being restored from it:
+  ask: VolumeSnapshot shop/nightly
+  objects:
+    Deployment operators/snapshot-controller: {state: running}
+    VolumeSnapshot shop/nightly:
+      deleting: 1h
+      finalizers: [snapshot.storage.kubernetes.io/volumesnapshot-as-source-protection, snapshot.storage.kubernetes.io/volumesnapshot-bound-protection]
+    PersistentVolumeClaim shop/clone: {spec: {dataSource: {kind: VolumeSnapshot, name: nightly}}, status: {phase: Pending}}
+  causes: [controller/running]
+  says: [1 cause, It waits for PersistentVolumeClaim shop/clone]

@@ -24,6 +24,7 @@ finalizers:
     guards: Its VolumeSnapshotContent.
     ifForced: If its content is deleting already, the stored snapshot is still destroyed. Otherwise both may stay.
     waitsFor:
+      - &restoring {kind: PersistentVolumeClaim, where: {spec.dataSource.kind: VolumeSnapshot, spec.dataSource.name: '{metadata.name}', status.phase: Pending}}
       - {kind: VolumeSnapshotContent.snapshot.storage.k8s.io, namespace: '*', where: {spec.volumeSnapshotRef.uid: '{metadata.uid}', spec.deletionPolicy: Delete}}
     link: https://github.com/kubernetes-csi/external-snapshotter/blob/HEAD/pkg/utils/util.go
   - names: [snapshot.storage.kubernetes.io/volumesnapshot-as-source-protection]
@@ -32,7 +33,8 @@ finalizers:
     guards: Claims that are being restored from it.
     ifForced: The restore fails.
     removal: manual
-    advice: Let the pending claim finish, or delete it.
+    waitsFor: [*restoring]
+    advice: Let the pending claim finish, or delete it. A claim may stay Pending until a Pod uses it.
     link: https://github.com/kubernetes-csi/external-snapshotter/blob/HEAD/pkg/utils/util.go
   - names: [snapshot.storage.kubernetes.io/volumesnapshotcontent-bound-protection]
     kinds: [VolumeSnapshotContent]
