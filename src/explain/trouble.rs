@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::controller::pods;
 use crate::evidence;
 use crate::messages::{self, Errors};
-use crate::model::{Obj, Object, ObjectId, kinds};
+use crate::model::{Obj, Object, ObjectId, kinds, pointer};
 use crate::read::Reader;
 use crate::references::{self, Mention};
 
@@ -89,12 +89,22 @@ fn in_its_words(read: &Reader, object: &Obj) -> Option<Trouble> {
     let words = match (errors.failure(), conditions.iter().find(|it| is_bad(it))) {
         (Some(failure), _) => messages::gist(&failure.text),
         (None, Some(condition)) => evidence::state_of(condition),
-        // A Pod has no wait to tell of, and its Events are mostly old.
-        (None, None) => {
-            errors.best().filter(|_| !errors.is_old && !object.is(&kinds::POD))?.text.clone()
-        }
+        (None, None) if object.is(&kinds::POD) => return None,
+        (None, None) => match errors.best().filter(|_| !errors.is_old) {
+            Some(wait) => wait.text.clone(),
+            None => unready_field(object)?,
+        },
     };
     Some(Trouble::new(object, format!("{} reports: {words}", object.id)))
+}
+
+/// A kind without conditions says in a plain field that it is not ready.
+fn unready_field(object: &Object) -> Option<String> {
+    let mut fields = object.peek("/status")?.as_object()?.iter();
+    let (key, _) = fields.find(|(key, value)| {
+        key.starts_with("ready") && **value == false || *key == "phase" && **value == "Pending"
+    })?;
+    Some(format!("status.{key} is {}", object.field(&pointer(["status", key]))?))
 }
 
 /// Returns what is wrong with the objects that it names or is owned by. One that is deleting is unwell by design.

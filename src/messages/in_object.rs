@@ -61,8 +61,8 @@ fn in_status(object: &Object) -> Vec<Message> {
                 let path = keys.join(".");
                 let lower = path.to_lowercase();
                 let is_marked = ["error", "fail", ".kopf."].iter().any(|word| lower.contains(word));
-                let is_message =
-                    MESSAGE_KEYS.iter().any(|end| lower.ends_with(end)) && !text.is_empty();
+                let is_message = MESSAGE_KEYS.iter().any(|end| lower.ends_with(end)) && !text.is_empty()
+                    || lower.contains("error") && text.contains(' ');
                 let message =
                     is_message.then(|| Message::new(Source::Object, &path, "", text, is_marked));
                 let message =
@@ -104,7 +104,7 @@ fn in_events(read: &Reader, object: &Object) -> Vec<Message> {
         notices.retain(|event| {
             // Kubernetes tells of its own kinds' life all the time, and is not the finalizer's controller.
             (event.last_seen.is_none() || event.last_seen >= object.deleting_since())
-                && (!object.id.kind.is_built_in()
+                && (!(object.id.kind.is_built_in() && object.is_deleting())
                     || Wording::Deleting.is_in(&format!("{} {}", event.reason, event.message)))
         });
         Shown(telling(notices))
