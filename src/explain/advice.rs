@@ -79,7 +79,7 @@ fn instead_of_creating(read: &Reader, held: &Object, id: &ObjectId) -> Option<St
     }
     (!id.kind.is_built_in() && !references::is_setting(&id.kind)).then(|| {
         format!(
-            "The controller tries again once {id} is back, but a new one would build all that it stands for. If that is not wanted, do this cleanup by hand."
+            "Restore {id}, and the controller tries again. If a new one would build something that is not wanted, do this cleanup by hand instead."
         )
     })
 }

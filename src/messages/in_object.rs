@@ -61,7 +61,8 @@ fn in_status(object: &Object) -> Vec<Message> {
                 let path = keys.join(".");
                 let lower = path.to_lowercase();
                 let is_marked = ["error", "fail", ".kopf."].iter().any(|word| lower.contains(word));
-                let is_message = MESSAGE_KEYS.iter().any(|end| lower.ends_with(end)) && !text.is_empty()
+                let is_message = MESSAGE_KEYS.iter().any(|end| lower.ends_with(end))
+                    && !text.is_empty()
                     || lower.contains("error") && text.contains(' ');
                 let message =
                     is_message.then(|| Message::new(Source::Object, &path, "", text, is_marked));

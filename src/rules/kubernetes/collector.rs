@@ -64,8 +64,9 @@ pub fn report_recreated(cx: &mut RuleContext, hold: &Hold, dependents: Vec<Obj>)
     if !remade.is_empty() {
         let made = remade.iter().filter_map(|it| {
             let after = made_after(it)?;
+            let maker = it.writers().first().map(|name| format!(" by {name}")).unwrap_or_default();
             Some(format!(
-                "{} was created {} after the deletion began",
+                "{} was created{maker} {} after the deletion began",
                 it.id,
                 duration::brief(after)
             ))

@@ -132,3 +132,7 @@ variants:
       Secret shop/login: {deleting: 1h, finalizers: [example.com/secret], owners: [Widget blue]}
       Widget shop/blue: {conditions: {Ready: "False DeleteFailed: deleting the bucket: access denied"}}
     causes: [controller/failing]
+  its error stands under a key of its own:
+    objects:
+      Widget shop/blue: {status: {lastErrors: [{description: "the subnet could not be deleted: it has a port"}]}}
+    causes: [controller/failing]

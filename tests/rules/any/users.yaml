@@ -32,3 +32,7 @@ variants:
     objects:
       Widget shop/blue: {spec: {podName: gateway-0}, status: {sprockets: null}}
     causes: [controller/failing]
+  its holder says in a plain field that it is not ready:
+    objects:
+      Widget shop/blue: {status: {sprockets: null, readyToUse: false}}
+    causes: [controller/failing]

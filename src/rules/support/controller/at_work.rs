@@ -290,10 +290,8 @@ pub fn kept_for(cause: Cause, users: &[Obj], is_certain: bool) -> Cause {
         return cause.fact_first(finding);
     }
     let advice = match users {
-        [only] => {
-            format!("Delete {} or point it elsewhere, unless it is about to finish.", only.id)
-        }
-        _ => "Delete them or point them elsewhere, unless they are about to finish.".to_owned(),
+        [only] => format!("Delete {} if it is not needed. Otherwise have it let go.", only.id),
+        _ => "Delete those that are not needed, and have the others let go.".to_owned(),
     };
     cause
         .retitled(&finding, &finding)
