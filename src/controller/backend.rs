@@ -34,6 +34,13 @@ pub fn assuming(read: &Reader, service: &ObjectId, vouched: &[WorkloadName]) -> 
 
 /// Says how to make the server behind a Service answer the API server again.
 pub fn fix(backend: &Controller, service: &ObjectId) -> Advice {
+    if backend.going.is_some() && !backend.exists() {
+        let summary = format!(
+            "If it is still needed, install {} in another namespace, and have the API server call it there.",
+            backend.title
+        );
+        return Advice::new(&summary, None);
+    }
     let assumes = backend.is_running().then(|| Assumption::CallsReach(service.clone()));
     Advice { assumes, ..backend.fix() }
 }

@@ -222,7 +222,9 @@ impl<'a> Findings<'a> {
                 _ if search.sees_the_cluster => Unseen::Missing,
                 _ => Unseen::NotKnown,
             },
-            lacks_the_right: chosen.is_some_and(|chosen| chosen.right == Right::None) && is_guess,
+            lacks_the_right: chosen
+                .is_some_and(|chosen| chosen.right == Right::None && chosen.seen.trace.is_none())
+                && is_guess,
             doubts: rivals.chain(outsiders).collect(),
             last_word: search.last_made,
             name: name

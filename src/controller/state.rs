@@ -207,6 +207,11 @@ impl Controller {
         self.unseen != Unseen::NotKnown
     }
 
+    /// No copy of it was found, and nothing asks for one.
+    pub fn seems_uninstalled(&self) -> bool {
+        self.unseen == Unseen::Missing && self.request.is_none() && self.going.is_none()
+    }
+
     /// Nothing shows that it, or a workload that cannot be told from it, is working.
     pub fn is_stalled(&self) -> bool {
         self.is_out_of_action || self.state == State::Starting

@@ -4,50 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::deleting::{self, Deleting};
-use super::{cluster_label, mentioned, users};
+use super::link::{Link, Linked, goes_after, is_for_users};
+use super::{cluster_label, mentioned, users, words};
 use crate::diagnosis::{Inconclusive, Reports};
-use crate::messages::Errors;
 use crate::model::{Obj, Object, kinds};
 use crate::read::Reader;
 use crate::references::{self, Mention};
 use crate::rules::kubernetes::FOREGROUND;
-
-/// A finalizer with one of these in its name keeps an object for its users.
-const FOR_USERS: [&str; 7] =
-    ["in-use", "inuse", "protect", "usage", "exists", "reference", "dependen"];
-
-/// This is how another object is tied to the held one. A later link counts for more.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Link {
-    /// It is deleting beside the held one, and belongs to the same project or cluster.
-    Nearby,
-    /// The held one's spec names it.
-    Needed,
-    UsesInSpec,
-    /// The held one has it in its inventory.
-    Listed,
-    Owned,
-    HoldsInStatus,
-    /// A message names its kind, and it is related to the held one.
-    OfNamedKind,
-    Named,
-}
-
-pub struct Linked {
-    pub object: Obj,
-    pub link: Link,
-}
-
-impl Link {
-    /// Tells whether the held object or its controller gives the link. One that only names it may be what waits.
-    pub fn is_firm(self) -> bool {
-        self >= Self::Listed && self != Self::HoldsInStatus
-    }
-
-    pub fn to(self, objects: impl IntoIterator<Item = Obj>) -> impl Iterator<Item = Linked> {
-        objects.into_iter().map(move |object| Linked { object, link: self })
-    }
-}
 
 /// Returns each object that it may wait for, with the strongest link to it.
 pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Vec<Linked> {
@@ -73,7 +36,7 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Vec<Linked> {
     let is_above = |it: &Obj| {
         let is_named = statements
             .iter()
-            .any(|text| mentioned::tells_of(text, it, object.name()) && speaks_of_waiting(text));
+            .any(|text| words::tells_of(text, it, object.name()) && words::speaks_of_waiting(text));
         let waits_for_it = is_waiting && is_named || is_kept_for(object, it);
         object.is_owned_by(it) && (it.has_finalizer(FOREGROUND) || !waits_for_it)
     };
@@ -84,6 +47,7 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Vec<Linked> {
         found.extend(users::in_its_project(read, object));
     }
     if found.is_empty() && read.settled().is_ok() {
+        found.extend(Link::Nearby.to(namespaces_named_after(read, object)));
         found.extend(Link::Nearby.to(of_the_same_project(object, &nearby)));
         let in_use = said.iter().filter(|it| it.reports == Reports::InUse);
         for text in in_use.filter_map(|it| it.statements.first()) {
@@ -96,47 +60,16 @@ pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Vec<Linked> {
     found
 }
 
-fn is_for_users(object: &Object) -> bool {
-    let mut names = object.meta.finalizers.iter().map(|name| name.to_lowercase());
-    names.any(|name| FOR_USERS.iter().any(|word| name.contains(word)))
-}
-
 /// An error may be about its users in words that are not known for that.
 fn may_be_kept_for_users(object: &Object, said: &[Inconclusive]) -> bool {
     let allows_it = |it: &Inconclusive| match it.reports {
         Reports::AWait | Reports::InUse => true,
         Reports::Nothing => !it.is_missing,
-        Reports::AFailure => !it.is_missing && it.statements.iter().any(|it| speaks_of_use(it)),
+        Reports::AFailure => {
+            !it.is_missing && it.statements.iter().any(|it| words::speaks_of_use(it))
+        }
     };
     is_for_users(object) || said.iter().any(allows_it)
-}
-
-/// Tells whether the text speaks of a wait, as opposed to progress.
-pub fn speaks_of_waiting(text: &str) -> bool {
-    let lower = text.to_lowercase();
-    ["wait", "until", "block", "still", "fail", "cannot", "unable", "not "]
-        .iter()
-        .any(|it| lower.contains(it))
-}
-
-fn speaks_of_use(text: &str) -> bool {
-    const WORDS: [&str; 7] = ["use", "used", "using", "inuse", "allocated", "attached", "bound"];
-    text.split(|it: char| !it.is_ascii_alphabetic()).any(|it| WORDS.contains(&&*it.to_lowercase()))
-}
-
-/// Tells whether `object` waits for `other`, which its spec names. It is usually the reverse, unless `other` has
-/// an error of its own, or belongs to another project and was deleted later.
-pub fn goes_after(read: &Reader, object: &Object, other: &Obj) -> bool {
-    let is_foreign =
-        other.id.kind.family() != object.id.kind.family() && !other.id.kind.is_built_in();
-    let was_deleted_by_it = other.deleting_since() >= object.deleting_since()
-        && !read.is_terminating(other.namespace());
-    let fails = || {
-        let said = Errors::of_its_own(read, other).inconclusive();
-        let blames_it = said.statements.iter().any(|it| mentioned::has_kind(it, &object.id.kind));
-        said.reports == Reports::AFailure && !blames_it
-    };
-    object.is_deleting() && !is_for_users(other) && (is_foreign && was_deleted_by_it || fails())
 }
 
 /// Returns the deleting objects in its references and inventories.
@@ -182,5 +115,19 @@ fn of_the_same_project(object: &Object, nearby: &Deleting) -> Vec<Obj> {
     if found.iter().any(|it| object.is_owned_by(it)) {
         found.retain(|it| object.is_owned_by(it));
     }
+    found
+}
+
+/// An object that stands for a cluster or a tenant mostly has a namespace that is named after it.
+fn namespaces_named_after(read: &Reader, object: &Object) -> Vec<Obj> {
+    let mut found = match object.id.kind.is_built_in() {
+        true => Vec::new(),
+        false => deleting::of_kind(read, &kinds::NAMESPACE, ""),
+    };
+    found.retain(|it| {
+        it.name() != object.namespace()
+            && crate::text::has_word(it.name(), object.name())
+            && it.deleting_since() >= object.deleting_since()
+    });
     found
 }

@@ -1,39 +1,18 @@
 //! The objects that a controller's message leads to, by their names or only by their kind.
 
-use std::collections::BTreeSet;
-
 use super::deleting::{self, Deleting};
-use super::links::{Link, Linked};
+use super::link::{Link, Linked};
 use super::users;
+use super::words::{tells_of, words_of};
 use crate::messages::{self, Class};
-use crate::model::{Kind, Obj, Object, ResourceType, kinds};
+use crate::model::{Obj, Object, ResourceType, kinds};
 use crate::read::Reader;
 use crate::text;
 
 const MAX_KINDS: usize = 6;
 
-/// Returns its words in lower case, and each run of two or three as one, since "machine pool" names MachinePool.
-fn words_of(text: &str) -> BTreeSet<String> {
-    let words = text::names_in(text).filter_map(|word| word.split('.').next());
-    let words = Vec::from_iter(words.map(str::to_lowercase));
-    (1..=3).flat_map(|size| words.windows(size)).map(<[String]>::concat).collect()
-}
-
-pub fn has_kind(text: &str, kind: &Kind) -> bool {
-    let (words, singular) = (words_of(text), kind.name.to_lowercase());
-    words.contains(&singular) || words.contains(&text::plural(&singular))
-}
-
-/// Tells whether the text names the object. A plain word, or the speaker's own name, counts only beside its kind.
-pub fn tells_of(text: &str, other: &Object, speaker: &str) -> bool {
-    let is_distinctive =
-        other.name() != speaker && other.name().contains(|it: char| !it.is_ascii_alphabetic());
-    text::names_in(text).any(|name| name == other.name())
-        && (is_distinctive || has_kind(text, &other.id.kind))
-}
-
 /// Returns the kinds that the words name. Within its own project, the last word of a kind is enough.
-fn kinds_in<'a>(read: &Reader<'a>, object: &Object, text: &str) -> Vec<&'a ResourceType> {
+pub fn kinds_in<'a>(read: &Reader<'a>, object: &Object, text: &str) -> Vec<&'a ResourceType> {
     let (words, own) = (words_of(text), &object.id.kind);
     let is_spelled_out = |it: &ResourceType| {
         let short = it.short_names.iter().filter(|name| name.len() > 2);
@@ -126,7 +105,7 @@ pub fn related_by_kind(read: &Reader, object: &Obj, text: &str) -> Vec<Obj> {
         let all = read.list(&resource.kind.within(namespace).metadata(), |_| true);
         users::related_among(read, object, &resource.kind, &all.unwrap_or_default())
     });
-    related.collect()
+    related.filter(|it| it.id != kinds::NAMESPACE.id("", object.namespace())).collect()
 }
 
 /// Returns the deleting objects in any namespace that the text names, or that made something which it names.

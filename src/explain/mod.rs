@@ -7,15 +7,18 @@ mod aws_holders;
 mod cluster_label;
 mod deleting;
 mod leads;
+mod link;
 mod links;
 mod mentioned;
 mod node;
 mod node_agent;
 mod other_finalizers;
+mod outdated;
 mod refusal;
 mod silence;
 mod trouble;
 mod users;
+mod words;
 
 use crate::diagnosis::{Cause, Explaining, Reports};
 use crate::model::{Obj, kinds};
@@ -23,7 +26,7 @@ use crate::read::Read;
 use crate::rules::support::controller;
 use crate::rules::{Catalog, Registry};
 use crate::text;
-use links::{Link, Linked};
+use link::{Link, Linked};
 
 /// Returns the rules, with these explanations added to what they find.
 pub fn registry(catalog: Catalog) -> Registry {
@@ -65,6 +68,9 @@ fn follow_waits(cx: &mut Explaining) -> Read<()> {
         let families = users::families(object);
         linked.retain(|it| users::families(&it.object).is_disjoint(&families));
     }
+    if linked.is_empty() {
+        outdated::wait(cx);
+    }
     let (deleting, staying): (Vec<_>, Vec<_>) =
         linked.into_iter().partition(|it| it.object.is_deleting());
     let strongest = |all: &[Linked]| all.iter().map(|it| it.link).max();
@@ -105,8 +111,8 @@ fn wait_for(cx: &mut Explaining, awaited: Vec<Obj>, link: Link) {
     let object = cx.object;
     cx.revise(|cause: Cause| {
         let error = cause.error.as_ref().map_or("", |it| &it.message);
-        let is_about_them = awaited.iter().any(|it| mentioned::tells_of(error, it, object.name()));
-        let is_about_their_kind = awaited.iter().any(|it| mentioned::has_kind(error, &it.id.kind));
+        let is_about_them = awaited.iter().any(|it| words::tells_of(error, it, object.name()));
+        let is_about_their_kind = awaited.iter().any(|it| words::has_kind(error, &it.id.kind));
         match cause.inconclusive.as_ref()?.reports {
             _ if is_about_them => None,
             Reports::AFailure if is_about_their_kind && link == Link::OfNamedKind => None,

@@ -1,6 +1,6 @@
 //! A Node's finalizer waits for its drain, and then for its volumes to detach.
 
-use super::links::Link;
+use super::link::Link;
 use super::wait_for;
 use crate::diagnosis::{Cause, Explaining, Reports};
 use crate::model::{Filter, Obj, Object, kinds};

@@ -23,9 +23,11 @@ pub fn add(read: &Reader, pod: &Object, mut cause: Cause) -> Cause {
     let Some(agent) = read.quietly(|read| read.list(&on_it, is_named).ok()?.pop()) else {
         return cause;
     };
-    let fact =
-        format!("The error probably comes from the plugin that {} runs on that Node", agent.id);
-    let fix = format!("Read the log of {}. Restart it, or undo its last upgrade.", agent.id);
+    let fact = format!("The error names a plugin that {} probably runs on that Node", agent.id);
+    let fix = format!(
+        "Read the log of {}. If the fault is its own, restart it or undo its last upgrade.",
+        agent.id
+    );
     let look = agent.id.kubectl_with("logs", &["--all-containers", "--tail=100"]);
     cause.advice.insert(0, Advice::new(&fix, Some(look)));
     cause.fact_first(fact)

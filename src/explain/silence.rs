@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{links, mentioned};
+use super::words;
 use crate::diagnosis::{Cause, ControllerState};
 use crate::model::{Filter, Obj, Object, kinds};
 use crate::read::Reader;
@@ -43,8 +43,8 @@ fn waits_for_its_owner(read: &Reader, object: &Obj, cause: Cause) -> Option<Caus
     let named = references::under(object, "/spec");
     let is_needed = |owner: &Obj| match &cause.error {
         Some(said) => {
-            mentioned::tells_of(&said.message, owner, object.name())
-                && links::speaks_of_waiting(&said.message)
+            words::tells_of(&said.message, owner, object.name())
+                && words::speaks_of_waiting(&said.message)
                 && (said.is_wait
                     || said.message.contains("delet") && said.message.contains("being"))
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::links::{self, Link, Linked};
+use super::link::{self, Link, Linked};
 use crate::model::{Kind, Obj, Object, family_of, holds_credentials};
 use crate::read::Reader;
 use crate::references::{self, Mention};
@@ -38,7 +38,7 @@ impl Users {
     pub fn of(&self, read: &Reader, object: &Obj) -> Vec<Linked> {
         let uses = |(user, mention): &&(Obj, Mention)| {
             mention.may_mean(user, &object.id)
-                && (mention.is_upward() || !links::goes_after(read, user, object))
+                && (mention.is_upward() || !link::goes_after(read, user, object))
                 && !object.is_owned_by(user)
         };
         let linked = |(user, mention): &(Obj, Mention)| {

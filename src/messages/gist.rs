@@ -26,10 +26,16 @@ static CLOUD_REPLY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#""?code"?[:=] ?"([A-Za-z]+)",? "?message"?[:=] ?"((?:[^"\\]|\\.)+)""#)
 });
 
+static JSON_MESSAGE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#""message": ?"((?:[^"\\]|\\.){20,})""#));
+
 /// Returns the end of a chain of wrapped errors, which is where the cause stands.
 pub fn gist(message: &str) -> String {
     if let Some(reply) = CLOUD_REPLY.captures_iter(message).last() {
         return text::abridge(&format!("{}: {}", &reply[1], &reply[2]), 2 * MAX_GIST);
+    }
+    if let Some(reply) = JSON_MESSAGE.captures_iter(message).last() {
+        return text::abridge(&reply[1], 2 * MAX_GIST);
     }
     let demand = message.split_once("denied the request: ").map(|(_, it)| message.len() - it.len());
     let start = message.rfind("api error ").or(demand).unwrap_or(0);
@@ -39,9 +45,10 @@ pub fn gist(message: &str) -> String {
     let starts: Vec<_> =
         [0].into_iter().chain(bare.match_indices(": ").map(|(at, _)| at + 2)).collect();
     let fits = starts.iter().position(|start| bare[*start..].chars().count() <= MAX_GIST);
-    // A short end, such as "not found", means nothing without the part before it.
+    // A list or a short end, such as "not found", means nothing without the part before it.
+    let is_a_fragment = |end: &str| end.len() < 30 || end.starts_with('[') && end.ends_with(']');
     let chosen = match fits {
-        Some(place) if place > 0 && bare.len() - starts[place] < 30 => place - 1,
+        Some(place) if place > 0 && is_a_fragment(&bare[starts[place]..]) => place - 1,
         Some(place) => place,
         None => starts.len() - 1,
     };
@@ -66,6 +73,10 @@ fn the_gist_is_the_end_of_the_chain() {
         (
             r#"DELETE https://example.com/x RESPONSE 409 { "error": { "code": "ScopeLocked", "message": "The scope is locked" } }"#,
             "ScopeLocked: The scope is locked",
+        ),
+        (
+            r#"got 409 instead {"Fault": {"message": "member m-1 is using this pool", "type": "InUse"}}"#,
+            "member m-1 is using this pool",
         ),
         ("rpc error: code = Internal desc = disk is busy", "disk is busy"),
     ] {

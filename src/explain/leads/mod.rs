@@ -3,6 +3,7 @@
 //! Each source gives `Lead`s, and one function puts them into the cause. The controller's own failure keeps the
 //! headline. Otherwise the first lead takes it, and with no lead the cause says what was ruled out.
 
+mod dependents;
 mod log;
 mod needs;
 mod own_state;
@@ -74,7 +75,7 @@ fn explain(held: Held, is_explained: bool) -> Cause {
         cause.controller.as_ref().is_some_and(|it| it.state == ControllerState::NotKnown);
     let is_at_work = cause.controller.is_some() && !said.is_missing && !is_explained;
     let has_unknown_waits = is_at_work && !said.are_waits_known;
-    let sources: [(bool, Source); 11] = [
+    let sources: [(bool, Source); 12] = [
         (is_unfound && is_overdue, stopped::suspect),
         (has_unknown_waits, needs::servers),
         (has_unknown_waits || is_at_work && is_overdue, work::find),
@@ -84,6 +85,7 @@ fn explain(held: Held, is_explained: bool) -> Cause {
         (is_silent && !said.is_missing, webhooks::suspect),
         (has_unknown_waits && is_unexplained, log::errors),
         (has_unknown_waits && is_unexplained, peers::compare),
+        (has_unknown_waits && is_silent, dependents::running),
         (has_unknown_waits && is_silent, needs::outlived),
         (has_unknown_waits && (is_unexplained || fails), own_state::before_the_deletion),
     ];

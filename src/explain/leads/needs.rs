@@ -3,8 +3,8 @@
 use super::{Held, Lead};
 use crate::controller::backend;
 use crate::diagnosis::{Advice, Cause, Reports};
-use crate::explain::mentioned;
 use crate::explain::trouble::{self, Trouble};
+use crate::explain::{mentioned, words};
 use crate::model::{Object, ObjectId, kinds};
 use crate::references::{self, Mention};
 use crate::text;
@@ -57,11 +57,11 @@ pub fn absent(Held { read, object, subject, .. }: Held) -> Option<Lead> {
 }
 
 fn list_its_kind(id: &ObjectId) -> Vec<String> {
-    let mut words = vec!["get".to_owned(), id.kind.argument()];
+    let mut command = vec!["get".to_owned(), id.kind.argument()];
     if !id.namespace.is_empty() {
-        words.extend(["-n".to_owned(), id.namespace.clone()]);
+        command.extend(["-n".to_owned(), id.namespace.clone()]);
     }
-    words
+    command
 }
 
 /// Most objects outlive their owner for a moment, so this is only worth a line.
@@ -76,7 +76,7 @@ pub fn unwell(Held { read, object, said, subject, .. }: Held) -> Option<Lead> {
     // A controller that says what it waits for is not taken to wait for something else.
     let is_meant = |it: &&Trouble| {
         let speaks_of_it = |text: &String| {
-            mentioned::has_kind(text, &it.id.kind)
+            words::has_kind(text, &it.id.kind)
                 || text::names_in(text).any(|name| name == it.id.name)
         };
         said.reports == Reports::Nothing || said.statements.iter().any(speaks_of_it)
@@ -105,9 +105,9 @@ pub fn meant_by_the_error(Held { read, object, cause, .. }: Held) -> Option<Lead
 /// Returns what is wrong behind a Service whose address its controller's words give.
 pub fn servers(held: Held) -> Option<Lead> {
     let Held { read, said, subject, .. } = held;
-    let words = said.statements.iter().flat_map(|statement| text::names_in(statement));
+    let names = said.statements.iter().flat_map(|statement| text::names_in(statement));
     let service =
-        words.filter(|word| word.contains('.')).find_map(|word| service_at(held, word))?;
+        names.filter(|word| word.contains('.')).find_map(|word| service_at(held, word))?;
     let server = backend::of(read, &service);
     if !server.is_down() && !server.is_missing() {
         return None;

@@ -73,24 +73,29 @@ fn healthy(Held { read, object, .. }: Held, finalizer: &str) -> Vec<Obj> {
     if is_enough { near.to_vec() } else { within("").to_vec() }
 }
 
-/// After an upgrade, objects get another finalizer of the same project, and nothing may look for the old one.
+/// After an upgrade, objects get another finalizer of the same project or none, and nothing may look for the old one.
 fn obsolete(object: &Object, peers: &[Obj], old: &str) -> Option<Lead> {
+    let peer = peers.first().filter(|_| peers.iter().all(|peer| !peer.has_finalizer(old)))?;
     let family = |name: &str| family_of(name.split('/').next().unwrap_or(name)).to_owned();
     let is_in_its_place = |new: &&String| {
         family(new) == family(old)
             && !object.has_finalizer(new)
-            && peers.iter().all(|peer| peer.has_finalizer(new) && !peer.has_finalizer(old))
+            && peers.iter().all(|peer| peer.has_finalizer(new))
     };
-    let new = peers[0].meta.finalizers.iter().find(is_in_its_place)?;
+    let (change, fact) = match peer.meta.finalizers.iter().find(is_in_its_place) {
+        Some(new) => ("was probably renamed", format!("has {new} in its place")),
+        None if peer.meta.creation_timestamp > object.meta.creation_timestamp => {
+            ("may have been dropped", "is newer, and lacks it".to_owned())
+        }
+        None => return None,
+    };
+    let fix = "See the project's upgrade notes, and check that its cleanup is done.";
     Some(Lead {
-        headline: Some(
-            "Its finalizer was probably renamed in an upgrade, and is now ignored".to_owned(),
-        ),
-        facts: vec![format!("The healthy {} has {new} in its place", peers[0].id)],
-        advice: vec![Advice::new(
-            "See the project's upgrade notes, and check that its cleanup is done.",
-            None,
-        )],
+        headline: Some(format!(
+            "Its finalizer {change} in an upgrade, so that nothing looks for it"
+        )),
+        facts: vec![format!("The healthy {} {fact}", peer.id)],
+        advice: vec![Advice::new(fix, None)],
         ..Lead::default()
     })
 }

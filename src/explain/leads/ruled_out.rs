@@ -39,7 +39,8 @@ pub fn add(held: Held, cause: Cause, has_a_lead: bool) -> Cause {
     if has_a_lead || !cause.error.as_ref().is_none_or(is_hearsay) {
         return cause;
     }
-    let elsewhere = ["a missing or broken object in its spec", "a dependent", "a user", "a Job"];
+    let elsewhere =
+        ["a missing or broken object in its spec", "a workload of its own", "a user", "a Job"];
     let ruled_out = (admission == Admission::Admits).then_some("a webhook").into_iter();
     let ruled_out = Vec::from_iter(ruled_out.chain(elsewhere.into_iter().filter(|_| is_all_read)));
     let fact = format!("Nothing points to {}", text::in_words(&ruled_out, "or"));

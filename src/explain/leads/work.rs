@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::{Held, Lead};
 use crate::diagnosis::Advice;
-use crate::explain::{mentioned, trouble};
+use crate::explain::{trouble, words};
 use crate::messages;
 use crate::model::{Obj, Object, kinds};
 use crate::text;
@@ -13,7 +13,7 @@ pub fn find(held: Held) -> Option<Lead> {
     let Held { read, object, said, .. } = held;
     let places = said.pods.iter().map(|pod| pod.namespace()).chain([object.namespace()]);
     let places = IndexSet::<_>::from_iter(places.filter(|place| !place.is_empty()));
-    let speaks_of_a_job = said.statements.iter().any(|it| mentioned::has_kind(it, &kinds::JOB));
+    let speaks_of_a_job = said.statements.iter().any(|it| words::has_kind(it, &kinds::JOB));
     let is_for_it = |work: &Object| {
         let has_it_in_a_label = || {
             let mut labels = work.meta.labels.iter();
@@ -56,13 +56,13 @@ fn lead(Held { read, .. }: Held, listed: &Obj) -> Option<Lead> {
     let pods =
         if work.is(&kinds::POD) { vec![work.clone()] } else { trouble::pods_of(read, &work) };
     let pod = pods.first().and_then(|pod| read.whole(pod).ok()?);
-    let words = pod.and_then(|pod| messages::end_of_log(read, &pod));
-    let is_failing = words.as_ref().is_some_and(|it| it.is_error);
-    let fact = match &words {
-        Some(words) => format!("{id} has not finished, and its log says: {}", words.text),
+    let last = pod.and_then(|pod| messages::end_of_log(read, &pod));
+    let is_failing = last.as_ref().is_some_and(|it| it.is_error);
+    let fact = match &last {
+        Some(last) => format!("{id} has not finished, and its log says: {}", last.text),
         None => format!("{id} was started after the deletion began, and has not finished"),
     };
-    let fix = words.and_then(|it| it.fix()).unwrap_or(format!("See what {id} is doing."));
+    let fix = last.and_then(|it| it.fix()).unwrap_or(format!("See what {id} is doing."));
     let look = Advice::new(&fix, Some(id.kubectl("logs")));
     let state = if is_failing { "keeps meeting an error" } else { "has not finished" };
     Some(Lead {

@@ -136,3 +136,16 @@ variants:
     objects:
       Widget shop/blue: {status: {lastErrors: [{description: "the subnet could not be deleted: it has a port"}]}}
     causes: [controller/failing]
+  it owns a workload, which goes only after it:
+    objects:
+      Deployment shop/blue-server: {owners: [Widget blue]}
+    causes: [controller/running]
+  a newer peer has no finalizer at all:
+    objects:
+      Widget shop/green: {metadata: {creationTimestamp: 2h ago}}
+    causes: [controller/running]
+  a namespace that is named after it is deleting too:
+    objects:
+      Namespace tenant-blue: {deleting: 1h}
+      Gizmo tenant-blue/work: {deleting: 1h, finalizers: [other.example.org/agent]}
+    causes: [controller/not-found]

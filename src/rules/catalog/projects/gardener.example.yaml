@@ -7,7 +7,7 @@ the cloud rejects the credentials of a Shoot:
       status:
         lastOperation: {type: Delete, state: Failed}
         lastErrors: [{description: "failed to destroy the infrastructure: AuthFailure", codes: [ERR_INFRA_UNAUTHENTICATED], lastUpdateTime: 5m ago}]
-  causes: [controller/not-found]
+  causes: [controller/failing]
   destroys: [Shoot garden-dev/wren]
   says: [cannot be undone, gardener.cloud/operation=retry]
   switches: ["metadata.annotations[confirmation.gardener.cloud/force-deletion] disrupt"]

@@ -223,6 +223,19 @@ fn quiet(cx: &RuleContext, controller: &Controller) -> Cause {
     }
 }
 
+/// A controller that has left no trace may have run beside the object, where nothing can be installed any more.
+fn bring_back(cx: &RuleContext, controller: &Controller) -> Advice {
+    let has_no_trace = controller.seems_uninstalled() && controller.workload.is_none();
+    if !has_no_trace || !cx.read.is_terminating(cx.object.namespace()) {
+        return controller.fix();
+    }
+    let title = &controller.title;
+    let summary = format!(
+        "If {title} was uninstalled or went with this namespace, install it in another. The deletion then finishes by itself."
+    );
+    Advice::new(&summary, None)
+}
+
 fn unseen(
     errors: &Errors,
     cx: &RuleContext,
@@ -244,7 +257,7 @@ fn unseen(
             format!("{} {key}", controller.predicate()),
             controller.sentence(),
         )
-        .advise(controller.fix())
+        .advise(bring_back(cx, controller))
         .stalled_if(controller.is_stalled())
         .warn_before_delete(),
     };
