@@ -200,6 +200,7 @@ impl Planner<'_> {
                 let (step, rule, origin) = (step.clone(), cause.rule.id, cause.origin.clone());
                 let is_vouched = premise.as_ref().is_some_and(|it| it.vouched.is_some());
                 self.add(Planned {
+                    consequence: None,
                     step,
                     rule,
                     origin,
@@ -301,6 +302,7 @@ impl Planner<'_> {
             self.add(Planned {
                 origin: cause.origin.clone(),
                 doubt: Some(Doubt::about(node, Some(cause))),
+                consequence: Some(Switches::consequence_of(offer)),
                 destroys_data: offer.destroys_data,
                 readiness: decision.readiness,
                 early_by: decision.early_by,
@@ -324,6 +326,7 @@ impl Planner<'_> {
         if let Some(Decision { readiness, premise, early_by }) = self.decide(&step, basis) {
             let cause = node.causes.iter().position(|cause| cause.hold.as_ref() == Some(hold));
             self.add(Planned {
+                consequence: None,
                 destroys_data: self.diagnosis.losses.iter().any(|loss| loss.is_let_go_by(&step)),
                 step,
                 rule: NAMED,

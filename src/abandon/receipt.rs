@@ -192,7 +192,13 @@ impl Entry {
             reason: None,
             cost: planned.cost,
             user: Some(user.to_owned()),
-            evidence: found.cloned().chain(lasted).chain(vouched).chain(early).collect(),
+            evidence: found
+                .chain(&planned.consequence)
+                .cloned()
+                .chain(lasted)
+                .chain(vouched)
+                .chain(early)
+                .collect(),
             cleaned: planned.step.cleans.clone(),
             relied_on,
             changed,

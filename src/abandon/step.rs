@@ -26,6 +26,8 @@ pub struct Planned {
     pub origin: Origin,
     /// It is set where the step rests on a person's word.
     pub doubt: Option<Doubt>,
+    /// This says what a switch does, which its field and its value do not.
+    pub consequence: Option<String>,
     pub cost: Cost,
     /// Data would stay without it, and goes because of it.
     pub destroys_data: bool,
@@ -91,6 +93,7 @@ impl Planned {
             rule,
             origin: Origin::Rule(rule),
             doubt: None,
+            consequence: None,
             cost,
             destroys_data: false,
             readiness: Readiness::Now,

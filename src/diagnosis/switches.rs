@@ -3,6 +3,8 @@
 use super::{Cost, Offer, Step, Withheld};
 use crate::text;
 
+const ON_A_WORD: &str = "Needs your word. ";
+
 #[derive(Clone, Debug)]
 pub struct Switches {
     /// The gentlest comes first. The others are tried in turn where an older CRD drops the field that it sets.
@@ -14,6 +16,10 @@ pub struct Switches {
 impl Switches {
     /// To choose this with `--rule` is a script's way to give its word.
     pub const RULE: &str = "catalog/switch";
+
+    pub fn consequence_of(switch: &Offer) -> String {
+        switch.summary.trim_start_matches(ON_A_WORD).to_owned()
+    }
 }
 
 impl Offer {
@@ -21,7 +27,7 @@ impl Offer {
         let proof = Err(Withheld::Unproven("the controller will not finish".to_owned()));
         Self {
             cost,
-            summary: text::excerpt(&format!("Needs your word. {summary}")),
+            summary: text::excerpt(&format!("{ON_A_WORD}{summary}")),
             steps: vec![step],
             proof,
             destroys_data: false,

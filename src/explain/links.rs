@@ -12,6 +12,9 @@ use crate::read::Reader;
 use crate::references::{self, Mention};
 use crate::rules::kubernetes::FOREGROUND;
 
+/// A controller deletes the namespace of its object within this many seconds, and a later deletion is a coincidence.
+const MAX_DELAY: i64 = 120;
+
 /// Returns each object that it may wait for, with the strongest link to it.
 pub fn find(read: &Reader, object: &Obj, said: &[Inconclusive]) -> Vec<Linked> {
     let is_worth_a_sweep = !read.has_server()
@@ -127,7 +130,9 @@ fn namespaces_named_after(read: &Reader, object: &Object) -> Vec<Obj> {
     found.retain(|it| {
         it.name() != object.namespace()
             && crate::text::has_word(it.name(), object.name())
-            && it.deleting_since() >= object.deleting_since()
+            && it.deleting_since().zip(object.deleting_since()).is_some_and(|(its, own)| {
+                (0..=MAX_DELAY).contains(&its.duration_since(own).as_secs())
+            })
     });
     found
 }

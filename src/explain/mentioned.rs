@@ -1,5 +1,7 @@
 //! The objects that a controller's message leads to, by their names or only by their kind.
 
+use std::collections::HashSet;
+
 use super::deleting::{self, Deleting};
 use super::link::{Link, Linked};
 use super::users;
@@ -71,8 +73,11 @@ fn of_kind(
     };
     candidates.retain(|it| it.id != kinds::NAMESPACE.id("", own));
     let is_near = |it: &Obj| it.namespace().is_empty() || own.is_empty() || it.namespace() == own;
+    let names = HashSet::<_>::from_iter(text::names_in(text));
     let is_named = |it: &&Obj| {
-        tells_of(text, it, object.name()) && (is_near(it) || text.contains(it.namespace()))
+        names.contains(it.name())
+            && tells_of(text, it, object.name())
+            && (is_near(it) || text.contains(it.namespace()))
     };
     let named = Vec::from_iter(Link::Named.to(candidates.iter().filter(is_named).cloned()));
     if !named.is_empty() {

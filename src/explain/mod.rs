@@ -21,6 +21,7 @@ mod users;
 mod words;
 
 use crate::diagnosis::{Cause, Explaining, Reports};
+use crate::messages;
 use crate::model::{Obj, kinds};
 use crate::read::Read;
 use crate::rules::support::controller;
@@ -100,7 +101,16 @@ fn follow_waits(cx: &mut Explaining) -> Read<()> {
             {
                 said.reports = Reports::AWait;
             }
-            Some(controller::kept_for(cause, &users, false))
+            let said = cause.inconclusive.as_ref().filter(|it| it.reports == Reports::AWait);
+            let is_at_work = link == Link::Named
+                && said.is_some_and(|it| {
+                    !it.statements.iter().any(|it| messages::speaks_of_deleting(it))
+                });
+            // A wait that names an object, and does not speak of deleting, may be for any work on it.
+            Some(match is_at_work {
+                true => cause.with_related(users.iter().map(|it| it.id.clone())),
+                false => controller::kept_for(cause, &users, false),
+            })
         });
     }
     Ok(())

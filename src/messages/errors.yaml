@@ -39,7 +39,7 @@ errors:
       'context cancell?ed': 'context canceled'
   - topic: unreachable
     class: passing
-    fix: Bring back the server that it cannot reach; the controller keeps trying.
+    fix: Bring back the server that it cannot reach.
     patterns:
       'connection refused': 'connect: connection refused'
       'no such host': 'lookup db.shop.svc on 10.96.0.10:53: no such host'
@@ -80,7 +80,7 @@ errors:
       '(?:retry|try again) (?:after|later)': 'Nic(s) in request is reserved for another Virtual Machine for 180 seconds. Please provide another nic(s) or retry after 180 seconds.'
   - topic: in-use
     class: passing
-    fix: &in-use Remove what still uses it or is left in it; the controller keeps trying.
+    fix: &in-use Remove what still uses it or is left in it.
     patterns:
       'dependency ?violation': 'api error DependencyViolation: resource sg-1 has a dependent object'
       'InUse': 'ERROR CODE: InUseSubnetCannotBeDeleted'

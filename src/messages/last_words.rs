@@ -1,5 +1,7 @@
 //! Why a crashing controller stopped.
 
+use std::rc::Rc;
+
 use super::Message;
 use super::classify::Wording;
 use super::log::{self, ControllerLog, Record};
@@ -10,6 +12,7 @@ use crate::read::Reader;
 use crate::text::log_line::Level;
 
 const MAX_RECORDS: usize = 60;
+const MAX_LAST_LINES: usize = 5;
 const MAX_FRAMES: usize = 12;
 
 /// A container that was killed from outside has no say in it, so its log is not asked.
@@ -26,9 +29,17 @@ pub fn of(read: &Reader, controller: &Controller) -> Option<Message> {
     read.if_saved(|read| Ok(search(read))).unwrap_or_default()
 }
 
-/// Returns the same for any Pod, from its present or latest run.
+/// Returns an error among the last few lines of any Pod, or else its last line.
 pub fn end_of_log(read: &Reader, pod: &Obj) -> Option<Message> {
-    log::of(read, std::slice::from_ref(pod), false).iter().find_map(|log| in_log(log))
+    let last_word = |log: &Rc<ControllerLog>| {
+        let last = log.records.iter().rev().filter(|it| !it.is_in_a_block).take(MAX_LAST_LINES);
+        let messages = Vec::from_iter(last.map(|it| (it, Message::of_record(it, &log.pod))));
+        let error = messages.iter().find(|(_, it)| it.is_error && it.is_telling());
+        let (record, message) = error.or(messages.first())?;
+        log.keep(record);
+        Some(Message { is_error: error.is_some(), ..message.clone() })
+    };
+    log::of(read, std::slice::from_ref(pod), false).iter().find_map(last_word)
 }
 
 /// Returns its panic, its last error or else its last line, whatever usage text or stack follows that.

@@ -97,9 +97,10 @@ fn closeness(read: &Reader, record: &Record, object: &Object) -> Closeness {
     let mut names = text::names_in(&line.text).chain(line.field(&["name"]));
     if is_elsewhere {
         Closeness::AboutAnother
-    } else if names
-        .any(|name| text::has_word(name, object.name()) || !uid.is_empty() && name.contains(uid))
-    {
+    } else if names.any(|name| {
+        name.contains(object.name()) && text::has_word(name, object.name())
+            || !uid.is_empty() && name.contains(uid)
+    }) {
         Closeness::HasItsName
     } else if line.field(&["name"]).is_some() || record.names_an_object(read) {
         Closeness::AboutAnother

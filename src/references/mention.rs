@@ -196,6 +196,9 @@ impl Mention {
 
     /// Tells whether it may name this object. Its key may have only the kind's last word, as `clusterRef` has of CephCluster.
     pub fn may_mean(&self, from: &Object, id: &ObjectId) -> bool {
+        if self.name != id.name {
+            return false;
+        }
         let kind = &id.kind;
         let is_its_kind = match &self.kind {
             Some(name) => *name == kind.name,
@@ -206,9 +209,7 @@ impl Mention {
             }),
         };
         let namespace = self.namespace.as_deref().unwrap_or(from.namespace());
-        self.name == id.name
-            && is_its_kind
-            && (id.namespace.is_empty() || id.namespace == namespace)
+        is_its_kind && (id.namespace.is_empty() || id.namespace == namespace)
     }
 
     /// It names what the object made or waits for, rather than what it needs.
@@ -255,6 +256,8 @@ pub fn missing(read: &Reader, object: &Object) -> Vec<ObjectId> {
                 && !it.is_for_workloads()
                 && !it.stem.contains("target")
                 && it.stem != "claim"
+                // A reference with a UID binds it to one particular object, which goes first and cannot be made again.
+                && object.field_if_saved(&format!("{}/uid", it.at)).is_none()
         };
         let needed = under(object, "/spec").into_iter().filter(is_needed);
         let named = needed.filter_map(|it| Some((it.resolve(read, object)?, it)));

@@ -47,8 +47,8 @@ fn doubts(page: &mut Page, steps: &[&Planned], now: Timestamp) {
             (None, Origin::Named(hold)) => {
                 format!("Nothing will finish the cleanup behind {hold}.")
             }
-            (None, _) if planned.is_a_switch() => {
-                "The controller will not finish unless its switch is set.".to_owned()
+            (None, _) if let Some(consequence) = &planned.consequence => {
+                format!("The controller will not finish without this step. {consequence}")
             }
             (None, _) => continue,
         };

@@ -55,6 +55,7 @@ fn a_script_needs_the_rule_and_the_cost() {
         let [entry] = &run.summary.steps[..] else { panic!("it did not make one write") };
         assert_eq!((run.ending, &*entry.summary), (Ending::Gone, SET));
         assert!(entry.evidence.iter().any(|it| it.starts_with("ann vouched that its controller")));
+        assert!(entry.evidence.iter().any(|it| it.starts_with("Sets spec.keepBucket, so that")));
         assert_eq!(entry.leftovers[0].note, "The bucket stays.");
     });
 }

@@ -1,5 +1,7 @@
 //! How the held object differs from the healthy ones of its kind, which show what is normal.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::{Held, Lead};
@@ -9,8 +11,6 @@ use crate::model::{Filter, Obj, Object, family_of, pointer};
 use crate::text;
 
 const MAX_PEERS: usize = 4;
-/// A longer value is a document or a message, and no setting.
-const MAX_SETTING: usize = 40;
 
 /// This reads well after "it", as in "has annotation X".
 struct Difference {
@@ -30,9 +30,11 @@ pub fn compare(held: Held) -> Option<Lead> {
         return Some(lead);
     }
     let mut differences = Vec::from_iter(in_finalizers(object, &peers, finalizer));
-    differences.extend(in_metadata(object, &peers));
-    if !object.id.kind.is_built_in() {
-        differences.extend(in_status(object, &peers).into_iter().chain(in_spec(object, &peers)));
+    differences.extend(in_labels(object, &peers));
+    differences.extend(in_status(object, &peers).filter(|_| !object.id.kind.is_built_in()));
+    // A rule that knows the finalizer knows its settings too, and one of those may be all that keeps the data.
+    if cause.if_forced.is_none() {
+        differences.extend(in_settings(object, &peers));
     }
     differences.sort_by_key(|it| !it.is_telling);
     let main = differences.first()?;
@@ -43,7 +45,10 @@ pub fn compare(held: Held) -> Option<Lead> {
     let headline = format!("{subject} may be passing it over: unlike {others}, it {}", main.words);
     let takes_the_headline = main.is_telling && said.reports == Reports::Nothing;
     let facts = differences.iter().take(3).skip(usize::from(takes_the_headline));
-    let advice = format!("Compare it with {}, and undo a difference that is not meant.", first.id);
+    let advice = format!(
+        "Compare it with {}. Find out what a setting does before you change it, since it may keep data.",
+        first.id
+    );
     Some(Lead {
         facts: facts.map(|it| format!("Unlike {others}, it {}", it.words)).collect(),
         headline: takes_the_headline.then_some(headline),
@@ -131,40 +136,28 @@ fn differs(name: &str, own: Option<String>, usual: &[Option<String>]) -> Option<
     }
 }
 
-fn in_metadata(object: &Object, peers: &[Obj]) -> Vec<Difference> {
-    let families = users::families(object);
-    let is_the_projects =
-        |key: &str| key.split_once('/').is_some_and(|it| families.contains(family_of(it.0)));
-    let both = || [object, &peers[0]].into_iter().map(|it| &it.meta);
-    let labels = std::collections::BTreeSet::from_iter(both().flat_map(|it| it.labels.keys()));
-    let annotations = both().flat_map(|it| &it.annotations);
-    let annotations =
-        annotations.filter(|(key, value)| is_the_projects(key) && is_a_setting(value));
-    let annotations = std::collections::BTreeSet::from_iter(annotations.map(|(key, _)| key));
-    let compare =
-        |sort: &str, key: &str, value: for<'a> fn(&'a Object, &str) -> Option<&'a str>| {
-            let [own, usual] = [vec![object], peers.iter().map(|peer| &**peer).collect()]
-                .map(|all| Vec::from_iter(all.iter().map(|it| value(it, key).map(str::to_owned))));
-            // Many a label only repeats its object's name.
-            let is_a_name = own[0].as_deref() == Some(object.name())
-                || usual[0].as_deref() == Some(peers[0].name());
-            let words =
-                differs(&format!("{sort} {key}"), own[0].clone(), &usual).filter(|_| !is_a_name)?;
-            Some(Difference {
-                words,
-                is_telling: is_the_projects(key) || peers.len() > 1 && usual[0].is_some(),
-            })
-        };
-    let annotations =
-        annotations.into_iter().filter_map(|key| compare("annotation", key, Object::annotation));
-    annotations
-        .chain(labels.into_iter().filter_map(|key| compare("label", key, Object::label)))
-        .collect()
+/// Tells whether the value only turns something on or off. Any other value of an annotation or a spec may be a secret.
+fn is_a_flag(value: &Value) -> bool {
+    value.is_boolean() || value == "true" || value == "false"
 }
 
-/// A hash, an ID or a time differs between any two objects.
-fn is_a_setting(value: &str) -> bool {
-    value.len() <= MAX_SETTING && value.matches(|it: char| it.is_ascii_digit()).count() <= 2
+fn in_labels(object: &Object, peers: &[Obj]) -> Vec<Difference> {
+    let keys = BTreeSet::from_iter(object.meta.labels.keys().chain(peers[0].meta.labels.keys()));
+    let compare = |key: &String| {
+        let value = |it: &Object| it.label(key).map(str::to_owned);
+        let (own, usual) = (value(object), Vec::from_iter(peers.iter().map(|peer| value(peer))));
+        // Many a label only repeats its object's name.
+        let is_a_name =
+            own.as_deref() == Some(object.name()) || usual[0].as_deref() == Some(peers[0].name());
+        let words = differs(&format!("label {key}"), own, &usual).filter(|_| !is_a_name)?;
+        let is_telling = is_the_projects(object, key) || peers.len() > 1 && usual[0].is_some();
+        Some(Difference { words, is_telling })
+    };
+    keys.into_iter().filter_map(compare).collect()
+}
+
+fn is_the_projects(object: &Object, key: &str) -> bool {
+    key.split_once('/').is_some_and(|it| users::families(object).contains(family_of(it.0)))
 }
 
 fn in_status(object: &Object, peers: &[Obj]) -> Option<Difference> {
@@ -187,34 +180,33 @@ fn in_status(object: &Object, peers: &[Obj]) -> Option<Difference> {
     Some(Difference { words, is_telling: true })
 }
 
-/// Compares the switches, the choices and the classes at the top of the spec. Other values may be private.
-fn in_spec(object: &Object, peers: &[Obj]) -> Vec<Difference> {
-    let is_a_choice = |value: &Value| {
-        value.is_boolean()
-            || value.as_str().is_some_and(|it| {
-                it.starts_with(char::is_uppercase)
-                    && it.len() <= MAX_SETTING
-                    && it.chars().all(char::is_alphabetic)
-            })
-    };
-    let mut keys = std::collections::BTreeSet::new();
+/// Compares the flags and the classes at the top of the spec, and the flags among its project's annotations.
+fn in_settings(object: &Object, peers: &[Obj]) -> Vec<Difference> {
+    let mut settings = BTreeSet::new();
     for one in [object, &peers[0]] {
         let fields = one.peek("/spec").and_then(Value::as_object).into_iter().flatten();
-        let is_a_class = |key: &str| key.trim_end_matches("Name").to_lowercase().ends_with("class");
-        keys.extend(
-            fields
-                .filter(|(key, value)| is_a_choice(value) || value.is_string() && is_a_class(key))
-                .map(|(key, _)| key),
+        settings.extend(fields.map(|(key, _)| (format!("spec.{key}"), pointer(["spec", key]))));
+        let annotations = one.meta.annotations.keys().filter(|key| is_the_projects(object, key));
+        settings.extend(
+            annotations.map(|key| {
+                (format!("annotation {key}"), pointer(["metadata", "annotations", key]))
+            }),
         );
     }
-    let compare = |key: &String| {
+    let compare = |(name, at): (String, String)| {
+        let is_a_class = name.starts_with("spec.")
+            && name.trim_end_matches("Name").to_lowercase().ends_with("class");
+        let may_be_shown = |it: &Object| {
+            it.peek(&at).is_none_or(|it| is_a_flag(it) || is_a_class && it.is_string())
+        };
+        (may_be_shown(object) && peers.iter().all(|peer| may_be_shown(peer))).then_some(())?;
         let value = |it: &Object| {
-            let value = it.field(&pointer(["spec", key]))?;
+            let value = it.field(&at)?;
             Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
         };
         let usual = Vec::from_iter(peers.iter().map(|peer| value(peer)));
-        let words = differs(&format!("spec.{key}"), value(object), &usual)?;
-        Some(Difference { words, is_telling: peers.len() > 1 })
+        let is_telling = peers.len() > 1 || at.starts_with("/metadata");
+        Some(Difference { words: differs(&name, value(object), &usual)?, is_telling })
     };
-    keys.into_iter().filter_map(compare).collect()
+    settings.into_iter().filter_map(compare).collect()
 }

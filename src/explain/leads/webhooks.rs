@@ -1,17 +1,38 @@
 //! A webhook that sees the removal of the finalizer, where no dry run can show what it does.
 
 use super::{Held, Lead};
+use crate::controller::backend;
 use crate::diagnosis::{Admission, Advice};
-use crate::model::kinds;
-use crate::rules::kubernetes::admission::webhook::{self, MUTATING, VALIDATING};
+use crate::model::{ObjectId, kinds};
+use crate::rules::kubernetes::admission::webhook::{self, MUTATING, VALIDATING, Webhook};
 use crate::text;
 
-pub fn suspect(Held { read, object, cause, admission, .. }: Held) -> Option<Lead> {
-    if admission != Admission::NotAsked {
-        return None;
+/// Returns the webhooks that see the update, and of which no dry run has shown what they say to the controller.
+pub fn untested(Held { read, object, admission, .. }: Held) -> Vec<(ObjectId, Webhook)> {
+    let is_untested = |it: &Webhook| match admission {
+        Admission::NotAsked => true,
+        Admission::Admits => it.depends_on_who_asks(),
+        Admission::Refuses => false,
+    };
+    let covers = |it: &Webhook| is_untested(it) && it.covers(read, "UPDATE", object);
+    webhook::all(read, &[&MUTATING, &VALIDATING], covers).unwrap_or_default()
+}
+
+pub fn suspect(held: Held) -> Option<Lead> {
+    let Held { read, object, cause, admission, .. } = held;
+    let found = untested(held);
+    if admission == Admission::Admits {
+        return found.iter().find_map(|(_, webhook)| {
+            let server = backend::of(read, &webhook.service(read).filter(|_| webhook.fails_closed())?);
+            let fact = "Its matchConditions look at who asks, so your accepted dry run shows nothing about the controller";
+            server.is_down().then(|| Lead {
+                headline: Some(format!("Webhook {} is down, and may refuse its controller's update", webhook.name)),
+                advice: vec![server.fix()],
+                facts: [fact.to_owned()].into_iter().chain(server.evidence).collect(),
+                ..Lead::default()
+            })
+        });
     }
-    let covers = |it: &webhook::Webhook| it.covers(read, "UPDATE", object);
-    let found = webhook::all(read, &[&MUTATING, &VALIDATING], covers).ok()?;
     let (configuration, _) = found.first()?;
     let names = Vec::from_iter(found.iter().map(|(_, webhook)| &webhook.name));
     let names = text::in_words(&names[..names.len().min(3)], "or");

@@ -17,7 +17,9 @@ pub fn find(held: Held) -> Option<Lead> {
     let is_for_it = |work: &Object| {
         let has_it_in_a_label = || {
             let mut labels = work.meta.labels.iter();
-            labels.any(|(key, value)| value == object.name() && work.label(key).is_some())
+            labels.any(|(key, value)| {
+                [object.name(), &object.meta.uid].contains(&&**value) && work.label(key).is_some()
+            })
         };
         // A Pod that a workload has made is no one-off piece of work.
         let is_one_off = work.is(&kinds::JOB)
@@ -26,6 +28,7 @@ pub fn find(held: Held) -> Option<Lead> {
             && work.meta.creation_timestamp >= object.deleting_since()
             && (work.is_owned_by(object)
                 || text::has_word(work.name(), object.name())
+                || object.meta.uid.get(..8).is_some_and(|start| work.name().contains(start))
                 || has_it_in_a_label()
                 || speaks_of_a_job && work.is(&kinds::JOB))
     };
@@ -64,13 +67,13 @@ fn lead(Held { read, .. }: Held, listed: &Obj) -> Option<Lead> {
     };
     let fix = last.and_then(|it| it.fix()).unwrap_or(format!("See what {id} is doing."));
     let look = Advice::new(&fix, Some(id.kubectl("logs")));
-    let state = if is_failing { "keeps meeting an error" } else { "has not finished" };
+    let state = if is_failing { "has just met an error" } else { "has not finished" };
     Some(Lead {
         headline: (is_failing || read.is_overdue(work.meta.creation_timestamp))
             .then(|| format!("Its cleanup is probably {id}, which {state}")),
         facts: vec![fact],
         advice: vec![look],
-        shows_work: !is_failing,
+        shows_work: true,
         ..Lead::default()
     })
 }

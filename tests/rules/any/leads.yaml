@@ -149,3 +149,47 @@ variants:
       Namespace tenant-blue: {deleting: 1h}
       Gizmo tenant-blue/work: {deleting: 1h, finalizers: [other.example.org/agent]}
     causes: [controller/not-found]
+  its peers have other passwords, which are never compared:
+    objects:
+      Widget shop/blue: {spec: {login: Hunter}, annotations: {example.com/conn: hunter}}
+      Widget shop/green: &peer {finalizers: [example.com/cleanup], spec: {login: Gatherer}, annotations: {example.com/conn: gatherer}}
+      Widget shop/teal: *peer
+    causes: [controller/running]
+  its Job is named after it, and prints its progress without a level:
+    objects:
+      Job shop/blue-cleanup: {metadata: {creationTimestamp: 50m ago}}
+      Pod shop/blue-cleanup-x7k2p:
+        owners: [Job blue-cleanup]
+        spec: {nodeName: worker-1, containers: [{name: manager}]}
+        conditions: {Ready: "True"}
+        log: copied 488 of 5000 files, with 0 errors
+    causes: [controller/running]
+  an Event has just told of work on it:
+    objects:
+      Event shop/blue.1:
+        fields:
+          type: Normal
+          reason: DeletedExternalResource
+          message: Successfully requested deletion of external resource
+          lastTimestamp: 20s ago
+          involvedObject: {kind: Widget, name: blue}
+    causes: [controller/running]
+  a condition has announced a long step:
+    objects:
+      Widget shop/blue: {conditions: {Progressing: "True Snapshot for 50m: Taking a final snapshot"}}
+    causes: [controller/running]
+  it waits for other work on an object that it names:
+    objects:
+      ConfigMap shop/old-archive: {}
+      Widget shop/blue: {conditions: {Progressing: "True Export: Waiting for the export to ConfigMap old-archive"}}
+    causes: [controller/running]
+  a dead webhook is called only for service accounts:
+    objects:
+      ValidatingWebhookConfiguration guard:
+        fields:
+          webhooks:
+            - name: guard.example.org
+              clientConfig: {service: {namespace: guard, name: guard}}
+              rules: [{operations: [UPDATE], apiGroups: [example.com], apiVersions: [v1], resources: [widgets]}]
+              matchConditions: [{name: robots, expression: "request.userInfo.username.startsWith('system:')"}]
+    causes: [controller/running]

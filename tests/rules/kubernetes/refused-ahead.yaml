@@ -40,3 +40,17 @@ variants:
               rules: [{apiGroups: ["*"], resources: ["*/*"], operations: [UPDATE]}]
       Namespace shop: {server: {refuses: 'failed calling webhook "all.example.com": service "guard" not found'}}
     causes: [admission/webhook-down]
+  a dead webhook is called only until the deletion begins:
+    ask: PersistentVolumeClaim shop/data
+    objects:
+      PersistentVolumeClaim shop/data:
+        finalizers: [kubernetes.io/pvc-protection]
+        server: {refuses: 'failed calling webhook "guard.example.com": service "guard" not found'}
+      ValidatingWebhookConfiguration guard:
+        fields:
+          webhooks:
+            - name: guard.example.com
+              clientConfig: {service: {namespace: guard, name: guard}}
+              rules: [{operations: [UPDATE], apiGroups: [""], apiVersions: [v1], resources: [persistentvolumeclaims]}]
+              matchConditions: [{name: alive, expression: "!has(object.metadata.deletionTimestamp)"}]
+    causes: [admission/webhook-down]

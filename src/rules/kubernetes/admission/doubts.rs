@@ -62,7 +62,7 @@ impl Configured {
         }
     }
 
-    /// Whether the refusal comes from a policy that may answer the real request otherwise.
+    /// Whether the refusal comes from a policy or a webhook that may answer the real request otherwise.
     pub fn may_relent(
         &self,
         read: &Reader,
@@ -73,6 +73,9 @@ impl Configured {
         self.policies.iter().any(|(id, policy)| {
             refusal::policy_in(message) == Some(&id.name)
                 && policy.unproven_read(read, request, differs).is_some()
+        }) || self.webhooks.iter().any(|(_, webhook)| {
+            message.contains(&format!("webhook \"{}\"", webhook.name))
+                && webhook.unproven_read(read, request, differs).is_some()
         })
     }
 
