@@ -55,6 +55,11 @@ fn follow_waits(cx: &mut Explaining) -> Read<()> {
     read.settled()?;
     if said.iter().any(|cause| !cause.is_missing) && !object.id.kind.is_built_in() {
         read.record_undiscovered_relatives(&object.id.kind);
+        let statements = said.iter().flat_map(|it| &it.statements);
+        let words = Vec::from_iter(statements.flat_map(|text| words::words_of(text)));
+        read.record_undiscovered(|_, plural| {
+            words.iter().any(|it| it == plural || text::plural(it) == plural)
+        });
     }
     // A better explanation may lie behind a failed read, so no weaker one is sought.
     let is_attended = cx.inconclusive().any(Cause::has_live_owner);

@@ -107,26 +107,33 @@ impl<'a> Reader<'a> {
 
     /// Tells whether discovery lists every API group that has a CRD, and each of them answers.
     pub fn sees_every_type(&self) -> bool {
-        self.types().stale.is_empty() && self.undiscovered_groups().is_empty()
+        !self.has_server() || self.types().stale.is_empty() && self.undiscovered().is_empty()
     }
 
-    fn undiscovered_groups(&self) -> Rc<BTreeSet<String>> {
-        self.shared("undiscovered groups", |read| {
+    /// Returns the group and the plural of each CRD whose group discovery leaves out, as it does just after a restart.
+    fn undiscovered(&self) -> Rc<BTreeSet<(String, String)>> {
+        self.shared("undiscovered types", |read| {
             let all = kinds::CRD.everywhere().metadata();
             let crds =
                 read.unreported(|read| Shown(read.list(&all, |_| true))).0.unwrap_or_default();
             let served = HashSet::<_>::from_iter(read.types().iter().map(|it| &*it.kind.group));
-            let groups = crds.iter().filter_map(|crd| Some(crd.name().split_once('.')?.1));
-            groups.filter(|group| !served.contains(group)).map(str::to_owned).collect()
+            let names = crds.iter().filter_map(|crd| crd.name().split_once('.'));
+            let unserved = names.filter(|(_, group)| !served.contains(group));
+            unserved.map(|(plural, group)| (group.to_owned(), plural.to_owned())).collect()
         })
     }
 
-    /// A search among one project's types misses those that discovery leaves out, as it does just after a restart.
+    /// A search among one project's types misses those that discovery leaves out.
     pub fn record_undiscovered_relatives(&self, kind: &Kind) {
+        self.record_undiscovered(|group, _| family_of(group) == kind.family());
+    }
+
+    /// Records a gap for each such type that is sought. `is_sought` is given its group and its plural.
+    pub fn record_undiscovered(&self, is_sought: impl Fn(&str, &str) -> bool) {
         if !self.has_server() {
             return;
         }
-        for group in self.undiscovered_groups().iter().filter(|it| family_of(it) == kind.family()) {
+        for (group, _) in self.undiscovered().iter().filter(|it| is_sought(&it.0, &it.1)) {
             let what = format!("objects in {group}");
             self.record_gap(Gap::new(GapReason::Failed, what, "discovery does not list that API"));
         }

@@ -1,5 +1,6 @@
 //! The objects that an object names in its spec or status, by the usual spellings.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::Reference;
@@ -248,43 +249,42 @@ impl Mention {
     }
 }
 
-/// Returns the objects that its spec names and that are gone. A controller often needs those to clean up.
-pub fn missing(read: &Reader, object: &Object) -> Vec<ObjectId> {
-    let Shown(missing) = read.unreported(|read| {
-        let is_needed = |it: &Mention| {
-            !it.leads_down()
-                && !it.is_for_workloads()
-                && !it.stem.contains("target")
-                && it.stem != "claim"
-                // A reference with a UID binds it to one particular object, which goes first and cannot be made again.
-                && object.field_if_saved(&format!("{}/uid", it.at)).is_none()
-        };
-        let needed = under(object, "/spec").into_iter().filter(is_needed);
-        let named = needed.filter_map(|it| Some((it.resolve(read, object)?, it)));
-        // A bare `dnsName` need not be the name of a DNS object, and a list of names is mostly of users.
-        let is_sure = |id: &ObjectId, it: &Mention| match object
-            .peek(&it.at)
-            .is_some_and(Value::is_string)
-        {
+/// Returns the objects that its spec names, and that a controller often needs in order to clean up.
+pub fn needed(read: &Reader, object: &Object) -> IndexSet<ObjectId> {
+    let is_needed = |it: &Mention| {
+        // A reference with a UID binds it to one particular object, which goes first and cannot be made again.
+        let is_a_binding =
+            it.stem == "claim" || object.field_if_saved(&format!("{}/uid", it.at)).is_some();
+        !it.leads_down() && !it.is_for_workloads() && !it.stem.contains("target") && !is_a_binding
+    };
+    let needed = under(object, "/spec").into_iter().filter(is_needed);
+    let named = needed.filter_map(|it| Some((it.resolve(read, object)?, it)));
+    // A bare `dnsName` need not be the name of a DNS object, and a list of names is mostly of users.
+    let is_sure =
+        |id: &ObjectId, it: &Mention| match object.peek(&it.at).is_some_and(Value::is_string) {
             true => is_setting(&id.kind) && !it.at.ends_with(|last: char| last.is_ascii_digit()),
             false => {
                 is_setting(&id.kind)
                     || !id.kind.is_built_in() && (it.kind.is_some() || it.at.ends_with("Ref"))
             }
         };
-        let named = named
-            .filter(|(id, it)| is_sure(id, it))
-            .take(MAX_LOOKED_UP)
-            .inspect(|(_, it)| it.keep(object));
+    let sure = named.filter(|(id, it)| is_sure(id, it)).take(MAX_LOOKED_UP);
+    sure.inspect(|(_, it)| it.keep(object)).map(|(id, _)| id).collect()
+}
+
+/// Returns those of them that are gone.
+pub fn missing(read: &Reader, object: &Object) -> Vec<ObjectId> {
+    let Shown(missing) = read.unreported(|read| {
         // A dump with this object most likely has the rest of its API group.
         let is_left_out = |id: &ObjectId| {
             id.kind.group == object.id.kind.group && !read.has_server() && read.get(id).is_err()
         };
-        let missing =
-            named.filter(|(id, _)| read.seems_absent(id).unwrap_or(false) || is_left_out(id));
-        Shown(indexmap::IndexSet::<_>::from_iter(missing.map(|(id, _)| id)))
+        let needed = needed(read, object).into_iter();
+        Shown(
+            needed.filter(|id| read.seems_absent(id).unwrap_or(false) || is_left_out(id)).collect(),
+        )
     });
-    missing.into_iter().collect()
+    missing
 }
 
 /// Returns the Secrets and service accounts that its spec names under a key that holds this word.

@@ -6,7 +6,7 @@ mod settings;
 
 use serde::Deserialize;
 
-pub use mention::{Mention, credentials_under, is_setting, loose, missing, under};
+pub use mention::{Mention, credentials_under, is_setting, loose, missing, needed, under};
 pub use settings::{Change, last_change_of_settings};
 
 use crate::model::{Kind, Obj, Object, ObjectId};

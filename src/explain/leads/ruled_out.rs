@@ -6,6 +6,7 @@ use super::{Held, webhooks};
 use crate::diagnosis::{Admission, Advice, Cause, ReportedError};
 use crate::evidence::{self, Event};
 use crate::messages::{self, Overheard};
+use crate::references;
 use crate::text::{self, duration};
 
 /// A controller at work may pause for this long between two steps, whatever `--stuck-after` says.
@@ -14,8 +15,13 @@ const SHORTEST_SILENCE: Duration = Duration::from_secs(15);
 pub fn add(held: Held, cause: Cause, has_a_lead: bool) -> Cause {
     let Held { read, object, said, subject, admission, .. } = held;
     let (log, since) = (Overheard::in_logs(read, &said.pods, object), object.deleting_since());
-    let is_all_read =
-        read.has_server() && read.sees_every_type() && !read.has_failed() && !held.has_failed_reads;
+    let are_read =
+        |ids: Vec<_>| Vec::from_iter(ids.iter().map(|id| read.get(id))).iter().all(Result::is_ok);
+    let is_all_read = read.has_server()
+        && are_read(Vec::from_iter(references::needed(read, object)))
+        && read.sees_every_type()
+        && !read.has_failed()
+        && !held.has_failed_reads;
     let reported = cause.error.as_ref().and_then(|error| error.last_seen);
     let written = cause.hold.as_ref().and_then(|hold| Some(object.write_for(hold.key())?.time));
     let notice = last_notice(held);

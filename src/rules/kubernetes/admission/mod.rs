@@ -204,8 +204,10 @@ fn refused_deletes(cx: &mut RuleContext) {
         (!names.is_empty()).then(|| format!("Not deleted: {}", crate::text::some_of(&names, 5)));
     // With no object in sight, only a failed read keeps this from being over. Such a read may also
     // hide the objects that a webhook covers, and its remedy must not give way to a bare command.
-    let is_in_doubt =
-        |cause: &Cause| not_deleting.is_empty() || read.has_failed() && cause.offers.is_empty();
+    let is_in_doubt = |cause: &Cause| {
+        not_deleting.is_empty()
+            || cause.offers.is_empty() && (read.has_failed() || !read.sees_every_type())
+    };
     cx.report_all_isolated(|read| {
         let named = refusal::of_deletes(read, &last_error, blocked);
         let next = refusal::next_in_line(read, &named, blocked);
