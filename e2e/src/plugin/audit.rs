@@ -90,6 +90,11 @@ impl Request {
         !self.is_read() && !self.is_dry_run()
     }
 
+    /// A server that is starting answers before it reads the body, so its audit log has none.
+    pub fn was_turned_away_unread(&self) -> bool {
+        self.body.is_null() && self.response_status.code == 503
+    }
+
     pub fn succeeded(&self) -> bool {
         (200..300).contains(&self.response_status.code)
     }

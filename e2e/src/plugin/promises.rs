@@ -41,6 +41,9 @@ pub fn check(run: &Run, home: &Path) -> Result<Vec<String>> {
     for (place, write) in run.requests.iter().enumerate().filter(|(_, it)| it.is_real_write()) {
         let what = write.describe();
         ensure!(may_write(&run.arguments), "a command that persists nothing sent {what}");
+        if write.was_turned_away_unread() {
+            continue;
+        }
         ensure!(is_guarded(write), "{what} does not test the UID");
         let is_its_dry_run = |earlier: &Request| {
             earlier.is_dry_run() && earlier.succeeded() && earlier.describe() == what
