@@ -1,7 +1,7 @@
 //! A Node's finalizer waits for its drain, and then for its volumes to detach.
 
+use super::awaited::wait_for;
 use super::link::Link;
-use super::wait_for;
 use crate::diagnosis::{Cause, Explaining, Reports};
 use crate::model::{Filter, Obj, Object, kinds};
 use crate::read::Reader;
