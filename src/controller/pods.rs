@@ -71,6 +71,10 @@ pub fn is_ready(pod: &Object) -> bool {
     pod.condition("Ready").is_some_and(|ready| ready.is_true())
 }
 
+pub fn has_ended(pod: &Object) -> bool {
+    pod.field("/status/phase").is_some_and(|phase| phase == "Succeeded" || phase == "Failed")
+}
+
 /// Tells whether one of its containers has run and ended, and so has left a log.
 pub fn has_exited(pod: &Object) -> bool {
     let status: PodStatus = pod.parse("/status").unwrap_or_default();

@@ -2,6 +2,7 @@
 
 use super::awaited::wait_for;
 use super::link::Link;
+use crate::controller::pods;
 use crate::diagnosis::{Cause, Explaining, Reports};
 use crate::model::{Filter, Obj, Object, kinds};
 use crate::read::Reader;
@@ -16,7 +17,7 @@ fn left_on(read: &Reader, node: &Object) -> (Vec<Obj>, Vec<Obj>) {
             .owner_references
             .iter()
             .any(|owner| matches!(owner.kind.as_str(), "DaemonSet" | "Node"));
-        !stays && !pod.field("/status/phase").is_some_and(|it| it == "Succeeded" || it == "Failed")
+        !stays && !pods::has_ended(pod)
     };
     let on_it =
         kinds::POD.everywhere().filtered(Filter::Field("spec.nodeName", node.name().to_owned()));

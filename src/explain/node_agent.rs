@@ -28,7 +28,7 @@ pub fn add(read: &Reader, pod: &Object, mut cause: Cause) -> Cause {
         "Read the log of {}. If the fault is its own, restart it or undo its last upgrade.",
         agent.id
     );
-    let look = agent.id.kubectl_with("logs", &["--all-containers", "--tail=100"]);
+    let look = agent.id.kubectl_logs();
     cause.advice.insert(0, Advice::new(&fix, Some(look)));
     cause.fact_first(fact)
 }

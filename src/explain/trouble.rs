@@ -29,7 +29,7 @@ impl Trouble {
     /// Returns the command that shows more of it.
     pub fn look(&self) -> Vec<String> {
         match self.has_a_log {
-            true => self.id.kubectl_with("logs", &["--all-containers", "--tail=100"]),
+            true => self.id.kubectl_logs(),
             false => self.id.kubectl("describe"),
         }
     }

@@ -25,7 +25,7 @@ pub use gist::{gist, shape};
 pub use in_logs::note_missing;
 pub use last_words::end_of_log;
 pub use message::Message;
-pub use overheard::{Closeness, Overheard};
+pub use overheard::{Closeness, Overheard, closest_error};
 pub use repair::{Repair, wake};
 pub use timeline::Timeline;
 pub use words::{has_words, names_the_cause};

@@ -16,8 +16,6 @@ const MAX_ERRORS: usize = 200;
 pub struct Overheard {
     /// This is the last line about the object, whatever it says.
     pub last_line: Option<Message>,
-    /// Of the errors since its deletion began, this one is the closest to it.
-    pub error: Option<(Closeness, Message)>,
     /// The log is shown to have no line about the object after this time.
     pub silent_since: Option<Timestamp>,
 }
@@ -28,7 +26,6 @@ impl Overheard {
         let since = object.deleting_since();
         let mut heard = Self::default();
         for log in &logs {
-            let is_new = |record: &&Record| record.line.time.is_none_or(|time| Some(time) >= since);
             let last = log.naming(object).rev().find(|it| !it.names_another(object));
             let last = last.inspect(|record| log.keep(record));
             // A line without a time may have been written just now.
@@ -36,32 +33,42 @@ impl Overheard {
             heard.silent_since =
                 [heard.silent_since, time, log.cut_before(), since].into_iter().flatten().max();
             heard.last_line = heard.last_line.or(last.map(|it| Message::of_record(it, &log.pod)));
-            let key = format!("distinct errors of {} {}", log.pod, log.container);
-            let errors = read.shared(&key, |_| distinct_errors(log));
-            let ranked = errors.iter().filter_map(|(last, earlier)| {
-                let (last, earlier) = (&log.records[*last], earlier.map(|it| &log.records[it]));
-                let closeness = is_new(&last).then(|| closeness(read, last, object))?;
-                // One error by itself is tied to the object only by its name, or by coming right after its deletion.
-                let delay = since.zip(last.line.time).map(|(since, time)| between(since, time));
-                let is_prompt = delay.is_some_and(|delay| delay <= ONE_ATTEMPT);
-                let counts = match closeness {
-                    Closeness::AboutAnother => earlier.is_some(),
-                    Closeness::NamesNoObject => earlier.is_some() || is_prompt,
-                    Closeness::HasItsName => true,
-                };
-                counts.then_some((closeness, last, earlier))
-            });
-            let best =
-                ranked.rev().max_by_key(|(closeness, _, earlier)| (*closeness, earlier.is_some()));
-            if let Some((closeness, last, earlier)) = best
-                && heard.error.as_ref().is_none_or(|(known, _)| *known < closeness)
-            {
-                earlier.into_iter().chain([last]).for_each(|record| log.keep(record));
-                heard.error = Some((closeness, Message::of_record(last, &log.pod)));
-            }
         }
         heard
     }
+}
+
+/// Returns the error since its deletion began that is the closest to the object.
+pub fn closest_error(read: &Reader, pods: &[Obj], object: &Object) -> Option<(Closeness, Message)> {
+    let since = object.deleting_since();
+    let is_new = |record: &&Record| record.line.time.is_none_or(|time| Some(time) >= since);
+    let mut closest: Option<(Closeness, Message)> = None;
+    for log in &log::of(read, pods, false) {
+        let key = format!("distinct errors of {} {}", log.pod, log.container);
+        let errors = read.shared(&key, |_| distinct_errors(log));
+        let ranked = errors.iter().filter_map(|(last, earlier)| {
+            let (last, earlier) = (&log.records[*last], earlier.map(|it| &log.records[it]));
+            let closeness = is_new(&last).then(|| closeness(read, last, object))?;
+            // One error by itself is tied to the object only by its name, or by coming right after its deletion.
+            let delay = since.zip(last.line.time).map(|(since, time)| between(since, time));
+            let is_prompt = delay.is_some_and(|delay| delay <= ONE_ATTEMPT);
+            let counts = match closeness {
+                Closeness::AboutAnother => earlier.is_some(),
+                Closeness::NamesNoObject => earlier.is_some() || is_prompt,
+                Closeness::HasItsName => true,
+            };
+            counts.then_some((closeness, last, earlier))
+        });
+        let best =
+            ranked.rev().max_by_key(|(closeness, _, earlier)| (*closeness, earlier.is_some()));
+        if let Some((closeness, last, earlier)) = best
+            && closest.as_ref().is_none_or(|(known, _)| *known < closeness)
+        {
+            earlier.into_iter().chain([last]).for_each(|record| log.keep(record));
+            closest = Some((closeness, Message::of_record(last, &log.pod)));
+        }
+    }
+    closest
 }
 
 /// Returns the place of each error's last record, with that of the one before. The newest error comes first.

@@ -102,6 +102,11 @@ impl ObjectId {
         words
     }
 
+    /// Returns the command that shows the end of each container's log.
+    pub fn kubectl_logs(&self) -> Vec<String> {
+        self.kubectl_with("logs", &["--all-containers", "--tail=100"])
+    }
+
     pub fn kubectl_with(&self, verb: &str, more: &[&str]) -> Vec<String> {
         self.kubectl(verb).into_iter().chain(more.iter().map(|word| (*word).to_owned())).collect()
     }

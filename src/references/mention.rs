@@ -287,6 +287,11 @@ pub fn missing(read: &Reader, object: &Object) -> Vec<ObjectId> {
     missing
 }
 
+/// Returns the line of evidence for one that is missing.
+pub fn not_found(id: &ObjectId) -> String {
+    format!("Its spec names {id}, which was not found")
+}
+
 /// Returns the Secrets and service accounts that its spec names under a key that holds this word.
 pub fn credentials_under(object: &Object, word: &str) -> Vec<ObjectId> {
     let id = |it: &Mention| {

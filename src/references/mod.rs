@@ -6,7 +6,9 @@ mod settings;
 
 use serde::Deserialize;
 
-pub use mention::{Mention, credentials_under, is_setting, loose, missing, needed, under};
+pub use mention::{
+    Mention, credentials_under, is_setting, loose, missing, needed, not_found, under,
+};
 pub use settings::{Change, last_change_of_settings};
 
 use crate::model::{Kind, Obj, Object, ObjectId};

@@ -2,10 +2,10 @@
 
 use super::{Held, Lead};
 use crate::diagnosis::{Advice, Reports};
-use crate::messages::{self, Closeness, Overheard};
+use crate::messages::{self, Closeness};
 
 pub fn errors(Held { read, object, said, subject, .. }: Held) -> Option<Lead> {
-    let (closeness, error) = Overheard::in_logs(read, &said.pods, object).error?;
+    let (closeness, error) = messages::closest_error(read, &said.pods, object)?;
     if closeness == Closeness::AboutAnother {
         let fact = format!("Its controller keeps failing at another object: {}", error.text);
         let facts = Vec::from_iter((said.reports == Reports::Nothing).then_some(fact));
@@ -13,7 +13,7 @@ pub fn errors(Held { read, object, said, subject, .. }: Held) -> Option<Lead> {
     }
     let is_meant = closeness == Closeness::HasItsName || said.reports == Reports::Nothing;
     let gist = messages::gist(&error.text);
-    let look = error.pod()?.kubectl_with("logs", &["--all-containers", "--tail=100"]);
+    let look = error.pod()?.kubectl_logs();
     let fix = error
         .fix()
         .unwrap_or("See whether that error is about this object, and fix it.".to_owned());

@@ -15,10 +15,10 @@ const SHORTEST_SILENCE: Duration = Duration::from_secs(15);
 pub fn add(held: Held, cause: Cause, has_a_lead: bool) -> Cause {
     let Held { read, object, said, subject, admission, .. } = held;
     let (log, since) = (Overheard::in_logs(read, &said.pods, object), object.deleting_since());
-    let are_read =
-        |ids: Vec<_>| Vec::from_iter(ids.iter().map(|id| read.get(id))).iter().all(Result::is_ok);
+    let needed = if read.has_server() { references::needed(read, object) } else { <_>::default() };
+    let unread = needed.iter().filter(|id| read.get(id).is_err()).count();
     let is_all_read = read.has_server()
-        && are_read(Vec::from_iter(references::needed(read, object)))
+        && unread == 0
         && read.sees_every_type()
         && !read.has_failed()
         && !held.has_failed_reads;

@@ -4,6 +4,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
 use super::{GROUP, cluster_id};
+use crate::controller::pods;
 use crate::model::kinds::DAEMON_SET;
 use crate::model::{Kind, Obj, Object};
 use crate::read::{Read, Reader};
@@ -100,7 +101,7 @@ fn stays_with_its_node(guest: &Reader, pod: &Object) -> Read<bool> {
     let Some(owner) = controller.filter(|owner| owner.kind == DAEMON_SET.name) else {
         return Ok(false);
     };
-    if pod.field("/status/phase").is_some_and(|it| it == "Succeeded" || it == "Failed") {
+    if pods::has_ended(pod) {
         return Ok(false);
     }
     let is_its = |set: &Object| set.namespace() == pod.namespace() && set.name() == owner.name;

@@ -5,6 +5,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 
 use super::cluster_id;
 use super::drain_rules::{self, Behavior, DrainRules};
+use crate::controller::pods;
 use crate::diagnosis::{Advice, Cause, Further, RuleContext};
 use crate::model::{Filter, Kind, Obj, Object, kinds};
 use crate::read::{Read, Reader};
@@ -69,11 +70,10 @@ fn refusal(read: &Reader, pod: &Obj) -> Read<Option<Refusal>> {
 
 /// A Pod that is not ready uses up none of its budget, so it may go while the budget is met.
 fn allows_eviction(pod: &Object, budget: &Object, status: &PodDisruptionBudgetStatus) -> bool {
-    let is_ready = pod.condition("Ready").is_some_and(|it| it.is_true());
     let is_met = status.desired_healthy > 0 && status.current_healthy >= status.desired_healthy;
     let policy = budget.field("/spec/unhealthyPodEvictionPolicy");
     status.disruptions_allowed > 0
-        || !is_ready && (is_met || policy.is_some_and(|it| it == "AlwaysAllow"))
+        || !pods::is_ready(pod) && (is_met || policy.is_some_and(|it| it == "AlwaysAllow"))
 }
 
 /// `report` is the Machine's condition, and `blames_a_budget` is what that says.

@@ -86,11 +86,9 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             continue;
         };
         cx.leaves_if_forced(&hold, leftovers.clone());
-        let cause = Cause::new(&RULE).facts(failure.lines()).facts(
-            references::missing(read, zone)
-                .iter()
-                .map(|id| format!("Its spec names {id}, which was not found")),
-        );
+        let cause = Cause::new(&RULE)
+            .facts(failure.lines())
+            .facts(references::missing(read, zone).iter().map(references::not_found));
         let cause = if failure.doubt.is_none() { cause.permanent() } else { cause };
         let cause =
             controller::with_controller(cause, &hive).held_by(hold.clone()).documented_fix();

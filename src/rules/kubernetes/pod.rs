@@ -126,7 +126,7 @@ fn in_grace(read: &Reader, pod: &Object, due: Timestamp) -> Cause {
         };
         let cause = Cause::variant(&GRACE, "long", summary)
             .fact(fact)
-            .fix_with("See what it waits for.", pod.id.kubectl_with("logs", &["--all-containers", "--tail=100"]))
+            .fix_with("See what it waits for.", pod.id.kubectl_logs())
             .fix_with(
                 "If it may be killed before it has finished, shorten its grace period.",
                 pod.id.kubectl_with("delete", &["--grace-period=30"]), );

@@ -29,8 +29,7 @@ pub fn follow(cx: &mut RuleContext, spoke: &str, shipped: &[ObjectId], cause: Ca
         Err(_) => return cause,
     };
     cx.continues_on(cluster, "its pre-delete hook", vec![hook.clone()], "to succeed");
-    let (there, log) =
-        (id.on(cluster), Some(id.kubectl_with("logs", &["--all-containers", "--tail=100"])));
+    let (there, log) = (id.on(cluster), Some(id.kubectl_logs()));
     let mut cause = cause.without_advice().with_related([there.clone()]);
     cause.details.append(&mut cause.evidence);
     match progress {

@@ -74,7 +74,7 @@ impl Configured {
             refusal::policy_in(message) == Some(&id.name)
                 && policy.unproven_read(read, request, differs).is_some()
         }) || self.webhooks.iter().any(|(_, webhook)| {
-            message.contains(&format!("webhook \"{}\"", webhook.name))
+            refusal::webhook_in(message) == Some(&webhook.name)
                 && webhook.unproven_read(read, request, differs).is_some()
         })
     }

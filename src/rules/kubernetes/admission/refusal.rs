@@ -156,6 +156,12 @@ pub fn policy_in(message: &str) -> Option<&str> {
     Some(REFUSAL.captures(message)?.name("policy")?.as_str())
 }
 
+/// Returns the name of the webhook that gave this refusal or could not be called, if there is one.
+pub fn webhook_in(message: &str) -> Option<&str> {
+    let refusal = REFUSAL.captures(message)?;
+    Some(refusal.name("down").or(refusal.name("denying"))?.as_str())
+}
+
 /// Whether two refusals name the same webhook or policy, or both name none.
 pub fn have_one_source(one: &str, other: &str) -> bool {
     let [one, other] =

@@ -129,7 +129,7 @@ pub fn cause(cx: &RuleContext, hold: &Hold, controller: &Controller) -> Cause {
     if let Some(pod) =
         errors.logged_by().filter(|pod| controller.pods.iter().any(|other| other.id != **pod))
     {
-        look.kubectl = Some(pod.kubectl_with("logs", &["--all-containers", "--tail=100"]));
+        look.kubectl = Some(pod.kubectl_logs());
     }
     if cause.advice.is_empty() || look.kubectl.is_some() { cause.advise(look) } else { cause }
 }
@@ -166,14 +166,10 @@ fn missing_referents(cx: &RuleContext, is_failing: bool) -> Vec<ObjectId> {
     if is_failing || cx.is_overdue() { references::missing(cx.read, cx.object) } else { Vec::new() }
 }
 
-fn not_found(id: &ObjectId) -> String {
-    format!("Its spec names {id}, which was not found")
-}
-
 /// An error that says little is often about something that was deleted first.
 pub fn with_missing_referents(cx: &RuleContext, cause: Cause, errors: &Errors) -> Cause {
     let missing = missing_referents(cx, errors.failure().is_some());
-    let cause = cause.facts(missing.iter().map(not_found));
+    let cause = cause.facts(missing.iter().map(references::not_found));
     match missing.first().filter(|_| cause.advice.is_empty()) {
         Some(id) => {
             let summary = format!("{id} seems to have gone first. {}", cause.summary);
@@ -196,7 +192,7 @@ fn quiet(cx: &RuleContext, controller: &Controller) -> Cause {
     match missing.first() {
         Some(id) => {
             Cause::variant(&WORKING, id, format!("{running}, but {id} seems to have gone first"))
-                .facts(missing.iter().map(not_found))
+                .facts(missing.iter().map(references::not_found))
                 .advise(Advice::creating(id))
                 // No wait for another object would explain that.
                 .inconclusive(Some(Inconclusive { reports: Reports::AFailure, ..<_>::default() }))
