@@ -235,6 +235,11 @@ impl Mention {
         ENDS.iter().any(|end| self.stem.ends_with(end))
     }
 
+    /// A claim, or a reference with a UID, means one particular object, which goes first and cannot be made again.
+    pub fn is_a_binding(&self, from: &Object) -> bool {
+        self.stem == "claim" || from.field_if_saved(&format!("{}/uid", self.at)).is_some()
+    }
+
     /// Returns it as an entry of a list whose key is a plural.
     pub fn singular(&self) -> Self {
         Self { stem: self.stem.trim_end_matches('s').to_owned(), ..self.clone() }
@@ -252,10 +257,10 @@ impl Mention {
 /// Returns the objects that its spec names, and that a controller often needs in order to clean up.
 pub fn needed(read: &Reader, object: &Object) -> IndexSet<ObjectId> {
     let is_needed = |it: &Mention| {
-        // A reference with a UID binds it to one particular object, which goes first and cannot be made again.
-        let is_a_binding =
-            it.stem == "claim" || object.field_if_saved(&format!("{}/uid", it.at)).is_some();
-        !it.leads_down() && !it.is_for_workloads() && !it.stem.contains("target") && !is_a_binding
+        !it.leads_down()
+            && !it.is_for_workloads()
+            && !it.stem.contains("target")
+            && !it.is_a_binding(object)
     };
     let needed = under(object, "/spec").into_iter().filter(is_needed);
     let named = needed.filter_map(|it| Some((it.resolve(read, object)?, it)));

@@ -38,6 +38,7 @@ pub fn absent(Held { read, object, subject, .. }: Held) -> Option<Lead> {
         // A bare word may be anything, so its key has to be the very kind.
         let is_meant = mention.at.starts_with("/spec")
             && mention.stem.eq_ignore_ascii_case(&id.kind.name)
+            && !mention.is_a_binding(object)
             && (id.kind == kinds::NODE || !id.kind.is_built_in());
         is_meant.then(|| mention.keep(object))?;
         Some((id, mention.at[1..].replace('/', ".")))
