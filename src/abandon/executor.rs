@@ -1,6 +1,6 @@
 //! Writes a wave, diagnoses again, and repeats until the targets are gone or nothing more can be done.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -14,9 +14,9 @@ use super::receipt::Receipt;
 use super::receipt_file::ReceiptFile;
 use super::step::Planned;
 use super::summary::{Ending, Summary};
-use super::wave::{Waves, Written};
+use super::wave::{MAX_BATCH, Waves, Written};
 use crate::diagnosis::{Cause, Diagnosis, History, Outlook, Premise};
-use crate::model::Obj;
+use crate::model::{Obj, kinds};
 use crate::source::Live;
 use crate::text::duration;
 use crate::wait::{Interrupt, Poller};
@@ -180,11 +180,15 @@ impl<H: Host> Executor<'_, H> {
             return Ok(run.summary.disk_error.is_some().then_some(Ending::NoBackup));
         }
         run.started.get_or_insert_with(Instant::now);
-        let backlog = run.waves.backlog(&plan, &wave);
-        match self.write(self.diagnosis, &plan, &wave, run).await {
-            None => self.work_off(backlog, run).await,
-            ending => Ok(ending),
+        let backlog = run.waves.backlog(&plan);
+        if let Some(ending) = self.write(self.diagnosis, &plan, &wave, run).await {
+            return Ok(Some(ending));
         }
+        let kinds = self.diagnosis.graph.nodes.iter().map(|node| &node.object.id.kind);
+        self.live.follow(kinds.chain([&kinds::NAMESPACE, &kinds::EVENT]).cloned().collect());
+        let ending = self.work_off(&plan, &backlog, run).await;
+        self.live.follow(HashSet::new());
+        ending
     }
 
     async fn ask(&mut self, plan: &Plan, has_started: bool) -> Result<Option<Ending>> {
@@ -245,6 +249,8 @@ impl<H: Host> Executor<'_, H> {
         let Written { entries, disk_error } =
             run.waves.run(self.live, Some(diagnosis), wave, run.file, stop).await;
         run.waves.learn(plan, wave, &entries);
+        let landed = wave.iter().zip(&entries).filter(|(_, entry)| entry.took_effect());
+        self.live.catch_up(&Vec::from_iter(landed.map(|(it, _)| &it.step.object))).await;
         drop(busy);
         self.host.wrote(wave, &entries);
         wave.iter().zip(entries).for_each(|(planned, entry)| run.summary.record(planned, entry));
@@ -253,43 +259,69 @@ impl<H: Host> Executor<'_, H> {
         run.summary.disk_error.is_some().then_some(Ending::NoReceipt)
     }
 
-    /// Diagnoses only the targets of each wave, so that requests grow with the steps and not with their square.
+    /// Writes the rest of the plan's ready steps. Before each wave it diagnoses only that wave's objects,
+    /// so that the work grows with the steps and not with their square. It stops once no step of a wave still stands.
     async fn work_off(
         &mut self,
-        backlog: Vec<Vec<String>>,
+        plan: &Plan,
+        backlog: &[&Planned],
         run: &mut Run<'_>,
     ) -> Result<Option<Ending>> {
-        let mut by_root = HashMap::<_, Vec<_>>::new();
-        for target in self.targets {
-            if let Some(index) = self.diagnosis.graph.index_of(&target.id) {
-                let root = self.diagnosis.target_of(&self.diagnosis.graph.nodes[index]);
-                by_root.entry(root.to_owned()).or_default().push(target.clone());
+        let deleting = self.diagnosis.graph.nearest_deleting();
+        // A nudge rests on no evidence.
+        let (nudges, steps): (Vec<_>, Vec<_>) =
+            backlog.iter().copied().partition(|it| it.is_nudge());
+        for due in steps.chunks(MAX_BATCH) {
+            let nodes = &self.diagnosis.graph.nodes;
+            let places = BTreeSet::from_iter(due.iter().filter_map(|it| deleting.get(&it.node)));
+            let roots = Vec::from_iter(places.iter().map(|place| nodes[**place].object.clone()));
+            let within = places.iter().map(|place| &nodes[**place]);
+            let within =
+                within.map(|it| (it.object.id.clone(), self.diagnosis.target_of(it).to_owned()));
+            let within = within.collect();
+            let Some(mut part) = self.diagnose(&roots, &mut run.poller).await? else {
+                return Ok(None);
+            };
+            part.outer_targets = within;
+            let wave = self.still_due(&part, due, run);
+            if wave.is_empty() || self.must_stop(run) {
+                return Ok(None);
+            }
+            if let Some(ending) = self.write(&part, plan, &wave, run).await {
+                return Ok(Some(ending));
             }
         }
-        for roots in backlog {
-            let targets: Vec<_> =
-                roots.iter().filter_map(|root| by_root.remove(root)).flatten().collect();
-            let Some(part) = self.diagnose(&targets, &mut run.poller).await? else { break };
-            if self.remaining(run).is_zero() {
+        for due in nudges.chunks(MAX_BATCH) {
+            if self.must_stop(run) {
                 break;
             }
-            self.history.record_part(&part);
-            let plan = Plan::new(&part, self.consent, &run.file.receipt, &self.history);
-            if run.summary.excess(&plan, self.consent.max_objects).is_some() {
-                break;
-            }
-            let mut wave = run.waves.next(&plan);
-            wave.retain(|it| {
-                self.consent.has_confirmed(it)
-                    && !self.backup.as_ref().is_some_and(|backup| backup.lacks(it))
-            });
-            if !wave.is_empty()
-                && let Some(ending) = self.write(&part, &plan, &wave, run).await
-            {
+            let wave = Vec::from_iter(due.iter().copied().cloned());
+            if let Some(ending) = self.write(self.diagnosis, plan, &wave, run).await {
                 return Ok(Some(ending));
             }
         }
         Ok(None)
+    }
+
+    /// Returns those of the steps that a fresh diagnosis of their objects still calls for, on terms that the user has accepted.
+    fn still_due(&mut self, part: &Diagnosis, due: &[&Planned], run: &Run) -> Vec<Planned> {
+        self.history.record_part(part);
+        let due = HashMap::<_, _>::from_iter(due.iter().map(|it| (it.step.id(), *it)));
+        let fresh = Plan::new(part, self.consent, &run.file.receipt, &self.history);
+        let confirm = |fresh: &Planned| {
+            let earlier = due.get(&fresh.step.id())?;
+            let is_backed_up = !self.backup.as_ref().is_some_and(|backup| backup.lacks(fresh));
+            let stands = fresh.costs().is_subset(&earlier.costs());
+            // Only the whole chain shows every target that the step is for, and all the data that it lets go.
+            let (targets, destroys_data) = (earlier.targets.clone(), earlier.destroys_data);
+            let step = Planned { targets, destroys_data, ..fresh.clone() };
+            (stands && is_backed_up && self.consent.has_confirmed(&step)).then_some(step)
+        };
+        fresh.ready().filter_map(confirm).collect()
+    }
+
+    fn must_stop(&self, run: &Run) -> bool {
+        self.remaining(run).is_zero() || self.interrupt.happened()
     }
 
     fn remaining(&self, run: &Run) -> Duration {

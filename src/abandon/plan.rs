@@ -7,8 +7,8 @@ use super::receipt::{Entry, Receipt};
 use super::step::{Doubt, Exclusion, NAMED, NUDGE, Planned};
 use crate::diagnosis::safety::{self, Basis, Decision, Terms};
 use crate::diagnosis::{
-    Action, Cause, Cost, Diagnosis, Edit, History, Hold, Leftover, Loss, Node, Offer, Origin,
-    Readiness, Step, StepId, Switches,
+    Action, Cause, Cost, Diagnosis, Edit, History, Hold, Leftover, Loss, LossesByObject, Node,
+    Offer, Origin, Readiness, Step, StepId, Switches,
 };
 use crate::model::kinds;
 use jiff::Timestamp;
@@ -38,6 +38,7 @@ struct Planner<'a> {
     history: &'a History,
     /// By target: the writes that may have landed, in order.
     changes: HashMap<&'a str, Vec<&'a Entry>>,
+    losses: LossesByObject<'a>,
     steps: Vec<Planned>,
     places: HashMap<StepId, usize>,
     /// These are the losses that the reviewer of a saved plan did not see.
@@ -121,6 +122,7 @@ impl Plan {
             receipt,
             history,
             changes: receipt.changes_by_target(),
+            losses: LossesByObject::new(&diagnosis.losses),
             steps: Vec::new(),
             places: HashMap::new(),
             unreviewed,
@@ -139,12 +141,7 @@ impl Plan {
             .collect();
         let is_partial = diagnosis.graph.nodes.iter().any(Node::may_hide_a_cause);
         let warnings = planner.steps.iter().flat_map(|it| warnings(diagnosis, it)).collect();
-        let allowed = planner.steps.iter().filter(|it| it.readiness != Readiness::NotAllowed);
-        let is_spared = |loss: &&Loss| allowed.clone().any(|it| loss.is_spared_by(&it.step));
-        let is_let_go = |loss: &Loss| planner.steps.iter().any(|it| loss.is_let_go_by(&it.step));
-        let is_lost =
-            |loss: &&Loss| if loss.is_elsewhere { is_let_go(loss) } else { !is_spared(loss) };
-        let losses = diagnosis.losses.iter().filter(is_lost).cloned().collect();
+        let losses = losses_after(&planner.steps, &diagnosis.losses);
         Self {
             steps: planner.steps,
             losses,
@@ -325,9 +322,10 @@ impl Planner<'_> {
         let basis = Basis::Named { node, has_work_below: self.has_work_below(index) };
         if let Some(Decision { readiness, premise, early_by }) = self.decide(&step, basis) {
             let cause = node.causes.iter().position(|cause| cause.hold.as_ref() == Some(hold));
+            let destroys_data = self.losses.let_go_by(&step).next().is_some();
             self.add(Planned {
                 consequence: None,
-                destroys_data: self.diagnosis.losses.iter().any(|loss| loss.is_let_go_by(&step)),
+                destroys_data,
                 step,
                 rule: NAMED,
                 origin: Origin::Named(hold.clone()),
@@ -448,6 +446,22 @@ impl Planner<'_> {
             || cause.switch().is_some_and(|switch| switch.steps.iter().all(is_granted))
             || release.is_some_and(|step| is_granted(&step))
     }
+}
+
+/// Returns those of the losses that still happen once the steps have been made.
+fn losses_after(steps: &[Planned], losses: &[Loss]) -> Vec<Loss> {
+    let mut by_object = HashMap::<_, Vec<_>>::new();
+    steps.iter().for_each(|it| by_object.entry(&it.step.object.id).or_default().push(it));
+    let is_lost = |loss: &&Loss| {
+        let mut own = loss.deciders().filter_map(|id| by_object.get(id)).flatten();
+        match loss.is_elsewhere {
+            true => own.any(|it| loss.is_let_go_by(&it.step)),
+            false => {
+                !own.any(|it| it.readiness != Readiness::NotAllowed && loss.is_spared_by(&it.step))
+            }
+        }
+    };
+    losses.iter().filter(is_lost).cloned().collect()
 }
 
 fn has_gentler_step(node: &Node) -> bool {

@@ -51,25 +51,9 @@ impl Waves {
         self.due(plan).take(MAX_BATCH).cloned().collect()
     }
 
-    /// The targets that have steps due and none in this wave, in groups that each fill a wave.
-    pub fn backlog(&self, plan: &Plan, wave: &[Planned]) -> Vec<Vec<String>> {
-        let served: HashSet<_> = wave.iter().flat_map(|planned| &planned.targets).collect();
-        let mut steps = indexmap::IndexMap::<_, usize>::new();
-        for target in self.due(plan).filter_map(|planned| planned.targets.first()) {
-            *steps.entry(target).or_default() += 1;
-        }
-        let (mut groups, mut room) = (Vec::<Vec<String>>::new(), 0);
-        for (target, steps) in steps.into_iter().filter(|(target, _)| !served.contains(target)) {
-            match groups.last_mut() {
-                Some(group) if steps <= room => group.push(target.clone()),
-                _ => {
-                    groups.push(vec![target.clone()]);
-                    room = MAX_BATCH;
-                }
-            }
-            room = room.saturating_sub(steps);
-        }
-        groups
+    /// Returns the due steps that come after the next wave.
+    pub fn backlog<'a>(&self, plan: &'a Plan) -> Vec<&'a Planned> {
+        self.due(plan).skip(MAX_BATCH).collect()
     }
 
     /// The ready steps that are worth trying now, at most one for each object.

@@ -3,7 +3,7 @@
 use crate::model::ObjectId;
 use crate::text;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Advice {
     /// It is printed right above the command, so it holds any condition for running that.
     pub summary: String,
@@ -19,7 +19,7 @@ pub struct Advice {
 }
 
 /// Advice rests on this, and an explanation checks it against the evidence.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Assumption {
     /// This object has gone, and can be created again.
     CanCreate(ObjectId),

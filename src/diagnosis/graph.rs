@@ -219,6 +219,19 @@ impl Graph {
         self.reach(starts, &mut HashSet::new(), |node| node.current_children().collect())
     }
 
+    /// Returns, for each node that is waited for now, the nearest one at or above it that is deleting.
+    pub fn nearest_deleting(&self) -> HashMap<usize, usize> {
+        let deleting = (0..self.nodes.len()).filter(|it| self.nodes[*it].object.is_deleting());
+        let mut nearest = HashMap::from_iter(deleting.clone().map(|index| (index, index)));
+        for index in self.waited_for(deleting) {
+            let above = nearest[&index];
+            self.nodes[index]
+                .current_children()
+                .for_each(|it| _ = nearest.entry(it).or_insert(above));
+        }
+        nearest
+    }
+
     /// Returns, for each node, the greatest `key` of any cause that it has or waits for now.
     pub fn gravest<'a, K: Copy + Ord>(
         &'a self,

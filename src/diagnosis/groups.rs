@@ -1,6 +1,6 @@
 //! What counts as one cause: those with the same ID, on however many objects.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -18,6 +18,8 @@ pub struct CauseGroup<'a> {
     pub first: &'a Cause,
     pub outlook: Outlook,
     pub nodes: Vec<&'a Node>,
+    /// These are the IDs of those nodes.
+    held: IndexSet<&'a ObjectId>,
     /// What to abandon to reach them.
     pub roots: BTreeSet<&'a ObjectId>,
     pub holds: BTreeSet<Hold>,
@@ -36,7 +38,7 @@ pub struct CauseGroup<'a> {
     pub errors: IndexMap<&'a str, &'a ReportedError>,
     pub evidence: IndexSet<&'a str>,
     pub details: IndexSet<&'a str>,
-    pub advice: Vec<&'a Advice>,
+    pub advice: IndexSet<&'a Advice>,
     /// Each with the roots that it is for.
     pub further: BTreeMap<&'a Further, BTreeSet<&'a ObjectId>>,
     /// Alike ones together.
@@ -159,6 +161,7 @@ impl<'a> CauseGroup<'a> {
             first,
             outlook: first.outlook,
             nodes: Vec::new(),
+            held: IndexSet::new(),
             roots: BTreeSet::new(),
             holds: BTreeSet::new(),
             switches: Vec::new(),
@@ -170,7 +173,7 @@ impl<'a> CauseGroup<'a> {
             errors: IndexMap::new(),
             evidence: IndexSet::new(),
             details: IndexSet::new(),
-            advice: Vec::new(),
+            advice: IndexSet::new(),
             further: BTreeMap::new(),
             remedies: Vec::new(),
             later_resort: Grant::default(),
@@ -182,7 +185,7 @@ impl<'a> CauseGroup<'a> {
     }
 
     fn add(&mut self, node: &'a Node, cause: &'a Cause) {
-        if !self.nodes.last().is_some_and(|last| std::ptr::eq(*last, node)) {
+        if self.held.insert(&node.object.id) {
             self.nodes.push(node);
         }
         self.outlook = self.outlook.max(cause.outlook);
@@ -200,11 +203,7 @@ impl<'a> CauseGroup<'a> {
         self.errors.extend(cause.error.iter().map(|error| (error.message.as_str(), error)));
         self.evidence.extend(cause.evidence.iter().map(String::as_str));
         self.details.extend(cause.details.iter().map(String::as_str));
-        for advice in &cause.advice {
-            if !self.advice.contains(&advice) {
-                self.advice.push(advice);
-            }
-        }
+        self.advice.extend(&cause.advice);
         let Some(remedy) = cause.remedy() else { return };
         self.grant.add(&cause.grant().unwrap_or_default());
         self.grant.add(&node.in_the_way());
@@ -262,8 +261,7 @@ impl<'a> CauseGroup<'a> {
 
     /// Takes in another symptom of the same project. The first one's words speak for both.
     fn absorb(&mut self, other: Self) {
-        let held = HashSet::<_>::from_iter(self.held());
-        self.nodes.extend(other.nodes.iter().filter(|node| !held.contains(&node.object.id)));
+        self.nodes.extend(other.nodes.iter().filter(|node| self.held.insert(&node.object.id)));
         self.outlook = self.outlook.max(other.outlook);
         self.is_at_a_standstill |= other.is_at_a_standstill;
         self.roots.extend(other.roots);
@@ -300,6 +298,10 @@ impl<'a> CauseGroup<'a> {
     }
 
     pub fn held(&self) -> impl Iterator<Item = &'a ObjectId> {
-        self.nodes.iter().map(|node| &node.object.id)
+        self.held.iter().copied()
+    }
+
+    pub fn holds_up(&self, id: &ObjectId) -> bool {
+        self.held.contains(id)
     }
 }

@@ -1,5 +1,7 @@
 //! What a finished deletion destroys, and the change that would keep it.
 
+use std::collections::{HashMap, HashSet};
+
 use serde_json::Value;
 
 use super::taken::Taken;
@@ -108,6 +110,11 @@ impl Loss {
         }
     }
 
+    /// Returns the only objects on which a step can spare it or let it go.
+    pub fn deciders(&self) -> impl Iterator<Item = &ObjectId> {
+        self.kept_by.iter().chain(self.done_by.iter().map(|(id, _)| id))
+    }
+
     /// Tells whether this step skips the cleanup that would destroy it.
     pub fn is_spared_by(&self, step: &Step) -> bool {
         let is_skipped =
@@ -130,7 +137,7 @@ impl Loss {
 
     /// Returns each once, although a claim and its volume lead to the same one.
     pub fn of_all(read: &Reader, taken: &Taken, rules: &dyn RuleSet) -> Vec<Self> {
-        let mut guarded = std::collections::HashSet::new();
+        let mut guarded = HashSet::new();
         let mut losses: Vec<_> =
             taken.objects().flat_map(|it| rules.losses(read, it, taken)).collect();
         losses.retain(|loss| {
@@ -146,5 +153,23 @@ impl Loss {
             loss.done_by.extend(keepers.cleanups);
         }
         losses
+    }
+}
+
+/// The losses by each object that keeps them or whose cleanup does them, since a plan asks for each of its steps.
+pub struct LossesByObject<'a>(HashMap<&'a ObjectId, Vec<&'a Loss>>);
+
+impl<'a> LossesByObject<'a> {
+    pub fn new(losses: &'a [Loss]) -> Self {
+        let mut by_object = HashMap::<_, Vec<_>>::new();
+        for loss in losses {
+            loss.deciders().for_each(|id| by_object.entry(id).or_default().push(loss));
+        }
+        Self(by_object)
+    }
+
+    pub fn let_go_by(&self, step: &Step) -> impl Iterator<Item = &'a Loss> {
+        let of_its_object = self.0.get(&step.object.id).into_iter().flatten().copied();
+        of_its_object.filter(|loss| loss.is_let_go_by(step))
     }
 }

@@ -37,7 +37,7 @@ mod verdict;
 mod vouching;
 mod walk;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -54,7 +54,7 @@ pub use history::History;
 pub use hold::Hold;
 pub use left::Left;
 pub use left_by::LeftBy;
-pub use loss::{Loss, Protection, Setting};
+pub use loss::{Loss, LossesByObject, Protection, Setting};
 pub use order::{NO_CONVERSION, Stage, Turn, removing};
 pub use origin::Origin;
 pub use part::{Fate, Part, Signs, Thing};
@@ -159,6 +159,8 @@ pub struct Diagnosis {
     /// The cluster or dump that was read.
     pub place: String,
     pub targets: Vec<Target>,
+    /// Where the targets are only some objects of longer chains, each has the UID of its chain's target.
+    pub outer_targets: HashMap<ObjectId, String>,
     /// Only for a survey, whose targets are all that it found deleting.
     pub coverage: Option<Coverage>,
     pub graph: Graph,
@@ -256,6 +258,7 @@ async fn diagnose_one_cluster(
         is_of_one_project: matches!(question, Query::LeftBy(..)),
         left: None,
         targets,
+        outer_targets: HashMap::new(),
         coverage,
         graph,
         gaps,
@@ -275,6 +278,7 @@ impl Diagnosis {
             stuck_after,
             place,
             targets,
+            outer_targets: HashMap::new(),
             coverage,
             graph,
             losses,
@@ -296,7 +300,8 @@ impl Diagnosis {
 
     /// The UID of the outermost target whose chain has this node.
     pub fn target_of(&self, node: &Node) -> &str {
-        node.root.map_or("", |root| &self.graph.nodes[root].object.meta.uid)
+        let root = node.root.map(|root| &self.graph.nodes[root].object);
+        root.map_or("", |root| self.outer_targets.get(&root.id).unwrap_or(&root.meta.uid))
     }
 
     pub fn clock(&self) -> safety::Clock {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::taken::{Search, Taken, owners};
-use super::{Action, Cause, Graph, Loss, Node, RuleSet, Step, Thing, Withheld};
+use super::{Action, Cause, Graph, Loss, LossesByObject, Node, RuleSet, Step, Thing, Withheld};
 use crate::model::{Gap, Kind, Obj, ObjectId, kinds};
 use crate::read::{ReadLog, Reader, Snapshot};
 
@@ -91,14 +91,12 @@ impl Graph {
             let matters = may_keep_data(object) && !(is_known && lacks_only_other_projects);
             (matters && has_failed(&own)).then_some(&own)
         };
-        let keepers = HashSet::<_>::from_iter(losses.iter().flat_map(|loss| &loss.kept_by));
-        let destroys = |step: &Step| {
-            keepers.contains(&step.object.id) && losses.iter().any(|loss| loss.is_let_go_by(step))
-        };
+        let by_object = LossesByObject::new(&losses);
+        let destroys = |step: &Step| by_object.let_go_by(step).next().is_some();
         // Nobody can agree to the loss of data whose policy could not be read.
         let unread_policy = |step: &Step| {
             let is_unread = |loss: &&Loss| loss.setting().is_some_and(|it| it.object.is_none());
-            let loss = losses.iter().filter(is_unread).find(|loss| loss.is_let_go_by(step))?;
+            let loss = by_object.let_go_by(step).find(is_unread)?;
             Some(if loss.is_elsewhere { &behind_webhooks } else { &own }).filter(|it| it.has_failed)
         };
         let mut gaps = Vec::new();
@@ -131,12 +129,14 @@ impl Graph {
             }
         }
         // The switch on a stuck owner also lets it go, and with it the dependents that could not be seen.
-        for node in self.nodes.iter().filter(|node| node.has_failed_read) {
-            let has_a_remedy = node.causes.iter().any(|cause| !cause.offers.is_empty());
-            let is_its =
-                |loss: &&mut Loss| loss.setting().is_some_and(|it| it.id == node.object.id);
-            if has_a_remedy && owners::may_own(&node.object, Search::Data) {
-                losses.iter_mut().filter(is_its).for_each(|loss| loss.protection = None);
+        for loss in &mut losses {
+            let switched = loss.setting().and_then(|it| self.index_of(&it.id));
+            if let Some(node) = switched.map(|index| &self.nodes[index])
+                && node.has_failed_read
+                && node.causes.iter().any(|cause| !cause.offers.is_empty())
+                && owners::may_own(&node.object, Search::Data)
+            {
+                loss.protection = None;
             }
         }
         (losses, gaps)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::users::Users;
-use crate::model::{Filter, Kind, Obj, dedup_by_uid};
+use crate::model::{Filter, Kind, ListQuery, Obj, dedup_by_uid};
 use crate::read::Reader;
 
 /// Only so many are read whole, to see what they name.
@@ -20,10 +20,9 @@ pub struct Deleting {
     pub users: Users,
 }
 
-/// Returns the deleting objects of a kind in a namespace, or in all namespaces if that is empty.
-pub fn of_kind(read: &Reader, kind: &Kind, namespace: &str) -> Vec<Obj> {
-    read.list(&kind.within(namespace).metadata().filtered(Filter::Deleting(None)), |_| true)
-        .unwrap_or_default()
+/// Asks for the deleting objects of a kind in a namespace, or in all namespaces if that is empty.
+pub fn of_kind(kind: &Kind, namespace: &str) -> ListQuery {
+    kind.within(namespace).metadata().filtered(Filter::Deleting(None))
 }
 
 pub fn within(read: &Reader, namespace: &str) -> Rc<Deleting> {
@@ -33,7 +32,11 @@ pub fn within(read: &Reader, namespace: &str) -> Rc<Deleting> {
             read.contents(namespace, None).iter().filter(|it| it.is_deleting()).cloned().collect()
         } else if read.settled().is_ok() {
             let types = read.types().listable().filter(|it| it.namespaced || namespace.is_empty());
-            types.flat_map(|it| of_kind(read, &it.kind, namespace)).collect()
+            types
+                .flat_map(|it| {
+                    read.list(&of_kind(&it.kind, namespace), |_| true).unwrap_or_default()
+                })
+                .collect()
         } else {
             Vec::new()
         };

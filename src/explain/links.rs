@@ -8,7 +8,7 @@ use super::link::{Link, Linked, goes_after, is_for_users};
 use super::{cluster_label, mentioned, users, words};
 use crate::diagnosis::{Inconclusive, Reports};
 use crate::model::{Obj, Object, kinds};
-use crate::read::Reader;
+use crate::read::{By, Reader};
 use crate::references::{self, Mention};
 use crate::rules::kubernetes::FOREGROUND;
 
@@ -80,9 +80,9 @@ fn referred_to(read: &Reader, object: &Object) -> Vec<Linked> {
     let follow = |mention: Mention| {
         let own_namespace = kinds::NAMESPACE.id("", object.namespace());
         let id = mention.resolve(read, object).filter(|id| *id != own_namespace)?;
-        let key = format!("deleting {:?} in {}", id.kind, id.namespace);
-        let deleting = read.shared(&key, |read| deleting::of_kind(read, &id.kind, &id.namespace));
-        let found = deleting.iter().find(|it| it.id == id)?;
+        let deleting = deleting::of_kind(&id.kind, &id.namespace);
+        let found =
+            &read.list_tied(&deleting, &[(By::Name, &id.name)], |it| it.id == id).ok()?.pop()?;
         let link = match mention.leads_down() {
             true => Link::Listed,
             false if goes_after(read, object, found) && !mention.is_upward() => Link::Needed,
@@ -95,8 +95,13 @@ fn referred_to(read: &Reader, object: &Object) -> Vec<Linked> {
     parts.flat_map(|part| references::under(object, part)).filter_map(follow).collect()
 }
 
-/// A Secret or a RoleBinding has nothing to clean up. A project holds one for its own objects' sake.
+/// A project holds a passive object for its own objects' sake.
 fn is_kept_for(object: &Object, other: &Object) -> bool {
+    is_passive(object) && users::families(object).contains(other.id.kind.family())
+}
+
+/// A Secret or a RoleBinding has nothing to clean up.
+fn is_passive(object: &Object) -> bool {
     const PASSIVE: [&str; 7] = [
         "Secret",
         "ConfigMap",
@@ -106,15 +111,13 @@ fn is_kept_for(object: &Object, other: &Object) -> bool {
         "ClusterRole",
         "ClusterRoleBinding",
     ];
-    object.id.kind.is_built_in()
-        && PASSIVE.contains(&&*object.id.kind.name)
-        && users::families(object).contains(other.id.kind.family())
+    object.id.kind.is_built_in() && PASSIVE.contains(&&*object.id.kind.name)
 }
 
 /// Returns the deleting objects for which it is kept. If one of them owns it, that is the one.
 fn of_the_same_project(object: &Object, nearby: &Deleting) -> Vec<Obj> {
-    let mut found =
-        Vec::from_iter(nearby.custom.iter().filter(|it| is_kept_for(object, it)).cloned());
+    let candidates = if is_passive(object) { &nearby.custom[..] } else { &[] };
+    let mut found = Vec::from_iter(candidates.iter().filter(|it| is_kept_for(object, it)).cloned());
     if found.iter().any(|it| object.is_owned_by(it)) {
         found.retain(|it| object.is_owned_by(it));
     }
@@ -123,16 +126,16 @@ fn of_the_same_project(object: &Object, nearby: &Deleting) -> Vec<Obj> {
 
 /// An object that stands for a cluster or a tenant mostly has a namespace that is named after it.
 fn namespaces_named_after(read: &Reader, object: &Object) -> Vec<Obj> {
-    let mut found = match object.id.kind.is_built_in() {
-        true => Vec::new(),
-        false => deleting::of_kind(read, &kinds::NAMESPACE, ""),
-    };
-    found.retain(|it| {
+    if object.id.kind.is_built_in() {
+        return Vec::new();
+    }
+    let (deleting, ties) =
+        (deleting::of_kind(&kinds::NAMESPACE, ""), [(By::WordInName, object.name())]);
+    let found = read.list_tied(&deleting, &ties, |it| {
         it.name() != object.namespace()
-            && crate::text::has_word(it.name(), object.name())
             && it.deleting_since().zip(object.deleting_since()).is_some_and(|(its, own)| {
                 (0..=MAX_DELAY).contains(&its.duration_since(own).as_secs())
             })
     });
-    found
+    found.unwrap_or_default()
 }

@@ -1,14 +1,12 @@
 //! The objects that a controller's message leads to, by their names or only by their kind.
 
-use std::collections::HashSet;
-
 use super::deleting::{self, Deleting};
 use super::link::{Link, Linked};
 use super::users;
 use super::words::{tells_of, words_of};
 use crate::messages::{self, Class};
 use crate::model::{Obj, Object, ResourceType, kinds};
-use crate::read::Reader;
+use crate::read::{By, Reader};
 use crate::text;
 
 const MAX_KINDS: usize = 6;
@@ -65,40 +63,36 @@ fn of_kind(
     let (words, own) = (words_of(text), object.namespace());
     let is_elsewhere = !resource.namespaced || text.contains('/') || words.contains("namespace");
     let namespace = if is_elsewhere { "" } else { own };
-    let mut candidates = match is_waiting {
-        true => {
-            read.list(&resource.kind.within(namespace).metadata(), |_| true).unwrap_or_default()
-        }
-        false => deleting::of_kind(read, &resource.kind, namespace),
+    let candidates = match is_waiting {
+        true => resource.kind.within(namespace).metadata(),
+        false => deleting::of_kind(&resource.kind, namespace),
     };
-    candidates.retain(|it| it.id != kinds::NAMESPACE.id("", own));
-    let is_near = |it: &Obj| it.namespace().is_empty() || own.is_empty() || it.namespace() == own;
-    let names = HashSet::<_>::from_iter(text::names_in(text));
-    let is_named = |it: &&Obj| {
-        names.contains(it.name())
-            && tells_of(text, it, object.name())
-            && (is_near(it) || text.contains(it.namespace()))
+    let is_named = |it: &Object| {
+        tells_of(text, it, object.name())
+            && (users::is_near(it, object) || resource.namespaced && text.contains(it.namespace()))
     };
-    let named = Vec::from_iter(Link::Named.to(candidates.iter().filter(is_named).cloned()));
+    let names = Vec::from_iter(text::names_in(text).map(|name| (By::Name, name)));
+    let named = read.list_tied(&candidates, &names, is_named).unwrap_or_default();
     if !named.is_empty() {
-        return named;
+        return Link::Named.to(named).collect();
     }
-    candidates.retain(is_near);
     if !is_waiting {
         // An error that is not known as a wait may be one, if it speaks of users that are on their way out.
-        let users = users::referring_among(read, object, &resource.kind, &candidates);
+        let users = users::referring_among(read, object, &candidates);
         let is_unknown = Class::of(text) == Class::Unknown && messages::speaks_of_deleting(text);
         return Link::OfNamedKind
             .to(users.into_iter().filter(|it| is_unknown && it.is_deleting()))
             .collect();
     }
-    let related = users::related_among(read, object, &resource.kind, &candidates);
+    let related = users::related_among(read, object, &candidates);
     if !related.is_empty() {
         return Link::OfNamedKind.to(related).collect();
     }
     // Nothing ties them to it but the namespace, and a cluster-scoped object has none.
     let is_counted = words.contains(&resource.plural) && !own.is_empty() && resource.namespaced;
-    Link::Nearby.to(candidates.into_iter().filter(|it| is_counted && it.is_deleting())).collect()
+    let beside = Vec::from_iter(is_counted.then_some((By::Namespace, own)));
+    let beside = read.list_tied(&candidates, &beside, Object::is_deleting);
+    Link::Nearby.to(beside.unwrap_or_default()).collect()
 }
 
 /// Returns the objects that are related to the held one, and whose kind the text spells out.
@@ -107,8 +101,7 @@ pub fn related_by_kind(read: &Reader, object: &Obj, text: &str) -> Vec<Obj> {
     let spelled = spelled.filter(|it| text::names_in(text).any(|word| word == it.kind.name));
     let related = spelled.flat_map(|resource| {
         let namespace = if resource.namespaced { object.namespace() } else { "" };
-        let all = read.list(&resource.kind.within(namespace).metadata(), |_| true);
-        users::related_among(read, object, &resource.kind, &all.unwrap_or_default())
+        users::related_among(read, object, &resource.kind.within(namespace).metadata())
     });
     related.filter(|it| it.id != kinds::NAMESPACE.id("", object.namespace())).collect()
 }

@@ -5,7 +5,7 @@ use super::link::Link;
 use crate::controller::pods;
 use crate::diagnosis::{Cause, Explaining, Reports};
 use crate::model::{Filter, Obj, Object, kinds};
-use crate::read::Reader;
+use crate::read::{By, Reader};
 use crate::rules::unexplained::UNDRAINED;
 use crate::text;
 
@@ -25,7 +25,10 @@ fn left_on(read: &Reader, node: &Object) -> (Vec<Obj>, Vec<Obj>) {
     if left.is_empty() {
         let is_on_it =
             |it: &Object| it.field("/spec/nodeName").is_some_and(|name| name == node.name());
-        left = read.list(&kinds::VOLUME_ATTACHMENT.everywhere(), is_on_it).unwrap_or_default();
+        let ties = [(By::Field("/spec/nodeName"), node.name())];
+        left = read
+            .list_tied(&kinds::VOLUME_ATTACHMENT.everywhere(), &ties, is_on_it)
+            .unwrap_or_default();
     }
     left.into_iter().partition(|it| it.is_deleting())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::words;
 use crate::diagnosis::{Cause, ControllerState};
 use crate::model::{Filter, Obj, Object, kinds};
-use crate::read::Reader;
+use crate::read::{By, Reader};
 use crate::references;
 use crate::rules::kubernetes::{FOREGROUND, collector};
 use crate::text;
@@ -160,8 +160,8 @@ fn waits_for_what_is_gone(read: &Reader, object: &Obj, cause: Cause) -> Option<C
     // To quote the finalizer itself names no dependant.
     let said = said.replace(hold, "");
     let name = text::names_in(&said).find(is_in_hold)?;
-    let namesakes =
-        read.list(&object.id.kind.everywhere().metadata(), |it| it.name() == name).ok()?;
+    let all = object.id.kind.everywhere().metadata();
+    let namesakes = read.list_tied(&all, &[(By::Name, name)], |_| true).ok()?;
     let summary =
         format!("It probably waits for {name}, and no {} of that name is left", object.id.kind);
     namesakes.is_empty().then_some(())?;

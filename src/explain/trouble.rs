@@ -6,7 +6,7 @@ use crate::controller::pods;
 use crate::evidence;
 use crate::messages::{self, Errors};
 use crate::model::{Obj, Object, ObjectId, kinds, pointer};
-use crate::read::Reader;
+use crate::read::{By, Reader};
 use crate::references::{self, Mention};
 
 const MAX_LOOKED_UP: usize = 8;
@@ -58,7 +58,8 @@ pub fn pods_of(read: &Reader, workload: &Object) -> Vec<Obj> {
             || workload.is(&kinds::DEPLOYMENT) && pods::is_named_after(pod.name(), workload.name())
     };
     let all = kinds::POD.within(workload.namespace()).metadata();
-    let mut pods = read.list(&all, is_its).unwrap_or_default();
+    let ties = [By::Owner, By::WordInName].map(|by| (by, workload.name()));
+    let mut pods = read.list_tied(&all, &ties, is_its).unwrap_or_default();
     pods.sort_by_key(|pod| std::cmp::Reverse(pod.meta.creation_timestamp));
     pods.truncate(3);
     pods

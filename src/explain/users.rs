@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::link::{self, Link, Linked};
-use crate::model::{Kind, Obj, Object, family_of, holds_credentials};
-use crate::read::Reader;
+use crate::model::{ListQuery, Obj, Object, family_of, holds_credentials, kinds};
+use crate::read::{By, Reader};
 use crate::references::{self, Mention};
 
 const MAX_TYPES: usize = 60;
@@ -94,9 +94,9 @@ pub fn in_its_project(read: &Reader, object: &Obj) -> Vec<Linked> {
 
 /// Returns those that share its name, that it owns, or between which and it any field gives the other's name.
 /// That is enough once a message has named their kind.
-pub fn related_among(read: &Reader, object: &Obj, kind: &Kind, candidates: &[Obj]) -> Vec<Obj> {
+pub fn related_among(read: &Reader, object: &Obj, candidates: &ListQuery) -> Vec<Obj> {
     let own = Vec::from_iter(mentions_by(object));
-    let is_tied = |it: &&Obj| {
+    let is_tied = |it: &Object| {
         let mention = own.iter().find(|mention| mention.may_mean(object, &it.id));
         // A parent or a setting is there to be used, and nothing waits for it to go.
         let mention = mention.filter(|mention| it.is_deleting() || !mention.is_upward());
@@ -104,13 +104,24 @@ pub fn related_among(read: &Reader, object: &Obj, kind: &Kind, candidates: &[Obj
             || it.is_owned_by(object)
             || mention.inspect(|mention| mention.keep(object)).is_some()
     };
-    let tied = candidates.iter().filter(is_tied).cloned();
-    tied.chain(referring_among(read, object, kind, candidates)).collect()
+    let named = own.iter().map(|mention| (By::Name, &*mention.name));
+    let ties = Vec::from_iter(named.chain([By::Name, By::Owner].map(|by| (by, object.name()))));
+    let tied = read.list_tied(candidates, &ties, |it| is_near(it, object) && is_tied(it));
+    [tied.unwrap_or_default(), referring_among(read, object, candidates)].concat()
+}
+
+/// Tells whether the candidate shares the object's namespace, or one of them has none. That namespace itself does not count.
+pub fn is_near(candidate: &Object, object: &Object) -> bool {
+    let (its, own) = (candidate.namespace(), object.namespace());
+    (its.is_empty() || own.is_empty() || its == own)
+        && !(candidate.is(&kinds::NAMESPACE) && candidate.name() == own)
 }
 
 /// Returns the objects of the candidates' kind in which any field gives its name.
-pub fn referring_among(read: &Reader, object: &Obj, kind: &Kind, candidates: &[Obj]) -> Vec<Obj> {
-    let Some(resource) = read.types().get(kind).filter(|_| !candidates.is_empty()) else {
+pub fn referring_among(read: &Reader, object: &Obj, candidates: &ListQuery) -> Vec<Obj> {
+    let kind = &candidates.kind;
+    let has_any = read.all(candidates).is_ok_and(|all| all.iter().any(|it| is_near(it, object)));
+    let Some(resource) = read.types().get(kind).filter(|_| has_any) else {
         return Vec::new();
     };
     let mut list = kind.within(if resource.namespaced { object.namespace() } else { "" });

@@ -7,6 +7,7 @@ mod questions;
 mod reader;
 mod save;
 mod snapshot;
+mod ties;
 
 pub use log::ReadLog;
 pub use modes::{Optional, Shown};
@@ -14,3 +15,4 @@ pub use reader::{Read, Reader, Unread};
 #[cfg(test)]
 pub use snapshot::Remote;
 pub use snapshot::{Progress, Snapshot};
+pub use ties::By;

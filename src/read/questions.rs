@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 
-use super::{Read, Reader, Shown, Unread};
+use super::{By, Read, Reader, Shown, Unread};
 use crate::model::{
     Gap, GapReason, Hint, Kind, ListQuery, Obj, Object, ObjectId, ResourceType, dedup_by_uid,
     family_of, kinds,
@@ -30,7 +30,10 @@ impl<'a> Reader<'a> {
         query: &ListQuery,
         keep: impl Fn(&Object) -> bool,
     ) -> Read<Vec<Obj>> {
-        let kept = self.list(query, keep)?;
+        self.as_complete(query, self.list(query, keep)?)
+    }
+
+    pub(super) fn as_complete(&self, query: &ListQuery, kept: Vec<Obj>) -> Read<Vec<Obj>> {
         if kept.is_empty() {
             self.rely_on_absence(
                 Gap::not_in_dump(query).of_type(&query.kind).within(&query.namespace),
@@ -59,8 +62,9 @@ impl<'a> Reader<'a> {
         }
         let is_namespaced = self.types().get(&id.kind).is_some_and(|served| served.namespaced);
         let namespace = if is_namespaced { &id.namespace } else { "" };
-        let siblings = self.list(&id.kind.within(namespace).metadata(), |_| true)?;
-        Ok(!siblings.is_empty() && siblings.iter().all(|sibling| sibling.name() != id.name))
+        let siblings = id.kind.within(namespace).metadata();
+        let namesakes = self.list_tied(&siblings, &[(By::Name, &id.name)], |_| true)?;
+        Ok(namesakes.is_empty() && !self.all(&siblings)?.is_empty())
     }
 
     pub fn namespace(&self, name: &str) -> Read<Option<Obj>> {

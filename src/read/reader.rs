@@ -117,8 +117,12 @@ impl<'a> Reader<'a> {
 
     /// Returns the listed objects that pass `keep`. In a dump, an empty result proves nothing.
     pub fn list(&self, query: &ListQuery, keep: impl Fn(&Object) -> bool) -> Read<Vec<Obj>> {
-        let listed = self.record(|| self.snapshot.lists.ask(query))?;
-        Ok(listed.iter().filter(|object| keep(object)).cloned().collect())
+        Ok(self.all(query)?.iter().filter(|object| keep(object)).cloned().collect())
+    }
+
+    /// Returns the whole list without copying it. It is sorted by identity.
+    pub fn all(&self, query: &ListQuery) -> Read<Rc<[Obj]>> {
+        self.record(|| self.snapshot.lists.ask(query))
     }
 
     /// Returns the end of a container's log.
@@ -178,7 +182,7 @@ impl<'a> Reader<'a> {
 
     fn record<T>(&self, ask: impl Fn() -> Option<Result<T, Gap>>) -> Read<T> {
         let Some(answer) = ask().or_else(|| {
-            self.snapshot.replay_open_reads();
+            self.snapshot.answer_from_file();
             ask()
         }) else {
             let mut log = self.log.borrow_mut();

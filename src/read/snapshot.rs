@@ -17,6 +17,7 @@ use futures::{FutureExt, StreamExt, stream};
 use jiff::Timestamp;
 
 use super::ReadLog;
+use super::ties::{By, Index};
 use crate::cloud::{Cloud, Finding, Provider, Question};
 use crate::model::{
     Filter, Gap, GapReason, Kind, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply,
@@ -36,6 +37,7 @@ pub struct Snapshot<'a> {
     pub(super) objects: Answers<ObjectId, Option<Obj>>,
     /// Each sorted by identity.
     pub(super) lists: Answers<ListQuery, Rc<[Obj]>>,
+    pub(super) indexes: RefCell<HashMap<(ListQuery, By), Index>>,
     pub(super) probes: Answers<Probe, Reply>,
     pub(super) logs: Answers<LogQuery, Rc<Log>>,
     pub(super) findings: Answers<Question, Finding>,
@@ -119,6 +121,7 @@ impl<'a> Snapshot<'a> {
             now: source.now(),
             objects: Answers::new(),
             lists: Answers::new(),
+            indexes: RefCell::default(),
             probes: Answers::new(),
             logs: Answers::new(),
             shared: RefCell::default(),
@@ -173,14 +176,23 @@ impl<'a> Snapshot<'a> {
         }
     }
 
-    /// A recording answers at once. Work that went on with a read still open would ask for fields that were never saved.
-    pub(super) fn replay_open_reads(&self) {
-        if let Source::Recording(_) = self.source {
-            self.open_fetches().into_iter().for_each(|fetch| _ = fetch.now_or_never());
-        }
+    /// A file answers at once, so no work is done twice. On a recording, work that went on with a read
+    /// still open would also ask for fields that were never saved.
+    pub(super) fn answer_from_file(&self) {
+        let fetches = match self.source {
+            Source::Live(_) => Vec::new(),
+            Source::Dump(_) => self.open_reads().collect(),
+            Source::Recording(_) => self.open_fetches(),
+        };
+        fetches.into_iter().for_each(|fetch| _ = fetch.now_or_never());
     }
 
     fn open_fetches(&self) -> Vec<LocalBoxFuture<'_, ()>> {
+        let findings = self.findings.fetches(async |question| self.finding(question).await);
+        self.open_reads().chain(findings).collect()
+    }
+
+    fn open_reads(&self) -> impl Iterator<Item = LocalBoxFuture<'_, ()>> {
         self.list_siblings();
         let source = self.source;
         (self.sweeps().into_iter())
@@ -188,8 +200,6 @@ impl<'a> Snapshot<'a> {
             .chain(self.lists.fetches(async |query| self.list(query).await))
             .chain(self.probes.fetches(async move |probe| source.probe(probe).await))
             .chain(self.logs.fetches(async move |query| source.log(query).await))
-            .chain(self.findings.fetches(async |question| self.finding(question).await))
-            .collect()
     }
 
     pub(super) async fn list(&self, query: &ListQuery) -> Result<Rc<[Obj]>, Gap> {

@@ -55,10 +55,9 @@ impl AbandonCommands<'_> {
     /// the rule of its cause, if it has one.
     fn namesakes(&self, cause: &CauseGroup, grant: &Grant) -> Vec<Option<&'static str>> {
         let nodes = &self.diagnosis.graph.nodes;
-        let own: BTreeSet<_> = cause.held().collect();
         let others = nodes.iter().filter(|node| {
             let is_below = node.root.is_some_and(|it| cause.roots.contains(&nodes[it].object.id));
-            is_below && !own.contains(&node.object.id)
+            is_below && !cause.holds_up(&node.object.id)
         });
         let reason = |node: &Node, hold: &Hold| match node
             .current_causes()

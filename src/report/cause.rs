@@ -1,6 +1,6 @@
 //! One cause as text: its error, its evidence, and what `abandon` would do about it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
@@ -150,9 +150,8 @@ impl Block<'_> {
             }
         };
         page.field("Holds", &(counted(cause.held()) + &extent));
-        let held: HashSet<_> = cause.held().collect();
         let above: Vec<_> =
-            cause.roots.iter().copied().filter(|root| !held.contains(root)).collect();
+            cause.roots.iter().copied().filter(|root| !cause.holds_up(root)).collect();
         if !above.is_empty() {
             page.field("", &format!("and through that {}", counted(above.iter().copied())));
         }

@@ -116,14 +116,14 @@ pub fn keep<'a>(losses: impl IntoIterator<Item = &'a Loss>, commands: &Commands)
 
 /// The cleanup that this cause holds up is what destroys it.
 pub fn is_done_by(loss: &Loss, cause: &CauseGroup) -> bool {
-    let is_held = |id| loss.is_elsewhere || cause.held().any(|it| it == id);
+    let is_held = |id| loss.is_elsewhere || cause.holds_up(id);
     loss.done_by.iter().any(|(id, hold)| cause.holds.contains(hold) && is_held(id))
 }
 
 /// This cause is all that keeps the data.
 pub fn is_kept_by(loss: &Loss, cause: &CauseGroup) -> bool {
-    let at_fault = cause.related.iter().copied().filter(|_| loss.is_elsewhere);
-    is_done_by(loss, cause) || cause.held().chain(at_fault).any(|id| loss.kept_by.contains(id))
+    let is_its = |id| cause.holds_up(id) || loss.is_elsewhere && cause.related.contains(id);
+    is_done_by(loss, cause) || loss.kept_by.iter().any(is_its)
 }
 
 /// Returns those that follow once this cause is out of the way. `abandon` skips the cleanup of what it releases.

@@ -73,9 +73,18 @@ pub fn names_in(text: &str) -> impl Iterator<Item = &str> {
 
 /// A domain has no hyphens between its words, so `imageregistry` is in `image-registry-operator`.
 pub fn has_word(name: &str, word: &str) -> bool {
-    let parts: Vec<_> = name.split(['-', '.', '/', ':']).collect();
+    let parts: Vec<_> = name.split(SEPARATORS).collect();
     format!("-{}-", parts.join("-")).contains(&format!("-{word}-"))
         || (2..=3).flat_map(|size| parts.windows(size)).any(|joined| joined.concat() == word)
+}
+
+const SEPARATORS: [char; 4] = ['-', '.', '/', ':'];
+
+/// Returns every word for which `has_word` is true of this name.
+pub fn words_in_name(name: &str) -> Vec<String> {
+    let parts: Vec<_> = name.split(SEPARATORS).collect();
+    let runs = (1..=parts.len()).flat_map(|size| parts.windows(size)).map(|run| run.join("-"));
+    runs.chain((2..=3).flat_map(|size| parts.windows(size)).map(<[_]>::concat)).collect()
 }
 
 /// With a capital, unless it starts with a program's own name.

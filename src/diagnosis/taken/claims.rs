@@ -1,13 +1,13 @@
 //! How claims are tied to their Pods, their StatefulSets and the volumes that outlast them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::PersistentVolumeClaimVolumeSource;
 use serde::Deserialize;
 
 use crate::model::{Obj, Object, ObjectId, kinds};
-use crate::read::{Read, Reader, Shown};
+use crate::read::{By, Read, Reader, Shown};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -180,20 +180,29 @@ pub fn is_retained_in_time(
 
 /// Returns the claims that go once a Pod has stopped: those that are deleting, and those that a scale-down has handed to it.
 /// For such a claim, they are the claims of its Pods and of their fellow replicas, since those stop too.
-pub(super) fn released_with(read: &Reader, object: &Obj) -> Read<Vec<Obj>> {
+/// `followed` has the controllers whose Pods have been looked at already.
+pub(super) fn released_with(
+    read: &Reader,
+    object: &Obj,
+    followed: &mut HashSet<ObjectId>,
+) -> Read<Vec<Obj>> {
     let has_pod_as_owner =
         object.meta.owner_references.iter().any(|owner| owner.kind() == kinds::POD);
     let pods = if object.is(&kinds::POD) {
         Vec::from_iter(read.whole(object)?)
     } else if object.is(&kinds::PVC) && (object.is_deleting() || has_pod_as_owner) {
-        let all = read.list(&kinds::POD.within(object.namespace()), |_| true)?;
+        let all = kinds::POD.within(object.namespace());
         let controller = |pod: &Object| {
             let owner = pod.meta.owner_references.iter().find(|it| it.controller);
-            owner.map_or_else(|| pod.id.to_string(), |it| format!("{} {}", it.kind, it.name))
+            owner.map_or_else(|| pod.id.clone(), |it| it.kind().id(pod.namespace(), &it.name))
         };
-        let users = all.iter().filter(|pod| of_pod(read, pod).contains(&object.id));
-        let controllers: BTreeSet<_> = users.map(|it| controller(it)).collect();
-        all.into_iter().filter(|it| controllers.contains(&controller(it))).collect()
+        let ties = [(By::Field("/spec/volumes"), object.name())];
+        let users = read.list_tied(&all, &ties, |pod| of_pod(read, pod).contains(&object.id))?;
+        let mut controllers = Vec::from_iter(users.iter().map(|pod| controller(pod)));
+        controllers.retain(|id| followed.insert(id.clone()));
+        let ties =
+            controllers.iter().flat_map(|id| [By::Owner, By::Name].map(|by| (by, &*id.name)));
+        read.list_tied(&all, &Vec::from_iter(ties), |pod| controllers.contains(&controller(pod)))?
     } else {
         Vec::new()
     };
@@ -204,7 +213,7 @@ pub(super) fn released_with(read: &Reader, object: &Obj) -> Read<Vec<Obj>> {
     Ok(pods.iter().flat_map(released_by).collect())
 }
 
-pub fn of_pod(read: &Reader, pod: &Obj) -> Vec<ObjectId> {
+pub fn of_pod(read: &Reader, pod: &Object) -> Vec<ObjectId> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Volume {

@@ -3,7 +3,7 @@
 pub mod claims;
 pub mod owners;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -63,6 +63,8 @@ pub struct Taken {
     /// Each claim has the Pods that use it and that are deleting or have a finalizer.
     held_users: HashMap<ObjectId, Vec<ObjectId>>,
     named: BTreeSet<ObjectId>,
+    /// The claims of these controllers' Pods have been added.
+    followed: HashSet<ObjectId>,
     /// The search for data covers the dependents of every custom kind, at one request for each.
     tries_every_kind: bool,
 }
@@ -150,7 +152,9 @@ impl Taken {
             released.extend(claims::volumes_left_by(read, &object.id, Some(object)));
         }
         if !self.empties(object.namespace()) {
-            released.extend(claims::released_with(read, object).unwrap_or_default());
+            released.extend(
+                claims::released_with(read, object, &mut self.followed).unwrap_or_default(),
+            );
             if object.is(&kinds::PVC) && object.is_deleting() {
                 self.gone.extend(owners::gone(read, object));
             }

@@ -67,7 +67,7 @@ fn list_its_kind(id: &ObjectId) -> Vec<String> {
 
 /// Most objects outlive their owner for a moment, so this is only worth a line.
 pub fn outlived(Held { read, object, .. }: Held) -> Option<Lead> {
-    let id = trouble::outlived(read, object).filter(|_| !object.id.kind.is_built_in())?;
+    let id = (!object.id.kind.is_built_in()).then(|| trouble::outlived(read, object))??;
     let fact = format!("{id} went before it, and its controller may need that to clean up");
     Some(Lead { facts: vec![fact], ..Lead::default() })
 }

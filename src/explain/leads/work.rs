@@ -7,6 +7,7 @@ use crate::diagnosis::Advice;
 use crate::explain::{trouble, words};
 use crate::messages;
 use crate::model::{Obj, Object, kinds};
+use crate::read::By;
 use crate::text;
 
 pub fn find(held: Held) -> Option<Lead> {
@@ -14,12 +15,12 @@ pub fn find(held: Held) -> Option<Lead> {
     let places = said.pods.iter().map(|pod| pod.namespace()).chain([object.namespace()]);
     let places = IndexSet::<_>::from_iter(places.filter(|place| !place.is_empty()));
     let speaks_of_a_job = said.statements.iter().any(|it| words::has_kind(it, &kinds::JOB));
+    let (name, uid) = (object.name(), &*object.meta.uid);
+    let short_uid = uid.get(..8).unwrap_or(name);
     let is_for_it = |work: &Object| {
         let has_it_in_a_label = || {
             let mut labels = work.meta.labels.iter();
-            labels.any(|(key, value)| {
-                [object.name(), &object.meta.uid].contains(&&**value) && work.label(key).is_some()
-            })
+            labels.any(|(key, value)| [name, uid].contains(&&**value) && work.label(key).is_some())
         };
         // A Pod that a workload has made is no one-off piece of work.
         let is_one_off = work.is(&kinds::JOB)
@@ -27,13 +28,23 @@ pub fn find(held: Held) -> Option<Lead> {
         is_one_off
             && work.meta.creation_timestamp >= object.deleting_since()
             && (work.is_owned_by(object)
-                || text::has_word(work.name(), object.name())
-                || object.meta.uid.get(..8).is_some_and(|start| work.name().contains(start))
+                || [name, short_uid].iter().any(|word| text::has_word(work.name(), word))
                 || has_it_in_a_label()
                 || speaks_of_a_job && work.is(&kinds::JOB))
     };
     let lists = [&kinds::JOB, &kinds::POD].map(|kind| places.iter().map(|it| kind.within(it)));
-    let lists = lists.into_iter().flatten().map(|list| read.list(&list.metadata(), is_for_it));
+    let ties = [
+        (By::Owner, name),
+        (By::WordInName, name),
+        (By::WordInName, short_uid),
+        (By::Label, name),
+        (By::Label, uid),
+    ];
+    let lists =
+        lists.into_iter().flatten().map(|list| match speaks_of_a_job && list.kind == kinds::JOB {
+            true => read.list(&list.metadata(), is_for_it),
+            false => read.list_tied(&list.metadata(), &ties, is_for_it),
+        });
     Vec::from_iter(lists.flatten().flatten()).iter().find_map(|work| lead(held, work))
 }
 

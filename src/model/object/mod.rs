@@ -173,6 +173,11 @@ impl Object {
         Self { json: self.json.clone(), packed: self.packed.clone(), ..self.metadata() }
     }
 
+    /// Looks into it once, and leaves it packed if it is.
+    pub fn glance<T>(&self, look: impl FnOnce(&Self) -> T) -> T {
+        if self.json.get().is_some() { look(self) } else { look(&self.unpacked()) }
+    }
+
     /// Its metadata, for showing it beside another cluster's objects.
     pub fn on(&self, cluster: &str) -> Obj {
         Arc::new(Self { id: self.id.on(cluster), ..self.metadata() })

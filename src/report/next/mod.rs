@@ -149,7 +149,7 @@ impl<'a> Next<'a> {
                 .for_each(|(sentence, command)| list.offer(Some(number), sentence, vec![command]));
         }
         if self.diagnosis.is_an_overview() && cause.project.is_none() && number <= self.slow.len() {
-            let above = cause.roots.iter().find(|root| cause.held().all(|it| it != **root));
+            let above = cause.roots.iter().find(|root| !cause.holds_up(root));
             let why = above.or(cause.roots.first()).map(|root| self.commands.why(root));
             list.offer(Some(number), "See the whole chain:", Vec::from_iter(why));
         }

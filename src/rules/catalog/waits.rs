@@ -4,7 +4,7 @@ use super::format::{Entry, Reference, Wait};
 use super::path::{Template, names_kind};
 use crate::diagnosis::RuleContext;
 use crate::model::{Kind, Obj, Object};
-use crate::read::{Read, Reader};
+use crate::read::{By, Read, Reader};
 use crate::references;
 use crate::text;
 
@@ -111,6 +111,14 @@ fn find(read: &Reader, object: &Obj, wait: &Wait, kind: &Kind) -> Read<Vec<Obj>>
             .into_iter()
             .filter(|it| is_awaited(it))
             .collect()),
-        _ => read.list_complete(&kind.within(namespace), is_awaited),
+        Some(name) => {
+            read.list_tied_complete(&kind.within(namespace), &[(By::Name, name)], is_awaited)
+        }
+        None if wait.owned => read.list_tied_complete(
+            &kind.within(namespace),
+            &[(By::Owner, object.name())],
+            is_awaited,
+        ),
+        None => read.list_complete(&kind.within(namespace), is_awaited),
     }
 }

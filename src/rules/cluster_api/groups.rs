@@ -6,7 +6,7 @@ use super::{
 };
 use crate::diagnosis::RuleContext;
 use crate::model::{Gap, Kind, Obj, Object};
-use crate::read::{Read, Reader};
+use crate::read::{By, Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
@@ -42,8 +42,8 @@ fn run(cx: &mut RuleContext) -> Read<()> {
 
 fn waits_for_owned(cx: &mut RuleContext, kind: &Kind) -> Read<()> {
     let owner = cx.object;
-    let owned =
-        cx.read.list_complete(&kind.within(owner.namespace()), |it| it.is_owned_by(owner))?;
+    let (all, ties) = (kind.within(owner.namespace()), [(By::Owner, owner.name())]);
+    let owned = cx.read.list_tied_complete(&all, &ties, |it| it.is_owned_by(owner))?;
     cx.then_waits_for(&text::count(owned.len(), &kind.name), owned);
     Ok(())
 }

@@ -8,7 +8,7 @@ use super::drain_rules::{self, Behavior, DrainRules};
 use crate::controller::pods;
 use crate::diagnosis::{Advice, Cause, Further, RuleContext};
 use crate::model::{Filter, Kind, Obj, Object, kinds};
-use crate::read::{Read, Reader};
+use crate::read::{By, Read, Reader};
 use crate::text;
 
 static BUDGET: Kind = Kind::of("policy", "PodDisruptionBudget");
@@ -161,7 +161,8 @@ pub fn volumes(cx: &mut RuleContext, node: &str, cause: Cause) -> Cause {
     with_access(cx, cause, |cx, cluster, cause| {
         let is_on_it = |it: &Object| it.field("/spec/nodeName").is_some_and(|name| name == node);
         let attachments = cx.read.on(cluster, |read| {
-            read.list_complete(&kinds::VOLUME_ATTACHMENT.everywhere(), is_on_it)
+            let ties = [(By::Field("/spec/nodeName"), node)];
+            read.list_tied_complete(&kinds::VOLUME_ATTACHMENT.everywhere(), &ties, is_on_it)
         })?;
         let not_deleting = attachments.iter().filter(|it| !it.is_deleting()).map(|it| {
             let volume = it.field("/spec/source/persistentVolumeName").and_then(|name| name.as_str());

@@ -3,7 +3,7 @@
 use super::{DEPLOYMENT_LABEL, DEPROVISION};
 use crate::diagnosis::RuleContext;
 use crate::model::{Kind, Obj, Object, kinds};
-use crate::read::{Read, Reader};
+use crate::read::{By, Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check {
@@ -25,16 +25,15 @@ pub fn pods(read: &Reader, deployment: &Object) -> Read<Vec<Obj>> {
     let is_its = |pod: &Object| {
         is_uninstaller(pod) && pod.label(DEPLOYMENT_LABEL) == Some(deployment.name())
     };
-    let mut pods = read.list(&kinds::POD.within(deployment.namespace()), is_its)?;
+    let ties = [(By::Label, deployment.name())];
+    let mut pods = read.list_tied(&kinds::POD.within(deployment.namespace()), &ties, is_its)?;
     pods.sort_by_key(|pod| std::cmp::Reverse(pod.meta.creation_timestamp));
     Ok(pods)
 }
 
 /// The Job that the ClusterDeprovision has now.
 pub fn job(read: &Reader, deprovision: &Object) -> Read<Option<Obj>> {
-    Ok(read
-        .list(&kinds::JOB.within(deprovision.namespace()), |it| it.is_owned_by(deprovision))?
-        .pop())
+    Ok(read.list_owned(&kinds::JOB.within(deprovision.namespace()), deprovision)?.pop())
 }
 
 pub fn has_ended_as(job: &Object, condition: &str) -> bool {
@@ -46,8 +45,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if object.is_deleting() || !(object.is(&DEPROVISION) || is_uninstaller(object)) {
         return Ok(());
     }
-    let owned =
-        |kind: &Kind| read.list(&kind.within(object.namespace()), |it| it.is_owned_by(object));
+    let owned = |kind: &Kind| read.list_owned(&kind.within(object.namespace()), object);
     let (what, below, otherwise) = match &object.id.kind {
         kind if *kind == DEPROVISION => ("its Job", owned(&kinds::JOB)?, "a Job to be started"),
         kind if *kind == kinds::JOB => ("its Pod", owned(&kinds::POD)?, "a Pod to be started"),

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::unreleased;
 use crate::diagnosis::{Cause, Leftover, Outlook, Rule, RuleContext};
 use crate::model::{Kind, Obj, Object, Opaque, kinds};
-use crate::read::{Read, Reader};
+use crate::read::{By, Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
@@ -160,7 +160,9 @@ struct Volume {
 
 /// Those that a Node has taken, even if they have ended.
 pub fn pods_of_claim(read: &Reader, claim: &Obj) -> Read<Vec<Obj>> {
-    read.list_complete(&kinds::POD.within(claim.namespace()), |pod| {
+    let owners = claim.meta.owner_references.iter().map(|owner| (By::Name, &*owner.name));
+    let ties = Vec::from_iter(owners.chain([(By::Field("/spec/volumes"), claim.name())]));
+    read.list_tied_complete(&kinds::POD.within(claim.namespace()), &ties, |pod| {
         let Ok(spec) = read.spec::<PodSpec>(pod) else { return false };
         let is_shut_down = pod.is_deleting() && pod.meta.deletion_grace_period_seconds == Some(0);
         spec.node_name.is_some()
@@ -207,7 +209,8 @@ fn pods_of_resource_claim(read: &Reader, claim: &Obj) -> Read<Vec<Obj>> {
         uid: String,
     }
     let consumers: Vec<Consumer> = read.view(claim, "/status/reservedFor")?;
-    read.list_complete(&kinds::POD.within(claim.namespace()), |pod| {
+    let ties = Vec::from_iter(consumers.iter().map(|it| (By::Field("/metadata/uid"), &*it.uid)));
+    read.list_tied_complete(&kinds::POD.within(claim.namespace()), &ties, |pod| {
         consumers.iter().any(|it| it.uid == pod.meta.uid)
     })
 }

@@ -8,7 +8,7 @@ use crate::diagnosis::{Cause, Evidence, Hold, Leftover, Origin, Rule, RuleContex
 use crate::evidence;
 use crate::messages::Errors;
 use crate::model::{Obj, Object, kinds};
-use crate::read::{Read, Reader};
+use crate::read::{By, Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase, controller};
 
 pub static CHECK: Check = Check {
@@ -68,9 +68,12 @@ fn run(cx: &mut RuleContext) -> Read<()> {
 
 fn attached(cx: &mut RuleContext, hold: Hold) -> Read<()> {
     let (read, volume) = (cx.read, cx.object);
-    let attachments = read.list_complete(&kinds::VOLUME_ATTACHMENT.everywhere(), |it| {
-        it.field("/spec/source/persistentVolumeName").is_some_and(|name| name == volume.name())
-    })?;
+    const VOLUME: &str = "/spec/source/persistentVolumeName";
+    let ties = [(By::Field(VOLUME), volume.name())];
+    let attachments =
+        read.list_tied_complete(&kinds::VOLUME_ATTACHMENT.everywhere(), &ties, |it| {
+            it.field(VOLUME).is_some_and(|name| name == volume.name())
+        })?;
     let (leaving, staying): (Vec<Obj>, Vec<Obj>) =
         attachments.into_iter().partition(|it| it.is_deleting());
     if leaving.is_empty() && staying.is_empty() {

@@ -1,5 +1,6 @@
 //! Reads from an API server.
 
+mod followed;
 mod journal;
 mod pages;
 mod probes;
@@ -35,6 +36,7 @@ pub struct Live {
     pub default_namespace: String,
     /// Since it was last emptied.
     pub journal: RefCell<Journal>,
+    followed: RefCell<followed::Followed>,
     cached: Cached,
 }
 
@@ -66,8 +68,16 @@ impl Live {
     }
 
     pub fn new(api: Api) -> Self {
-        let (types, journal, cached) = Default::default();
-        Self { api, types, context: None, default_namespace: "default".to_owned(), journal, cached }
+        let (types, journal, followed, cached) = Default::default();
+        Self {
+            api,
+            types,
+            context: None,
+            default_namespace: "default".to_owned(),
+            journal,
+            followed,
+            cached,
+        }
     }
 
     /// Learns the served types. Types seen before are kept: a restarting server lists too few.
@@ -121,7 +131,13 @@ impl Live {
     }
 
     pub async fn list(&self, query: &ListQuery) -> Result<Listing, Gap> {
+        if let Some(followed) = self.followed_list(query) {
+            return Ok(followed);
+        }
         let read = self.read_list(query).await;
+        if let Ok(listing) = &read {
+            self.follow_if_long(query, listing).await;
+        }
         self.journal.borrow_mut().add(query.clone(), read.as_ref().cloned());
         read
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use kube::core::params::ListParams;
+use kube::core::params::{ListParams, WatchParams};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -66,32 +66,23 @@ impl Live {
             let page: Page = decode(&body)?;
             let items = page.items.unwrap_or_default();
             for item in items.iter().map(|item| item.get()) {
-                if matches!(&query.hint, Some(Hint::Mentions(word)) if !item.contains(word)) {
-                    continue;
-                }
-                let item = item.as_bytes();
-                if matches!(query.filter, Filter::Deleting(_)) {
-                    let PartialObject { metadata } = decode(item)?;
+                if is_a_whole_scan {
+                    let PartialObject { metadata } = decode(item.as_bytes())?;
                     if !occupied.contains(&*metadata.namespace) {
                         occupied.insert(metadata.namespace.into_owned());
                     }
-                    if is_a_whole_scan
-                        && query.namespace.is_empty()
-                        && metadata.finalizers.is_some()
-                    {
-                        held.push(Arc::new(
-                            parse(resource, version, decode(item)?, true)?.packed(),
-                        ));
+                    if query.namespace.is_empty() && metadata.finalizers.is_some() {
+                        let object = parse(resource, version, decode(item.as_bytes())?, true)?;
+                        held.push(Arc::new(object.packed()));
                     }
                     if metadata.deletion_timestamp.is_none() {
                         continue;
                     }
                 }
-                if query.filter == Filter::Held
-                    && decode::<PartialObject>(item)?.metadata.finalizers.is_none()
-                {
+                if !is_kept(query, item)? {
                     continue;
                 }
+                let item = item.as_bytes();
                 let object = parse(resource, version, decode(item)?, query.metadata_only)?;
                 // Few objects of a long list are looked into.
                 objects.push(Arc::new(if objects.len() < LONG { object } else { object.packed() }));
@@ -111,22 +102,55 @@ impl Live {
     }
 }
 
-fn page_call(resource: &ResourceType, version: &str, query: &ListQuery, next: &str) -> Call {
-    let mut options = ListParams::default().limit(PAGE_SIZE);
-    options = match query.filter.as_parameter() {
-        Some(("labelSelector", selector)) => options.labels(&selector),
-        Some((_, selector)) => options.fields(&selector),
-        None => options,
+/// Applies the part of a query that no server can select by.
+pub(super) fn is_kept(query: &ListQuery, item: &str) -> Result<bool, Failure> {
+    let metadata = || decode::<PartialObject>(item.as_bytes()).map(|it| it.metadata);
+    Ok(match (&query.hint, &query.filter) {
+        (Some(Hint::Mentions(word)), _) if !item.contains(word) => false,
+        (_, Filter::Deleting(_)) => metadata()?.deletion_timestamp.is_some(),
+        (_, Filter::Held) => metadata()?.finalizers.is_some(),
+        _ => true,
+    })
+}
+
+/// Returns the label selector and the field selector.
+fn selectors(query: &ListQuery) -> (Option<String>, Option<String>) {
+    let (labels, mut fields) = match query.filter.as_parameter() {
+        Some(("labelSelector", selector)) => (Some(selector), Vec::new()),
+        other => (None, Vec::from_iter(other.map(|(_, selector)| selector))),
     };
     if let Some(Hint::Field(path, value)) = &query.hint {
-        let others = options.field_selector.iter().map(|it| format!("{it},")).collect::<String>();
-        options.field_selector = Some(format!("{others}{path}={value}"));
+        fields.push(format!("{path}={value}"));
     }
-    options.continue_token = Some(next.to_owned()).filter(|next| !next.is_empty());
+    (labels, Some(fields.join(",")).filter(|it| !it.is_empty()))
+}
+
+fn is_of_metadata(query: &ListQuery) -> bool {
+    query.metadata_only || query.kind == kinds::SECRET
+}
+
+fn page_call(resource: &ResourceType, version: &str, query: &ListQuery, next: &str) -> Call {
+    let (label_selector, field_selector) = selectors(query);
+    let continue_token = Some(next.to_owned()).filter(|next| !next.is_empty());
+    let options = ListParams { label_selector, field_selector, continue_token, ..<_>::default() };
+    let (requests, options) =
+        (resource.requests(version, &query.namespace), options.limit(PAGE_SIZE));
+    if is_of_metadata(query) { requests.list_metadata(&options) } else { requests.list(&options) }
+}
+
+/// Watches what the query lists, from the resource version `start` on.
+pub(super) fn watch_call(
+    resource: &ResourceType,
+    version: &str,
+    query: &ListQuery,
+    start: &str,
+) -> Call {
+    let (label_selector, field_selector) = selectors(query);
+    let options =
+        WatchParams { label_selector, field_selector, ..<_>::default() }.disable_bookmarks();
     let requests = resource.requests(version, &query.namespace);
-    if query.metadata_only || query.kind == kinds::SECRET {
-        requests.list_metadata(&options)
-    } else {
-        requests.list(&options)
+    match is_of_metadata(query) {
+        true => requests.watch_metadata(&options, start),
+        false => requests.watch(&options, start),
     }
 }
