@@ -170,16 +170,19 @@ impl Node {
 }
 
 impl Graph {
-    pub(super) fn new(visits: &[Rc<Visit>]) -> Self {
+    pub(super) fn new(visits: Vec<Rc<Visit>>) -> Self {
         let ids = visits.iter().map(|visit| visit.object.id.clone());
         let indexes: HashMap<_, _> = ids.zip(0..).collect();
-        let nodes = visits.iter().map(|visit| node(visit, &indexes)).collect();
-        let mut graph = Self { nodes, indexes };
+        let mut to_contents = Vec::new();
         for (index, visit) in visits.iter().enumerate() {
-            for (edge, _) in visit.finding.waits.iter().enumerate().filter(|(_, it)| it.is_contents)
-            {
-                graph.nodes[index].edges[edge].to = graph.outermost(index, edge);
-            }
+            let waits = visit.finding.waits.iter().enumerate();
+            to_contents
+                .extend(waits.filter(|(_, it)| it.is_contents).map(|(edge, _)| (index, edge)));
+        }
+        let nodes = visits.into_iter().map(|it| node(Rc::unwrap_or_clone(it), &indexes)).collect();
+        let mut graph = Self { nodes, indexes };
+        for (index, edge) in to_contents {
+            graph.nodes[index].edges[edge].to = graph.outermost(index, edge);
         }
         graph
     }
@@ -200,7 +203,7 @@ impl Graph {
         let (holds, finding, log) = Default::default();
         let visit =
             Visit { object, holds, finding, has_gone: false, log, is_partly_explained: false };
-        let bare = node(&visit, &HashMap::new());
+        let bare = node(visit, &HashMap::new());
         self.append(vec![Node {
             awaited_event: Some(awaited_event),
             active: true,
@@ -434,7 +437,7 @@ impl Graph {
     }
 }
 
-fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
+fn node(visit: Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
     let edges = visit.finding.waits.iter().map(|wait| Edge {
         what: wait.what.clone(),
         timing: wait.timing,
@@ -445,31 +448,31 @@ fn node(visit: &Visit, indexes: &HashMap<ObjectId, usize>) -> Node {
         to: wait.on.iter().filter_map(|object| indexes.get(&object.id).copied()).collect(),
     });
     Node {
-        holds: visit.holds.clone(),
         root: None,
         is_behind_webhook: visit.finding.is_behind_webhook,
         controllers: visit.controllers(),
+        since: visit.object.deleting_since(),
+        edges: edges.collect(),
+        holds: visit.holds,
         incomplete: visit.log.incomplete,
         has_failed_read: visit.log.has_failed,
         is_partly_explained: visit.is_partly_explained,
         may_lack_steps: visit.log.incomplete || visit.log.degraded,
         may_be_read_later: visit.log.transient,
-        obstacle: visit.finding.obstacle.clone(),
-        object: visit.object.clone(),
-        edges: edges.collect(),
-        crossings: visit.finding.crossings.clone(),
+        obstacle: visit.finding.obstacle,
+        object: visit.object,
+        crossings: visit.finding.crossings,
         awaited_event: None,
-        causes: visit.finding.causes.clone(),
-        leftovers_if_forced: visit.finding.leftovers_if_forced.clone(),
-        unknown_cleanups: visit.finding.unknown_cleanups.clone(),
+        causes: visit.finding.causes,
+        leftovers_if_forced: visit.finding.leftovers_if_forced,
+        unknown_cleanups: visit.finding.unknown_cleanups,
         active: false,
         is_due: false,
         is_inferred: false,
-        hidden: visit.finding.hidden.clone(),
+        hidden: visit.finding.hidden,
         at_work: visit.finding.at_work,
         is_at_fault: visit.finding.is_at_fault,
         was_turned_away: visit.log.was_turned_away,
         has_gone: visit.has_gone,
-        since: visit.object.deleting_since(),
     }
 }

@@ -84,7 +84,7 @@ impl Diagnosis {
         let roots: Vec<_> = not_deleting.iter().chain(collected).cloned().collect();
 
         let (mut visits, mut gaps) = walk::visit_all(snapshot, &roots, &to_delete, rules).await;
-        let mut going = Graph::new(&visits);
+        let mut going = Graph::new(visits.clone());
         going.mark_inferred(&roots);
         let find = || stranded::find(snapshot, &taken, &going, &to_delete, rules);
         let stranded = snapshot.run_to_fixpoint(find).await;
@@ -116,7 +116,7 @@ impl Diagnosis {
         walk::add_causes(&mut visits, stranded.causes);
         walk::add_causes(&mut visits, refusals);
         walk::add_causes(&mut visits, unreleased);
-        let mut graph = Graph::new(&visits);
+        let mut graph = Graph::new(visits);
         graph.keep_warnings(|node| node.object.is_deleting() && self.age(node) >= self.stuck_after);
         gaps.extend(stranded.gaps);
         self.gaps.extend(gaps);

@@ -20,12 +20,12 @@ pub async fn walk(
         gaps.extend(visit.log.gaps.iter().cloned());
         visits.push(Rc::new(visit));
     }
-    (Graph::new(&visits), gaps)
+    (Graph::new(visits), gaps)
 }
 
 /// Returns these objects, and all that their controllers delete or wait for, as far as any rule knows.
 pub async fn awaited_by(snapshot: &Snapshot<'_>, roots: &[Obj], rules: &dyn RuleSet) -> Vec<Obj> {
-    let mut graph = Graph::new(&visit_all(snapshot, roots, &HashSet::new(), rules).await.0);
+    let mut graph = Graph::new(visit_all(snapshot, roots, &HashSet::new(), rules).await.0);
     graph.mark_inferred(roots);
     graph.going().cloned().collect()
 }
@@ -128,5 +128,8 @@ pub(super) fn visit(
     let explanation = explanation.finish();
     log.pending |= explanation.pending;
     log.gaps.extend(explanation.gaps);
+    // Thousands of visits are kept, and most have one of each.
+    finding.causes.shrink_to_fit();
+    finding.controllers.shrink_to_fit();
     Visit { object, holds, finding, has_gone, log, is_partly_explained: explanation.has_failed }
 }

@@ -1,11 +1,13 @@
 //! Replaces many like reads by one. If that one fails, they are asked for again one by one.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use super::Snapshot;
+use super::answers::Memory;
 use crate::client::MAX_IN_FLIGHT;
 use crate::model::{Filter, Hint, Kind, ListQuery, Obj, ObjectId, kinds};
 use crate::source::Source;
@@ -61,29 +63,50 @@ impl Snapshot<'_> {
         }
         let mut open = self.lists.open.borrow_mut();
         let mut alike = BTreeMap::<ListQuery, Vec<ListQuery>>::new();
-        for query in open.iter().filter(|it| !it.namespace.is_empty() && is_light(it)) {
-            let wide = ListQuery { namespace: String::new(), ..query.clone() };
-            alike.entry(wide).or_default().push(query.clone());
+        let may_be_swept = |it: &&ListQuery| is_light(it) || is_of_warnings(it);
+        for query in open.iter().filter(|it| !it.namespace.is_empty()).filter(may_be_swept) {
+            alike.entry(widened(query)).or_default().push(query.clone());
         }
         alike.retain(|wide, parts| {
-            parts.len() >= MANY && !self.failed_sweeps.borrow().contains(wide)
+            let enough = if is_light(wide) { MANY } else { MAX_IN_FLIGHT };
+            parts.len() >= enough && !self.swept.borrow().contains_key(wide)
         });
         alike.values().flatten().for_each(|part| _ = open.remove(part));
         alike.into_iter().map(|(wide, parts)| self.sweep(wide, parts).boxed_local()).collect()
     }
 
     async fn sweep(&self, wide: ListQuery, parts: Vec<ListQuery>) {
-        let Ok(all) = self.list(&wide).await else {
-            self.failed_sweeps.borrow_mut().insert(wide);
-            return;
-        };
-        let mut by_namespace = HashMap::<&str, Vec<Obj>>::new();
-        all.iter().for_each(|it| by_namespace.entry(it.namespace()).or_default().push(it.clone()));
-        for part in parts {
-            let own = by_namespace.remove(part.namespace.as_str()).unwrap_or_default();
-            self.lists.known.borrow_mut().insert(part, Ok(own.into()));
+        let all = self.list(&wide).await.ok();
+        for (part, all) in parts.into_iter().zip(all.iter().cycle()) {
+            let own = in_namespace(all, &part.namespace).into();
+            self.lists.known.borrow_mut().remember(part, Ok(own));
         }
+        self.swept.borrow_mut().insert(wide, all);
     }
+
+    /// Returns the answer, where a list of the whole cluster has had it already.
+    pub(super) fn within_a_wider_list(&self, query: &ListQuery) -> Option<Rc<[Obj]>> {
+        let wide = widened(query);
+        let swept = self.swept.borrow().get(&wide).cloned().flatten();
+        let all = swept.or_else(|| self.lists.peek(&wide)?.ok())?;
+        Some(if query.namespace.is_empty() {
+            all
+        } else {
+            in_namespace(&all, &query.namespace).into()
+        })
+    }
+}
+
+/// Returns the same list for the whole cluster. Among the warnings, each namespace looks for its own name.
+fn widened(query: &ListQuery) -> ListQuery {
+    let hint = query.hint.clone().filter(|_| is_light(query) || !is_of_warnings(query));
+    ListQuery { namespace: String::new(), hint, ..query.clone() }
+}
+
+/// The list has to be of one kind, and sorted by identity.
+pub(super) fn in_namespace<'a>(list: &'a [Obj], namespace: &str) -> &'a [Obj] {
+    let rest = &list[list.partition_point(|it| it.namespace() < namespace)..];
+    &rest[..rest.partition_point(|it| it.namespace() == namespace)]
 }
 
 /// A cluster's Pods or Events, whole, are too many to read for the sake of some namespaces.
@@ -97,4 +120,9 @@ fn is_light(query: &ListQuery) -> bool {
         || !query.kind.is_built_in()
         || query.kind.group == "rbac.authorization.k8s.io"
         || subject.is_some_and(|kind| *kind != kinds::POD.name)
+}
+
+/// A cluster's warnings are worth reading only in place of more lists than can be sent at once.
+fn is_of_warnings(query: &ListQuery) -> bool {
+    query.kind == kinds::EVENT && matches!(query.filter, Filter::Field("type", _))
 }

@@ -1,5 +1,6 @@
 //! How rules read: in batches, from any source, with every failure on record.
 
+mod answers;
 mod log;
 mod merge;
 mod modes;

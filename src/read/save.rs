@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Snapshot;
-use super::snapshot::Answers;
+use super::answers::{Answers, Memory};
 use crate::cloud::{Finding, Provider, Question};
 use crate::model::{Gap, GapReason, Obj, ObjectId, Reply, SavedObject};
 use crate::source::recording::format::{Answer, Capture, Request, SavedType};
@@ -17,9 +17,11 @@ impl Snapshot<'_> {
             return BTreeSet::new();
         }
         let (single, lists) = (self.objects.known.borrow(), self.lists.known.borrow());
-        let listed = lists.values().flatten().flat_map(|listed| listed.iter());
+        let listed = Vec::from_iter(lists.all().filter_map(|(_, listed)| listed.ok()));
         let mut gaps = BTreeSet::new();
-        for object in single.values().flatten().flatten().chain(listed) {
+        for object in
+            single.values().flatten().flatten().chain(listed.iter().flat_map(|it| it.iter()))
+        {
             for at in object.unsaved_reads() {
                 let what = format!("{at} of {}", object.id.kind.everywhere());
                 gaps.insert(Gap::new(GapReason::Malformed, what, CAUSE));
@@ -75,12 +77,12 @@ impl Snapshot<'_> {
 }
 
 fn saved<Q: Request, A>(
-    answers: &Answers<Q, A>,
+    answers: &Answers<Q, A, impl Memory<Q, A>>,
     save: impl Fn(&Q, &A) -> Answer<SavedObject>,
 ) -> Vec<(String, Answer<SavedObject>)> {
-    let save = |(request, answer): (&Q, &Result<A, Gap>)| match answer {
-        Ok(answer) => (request.key(), save(request, answer)),
-        Err(gap) => (request.key(), Answer::Unread(gap.clone())),
+    let save = |(request, answer): (Q, Result<A, Gap>)| match answer {
+        Ok(answer) => (request.key(), save(&request, &answer)),
+        Err(gap) => (request.key(), Answer::Unread(gap)),
     };
-    answers.known.borrow().iter().map(save).collect()
+    answers.known.borrow().all().map(save).collect()
 }

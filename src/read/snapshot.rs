@@ -6,7 +6,6 @@
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -17,6 +16,8 @@ use futures::{FutureExt, StreamExt, stream};
 use jiff::Timestamp;
 
 use super::ReadLog;
+use super::answers::{Answers, Lists};
+use super::merge::in_namespace;
 use super::ties::{By, Index};
 use crate::cloud::{Cloud, Finding, Provider, Question};
 use crate::model::{
@@ -36,7 +37,7 @@ pub struct Snapshot<'a> {
     pub progress: Arc<Progress>,
     pub(super) objects: Answers<ObjectId, Option<Obj>>,
     /// Each sorted by identity.
-    pub(super) lists: Answers<ListQuery, Rc<[Obj]>>,
+    pub(super) lists: Answers<ListQuery, Rc<[Obj]>, Lists>,
     pub(super) indexes: RefCell<HashMap<(ListQuery, By), Index>>,
     pub(super) probes: Answers<Probe, Reply>,
     pub(super) logs: Answers<LogQuery, Rc<Log>>,
@@ -47,8 +48,8 @@ pub struct Snapshot<'a> {
     non_empty_namespaces: RefCell<HashMap<(Kind, String), HashSet<String>>>,
     /// A scan of the cluster has met these objects with a finalizer. They are saved only once they are asked for.
     held: RefCell<HashMap<ListQuery, Vec<Obj>>>,
-    /// Lists of the whole cluster that failed, so that each namespace is asked by itself.
-    pub(super) failed_sweeps: RefCell<HashSet<ListQuery>>,
+    /// These lists of the whole cluster were read in place of many namespaces' own. One that failed is `None`.
+    pub(super) swept: RefCell<HashMap<ListQuery, Option<Rc<[Obj]>>>>,
     pub(super) stuck_after: Cell<Duration>,
     /// The user vouches that these controllers will not come back.
     pub(super) assumed_gone: RefCell<BTreeSet<WorkloadName>>,
@@ -71,44 +72,6 @@ pub struct Progress {
 
 pub(super) type SharedResult = (Rc<dyn Any>, ReadLog);
 
-/// Answers of one sort, and the questions still open.
-pub(super) struct Answers<Q, A> {
-    pub(super) known: RefCell<HashMap<Q, Result<A, Gap>>>,
-    pub(super) open: RefCell<BTreeSet<Q>>,
-}
-
-impl<Q: Clone + Ord + Hash, A: Clone> Answers<Q, A> {
-    fn new() -> Self {
-        Self { known: RefCell::default(), open: RefCell::default() }
-    }
-
-    fn peek(&self, question: &Q) -> Option<Result<A, Gap>> {
-        self.known.borrow().get(question).cloned()
-    }
-
-    /// `None` until the question has been answered.
-    pub(super) fn ask(&self, question: &Q) -> Option<Result<A, Gap>> {
-        let answer = self.peek(question);
-        if answer.is_none() {
-            self.open.borrow_mut().insert(question.clone());
-        }
-        answer
-    }
-
-    fn fetches<'s>(
-        &'s self,
-        fetch: impl AsyncFn(&Q) -> Result<A, Gap> + Copy + 's,
-    ) -> impl Iterator<Item = LocalBoxFuture<'s, ()>> {
-        self.open.take().into_iter().map(move |question| {
-            async move {
-                let answer = fetch(&question).await;
-                self.known.borrow_mut().insert(question, answer);
-            }
-            .boxed_local()
-        })
-    }
-}
-
 impl<'a> Snapshot<'a> {
     pub fn new(source: Source<'a>, clouds: Vec<&'a dyn Cloud>) -> Self {
         Self {
@@ -127,7 +90,7 @@ impl<'a> Snapshot<'a> {
             shared: RefCell::default(),
             non_empty_namespaces: RefCell::default(),
             held: RefCell::default(),
-            failed_sweeps: RefCell::default(),
+            swept: RefCell::default(),
             assumed_gone: RefCell::default(),
             progress: Arc::default(),
         }
@@ -230,15 +193,9 @@ impl<'a> Snapshot<'a> {
             return Ok(all.iter().filter(|object| query.filter.admits(object)).cloned().collect());
         }
         if (query.filter == Filter::Deleting(None) || matches!(self.source, Source::Live(_)))
-            && !query.namespace.is_empty()
-            && let Some(Ok(all)) =
-                self.lists.peek(&ListQuery { namespace: String::new(), ..query.clone() })
+            && let Some(listed) = self.within_a_wider_list(query)
         {
-            return Ok(all
-                .iter()
-                .filter(|object| object.namespace() == query.namespace)
-                .cloned()
-                .collect());
+            return Ok(listed);
         }
         let met = self.held.borrow_mut().remove(query);
         let mut listing = match met {
@@ -263,7 +220,7 @@ impl<'a> Snapshot<'a> {
         matches!(self.source, Source::Live(_))
             && kinds::WORKLOADS.contains(&&query.kind)
             && !query.namespace.is_empty()
-            && seen().is_some_and(|all| all.iter().all(|it| it.namespace() != query.namespace))
+            && seen().is_some_and(|all| in_namespace(&all, &query.namespace).is_empty())
     }
 
     async fn finding(&self, question: &Question) -> Result<Finding, Gap> {

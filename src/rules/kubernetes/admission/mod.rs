@@ -9,9 +9,8 @@ mod policy;
 pub mod preflight;
 mod refusal;
 mod removal;
+mod representative;
 pub mod webhook;
-
-use std::cell::RefCell;
 
 pub use held::held_up_by;
 use refusal::Reach;
@@ -31,8 +30,6 @@ pub static CHECK: Check = Check {
     run,
 };
 
-/// Siblings with the same labels match the same webhooks, so one speaks for all. This many are tried.
-const MAX_LABEL_SETS: usize = 4;
 const MAX_NAMED: usize = 20;
 
 fn run(cx: &mut RuleContext) -> Read<()> {
@@ -54,7 +51,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if cx.holds.is_empty() && (cx.is_explained() || !namespace::is_terminating(object)) {
         return Ok(());
     }
-    let (hold, Some(representative)) = (cx.holds.first(), representative(cx)) else {
+    let (hold, Some(representative)) = (cx.holds.first(), representative::of(cx)) else {
         return Ok(());
     };
     // A refusal may be about that one object, so it is not taken on trust for another.
@@ -116,19 +113,6 @@ impl Optional for Admission {
             }
         }
     }
-}
-
-/// Returns the first object of its kind, namespace and hold that had the same labels, which is probed in its place.
-fn representative(cx: &RuleContext) -> Option<Obj> {
-    let ObjectId { kind, namespace, .. } = &cx.object.id;
-    let class = format!("{kind:?} in {namespace} held by {:?}", cx.holds.first());
-    let chosen = cx.read.shared(&class, |_| RefCell::<Vec<Obj>>::default());
-    let mut chosen = chosen.borrow_mut();
-    let is_alike = |other: &Obj| other.meta.labels == cx.object.meta.labels;
-    if chosen.len() < MAX_LABEL_SETS && !chosen.iter().any(is_alike) {
-        chosen.push(cx.object.clone());
-    }
-    chosen.iter().find(|other| is_alike(other)).cloned()
 }
 
 /// Tries, as a dry run, what its controller would do next.
