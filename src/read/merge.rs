@@ -8,6 +8,7 @@ use futures::future::LocalBoxFuture;
 
 use super::Snapshot;
 use super::answers::Memory;
+use super::index::in_namespace;
 use crate::client::MAX_IN_FLIGHT;
 use crate::model::{Filter, Hint, Kind, ListQuery, Obj, ObjectId, kinds};
 use crate::source::Source;
@@ -101,12 +102,6 @@ impl Snapshot<'_> {
 fn widened(query: &ListQuery) -> ListQuery {
     let hint = query.hint.clone().filter(|_| is_light(query) || !is_of_warnings(query));
     ListQuery { namespace: String::new(), hint, ..query.clone() }
-}
-
-/// The list has to be of one kind, and sorted by identity.
-pub(super) fn in_namespace<'a>(list: &'a [Obj], namespace: &str) -> &'a [Obj] {
-    let rest = &list[list.partition_point(|it| it.namespace() < namespace)..];
-    &rest[..rest.partition_point(|it| it.namespace() == namespace)]
 }
 
 /// A cluster's Pods or Events, whole, are too many to read for the sake of some namespaces.

@@ -1,6 +1,7 @@
 //! How rules read: in batches, from any source, with every failure on record.
 
 mod answers;
+mod index;
 mod log;
 mod merge;
 mod modes;
@@ -10,10 +11,10 @@ mod save;
 mod snapshot;
 mod ties;
 
+pub use index::By;
 pub use log::ReadLog;
 pub use modes::{Optional, Shown};
 pub use reader::{Read, Reader, Unread};
 #[cfg(test)]
 pub use snapshot::Remote;
 pub use snapshot::{Progress, Snapshot};
-pub use ties::By;

@@ -33,15 +33,6 @@ impl<'a> Reader<'a> {
         self.as_complete(query, self.list(query, keep)?)
     }
 
-    pub(super) fn as_complete(&self, query: &ListQuery, kept: Vec<Obj>) -> Read<Vec<Obj>> {
-        if kept.is_empty() {
-            self.rely_on_absence(
-                Gap::not_in_dump(query).of_type(&query.kind).within(&query.namespace),
-            )?;
-        }
-        Ok(kept)
-    }
-
     /// Returns the whole of an object that was listed by its metadata, unless it has gone since.
     pub fn whole(&self, listed: &Obj) -> Read<Option<Obj>> {
         if !listed.partial {

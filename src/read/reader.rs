@@ -158,6 +158,16 @@ impl<'a> Reader<'a> {
         if self.has_server() { Ok(()) } else { Err(self.record_gap(gap)) }
     }
 
+    /// Takes an empty result for proof that there are none.
+    pub(super) fn as_complete(&self, query: &ListQuery, kept: Vec<Obj>) -> Read<Vec<Obj>> {
+        if kept.is_empty() {
+            self.rely_on_absence(
+                Gap::not_in_dump(query).of_type(&query.kind).within(&query.namespace),
+            )?;
+        }
+        Ok(kept)
+    }
+
     pub fn record_gap(&self, gap: Gap) -> Unread {
         // A reader is not meant to list credentials or to try writes, and no diagnosis needs more than it has.
         let is_expected = gap.permission.as_ref().is_some_and(|refused| {

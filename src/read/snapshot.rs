@@ -17,8 +17,7 @@ use jiff::Timestamp;
 
 use super::ReadLog;
 use super::answers::{Answers, Lists};
-use super::merge::in_namespace;
-use super::ties::{By, Index};
+use super::index::{By, Index, in_namespace};
 use crate::cloud::{Cloud, Finding, Provider, Question};
 use crate::model::{
     Filter, Gap, GapReason, Kind, ListQuery, Log, LogQuery, Obj, ObjectId, Probe, Reply,
