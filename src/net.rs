@@ -17,11 +17,7 @@ pub fn is_loopback(host: &str) -> bool {
 /// For anything but the API server. It follows no redirect, so that a token stays with its origin.
 pub fn http_client(url: &str) -> ClientBuilder {
     // An error only means that it is installed already.
-    #[expect(
-        deprecated,
-        reason = "kube brings ring, and a second provider would make rustls choose neither"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
     let builder = Client::builder().user_agent(USER_AGENT).redirect(redirect::Policy::none());
     let is_local = Url::parse(url).is_ok_and(|url| url.host_str().is_some_and(is_loopback));
     if is_local { builder.no_proxy() } else { builder }

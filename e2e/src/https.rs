@@ -48,7 +48,7 @@ pub async fn serve<A: Into<Answer>>(
     let address = world.cluster.harness_address();
     let issued = rcgen::generate_simple_self_signed([address.to_string()])?;
     let key = PrivatePkcs8KeyDer::from(issued.signing_key.serialize_der());
-    #[allow(deprecated, reason = "naming the ring provider is deprecated too")]
+    #[allow(deprecated, reason = "the build has only one provider")]
     let config = ServerConfig::builder()
         .with_no_client_auth()
         .with_single_cert(vec![issued.cert.der().clone()], key.into())?;

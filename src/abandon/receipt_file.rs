@@ -133,8 +133,8 @@ fn default_path(receipt: &Receipt, selection: Option<&str>) -> Result<PathBuf> {
         let name = files::name_from(&[&target.kind.to_lowercase(), &target.name, &target.uid]);
         return Ok(state.join(format!("{name}.json")));
     };
-    let hash = ring::digest::digest(
-        &ring::digest::SHA256,
+    let hash = aws_lc_rs::digest::digest(
+        &aws_lc_rs::digest::SHA256,
         format!("{} {selection}", receipt.server).as_bytes(),
     );
     let hash: String = hash.as_ref()[..6].iter().map(|byte| format!("{byte:02x}")).collect();

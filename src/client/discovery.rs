@@ -130,6 +130,6 @@ pub async fn storage_hashes(api: &Api, group: &str, version: &str) -> Vec<String
 /// The hash that the server publishes if `kind` is stored as `version`.
 pub fn storage_hash(kind: &Kind, version: &str) -> String {
     let name = format!("{}/{version}/{}", kind.group, kind.name);
-    let digest = ring::digest::digest(&ring::digest::SHA256, name.as_bytes());
+    let digest = aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, name.as_bytes());
     base64::engine::general_purpose::STANDARD.encode(&digest.as_ref()[..8])
 }

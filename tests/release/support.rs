@@ -38,7 +38,8 @@ pub fn exits(code: i32, command: &mut Command) -> String {
 }
 
 pub fn sha256(file: &Path) -> String {
-    let digest = ring::digest::digest(&ring::digest::SHA256, &std::fs::read(file).unwrap());
+    let digest =
+        aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, &std::fs::read(file).unwrap());
     digest.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
