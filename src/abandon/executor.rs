@@ -224,7 +224,7 @@ impl<H: Host> Executor<'_, H> {
                 return Some(Ending::DeadEnd);
             }
             let is_retried = plan.ready().any(|it| run.waves.will_retry(it) == Some(true));
-            if self.limits.when_stuck && !is_retried {
+            if !is_retried && (self.limits.when_stuck || !self.diagnosis.may_see_more_later()) {
                 self.watch(&mut run.poller, plan, remaining).await;
                 return None;
             }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 pub use dump::{Dump, Manifest, Saved};
-pub use live::{Change, Journal, LeaseTerms, Live, Reading};
+pub use live::{Change, Changes, Journal, LeaseTerms, Live, Reading};
 pub use recording::{Reads, Recording};
 
 use crate::model::{

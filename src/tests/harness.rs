@@ -209,8 +209,9 @@ impl Harness {
                         server.lock().unwrap().respond(&request).map(Either::Left),
                     );
                 }
+                let is_allowed = server.lock().unwrap().allows_watches;
                 let events = stream::once(async move {
-                    if !server.lock().unwrap().allows_watches {
+                    if !is_allowed {
                         return Ok(Frame::data(r#"{"kind": "Status", "code": 403}"#.into()));
                     }
                     while !server.lock().unwrap().watch_is_over(request.uri()) {
@@ -218,7 +219,8 @@ impl Harness {
                     }
                     Ok::<_, Infallible>(Frame::data(<_>::default()))
                 });
-                Ok(http::Response::new(Either::Right(StreamBody::new(events))))
+                let head = http::Response::builder().status(if is_allowed { 200 } else { 403 });
+                Ok(head.body(Either::Right(StreamBody::new(events))).unwrap())
             }
         });
         Live::new(Api::new(

@@ -1,4 +1,4 @@
-//! `--when-stuck` on a server that can be watched.
+//! `--when-stuck` with the right to watch, and without it.
 
 use std::time::Duration;
 
@@ -6,8 +6,9 @@ use tokio::time::{Instant, sleep};
 
 use super::harness::{Harness, block_on, full_consent};
 use super::runs::*;
-use crate::abandon::Limits;
+use crate::abandon::{Ending, Limits};
 
+const TARGET: &str = "ScaledObject shop/web";
 const BACK: &str = "Deployment keda/keda-operator: {state: running}";
 const GONE: &str = "Deployment keda/keda-operator: null";
 const PATIENT: Limits = Limits { timeout: Duration::from_secs(1200), when_stuck: true };
@@ -20,31 +21,34 @@ fn keda_runs(allows_watches: bool) -> Harness {
 }
 
 #[test]
-fn nothing_is_listed_each_second_unless_watches_are_refused() {
-    for (allows_watches, seconds) in [(true, 1200), (false, 120)] {
+fn waiting_takes_under_one_request_a_second_or_two_without_watches() {
+    for (allows_watches, most) in [(true, 1), (false, 2)] {
         block_on(async {
-            let harness = keda_runs(allows_watches);
-            let limits = Limits { timeout: Duration::from_secs(seconds), ..PATIENT };
-            harness.abandon(full_consent(), &[], limits).await;
-            let per_second = harness.server().calls.len() as u64 / seconds;
-            assert_eq!((per_second == 0, writes(&harness)), (allows_watches, 0), "{per_second}");
+            let (harness, start) = (keda_runs(allows_watches), Instant::now());
+            harness.abandon(full_consent(), &[], PATIENT).await;
+            let (requests, seconds) = (harness.server().calls.len(), start.elapsed().as_secs());
+            assert!(requests as u64 <= most * seconds, "{requests} requests in {seconds} s");
+            assert_eq!(writes(&harness), 0);
         });
     }
 }
 
 #[test]
 fn a_controller_is_gone_from_when_it_went_and_not_from_the_last_look() {
-    block_on(async {
-        let harness = keda_runs(true);
-        let uninstall = async {
-            sleep(Duration::from_secs(45)).await;
-            change(&mut harness.server(), GONE);
-            harness.server().cluster.now()
-        };
-        let (run, went) = tokio::join!(harness.abandon(full_consent(), &[], PATIENT), uninstall);
-        let waited = went.duration_until(run.summary.steps[0].started_at).as_secs();
-        assert!((599..605).contains(&waited), "{waited}");
-    });
+    for (allows_watches, expected) in [(true, 599..605), (false, 599..720)] {
+        block_on(async {
+            let harness = keda_runs(allows_watches);
+            let uninstall = async {
+                sleep(Duration::from_secs(45)).await;
+                change(&mut harness.server(), GONE);
+                harness.server().cluster.now()
+            };
+            let (run, went) =
+                tokio::join!(harness.abandon(full_consent(), &[], PATIENT), uninstall);
+            let waited = went.duration_until(run.summary.steps[0].started_at).as_secs();
+            assert!(expected.contains(&waited), "{waited}");
+        });
+    }
 }
 
 #[test]
@@ -59,5 +63,27 @@ fn a_controller_that_is_back_for_a_moment_starts_the_wait_again() {
         };
         tokio::join!(harness.abandon(full_consent(), &[], PATIENT), flicker);
         assert_eq!((start.elapsed().as_secs() / 10, writes(&harness)), (101, 1));
+    });
+}
+
+#[test]
+fn without_watches_the_end_is_seen_at_once_although_the_target_keeps_changing() {
+    block_on(async {
+        let (harness, start) = (keda_runs(false), Instant::now());
+        let finish = async {
+            for round in 0..600 {
+                sleep(Duration::from_secs(1)).await;
+                change(
+                    &mut harness.server(),
+                    &format!("{TARGET}: {{labels: {{round: r{round}}}}}"),
+                );
+            }
+            change(&mut harness.server(), &format!("{TARGET}: null"));
+        };
+        let (run, ()) = tokio::join!(harness.abandon(full_consent(), &[], PATIENT), finish);
+        let (requests, seconds) = (harness.server().calls.len(), start.elapsed().as_secs());
+        assert!(matches!(run.ending, Ending::Gone) && seconds <= 602, "{seconds}");
+        // The first diagnosis, and the rest that may be saved up, come on top of 2 a second.
+        assert!(requests <= 2 * 600 + 150, "{requests}");
     });
 }

@@ -2,6 +2,7 @@
 
 mod interrupt;
 mod poller;
+mod sentinels;
 mod trigger;
 
 pub use interrupt::Interrupt;

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 
-use super::trigger::{CannotWatch, Trigger};
+use super::sentinels::{Sentinels, Sign};
+use super::trigger::Trigger;
 use crate::diagnosis::{CauseId, Diagnosis, Verdict};
 use crate::model::{GapReason, ObjectId};
 use crate::source::Live;
@@ -15,6 +16,8 @@ const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const MAX_PAUSE: Duration = Duration::from_secs(2);
 /// Holds waiting to about 50 requests a second, however wide the chain.
 const REST_PER_REQUEST: Duration = Duration::from_millis(20);
+/// Holds waiting to 2 requests a second where nothing can be watched.
+const UNWATCHED_REST_PER_REQUEST: Duration = Duration::from_millis(500);
 /// An API can stop answering, or come back, during the wait.
 const REDISCOVER_AFTER: Duration = Duration::from_secs(3);
 /// Logs, dry runs, clouds and other clusters have no watch. This holds looking again to under a request a second.
@@ -34,6 +37,10 @@ pub struct Poller {
     /// When the requests so far will have been rested for.
     rested: Instant,
     polls_until: Instant,
+    /// Whether the last diagnosis followed `rest`, whose pace has then paid for it.
+    has_hurried: bool,
+    /// After a write, what has no watch is likely to change too.
+    has_written: bool,
 }
 
 /// Where the chains stop.
@@ -55,6 +62,8 @@ impl Poller {
             sent: live.api.requests(),
             rested: now.checked_sub(MAX_SAVED).unwrap_or(now),
             polls_until: now,
+            has_hurried: false,
+            has_written: false,
         }
     }
 
@@ -70,51 +79,76 @@ impl Poller {
         });
         let has_changed = state != self.last;
         if has_changed {
-            self.last = state;
-            self.expect_change();
+            (self.last, self.changed, self.pause) = (state, Instant::now(), FIRST_PAUSE);
         }
         has_changed
     }
 
     pub fn expect_change(&mut self) {
-        (self.changed, self.pause) = (Instant::now(), FIRST_PAUSE);
+        (self.changed, self.pause, self.has_written) = (Instant::now(), FIRST_PAUSE, true);
     }
 
     pub fn unchanged_for(&self) -> Duration {
         self.changed.elapsed()
     }
 
+    /// A short rest, for when a change is expected at any moment or must not be missed.
     pub async fn rest(&mut self, live: &Live, remaining: Duration) {
         let earned = REST_PER_REQUEST * (live.api.requests() - self.sent);
         tokio::time::sleep(self.pause.max(earned).min(remaining)).await;
-        self.pause = (self.pause * 3 / 2).min(MAX_PAUSE);
+        (self.pause, self.has_hurried) = ((self.pause * 3 / 2).min(MAX_PAUSE), true);
     }
 
     /// Rests until something that the diagnosis read changes, or for `longest`. It polls where it cannot watch.
     pub async fn watch(&mut self, live: &Live, diagnosis: &Diagnosis, longest: Duration) {
         let began = Instant::now();
         let trigger = Trigger::new(&live.journal.borrow(), diagnosis, live.api.now());
-        let Some(trigger) = trigger.ok().filter(|_| began >= self.polls_until) else {
-            return self.rest(live, longest).await;
-        };
         let readings = live.journal.borrow().readings.len() as u32;
-        let requests = (live.api.requests() - self.sent).max(readings) + 2 * trigger.watches();
-        let mut quiet = (QUIET_PER_REQUEST * requests).min(MAX_QUIET);
-        if live.journal.borrow().has_failure {
-            quiet = quiet.min(self.unchanged_for());
+        let requests = (live.api.requests() - self.sent).max(readings);
+        let mut latest = next_milestone(diagnosis, live).map_or(MAX_QUIET, |it| it.min(MAX_QUIET));
+        if live.journal.borrow().has_failure || self.has_written {
+            latest = latest.min(self.unchanged_for());
         }
-        let quiet = next_milestone(diagnosis, live).map_or(quiet, |it| it.min(quiet));
+        let due_after = |requests| began + (QUIET_PER_REQUEST * requests).min(latest);
         let saved = began.checked_sub(MAX_SAVED).unwrap_or(began);
-        self.rested = self.rested.max(saved) + REST_PER_REQUEST * requests;
-        let end = began + longest.min(MAX_QUIET);
-        tokio::time::sleep_until((began + self.pause).max(self.rested).min(end)).await;
-        if let Err(CannotWatch) = trigger.wait(live, end.min(began + quiet)).await {
+        self.rested = self.rested.max(saved);
+        let (has_hurried, before) = (std::mem::take(&mut self.has_hurried), live.api.requests());
+
+        if began >= self.polls_until {
+            let requests = requests + 2 * trigger.watches();
+            self.rested += REST_PER_REQUEST * requests;
+            let end = began + longest.min(MAX_QUIET);
+            let earliest = (began + self.pause).max(self.rested).min(end);
+            if trigger.wait(live, earliest, end.min(due_after(requests))).await.is_ok() {
+                // Only what keeps changing is held to the pace of polling.
+                let was_quiet = began.elapsed() > self.pause + MAX_PAUSE;
+                self.pause =
+                    if was_quiet { FIRST_PAUSE } else { (self.pause * 3 / 2).min(MAX_PAUSE) };
+                return;
+            }
             tracing::info!("cannot watch, so polling");
             self.polls_until = Instant::now() + WATCH_AGAIN_AFTER;
         }
-        // Only what keeps changing is held to the pace of polling.
-        let was_quiet = began.elapsed() > self.pause + MAX_PAUSE;
-        self.pause = if was_quiet { FIRST_PAUSE } else { (self.pause * 3 / 2).min(MAX_PAUSE) };
+        let unpaid = live.api.requests() - before + if has_hurried { 0 } else { requests };
+        self.rested += UNWATCHED_REST_PER_REQUEST * unpaid;
+        let _ = timeout_at(began + longest, self.poll(live, diagnosis, due_after(requests))).await;
+    }
+
+    /// Returns at once when the targets seem to have gone. After any other change, and from `due` on,
+    /// it returns when the requests so far have been rested for.
+    async fn poll(&mut self, live: &Live, diagnosis: &Diagnosis, mut due: Instant) {
+        let mut sentinels = Sentinels::new(diagnosis);
+        loop {
+            let sent = live.api.requests();
+            let sign = sentinels.next(live).await;
+            self.rested += UNWATCHED_REST_PER_REQUEST * (live.api.requests() - sent);
+            if sign == Sign::Changed {
+                due = Instant::now();
+            }
+            if sign == Sign::TargetsGone || Instant::now() >= due.max(self.rested) {
+                return;
+            }
+        }
     }
 
     /// To be called before each diagnosis but the first.

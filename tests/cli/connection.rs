@@ -164,7 +164,10 @@ async fn waiting_does_not_take_a_namesake_for_the_object() {
         |uid| ok(json!({"metadata": {"name": "settings", "namespace": "default", "uid": uid}}));
     let server = Server::start().await;
     server.once(OBJECT, object("first")).await;
-    server.once(OBJECT, ResponseTemplate::new(404)).await;
+    // The first failure wakes the wait, and the second meets its diagnosis.
+    for _ in 0..2 {
+        server.once(OBJECT, ResponseTemplate::new(404)).await;
+    }
     server.on(OBJECT, object("second")).await;
     let run = server.why("--wait").exits(0).prints("has taken its name");
     assert!(run.stderr.contains("cannot be read"), "{}", run.stderr);

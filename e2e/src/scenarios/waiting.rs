@@ -16,6 +16,8 @@ scenarios! {
     "wait-restart": DedicatedSmall => restart,
     /// While a controller only renews its Lease nothing is read again, and its end is still seen.
     "wait-watches": DedicatedSmall => watches,
+    /// A scan that waits shows a deletion that begins later, of a type that it had not met.
+    "wait-later": Shared => later,
     /// A healthy teardown is only watched, until its provider goes.
     "wait-when-stuck": Shared => when_stuck,
 }
@@ -70,8 +72,39 @@ async fn watches(world: &World<'_>) -> Result<()> {
         (held::stuck(world, "settings").await?, world.user_with(rights).await?);
     let waiting =
         format!("why {} --wait --timeout=150s {no_watches}", settings.arguments().join(" "));
-    let cues = vec![("Waiting", held::finish(world, &settings).boxed_local())];
-    world.plugin.run_through(&waiting, cues).await?.exits(0)?.says("is gone").map(drop)
+    let quiet = std::cell::Cell::new(None);
+    let finish = async {
+        let began = jiff::Timestamp::now();
+        tokio::time::sleep(std::time::Duration::from_secs(6)).await;
+        quiet.set(Some(began..jiff::Timestamp::now()));
+        held::finish(world, &settings).await
+    };
+    let cues = vec![("Waiting", finish.boxed_local())];
+    let run = world.plugin.run_through(&waiting, cues).await?.exits(0)?.says("is gone")?;
+    let quiet = quiet.take().expect("the cue was played");
+    let times = run.requests.iter().filter_map(|it| it.request_received_timestamp);
+    let sent = times.filter(|it| quiet.contains(it)).count() as i64;
+    let seconds = quiet.start.duration_until(quiet.end).as_secs();
+    anyhow::ensure!(sent <= 2 * seconds, "it sent {sent} requests in {seconds} s without watches");
+    Ok(())
+}
+
+async fn later(world: &World<'_>) -> Result<()> {
+    let first = held::stuck(world, "first").await?;
+    let second = held::create(world, &WIDGET.at(world.name, "second"), json!({})).await?.at;
+    let begin = async {
+        // By now the plugin has settled into its watches.
+        tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+        world.api.delete(&second).await
+    };
+    let finish = async {
+        held::finish(world, &first).await?;
+        held::finish(world, &second).await
+    };
+    // Unless it is woken, it does not look again before the timeout, and then it prints no progress.
+    let waiting = format!("why -n {} --wait --timeout=60s", world.name);
+    let cues = vec![("Waiting", begin.boxed_local()), ("Waiting", finish.boxed_local())];
+    world.plugin.run_through(&waiting, cues).await?.exits(0)?.says("Nothing is deleting").map(drop)
 }
 
 async fn restart(world: &World<'_>) -> Result<()> {

@@ -23,12 +23,16 @@ pub struct Reading {
     pub objects: Vec<Obj>,
     /// The list's `resourceVersion`. A get has none.
     pub read_at: Option<String>,
+    /// A scan came across objects of this type, whether it kept them or not.
+    pub is_occupied: bool,
 }
 
 pub enum Change {
     Added(ObjectId),
     /// With its terms, if it is a Lease.
     Modified(ObjectId, LeaseTerms),
+    /// The same, for an object that is deleting.
+    Deleting(ObjectId, LeaseTerms),
     Deleted(ObjectId),
     /// The watch has ended, or began too late, so anything may have changed.
     Unknown,
@@ -49,10 +53,12 @@ struct Watched {
 }
 
 #[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Names {
     #[serde(default)]
     namespace: String,
     name: String,
+    deletion_timestamp: Option<String>,
 }
 
 pub type Changes = LocalBoxStream<'static, Result<Change, Failure>>;
@@ -60,8 +66,9 @@ pub type Changes = LocalBoxStream<'static, Result<Change, Failure>>;
 impl Journal {
     pub(super) fn add(&mut self, query: ListQuery, read: Result<Listing, &Gap>) {
         match read {
-            Ok(Listing { objects, read_at, .. }) => {
-                self.readings.push(Reading { query, objects, read_at })
+            Ok(Listing { objects, read_at, occupied, .. }) => {
+                let is_occupied = occupied.is_some_and(|it| !it.is_empty());
+                self.readings.push(Reading { query, objects, read_at, is_occupied })
             }
             Err(gap) => self.has_failure |= gap.is_transient(),
         }
@@ -77,7 +84,7 @@ impl Reading {
 impl Live {
     /// The changes to what was read, from the moment that it was read.
     pub async fn watch(&self, reading: &Reading) -> Result<Changes, Failure> {
-        let Reading { query, objects, read_at } = reading;
+        let Reading { query, objects, read_at, .. } = reading;
         let Some(resource) = self.types.get(&query.kind) else {
             return Ok(stream::empty().boxed_local());
         };
@@ -117,6 +124,9 @@ impl Live {
             let id = |it: &Watched| kind.id(&it.metadata.namespace, &it.metadata.name);
             match event? {
                 WatchEvent::Added(it) => Ok(Change::Added(id(&it))),
+                WatchEvent::Modified(it) if it.metadata.deletion_timestamp.is_some() => {
+                    Ok(Change::Deleting(id(&it), it.spec))
+                }
                 WatchEvent::Modified(it) => Ok(Change::Modified(id(&it), it.spec)),
                 WatchEvent::Deleted(it) => Ok(Change::Deleted(id(&it))),
                 WatchEvent::Bookmark(_) => Ok(Change::Unknown),

@@ -19,7 +19,7 @@ use kube::core::params::GetParams;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
-pub use journal::{Change, Journal, LeaseTerms, Reading};
+pub use journal::{Change, Changes, Journal, LeaseTerms, Reading};
 
 use crate::client::{Api, ConnectionFlags, Failure, discovery, kubeconfig};
 use crate::model::{
