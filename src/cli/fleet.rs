@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use futures::{StreamExt, stream};
 use indexmap::IndexSet;
 use jiff::Timestamp;
+use tokio::sync::Semaphore;
 
 use super::args::WhyFlags;
 use super::session::Session;
@@ -19,7 +20,12 @@ use crate::report::Commands;
 use crate::source::{Live, Source};
 use crate::text;
 
-const AT_ONCE: usize = 8;
+/// This many clusters are signed in to or scanned at once. Both take processor time and memory.
+const AT_WORK: usize = 8;
+/// This many are connected at once. One that has yet to answer takes a socket, and no turn at the work.
+const CONNECTED: usize = 64;
+/// With the two limits above, this keeps a run under 256 open files, which is the default on macOS.
+const SOCKETS_FOR_A_SCAN: usize = 8;
 
 pub struct Fleet {
     pub diagnosis: Diagnosis,
@@ -30,7 +36,7 @@ pub struct Fleet {
 struct Member {
     context: String,
     connection: ConnectionFlags,
-    live: Live,
+    types: Discovery,
     identity: Option<String>,
 }
 
@@ -62,12 +68,19 @@ impl Fleet {
         let contexts = contexts(flags, connection)?;
         // A type need not be on every cluster, but one that is on none is a typo.
         let seen = RefCell::new(BTreeSet::new());
+        let turns = Semaphore::new(AT_WORK);
         let scan_one = async |context: &String| -> Result<_> {
             // Several credential plugins cannot share the terminal.
             let connection =
                 ConnectionFlags { unattended: true, ..connection.for_context(context) };
+            let signing_in = turns.acquire().await;
             client::wait_for_renewals().await;
-            let live = Live::reach(&connection).await?;
+            let mut live = Live::connect(&connection).await?;
+            drop(signing_in);
+            live.api.limit_sockets(1);
+            live.discover().await?;
+            let _scanning = turns.acquire().await;
+            live.api.limit_sockets(SOCKETS_FOR_A_SCAN);
             let identity = if flags.all_contexts { live.identity().await } else { None };
             let identity = identity.filter(|uid| !uid.is_empty());
             let snapshot = session.snapshot(Source::Live(&live));
@@ -76,34 +89,38 @@ impl Fleet {
                 |typed: &String| !types.matching(typed).is_empty() || !types.stale.is_empty();
             let served: Vec<_> = scan.types.iter().filter(|it| is_served(it)).cloned().collect();
             seen.borrow_mut().extend(served.clone());
-            if served.is_empty() && !scan.types.is_empty() {
+            let found = if served.is_empty() && !scan.types.is_empty() {
                 let note = format!("It has no type {}.", scan.types.join(" or "));
                 let coverage = Coverage {
                     notes: vec![note],
                     arguments: scan.arguments(true),
                     ..Coverage::default()
                 };
-                drop(snapshot);
-                let nothing = Diagnosis::of_fleet(coverage, Timestamp::now(), session.stuck_after);
-                return Ok((
-                    Member { context: context.clone(), connection, live, identity },
-                    nothing,
-                ));
-            }
-            let question = &Query::Scan(Scan { types: served, ..scan.clone() });
-            let mut found =
-                diagnosis::diagnose(&snapshot, question, &session.rules, session.stuck_after)
-                    .await?;
-            if searches_for_leftovers {
-                found.find_what_is_left(&snapshot, &session.rules).await;
-            }
+                Diagnosis::of_fleet(coverage, Timestamp::now(), session.stuck_after)
+            } else {
+                let question = &Query::Scan(Scan { types: served, ..scan.clone() });
+                let mut found =
+                    diagnosis::diagnose(&snapshot, question, &session.rules, session.stuck_after)
+                        .await?;
+                if searches_for_leftovers {
+                    found.find_what_is_left(&snapshot, &session.rules).await;
+                }
+                found
+            };
             drop(snapshot);
-            Ok((Member { context: context.clone(), connection, live, identity }, found))
+            // The connection is closed here, and what was read through it is let go.
+            Ok((
+                Member { context: context.clone(), connection, types: live.types, identity },
+                found,
+            ))
         };
         let spinner = session
             .terminal
             .spinner(&format!("Scanning {}", text::count(contexts.len(), "cluster")));
-        let scans: Vec<_> = stream::iter(&contexts).map(scan_one).buffered(AT_ONCE).collect().await;
+        let scans = stream::iter(contexts.iter().enumerate())
+            .map(async |(index, context)| (index, scan_one(context).await))
+            .buffer_unordered(CONNECTED);
+        let scans = Vec::from_iter(scans.collect::<BTreeMap<_, _>>().await.into_values());
         drop(spinner);
         if let Some(typed) = scan.types.iter().find(|it| !seen.borrow().contains(*it))
             && scans.iter().all(Result::is_ok)
@@ -173,11 +190,9 @@ impl Fleet {
     }
 
     pub fn commands<'a>(&'a self, session: &'a Session) -> Commands<'a> {
-        let of_member = |Member { context, connection, live, .. }: &'a Member| {
-            let own = Commands {
-                connection: connection.to_repeat(),
-                ..session.commands(Source::Live(live))
-            };
+        let of_member = |Member { context, connection, types, .. }: &'a Member| {
+            let own =
+                Commands { connection: connection.to_repeat(), ..session.commands_with(types) };
             (text::printable(context), own)
         };
         Commands {

@@ -13,7 +13,7 @@ use crate::cloud::aws::Aws;
 use crate::cloud::{Azure, Cloud};
 use crate::diagnosis::{self, Diagnosis, Further, Query, Scan};
 use crate::explain;
-use crate::model::Gap;
+use crate::model::{Discovery, Gap};
 use crate::read::Snapshot;
 use crate::report::Commands;
 use crate::rules::{Catalog, Registry};
@@ -178,13 +178,17 @@ impl<'a> Session<'a> {
     }
 
     pub fn commands<'s>(&'s self, source: Source<'s>) -> Commands<'s> {
-        let on = |source: Source<'s>, connection: &[String]| Commands {
+        self.commands_with(source.types())
+    }
+
+    pub fn commands_with<'s>(&'s self, types: &'s Discovery) -> Commands<'s> {
+        let on = |types: &'s Discovery, connection: &[String]| Commands {
             connection: connection.to_vec(),
             settings: self.settings_words.clone(),
             contexts: &self.contexts,
-            ..Commands::new(source.types())
+            ..Commands::new(types)
         };
-        let mut commands = on(source, &self.connection_words);
+        let mut commands = on(types, &self.connection_words);
         for remote in &self.remotes {
             commands.settings.push(remote.flag.clone());
             let dump = remote.flag.strip_prefix(&format!("--remote-dump={}=", remote.name));
@@ -192,7 +196,7 @@ impl<'a> Session<'a> {
             let own = Commands {
                 files,
                 is_dump: dump.is_some(),
-                ..on(remote.source(), &remote.connection)
+                ..on(remote.source().types(), &remote.connection)
             };
             commands.others.insert(remote.name.clone(), own);
         }

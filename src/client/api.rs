@@ -13,6 +13,7 @@ use jiff::Timestamp;
 use kube::core::{Status, WatchEvent};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::connect::{Access, Connection};
@@ -31,6 +32,8 @@ pub struct Api {
     /// The last `Date` header, and when it arrived.
     clock: Cell<Option<(Timestamp, Instant)>>,
     requests: Cell<u32>,
+    /// Over HTTP/1.1, each request in flight takes a socket. This is closed once they are seen to share one.
+    sockets: Semaphore,
 }
 
 /// A request as `kube::core::Request` builds it.
@@ -70,7 +73,16 @@ impl Api {
     }
 
     fn over(connection: Connection, server: String, deadline: Duration) -> Self {
-        Self { connection, server, deadline, clock: Cell::new(None), requests: Cell::new(0) }
+        let (clock, requests) = Default::default();
+        let sockets = Semaphore::new(Semaphore::MAX_PERMITS);
+        Self { connection, server, deadline, clock, requests, sockets }
+    }
+
+    /// From now on, a request waits while it would need more sockets than this.
+    pub fn limit_sockets(&mut self, limit: usize) {
+        if !self.sockets.is_closed() {
+            self.sockets = Semaphore::new(limit);
+        }
     }
 
     pub fn requests(&self) -> u32 {
@@ -122,6 +134,7 @@ impl Api {
         access: &Access,
         request: &http::Request<Vec<u8>>,
     ) -> Result<Vec<u8>, Failure> {
+        let _socket = self.sockets.acquire().await;
         let end = Instant::now() + self.deadline;
         let is_read = request.method() == Method::GET;
         let mut retries = 0;
@@ -159,6 +172,9 @@ impl Api {
             access.client.send(request.map(Into::into)).await.map_err(|it| transport(&it))?;
         let (head, body) = response.into_parts();
         self.set_clock(&head.headers);
+        if head.version == http::Version::HTTP_2 {
+            self.sockets.close();
+        }
         let body = Limited::new(body, MAX_REPLY).collect().await;
         let body = Vec::from(body.map_err(|error| transport(&*error))?.to_bytes());
         if head.status.is_success() {

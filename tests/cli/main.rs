@@ -9,6 +9,8 @@ mod completion;
 mod connection;
 mod controller_lookup;
 mod dumps;
+#[cfg(unix)]
+mod fleet;
 mod large_dumps;
 mod logs;
 mod manifests;

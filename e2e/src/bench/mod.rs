@@ -3,6 +3,7 @@
 mod chains;
 mod crowd;
 mod dumps;
+mod fleet;
 mod loopback;
 mod measure;
 mod network;
@@ -26,6 +27,8 @@ pub enum BenchPart {
     Crowd,
     /// Requests while nothing changes
     Waiting,
+    /// Many contexts, of which some are silent
+    Fleet,
     /// Must-gathers and large Lists
     Dumps,
     /// Long chains of owners
@@ -39,6 +42,7 @@ impl BenchPart {
             Self::Network => network::run(backend, crds, binary).await,
             Self::Crowd => crowd::run(backend, crds, binary).await,
             Self::Waiting => waiting::run(backend, crds, binary).await,
+            Self::Fleet => fleet::run(backend, crds, binary).await,
             Self::Dumps => dumps::run(binary),
             Self::Chains => chains::run(binary),
         }
