@@ -21,6 +21,7 @@ pub(crate) const NOT_ON_KIND: &[(&str, &str)] = &[
         "operator-states",
         "it binds a Deployment's Pod to a pretend Node, and the real scheduler gets there first",
     ),
+    ("certificates-client", "only the local API server trusts its certificate"),
     ("credentials-certificate", "only the local API server trusts its certificate"),
     ("teardown-hosted", IN_A_POD),
     ("teardown-azure", IN_A_POD),

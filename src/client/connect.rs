@@ -3,13 +3,13 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use http::header::{HeaderName, HeaderValue, USER_AGENT};
 use jiff::Timestamp;
 use kube::{Client, Config};
 use tokio::sync::Mutex;
 
 use super::credentials::{BETWEEN_RENEWALS, Credentials, Grant};
+use super::{tls, transport};
 
 /// What one request is sent with.
 #[derive(Clone)]
@@ -34,8 +34,6 @@ struct State {
 
 impl Connection {
     pub async fn open(mut config: Config, credentials: Credentials) -> Result<Self> {
-        // kube retries writes too, and spends minutes on one dead API group.
-        config.default_retry = false;
         config.headers.push((USER_AGENT, HeaderValue::from_static(crate::net::USER_AGENT)));
         impersonate(&mut config)?;
         let grant = credentials.grant(None).await?;
@@ -109,21 +107,12 @@ fn access(config: &Config, grant: &Grant, before: Option<&Access>) -> Result<Acc
     };
     let client = match before.filter(|_| grant.identity.is_none()) {
         Some(before) => before.client.clone(),
-        None => build(config.clone(), grant).map_err(|error| {
-            anyhow!("cannot set up the connection: {error}; check the kubeconfig")
-        })?,
+        None => tls::settings(config, grant.identity.as_ref())
+            .and_then(|settings| transport::client(config, settings))
+            .map_err(|error| {
+                anyhow!("cannot set up the connection: {error}; check the kubeconfig")
+            })?,
     };
     let authorization = grant.authorization.as_ref().map(header).transpose()?;
     Ok(Access { client, authorization, age: before.map_or(0, |it| it.age + 1) })
-}
-
-fn build(mut config: Config, grant: &Grant) -> Result<Client> {
-    if let Some((certificate, key)) = &grant.identity {
-        config.auth_info.client_certificate_data = Some(BASE64_STANDARD.encode(certificate));
-        config.auth_info.client_key_data = Some(BASE64_STANDARD.encode(key).into());
-    }
-    match config.proxy_url {
-        Some(_) => Ok(Client::try_from(config)?),
-        None => super::direct::client(&config),
-    }
 }

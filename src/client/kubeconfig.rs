@@ -12,8 +12,8 @@ pub use super::kubeconfig_files::merged;
 
 use super::credentials::Credentials;
 use super::kubeconfig_files::{given, search_path};
-use super::{ConnectionFlags, pod, proxy};
-use crate::net::is_loopback;
+use super::{ConnectionFlags, pod};
+use crate::net::{is_loopback, proxy};
 use crate::text;
 
 pub struct Selected {

@@ -3,14 +3,14 @@
 pub mod api;
 mod connect;
 mod credentials;
-mod direct;
 pub mod discovery;
 mod failure;
 mod flags;
 pub mod kubeconfig;
 mod kubeconfig_files;
 mod pod;
-mod proxy;
+mod tls;
+mod transport;
 
 pub use api::Api;
 pub use credentials::wait_for_renewals;

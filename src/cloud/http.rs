@@ -1,7 +1,6 @@
 //! Requests to a cloud: a deadline, bounded retries, and no redirects, so that a token stays with its origin.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::OnceCell;
 use std::time::Duration;
 
 use http::header::{ACCEPT, HeaderMap};
@@ -18,8 +17,7 @@ const MAX_REPLY: usize = 8 << 20;
 
 pub struct Http {
     pub deadline: Duration,
-    /// By base URL.
-    clients: RefCell<HashMap<String, Client>>,
+    client: OnceCell<Result<Client, String>>,
 }
 
 pub struct Reply {
@@ -37,7 +35,7 @@ impl Reply {
 
 impl Http {
     pub fn new(deadline: Duration) -> Self {
-        Self { deadline, clients: RefCell::default() }
+        Self { deadline, client: OnceCell::new() }
     }
 
     pub async fn get(&self, base: &str, path: &str, token: &str) -> Result<Reply, String> {
@@ -64,7 +62,7 @@ impl Http {
         request: impl Fn(&Client) -> RequestBuilder,
         may_pass: fn(&Reply) -> bool,
     ) -> Result<Reply, String> {
-        let client = self.client(base)?;
+        let client = self.client()?;
         let end = tokio::time::Instant::now() + self.deadline;
         let mut tries = 1;
         loop {
@@ -88,15 +86,9 @@ impl Http {
         }
     }
 
-    pub fn client(&self, base: &str) -> Result<Client, String> {
-        if let Some(client) = self.clients.borrow().get(base) {
-            return Ok(client.clone());
-        }
-        let client = net::http_client(base).build();
-        let client =
-            client.map_err(|error| format!("cannot reach {base}: {}", root_cause(&error)))?;
-        self.clients.borrow_mut().insert(base.to_owned(), client.clone());
-        Ok(client)
+    pub fn client(&self) -> Result<Client, String> {
+        let explain = |error| format!("cannot set up TLS: {}", root_cause(&error));
+        self.client.get_or_init(|| net::http_client().map_err(explain)).clone()
     }
 }
 

@@ -625,3 +625,23 @@ async fn the_aws_command_gives_the_credentials_of_a_login_and_of_a_role_with_mfa
         assert!(aws.was_asked_with("exported").await, "{profile}");
     }
 }
+
+/// `0.0.0.0` leads to the test's own listener, and is not taken for loopback.
+#[tokio::test]
+async fn no_proxy_means_for_a_cloud_what_it_means_for_a_cluster() {
+    let endpoint = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let own = format!("0.0.0.0:{}", endpoint.local_addr().unwrap().port());
+    for (list, is_direct) in [(own.as_str(), true), ("a,*", true), ("0.0.0.0:1", false)] {
+        let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let sandbox = (Aws::start().await.signed_in().env("NO_PROXY", list))
+            .env("AWS_ENDPOINT_URL", &format!("https://{own}"))
+            .env("HTTPS_PROXY", &proxy.local_addr().unwrap().to_string());
+        let ask = format!("why AWSMachine/it -f dump.json --request-timeout=1s {}", vouched());
+        sandbox.file("dump.json", as_list(vec![machine()])).run(&ask).prints("gave no answer");
+        let were_called = [&endpoint, &proxy].map(|listener| {
+            listener.set_nonblocking(true).unwrap();
+            listener.incoming().map_while(Result::ok).count() > 0
+        });
+        assert_eq!(were_called, [is_direct, !is_direct], "{list}");
+    }
+}

@@ -60,9 +60,11 @@ async fn start_api_server(programs: &Programs, needs: Needs) -> Result<(Janitor,
     let key = rcgen::KeyPair::generate()?;
     fs::write(folder.join("accounts.key"), key.serialize_pem())?;
     fs::write(folder.join("accounts.pub"), key.public_key_pem())?;
-    let user = rcgen::generate_simple_self_signed([])?;
-    fs::write(folder.join("client.crt"), user.cert.pem())?;
-    fs::write(folder.join("client.key"), user.signing_key.serialize_pem())?;
+    // This certificate is a user's, and also the authority for other users'.
+    let (mut user, user_key) = (rcgen::CertificateParams::default(), rcgen::KeyPair::generate()?);
+    user.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    fs::write(folder.join("client.crt"), user.self_signed(&user_key)?.pem())?;
+    fs::write(folder.join("client.key"), user_key.serialize_pem())?;
 
     janitor.start(
         &programs.etcd,

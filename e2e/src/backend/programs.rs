@@ -86,6 +86,16 @@ pub fn helm() -> Result<PathBuf> {
     Ok(helm)
 }
 
+/// The flags that make a certificate of version 1, or one that has expired, are only in recent releases.
+pub fn openssl() -> Result<PathBuf> {
+    let (prefix, _lock) = locked_prefix("openssl")?;
+    let openssl = prefix.join("bin/openssl");
+    if !openssl.is_file() {
+        install(&prefix, &["openssl>=3.4,<4"])?;
+    }
+    Ok(openssl)
+}
+
 /// Returns the folder that holds `zsh` and `pwsh`.
 pub fn shells() -> Result<PathBuf> {
     let (prefix, _lock) = locked_prefix("shells")?;

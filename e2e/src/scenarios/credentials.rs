@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 
 use crate::backend::programs;
 use crate::fixtures::held;
@@ -25,6 +25,8 @@ scenarios! {
     "credentials-plugin": Shared => plugin,
     /// `NO_PROXY` exempts the same servers as in kubectl, and a credential plugin is told of the same proxy.
     "credentials-proxy": Shared => proxy,
+    /// An HTTP or a SOCKS proxy that asks for a login carries the connection.
+    "credentials-tunnel": Shared => tunnel,
     /// A client certificate comes from a credential plugin, or as base64 with line breaks.
     "credentials-certificate": Shared => certificate,
     /// kubectl renews an OIDC login for the plugin, before a run and in the middle of one.
@@ -34,12 +36,12 @@ scenarios! {
 const WHY: &str = "why ns/default --kubeconfig=tried";
 const EXEC: &str = "client.authentication.k8s.io/v1";
 
-async fn kubectl_works(world: &World<'_>) -> Result<bool> {
+pub(super) async fn kubectl_works(world: &World<'_>) -> Result<bool> {
     let mut kubectl = world.plugin.command(&programs::kubectl()?);
     Ok(kubectl.args(["get", "--raw=/api", "--kubeconfig=tried"]).output().await?.status.success())
 }
 
-fn try_user(world: &World<'_>, user: &Value) -> Result<String> {
+pub(super) fn try_user(world: &World<'_>, user: &Value) -> Result<String> {
     world.plugin.file("tried", &world.cluster.access.kubeconfig(user.clone()).to_string())
 }
 
@@ -228,6 +230,55 @@ async fn proxy(world: &World<'_>) -> Result<()> {
             runs(world)?.iter().map(|it| it["spec"]["cluster"]["proxy-url"].clone()),
         );
         ensure!(told == [named.clone(), named], "kubectl and the plugin gave it {told:?}");
+    }
+    Ok(())
+}
+
+/// Lets in `ann` with the password `p@ss`, by SOCKS 5 or by HTTP, and leads only to `server`.
+async fn carry(mut client: TcpStream, server: String) -> Result<()> {
+    let is_socks = client.read_u8().await? == 5;
+    let mut hear_and_say = async |ending: &[u8], reply: &[u8]| {
+        let mut heard = Vec::new();
+        while !heard.ends_with(ending) {
+            heard.push(client.read_u8().await?);
+        }
+        client.write_all(reply).await?;
+        anyhow::Ok(String::from_utf8_lossy(&heard).into_owned())
+    };
+    if is_socks {
+        let port: u16 = server.rsplit(':').next().unwrap_or_default().parse()?;
+        hear_and_say(&[2], &[5, 2]).await?;
+        hear_and_say(b"\x03ann\x04p@ss", &[1, 0]).await?;
+        hear_and_say(&port.to_be_bytes(), &[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).await?;
+    } else {
+        let head = hear_and_say(b"\r\n\r\n", b"HTTP/1.1 200 OK\r\n\r\n").await?;
+        ensure!(head.contains(&server) && head.contains(&BASE64_STANDARD.encode("ann:p@ss")));
+    }
+    tokio::io::copy_bidirectional(&mut client, &mut TcpStream::connect(server).await?).await?;
+    Ok(())
+}
+
+async fn tunnel(world: &World<'_>) -> Result<()> {
+    let (plugin, access) = (&world.plugin, &world.cluster.access);
+    let (listener, tunnels) = (TcpListener::bind("127.0.0.1:0").await?, Rc::new(Cell::new(0)));
+    let (address, asked) = (listener.local_addr()?, tunnels.clone());
+    let server = access.server.replace("https://", "");
+    world.spawn(async move {
+        let mut connections = tokio::task::JoinSet::new();
+        while let Ok((socket, _)) = listener.accept().await {
+            asked.set(asked.get() + 1);
+            connections.spawn_local(carry(socket, server.clone()));
+        }
+    });
+    let mut kubeconfig = access.kubeconfig(json!({"token": access.token}));
+    for scheme in ["http", "socks5"] {
+        let proxy = format!("{scheme}://ann:p%40ss@{address}");
+        kubeconfig["clusters"][0]["cluster"]["proxy-url"] = proxy.into();
+        plugin.file("tried", &kubeconfig.to_string())?;
+        ensure!(kubectl_works(world).await?, "kubectl cannot use the {scheme} proxy");
+        tunnels.set(0);
+        plugin.run(WHY).await?.exits(0)?;
+        ensure!(tunnels.get() > 0, "the plugin went round the {scheme} proxy");
     }
     Ok(())
 }

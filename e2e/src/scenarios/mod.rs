@@ -22,6 +22,7 @@ mod aws;
 mod aws_network;
 mod azure;
 mod catalog;
+mod certificates;
 mod cluster_api;
 mod comebacks;
 mod consent;
@@ -84,6 +85,7 @@ pub fn all() -> Vec<&'static Scenario> {
         cluster_api::SCENARIOS,
         consent::SCENARIOS,
         credentials::SCENARIOS,
+        certificates::SCENARIOS,
         namespaces::SCENARIOS,
         admission::SCENARIOS,
         pods::SCENARIOS,

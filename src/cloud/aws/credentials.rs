@@ -95,31 +95,19 @@ impl Settings {
 
 /// Lets the credential providers use this program's HTTP client, in place of a second TLS stack.
 #[derive(Clone, Debug)]
-struct Transport {
-    local: reqwest::Client,
-    /// It honours the proxy settings.
-    distant: reqwest::Client,
-}
+struct Transport(reqwest::Client);
 
 fn transport(http: &Http) -> Result<SharedHttpClient, String> {
-    let transport = Transport {
-        local: http.client("http://127.0.0.1")?,
-        distant: http.client("https://amazonaws.com")?,
-    };
+    let transport = Transport(http.client()?);
     Ok(http_client_fn(move |_, _| SharedHttpConnector::new(transport.clone())))
 }
 
 impl HttpConnector for Transport {
     fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
-        let Self { local, distant } = self.clone();
+        let client = self.0.clone();
         let send = async move {
             let request =
                 request.try_into_http1x()?.map(|body| body.bytes().unwrap_or_default().to_vec());
-            let client = if request.uri().host().is_some_and(crate::net::is_loopback) {
-                local
-            } else {
-                distant
-            };
             let response = client.execute(request.try_into()?).await?;
             let mut reply = http::Response::new(());
             (*reply.status_mut(), *reply.headers_mut()) =

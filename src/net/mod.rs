@@ -1,9 +1,12 @@
 //! What the clients for the API server and for a cloud both need.
 
+pub mod proxy;
+
+use std::env;
 use std::error::Error;
 use std::net::IpAddr;
 
-use reqwest::{Client, ClientBuilder, Url, redirect};
+use reqwest::{Client, Proxy, redirect};
 
 use crate::text;
 
@@ -15,12 +18,14 @@ pub fn is_loopback(host: &str) -> bool {
 }
 
 /// For anything but the API server. It follows no redirect, so that a token stays with its origin.
-pub fn http_client(url: &str) -> ClientBuilder {
+pub fn http_client() -> reqwest::Result<Client> {
     // An error only means that it is installed already.
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-    let builder = Client::builder().user_agent(USER_AGENT).redirect(redirect::Policy::none());
-    let is_local = Url::parse(url).is_ok_and(|url| url.host_str().is_some_and(is_loopback));
-    if is_local { builder.no_proxy() } else { builder }
+    let proxy = Proxy::custom(|url| {
+        let proxy = proxy::for_server(&url.as_str().parse().ok()?, |name| env::var(name).ok());
+        proxy.as_ref().map(ToString::to_string)
+    });
+    Client::builder().user_agent(USER_AGENT).redirect(redirect::Policy::none()).proxy(proxy).build()
 }
 
 /// The innermost cause is the one that says what happened.
