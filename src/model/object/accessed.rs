@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::lenient::Lenient;
 use crate::model::pointer;
 
 /// This stands in for the name of a type, where a field was read as the name or ID of something.
@@ -87,7 +88,7 @@ pub fn decode<T: DeserializeOwned>(
     value: &Value,
     on_unused: &mut dyn FnMut(serde_ignored::Path),
 ) -> serde_json::Result<T> {
-    serde_ignored::deserialize(value, on_unused)
+    serde_ignored::deserialize(Lenient(value), on_unused)
 }
 
 fn add_once(known: &mut Vec<String>, new: &str) {

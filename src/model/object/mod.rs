@@ -1,6 +1,7 @@
 //! One Kubernetes object: typed metadata, and typed views of the rest on demand.
 
 mod accessed;
+mod lenient;
 mod saved;
 mod writes;
 
@@ -15,6 +16,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use accessed::AccessedFields;
+use lenient::Lenient;
 use saved::Omissions;
 pub use saved::SavedObject;
 use writes::{ManagedFields, Write, managers_by_key};
@@ -141,7 +143,7 @@ impl Object {
         if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
             annotations.retain(|key, _| !EMBEDDED_COPIES.contains(&key.as_str()));
         }
-        let meta = Meta::deserialize(&json["metadata"])
+        let meta = Meta::deserialize(Lenient(&json["metadata"]))
             .map_err(|error| format!("its metadata is malformed: {error}"))?;
         if meta.name.is_empty() {
             return Err("it has no name".to_owned());
@@ -178,7 +180,8 @@ impl Object {
         Arc::new(Self { id: self.id.on(cluster), ..self.metadata() })
     }
 
-    fn metadata(&self) -> Self {
+    /// A copy with only its metadata, as a server gives it in a list of metadata.
+    pub fn metadata(&self) -> Self {
         Self {
             id: self.id.clone(),
             version: self.version.clone(),
@@ -350,7 +353,7 @@ impl Object {
 fn conditions_in(lists: [Option<&Value>; 3]) -> Vec<Condition> {
     let listed = lists.into_iter().filter_map(|list| list?.as_array()).flatten();
     // Entries without a type are a history, as on a ClusterServiceVersion, and say nothing about now.
-    let parsed = listed.filter_map(|condition| Condition::deserialize(condition).ok());
+    let parsed = listed.filter_map(|condition| Condition::deserialize(Lenient(condition)).ok());
     parsed.filter(|condition| !condition.name.is_empty()).collect()
 }
 

@@ -138,7 +138,7 @@ fn log_of(read: &Reader, pods: &[Obj]) -> UninstallLog {
         return UninstallLog::default();
     };
     let has_restarted =
-        pod.field("/status/containerStatuses/0/restartCount").is_some_and(|count| count != 0);
+        pod.parse("/status/containerStatuses/0/restartCount").is_ok_and(|count: u64| count > 0);
     let tail = |previous| {
         let (pod, container) = (pod.id.clone(), CONTAINER.to_owned());
         read.log(&LogQuery { pod, container, previous, lines: LOG_LINES })
