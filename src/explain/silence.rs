@@ -109,7 +109,11 @@ fn was_retired(read: &Reader, object: &Obj, mut cause: Cause) -> Option<Cause> {
     });
     let newer = &by_age[by_age
         .partition_point(|it| it.meta.creation_timestamp <= object.meta.creation_timestamp)..];
-    let newest = newer.last().filter(|it| !it.has_finalizer(&old))?;
+    // One with no finalizer at all says nothing of the spelling, and a dump may not have listed it.
+    let newest = newer.iter().rfind(|it| !it.meta.finalizers.is_empty());
+    let respelt = newest
+        .filter(|it| !it.has_finalizer(&old))
+        .and_then(|it| Some((&it.id, it.meta.finalizers.iter().find(is_respelling)?)));
     // A twin was made by the same owner, and long enough ago to have been given the finalizer.
     let is_twin = |other: &&Obj| {
         let maker = |it: &Object| {
@@ -124,8 +128,8 @@ fn was_retired(read: &Reader, object: &Obj, mut cause: Cause) -> Option<Cause> {
     let is_dropped = cause.error.is_none()
         && cause.has_live_owner()
         && newer.iter().all(|it| !it.has_finalizer(&old));
-    let (change, fact) = match newest.meta.finalizers.iter().find(is_respelling) {
-        Some(new) => ("renamed", format!("{} is newer, and has {new} in its place", newest.id)),
+    let (change, fact) = match respelt {
+        Some((id, new)) => ("renamed", format!("{id} is newer, and has {new} in its place")),
         None => (
             "dropped",
             format!(

@@ -18,7 +18,12 @@ const MESSAGE_KEYS: [&str; 8] =
 pub fn messages(read: &Reader, object: &Object) -> Vec<Message> {
     // A Pod's conditions are about running it.
     let conditions = if object.is(&kinds::POD) { Vec::new() } else { object.conditions() };
-    let conditions = conditions.iter().filter(|condition| !evidence::is_healthy(condition));
+    // The namespace controller has no part in a Namespace without spec.finalizers, so what it last said is stale.
+    let is_let_go = object.is(&kinds::NAMESPACE)
+        && object.parse("/spec/finalizers").is_ok_and(|names: Vec<String>| names.is_empty());
+    let conditions = conditions.iter().filter(|condition| {
+        !(evidence::is_healthy(condition) || is_let_go && condition.name.starts_with("Namespace"))
+    });
     let conditions = conditions.map(|condition| Message::of_condition(object, condition));
     let all = conditions.chain(in_status(object)).chain(in_annotations(object));
     all.filter(Message::is_telling).chain(in_events(read, object)).collect()

@@ -4,9 +4,9 @@ use k8s_openapi::api::core::v1::{ObjectReference, PersistentVolumeClaimVolumeSou
 use serde::Deserialize;
 
 use super::unreleased;
-use crate::diagnosis::{Cause, Leftover, Outlook, Rule, RuleContext};
+use crate::diagnosis::{Cause, Hold, Leftover, Outlook, Rule, RuleContext};
 use crate::model::{Kind, Obj, Object, Opaque, kinds};
-use crate::read::{Read, Reader};
+use crate::read::{Read, Reader, Unread};
 use crate::rules::support::{Check, Kinds, Phase};
 use crate::text;
 
@@ -87,7 +87,13 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     if !object.is_deleting() && (!cx.is_preflight() || cx.would_delete(object.namespace())) {
         return Ok(());
     }
-    let users = (protection.users)(read, object)?;
+    let users = (protection.users)(read, object);
+    if users.as_ref().is_err_and(|unread| *unread != Unread::Pending)
+        && let Some(cause) = still_bound(read, object, &hold)
+    {
+        cx.report(cause);
+    }
+    let users = users?;
     if users.is_empty() {
         unreleased::report(cx, hold);
         return Ok(());
@@ -141,6 +147,20 @@ fn run(cx: &mut RuleContext) -> Read<()> {
         });
     }
     Ok(())
+}
+
+/// Where its claim cannot be read, a volume's own phase still tells that the claim exists.
+fn still_bound(read: &Reader, volume: &Obj, hold: &Hold) -> Option<Cause> {
+    (volume.is(&kinds::PV) && volume.is_deleting()).then_some(())?;
+    volume.field("/status/phase").filter(|phase| *phase == "Bound")?;
+    let bound: ObjectReference = read.view(volume, "/spec/claimRef").ok()?;
+    let claim = kinds::PVC.id(&bound.namespace?, &bound.name?);
+    let cause = Cause::variant(&RULE, "bound", "A PersistentVolume is still bound to its claim")
+        .held_by(hold.clone())
+        .waiting_for("its claim")
+        .fact(format!("{} has the phase Bound, and names {claim}", volume.id));
+    let fix = "The volume goes once its claim has gone. See whether that is still needed.";
+    Some(cause.fix_with(fix, claim.kubectl("describe")))
 }
 
 #[derive(Default, Deserialize)]

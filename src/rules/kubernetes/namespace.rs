@@ -94,17 +94,24 @@ fn unseen_contents(cx: &RuleContext, contents: &[Obj]) -> Option<Cause> {
         if *reasons.first()? == Unread::NotSaved { "the dump lacks" } else { "could not be read" };
     let what = text::some_of(&counted, 4);
     let finalizers = reported_error(namespace, "NamespaceFinalizersRemaining");
-    let cause = Cause::variant(
-        &unexplained::UNSEEN,
-        &what,
-        format!("It is held by objects that {reason}: {what}"),
-    )
-    .waiting_for(&what);
-    Some(
-        cause
-            .facts([finalizers, remaining.clone()].into_iter().filter(|it| !it.is_empty()))
-            .documented_fix(),
-    )
+    let cause = match is_being_emptied(cx) {
+        true => {
+            let summary = format!("It is held by objects that {reason}: {what}");
+            Cause::variant(&unexplained::UNSEEN, &what, summary).waiting_for(&what).documented_fix()
+        }
+        // The namespace controller takes its entry out only after it has reported that nothing remains.
+        false => {
+            let summary =
+                format!("Its spec.finalizers was emptied by hand, which left behind {what}");
+            Cause::variant(&unexplained::UNSEEN, format!("left {what}"), summary)
+                .waiting_for("nothing in it")
+                .fix(
+                    "What was in it stays stored after it has gone. To finish those objects, create \
+                     the namespace again then, and ask about them.",
+                )
+        }
+    };
+    Some(cause.facts([finalizers, remaining.clone()].into_iter().filter(|it| !it.is_empty())))
 }
 
 fn run(cx: &mut RuleContext) -> Read<()> {
@@ -131,12 +138,12 @@ fn run(cx: &mut RuleContext) -> Read<()> {
             cx.report(cause.held_by(hold).documented_fix().stalled());
         }
     }
-    if !is_being_emptied(cx) {
+    if !is_terminating(namespace) {
         return Ok(());
     }
     match unseen_contents(cx, &contents) {
         Some(cause) => cx.report(cause),
-        None if !cx.has_waits() => {
+        None if is_being_emptied(cx) && !cx.has_waits() => {
             read.rely_on_absence(Gap::not_in_dump(format!("what is left in {}", namespace.name())))?
         }
         None => {}

@@ -45,25 +45,23 @@ pub const PROVISIONERS: [&str; 2] =
 fn run(cx: &mut RuleContext) -> Read<()> {
     let object = cx.object;
 
-    // Detaching comes before deleting.
+    // Detaching comes before deleting. A read that fails there must not leave the provisioner's finalizer unclaimed.
+    let mut detaching = Ok(());
     for hold in cx.unclaimed().into_iter().filter(|hold| hold.key().starts_with(ATTACHER)) {
         cx.claim(&hold);
         cx.leaves_if_forced(
             &hold,
             [Leftover::new("attachment", &object.id, "The disk may stay attached to its Node.")],
         );
-        if object.is(&kinds::VOLUME_ATTACHMENT) {
-            not_detached(cx, hold)?
-        } else {
-            attached(cx, hold)?
-        }
+        let check = if object.is(&kinds::VOLUME_ATTACHMENT) { not_detached } else { attached };
+        detaching = detaching.and_then(|()| check(cx, hold));
     }
     for hold in PROVISIONERS.map(Hold::finalizer) {
-        if cx.claim(&hold) {
+        if cx.claim(&hold) && detaching.is_ok() {
             not_deleted(cx, hold)?;
         }
     }
-    Ok(())
+    detaching
 }
 
 fn attached(cx: &mut RuleContext, hold: Hold) -> Read<()> {

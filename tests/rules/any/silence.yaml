@@ -26,6 +26,12 @@ variants:
     objects:
       Widget shop/green: {finalizers: [cleanup.example.com], metadata: {creationTimestamp: 2h ago}}
     causes: [controller/running]
+  a newer object has another spelling, and the newest has no finalizer yet:
+    objects:
+      Widget shop/green: {finalizers: [cleanup.example.com], metadata: {creationTimestamp: 2h ago}}
+      Widget shop/red: {metadata: {creationTimestamp: 1m ago}}
+    causes: [controller/running]
+    says: [was probably renamed, has cleanup.example.com in its place]
   newer objects have both spellings:
     objects:
       Widget shop/green: {finalizers: [cleanup.example.com, example.com/cleanup], metadata: {creationTimestamp: 2h ago}}
