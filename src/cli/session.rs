@@ -108,6 +108,7 @@ impl<'a> Session<'a> {
     /// Connects, and puts a question that names no namespace in the context's.
     /// For as long as `patience`, it keeps trying through throttling and server errors.
     pub async fn connect(&self, question: &mut Query, patience: Duration) -> Result<Live> {
+        Catalog::prepare();
         // No spinner yet: a credential plugin may need the terminal.
         let mut live = Live::connect(self.connection).await?;
         question.default_to(&live.default_namespace);

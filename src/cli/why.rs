@@ -97,6 +97,8 @@ pub async fn run(
     drop(spinner);
     match saved {
         Saved::Dump(dump) => {
+            // The program ends after this answer, and to free each object first would only take time.
+            let dump = std::mem::ManuallyDrop::new(dump);
             command.session.open_remotes(&flags.remotes, Source::Dump(&dump)).await?;
             let answer = command.answer(Source::Dump(&dump)).await;
             if !dump.is_a_manifest {

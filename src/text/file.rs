@@ -5,6 +5,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::paste::{self, Paste, closes_a_quote};
+
+const NO_BREAK: char = '\u{a0}';
+
 /// A file's bytes as text, with or without a byte-order mark, in UTF-8 or UTF-16.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let encoding = match bytes {
@@ -28,14 +32,32 @@ pub fn into_text(bytes: Vec<u8>) -> String {
     }
 }
 
-/// The same, without chatter.
+/// The same, with only its data.
 pub fn saved(bytes: &[u8]) -> Cow<'_, str> {
     let text = decode(bytes);
-    without_chatter(&text).map_or(text, Cow::Owned)
+    data_in(&text).map_or(text, |paste| Cow::Owned(paste.data))
 }
 
-/// Blanks what `2>&1` mixes in and a ticket's code fence, if there are any. Line numbers still hold.
-pub fn without_chatter(text: &str) -> Option<String> {
+/// Blanks what `2>&1` mixes in and what surrounds pasted data. Returns `None` if there is nothing to blank.
+pub fn data_in(text: &str) -> Option<Paste> {
+    let is_clean = |rest: &str| {
+        chatter_of(rest).is_none() && paste::is_surely_data(rest.lines().next().unwrap_or_default())
+    };
+    if is_clean(text.trim_start()) && margin_of(text).all(|start| is_clean(&text[start..])) {
+        return None;
+    }
+    // A web page may show spaces as no-break spaces. YAML never has one at the margin or after a key.
+    let has_no_break = |line: &str| {
+        line.starts_with(NO_BREAK)
+            || line.split_once(':').is_some_and(|it| it.1.starts_with(NO_BREAK))
+    };
+    let spaced = text.lines().take(20).any(has_no_break).then(|| text.replace(NO_BREAK, " "));
+    let quiet = without_chatter(spaced.as_deref().unwrap_or(text)).or(spaced);
+    let paste = paste::read(quiet.as_deref().unwrap_or(text));
+    paste.or(quiet.map(|data| Paste { data, doubts: Vec::new() }))
+}
+
+fn without_chatter(text: &str) -> Option<String> {
     let (mut clean, mut from) = (String::new(), 0);
     for (start, line, _) in chatter_in(text) {
         clean += &text[from..start];
@@ -60,7 +82,8 @@ pub fn read(path: &Path) -> io::Result<String> {
             MAX_BYTES >> 20
         )));
     }
-    Ok(saved(&bytes).into_owned())
+    let text = into_text(bytes);
+    Ok(data_in(&text).map_or(text, |paste| paste.data))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,11 +93,10 @@ enum Chatter {
 }
 
 /// A line that starts in any other way stays in the text, where it is a flaw of the file.
-const OPENINGS: [(&str, Chatter); 11] = [
+const OPENINGS: [(&str, Chatter); 10] = [
     ("Warning: ", Chatter::Harmless),
     ("WARNING: ", Chatter::Harmless),
     ("No resources found", Chatter::Harmless),
-    ("```", Chatter::Harmless),
     ("Error from server", Chatter::Error),
     ("Error in configuration", Chatter::Error),
     ("Error: ", Chatter::Error),
@@ -84,26 +106,29 @@ const OPENINGS: [(&str, Chatter); 11] = [
     ("panic: ", Chatter::Error),
 ];
 
-/// Returns each line of chatter with its line break, after the place where it starts.
-fn chatter_in(text: &str) -> impl Iterator<Item = (usize, &str, Chatter)> {
+/// Returns the start of each line that is not indented.
+fn margin_of(text: &str) -> impl Iterator<Item = usize> {
     let bytes = text.as_bytes();
     let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', bytes).map(|end| end + 1));
-    starts.filter(|start| bytes.get(*start).is_some_and(|byte| *byte != b' ')).filter_map(|start| {
-        let rest = &text[start..];
-        let chatter = match klog_level(rest) {
-            Some(b'I' | b'W') => Chatter::Harmless,
-            Some(_) => Chatter::Error,
-            None => OPENINGS.iter().find(|(opening, _)| rest.starts_with(opening))?.1,
-        };
-        let line = rest.split_inclusive('\n').next()?;
-        (!closes_a_quote(line)).then_some((start, line, chatter))
-    })
+    starts.filter(|start| bytes.get(*start).is_some_and(|byte| *byte != b' '))
 }
 
-/// A quoted value of YAML may go on at the margin, and its last line must not be taken away.
-fn closes_a_quote(line: &str) -> bool {
-    let line = line.trim_end().replace("\\\\", "").replace("\\\"", "");
-    ['"', '\''].iter().any(|quote| line.ends_with(*quote) && line.matches(*quote).count() % 2 == 1)
+/// Tells whether the text begins with a line of chatter.
+fn chatter_of(text: &str) -> Option<Chatter> {
+    match klog_level(text) {
+        Some(b'I' | b'W') => Some(Chatter::Harmless),
+        Some(_) => Some(Chatter::Error),
+        None => Some(OPENINGS.iter().find(|(opening, _)| text.starts_with(opening))?.1),
+    }
+}
+
+/// Returns each line of chatter with its line break, after the place where it starts.
+fn chatter_in(text: &str) -> impl Iterator<Item = (usize, &str, Chatter)> {
+    margin_of(text).filter_map(|start| {
+        let chatter = chatter_of(&text[start..])?;
+        let line = text[start..].split_inclusive('\n').next()?;
+        (!closes_a_quote(line)).then_some((start, line, chatter))
+    })
 }
 
 /// Returns the first letter of a line such as `E0302 09:12:00.1 7 a.go:7] it failed`.

@@ -3,13 +3,12 @@
 pub mod duration;
 mod file;
 pub mod log_line;
+pub mod paste;
 mod redact;
 
 use std::fmt::Write;
 
-pub use file::{
-    decode, errors_in, into_text, is_yaml_or_json, klog_level, read, saved, without_chatter,
-};
+pub use file::{data_in, decode, errors_in, into_text, is_yaml_or_json, klog_level, read, saved};
 pub use redact::{redact, redact_field, redact_identifier};
 
 /// Control characters, and those that reorder the text around them.

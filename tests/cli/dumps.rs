@@ -122,15 +122,6 @@ fn a_field_of_the_wrong_shape_is_a_gap() {
 }
 
 #[test]
-fn a_file_past_the_limit_is_refused_unread() {
-    let sandbox = Sandbox::new().file("huge.yaml", EXAMPLE);
-    let file = std::fs::File::options().write(true).open(sandbox.home.path().join("huge.yaml"));
-    file.unwrap().set_len(2 << 30).unwrap();
-    sandbox.run("why -A -f huge.yaml").fails(1, "over 1 GiB");
-    sandbox.run("why -A --rules huge.yaml").fails(1, "over 256 MiB");
-}
-
-#[test]
 fn yaml_reads_as_kubectl_prints_it_and_aliases_work() {
     let held = |labels: &str| {
         format!(

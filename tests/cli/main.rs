@@ -10,11 +10,15 @@ mod connection;
 mod controller_lookup;
 mod dumps;
 mod large_dumps;
+#[cfg(target_os = "linux")]
+mod limits;
 mod logs;
+mod lone_objects;
 mod manifests;
 mod must_gather;
 mod output;
 mod partial_dumps;
+mod pastes;
 mod recordings;
 mod rule_files;
 mod server;

@@ -86,6 +86,9 @@ pub fn as_saved(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("UTF-16, big-endian", windows.encode_utf16().flat_map(u16::to_be_bytes).collect()),
         ("empty documents", format!("---\n---\n{clean}\n---\n").into()),
         ("a code fence", format!("```yaml\n{clean}\n```\n").into()),
+        ("no-break spaces", clean.replace(' ', "\u{a0}").into()),
+        ("a prompt", format!("me@box:~$ cat saved.yaml\n{clean}\nme@box:~$ ").into()),
+        ("a ticket", format!("Here it is:\n\n```\n{clean}\n```\nThank you.\n").into()),
         ("warnings", format!("{warning}\n{clean}\n{warning}\n").into()),
     ]
 }

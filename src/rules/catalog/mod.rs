@@ -43,11 +43,14 @@ pub struct Catalog {
 impl Catalog {
     /// The named files, then every one in the user's config folder.
     pub fn load(named: &[PathBuf]) -> Result<Self> {
-        // Parsed while the first requests are under way. Without a thread, it is when first needed.
-        let _ = std::thread::Builder::new().spawn(|| LazyLock::force(&BUILT_IN).len());
         let mut catalog = Self::default();
         named.iter().cloned().chain(configured()).try_for_each(|path| catalog.add_file(&path))?;
         Ok(catalog)
+    }
+
+    /// Parses the built-in entries while the first requests are under way. Otherwise that waits until they are needed.
+    pub fn prepare() {
+        let _ = std::thread::Builder::new().spawn(|| LazyLock::force(&BUILT_IN).len());
     }
 
     pub fn add_file(&mut self, path: &Path) -> Result<()> {

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use super::{FOREGROUND, ORPHAN, ServiceReference, caller, namespace};
 use crate::controller::{Gone, backend};
 use crate::diagnosis::{Cause, Cost, NO_CONVERSION, Remedy, Rule, RuleContext, Step, Thing};
-use crate::model::{Kind, Obj, Probe, Reply, ResourceType, kinds};
-use crate::read::{Read, Reader};
+use crate::model::{Hint, Kind, Obj, Probe, Reply, ResourceType, kinds};
+use crate::read::{Read, Reader, Unread};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check = Check { kinds: Kinds::Any, phase: Phase::Specific, rules: &[&RULE], run };
@@ -75,8 +75,15 @@ pub fn any_dead(read: &Reader) -> Option<Cause> {
 /// Returns each with its CRD.
 pub fn all_dead(read: &Reader) -> Vec<(Obj, Cause)> {
     let convertible = read.types().iter().filter(|resource| read.may_convert(resource));
+    // A dump has no discovery to tell which types convert, and its CRDs are too large to parse them all.
+    let with_a_client = kinds::CRD.everywhere().hinted(Hint::Mentions("clientConfig".to_owned()));
+    let saved = match (!read.has_server()).then(|| read.list(&with_a_client, |_| true)) {
+        Some(Err(Unread::Pending)) => return Vec::new(),
+        saved => saved.and_then(Result::ok),
+    };
     let check = |resource: &ResourceType| {
         let id = kinds::CRD.id("", &format!("{}.{}", resource.plural, resource.kind.group));
+        saved.as_ref().is_none_or(|saved| saved.iter().any(|it| it.id == id)).then_some(())?;
         let crd = read.get(&id).ok()??;
         let service: Option<ServiceReference> = read.view(&crd, SERVICE).ok()?;
         let service = service?.id();

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use regex::Regex;
 
+use super::shelf::Hand;
 use super::store::Store;
 use crate::model::{Object, kinds};
 
@@ -51,10 +52,13 @@ fn stated_in(name: &str, content: &str) -> Vec<Timestamp> {
 /// The newest thing that the dump saw happen. Without a stamp, ages count up to that.
 pub fn newest(objects: &Store) -> Option<Timestamp> {
     // No time in an object is later than the latest in its text, so few need to be parsed.
-    let latest_in = |text| TIME.find_iter(text).filter_map(|it| it.as_str().parse().ok()).max();
+    let latest_in =
+        |text: String| TIME.find_iter(&text).filter_map(|it| it.as_str().parse().ok()).max();
     let all: Vec<_> = objects.all().collect();
-    let mut bounded: Vec<_> =
-        all.par_iter().map(|it| (it.text().map_or(Some(Timestamp::MAX), latest_in), it)).collect();
+    let bounded = all.par_iter().map_init(Hand::default, |hand, it| {
+        (it.text(hand).map_or(Some(Timestamp::MAX), latest_in), it)
+    });
+    let mut bounded: Vec<_> = bounded.collect();
     bounded.sort_by_key(|(bound, _)| Reverse(*bound));
     let mut newest = None;
     for (bound, stored) in bounded {

@@ -9,15 +9,13 @@ use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use super::compression::{self, Format};
+use super::limits::{FILES, UNPACKED_BYTES};
 
 /// Enough to tell what a file holds.
 const HEAD: u64 = 4096;
 const TAR_BLOCK: u64 = 512;
 pub const LINK: &str = "it is a link; unpack the archive and name the folder";
 const CUT_SHORT: &str = "the archive is damaged or cut short, so the rest of it is missing";
-const MAX_FILES: usize = 2_000_000;
-/// Logs included, since an archive has to be read through.
-const MAX_UNPACKED: u64 = 200 << 30;
 
 pub struct Member<'a> {
     pub name: String,
@@ -69,7 +67,7 @@ pub fn visit(path: &Path, flag: &str, visitor: &mut impl Visitor) -> Result<()> 
     let member = Member { name, alone: true, on_disk, size, head, rest: &mut rest };
     match Format::of(&member.head) {
         Some(_) => unpack(member, visitor),
-        None => visitor.file(Member { on_disk: None, ..member }),
+        None => visitor.file(member),
     }
 }
 
@@ -86,7 +84,7 @@ pub fn unpack(archive: Member, visitor: &mut impl Visitor) -> Result<()> {
                 Some(path) => File::open(path)?,
                 None => {
                     let mut copy = tempfile::tempfile()?;
-                    io::copy(&mut whole.take(MAX_UNPACKED), &mut copy)
+                    io::copy(&mut whole.take(UNPACKED_BYTES), &mut copy)
                         .with_context(|| format!("cannot read {name}"))?;
                     copy
                 }
@@ -115,7 +113,7 @@ fn pass_on(member: Member, visitor: &mut impl Visitor) -> Result<()> {
         false => member.name,
     };
     let rest = compression::decoder(method, Cursor::new(member.head).chain(member.rest));
-    let rest = &mut rest.take(MAX_UNPACKED);
+    let rest = &mut rest.take(UNPACKED_BYTES);
     match head_of(rest) {
         Ok(head) => {
             visitor.file(Member { name, alone: false, on_disk: None, size: None, head, rest })
@@ -133,7 +131,10 @@ fn head_of(file: &mut dyn Read) -> io::Result<Vec<u8>> {
 }
 
 fn folder(folder: &Path, visitor: &mut impl Visitor) -> Result<()> {
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let entries = WalkDir::new(folder).follow_links(true);
+    // The paths in one folder differ only in their last part, so none has to be taken apart.
+    let entries =
+        entries.sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str())).into_iter();
     for (count, entry) in entries.enumerate() {
         check_count(count, folder.display())?;
         let entry = match entry {
@@ -144,10 +145,10 @@ fn folder(folder: &Path, visitor: &mut impl Visitor) -> Result<()> {
                 continue;
             }
         };
-        let (name, size) =
-            (entry.path().display().to_string(), entry.metadata().ok().map(|it| it.len()));
+        let name = entry.path().to_string_lossy().into_owned();
         match File::open(entry.path()).and_then(|mut file| Ok((head_of(&mut file)?, file))) {
             Ok((head, mut file)) => {
+                let size = file.metadata().ok().map(|it| it.len());
                 let on_disk = Some(entry.path());
                 pass_on(
                     Member { name, alone: false, on_disk, size, head, rest: &mut file },
@@ -160,10 +161,10 @@ fn folder(folder: &Path, visitor: &mut impl Visitor) -> Result<()> {
     Ok(())
 }
 
-/// Nothing is written to disk, so the names inside can do no harm.
+/// No file is made under a name from the archive, so those names can do no harm.
 fn tar(name: &str, bytes: impl Read, visitor: &mut impl Visitor) -> Result<()> {
     let mut archive =
-        tar::Archive::new(BufReader::with_capacity(1 << 16, bytes).take(MAX_UNPACKED + 1));
+        tar::Archive::new(BufReader::with_capacity(1 << 16, bytes).take(UNPACKED_BYTES + 1));
     // Another archive may follow the zeros that end this one, and a checksum follows them all.
     archive.set_ignore_zeros(true);
     let (mut unpacked, mut end_of_files) = (0u64, 0);
@@ -192,7 +193,7 @@ fn tar(name: &str, bytes: impl Read, visitor: &mut impl Visitor) -> Result<()> {
             }
         }
     }
-    let length = MAX_UNPACKED + 1 - archive.into_inner().limit();
+    let length = UNPACKED_BYTES + 1 - archive.into_inner().limit();
     if length < end_of_files + TAR_BLOCK {
         visitor.broken(name, CUT_SHORT);
     }
@@ -250,18 +251,18 @@ fn zip(name: &str, file: File, visitor: &mut impl Visitor) -> Result<()> {
 }
 
 fn check_size(unpacked: u64, name: &str) -> Result<()> {
-    if unpacked > MAX_UNPACKED {
+    if unpacked > UNPACKED_BYTES {
         bail!(
             "{name} unpacks to over {} GiB; unpack what matters, and name that folder",
-            MAX_UNPACKED >> 30
+            UNPACKED_BYTES >> 30
         );
     }
     Ok(())
 }
 
 fn check_count(count: usize, name: impl std::fmt::Display) -> Result<()> {
-    if count > MAX_FILES {
-        bail!("{name} holds over {MAX_FILES} files; name the part of it that matters");
+    if count > FILES {
+        bail!("{name} holds over {FILES} files; name the part of it that matters");
     }
     Ok(())
 }

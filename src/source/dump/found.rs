@@ -27,6 +27,10 @@ impl Found {
         matches!(self, Self::Object(_) | Self::Skimmed(..) | Self::Recording(_))
     }
 
+    pub fn skimmed_bytes(&self) -> usize {
+        if let Self::Skimmed(_, range) = self { range.len() } else { 0 }
+    }
+
     pub fn other_than_an_object(value: &Value) -> Self {
         match tells_of_a_deletion(value) {
             true => Self::Flaw("something in it is deleting, and is not saved as an object".into()),

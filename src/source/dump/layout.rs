@@ -23,7 +23,7 @@ const TYPES_BY_FOLDER: [(&str, (&str, &str)); 9] = [
 ];
 
 /// The default is for a file that was named by itself.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Layout {
     /// The API version and kind of an object that has none.
     pub implied_type: Option<(&'static str, &'static str)>,

@@ -13,19 +13,22 @@ use serde_json::Value;
 use super::files::{self, Member, Visitor};
 use super::found::Found;
 use super::layout::{self, Layout};
+use super::limits::{KEPT_BYTES, OBJECTS, TOTAL_BYTES};
 use super::logs::{self, Logs};
 use super::parse::{self, SavedFile};
 use super::sections::Section;
-use super::store::{Store, Stored};
-use super::unread::Unread;
+use super::shelf::{Shelf, Spot};
+use super::store::{ShelvedFile, Store, Stored};
+use super::unread::{Opened, Unread};
 use super::{clock, inner_archive, known_types, manifest, sections};
 use crate::model::{Gap, GapReason, kinds};
 use crate::source::Dump;
 use crate::text;
 
 const HOW_TO_SAVE: &str = "save one with `kubectl get TYPES -A -o yaml --show-managed-fields`";
-/// Of YAML and JSON. Logs do not count.
-const MAX_BYTES: u64 = 16 << 30;
+const TAKE_LESS: &str = "name the part of it that matters";
+/// Small files are skimmed together, and then forgotten, whenever they add up to this.
+const BATCH: u64 = 4 << 20;
 /// Up to this size, all of a dump is parsed, so that every flaw in it is named.
 const SMALL: u64 = 1 << 20;
 /// macOS adds a file that starts like this to an archive, for each file in it.
@@ -40,15 +43,21 @@ pub enum Saved {
 
 #[derive(Default)]
 struct Loader {
-    /// Those that should hold objects.
+    /// These should hold objects, and have yet to be skimmed.
     files: Vec<Unread>,
+    waiting_bytes: u64,
+    shelf: Shelf,
     objects: Store,
     logs: Logs,
     gaps: Vec<Gap>,
     recordings: Vec<(String, Value)>,
     /// The start and end of the collection that ended last.
     stamped: Option<(Timestamp, Timestamp)>,
-    parsed_bytes: u64,
+    /// This counts all YAML and JSON, and `log_bytes` the logs that are on the shelf.
+    data_bytes: u64,
+    log_bytes: u64,
+    /// This counts the text of the objects that stay in memory.
+    kept_bytes: usize,
     /// Files with neither objects nor a log.
     passed_over: Vec<String>,
     /// These files are named like logs, and begin like objects.
@@ -91,8 +100,10 @@ impl Saved {
                 cause.unwrap_or_default()
             );
         }
-        let is_a_manifest =
-            objects.all().all(|it| it.object().is_ok_and(|it| manifest::was_never_stored(&it)));
+        // A sample has to do, since each object that is looked at is parsed and stays in memory.
+        let is_a_manifest = !objects.all().any(Stored::is_deleting)
+            && (objects.all().step_by(1 + objects.count() / 100))
+                .all(|it| it.object().is_ok_and(|it| manifest::was_never_stored(&it)));
         let types = known_types::of(&objects);
         let captured_at =
             stamped.map(|(_, end)| end).or_else(|| clock::newest(&objects)).unwrap_or_default();
@@ -130,7 +141,8 @@ impl Visitor for Loader {
             if parse::begins_like_objects(&member.head) {
                 self.doubtful_logs.insert(name.clone());
             }
-            self.logs.add(member).map_err(|error| error.to_string())
+            let added = self.logs.add(member, &self.shelf);
+            added.map(|size| self.log_bytes += size).map_err(|error| error.to_string())
         } else if let Some(span) =
             clock::span_in(&base.to_string_lossy(), &text::decode(&member.head))
         {
@@ -150,11 +162,13 @@ impl Visitor for Loader {
             Ok(())
         };
         added.or_else(|cause| self.refuse(name, alone, &cause))?;
-        if self.parsed_bytes > MAX_BYTES {
-            bail!(
-                "the dump holds over {} GiB of YAML and JSON; name the part of it that matters",
-                MAX_BYTES >> 30
-            );
+        ensure!(
+            self.data_bytes + self.log_bytes <= TOTAL_BYTES,
+            "the dump holds over {} GiB of YAML and JSON; {TAKE_LESS}",
+            TOTAL_BYTES >> 30
+        );
+        if self.waiting_bytes > BATCH && !self.is_deferring() {
+            self.parse_files()?;
         }
         Ok(())
     }
@@ -180,9 +194,16 @@ fn holds_only_errors(head: &[u8]) -> bool {
 }
 
 impl Loader {
+    /// Large files wait until all are counted, so that too many are refused at once. Later files keep their turn.
+    fn is_deferring(&self) -> bool {
+        self.files.last().is_some_and(|file| !file.is_in_memory())
+    }
+
     fn add_file(&mut self, member: Member) -> Result<(), String> {
-        let file = Unread::new(member)?;
-        self.parsed_bytes += file.size;
+        let room = if self.is_deferring() { 0 } else { BATCH };
+        let file = Unread::new(member, room, &self.shelf).map_err(|error| error.to_string())?;
+        self.data_bytes += file.size;
+        self.waiting_bytes += file.size;
         self.files.push(file);
         Ok(())
     }
@@ -198,22 +219,40 @@ impl Loader {
     }
 
     fn parse_files(&mut self) -> Result<()> {
-        let (files, is_small) = (std::mem::take(&mut self.files), self.parsed_bytes <= SMALL);
+        let mut files = std::mem::take(&mut self.files).into_iter().peekable();
+        while files.peek().is_some() {
+            let mut bytes = 0;
+            let next = || files.next_if(|_| bytes <= BATCH).inspect(|file| bytes += file.size);
+            self.parse_batch(std::iter::from_fn(next).collect())?;
+        }
+        self.waiting_bytes = 0;
+        Ok(())
+    }
+
+    fn parse_batch(&mut self, files: Vec<Unread>) -> Result<()> {
+        let is_small = self.data_bytes <= SMALL;
         let parse = |file: Unread| {
             let named = (file.name.clone(), file.alone);
-            let parsed = file.read().map(|(file, sections)| {
-                let found = if is_small { file.parse_whole() } else { file.skim() };
-                (Arc::new(file), sections, found)
+            let parsed = file.open().map_err(|error| error.to_string()).map(|opened| {
+                let found = if is_small { opened.file.parse_whole() } else { opened.file.skim() };
+                (opened, found)
             });
             (named, parsed)
         };
         for ((name, alone), parsed) in files.into_par_iter().map(parse).collect::<Vec<_>>() {
-            let added = parsed.and_then(|(file, sections, found)| {
+            let added = parsed.and_then(|(Opened { file, sections, spot }, found)| {
                 self.add_sections(&name, sections)?;
-                found.map(|found| self.add_found(&file, found))
+                self.add_found(&file, spot, found?)
             });
             added.or_else(|cause| self.refuse(name, alone, &cause))?;
         }
+        let objects = self.objects.count() + self.by_cluster.values().map(Vec::len).sum::<usize>();
+        ensure!(objects <= OBJECTS, "the dump holds over {OBJECTS} objects; {TAKE_LESS}");
+        ensure!(
+            self.kept_bytes <= KEPT_BYTES,
+            "over {} MiB of the dump is deleting, or cannot be split into objects; {TAKE_LESS}",
+            KEPT_BYTES >> 20
+        );
         Ok(())
     }
 
@@ -228,18 +267,37 @@ impl Loader {
         }
         sections
             .into_iter()
-            .try_for_each(|it| self.logs.add_section(it))
+            .try_for_each(|it| self.logs.add_section(it, &self.shelf))
             .map_err(|error| error.to_string())
     }
 
-    fn add_found(&mut self, file: &Arc<SavedFile>, found: Vec<Found>) {
-        let SavedFile { name, text, layout, errors } = &**file;
+    /// `spot` is where the file's text can be read again, if it has such a place yet.
+    fn add_found(
+        &mut self,
+        file: &SavedFile,
+        spot: Option<Spot>,
+        found: Vec<Found>,
+    ) -> Result<(), String> {
+        let SavedFile { name, text, layout, errors, .. } = file;
         let has_objects = found.iter().any(Found::is_an_object);
         if !has_objects && layout.is_among_others && layout::is_command_output(name) {
-            return self.passed_over.push(name.clone());
+            self.passed_over.push(name.clone());
+            return Ok(());
         }
+        let skimmed_bytes: usize = found.iter().map(Found::skimmed_bytes).sum();
+        if found.iter().any(|found| matches!(found, Found::Object(_))) {
+            self.kept_bytes += text.len() - skimmed_bytes;
+        }
+        let spot = match spot {
+            Some(spot) => spot,
+            None => {
+                let needed = if skimmed_bytes > 0 { text.as_bytes() } else { &[] };
+                self.shelf.put(needed).map_err(|error| error.to_string())?.0
+            }
+        };
+        let shelved = Arc::new(ShelvedFile { name: name.clone(), layout: layout.clone(), spot });
         let known_gaps = self.gaps.len();
-        errors.iter().for_each(|error| self.broken(name, error));
+        errors.iter().chain(&file.unsettled_doubts(&found)).for_each(|it| self.broken(name, it));
         // In a bundle, only a file without any objects may be a collector's own.
         let is_meant = has_objects || !layout.is_among_others;
         if is_meant && found.iter().any(|found| matches!(found, Found::Other)) {
@@ -251,7 +309,7 @@ impl Loader {
             match found {
                 Found::Object(object) => self.add_object(layout, Stored::Parsed(object)),
                 Found::Skimmed(head, range) => {
-                    self.add_object(layout, Stored::skimmed(file, head, range))
+                    self.add_object(layout, Stored::skimmed(&shelved, head, range))
                 }
                 Found::Recording(document) => self.recordings.push((name.clone(), document)),
                 Found::Flaw(cause) => self.broken(name, &cause),
@@ -261,6 +319,7 @@ impl Loader {
         if !has_objects && self.gaps.len() == known_gaps && !layout::is_empty_list(text) {
             self.passed_over.push(name.clone());
         }
+        Ok(())
     }
 
     fn add_object(&mut self, layout: &Layout, object: Stored) {

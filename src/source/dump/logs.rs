@@ -1,41 +1,49 @@
 //! Container logs. Each collector lays them out in its own way, but all put the Pod's name in the path.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::PathBuf;
-
-use flate2::Compression;
-use flate2::read::DeflateDecoder;
-use flate2::write::DeflateEncoder;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::files::Member;
 use super::sections::{Section, TAIL_BYTES};
+use super::shelf::{Hand, Shelf, Spot};
 use crate::model::{Gap, GapReason, Log, LogQuery};
 use crate::text;
 
 #[derive(Default)]
 pub struct Logs {
     files: Vec<LogFile>,
-    /// By each name in their paths.
-    by_name: HashMap<String, Vec<usize>>,
+    /// This finds them by each name in their paths. It is made when a log is first asked for.
+    by_name: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 struct LogFile {
-    /// Unless it was a part of a file.
-    path: Option<String>,
-    /// Its folders, then its own name without the endings.
-    names: Vec<String>,
-    /// Of the run before the last restart.
-    previous: bool,
-    is_empty: bool,
-    stored: Stored,
+    path: String,
+    /// It was a part of a file, and `path` is made up.
+    is_a_section: bool,
+    spot: Spot,
+    /// The end of the log lies here. If that is not the start of the spot, it begins within a line.
+    tail: Range<u64>,
 }
 
-enum Stored {
-    OnDisk(PathBuf),
-    /// An archive cannot be read twice, so the tail of each of its logs is kept.
-    Deflated(Vec<u8>),
+impl LogFile {
+    /// Returns its path without the endings, and whether it is of the run before the last restart.
+    fn stem(&self) -> (&str, bool) {
+        if self.is_a_section {
+            return (&self.path, false);
+        }
+        // `oc` writes the insecure one where the kubelet's certificate fails.
+        let path = [".log", ".txt", ".insecure", "_current"]
+            .iter()
+            .fold(self.path.as_str(), |path, end| path.strip_suffix(end).unwrap_or(path));
+        let current = path.strip_suffix("previous").map(|it| it.trim_end_matches(['-', '_', '.']));
+        (current.unwrap_or(path), current.is_some())
+    }
+
+    fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.stem().0.split(['/', '\\'])
+    }
 }
 
 /// What else a path could be about.
@@ -51,111 +59,85 @@ pub fn is_log(name: &str) -> bool {
 }
 
 impl Logs {
-    pub fn add(&mut self, member: Member) -> io::Result<()> {
-        let stored = match member.on_disk {
-            Some(path) => Stored::OnDisk(path.to_owned()),
-            None => {
-                let (mut tail, mut skipped) = (member.head, 0);
-                while (&mut *member.rest).take(8 * TAIL_BYTES).read_to_end(&mut tail)? > 0 {
-                    skipped += tail.drain(..tail.len().saturating_sub(TAIL_BYTES as usize)).len();
-                }
-                deflated(&whole_lines(&tail[..], skipped as u64)?)?
-            }
-        };
-        // `oc` writes the insecure one where the kubelet's certificate fails.
-        let path = [".log", ".txt", ".insecure", "_current"]
-            .iter()
-            .fold(member.name.as_str(), |path, end| path.strip_suffix(end).unwrap_or(path));
-        let current = path.strip_suffix("previous").map(|it| it.trim_end_matches(['-', '_', '.']));
-        self.insert(LogFile {
-            path: Some(member.name.clone()),
-            names: current.unwrap_or(path).split(['/', '\\']).map(str::to_owned).collect(),
-            previous: current.is_some(),
-            is_empty: member.size == Some(0),
-            stored,
-        });
-        Ok(())
+    /// An archive cannot be read twice, so the tail of each of its logs goes on the shelf. Returns the bytes put there.
+    pub fn add(&mut self, member: Member, shelf: &Shelf) -> io::Result<u64> {
+        let Member { name: path, on_disk, size, head: mut tail, rest, .. } = member;
+        if let Some((file, size)) = on_disk.zip(size) {
+            let (spot, tail) =
+                (Spot::OnDisk(file.to_owned()), size.saturating_sub(TAIL_BYTES)..size);
+            self.files.push(LogFile { path, is_a_section: false, spot, tail });
+            return Ok(0);
+        }
+        let mut skipped = 0;
+        while (&mut *rest).take(8 * TAIL_BYTES).read_to_end(&mut tail)? > 0 {
+            skipped += tail.drain(..tail.len().saturating_sub(TAIL_BYTES as usize)).len();
+        }
+        let (spot, size) = shelf.put(whole_lines(&tail, skipped > 0))?;
+        self.files.push(LogFile { path, is_a_section: false, spot, tail: 0..size });
+        Ok(size)
     }
 
-    pub fn add_section(&mut self, section: Section) -> io::Result<()> {
+    pub fn add_section(&mut self, section: Section, shelf: &Shelf) -> io::Result<()> {
         let Section { namespace, pod, container, tail, .. } = section;
-        self.insert(LogFile {
-            path: None,
-            names: vec![namespace, pod, container],
-            previous: false,
-            is_empty: tail.is_empty(),
-            stored: deflated(&tail)?,
-        });
+        let (path, (spot, size)) = (format!("{namespace}/{pod}/{container}"), shelf.put(&*tail)?);
+        self.files.push(LogFile { path, is_a_section: true, spot, tail: 0..size });
         Ok(())
     }
 
     /// The files that are the log of none of these Pods.
     pub fn of_none<'a>(&self, pods: impl Iterator<Item = &'a str>) -> Vec<String> {
-        let mut paths = Vec::from_iter(self.files.iter().map(|it| it.path.as_ref()));
-        for files in HashSet::<&str>::from_iter(pods).iter().filter_map(|it| self.by_name.get(*it))
-        {
-            files.iter().for_each(|index| paths[*index] = None);
-        }
-        paths.into_iter().flatten().cloned().collect()
+        let pods = HashSet::<&str>::from_iter(pods);
+        let is_stray =
+            |file: &&LogFile| !file.is_a_section && !file.names().rev().any(|it| pods.contains(it));
+        self.files.iter().filter(is_stray).map(|file| file.path.clone()).collect()
     }
 
-    fn insert(&mut self, file: LogFile) {
-        for name in &file.names {
-            self.by_name.entry(name.clone()).or_default().push(self.files.len());
-        }
-        self.files.push(file);
+    fn named(&self, name: &str) -> impl Iterator<Item = &LogFile> {
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name = HashMap::<String, Vec<usize>>::new();
+            for (index, file) in self.files.iter().enumerate() {
+                file.names().for_each(|name| by_name.entry(name.into()).or_default().push(index));
+            }
+            by_name
+        });
+        by_name.get(name).into_iter().flatten().map(|index| &self.files[*index])
     }
 
     fn find(&self, query: &LogQuery, neighbours: &Neighbours) -> Option<&LogFile> {
         let fit = |file: &LogFile| {
-            let at = file.names.iter().rposition(|it| *it == query.pod.name)?;
-            let (above, below) = (&file.names[..at], &file.names[at..]);
-            let has_namespace = above.contains(&query.pod.namespace);
-            let has_container = below.contains(&query.container);
+            let names = Vec::from_iter(file.names());
+            let (above, below) =
+                names.split_at(names.iter().rposition(|it| *it == query.pod.name)?);
+            let has_namespace = above.contains(&&*query.pod.namespace);
+            let has_container = below.contains(&&*query.container);
             // A path may leave either out, if nothing else could be meant.
             let is_its = (has_namespace || !neighbours.has_namesake)
-                && (has_container || !neighbours.containers.iter().any(|it| below.contains(it)));
-            (is_its && file.previous == query.previous).then_some((
-                !file.is_empty,
+                && (has_container
+                    || !neighbours.containers.iter().any(|it| below.contains(&&**it)));
+            (is_its && file.stem().1 == query.previous).then_some((
+                !file.tail.is_empty(),
                 has_container,
                 has_namespace,
             ))
         };
-        let named = self.by_name.get(&query.pod.name)?.iter().map(|index| &self.files[*index]);
-        let fitting = named.filter_map(|file| Some((fit(file)?, file)));
+        let fitting = self.named(&query.pod.name).filter_map(|file| Some((fit(file)?, file)));
         fitting.max_by_key(|(fit, _)| *fit).map(|(_, file)| file)
     }
 
     pub fn get(&self, query: &LogQuery, neighbours: &Neighbours) -> Result<Log, Gap> {
         let file = self.find(query, neighbours).ok_or_else(|| Gap::not_in_dump(query))?;
-        let tail = match &file.stored {
-            Stored::Deflated(bytes) => whole_lines(DeflateDecoder::new(&bytes[..]), 0),
-            Stored::OnDisk(path) => File::open(path).and_then(|mut file| {
-                let skipped = file.metadata()?.len().saturating_sub(TAIL_BYTES);
-                file.seek(SeekFrom::Start(skipped))?;
-                whole_lines(file, skipped)
-            }),
-        };
-        let tail =
-            tail.map_err(|error| Gap::new(GapReason::Malformed, query, &error.to_string()))?;
-        let text = text::decode(&tail);
+        let tail = (Hand::default().read(&file.spot, file.tail.clone()))
+            .map_err(|error| Gap::new(GapReason::Malformed, query, &error.to_string()))?;
+        let text = text::decode(whole_lines(&tail, file.tail.start > 0));
         let lines: Vec<_> = text.lines().map(without_timestamp).collect();
         Ok(Log::new(&lines.join("\n"), query.lines))
     }
 }
 
-fn deflated(bytes: &[u8]) -> io::Result<Stored> {
-    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(bytes)?;
-    encoder.finish().map(Stored::Deflated)
-}
-
 /// Half a line could hold a secret without the words that mark it.
-fn whole_lines(tail: impl Read, skipped: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    tail.take(TAIL_BYTES).read_to_end(&mut bytes)?;
-    let cut = bytes.iter().position(|byte| *byte == b'\n').map_or(bytes.len(), |end| end + 1);
-    Ok(bytes.split_off(if skipped > 0 { cut } else { 0 }))
+fn whole_lines(tail: &[u8], is_cut: bool) -> &[u8] {
+    let first_end = memchr::memchr(b'\n', tail).map_or(tail.len(), |end| end + 1);
+    &tail[if is_cut { first_end } else { 0 }..]
 }
 
 /// `oc` has the kubelet put one before each line. Before a level, it is the only time that the line has.

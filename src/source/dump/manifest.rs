@@ -14,7 +14,7 @@ use crate::text;
 
 const HOW_TO_MAKE: &str =
     "pass what `helm get manifest`, `helm template` or `kustomize build` prints";
-const MAX_FILE: u64 = 256 << 20;
+const MAX_FILE: u64 = super::limits::PARSED_BYTES as u64;
 
 #[derive(Default)]
 pub struct Manifest {
@@ -61,6 +61,12 @@ impl Visitor for Manifest {
         let file = SavedFile::new(name, text::into_text(bytes), Layout::default());
         let name = &file.name;
         file.errors.iter().for_each(|error| self.broken(name, error));
+        for line in file.failures() {
+            self.broken(
+                name,
+                &format!("line {line} is what a command printed in place of objects"),
+            );
+        }
         // A gate must not pass on half of a manifest.
         let parsed = file.parse_whole();
         for found in

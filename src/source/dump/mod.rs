@@ -8,11 +8,13 @@ mod found;
 mod inner_archive;
 mod known_types;
 mod layout;
+mod limits;
 mod load;
 mod logs;
 mod manifest;
 mod parse;
 mod sections;
+mod shelf;
 mod skim;
 mod store;
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Finds the objects in one saved file, whatever its extension says.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -12,9 +13,11 @@ use serde_saphyr::{DuplicateKeyPolicy, MergeKeyPolicy};
 
 use super::found::{self, Found};
 use super::layout::Layout;
-use super::skim::{self, Part, Place};
+use super::limits::{OBJECTS, PARSED_BYTES};
+use super::skim::{self, Head, Part, Place, Unsplit};
 use crate::model::drop_nulls;
 use crate::text;
+use crate::text::paste::{Doubt, Dropped, Paste};
 
 const REDACTED: &str = "***HIDDEN***";
 /// This many of a file's error lines are quoted.
@@ -37,12 +40,14 @@ pub struct SavedFile {
     pub layout: Layout,
     /// These are the errors that kubectl printed among the objects. `text` no longer has them.
     pub errors: Vec<String>,
+    /// If it was pasted, these are about the lines around its data. `text` no longer has those either.
+    doubts: Vec<Doubt>,
 }
 
 impl SavedFile {
     pub fn new(name: String, text: String, layout: Layout) -> Self {
-        let Some(clean) = text::without_chatter(&text) else {
-            return Self { name, text, layout, errors: Vec::new() };
+        let Some(Paste { data, doubts }) = text::data_in(&text) else {
+            return Self::clean(name, text, layout);
         };
         let mut lines = text::errors_in(&text);
         let mut errors = Vec::from_iter(lines.by_ref().take(MAX_ERRORS).map(str::to_owned));
@@ -50,7 +55,49 @@ impl SavedFile {
             0 => {}
             more => errors.push(format!("it holds {} too", text::count(more, "later error"))),
         }
-        Self { name, text: clean, layout, errors }
+        Self { name, text: data, layout, errors, doubts }
+    }
+
+    /// The text is known to hold only data.
+    pub fn clean(name: String, text: String, layout: Layout) -> Self {
+        Self { name, text, layout, errors: Vec::new(), doubts: Vec::new() }
+    }
+
+    /// Says why the lines that were dropped from a paste may stand for objects that it lacks.
+    ///
+    /// Most are harmless beside an object that is deleting, and count only against an all-clear.
+    /// No line is quoted, since it may hold a secret.
+    pub fn unsettled_doubts(&self, found: &[Found]) -> Vec<String> {
+        let deleting = found.iter().filter_map(|found| match found {
+            Found::Object(object) if object.is_deleting() => Some(object.name()),
+            _ => None,
+        });
+        let deleting = HashSet::<&str>::from_iter(deleting);
+        let is_quiet =
+            deleting.is_empty() && !found.iter().any(|it| matches!(it, Found::Recording(_)));
+        let cause = |Doubt { line, about }: &Doubt| {
+            let problem = match about {
+                Dropped::Failure => "is what a command printed in place of objects",
+                Dropped::Deletion(words) if !words.iter().any(|it| deleting.contains(&**it)) => {
+                    "shows that something is deleting, which is not saved as an object"
+                }
+                Dropped::Silence if is_quiet && self.errors.is_empty() => {
+                    "is a command that printed nothing"
+                }
+                Dropped::Output if is_quiet => {
+                    "is output that holds no object, and may be an error"
+                }
+                Dropped::Mention if is_quiet => "speaks of a deletion, and no object shows one",
+                _ => return None,
+            };
+            Some(format!("line {line} {problem}"))
+        };
+        self.doubts.iter().filter_map(cause).take(MAX_ERRORS).collect()
+    }
+
+    /// Returns the lines on which a command printed something else than the objects that it was asked for.
+    pub fn failures(&self) -> impl Iterator<Item = usize> {
+        self.doubts.iter().filter(|it| it.about == Dropped::Failure).map(|it| it.line)
     }
 
     /// `Err` if the file as a whole cannot be read.
@@ -63,13 +110,22 @@ impl SavedFile {
     pub fn skim(&self) -> Result<Vec<Found>, String> {
         self.check_format()?;
         let read = |Part { range, place, head }| match head {
-            Some(head) => Some(vec![Found::Skimmed(head, range)]),
-            None => self.parse(range, place).ok(),
+            Some(head) => Ok(vec![Found::Skimmed(head, range)]),
+            None => self.parse(range.clone(), place).map(|found| shelve(found, range)),
         };
-        // A part that cannot be parsed by itself may have been cut off in the wrong place.
-        let found: Option<Vec<_>> = skim::parts(&self.text, self.layout.implied_type)
-            .and_then(|parts| parts.into_par_iter().map(read).collect());
-        found.map_or_else(|| self.parse_whole(), |found| Ok(found.into_iter().flatten().collect()))
+        let parts = match skim::parts(&self.text, self.layout.implied_type) {
+            Ok(parts) => parts,
+            Err(Unsplit::Odd) => return self.parse_whole(),
+            Err(Unsplit::TooMany) => {
+                return Err(format!("it holds over {OBJECTS} objects, so split it by namespace"));
+            }
+        };
+        match parts.into_par_iter().map(read).collect::<Result<Vec<_>, _>>() {
+            Ok(found) => Ok(found.into_iter().flatten().collect()),
+            Err(cause) if self.text.len() > PARSED_BYTES => Err(cause),
+            // A part that cannot be parsed by itself may have been cut off in the wrong place.
+            Err(_) => self.parse_whole(),
+        }
     }
 
     fn check_format(&self) -> Result<(), String> {
@@ -87,9 +143,19 @@ impl SavedFile {
     }
 
     pub fn parse(&self, range: Range<usize>, place: Place) -> Result<Vec<Found>, String> {
+        let text = &self.text[range.clone()];
         let line_in_file = |line: u64| line + self.text[..range.start].matches('\n').count() as u64;
+        // A recording was in this program's memory when it was written.
+        let is_a_recording = || text[..text.floor_char_boundary(256)].contains(crate::API_VERSION);
+        if text.len() > PARSED_BYTES && !is_a_recording() {
+            let may_hold_objects = ["apiVersion", "metadata"].iter().any(|key| text.contains(key));
+            return match may_hold_objects {
+                true => Err(too_large_to_parse()),
+                false => Ok(vec![Found::Other]),
+            };
+        }
         let mut found = Vec::new();
-        for mut document in documents(&self.text[range.clone()], &line_in_file)? {
+        for mut document in documents(text, &line_in_file)? {
             drop_nulls(&mut document);
             self.layout.mend(&mut document);
             match place {
@@ -101,6 +167,23 @@ impl SavedFile {
             }
         }
         Ok(found)
+    }
+}
+
+fn too_large_to_parse() -> String {
+    format!(
+        "over {} MiB of it cannot be split into objects, so it may be cut short or edited",
+        PARSED_BYTES >> 20
+    )
+}
+
+/// An object that is not deleting is forgotten again, so that memory does not grow with odd YAML.
+fn shelve(found: Vec<Found>, range: Range<usize>) -> Vec<Found> {
+    match &found[..] {
+        [Found::Object(object)] if !object.is_deleting() => {
+            vec![Found::Skimmed(Head::of(object), range)]
+        }
+        _ => found,
     }
 }
 
@@ -121,10 +204,13 @@ pub fn looks_like_objects(head: &[u8]) -> bool {
 
 /// A log may quote objects, so a file that is named like one must begin with an object.
 pub fn begins_like_objects(head: &[u8]) -> bool {
-    let text = text::saved(head);
-    let first = text.trim_start_matches([' ', '-', '{', '[', '"', '\r', '\n']);
-    ["apiVersion", "kind", "items"].iter().any(|key| first.starts_with(key))
-        && (text.contains("metadata") || text.contains("items"))
+    let begins_so = |text: &str| {
+        let first = text.trim_start_matches([' ', '-', '{', '[', '"', '\r', '\n']);
+        ["apiVersion", "kind", "items"].iter().any(|key| first.starts_with(key))
+    };
+    let text = text::decode(head);
+    (text.contains("metadata") || text.contains("items"))
+        && begins_so(&text::saved(head))
         && looks_like_objects(head)
 }
 

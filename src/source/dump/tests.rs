@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::found::Found;
 use super::layout::Layout;
 use super::parse::SavedFile;
-use super::skim::Place;
+use super::skim::{self, Place};
 
 /// Each of these has a meaning in YAML or JSON, or looks like a part of a dump.
 #[rustfmt::skip]
@@ -63,8 +63,8 @@ fn assert_both_agree(text: &str) -> usize {
     }
     let file = file(text);
     let skimmed = file.skim();
-    let count =
-        skimmed.iter().flatten().filter(|found| matches!(found, Found::Skimmed(..))).count();
+    let parts = skim::parts(&file.text, None).ok().filter(|_| skimmed.is_ok());
+    let count = parts.iter().flatten().filter(|part| part.head.is_some()).count();
     assert_eq!(outcome(&file, skimmed), outcome(&file, file.parse_whole()), "in {text:?}");
     count
 }

@@ -83,10 +83,22 @@ impl<'t> Lines<'t> {
         self.next = memchr::memchr(b'\n', bytes).map(|end| {
             self.after_next = &text[end + 1..];
             let whole = &text[..end - usize::from(matches!(bytes[..end], [.., b'\r']))];
-            let indent = whole.bytes().position(|byte| byte != b' ').unwrap_or(whole.len());
+            let indent = indent_of(whole.as_bytes());
             Line { whole, indent, content: &whole[indent..] }
         });
     }
+}
+
+/// The schema of a CRD is indented deeply, so this takes eight spaces at a time.
+fn indent_of(line: &[u8]) -> usize {
+    let mut rest = line;
+    while let Some((word, after)) = rest.split_first_chunk() {
+        match u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8]) {
+            0 => rest = after,
+            others => return line.len() - rest.len() + others.trailing_zeros() as usize / 8,
+        }
+    }
+    line.len() - rest.len() + rest.iter().take_while(|byte| **byte == b' ').count()
 }
 
 /// A map or a sequence that has begun and has not ended.

@@ -7,7 +7,9 @@ use serde::de::{Error, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::{Definition, Head, Outline, Part, Place, Type, is_field_name, range_of};
+use super::{
+    Definition, Head, Outline, Part, Place, Type, Unsplit, check_count, is_field_name, range_of,
+};
 
 /// The outer fields of an object or a list. It cannot be read if one of them repeats or is odd.
 #[derive(Default)]
@@ -34,10 +36,11 @@ struct Crd {
     spec: Definition,
 }
 
-pub fn parts<'a>(text: &'a str, implied: Option<Type<'a>>) -> Option<Vec<Part<'a>>> {
+pub fn parts<'a>(text: &'a str, implied: Option<Type<'a>>) -> Result<Vec<Part<'a>>, Unsplit> {
     let mut parts = Vec::new();
     for document in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
-        let document = document.ok()?.get();
+        let document = document.map_err(|_| Unsplit::Odd)?.get();
+        check_count(parts.len())?;
         let fields = Fields::of(document);
         let bare = || Some((implied, serde_json::from_str(document).ok()?));
         let Some((inherited, items)) = fields.as_ref().map_or_else(bare, Fields::as_list) else {
@@ -45,13 +48,14 @@ pub fn parts<'a>(text: &'a str, implied: Option<Type<'a>>) -> Option<Vec<Part<'a
             parts.push(Part { range: range_of(text, document), place: Place::Document, head });
             continue;
         };
+        check_count(parts.len() + items.len())?;
         parts.par_extend(items.into_par_iter().map(RawValue::get).map(|item| Part {
             range: range_of(text, item),
             place: Place::Item(inherited),
             head: Fields::of(item).and_then(|fields| fields.head(item, inherited)),
         }));
     }
-    Some(parts)
+    Ok(parts)
 }
 
 impl<'a> Fields<'a> {

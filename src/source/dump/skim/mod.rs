@@ -10,7 +10,8 @@ mod yaml;
 use std::ops::Range;
 
 use super::definition::Definition;
-use crate::model::{Kind, ObjectId, kinds, split_api_version};
+use super::limits::OBJECTS;
+use crate::model::{Kind, Object, ObjectId, kinds, split_api_version};
 
 /// A must-gather has documents of this group, and they are no objects.
 pub const DISCOVERY: &str = "apidiscovery.k8s.io";
@@ -41,6 +42,21 @@ pub struct Head {
     pub definition: Option<Box<Definition>>,
 }
 
+impl Head {
+    pub fn of(object: &Object) -> Self {
+        let definition = object.is(&kinds::CRD).then(|| Definition::in_object(object)).flatten();
+        let (id, api_version) = (object.id.clone(), object.api_version());
+        Self { id, api_version, definition: definition.map(Box::new) }
+    }
+}
+
+/// Why a file was not split into parts.
+pub enum Unsplit {
+    /// Only the parser can tell where they lie.
+    Odd,
+    TooMany,
+}
+
 /// What a document or an item says of itself.
 #[derive(Default)]
 struct Outline<'a> {
@@ -51,11 +67,15 @@ struct Outline<'a> {
 }
 
 /// `implied` is the type of a document that has none.
-pub fn parts<'a>(text: &'a str, implied: Option<Type<'a>>) -> Option<Vec<Part<'a>>> {
+pub fn parts<'a>(text: &'a str, implied: Option<Type<'a>>) -> Result<Vec<Part<'a>>, Unsplit> {
     match text.trim_start().starts_with(['{', '[']) {
         true => json::parts(text, implied),
         false => yaml::parts(text, implied),
     }
+}
+
+fn check_count(parts: usize) -> Result<(), Unsplit> {
+    if parts > OBJECTS { Err(Unsplit::TooMany) } else { Ok(()) }
 }
 
 /// A line of prose that has a colon, such as `Access denied: try again`, is a field to YAML.

@@ -7,32 +7,44 @@ use memchr::{memchr_iter, memmem};
 use rayon::prelude::*;
 
 use super::block::{self, Field, Root};
-use super::{Definition, Head, Outline, Part, Place, Type, is_field_name, range_of};
+use super::{
+    Definition, Head, OBJECTS, Outline, Part, Place, Type, Unsplit, check_count, is_field_name,
+    range_of,
+};
 
-pub fn parts<'a>(text: &'a str, implied: Option<Type<'a>>) -> Option<Vec<Part<'a>>> {
+pub fn parts<'a>(text: &'a str, implied: Option<Type<'a>>) -> Result<Vec<Part<'a>>, Unsplit> {
     // A carriage return by itself ends a line too, and nothing here looks for such lines.
     let bytes = text.as_bytes();
     if memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n')) {
-        return None;
+        return Err(Unsplit::Odd);
     }
-    let parts_of = |document: &'a str| {
+    let body_of = |document: &'a str| {
         let body = ["---\n", "---\r\n"].iter().find_map(|marker| document.strip_prefix(marker));
-        let body = body.unwrap_or(document);
-        let Some((inherited, items)) = as_list(body) else {
-            let head = head(body, Root::Map, implied);
-            return vec![Part { range: range_of(text, document), place: Place::Document, head }];
-        };
-        let part = |item: &'a str| Part {
-            range: range_of(text, item),
-            place: Place::Item(inherited),
-            head: head(item, Root::Item, inherited),
-        };
-        items.into_par_iter().map(part).collect()
+        body.unwrap_or(document)
     };
     let markers = memmem::find_iter(bytes, "\n---").map(|at| at + 1);
     let markers = markers.filter(|at| bytes.get(at + 3).is_none_or(u8::is_ascii_whitespace));
-    let documents = pieces(text, [0].into_iter().chain(markers).chain([text.len()]).collect());
-    Some(documents.into_par_iter().flat_map_iter(parts_of).collect())
+    let bounds = [0].into_iter().chain(markers.take(OBJECTS)).chain([text.len()]);
+    let documents = pieces(text, bounds.collect());
+    check_count(documents.len())?;
+    let mut places = Vec::new();
+    for document in documents {
+        match as_list(body_of(document)) {
+            Some((inherited, items)) => {
+                check_count(places.len() + items.len())?;
+                places.extend(items.into_iter().map(|item| (item, Place::Item(inherited))));
+            }
+            None => places.push((document, Place::Document)),
+        }
+    }
+    let part = |(part, place)| {
+        let head = match place {
+            Place::Document => head(body_of(part), Root::Map, implied),
+            Place::Item(inherited) => head(part, Root::Item, inherited),
+        };
+        Part { range: range_of(text, part), place, head }
+    };
+    Ok(places.into_par_iter().map(part).collect())
 }
 
 fn pieces(text: &str, bounds: Vec<usize>) -> Vec<&str> {
@@ -78,7 +90,9 @@ fn split_items(text: &str) -> (Vec<&str>, &str) {
         let line = &bytes[start..];
         let indent = line.iter().take(margin + 1).take_while(|byte| **byte == b' ').count();
         match line[indent..] {
-            [b'-', b' ', ..] if indent == margin => bounds.push(start),
+            [b'-', b' ', ..] if indent == margin && bounds.len() <= OBJECTS => bounds.push(start),
+            // The file will be refused, so the other items need no bounds.
+            [b'-', b' ', ..] if indent == margin => {}
             [b'#' | b'\n' | b'\r', ..] if start > 0 => {}
             _ if indent > margin => {}
             _ => {

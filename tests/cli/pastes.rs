@@ -1,0 +1,122 @@
+//! What was copied from a terminal or a ticket reads as the clean file does, and hides no deletion.
+
+use serde_json::Value;
+
+use crate::support::{Sandbox, why};
+
+const HELD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  deletionTimestamp: \"2026-03-02T09:00:00Z\"\n  finalizers:\n  - a.example.com/b\n  name: held\n  namespace: shop\n";
+const WEB: &str =
+    "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n  namespace: shop\n  uid: web\n";
+const DB: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: db\n  namespace: shop\n  uid: db\n";
+const GET: &str = "kubectl get pod -o yaml";
+
+fn json(yaml: &str) -> String {
+    format!("{:#}\n", serde_saphyr::from_str::<Value>(yaml).unwrap())
+}
+
+/// Returns the ways in which people paste two objects.
+fn pastes(a: &str, b: &str) -> Vec<String> {
+    let prompts = [
+        "$ ",
+        "# ",
+        "me@box:~/my work$ ",
+        "[root@node-1 ~]# ",
+        "(venv) me@mac shop % ",
+        "PS C:\\Users\\Ann Lee> ",
+        "C:\\>",
+        "➜  shop git:(main) ✗ ",
+        "\nme@box MINGW64 ~\n$ ",
+        "~/shop on main\n❯ ",
+        "",
+    ];
+    let indented = |text: &str| String::from_iter(text.lines().map(|it| format!("    {it}\n")));
+    let mut all = Vec::from_iter(prompts.map(|it| format!("{it}{GET}\n{a}{it}{GET}\n{b}{it}")));
+    all.extend([
+        format!("{a}$ k get po -ojson\n{b}$ "),
+        format!("$ cd shop\n$ cat a.yaml\n{a}$ {GET} > b.yaml\n$ cat b.yaml\n{b}$ exit\n"),
+        format!("I ran `{GET}`.\nIt gave:\n\n```yaml\n{a}```\n\n- And: this\n\n~~~\n{b}~~~\nWhy?"),
+        format!("```console\n$ {GET}\n```\ngives\n```\n{a}```\n```sh\n$ {GET}\n{b}$\n```\n"),
+        format!("h2. Pods\n{{code:yaml}}\n{a}{{code}}\nand\n{{noformat}}\n{b}{{noformat}}\n"),
+        format!("look\n```{}```\n```{}```", a.trim_end(), b.trim_end()),
+        indented(&format!("$ {GET}\n{a}$ {GET}\n{b}")),
+        format!("$ {GET}\n{a}$ {GET}\n{b}$ ").replace('\n', "\r\n"),
+    ]);
+    all
+}
+
+#[test]
+fn a_paste_reads_as_the_clean_file_does() {
+    for (second, question, code) in
+        [(HELD, "pod held web --stuck-after=0s", 3), (DB, "pod db web", 0)]
+    {
+        let clean = why(question, format!("{WEB}---\n{second}")).exits(code);
+        let mixed = format!("$ {GET}\n{}$ {GET}\n{second}", json(WEB));
+        let all = [pastes(WEB, second), pastes(&json(WEB), &json(second)), vec![mixed]];
+        for paste in all.concat() {
+            assert_eq!(why(question, &paste), clean, "{paste}");
+        }
+    }
+}
+
+#[test]
+fn other_output_and_prose_are_harmless_beside_the_deletion_that_they_tell_of() {
+    let question = "pod/held --stuck-after=0s";
+    let clean = why(question, HELD).exits(3);
+    let table = "NAME   STATUS\nheld   Terminating\nweb    Running\n";
+    for paste in [
+        format!("$ kubectl delete pod held\npod \"held\" deleted\n^C\n$ {GET}\n{HELD}Any idea?"),
+        format!("$ kubectl get pods\n{table}$ {GET}\n{HELD}"),
+        format!("It is stuck in Terminating.\n```\n{table}```\n```\n{HELD}```"),
+    ] {
+        assert_eq!(why(question, &paste), clean, "{paste}");
+    }
+}
+
+#[test]
+fn what_is_dropped_is_never_an_all_clear() {
+    let cut = &HELD[HELD.find("  deletionTimestamp").unwrap()..];
+    for (lines, cause) in [
+        (
+            format!("$ {GET}\nbash: kubectl: command not found\n"),
+            "line 2 is what a command printed",
+        ),
+        (format!("$ {GET}\nPlease sign in, hunter2\n"), "line 2 is what a command printed"),
+        (format!("$ {GET}\n<html>\n"), "line 2 is what a command printed"),
+        (format!("$ {GET}\nerror: it timed out\n"), "it timed out"),
+        (format!("$ {GET} 2>/dev/null\n"), "line 1 is a command that printed nothing"),
+        ("$ ./save.sh\nKilled\n".to_owned(), "line 2 is output that holds no object"),
+        ("$ kubectl get ns\nNAME  STATUS\nci  Terminating\n".to_owned(), "line 3 shows that"),
+        ("It is stuck in Terminating\n".to_owned(), "line 1 speaks of a deletion"),
+        (cut.to_owned(), "is deleting"),
+    ] {
+        let paste = format!("{lines}$ {GET}\n{WEB}");
+        for paste in [format!("```\n{paste}```\n"), paste] {
+            let run = why("-A", &paste).exits(4).never_says("hunter2");
+            assert!(paste.starts_with('`') || run.stdout.contains(cause), "{paste}{}", run.stdout);
+        }
+    }
+    why("-A", format!("$ {GET}\n{WEB}Connection reset by peer\n$ ")).exits(4);
+    let another = format!("$ kubectl get ns\nci  Terminating\n$ {GET}\n{HELD}");
+    why("-A --stuck-after=0s", another).exits(3).prints("line 2 shows that something is deleting");
+}
+
+#[test]
+fn a_prompt_or_a_fence_inside_an_object_is_a_part_of_it() {
+    let notes = format!("  annotations:\n    a: |\n      ```\n      $ {GET}\n      ```\n  name:");
+    let clean = format!("# This is from {GET}\n{}", HELD.replace("  name:", &notes));
+    for dump in [format!("```\n{clean}```"), format!("$ {GET}\n{clean}"), clean] {
+        why("-A --stuck-after=0s", dump).exits(3).never_says("Could not be read");
+    }
+}
+
+#[test]
+fn a_pasted_table_is_refused_as_a_table() {
+    why("-A", "$ kubectl get ns\nNAME  STATUS\nci  Terminating\n$ ").fails(1, "it is a table");
+}
+
+#[test]
+fn a_paste_in_a_large_dump_is_read_again_without_its_prompts() {
+    let ballast = format!("{DB}data:\n  a: {}\n", "x".repeat(1 << 20));
+    let sandbox = Sandbox::new().file("all.txt", format!("$ {GET}\n{ballast}$ {GET}\n{WEB}$ "));
+    sandbox.run("why pod/web -f all.txt").exits(0).prints("is not deleting");
+}
