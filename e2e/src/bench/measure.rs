@@ -74,6 +74,11 @@ pub struct Usage {
 
 /// Of a `why` that finds something stuck.
 pub fn once(why: &Command) -> Result<Usage> {
+    usage(why, &[3])
+}
+
+/// Of a command that ends with one of these exit codes.
+pub fn usage(why: &Command, codes: &[i32]) -> Result<Usage> {
     let mut timed = Command::new("time");
     timed.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
     timed.envs(why.get_envs().filter_map(|(name, value)| Some((name, value?))));
@@ -81,7 +86,7 @@ pub fn once(why: &Command) -> Result<Usage> {
         timed.arg("--format=%e %U %S %M").arg(why.get_program()).args(why.get_args()).output();
     let output = output.context("GNU time is not on PATH")?;
     let said = String::from_utf8(output.stderr)?;
-    ensure!(output.status.code() == Some(3), "{said}");
+    ensure!(output.status.code().is_some_and(|code| codes.contains(&code)), "{said}");
     let figures = said.lines().last().unwrap_or_default().split(' ').map(str::parse);
     let [time, user, system, kibibytes] = figures.collect::<Result<Vec<f64>, _>>()?[..] else {
         bail!("time said {said}");
