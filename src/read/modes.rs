@@ -3,6 +3,8 @@
 use std::any::TypeId;
 use std::rc::Rc;
 
+use aws_lc_rs::digest::{SHA256, digest};
+
 use super::{Read, ReadLog, Reader, Unread};
 use crate::model::GapReason;
 use crate::source::Source;
@@ -119,7 +121,8 @@ impl Reader<'_> {
 
     /// Does `work` once for all objects that ask under the same key. Each gets its gaps too.
     pub fn shared<T: 'static>(&self, key: &str, work: impl FnOnce(&Reader) -> T) -> Rc<T> {
-        let key = (TypeId::of::<T>(), key.to_owned());
+        // A key can be long, and each namespace has several.
+        let key = (TypeId::of::<T>(), digest(&SHA256, key.as_bytes()).as_ref().into());
         let known = self.snapshot.shared.borrow().get(&key).cloned();
         let known = known.and_then(|(result, log)| Some((result.downcast::<T>().ok()?, log)));
         let (result, log) = known.unwrap_or_else(|| {

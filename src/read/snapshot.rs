@@ -42,7 +42,7 @@ pub struct Snapshot<'a> {
     pub(super) logs: Answers<LogQuery, Rc<Log>>,
     pub(super) findings: Answers<Question, Finding>,
     /// Results that many objects share, with what was missed in working them out.
-    pub(super) shared: RefCell<HashMap<(TypeId, String), SharedResult>>,
+    pub(super) shared: RefCell<HashMap<SharedKey, SharedResult>>,
     /// By kind and the namespace that was scanned: the namespaces that have any such object.
     non_empty_namespaces: RefCell<HashMap<(Kind, String), HashSet<String>>>,
     /// A scan of the cluster has met these objects with a finalizer. They are saved only once they are asked for.
@@ -69,6 +69,7 @@ pub struct Progress {
     pub answered: AtomicUsize,
 }
 
+pub(super) type SharedKey = (TypeId, Box<[u8]>);
 pub(super) type SharedResult = (Rc<dyn Any>, ReadLog);
 
 impl<'a> Snapshot<'a> {

@@ -15,8 +15,9 @@ use crate::kinds::Ref;
 use crate::say;
 use crate::world::World;
 
-/// Objects, and Machines.
-const SIZES: [(usize, usize); 2] = [(3_000, 50), (30_000, 500)];
+const HEADING: &str = "| Work | Size | Time | Baseline | Ratio | Requests | Peak memory |\n|---|---|---|---|---|---|---|";
+const OBJECTS: [usize; 2] = [3_000, 30_000];
+const MACHINES: [usize; 2] = [50, 500];
 const NAMESPACES: [usize; 2] = [30, 300];
 /// For the controllers and caches to catch up with the seeding.
 const SETTLING: Duration = Duration::from_secs(30);
@@ -24,21 +25,27 @@ const CHAIN: &str = "hostedclusters,nodepools,hostedcontrolplanes,clusters.clust
     machinesets,machines.cluster.x-k8s.io,agentclusters,agentmachines,agents";
 
 pub async fn run(backend: &Backend, crds: &Crds, binary: &Path) -> Result<()> {
-    println!(
-        "| Work | Size | Time | Baseline | Ratio | Requests | Peak memory |\n|---|---|---|---|---|---|---|"
-    );
-    for (objects, machines) in SIZES {
+    println!("{HEADING}");
+    for objects in OBJECTS {
         say(&format!("Seeding {objects} objects"));
         let cluster = backend.start(crds, Needs::Dedicated).await?;
         let world = World::new("bench", &cluster, binary.to_owned()).await?;
         plain_kubernetes(&world, objects).await?;
-        hosted_cluster(&world, machines).await?;
     }
     for namespaces in NAMESPACES {
         say(&format!("Seeding {namespaces} namespaces"));
         let cluster = backend.start(crds, Needs::DedicatedSmall).await?;
         many_namespaces(&World::new("bench", &cluster, binary.to_owned()).await?, namespaces)
             .await?;
+    }
+    Ok(())
+}
+
+pub async fn hosted(backend: &Backend, crds: &Crds, binary: &Path) -> Result<()> {
+    println!("{HEADING}");
+    for machines in MACHINES {
+        let cluster = backend.start(crds, Needs::Dedicated).await?;
+        hosted_cluster(&World::new("bench", &cluster, binary.to_owned()).await?, machines).await?;
     }
     Ok(())
 }

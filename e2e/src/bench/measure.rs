@@ -9,6 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::world::World;
 
 const ROUNDS: usize = 15;
+/// This makes GNU time end its output with the figures of a `Usage`.
+pub const FORMAT: &str = "--format=%e %U %S %M";
 const METADATA: &str = "Accept: application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 
 /// As the administrator, whose requests are not audited.
@@ -82,14 +84,19 @@ pub fn usage(why: &Command, codes: &[i32]) -> Result<Usage> {
     let mut timed = Command::new("time");
     timed.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
     timed.envs(why.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let output =
-        timed.arg("--format=%e %U %S %M").arg(why.get_program()).args(why.get_args()).output();
+    let output = timed.arg(FORMAT).arg(why.get_program()).args(why.get_args()).output();
     let output = output.context("GNU time is not on PATH")?;
     let said = String::from_utf8(output.stderr)?;
     ensure!(output.status.code().is_some_and(|code| codes.contains(&code)), "{said}");
-    let figures = said.lines().last().unwrap_or_default().split(' ').map(str::parse);
-    let [time, user, system, kibibytes] = figures.collect::<Result<Vec<f64>, _>>()?[..] else {
-        bail!("time said {said}");
-    };
-    Ok(Usage { time, cpu: user + system, memory: kibibytes / 1024.0 })
+    Usage::parse(&said)
+}
+
+impl Usage {
+    pub fn parse(said: &str) -> Result<Self> {
+        let figures = said.lines().last().unwrap_or_default().split(' ').map(str::parse);
+        let [time, user, system, kibibytes] = figures.collect::<Result<Vec<f64>, _>>()?[..] else {
+            bail!("time said {said}");
+        };
+        Ok(Self { time, cpu: user + system, memory: kibibytes / 1024.0 })
+    }
 }

@@ -1,13 +1,15 @@
 //! The benchmark. Each part prints one table, with its baselines from the same run.
 
-mod chains;
 mod crowd;
 mod dumps;
 mod fleet;
+mod growth;
 mod loopback;
 mod measure;
 mod network;
+mod relay;
 mod seed;
+mod shapes;
 mod waiting;
 
 use std::path::Path;
@@ -21,6 +23,8 @@ use crate::crds::Crds;
 pub enum BenchPart {
     /// Large clusters, beside kubectl and curl
     Loopback,
+    /// A HostedCluster with many Machines, beside kubectl
+    Hosted,
     /// Round trips, through a proxy that delays
     Network,
     /// Memory, beside many Pods and Events
@@ -31,20 +35,24 @@ pub enum BenchPart {
     Fleet,
     /// Must-gathers and large Lists
     Dumps,
-    /// Long chains of owners
-    Chains,
+    /// Dumps of many shapes, at a usual size and at ten times that
+    Shapes,
+    /// The same for `abandon` and `why` on a cluster
+    Growth,
 }
 
 impl BenchPart {
     pub(crate) async fn run(self, backend: &Backend, crds: &Crds, binary: &Path) -> Result<()> {
         match self {
             Self::Loopback => loopback::run(backend, crds, binary).await,
+            Self::Hosted => loopback::hosted(backend, crds, binary).await,
             Self::Network => network::run(backend, crds, binary).await,
             Self::Crowd => crowd::run(backend, crds, binary).await,
             Self::Waiting => waiting::run(backend, crds, binary).await,
             Self::Fleet => fleet::run(backend, crds, binary).await,
             Self::Dumps => dumps::run(binary),
-            Self::Chains => chains::run(binary),
+            Self::Shapes => growth::of_dumps(binary),
+            Self::Growth => growth::on_a_cluster(backend, crds, binary).await,
         }
     }
 }

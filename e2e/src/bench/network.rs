@@ -1,19 +1,13 @@
 //! How many round trips follow each other, which is what a distant cluster costs.
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::sync::atomic::Ordering;
 
 use anyhow::Result;
-use futures::FutureExt;
 use serde_json::json;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
-use tokio::net::{TcpListener, TcpStream};
-use tokio::time::Instant;
 
 use super::measure;
+use super::relay::Relay;
 use crate::backend::{Backend, Needs, programs};
 use crate::crds::Crds;
 use crate::fixtures::agent::AgentHosted;
@@ -34,14 +28,12 @@ pub async fn run(backend: &Backend, crds: &Crds, binary: &Path) -> Result<()> {
     otter.provider.uninstall().await?;
     otter.delete_to_the_hook(world).await?;
 
-    let (listener, delay) = (TcpListener::bind("127.0.0.1:0").await?, Arc::new(AtomicU64::new(0)));
-    let server = format!("--server=https://{}", listener.local_addr()?);
-    let upstream = cluster.access.server.trim_start_matches("https://").to_owned();
-    world.spawn(relay(listener, upstream, delay.clone()));
+    let relay = Relay::start(world).await?;
+    let server = &relay.flag;
     let round_trips = async |program: &Path, arguments: String, is_cold: bool, code| {
         let mut seconds = [f64::MAX; 2];
         for run in 0..=2 * RUNS {
-            delay.store(ROUND_TRIP_MILLIS * (run as u64 % 2), Ordering::Relaxed);
+            relay.delay.store(ROUND_TRIP_MILLIS * (run as u64 % 2), Ordering::Relaxed);
             let fresh = tempfile::tempdir()?;
             let mut command = measure::command(world, program, &format!("{arguments} {server}"));
             command.envs(is_cold.then(|| ("HOME", fresh.path())));
@@ -65,36 +57,4 @@ pub async fn run(backend: &Backend, crds: &Crds, binary: &Path) -> Result<()> {
         println!("| {work} | {ours:.0} | {warm:.0} | {cold:.0} |");
     }
     Ok(())
-}
-
-/// It passes TLS through, so that handshake is delayed too. The first bytes also wait for TCP's.
-async fn relay(listener: TcpListener, upstream: String, delay: Arc<AtomicU64>) {
-    while let Ok((client, _)) = listener.accept().await {
-        let Ok(server) = TcpStream::connect(&upstream).await else { continue };
-        let _ = client.set_nodelay(true).and(server.set_nodelay(true));
-        let ((from_client, to_client), (from_server, to_server)) =
-            (client.into_split(), server.into_split());
-        let half = Duration::from_millis(delay.load(Ordering::Relaxed) / 2);
-        tokio::spawn(
-            tokio::time::sleep(2 * half).then(move |()| delayed(from_client, to_server, half)),
-        );
-        tokio::spawn(delayed(from_server, to_client, half));
-    }
-}
-
-async fn delayed(mut from: OwnedReadHalf, mut to: OwnedWriteHalf, by: Duration) {
-    let (sender, mut under_way) = tokio::sync::mpsc::unbounded_channel();
-    let reading = async move {
-        let mut buffer = vec![0; 1 << 16];
-        while let Ok(size @ 1..) = from.read(&mut buffer).await {
-            let _ = sender.send((Instant::now() + by, buffer[..size].to_vec()));
-        }
-    };
-    let writing = async move {
-        while let Some((due, bytes)) = under_way.recv().await {
-            tokio::time::sleep_until(due).await;
-            let _ = to.write_all(&bytes).await;
-        }
-    };
-    tokio::join!(reading, writing);
 }

@@ -1,6 +1,7 @@
 # Each shape has the objects in `once`, and those in `each` as many times as its size says.
 # A key is `API_VERSION KIND NAMESPACE/NAME`, and an object's UID is its name. `$n` is the number
 # of the copy, and `$next` that of the next one, which for the last copy is the first.
+# `$after` is one more than `$n`, and `$size` is the number of copies.
 # An object with `deleting: true` has been deleting for an hour.
 
 - name: Stuck namespaces
@@ -64,6 +65,7 @@
   is_also_on_a_cluster: true
   once:
     v1 Namespace shop: {}
+    v1 Node worker: {}
   each:
     v1 PersistentVolume disk-$n:
       metadata: {finalizers: [kubernetes.io/pv-protection]}

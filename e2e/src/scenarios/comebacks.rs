@@ -16,6 +16,8 @@ scenarios! {
     "comeback-when-stuck": DedicatedSmall => while_watching,
     /// The same, each in the middle of a long run of writes.
     "comeback-long-run": DedicatedSmall => while_writing,
+    /// A long run follows its objects by a watch, and stops when one of them shows an operator outside the cluster.
+    "comeback-followed": DedicatedSmall => while_following,
     /// The API server restarts while `--when-stuck` watches, and in a long run of writes.
     "comeback-restart": DedicatedSmall => restart,
     /// A real operator outside the cluster is known by its writes, until those stop.
@@ -57,12 +59,19 @@ impl<'a> Shop<'a> {
         Ok(at)
     }
 
-    /// Deletes the scenario's namespace, which this many Widgets then hold.
+    async fn create(&self, number: usize) -> Result<()> {
+        let at = |index| WIDGET.at(self.world.name, &format!("w-{index}"));
+        stream::iter(0..number)
+            .map(async |index| shop::widget(self.world, at(index), json!({})).await.map(drop))
+            .buffer_unordered(8)
+            .try_collect()
+            .await
+    }
+
+    /// Deletes the scenario's namespace, which its Widgets and this many more then hold.
     async fn terminate_with(&self, number: usize) -> Result<Ref> {
         let world = self.world;
-        for index in 0..number {
-            shop::widget(world, WIDGET.at(world.name, &format!("w-{index}")), json!({})).await?;
-        }
+        self.create(number).await?;
         world.api.delete(&world.namespace()).await?;
         held::until_namespace_waits_for(world, &world.namespace(), shop::FINALIZER).await?;
         Ok(world.namespace())
@@ -138,6 +147,46 @@ async fn while_writing(world: &World<'_>) -> Result<()> {
     shop.operator.reinstall().await?;
     shop.report("DeleteFailed").await?;
     stops(overtaken_until(world, &arguments, shop.report("Deleting"), waits).await?)
+}
+
+async fn while_following(world: &World<'_>) -> Result<()> {
+    let (shop, api) = (Shop::new(world).await?, &world.api);
+    shop.create(500).await?;
+    // A finalizer that was added in the second of the deletion would show a living operator.
+    until_aged(&ago(0), 2).await?;
+    let namespace = shop.terminate_with(0).await?;
+    shop.operator.uninstall().await?;
+    until_aged(&ago(0), 4).await?;
+
+    let arguments = shop.abandon(&namespace, "--stuck-after=3s --timeout=150s -v=6");
+    let left = async || anyhow::Ok(api.list(&WIDGET, world.name).await?.len());
+    let when_it_spoke = std::cell::Cell::new(0);
+    let running = async {
+        let child = world.plugin.spawn(&arguments)?;
+        let process = child.id().unwrap_or_default().to_string();
+        let signal = |name: &str| std::process::Command::new("kill").args([name, &process]).status();
+        // The operator writes only to the Widget whose turn comes last.
+        let speak = async {
+            while left().await? > 400 {}
+            signal("-STOP")?;
+            let status = json!({"conditions": [condition("Ready", "False", "Deleting", "")]});
+            api.managed_by("manager").set_status(&WIDGET.at(world.name, "w-99"), status).await?;
+            when_it_spoke.set(left().await?);
+            anyhow::Ok(signal("-CONT")?)
+        };
+        Ok(tokio::try_join!(async { Ok(child.wait_with_output().await?) }, speak)?.0)
+    };
+    let run = world.plugin.observe(&arguments, running).await?.exits(3)?;
+    ensure!(
+        run.stderr.contains("WATCH /apis/shop.example.com/v1/widgets"),
+        "it never watched:\n{run}"
+    );
+    let (before, after) = (when_it_spoke.get(), left().await?);
+    ensure!(
+        after > 0 && before - after <= MAX_LATE_WRITES,
+        "{before} Widgets became {after}:\n{run}"
+    );
+    Ok(())
 }
 
 async fn restart(world: &World<'_>) -> Result<()> {

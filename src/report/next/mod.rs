@@ -10,7 +10,7 @@ use super::cause::Room;
 use super::losses::DATA;
 use super::page::PLAIN;
 use super::{Commands, Page, lacking, losses, order, project};
-use crate::diagnosis::{Advice, CauseGroup, Diagnosis, Further, Node, Project};
+use crate::diagnosis::{Advice, CauseGroup, Diagnosis, Further, Project};
 use crate::model::ObjectId;
 
 /// No more commands than this are shown below one sentence.
@@ -131,16 +131,6 @@ impl<'a> Next<'a> {
         (sentence, commands)
     }
 
-    /// Data is destroyed once this cause is fixed.
-    fn loses_data(&self, cause: &CauseGroup) -> bool {
-        !losses::behind(&self.diagnosis.losses, cause, false).is_empty()
-    }
-
-    /// This very cause is all that keeps some data.
-    fn keeps_data(&self, cause: &CauseGroup) -> bool {
-        self.diagnosis.losses.iter().any(|loss| losses::is_kept_by(loss, cause))
-    }
-
     fn advise(&self, list: &mut List, cause: &CauseGroup, number: usize) {
         let see_more = commands_to_see_more(cause, self.commands).into_iter();
         let see_more = see_more.map(|(command, purpose)| (format!("To {purpose}:"), command));
@@ -153,12 +143,13 @@ impl<'a> Next<'a> {
             let why = above.or(cause.roots.first()).map(|root| self.commands.why(root));
             list.offer(Some(number), "See the whole chain:", Vec::from_iter(why));
         }
+        let stakes = Stakes::of(cause, self.diagnosis);
         let uninstalled = cause.project.as_ref().filter(|project| project.is_uninstalled());
         if let Some(project) = uninstalled.filter(|_| self.room < Room::Wide) {
             let title = project::title(project);
             let sentence = format!(
                 "If {title} should be there, install it again. The deletion then finishes by itself.{}",
-                self.warning(cause, self.keeps_data(cause).then_some(DATA), true)
+                stakes.warning(stakes.keeps_data.then_some(DATA), true)
             );
             return list.add(Some(number), sentence, Vec::new());
         }
@@ -169,7 +160,7 @@ impl<'a> Next<'a> {
                 || printed.insert((advice.kubectl.clone(), advice.cluster.clone()))
         };
         for advice in cause.advice.iter().filter(is_new) {
-            let commands = by_sentence.entry(self.sentence_of(advice, cause)).or_default();
+            let commands = by_sentence.entry(stakes.sentence_of(advice, cause)).or_default();
             commands.extend(self.commands.advised(advice));
         }
         see_more.for_each(|(sentence, command)| {
@@ -180,6 +171,26 @@ impl<'a> Next<'a> {
             list.add(Some(number), sentence, commands);
         }
     }
+}
+
+/// This is what a fix for one cause puts at risk.
+struct Stakes {
+    /// Data is destroyed once the cause is fixed.
+    loses_data: bool,
+    /// This very cause is all that keeps some data.
+    keeps_data: bool,
+    has_an_unknown_cleanup: bool,
+}
+
+impl Stakes {
+    fn of(cause: &CauseGroup, diagnosis: &Diagnosis) -> Self {
+        let mut unknown = cause.nodes.iter().flat_map(|node| &node.unknown_cleanups);
+        Self {
+            loses_data: !losses::behind(&diagnosis.losses, cause, false).is_empty(),
+            keeps_data: diagnosis.losses.iter().any(|loss| losses::is_kept_by(loss, cause)),
+            has_an_unknown_cleanup: unknown.any(|hold| cause.holds.contains(hold)),
+        }
+    }
 
     fn sentence_of(&self, advice: &Advice, cause: &CauseGroup) -> String {
         let writes = advice.kubectl.is_some() && !advice.only_reads();
@@ -187,25 +198,18 @@ impl<'a> Next<'a> {
             && cause.advice.first() == Some(&advice)
             && cause.is_at_a_standstill;
         let destroyed = match writes {
-            true => advice.destroys.or(self.loses_data(cause).then_some(DATA)),
-            false => (is_the_fix && self.keeps_data(cause)).then_some(DATA),
+            true => advice.destroys.or(self.loses_data.then_some(DATA)),
+            false => (is_the_fix && self.keeps_data).then_some(DATA),
         };
         let resumes_a_cleanup = writes || is_the_fix && cause.first.has_idle_controller();
-        format!("{}{}", advice.summary, self.warning(cause, destroyed, resumes_a_cleanup))
+        format!("{}{}", advice.summary, self.warning(destroyed, resumes_a_cleanup))
     }
 
     /// Returns the sentence that follows a piece of advice, with its leading space.
-    fn warning(
-        &self,
-        cause: &CauseGroup,
-        destroyed: Option<&str>,
-        resumes_a_cleanup: bool,
-    ) -> String {
-        let is_unknown =
-            |node: &&Node| node.unknown_cleanups.iter().any(|hold| cause.holds.contains(hold));
+    fn warning(&self, destroyed: Option<&str>, resumes_a_cleanup: bool) -> String {
         match destroyed {
             Some(what) => format!(" This destroys {what}."),
-            None if resumes_a_cleanup && cause.nodes.iter().any(is_unknown) => {
+            None if resumes_a_cleanup && self.has_an_unknown_cleanup => {
                 " What its cleanup destroys is not known.".to_owned()
             }
             None => String::new(),
