@@ -19,6 +19,8 @@ mod rescue;
 mod restore;
 mod rules;
 mod source;
+#[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+mod static_glibc;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -31,5 +33,7 @@ const PROGRAM: &str = "kubectl-deprovision";
 const API_VERSION: &str = "kubectl-deprovision/v1";
 
 fn main() -> std::process::ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+    static_glibc::use_built_in_name_services();
     cli::run()
 }

@@ -15,6 +15,9 @@ fn install_into(root: &Path) -> Command {
     command.args(["install", "--locked", "--root"]).arg(root);
     // The dependencies come from `make build`, and optimising the plugin again would show nothing new.
     command.arg("--config=profile.release.package.kubectl-deprovision.opt-level=0");
+    // This gives the build script a folder of its own. If it ran again in that of `make build`,
+    // cargo would take the optimised plugin to be out of date.
+    command.arg("--config=profile.release.package.kubectl-deprovision.codegen-units=32");
     command.arg("--target-dir").arg(target_folder());
     command
 }

@@ -1,8 +1,12 @@
 //! Runs tools in the checkout, and an installed plugin outside it.
 
 use std::env;
-use std::path::Path;
+use std::env::consts::{ARCH, OS};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::Once;
+
+use crate::krew::{Manifest, Platform};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -40,6 +44,34 @@ pub fn exits(code: i32, command: &mut Command) -> String {
 pub fn sha256(file: &Path) -> String {
     let digest = ring::digest::digest(&ring::digest::SHA256, &std::fs::read(file).unwrap());
     digest.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// What `make dist` makes for this machine.
+pub struct Dist {
+    /// The manifest gives the plugin this name.
+    pub name: String,
+    pub platform: Platform,
+    pub archive: PathBuf,
+}
+
+impl Dist {
+    pub fn make() -> Self {
+        static MADE: Once = Once::new();
+        MADE.call_once(|| drop(exits(0, tool("make").arg("dist"))));
+        let folder = checkout().join("dist");
+        let manifest = Manifest::read(&folder.join("deprovision.yaml"));
+        let here = format!("{OS}/{ARCH}")
+            .replace("macos", "darwin")
+            .replace("x86_64", "amd64")
+            .replace("aarch64", "arm64");
+        let platform = manifest.spec.platforms.into_iter().find(|it| it.pair() == here).unwrap();
+        let archive = folder.join(platform.archive_name());
+        Self { name: manifest.metadata.name, platform, archive }
+    }
+
+    pub fn unpack_into(&self, folder: &Path) {
+        exits(0, tool("tar").arg("-xzf").arg(&self.archive).arg("-C").arg(folder));
+    }
 }
 
 /// Uses the plugin in `bin` through real kubectl, from an empty home folder.

@@ -16,9 +16,12 @@ fn the_release_scripts_pass_shellcheck() {
         ".ci/kind",
         ".ci/promtool",
         ".ci/release",
+        ".ci/cross",
+        ".ci/emulate",
         ".ci/targets",
         ".ci/no-compiler",
         "scripts/archive",
+        "scripts/build",
         "scripts/krew-manifest",
     ];
     assert_eq!(exits(0, tool("shellcheck").args(scripts)), "");
