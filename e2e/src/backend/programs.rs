@@ -103,6 +103,19 @@ pub fn promtool() -> Result<PathBuf> {
     )
 }
 
+/// Debian and Ubuntu give it the first of these names, and its makers the second.
+pub fn pushgateway() -> Result<PathBuf> {
+    let names = ["prometheus-pushgateway", "pushgateway"];
+    names.iter().find_map(|name| locate(name, &search_path())).context(
+        "no Pushgateway is on PATH, so the monitor cannot be checked. Add the folder that .ci/promtool prints \
+         to PATH, or unpack a release from https://prometheus.io/download/",
+    )
+}
+
+pub fn on_path(name: &str) -> Result<PathBuf> {
+    locate(name, &search_path()).with_context(|| format!("{name} is not on PATH"))
+}
+
 pub fn kopf() -> Result<PathBuf> {
     from_pypi(&format!("kopf-{KOPF_VERSION}"), "kopf", &[&format!("kopf=={KOPF_VERSION}")])
 }

@@ -1,6 +1,6 @@
 //! Several clusters at once, and the files that put a scan into Prometheus and k9s.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Output;
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +9,7 @@ use wiremock::{Mock, MockServer, ResponseTemplate, matchers};
 
 use crate::backend::programs;
 use crate::fixtures::{held, second_cluster};
+use crate::in_repository;
 use crate::kinds::{CONFIG_MAP, CRON_JOB, KLUSTERLET, NAMESPACE, SECRET};
 use crate::world::World;
 
@@ -17,10 +18,6 @@ scenarios! {
     "fleet-contexts": DedicatedSmall => contexts,
     /// The CronJob's script, with its account's rights; the alerts; and k9s's commands.
     "fleet-monitor": DedicatedSmall => monitor,
-}
-
-fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
 }
 
 async fn promtool(world: &World<'_>, script: &str) -> Result<()> {

@@ -36,6 +36,7 @@ mod keeping;
 mod machines;
 mod manifests;
 mod matching;
+mod monitor;
 mod namespaces;
 mod ocm;
 mod operators;
@@ -66,6 +67,7 @@ pub fn all() -> Vec<&'static Scenario> {
         uninstalls::SCENARIOS,
         shells::SCENARIOS,
         jobs::SCENARIOS,
+        monitor::SCENARIOS,
         real_node::SCENARIOS,
         faults::SCENARIOS,
         catalog::SCENARIOS,

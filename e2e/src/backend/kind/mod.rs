@@ -68,7 +68,7 @@ impl Kind {
             let found = engine.run(&["image", "inspect", "--format", &label, image]).await;
             etcd_tag = found.ok().filter(|tag| tag.starts_with(|it: char| it.is_ascii_digit()));
         }
-        let stand_ins = Rc::new(Image::build(engine).await?);
+        let stand_ins = Rc::new(Image::of_stand_ins(engine).await?);
         Ok(Self { program, engine, node_image, etcd_tag, stand_ins })
     }
 
@@ -123,6 +123,16 @@ impl Node {
             .run(&["cp", &file.to_string_lossy(), &format!("{}:{to}", self.name)])
             .await
             .map(drop)
+    }
+
+    /// Builds an image of the plugin from this Containerfile, puts it on the node, and returns its name.
+    pub async fn build_image(&self, containerfile: &Path, plugin: &Path) -> Result<String> {
+        let image = Image::of_plugin(self.engine, containerfile, plugin).await?;
+        let cluster = self.name.trim_end_matches("-control-plane");
+        let mut load = Command::new(programs::kind()?);
+        load.args(["load", "image-archive", "--name", cluster]).arg(image.archive());
+        output_of(load.env(engine::VARIABLE, self.engine.name())).await?;
+        Ok(image.name())
     }
 
     /// The kubelet's and containerd's logs.
