@@ -57,6 +57,8 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - uses: Swatinem/rust-cache@v2
       - uses: mamba-org/setup-micromamba@v2
+      # The tests enter other roots through a user namespace, which Ubuntu restricts.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/release
 
   targets:
@@ -66,7 +68,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/targets
-      - run: sudo --preserve-env env "PATH=$PATH" .ci/targets --run-arm64
+      - run: sudo --preserve-env env "PATH=$PATH" .ci/emulate arm64
 
   other-systems:
     strategy:
