@@ -1,4 +1,4 @@
-.PHONY: build test fixtures test-all sweep simulation suite test-e2e test-kind lint e2e e2e-kind faults bench demo dist test-release docs
+.PHONY: build test fixtures test-all sweep sweep-long sweep-rest simulation suite test-e2e test-kind lint e2e e2e-kind faults bench demo dist test-release docs
 
 # Every test command takes the whole workspace and the test profile, so that all share one build.
 CARGO_TEST = cargo test --workspace --locked
@@ -7,8 +7,9 @@ SUITE = $(BUILT)/debug/deprovision-e2e
 # CI replaces this with .ci/kind, which needs no registry of images.
 RUN_ON_KIND = $(SUITE) --on kind run
 
+# This is the program that is shipped. On Linux it is static.
 build:
-	cargo build --release --locked
+	scripts/build
 
 # This needs only Rust.
 test:
@@ -25,17 +26,26 @@ test-all:
 	$(MAKE) -j2 sweep test-kind
 
 # The seeded tests run at their full size, and every fixture meets every fault.
+FULL_SIZE = SWEEP=all GRAPHS=60 SKIM_SEEDS=500 TEARDOWNS=0..100 MISTAKES=0..100
 sweep:
-	SWEEP=all GRAPHS=60 SKIM_SEEDS=500 TEARDOWNS=0..100 MISTAKES=0..100 nice $(CARGO_TEST) --bin kubectl-deprovision
+	$(FULL_SIZE) nice $(CARGO_TEST) --bin kubectl-deprovision
+
+# Together these two do the work of `test` and `sweep`, and run no test twice.
+# The long tests run on a simulated clock, so CI leaves them whatever time the e2e suite does not use.
+LONG_TESTS = tests::rules::every_fixture_keeps tests::simulation::every_
+sweep-long:
+	$(FULL_SIZE) $(CARGO_TEST) --bin kubectl-deprovision -- $(LONG_TESTS)
+sweep-rest:
+	$(FULL_SIZE) $(CARGO_TEST) -- $(addprefix --skip=,$(LONG_TESTS))
 
 # This optimises the plugin, and runs for half an hour or more on two cores. WORLDS, TEARDOWNS and MISTAKES choose other seeds, as FIRST..END.
 simulation:
 	WORLDS=$(or $(WORLDS),0..100000) TEARDOWNS=$(or $(TEARDOWNS),0..3000) MISTAKES=$(or $(MISTAKES),0..5000) $(CARGO_TEST) --bin kubectl-deprovision \
 		--config profile.test.package.kubectl-deprovision.opt-level=2 simulation::every_
 
-# Long runs use the release build, and the others use the build of `make test`.
+# Long runs use the program that is shipped, and the others use the build of `make test`. E2E_PLUGIN names another.
 test-e2e test-kind faults bench: export E2E_PLUGIN ?= $(BUILT)/release/kubectl-deprovision
-test-e2e test-kind faults bench: build
+test-e2e test-kind faults bench: $(if $(E2E_PLUGIN),,build)
 e2e e2e-kind demo: export E2E_PLUGIN ?= $(BUILT)/debug/kubectl-deprovision
 test-kind e2e e2e-kind faults bench demo: suite
 
