@@ -69,6 +69,11 @@ pub fn load(flags: &ConnectionFlags) -> Result<Selected> {
         Some(proxy) => Some(proxy.parse().context("the kubeconfig's proxy-url is malformed")?),
         None => proxy::for_server(&config.cluster_url, |name| env::var(name).ok()),
     };
+    // Plain HTTP needs no certificate authority, and a bare container has none to load.
+    let is_https = |url: &http::Uri| url.scheme_str() == Some("https");
+    if !is_https(&config.cluster_url) && !config.proxy_url.as_ref().is_some_and(is_https) {
+        config.root_cert.get_or_insert_default();
+    }
     config.default_namespace =
         pod::namespace_in_effect(given(&flags.namespace).or(given(&context.namespace)));
     let user_name = given(&flags.user).or(context.user).unwrap_or_default();
