@@ -164,7 +164,8 @@ async fn while_following(world: &World<'_>) -> Result<()> {
     let running = async {
         let child = world.plugin.spawn(&arguments)?;
         let process = child.id().unwrap_or_default().to_string();
-        let signal = |name: &str| std::process::Command::new("kill").args([name, &process]).status();
+        let signal =
+            |name: &str| std::process::Command::new("kill").args([name, &process]).status();
         // The operator writes only to the Widget whose turn comes last.
         let speak = async {
             while left().await? > 400 {}
