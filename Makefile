@@ -86,6 +86,6 @@ test-release:
 	$(CARGO_TEST) --test cli -- --ignored --skip captures
 	$(CARGO_TEST) --test release -- --include-ignored --test-threads=1
 
-# Rewrites the generated pages and schemas.
+# Rewrites the generated pages, the schemas and the output that the manual shows.
 docs:
 	UPDATE_DOCS=1 $(CARGO_TEST) --bins generated

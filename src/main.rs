@@ -20,6 +20,8 @@ mod restore;
 mod rules;
 mod source;
 #[cfg(test)]
+mod stand_ins;
+#[cfg(test)]
 mod tests;
 mod text;
 mod wait;

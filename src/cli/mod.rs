@@ -24,8 +24,9 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::diagnosis::Verdict;
-use args::{Arguments, Command};
-use terminal::Terminal;
+pub use args::Arguments;
+use args::Command;
+pub use terminal::Terminal;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
@@ -73,28 +74,32 @@ pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     logging::start(arguments.verbosity);
     let terminal = Terminal::new(arguments.verbosity > 0);
-    let exit = dispatch(&arguments, &terminal).unwrap_or_else(|error| {
-        terminal.error(&error);
-        if error.is::<Usage>() { Exit::Usage } else { Exit::Error }
-    });
-    ExitCode::from(exit as u8)
-}
-
-fn dispatch(arguments: &Arguments, terminal: &Terminal) -> anyhow::Result<Exit> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let connection = &arguments.connection;
-    let exit = runtime.block_on(async {
-        match &arguments.command {
-            Command::Why(flags) => why::run(flags, connection, terminal).await,
-            Command::Abandon(flags) => abandon::run(flags, connection, terminal).await,
-            Command::Leftovers(flags) => leftovers::run(flags, connection, terminal).await,
-            Command::Rescue(flags) => rescue::run(flags, connection, terminal).await,
-            Command::Restore(flags) => restore::run(flags, connection, terminal).await,
-            Command::Role => role::run(connection, terminal).await,
-            Command::Rules(flags) => rules::run(flags, terminal),
-        }
-    });
+    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => runtime,
+        Err(error) => return ExitCode::from(fail(&error.into(), &terminal) as u8),
+    };
+    let exit = runtime.block_on(execute(&arguments, &terminal));
     // A credential plugin or a prompt may still be blocking its thread.
     runtime.shutdown_background();
-    exit
+    ExitCode::from(exit)
+}
+
+/// Runs one command, and returns its exit code.
+pub async fn execute(arguments: &Arguments, terminal: &Terminal) -> u8 {
+    let connection = &arguments.connection;
+    let exit = match &arguments.command {
+        Command::Why(flags) => why::run(flags, connection, terminal).await,
+        Command::Abandon(flags) => abandon::run(flags, connection, terminal).await,
+        Command::Leftovers(flags) => leftovers::run(flags, connection, terminal).await,
+        Command::Rescue(flags) => rescue::run(flags, connection, terminal).await,
+        Command::Restore(flags) => restore::run(flags, connection, terminal).await,
+        Command::Role => role::run(connection, terminal).await,
+        Command::Rules(flags) => rules::run(flags, terminal),
+    };
+    exit.unwrap_or_else(|error| fail(&error, terminal)) as u8
+}
+
+fn fail(error: &anyhow::Error, terminal: &Terminal) -> Exit {
+    terminal.error(error);
+    if error.is::<Usage>() { Exit::Usage } else { Exit::Error }
 }

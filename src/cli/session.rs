@@ -119,6 +119,8 @@ impl<'a> Session<'a> {
     pub fn snapshot<'s>(&'s self, source: Source<'s>) -> Snapshot<'s> {
         let azure = self.azure.iter().map(|azure| azure as &dyn Cloud);
         let clouds = azure.chain(self.aws.iter().map(|aws| aws as &dyn Cloud));
+        #[cfg(test)]
+        let clouds = clouds.map(crate::stand_ins::cloud);
         let mut snapshot = Snapshot::new(source, clouds.collect());
         self.remotes
             .iter()

@@ -24,6 +24,8 @@ pub struct Terminal {
     width: Option<usize>,
     /// Log lines would tear a spinner.
     is_logging: bool,
+    can_ask: bool,
+    is_attended: bool,
     last_status: RefCell<String>,
 }
 
@@ -32,7 +34,16 @@ impl Terminal {
         let named = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
         let measured =
             terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-        Self { width: named.or(measured), is_logging, last_status: RefCell::default() }
+        let can_ask = io::stdin().is_terminal() && io::stderr().is_terminal();
+        let is_attended = can_ask && io::stdout().is_terminal();
+        let last_status = RefCell::default();
+        Self { width: named.or(measured), is_logging, can_ask, is_attended, last_status }
+    }
+
+    /// Behaves as it does with or without a person, whatever the standard streams are.
+    #[cfg(test)]
+    pub fn pretending(is_attended: bool) -> Self {
+        Self { can_ask: is_attended, is_attended, ..Self::new(false) }
     }
 
     pub fn page(&self) -> Page {
@@ -128,12 +139,12 @@ impl Terminal {
     }
 
     pub fn can_ask(&self) -> bool {
-        io::stdin().is_terminal() && io::stderr().is_terminal()
+        self.can_ask
     }
 
     /// A person reads the output, and could answer the next command's question.
     pub fn is_attended(&self) -> bool {
-        self.can_ask() && io::stdout().is_terminal()
+        self.is_attended
     }
 
     /// Asks for a yes, after a sentence that says to what. With no terminal, the answer is no.

@@ -1,8 +1,9 @@
 //! `why`.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
+use tokio::time::Instant;
 
 use super::args::{DataFormat, WhyFlags, WhyFormat};
 use super::fleet::Fleet;

@@ -61,6 +61,10 @@ impl Api {
     pub async fn connect(selected: Selected, deadline: Duration) -> anyhow::Result<Self> {
         let Selected { config, credentials, .. } = selected;
         let server = text::redact(config.cluster_url.to_string().trim_end_matches('/'));
+        #[cfg(test)]
+        if let Some(client) = crate::stand_ins::cluster(&server) {
+            return Ok(Self::new(client, server, deadline));
+        }
         Ok(Self::over(Connection::open(config, credentials).await?, server, deadline))
     }
 

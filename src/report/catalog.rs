@@ -60,7 +60,7 @@ pub fn explain(page: &mut Page, entry: &Entry) {
 pub fn markdown<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {
     let mut page = String::from(
         "\n## Catalog of finalizers\n\n`kubectl deprovision rules FINALIZER` explains one. \
-         [Writing rules](writing-rules.md) says how to add your own.\n\n\
+         You can [add your own](your-operator.md).\n\n\
          | Finalizer | On | If forced | `abandon` |\n|---|---|---|---|\n",
     );
     for entry in entries {

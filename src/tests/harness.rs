@@ -193,6 +193,14 @@ impl Harness {
     }
 
     fn client_of(server: Arc<Mutex<Server>>) -> Live {
+        Live::new(Api::new(Self::served_by(server), "memory".to_owned(), Duration::from_secs(20)))
+    }
+
+    pub fn kube_client(&self) -> kube::Client {
+        Self::served_by(self.server.clone())
+    }
+
+    fn served_by(server: Arc<Mutex<Server>>) -> kube::Client {
         let service = tower::service_fn(move |request: http::Request<kube::client::Body>| {
             let server = server.clone();
             async move {
@@ -221,11 +229,7 @@ impl Harness {
                 Ok(http::Response::new(Either::Right(StreamBody::new(events))))
             }
         });
-        Live::new(Api::new(
-            kube::Client::new(service, "default"),
-            "memory".to_owned(),
-            Duration::from_secs(20),
-        ))
+        kube::Client::new(service, "default")
     }
 
     pub async fn connect(&self) -> Live {

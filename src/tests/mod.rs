@@ -7,6 +7,8 @@ mod fixture;
 mod gate;
 mod harness;
 mod imports;
+#[cfg(unix)]
+mod manual;
 mod many_targets;
 mod offers;
 mod one_question;

@@ -446,7 +446,7 @@ objects:
     });
 }
 
-/// This is no fixture, because the sweep would forbid the type, and docs/safety.md excuses that.
+/// This is no fixture, because the sweep would forbid the type, and docs/reference.md excuses that.
 #[test]
 fn a_cloud_resource_of_any_kind_is_found_below_its_owner_or_the_step_is_withheld() {
     block_on(async {

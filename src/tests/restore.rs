@@ -303,19 +303,6 @@ fn the_folders_of_the_first_release_are_taken() {
 }
 
 #[test]
-fn the_guide_shows_what_is_printed() {
-    block_on(async {
-        let (mut shop, home) = (Shop::plain().await, Home::new());
-        shop.delete("Namespace shop");
-        let printed = home.rescue(&shop.harness).await.unwrap().1
-            + &home.restore(&shop.harness).await.unwrap().1;
-        let example = include_str!("../../docs/rescue.md").split("```").nth(1).unwrap();
-        let lines = example.lines().skip(1).filter(|line| !line.starts_with(['$', '…']));
-        in_order(&printed, &Vec::from_iter(lines.map(|line| line.split("/home/").next().unwrap())));
-    });
-}
-
-#[test]
 fn a_switch_that_came_too_late_does_not_make_its_volume_count_as_kept() {
     block_on(async {
         let (mut shop, home) = (Shop::plain().await, Home::new());

@@ -3,11 +3,10 @@
 use super::harness::{Harness, block_on, full_consent};
 use super::one_question::answering;
 use super::runs::*;
-use crate::abandon::{Consent, Ending, Plan, Receipt};
-use crate::diagnosis::{Diagnosis, History, LeftBy, Query, Scan};
-use crate::report::plan::Leftovers;
+use crate::abandon::{Consent, Ending};
+use crate::diagnosis::{Diagnosis, LeftBy, Query, Scan};
 use crate::report::why::Why;
-use crate::report::{Commands, Page, plan};
+use crate::report::{Commands, Page};
 use crate::source::Source;
 
 const FIXTURE: &str = "any/left.yaml";
@@ -35,44 +34,11 @@ fn projects(diagnosis: &Diagnosis) -> Vec<(String, usize)> {
     diagnosis.projects().iter().map(|it| (it.name.clone(), it.things().len())).collect()
 }
 
-async fn at_a_terminal(harness: &Harness, write: impl Fn(&mut Page, &Commands)) -> String {
-    let (live, mut page) = (harness.connect().await, Page::new(Some(80)));
-    write(&mut page, &Commands { can_be_asked: true, ..Commands::new(&live.types) });
-    anstream::adapter::strip_str(&page.finish()).to_string()
-}
-
 async fn printed(harness: &Harness, diagnosis: &Diagnosis) -> String {
-    at_a_terminal(harness, |page, commands| Why { diagnosis, commands, wide: false }.write(page))
-        .await
-}
-
-#[test]
-fn the_guides_show_what_is_printed() {
-    block_on(async {
-        let (first, mut harness) = (stored(FIXTURE, ""), stored(FIXTURE, WITH_WEBHOOKS));
-        let diagnosis = why(&harness).await;
-        let receipt = Receipt::new("", None, diagnosis.targets[0].object().unwrap(), &[]);
-        let planned =
-            Plan::new(&diagnosis, &Consent::at_a_terminal(), &receipt, &History::default());
-        let write = |page: &mut Page, commands: &Commands| {
-            plan::write(page, &planned, commands, Leftovers::Some)
-        };
-        let guide = include_str!("../../docs/on-call.md");
-        let mut shown = vec![
-            (include_str!("../../README.md"), printed(&first, &why(&first).await).await),
-            (guide, printed(&harness, &diagnosis).await),
-            (guide, at_a_terminal(&harness, write).await),
-        ];
-        answering(&mut harness, true).await;
-        let rest = scan(&mut harness).await;
-        let write = |page: &mut Page, commands: &Commands| {
-            crate::report::project::write_the_rest(page, &rest.projects()[0], commands)
-        };
-        shown.push((guide, at_a_terminal(&harness, write).await));
-        shown.retain(|(page, text)| !page.replace('\r', "").contains(text));
-        let missing = Vec::from_iter(shown.into_iter().map(|(_, text)| text));
-        assert!(missing.is_empty(), "it prints:\n{}", missing.join("\n----\n"));
-    });
+    let (live, mut page) = (harness.connect().await, Page::new(Some(80)));
+    let commands = &Commands { can_be_asked: true, ..Commands::new(&live.types) };
+    Why { diagnosis, commands, wide: false }.write(&mut page);
+    anstream::adapter::strip_str(&page.finish()).to_string()
 }
 
 #[test]

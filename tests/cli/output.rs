@@ -12,14 +12,6 @@ fn example() -> Sandbox {
 const COMMAND: &str = "why hostedcluster/otter -f examples/hosted-cluster.yaml";
 
 #[test]
-fn the_docs_show_what_their_commands_print() {
-    let [readme, dumps] = [include_str!("../../README.md"), include_str!("../../docs/dumps.md")]
-        .map(|it| it.replace('\r', ""));
-    let run = example().env("COLUMNS", "90").run(COMMAND).exits(3);
-    assert!(readme.contains(COMMAND) && dumps.contains(&run.stdout), "it prints:\n{}", run.stdout);
-}
-
-#[test]
 fn text_fits_the_terminal_but_commands_stay_whole() {
     let run = example().env("COLUMNS", "80").run(&format!("{COMMAND} --context prod"));
     let (commands, prose): (Vec<_>, Vec<_>) =

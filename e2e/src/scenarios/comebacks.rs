@@ -24,7 +24,7 @@ scenarios! {
 
 /// In seconds. It outlasts the operator's Lease, and each comeback must fit into it on a busy machine.
 const STUCK_AFTER: i64 = 20;
-/// docs/safety.md promises that no more writes than this land once a controller is back.
+/// docs/reference.md promises that no more writes than this land once a controller is back.
 const MAX_LATE_WRITES: usize = 40;
 
 struct Shop<'a> {

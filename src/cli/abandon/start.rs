@@ -1,8 +1,9 @@
 //! From the command line to the targets, their first diagnosis and the consent.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
+use tokio::time::Instant;
 
 use super::{Abandon, targets, terms};
 use crate::abandon::{Backup, Cluster, Consent, SavedPlan, Summary};

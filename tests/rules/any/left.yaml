@@ -1,4 +1,3 @@
-# The README's example. Its first variant is the example of docs/on-call.md.
 uses: [keda]
 ask: Namespace shop
 objects:
