@@ -1,10 +1,13 @@
 //! Runs a page's commands through the real command line, against clusters in memory.
 
+use std::ops::Range;
+
 use clap::Parser;
+use indexmap::IndexMap;
+use serde::Deserialize;
 use serde_json::json;
 
 use super::root;
-use super::samples::{HOME, MARK, SHOWN_HOME, Sample, Session};
 use crate::cli::{self, Arguments, Terminal};
 use crate::cloud::Cloud;
 use crate::stand_ins::{CURRENT, StandIns};
@@ -12,6 +15,28 @@ use crate::tests::fixture;
 use crate::tests::harness::Harness;
 use crate::tests::simulation::mistakes::shop::Shop;
 
+/// A comment of the form `<!-- session: {...} -->` starts a session, and the blocks after it share that.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Session {
+    /// This gives each context the name of a cluster. The first is the current context.
+    pub contexts: IndexMap<String, String>,
+    /// The commands run with no terminal.
+    pub script: bool,
+}
+
+pub struct Sample {
+    pub starts: Option<Session>,
+    pub commands: Vec<String>,
+    /// This is where the block's content is in the page.
+    pub place: Range<usize>,
+}
+
+/// The player prints this before and after the output of each command.
+pub const MARK: char = '\0';
+/// The player's home is this relative path, so that text wraps as it would for the home that is shown.
+pub const HOME: &str = ".home/ann";
+pub const SHOWN_HOME: &str = "/home/ann";
 pub const KUBECONFIG: &str = "kubeconfig";
 
 async fn cluster(name: &str) -> Harness {
@@ -34,6 +59,7 @@ async fn start(session: &Session) {
     let (mut clusters, mut contexts) = (Vec::new(), Vec::new());
     for (context, name) in &session.contexts {
         let harness: &Harness = Box::leak(Box::new(cluster(name).await));
+        harness.server().allows_watches = true;
         let server = format!("https://{context}.example.com");
         clusters.push(json!({"name": context, "cluster": {"server": server}}));
         contexts.push(json!({"name": context, "context": {"cluster": context}}));

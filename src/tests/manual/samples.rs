@@ -1,37 +1,13 @@
 //! Every `console` block is run, and must show what its commands print.
 
 use std::io::Write;
-use std::ops::Range;
 use std::process::Command;
 
-use indexmap::IndexMap;
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
-use serde::Deserialize;
 
-use super::{Page, player, root};
+use super::player::{self, HOME, MARK, SHOWN_HOME, Sample};
+use super::{Page, root};
 
-/// A comment of the form `<!-- session: {...} -->` starts a session, and the blocks after it share that.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Session {
-    /// This gives each context the name of a cluster. The first is the current context.
-    pub contexts: IndexMap<String, String>,
-    /// The commands run with no terminal.
-    pub script: bool,
-}
-
-pub struct Sample {
-    pub starts: Option<Session>,
-    pub commands: Vec<String>,
-    /// This is where the block's content is in the page.
-    place: Range<usize>,
-}
-
-/// The player prints this before and after the output of each command.
-pub const MARK: char = '\0';
-/// The player's home is this relative path, so that text wraps as it would for the home that is shown.
-pub const HOME: &str = ".home/ann";
-pub const SHOWN_HOME: &str = "/home/ann";
 /// Every question ends so, and the page has the answer on the same line.
 const PROMPT: &str = "or no to stop: ";
 const PAGE_TO_PLAY: &str = "MANUAL_PAGE_TO_PLAY";
