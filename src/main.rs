@@ -22,6 +22,8 @@ mod source;
 #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
 mod static_glibc;
 #[cfg(test)]
+mod stand_ins;
+#[cfg(test)]
 mod tests;
 mod text;
 mod wait;
