@@ -19,10 +19,10 @@ mod rescue;
 mod restore;
 mod rules;
 mod source;
-#[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
-mod static_glibc;
 #[cfg(test)]
 mod stand_ins;
+#[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+mod static_glibc;
 #[cfg(test)]
 mod tests;
 mod text;

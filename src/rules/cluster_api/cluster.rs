@@ -3,8 +3,8 @@
 use super::{CLUSTER, CONTROL_PLANE_LABEL, ClusterSpec, MACHINE, cluster_id, core, groups};
 use crate::diagnosis::{Cause, Rule, RuleContext};
 use crate::evidence;
-use crate::model::Object;
-use crate::read::Read;
+use crate::model::{Kind, Object};
+use crate::read::{Read, Reader};
 use crate::rules::support::{Check, Kinds, Phase};
 
 pub static CHECK: Check =
@@ -28,6 +28,7 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     let is_member = |object: &Object| cluster_id(object).as_ref() == Some(&cluster.id);
     let in_control_plane = |object: &Object| object.label(CONTROL_PLANE_LABEL).is_some();
 
+    read.prefetch(|read| machines_of_provider(read, cluster, &spec));
     let workers =
         groups::workers(read, cluster.namespace(), |it| is_member(it) && !in_control_plane(it));
     let hooked =
@@ -51,4 +52,13 @@ fn run(cx: &mut RuleContext) -> Read<()> {
     );
     cx.then_waits_for("its infrastructure", spec.infrastructure_ref.follow(read, cluster)?);
     Ok(())
+}
+
+/// By convention, the provider of an AWSCluster has AWSMachines. Their list is as long as that of the Machines, so both are read at once.
+fn machines_of_provider(read: &Reader, cluster: &Object, spec: &ClusterSpec) -> Option<()> {
+    let kind = spec.infrastructure_ref.id(read, cluster).ok()??.kind;
+    let machines =
+        Kind::new(&kind.group, &format!("{}Machine", kind.name.strip_suffix("Cluster")?));
+    read.types().get(&machines)?;
+    read.all(&machines.within(cluster.namespace())).ok().map(drop)
 }
