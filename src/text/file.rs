@@ -43,7 +43,11 @@ pub fn data_in(text: &str) -> Option<Paste> {
     let is_clean = |rest: &str| {
         chatter_of(rest).is_none() && paste::is_surely_data(rest.lines().next().unwrap_or_default())
     };
-    if is_clean(text.trim_start()) && margin_of(text).all(|start| is_clean(&text[start..])) {
+    let has_only_no_breaks = !text.contains(' ') && text.contains(NO_BREAK);
+    if !has_only_no_breaks
+        && is_clean(text.trim_start())
+        && margin_of(text).all(|start| is_clean(&text[start..]))
+    {
         return None;
     }
     // A web page may show spaces as no-break spaces. YAML never has one at the margin or after a key.
@@ -51,7 +55,8 @@ pub fn data_in(text: &str) -> Option<Paste> {
         line.starts_with(NO_BREAK)
             || line.split_once(':').is_some_and(|it| it.1.starts_with(NO_BREAK))
     };
-    let spaced = text.lines().take(20).any(has_no_break).then(|| text.replace(NO_BREAK, " "));
+    let is_from_a_page = has_only_no_breaks || text.lines().take(20).any(has_no_break);
+    let spaced = is_from_a_page.then(|| text.replace(NO_BREAK, " "));
     let quiet = without_chatter(spaced.as_deref().unwrap_or(text)).or(spaced);
     let paste = paste::read(quiet.as_deref().unwrap_or(text));
     paste.or(quiet.map(|data| Paste { data, doubts: Vec::new() }))
