@@ -170,6 +170,9 @@ fn assemble(cluster: Cluster, mut user: AuthInfo) -> Result<Config> {
     // This form of the cluster has the certificate authority loaded, from its data or its file.
     let loaded = ExecAuthCluster::try_from(&cluster)?;
     if let Some(bundle) = &loaded.certificate_authority_data {
+        if cluster.insecure_skip_tls_verify == Some(true) {
+            bail!("a certificate authority and insecure-skip-tls-verify exclude each other");
+        }
         let certificates = CertificateDer::pem_slice_iter(bundle).map(|one| Ok(one?.to_vec()));
         let certificates: Result<_> = certificates.collect();
         config.root_cert = Some(certificates.context("the certificate authority is malformed")?);

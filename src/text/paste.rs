@@ -1,6 +1,6 @@
 //! Finds the YAML and JSON in what was copied from a terminal, a ticket or a chat.
 //!
-//! A paste is a text with a command or a code fence in it. Each of its lines is one of four things:
+//! A paste is a text with a command or a code fence in it, or with prose above its data. Each of its lines is one of four things:
 //!
 //! - Data begins with the first line of a document, and goes on while its lines have the form of data.
 //! - A command asks for YAML or JSON, or follows a prompt.
@@ -45,7 +45,7 @@ pub enum Dropped {
     Deletion(Vec<String>),
 }
 
-/// Returns `None` if the text has neither a command nor a fence.
+/// Returns `None` if the text is no paste.
 pub fn read(text: &str) -> Option<Paste> {
     let is_a_fence = |line: &str| indent_of(line) < 4 && after_fence(line.trim_start()).is_some();
     let mut reader = Reader { has_fences: text.lines().any(is_a_fence), ..Reader::default() };
@@ -91,6 +91,7 @@ struct Reader<'t> {
     prompts: HashSet<&'t str>,
     /// A prompt may have a line above its command, which at first looks like prose.
     last_prose: Option<&'t str>,
+    prose_line: usize,
 }
 
 impl<'t> Reader<'t> {
@@ -153,6 +154,11 @@ impl<'t> Reader<'t> {
     }
 
     fn begin_data(&mut self, format: Format, margin: usize) {
+        // Without a fence or a command, nothing tells a sentence above the data from a failure.
+        if !self.is_a_paste && self.last_prose.is_some() {
+            self.is_a_paste = true;
+            self.doubts.push(Doubt { line: self.prose_line, about: Dropped::Output });
+        }
         // JSON needs no marker between its documents, and is parsed much faster without one.
         if self.last_format.is_some_and(|last| last == Format::Yaml || format == Format::Yaml) {
             if self.data.ends_with("\n\n") {
@@ -207,7 +213,7 @@ impl<'t> Reader<'t> {
         };
         match is_output {
             true => self.output.extend([line, "\n"]),
-            false => self.last_prose = Some(line),
+            false => (self.last_prose, self.prose_line) = (Some(line), self.line_number),
         }
         // One doubt stands for a run of lines of the same sort.
         let is_new = |about: &Dropped| self.doubts.last().is_none_or(|last| last.about != *about);

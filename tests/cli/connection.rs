@@ -337,3 +337,13 @@ async fn the_role_names_the_stored_types_that_hold_no_credentials() {
         ])
     );
 }
+
+#[test]
+fn an_authority_together_with_skipping_verification_is_refused_as_by_kubectl() {
+    let cluster = "{server: 'https://127.0.0.1:1', certificate-authority-data: YQ==, insecure-skip-tls-verify: true}";
+    let kubeconfig = format!(
+        "clusters: [{{name: a, cluster: {cluster}}}]\ncontexts: [{{name: a, context: {{cluster: a}}}}]\ncurrent-context: a\n"
+    );
+    let run = Sandbox::new().file("config", kubeconfig).run("why -A --kubeconfig config").exits(1);
+    assert!(run.stderr.contains("exclude each other"), "{}", run.stderr);
+}

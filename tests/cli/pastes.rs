@@ -120,3 +120,23 @@ fn a_paste_in_a_large_dump_is_read_again_without_its_prompts() {
     let sandbox = Sandbox::new().file("all.txt", format!("$ {GET}\n{ballast}$ {GET}\n{WEB}$ "));
     sandbox.run("why pod/web -f all.txt").exits(0).prints("is not deleting");
 }
+
+#[test]
+fn sentences_around_an_object_need_no_fence() {
+    let question = "-A --stuck-after=0s";
+    let clean = why(question, HELD).exits(3);
+    for object in [HELD.to_owned(), json(HELD)] {
+        assert_eq!(why(question, format!("Hi, this is stuck\n{object}Thanks\n")), clean);
+    }
+    why("-A", format!("the proxy has hung up\n{WEB}")).exits(4).prints("line 1");
+}
+
+#[test]
+fn an_object_under_a_caption_is_not_taken_for_a_field() {
+    let indented = String::from_iter(HELD.lines().map(|line| format!("    {line}\n")));
+    for caption in ["Output", "stuck"] {
+        why("-A", format!("{WEB}\n{caption}:\n\n{indented}"))
+            .exits(4)
+            .prints("is deleting, and is not saved");
+    }
+}

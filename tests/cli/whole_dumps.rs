@@ -146,7 +146,7 @@ fn a_file_among_others_is_a_gap_if_it_may_hold_objects() {
         ("outer.tar", tar("inner.tar", tar("held.yaml", HELD))),
         ("held.yaml.bz2", b"BZh91AY&SY".to_vec()),
         ("held.log", HELD.into()),
-        ("held.txt", format!("This is the Pod\n{HELD}").into()),
+        ("held.txt", format!("This is the Pod: {HELD}").into()),
         ("pods.txt", b"error: You must be logged in to the server (Unauthorized)\n".to_vec()),
         ("wrapped.json", wrapped.into()),
     ] {

@@ -10,6 +10,7 @@ use crate::model::{Kind, Obj, Object, split_api_version};
 use crate::source::recording;
 
 const STRAY_LINE: &str = "it has a line that is no part of an object, such as a command's error";
+const NOT_AN_OBJECT: &str = "something in it is deleting, and is not saved as an object";
 
 pub enum Found {
     Object(Obj),
@@ -33,7 +34,7 @@ impl Found {
 
     pub fn other_than_an_object(value: &Value) -> Self {
         match tells_of_a_deletion(value) {
-            true => Self::Flaw("something in it is deleting, and is not saved as an object".into()),
+            true => Self::Flaw(NOT_AN_OBJECT.to_owned()),
             false => Self::Other,
         }
     }
@@ -72,6 +73,14 @@ pub fn collect(value: Value, inherited: Option<Type>, found: &mut Vec<Found>) {
     let (group, version) = split_api_version(&api_version);
     if !fields.keys().all(|key| is_field_name(key)) {
         found.push(Found::Flaw(STRAY_LINE.to_owned()));
+    }
+    // YAML takes a caption above an indented object for one more field of the object before it.
+    let is_captioned = |(key, field): (&String, &Value)| {
+        !["metadata", "items", "spec", "status", "data"].contains(&&**key)
+            && tells_of_a_deletion(field)
+    };
+    if group != crate::PROGRAM && fields.iter().any(is_captioned) {
+        found.push(Found::Flaw(NOT_AN_OBJECT.to_owned()));
     }
     match kind.strip_suffix("List").filter(|_| value["metadata"].get("name").is_none()) {
         _ if group == crate::PROGRAM && kind == recording::KIND => {

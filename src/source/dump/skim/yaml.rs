@@ -142,7 +142,9 @@ fn head(text: &str, root: Root, inherited: Option<Type>) -> Option<Head> {
     let fields = block::fields(text, root)?;
     let needs_the_parser = |field: &Field| match field.parent {
         None => !is_field_name(field.key),
-        Some(parent) => (parent, field.key) == ("metadata", "deletionTimestamp"),
+        Some("metadata") => field.key == "deletionTimestamp",
+        // Another object may stand indented under this field.
+        Some(_) => ["metadata", "items"].contains(&field.key),
     };
     if fields.iter().any(needs_the_parser) {
         return None;
