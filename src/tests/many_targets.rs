@@ -47,6 +47,59 @@ fn requests_grow_with_the_steps_and_not_with_their_square() {
     assert!(thrice * 10 < some * 35, "{some} requests, then {thrice}");
 }
 
+/// KEDA has gone, and holds this many objects in one namespace.
+fn one_namespace(number: usize) -> Harness {
+    let harness = namespaces(1);
+    for index in 1..number {
+        let held = "{deleting: 1h, finalizers: [finalizer.keda.sh]}";
+        change(&mut harness.server(), &format!("ScaledObject team-0/web-{index}: {held}"));
+    }
+    harness
+}
+
+#[test]
+fn a_namespace_is_not_searched_again_for_each_batch() {
+    let searches = |number| {
+        block_on(async {
+            let harness = one_namespace(number);
+            let run = harness.abandon(full_consent(), &[], BRIEFLY).await;
+            assert_eq!((run.ending, written(&run).len()), (Ending::Gone, number));
+            harness.server().calls.iter().filter(|call| call.plural == "configmaps").count()
+        })
+    };
+    assert_eq!((searches(80), searches(200)), (1, 1));
+}
+
+#[test]
+fn a_controller_that_comes_back_in_a_later_batch_stops_the_next() {
+    block_on(async {
+        let harness = one_namespace(200);
+        harness.server().after_write = Box::new(|cluster, landed| {
+            let back = serde_saphyr::from_str("Deployment keda/keda-operator: {state: running}");
+            if landed == 81 {
+                cluster.apply(&back.unwrap());
+            }
+        });
+        let limits =
+            crate::abandon::Limits { timeout: std::time::Duration::from_secs(3), ..BRIEFLY };
+        assert_eq!(written(&harness.abandon(full_consent(), &[], limits).await).len(), 120);
+    });
+}
+
+#[test]
+fn a_few_dry_runs_stand_for_all_namespaces_with_the_same_labels() {
+    block_on(async {
+        let harness = namespaces(30);
+        change(&mut harness.server(), "Namespace team-9: {labels: {guarded: 'yes'}}");
+        harness.look(&harness.connect().await).await.unwrap();
+        let server = harness.server();
+        let tried =
+            server.calls.iter().filter(|it| it.method == "PATCH" && it.plural == "scaledobjects");
+        let tried = Vec::from_iter(tried.map(|call| &*call.namespace));
+        assert!(tried.len() == 10 && tried.contains(&"team-9"), "{tried:?}");
+    });
+}
+
 #[test]
 fn a_target_that_is_young_or_held_by_something_else_stops_no_other() {
     block_on(async {
