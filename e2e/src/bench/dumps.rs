@@ -76,7 +76,8 @@ fn beside_grep(
     // GNU time counts in hundredths of a second, so a mean is finer than any one run.
     let mean = |runs: &[Usage]| runs.iter().map(|it| it.cpu).sum::<f64>() / runs.len() as f64;
     let (ours, theirs) = (Usage { cpu: mean(&ours), ..median(ours) }, mean(&theirs));
-    let baseline = match dump.is_file() && dump.to_string_lossy().contains(".tar") {
+    let is_too_quick_to_time = theirs < 0.05;
+    let baseline = match is_too_quick_to_time || dump.to_string_lossy().contains(".tar") {
         true => " | ".to_owned(),
         false => format!("{theirs:.3} s | {:.1}", ours.cpu / theirs),
     };
