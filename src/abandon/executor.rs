@@ -228,7 +228,7 @@ impl<H: Host> Executor<'_, H> {
                 return Some(Ending::DeadEnd);
             }
             let is_retried = plan.ready().any(|it| run.waves.will_retry(it) == Some(true));
-            if !is_retried && (self.limits.when_stuck || !self.diagnosis.may_see_more_later()) {
+            if self.limits.when_stuck && !is_retried {
                 self.watch(&mut run.poller, plan, remaining).await;
                 return None;
             }
