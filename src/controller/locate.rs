@@ -314,8 +314,8 @@ impl Locator<'_> {
     /// A Lease may be kept in another namespace than its holder. But an old one there is an earlier install's.
     fn holder_of(&self, lease: &Object, pod: &str) -> Option<ObjectId> {
         let is_beside = |id: &ObjectId| id.namespace == lease.namespace();
-        let may_be_apart = lease.namespace() == SHARED_NAMESPACE
-            || lease::status(self.read, lease).is_ok_and(|status| status.fresh);
+        let is_fresh = lease::status(self.read, lease).is_ok_and(|status| status.fresh);
+        let may_be_apart = lease.namespace() == SHARED_NAMESPACE || is_fresh;
         let known = self.leads.keys().chain(self.workloads.iter().map(|workload| &workload.id));
         let holders =
             known.filter(|id| pods::belongs_to(pod, id) && (is_beside(id) || may_be_apart));
@@ -336,7 +336,11 @@ impl Locator<'_> {
         let unused = Vec::from_iter(
             self.leads.iter().filter(is_unused).filter(|(id, _)| !self.spec.excuses(&id.name)),
         );
-        named.or(unused.first().filter(|_| unused.len() == 1).map(|(id, _)| *id)).cloned()
+        // A holder's name need not show its workload. One with the rule's very name beside a lapsed Lease is what held it.
+        let mut usual = self.workloads.iter().filter(|_| !is_fresh).map(|workload| &workload.id);
+        let usual = usual.find(|id| is_beside(id) && self.spec.names_exactly(&id.name));
+        let unused = unused.first().filter(|_| unused.len() == 1).map(|(id, _)| *id);
+        named.or(usual).or(unused).cloned()
     }
 
     fn by_place(&mut self) {

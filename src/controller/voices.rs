@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::judge::Doubt;
 use super::names::{Names, says_nothing};
 use super::{Place, Spec, installer, pods};
-use crate::diagnosis::{Hold, sign_of_life};
+use crate::diagnosis::{Hold, LATELY, sign_of_life};
 use crate::evidence::Event;
 use crate::model::{Filter, Kind, ListQuery, Object, kinds, split_api_version};
 use crate::read::Reader;
@@ -62,7 +62,9 @@ pub fn hear(
         }
         None => deleted.or(window_began),
     };
-    let is_anothers = !window.is_zero() && Some(*time) >= counts_from;
+    // Whoever asks for no wait has still not said that a program which is writing right now is gone.
+    let is_in_earshot = !window.is_zero() || Some(*time) > deleted && between(*time, now) <= LATELY;
+    let is_anothers = is_in_earshot && Some(*time) >= counts_from;
     let doubt =
         is_anothers.then(|| Doubt::Spoke(format!("{what} {} ago", brief(between(*time, now)))));
     Voices { doubt: doubt.or(install.doubt), last_word: install.last_word.max(Some(*time)) }

@@ -59,7 +59,7 @@ pub use order::{NO_CONVERSION, Stage, Turn, removing};
 pub use origin::Origin;
 pub use part::{Fate, Part, Signs, Thing};
 pub use preflight::Preflight;
-pub use premise::{Premise, PremiseKind, sign_of_life};
+pub use premise::{LATELY, Premise, PremiseKind, sign_of_life};
 pub use project::{Project, Sighting};
 pub use query::{Query, Request, Scan};
 pub use reported::{

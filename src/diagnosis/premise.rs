@@ -9,7 +9,7 @@ use crate::model::{Object, WorkloadName};
 use crate::text::{self, duration};
 
 /// A write this recent shows a live controller. It is the usual duration of a Lease.
-const LATELY: Duration = Duration::from_secs(15);
+pub const LATELY: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PremiseKind {

@@ -7,7 +7,8 @@ use tokio::time::{Instant, sleep};
 use super::harness::{block_on, full_consent};
 use super::runs::*;
 use crate::abandon::{Consent, Ending, Limits};
-use crate::diagnosis::Cost;
+use crate::diagnosis::{Cost, diagnose};
+use crate::source::Source;
 
 const BACK: &str = "Deployment keda/keda-operator: {state: running}";
 const GONE: &str = "Deployment keda/keda-operator: null";
@@ -30,6 +31,23 @@ fn a_reinstall_gets_no_write_although_the_lease_is_old() {
         let (run, ()) = tokio::join!(harness.abandon(full_consent(), &[], WHEN_STUCK), reinstall);
         assert_eq!((run.last.is_all_gone(), writes(&harness)), (false, 0));
     });
+}
+
+#[test]
+fn a_write_to_another_object_just_now_counts_even_where_no_wait_is_asked_for() {
+    for (age, is_freed) in [("1s", false), ("1m", true)] {
+        block_on(async {
+            let harness = inline("uses: [keda]");
+            let busy = format!("ScaledObject lab/batch: {{written: {{status: {age}}}}}");
+            change(&mut harness.server(), &busy);
+            let live = harness.connect().await;
+            let snapshot = harness.snapshot(Source::Live(&live));
+            let found = diagnose(&snapshot, &harness.query, &harness.rules, Duration::ZERO).await;
+            let found = found.unwrap();
+            let mut causes = found.graph.nodes.iter().flat_map(|node| &node.causes);
+            assert_eq!(causes.any(|cause| cause.remedy().is_some()), is_freed, "{age}");
+        });
+    }
 }
 
 #[test]

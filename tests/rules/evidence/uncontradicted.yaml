@@ -18,6 +18,15 @@ variants:
       Deployment keda/autoscaler: {state: running}
     causes: [controller/not-found]
     withholds: [controller/gone orphan]
+  it is back beside its Lease without its rights, and the holder's name does not show it:
+    objects:
+      Lease keda/operator.keda.sh: {spec: {holderIdentity: ip-10-0-1-5_1}}
+      Deployment keda/keda-operator: {state: crashing}
+      ClusterRole viewer: {fields: {rules: []}}
+      ClusterRoleBinding viewer: {fields: {roleRef: {apiGroup: "", kind: ClusterRole, name: viewer}}}
+    causes: [controller/down]
+    withholds: [controller/gone orphan]
+    neverSays: [does not exist, not found]
   the holder is a crashing Pod of a workload of another name:
     objects:
       Lease keda/operator.keda.sh: {spec: {holderIdentity: autoscaler-5d9-x2k_1}}
