@@ -272,17 +272,11 @@ impl<H: Host> Executor<'_, H> {
         let (nudges, steps): (Vec<_>, Vec<_>) =
             backlog.iter().copied().partition(|it| it.is_nudge());
         for due in steps.chunks(MAX_BATCH) {
-            let nodes = &self.diagnosis.graph.nodes;
-            let places = BTreeSet::from_iter(due.iter().filter_map(|it| deleting.get(&it.node)));
-            let roots = Vec::from_iter(places.iter().map(|place| nodes[**place].object.clone()));
-            let within = places.iter().map(|place| &nodes[**place]);
-            let within =
-                within.map(|it| (it.object.id.clone(), self.diagnosis.target_of(it).to_owned()));
-            let within = within.collect();
-            let Some(mut part) = self.diagnose(&roots, &mut run.poller).await? else {
+            // What an uninstall has left is below no deletion, and starts a chain of its own.
+            let places = due.iter().map(|it| *deleting.get(&it.node).unwrap_or(&it.node));
+            let Some(part) = self.diagnose_part(places.collect(), &mut run.poller).await? else {
                 return Ok(None);
             };
-            part.outer_targets = within;
             let wave = self.still_due(&part, due, run);
             if wave.is_empty() || self.must_stop(run) {
                 return Ok(None);
@@ -363,6 +357,21 @@ impl<H: Host> Executor<'_, H> {
             self.host.diagnose(self.live, &query, self.consent.assumptions()).await
         });
         fresh.await.transpose()
+    }
+
+    /// Diagnoses the chains from these nodes of the latest diagnosis down. `None` if it was interrupted.
+    async fn diagnose_part(
+        &mut self,
+        places: BTreeSet<usize>,
+        poller: &mut Poller,
+    ) -> Result<Option<Diagnosis>> {
+        let nodes = places.iter().map(|place| &self.diagnosis.graph.nodes[*place]);
+        let roots = Vec::from_iter(nodes.clone().map(|node| node.object.clone()));
+        let outer_targets = nodes
+            .map(|node| (node.object.id.clone(), self.diagnosis.target_of(node).to_owned()))
+            .collect();
+        let part = self.diagnose(&roots, poller).await?;
+        Ok(part.map(|part| Diagnosis { outer_targets, ..part }))
     }
 
     /// False if it was interrupted.

@@ -1,5 +1,7 @@
 //! Who may update an object. Removing a finalizer takes that right, so only they can be its controller.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use k8s_openapi::api::rbac::v1::{AggregationRule, PolicyRule, RoleRef};
 
@@ -145,16 +147,46 @@ pub(super) fn grants(
     resource: &ResourceType,
     namespace: &str,
 ) -> Option<Vec<Grant>> {
-    let listed = |kind: &Kind, namespace: &str| {
-        let is_needed = resource.namespaced || kind.name.starts_with("Cluster");
-        let list = |read: &Reader| read.list(&kind.within(namespace), |_| true);
-        if is_needed { read.if_saved(list).unwrap_or_default() } else { Vec::new() }
+    // The cluster's roles are the same for every namespace, and there are hundreds of them.
+    let wide = read.shared(&format!("cluster rights to {:?}", resource.kind), |read| {
+        let scope = Scope::of(read, &CLUSTER_ROLE, &CLUSTER_ROLE_BINDING, "");
+        let granting = granting(read, &scope.roles, resource);
+        (granted(read, &scope.bindings, &[&granting]), granting, scope)
+    });
+    let (wide_grants, wide_granting, wide) = &*wide;
+    let local = match resource.namespaced {
+        true => Scope::of(read, &ROLE, &ROLE_BINDING, namespace),
+        false => Scope::default(),
     };
-    let (cluster_roles, roles) = (listed(&CLUSTER_ROLE, ""), listed(&ROLE, namespace));
-    let bindings = [listed(&CLUSTER_ROLE_BINDING, ""), listed(&ROLE_BINDING, namespace)].concat();
-    let mut granting = std::collections::HashMap::new();
+    let roles = [wide_granting, &granting(read, &local.roles, resource)];
+    let grants = [&wide_grants[..], &granted(read, &local.bindings, &roles)].concat();
+    let has_bindings = !wide.bindings.is_empty() || !local.bindings.is_empty();
+    (!wide.roles.is_empty() && has_bindings).then_some(grants)
+}
+
+/// These are the roles and bindings of the cluster, or of a namespace.
+#[derive(Default)]
+struct Scope {
+    roles: Vec<Obj>,
+    bindings: Vec<Obj>,
+}
+
+impl Scope {
+    fn of(read: &Reader, roles: &Kind, bindings: &Kind, namespace: &str) -> Self {
+        let [roles, bindings] = [roles, bindings].map(|kind| {
+            read.if_saved(|read| read.list(&kind.within(namespace), |_| true)).unwrap_or_default()
+        });
+        Self { roles, bindings }
+    }
+}
+
+/// Each role that gives a right has that right here, and whether it is for this project alone.
+type Granting = HashMap<ObjectId, (Right, bool)>;
+
+fn granting(read: &Reader, roles: &[Obj], resource: &ResourceType) -> Granting {
+    let mut granting = Granting::new();
     // Kubernetes' own controllers have no workload, and remove no operator's finalizer.
-    for role in cluster_roles.iter().chain(&roles).filter(|role| !is_for_kubernetes(role)) {
+    for role in roles.iter().filter(|role| !is_for_kubernetes(role)) {
         let rules: Vec<PolicyRule> = read.view(role, "/rules").unwrap_or_default();
         let most =
             if FOR_PEOPLE.contains(&role.name()) { Right::Broad } else { Right::ToReconcile };
@@ -168,16 +200,21 @@ pub(super) fn grants(
                     || family_of(group) == resource.kind.family()
             });
         let right = right_in(&rules, resource).min(most);
-        granting.extend((right > Right::None).then_some((&role.id, (right, is_for_this_project))));
+        granting
+            .extend((right > Right::None).then(|| (role.id.clone(), (right, is_for_this_project))));
     }
+    granting
+}
+
+fn granted(read: &Reader, bindings: &[Obj], roles: &[&Granting]) -> Vec<Grant> {
     let of_binding = |binding: &Obj| {
-        let (right, is_for_this_project) = *granting.get(&role_of(read, binding).ok()?)?;
+        let role = role_of(read, binding).ok()?;
+        let (right, is_for_this_project) = *roles.iter().find_map(|it| it.get(&role))?;
         let subjects = subjects(read, binding).into_iter();
         let made = binding.meta.creation_timestamp;
         Some(subjects.map(move |subject| Grant { subject, right, is_for_this_project, made }))
     };
-    let grants = bindings.iter().filter_map(of_binding).flatten().collect();
-    (!cluster_roles.is_empty() && !bindings.is_empty()).then_some(grants)
+    bindings.iter().filter_map(of_binding).flatten().collect()
 }
 
 fn is_for_kubernetes(role: &Object) -> bool {

@@ -78,9 +78,11 @@ impl Snapshot<'_> {
 
     async fn sweep(&self, wide: ListQuery, parts: Vec<ListQuery>) {
         let all = self.list(&wide).await.ok();
-        for (part, all) in parts.into_iter().zip(all.iter().cycle()) {
-            let own = in_namespace(all, &part.namespace).into();
-            self.lists.known.borrow_mut().remember(part, Ok(own));
+        if let Some(all) = &all {
+            for part in parts {
+                let own = in_namespace(all, &part.namespace).into();
+                self.lists.known.borrow_mut().remember(part, Ok(own));
+            }
         }
         self.swept.borrow_mut().insert(wide, all);
     }

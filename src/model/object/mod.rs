@@ -337,8 +337,7 @@ impl Object {
     /// The value at a JSON Pointer as a `T`, and `T`'s default where there is none.
     pub fn parse<T: DeserializeOwned + Default>(&self, at: &str) -> serde_json::Result<T> {
         // A search asks each object of a long list one thing, which must not unpack them all for good.
-        let copy = self.json.get().is_none().then(|| self.unpacked());
-        match copy.as_ref().unwrap_or(self).peek(at) {
+        self.glance(|object| match object.peek(at) {
             None | Some(Value::Null) => {
                 self.accessed.in_vain(at);
                 Ok(T::default())
@@ -351,7 +350,7 @@ impl Object {
                 self.accessed.through::<T>(at);
                 accessed::decode(value, &mut |_| ())
             }
-        }
+        })
     }
 }
 

@@ -3,9 +3,9 @@
 use futures::stream::LocalBoxStream;
 use futures::{StreamExt, stream};
 use kube::core::WatchEvent;
-use kube::core::params::WatchParams;
 use serde::Deserialize;
 
+use super::pages::watch_call;
 use crate::client::Failure;
 use crate::model::{Filter, Gap, ListQuery, Listing, Obj, ObjectId, kinds};
 use crate::source::Live;
@@ -107,18 +107,8 @@ impl Live {
                 now.read_at.ok_or_else(|| Failure::Garbled("a list has no version".to_owned()))?
             }
         };
-        let mut options = WatchParams::default().disable_bookmarks();
-        options = match query.filter.as_parameter() {
-            Some(("labelSelector", selector)) => options.labels(&selector),
-            Some((_, selector)) => options.fields(&selector),
-            None => options,
-        };
-        let requests = resource.requests(version, &query.namespace);
-        let call = if is_lease {
-            requests.watch(&options, &start)
-        } else {
-            requests.watch_metadata(&options, &start)
-        };
+        let watched = ListQuery { metadata_only: !is_lease, ..query.clone() };
+        let call = watch_call(resource, version, &watched, &start);
         let kind = query.kind.clone();
         let changes = self.api.events::<Watched>(call).await?.map(move |event| {
             let id = |it: &Watched| kind.id(&it.metadata.namespace, &it.metadata.name);

@@ -133,8 +133,11 @@ fn page_call(resource: &ResourceType, version: &str, query: &ListQuery, next: &s
     let (label_selector, field_selector) = selectors(query);
     let continue_token = Some(next.to_owned()).filter(|next| !next.is_empty());
     let options = ListParams { label_selector, field_selector, continue_token, ..<_>::default() };
-    let (requests, options) =
-        (resource.requests(version, &query.namespace), options.limit(PAGE_SIZE));
+    // The names of the CRDs are read only to learn whether discovery lags behind them. The server's cache,
+    // which feeds discovery, shows that too, and spares the server from decoding every schema.
+    let is_from_the_cache = *query == kinds::CRD.everywhere().metadata() && next.is_empty();
+    let options = if is_from_the_cache { options.match_any() } else { options.limit(PAGE_SIZE) };
+    let requests = resource.requests(version, &query.namespace);
     if is_of_metadata(query) { requests.list_metadata(&options) } else { requests.list(&options) }
 }
 
