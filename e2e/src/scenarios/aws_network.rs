@@ -12,6 +12,8 @@ scenarios! {
     "aws-network-own": Shared => own_vpc,
     /// In a VPC that it was given, only what the cluster made gets a command.
     "aws-network-lent": Shared => lent_vpc,
+    /// An object that has not recorded its VPC's tags does not make that VPC pass for gone.
+    "aws-network-unrecorded": Shared => unrecorded_tags,
 }
 
 const HOLD: &str = "awscluster.infrastructure.cluster.x-k8s.io";
@@ -206,19 +208,23 @@ async fn inventory(moto: &Moto<'_>) -> Result<Vec<String>> {
     Ok(all)
 }
 
-/// Orphans the cluster and pastes the commands, after which the account must have just what it had `before`.
-async fn orphan_and_clean_up(
-    world: &World<'_>,
-    moto: &Moto<'_>,
-    mut cluster: Value,
-    before: &[String],
-) -> Result<()> {
+async fn orphan(world: &World<'_>, mut cluster: Value) -> Result<()> {
     cluster["metadata"] =
         json!({"finalizers": [HOLD], "labels": {"cluster.x-k8s.io/cluster-name": "heron"}});
     let at = world.api.create(&AWS_CLUSTER.at(world.name, "heron"), cluster).await?.at;
     world.api.delete(&at).await?;
     world.stays_stuck(&at).await?;
-    world.plugin.abandon(&at, &format!("--finalizer={HOLD}")).await?.exits(0)?;
+    world.plugin.abandon(&at, &format!("--finalizer={HOLD}")).await?.exits(0).map(drop)
+}
+
+/// Orphans the cluster and pastes the commands, after which the account must have just what it had `before`.
+async fn orphan_and_clean_up(
+    world: &World<'_>,
+    moto: &Moto<'_>,
+    cluster: Value,
+    before: &[String],
+) -> Result<()> {
+    orphan(world, cluster).await?;
     for line in moto.commands(&format!("--aws-account={ACCOUNT}")).await? {
         // AWS refuses to delete a group that another's rule refers to. moto does not.
         if let Some(rest) = line.strip_prefix("aws ec2 delete-security-group --group-id ") {
@@ -274,4 +280,15 @@ async fn lent_vpc(world: &World<'_>) -> Result<()> {
     let left = moto.leftovers(&format!("--aws-account={ACCOUNT}")).await?.exits(3)?;
     ensure!(!left.stdout.contains("aws ec2"), "a command is left in:\n{left}");
     left.says("2 still exist")?.says(&namesakes[0])?.says(&namesakes[1]).map(drop)
+}
+
+async fn unrecorded_tags(world: &World<'_>) -> Result<()> {
+    let moto = &Moto::start(world).await?;
+    let mut cluster = Provider { moto, cluster: "heron" }.network(1).await?;
+    let vpc = place(&cluster).0.to_owned();
+    cluster["spec"]["network"]["vpc"] = json!({"id": vpc});
+    orphan(world, cluster).await?;
+    let left = moto.leftovers(&format!("--aws-account={ACCOUNT}")).await?.exits(3)?;
+    ensure!(!left.stdout.contains("delete-vpc"), "a VPC that is not proved has a command:\n{left}");
+    left.says(&vpc).map(drop)
 }

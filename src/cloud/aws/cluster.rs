@@ -76,12 +76,14 @@ pub async fn parts(api: &Api, cluster: &Cluster, named: &[Resource]) -> Result<V
     let mut search = Search { cluster, named, found: Vec::new() };
     let contents = vpc::contents(api, region, vpc, |_| true).await?;
     let is_the_providers = |tag: &Tag| tag.key == owner_tag(&cluster.name) && tag.value == "owned";
-    let owns_vpc = contents.iter().any(|(it, item)| {
-        it.sort == Sort::Vpc && named.contains(it) && item.tag_set.item.iter().any(is_the_providers)
-    });
+    let managed = contents
+        .iter()
+        .find(|(it, item)| it.sort == Sort::Vpc && item.tag_set.item.iter().any(is_the_providers));
+    let owns_vpc = managed.is_some_and(|(it, _)| named.contains(it));
     for (resource, item) in &contents {
         // The provider deletes none of the network of a VPC that it was given, whatever the tags say.
-        let may_delete = owns_vpc || matches!(resource.sort, Sort::Instance | Sort::SecurityGroup);
+        let may_delete =
+            managed.is_some() || matches!(resource.sort, Sort::Instance | Sort::SecurityGroup);
         let has_tag = may_delete && !vpc::is_built_in(item) && search.has_tag(&item.tag_set.item);
         search.weigh(resource.clone(), "", has_tag, owns_vpc);
     }
