@@ -252,13 +252,9 @@ async fn update_policy(world: &World<'_>) -> Result<()> {
         report.blames("admission/denied", &free).is_err(),
         "the policy is blamed for an object that it lets go"
     );
-    world
-        .plugin
-        .abandon(&world.namespace(), &held::named())
-        .await?
-        .exits(3)?
-        .wrote(&[&[held::release(&free)]])
-        .map(drop)
+    let run = world.plugin.abandon(&world.namespace(), &held::named()).await?.exits(3)?;
+    anyhow::ensure!(!run.stdout.contains("--left-by"), "that would be refused too:\n{run}");
+    run.wrote(&[&[held::release(&free)]]).map(drop)
 }
 
 async fn misconfigured(world: &World<'_>) -> Result<()> {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Abandon;
 use super::closing::Closing;
 use crate::cli::args::{DataFormat, Format};
-use crate::diagnosis::{Diagnosis, Part, Query};
+use crate::diagnosis::{Diagnosis, Part, Project, Query};
 use crate::report::why::Why;
 use crate::report::{Commands, document, plan, project};
 use crate::source::Source;
@@ -77,7 +77,11 @@ impl Abandon<'_> {
             why.write_last_resorts(&mut page);
         }
         // While the run's own targets are held, the explanation above tells of what holds them.
-        for rest in also_left.iter().filter(|_| !(closing.explain && diagnosis.is_of_one_project)) {
+        let is_explained = |project: &&Project| {
+            let mut left = project.sightings.iter().flat_map(|it| it.objects.keys());
+            closing.explain && left.any(|id| diagnosis.graph.index_of(id).is_some())
+        };
+        for rest in also_left.iter().filter(|project| !is_explained(project)) {
             project::write_the_rest(&mut page, rest, commands);
         }
         match is_markdown {
