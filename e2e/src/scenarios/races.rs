@@ -39,6 +39,7 @@ async fn object_changes(world: &World<'_>) -> Result<()> {
         held::stuck(world, "settings").await.map(drop)
     };
     let run = overtaken(world, &abandon(&settings, &held::named()), make_again).await?.exits(0)?;
+    let run = run.says("has already made ConfigMap")?;
     ensure!(run.writes().is_empty() && api.get(&settings).await?.is_some(), "{run}");
     ensure!(
         world.plugin.receipt()?["steps"][0]["outcome"] == "skipped",

@@ -272,10 +272,11 @@ impl Abandon<'_> {
                 is_narrowed,
             ));
         }
-        if diagnosis.targets.iter().any(|target| target.has_namesake) {
-            summary
-                .comes_back
-                .get_or_insert("Something has already made a new one of that name".to_owned());
+        let replaced = diagnosis.targets.iter().filter(|target| target.has_namesake);
+        let replaced = Vec::from_iter(replaced.map(|target| target.id.to_string()));
+        if !replaced.is_empty() {
+            let names = text::some_of(&replaced, 4);
+            summary.comes_back.get_or_insert(format!("Something has already made {names} again"));
         }
         match (
             summary.comes_back.as_ref().filter(|_| diagnosis.is_all_gone()),
