@@ -1,4 +1,4 @@
-.PHONY: build test fixtures test-all sweep sweep-long sweep-rest simulation suite test-e2e test-kind lint e2e e2e-kind faults bench demo dist test-release docs
+.PHONY: build test fixtures test-all sweep simulation suite test-e2e test-kind lint e2e e2e-kind faults bench demo dist test-release docs
 
 # Every test command takes the whole workspace and the test profile, so that all share one build.
 CARGO_TEST = cargo test --workspace --locked
@@ -29,14 +29,6 @@ test-all:
 FULL_SIZE = SWEEP=all GRAPHS=60 SKIM_SEEDS=500 TEARDOWNS=0..100 MISTAKES=0..100
 sweep:
 	$(FULL_SIZE) nice $(CARGO_TEST) --bin kubectl-deprovision
-
-# Together these two do the work of `test` and `sweep`, and run no test twice.
-# The long tests run on a simulated clock, so CI leaves them whatever time the e2e suite does not use.
-LONG_TESTS = tests::rules::every_fixture_keeps tests::simulation::every_
-sweep-long:
-	$(FULL_SIZE) $(CARGO_TEST) --bin kubectl-deprovision -- $(LONG_TESTS)
-sweep-rest:
-	$(FULL_SIZE) $(CARGO_TEST) -- $(addprefix --skip=,$(LONG_TESTS))
 
 # This optimises the plugin, and runs for half an hour or more on two cores. WORLDS, TEARDOWNS and MISTAKES choose other seeds, as FIRST..END.
 simulation:
