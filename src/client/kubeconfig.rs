@@ -5,8 +5,6 @@ use std::env;
 use anyhow::{Context as _, Result, anyhow, bail};
 use kube::Config;
 use kube::config::{AuthInfo, Cluster, Context, ExecAuthCluster};
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
 
 pub use super::kubeconfig_files::merged;
 
@@ -173,8 +171,7 @@ fn assemble(cluster: Cluster, mut user: AuthInfo) -> Result<Config> {
         if cluster.insecure_skip_tls_verify == Some(true) {
             bail!("a certificate authority and insecure-skip-tls-verify exclude each other");
         }
-        let certificates = CertificateDer::pem_slice_iter(bundle).map(|one| Ok(one?.to_vec()));
-        let certificates: Result<_> = certificates.collect();
+        let certificates = super::tls::authorities_in(bundle);
         config.root_cert = Some(certificates.context("the certificate authority is malformed")?);
     }
     if let Some(exec) = &mut user.exec {

@@ -5,8 +5,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use kube::Config;
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
+
+use super::tls;
 
 const SERVICE_ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
@@ -17,8 +17,8 @@ pub fn config() -> Result<Config> {
     let host = host.map(|host| if host.contains(':') { format!("[{host}]") } else { host })?;
     let mut config = Config::new(format!("https://{host}:{}", port?).parse()?);
     let authority = Path::new(SERVICE_ACCOUNT).join("ca.crt");
-    let certificates = CertificateDer::pem_file_iter(&authority)
-        .and_then(|all| all.map(|certificate| Ok(certificate?.to_vec())).collect());
+    let certificates =
+        fs::read(&authority).map_err(Into::into).and_then(|it| tls::authorities_in(&it));
     config.root_cert =
         Some(certificates.with_context(|| format!("cannot read {}", authority.display()))?);
     config.root_cert_file = Some(authority);

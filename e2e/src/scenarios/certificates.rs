@@ -97,6 +97,9 @@ async fn server(world: &World<'_>) -> Result<()> {
     let elsewhere = "-addext subjectAltName=DNS:elsewhere.test";
     let for_clients = "-addext extendedKeyUsage=clientAuth";
     let constrained = "-addext nameConstraints=critical,permitted;IP:192.0.2.0/255.255.255.0";
+    let any_use = "-addext extendedKeyUsage=critical,clientAuth,anyExtendedKeyUsage";
+    let policy = "-addext 2.5.29.32=critical,DER:3007300506032a0304";
+    let pss = "-sigopt rsa_padding_mode:pss -sigopt rsa_pss_saltlen:digest";
     // A name that ends in 2 has the subject of the one without it, and another key.
     let certificates: &[(_, _, &[_])] = &[
         ("ca", "", &[P256, AUTHORITY]),
@@ -119,31 +122,88 @@ async fn server(world: &World<'_>) -> Result<()> {
         ("below-narrow", "narrow-ca", &[P256, AUTHORITY, NAMED]),
         ("own", "", &[RSA, AUTHORITY, NAMED]),
         ("own2", "", &[P256, AUTHORITY, NAMED]),
-        ("own-leaf", "", &[P256, LEAF, NAMED]),
+        ("own-leaf", "", &[P256, LEAF, NAMED, "-addext keyUsage=digitalSignature"]),
         ("own-misnamed", "", &[P256, AUTHORITY, elsewhere]),
         ("own-client", "", &[P256, AUTHORITY, NAMED, for_clients]),
+        ("below-ca2", "ca2", &[P256, LEAF, NAMED, "-addext authorityKeyIdentifier=none"]),
+        ("any-use", "ca", &[P256, NAMED, any_use]),
+        ("policy", "ca", &[P256, NAMED, policy]),
+        ("lax-middle", "ca", &[P256, AUTHORITY, policy, any_use]),
+        ("below-lax", "lax-middle", &[P256, NAMED]),
+        ("odd", "ca", &[P256, NAMED, "-addext 1.2.3.4=critical,ASN1:NULL"]),
+        ("sha1", "ca", &[P256, NAMED, "-sha1"]),
+        ("pss", "v1-ca", &[P384, NAMED, pss]),
+        ("pss-sha1", "v1-ca", &[P256, NAMED, pss, "-sha1"]),
+        ("tiny-ca", "", &["-newkey rsa:768", AUTHORITY]),
+        ("below-tiny", "tiny-ca", &[P256, NAMED]),
+        ("clients-ca", "", &[P256, AUTHORITY, for_clients]),
+        ("below-clients", "clients-ca", &[P256, NAMED]),
+        ("strict-ca", "", &[P256, "-addext basicConstraints=CA:TRUE,pathlen:0"]),
+        (
+            "below-strict",
+            "strict-ca",
+            &[P256, NAMED, "-addext authorityKeyIdentifier=issuer:always"],
+        ),
+        ("domain-ca", "", &[P256, AUTHORITY, "-addext nameConstraints=permitted;DNS:a.test"]),
+        ("b.test", "domain-ca", &[P256, NAMED]),
     ];
     for (name, issuer, flags) in certificates {
         issue(world, name, issuer, flags).await?;
     }
+    // This is the authority "strict-ca" after a renewal that kept its key.
+    let renewal = "req -x509 -config /dev/null -key strict-ca.key -subj /CN=strict-ca";
+    openssl(world, &format!("{renewal} {AUTHORITY} -out renewed.crt")).await?;
+    let read = |name| fs::read_to_string(world.plugin.home().join(format!("{name}.crt")));
+    let block = |body| format!("-----BEGIN CERTIFICATE-----\n{body}\n-----END CERTIFICATE-----\n");
+    for (name, text) in [
+        ("rotated", read("ca")? + &read("ca2")?),
+        ("after-junk", block("!!!!") + &block("AAAA") + &read("ca")?),
+        ("after-cut", read("ca2")?[..200].to_owned() + "\n" + &read("ca")?),
+        ("commented-out", read("p521-ca")? + "# " + &read("ca")?),
+        ("junk", block("!!!!")),
+    ] {
+        world.plugin.file(&format!("{name}.crt"), &text)?;
+    }
+    let (unknown, forged) = (Some("UnknownIssuer"), Some("BadSignature"));
     // Each case is the server's certificate and flags, the authority, and the error. No authority means any.
     for (shown, flags, authority, error) in [
         ("leaf", "", "ca", None),
+        ("leaf", "-tls1_2", "ca", None),
         ("leaf", "", "leaf", None),
+        ("leaf", "-cert_chain ca.crt", "leaf", None),
+        ("leaf", "", "rotated", None),
+        ("below-ca2", "", "rotated", None),
+        ("leaf", "", "after-junk", None),
+        ("leaf", "", "after-cut", None),
+        ("below-strict", "", "renewed", None),
         ("p521", "", "p521-ca", None),
         ("below-v1", "", "v1-ca", None),
         ("own", "", "own", None),
         ("own", "-tls1_2", "own", None),
+        ("own", "-tls1_2 -sigalgs RSA+SHA384", "own", None),
         ("own-leaf", "", "own-leaf", None),
         ("signing", "", "ca", None),
         ("below-signing", "-cert_chain signing.crt", "ca", None),
         ("below-signing", "", "signing", None),
+        ("any-use", "", "ca", None),
+        ("policy", "", "ca", None),
+        ("below-lax", "-cert_chain lax-middle.crt", "ca", None),
+        ("below-lax", "", "lax-middle", None),
+        ("b.test", "", "domain-ca", None),
+        ("pss", "", "v1-ca", None),
         ("v1", "", "", None),
         ("v1", "", "ca", Some("UnsupportedCertVersion")),
-        ("leaf", "", "p521-ca", Some("UnknownIssuer")),
-        ("leaf", "", "ca2", Some("BadSignature")),
-        ("signing", "", "ca2", Some("BadSignature")),
-        ("leaf2", "", "leaf", Some("UnknownIssuer")),
+        ("leaf", "", "junk", Some("authority is malformed")),
+        ("leaf", "", "p521-ca", unknown),
+        ("leaf", "", "commented-out", unknown),
+        ("leaf", "-cert_chain ca.crt", "p521-ca", unknown),
+        ("below-signing", "", "ca", unknown),
+        ("leaf", "", "ca2", forged),
+        ("signing", "", "ca2", forged),
+        ("policy", "", "ca2", forged),
+        ("below-lax", "-cert_chain lax-middle.crt", "ca2", forged),
+        ("below-ca2", "", "ca", forged),
+        ("leaf2", "", "leaf", unknown),
         ("own2", "", "own", Some("invalid peer certificate")),
         ("expired", "", "ca", Some("expired")),
         ("expired", "", "expired", Some("expired")),
@@ -151,7 +211,12 @@ async fn server(world: &World<'_>) -> Result<()> {
         ("below-old", "", "old-ca", Some("authority has expired")),
         ("below-leaf", "", "leaf", Some("lacks CA:TRUE")),
         ("below-leaf", "-cert_chain leaf.crt", "ca", Some("invalid peer certificate")),
+        ("below-clients", "", "clients-ca", Some("is not for servers")),
         ("below-narrow", "", "narrow-ca", Some("NameConstraintViolation")),
+        ("odd", "", "ca", Some("UnsupportedCriticalExtension")),
+        ("sha1", "", "ca", Some("UnsupportedSignatureAlgorithm")),
+        ("pss-sha1", "", "v1-ca", Some("UnsupportedSignatureAlgorithm")),
+        ("below-tiny", "", "tiny-ca", Some("invalid peer certificate")),
         ("misnamed", "", "ca", Some("not valid for name")),
         ("own-misnamed", "", "own-misnamed", Some("not valid for name")),
         ("own-client", "", "own-client", Some("server authentication")),
@@ -170,7 +235,9 @@ async fn visit(world: &World<'_>, flags: &str, authority: &str, error: Option<&s
     plugin.file("api", &json!({"kind": "APIVersions", "versions": []}).to_string())?;
     plugin.file("apis", &json!({"kind": "APIGroupList", "groups": []}).to_string())?;
     let mut server = plugin.command(&programs::openssl()?);
-    server.args(format!("s_server -WWW -accept 127.0.0.1:0 {flags}").split_whitespace());
+    // At a higher level of security, OpenSSL would refuse to show the weak certificates.
+    server.args("s_server -WWW -accept 127.0.0.1:0 -cipher DEFAULT@SECLEVEL=0".split(' '));
+    server.args(flags.split_whitespace());
     let mut server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let mut said = BufReader::new(server.stdout.take().context("no stdout")?).lines();
     let address = loop {

@@ -1,7 +1,9 @@
 //! The TLS settings of a kubeconfig. kube's own refuse certificates that kubectl accepts.
 
+mod shown;
 mod trust;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::sync::Arc;
 
@@ -35,6 +37,16 @@ pub fn settings(config: &Config, granted: Option<&(String, String)>) -> Result<C
     let Some((certificate, key)) = pair else { return Ok(builder.with_no_client_auth()) };
     let identity = SingleCertAndKey::from(identity(&certificate, &key, &provider)?);
     Ok(builder.with_client_cert_resolver(Arc::new(identity)))
+}
+
+/// Returns the certificates of a PEM file in DER. Like kubectl, this skips each block that is broken.
+pub fn authorities_in(bundle: &[u8]) -> Result<Vec<Vec<u8>>> {
+    // Each block is parsed from its own start, so that one which lacks its end cannot spoil the next.
+    let starts = memchr::memmem::find_iter(bundle, "\n-----BEGIN ").chain([0]);
+    let blocks = starts.filter_map(|start| CertificateDer::from_pem_slice(&bundle[start..]).ok());
+    let found = BTreeSet::from_iter(blocks.map(|der| der.to_vec()));
+    ensure!(bundle.is_empty() || !found.is_empty(), "it holds no certificate in PEM");
+    Ok(Vec::from_iter(found))
 }
 
 /// Returns the user's certificate and key, as PEM.
