@@ -7,6 +7,8 @@
 //! - Output is any other line after a command or inside a fence.
 //! - Prose is any other line.
 //!
+//! A fence or a prompt may stand in the middle of a line. Each piece of such a line is read as a line.
+//!
 //! Only data is kept. Output may be a failure in words that nobody has listed, and prose may tell
 //! of a deletion, so such lines are returned as doubts.
 
@@ -18,6 +20,8 @@ const FENCES: [&str; 4] = ["```", "~~~", "{code", "{noformat"];
 const SIGILS: [char; 4] = ['$', '#', '%', '>'];
 /// In prose, only these keys begin a document.
 const FIRST_KEYS: [&str; 4] = ["apiVersion", "kind", "metadata", "items"];
+/// Each cut searches the rest of its line, so a line is cut no more often than this.
+const MAX_CUTS: usize = 16;
 
 pub struct Paste {
     /// Every other line is blank in this, so line numbers still hold.
@@ -51,7 +55,7 @@ pub fn read(text: &str) -> Option<Paste> {
     let mut reader = Reader { has_fences: text.lines().any(is_a_fence), ..Reader::default() };
     let mut lines = text.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
-        reader.read(line, lines.peek().copied().unwrap_or_default());
+        reader.read_line(line, lines.peek().copied().unwrap_or_default());
     }
     reader.end_request();
     let Reader { is_a_paste, data, output, last_format, doubts, .. } = reader;
@@ -62,7 +66,10 @@ pub fn read(text: &str) -> Option<Paste> {
 
 /// A text is no paste if its first line and every line at its margin pass this test.
 pub fn is_surely_data(line: &str) -> bool {
-    has_the_form_of_data(line) && !(line.starts_with('#') && asks_for_data(line))
+    has_the_form_of_data(line)
+        && !(line.starts_with('#') && asks_for_data(line))
+        && field(line).is_none_or(|(_, value)| past_fence(value).is_none())
+        && start_of_prompt_after_json(line).is_none()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,12 +85,15 @@ struct Reader<'t> {
     doubts: Vec<Doubt>,
     is_a_paste: bool,
     line_number: usize,
+    /// Each cut adds a line, so this many blank ones are still to be left out of the data.
+    cuts: usize,
     /// While data goes on, this is the indentation of its first line.
     margin: Option<usize>,
     last_format: Option<Format>,
     /// A text that has fences has its commands inside them.
     has_fences: bool,
-    is_in_a_fence: bool,
+    /// This is the kind of fence that is open.
+    fence: Option<&'static str>,
     follows_a_command: bool,
     /// The command on this line asked for data, and has printed nothing yet.
     request: Option<usize>,
@@ -95,8 +105,28 @@ struct Reader<'t> {
 }
 
 impl<'t> Reader<'t> {
-    fn read(&mut self, line: &'t str, next: &str) {
+    fn read_line(&mut self, mut line: &'t str, next: &str) {
         self.line_number += 1;
+        for _ in 0..MAX_CUTS {
+            let Some((piece, rest)) = self.cut(line) else { break };
+            self.cuts += 1;
+            self.read(piece, rest);
+            line = rest;
+        }
+        self.read(line, next);
+    }
+
+    fn cut(&self, line: &'t str) -> Option<(&'t str, &'t str)> {
+        let at_a_fence = match self.fence {
+            Some(fence) => cut_at_closing(fence, line),
+            None if self.margin.is_none() && !line.starts_with('#') => cut_at_opening(line),
+            None => None,
+        };
+        let (piece, rest) = line.split_at(at_a_fence.or_else(|| start_of_prompt_after_json(line))?);
+        (!piece.trim().is_empty() && !rest.trim().is_empty()).then_some((piece, rest))
+    }
+
+    fn read(&mut self, line: &'t str, next: &str) {
         if let Some(margin) = self.margin {
             let inside = &line[indent_of(line).min(margin)..];
             let is_outside = indent_of(line) < margin && !line.trim().is_empty();
@@ -106,16 +136,20 @@ impl<'t> Reader<'t> {
             self.margin = None;
         }
         let mut content = line.trim_start();
-        if let Some(rest) = after_fence(content) {
+        if let Some((fence, rest)) = after_fence(content) {
             (self.is_a_paste, self.follows_a_command) = (true, false);
-            self.is_in_a_fence ^= true;
+            self.fence = self.fence.xor(Some(fence));
             content = rest;
         }
-        if let Some(format) = self.format_begun_by(content, indent_of(line)) {
+        let is_a_caption = content.trim_end().ends_with(':') && past_fence(next).is_some();
+        if !is_a_caption && let Some(format) = self.format_begun_by(content, indent_of(line)) {
             self.begin_data(format, indent_of(line));
             return self.keep(content);
         }
-        self.data.push('\n');
+        match self.cuts {
+            0 => self.data.push('\n'),
+            _ => self.cuts -= 1,
+        }
         match content.trim_end() {
             "" | "---" => {}
             command if self.is_a_command(command, next) => self.begin_command(command),
@@ -125,19 +159,11 @@ impl<'t> Reader<'t> {
     }
 
     fn expects_output(&self) -> bool {
-        self.is_in_a_fence || self.follows_a_command
+        self.fence.is_some() || self.follows_a_command
     }
 
     fn keep(&mut self, line: &str) {
-        // A chat puts the closing fence at the end of the last line.
-        let is_last = self.is_in_a_fence && !line.trim_start().starts_with('`');
-        match line.trim_end().strip_suffix(FENCES[0]).filter(|_| is_last) {
-            Some(last) => {
-                self.data.extend([last, "\n"]);
-                (self.margin, self.is_in_a_fence, self.follows_a_command) = (None, false, false);
-            }
-            None => self.data += line,
-        }
+        self.data.extend([line.strip_suffix('\n').unwrap_or(line), "\n"]);
     }
 
     fn format_begun_by(&self, line: &str, indent: usize) -> Option<Format> {
@@ -178,7 +204,7 @@ impl<'t> Reader<'t> {
         let is_above_one =
             self.last_prose.map(first_word) == Some(first_word(line)) && is_one(next);
         match line.starts_with('#') && line != "#" {
-            _ if self.has_fences && !self.is_in_a_fence => false,
+            _ if self.has_fences && self.fence.is_none() => false,
             true => is_roots_command(line, next),
             false => is_one(line) || is_above_one,
         }
@@ -263,17 +289,63 @@ pub fn closes_a_quote(line: &str) -> bool {
     ['"', '\''].iter().any(|quote| line.ends_with(*quote) && line.matches(*quote).count() % 2 == 1)
 }
 
-/// If the line is a fence, returns the code that a chat puts on the same line.
-fn after_fence(line: &str) -> Option<&str> {
-    let fence = FENCES.iter().find(|fence| line.starts_with(**fence))?;
-    let rest = match fence.starts_with('{') {
-        true => line.split_once('}')?.1,
-        false => line.trim_start_matches(['`', '~']),
-    };
+/// If the text begins with a fence, returns its kind and what follows it.
+fn past_fence(text: &str) -> Option<(&'static str, &str)> {
+    let fence = FENCES.into_iter().find(|fence| text.starts_with(fence))?;
+    match fence.starts_with('{') {
+        true => Some((fence, text.split_once('}')?.1)),
+        false => Some((fence, text.trim_start_matches(['`', '~']))),
+    }
+}
+
+/// If the line is a fence, returns its kind and the code that a chat puts on the same line.
+fn after_fence(line: &str) -> Option<(&'static str, &str)> {
+    let (fence, rest) = past_fence(line)?;
     // Code that also ends on this line is a part of a sentence.
     let is_a_language =
         rest.trim().bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    (!rest.contains(fence)).then_some(if is_a_language { "" } else { rest })
+    (!rest.contains(fence)).then_some((fence, if is_a_language { "" } else { rest }))
+}
+
+/// Parts a sentence from a fence that opens in it, and a fence from JSON that may end on its line.
+fn cut_at_opening(line: &str) -> Option<usize> {
+    // Every second fence ends a piece of code that is a part of the sentence.
+    let mut starts = FENCES.iter().flat_map(|it| line.match_indices(it).step_by(2).take(MAX_CUTS));
+    starts.find_map(|(start, _)| {
+        let (_, code) = past_fence(&line[start..])?;
+        match code.starts_with("{\"") {
+            true if start == indent_of(line) => Some(line.len() - code.len()),
+            is_json => (is_json || after_fence(&line[start..]).is_some()).then_some(start),
+        }
+    })
+}
+
+/// Parts a closing fence from the last line of code, and from a sentence that goes on after it.
+fn cut_at_closing(fence: &str, line: &str) -> Option<usize> {
+    let after = |start: usize| Some(past_fence(&line[start..])?.1);
+    let first = line.find(fence)?;
+    let goes_on = after(first)?.starts_with([' ', ',', '.']);
+    match first {
+        0 => goes_on.then_some(line.len() - after(0)?.len()),
+        // An object's own text may hold fences. Those stand alone, after a space, or in pairs.
+        _ if first == indent_of(line) => None,
+        _ if goes_on && !line[..first].ends_with(' ') => Some(first),
+        _ => {
+            let (others, (last, _)) = line.match_indices(fence).enumerate().last()?;
+            (others % 2 == 0 && after(last)?.trim().is_empty()).then_some(last)
+        }
+    }
+}
+
+/// The API server ends its JSON without a line break, so the next prompt follows at once.
+fn start_of_prompt_after_json(line: &str) -> Option<usize> {
+    if !line.starts_with(['{', '[', '}']) {
+        return None;
+    }
+    let rest = line[memchr::memrchr(b'}', line.as_bytes())? + 1..].trim_start_matches(']');
+    let is_a_prompt = !rest.trim_start().starts_with([',', '"'])
+        && (follows_a_prompt(rest.trim_end()) || asks_for_data(rest));
+    is_a_prompt.then_some(line.len() - rest.len())
 }
 
 /// The line has `-o yaml` or `-o json`, in any of the spellings that kubectl takes.

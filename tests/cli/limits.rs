@@ -101,6 +101,21 @@ fn input_past_a_limit_on_size_is_refused_unread() {
     capped(&sandbox, 300, "why -f large.yaml --manifest huge.yaml").fails(1, "over 64 MiB");
 }
 
+/// Each object has 1 MiB, and 513 of them are just past the limit.
+#[test]
+fn too_much_that_is_deleting_is_refused_before_memory_runs_out() {
+    let stamp = r#""deletionTimestamp": "2026-03-02T09:00:00Z", "uid""#;
+    let deleting = |number| config_map(&format!("m{number}"), MIB).replacen(r#""uid""#, stamp, 1);
+    let sandbox =
+        (0..513).fold(Sandbox::new(), |it, n| it.file(&format!("all/{n}.json"), deleting(n)));
+    capped(&sandbox, 640, "why -A -f all").fails(1, "over 512 MiB of the dump is deleting");
+
+    // The cap leaves room for the text of one file, and not for its objects too.
+    let mut whole = File::create(sandbox.home.path().join("all.json")).unwrap();
+    (0..513).for_each(|number| whole.write_all(deleting(number).as_bytes()).unwrap());
+    capped(&sandbox, 640, "why -A -f all.json").fails(1, "over 512 MiB of it is deleting");
+}
+
 #[test]
 fn too_many_objects_are_refused_before_any_is_parsed() {
     let list = format!("apiVersion: v1\nkind: PodList\nitems:\n{}", "- a\n".repeat(1_000_001));

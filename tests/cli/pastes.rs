@@ -38,6 +38,13 @@ fn pastes(a: &str, b: &str) -> Vec<String> {
         format!("```console\n$ {GET}\n```\ngives\n```\n{a}```\n```sh\n$ {GET}\n{b}$\n```\n"),
         format!("h2. Pods\n{{code:yaml}}\n{a}{{code}}\nand\n{{noformat}}\n{b}{{noformat}}\n"),
         format!("look\n```{}```\n```{}```", a.trim_end(), b.trim_end()),
+        format!("see ```this``` and ```{}``` or ```{}```, thanks", a.trim_end(), b.trim_end()),
+        format!("web: ```{}```\nand then ```\n{b}``` is all", a.trim_end()),
+        format!(
+            "See {{code:yaml}}{}{{code}} and {{noformat}}{}{{noformat}}",
+            a.trim_end(),
+            b.trim_end()
+        ),
         indented(&format!("$ {GET}\n{a}$ {GET}\n{b}")),
         format!("$ {GET}\n{a}$ {GET}\n{b}$ ").replace('\n', "\r\n"),
     ]);
@@ -51,7 +58,15 @@ fn a_paste_reads_as_the_clean_file_does() {
     {
         let clean = why(question, format!("{WEB}---\n{second}")).exits(code);
         let mixed = format!("$ {GET}\n{}$ {GET}\n{second}", json(WEB));
-        let all = [pastes(WEB, second), pastes(&json(WEB), &json(second)), vec![mixed]];
+        let [a, b] = [WEB, second].map(|it| serde_saphyr::from_str::<Value>(it).unwrap());
+        let others = vec![
+            mixed,
+            format!("$ kubectl get --raw /a\n{a}$ kubectl get --raw /b\n{b}ann@box:~$ "),
+            format!("{a:#}[root@node-1 ~]# curl $URL\n{b:#}[root@node-1 ~]# "),
+            format!("[{a},{b}]ann@box:~$ "),
+            format!("look ```{a}``` and {{code}}{b}{{code}}"),
+        ];
+        let all = [pastes(WEB, second), pastes(&json(WEB), &json(second)), others];
         for paste in all.concat() {
             assert_eq!(why(question, &paste), clean, "{paste}");
         }
@@ -102,11 +117,27 @@ fn what_is_dropped_is_never_an_all_clear() {
 
 #[test]
 fn a_prompt_or_a_fence_inside_an_object_is_a_part_of_it() {
-    let notes = format!("  annotations:\n    a: |\n      ```\n      $ {GET}\n      ```\n  name:");
+    let notes = format!(
+        "  annotations:\n    a: |\n      ```\n      $ {GET}\n      ```\n      Type ``` here,\n      or ```this```\n  name:"
+    );
     let clean = format!("# This is from {GET}\n{}", HELD.replace("  name:", &notes));
     for dump in [format!("```\n{clean}```"), format!("$ {GET}\n{clean}"), clean] {
         why("-A --stuck-after=0s", dump).exits(3).never_says("Could not be read");
     }
+}
+
+#[test]
+fn a_stray_line_is_named_by_its_number() {
+    let list = "apiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: Pod\n  metadata: {name: a}\n";
+    for dump in [
+        format!("{WEB}Access denied: hunter2\n"),
+        format!("{list}refused: hunter2\n"),
+        format!("look ```{WEB}fatal: hunter2```"),
+    ] {
+        why("-A", dump).exits(4).prints("line 7 is no part of an object").never_says("hunter2");
+    }
+    let paste = format!("look ```{}``` and ```{DB}$ {GET}\nKilled```", WEB.trim_end());
+    why("-A", paste).exits(4).prints("line 13 is what a command printed");
 }
 
 #[test]

@@ -9,7 +9,6 @@ use super::skim::{DISCOVERY, Head, Type, is_field_name};
 use crate::model::{Kind, Obj, Object, split_api_version};
 use crate::source::recording;
 
-const STRAY_LINE: &str = "it has a line that is no part of an object, such as a command's error";
 const NOT_AN_OBJECT: &str = "something in it is deleting, and is not saved as an object";
 
 pub enum Found {
@@ -19,6 +18,8 @@ pub enum Found {
     Recording(Value),
     /// This says why objects may be missing.
     Flaw(String),
+    /// No object or list has this key, so it may be the start of a command's error.
+    StrayKey(String),
     /// This is no object, and it holds no sign of a deletion.
     Other,
 }
@@ -71,9 +72,7 @@ pub fn collect(value: Value, inherited: Option<Type>, found: &mut Vec<Found>) {
     };
     let (api_version, kind) = (api_version.to_owned(), kind.to_owned());
     let (group, version) = split_api_version(&api_version);
-    if !fields.keys().all(|key| is_field_name(key)) {
-        found.push(Found::Flaw(STRAY_LINE.to_owned()));
-    }
+    found.extend(fields.keys().find(|key| !is_field_name(key)).cloned().map(Found::StrayKey));
     // YAML takes a caption above an indented object for one more field of the object before it.
     let is_captioned = |(key, field): (&String, &Value)| {
         !["metadata", "items", "spec", "status", "data"].contains(&&**key)
@@ -119,13 +118,12 @@ fn collect_list(mut list: Value, item_type: Option<Type>, found: &mut Vec<Found>
         found.push(Found::Flaw("a list is only one page, and the server had more".to_owned()));
     }
     let is_usual = |key: &str| ["apiVersion", "kind", "metadata", "items"].contains(&key);
-    let fields = list.as_object().into_iter().flatten();
-    if fields.clone().any(|(key, _)| !is_usual(key)) {
+    if let Some((key, _)) = list.as_object().into_iter().flatten().find(|it| !is_usual(it.0)) {
         // The lists of the discovery API have other fields in place of items.
         let is_discovery = list.get("items").is_none() && item_type.is_some();
         found.push(match is_discovery {
             true => Found::other_than_an_object(&list),
-            false => Found::Flaw(STRAY_LINE.to_owned()),
+            false => Found::StrayKey(key.clone()),
         });
     }
     collect(list.get_mut("items").map(Value::take).unwrap_or_default(), item_type, found);

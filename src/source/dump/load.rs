@@ -297,7 +297,8 @@ impl Loader {
         };
         let shelved = Arc::new(ShelvedFile { name: name.clone(), layout: layout.clone(), spot });
         let known_gaps = self.gaps.len();
-        errors.iter().chain(&file.unsettled_doubts(&found)).for_each(|it| self.broken(name, it));
+        let (doubts, stray) = (file.unsettled_doubts(&found), file.stray_line(&found));
+        errors.iter().chain(&doubts).chain(&stray).for_each(|it| self.broken(name, it));
         // In a bundle, only a file without any objects may be a collector's own.
         let is_meant = has_objects || !layout.is_among_others;
         if is_meant && found.iter().any(|found| matches!(found, Found::Other)) {
@@ -313,7 +314,7 @@ impl Loader {
                 }
                 Found::Recording(document) => self.recordings.push((name.clone(), document)),
                 Found::Flaw(cause) => self.broken(name, &cause),
-                Found::Other => {}
+                Found::StrayKey(_) | Found::Other => {}
             }
         }
         if !has_objects && self.gaps.len() == known_gaps && !layout::is_empty_list(text) {

@@ -68,16 +68,16 @@ impl Visitor for Manifest {
             );
         }
         // A gate must not pass on half of a manifest.
-        let parsed = file.parse_whole();
-        for found in
-            parsed.or_else(|cause| bail!("{name} is not a manifest: {cause}; {HOW_TO_MAKE}"))?
-        {
+        let parsed = (file.parse_whole())
+            .or_else(|cause| bail!("{name} is not a manifest: {cause}; {HOW_TO_MAKE}"))?;
+        file.stray_line(&parsed).iter().for_each(|cause| self.broken(name, cause));
+        for found in parsed {
             match found {
                 Found::Object(object) => self.objects.push(object.id.clone()),
                 Found::Skimmed(head, _) => self.objects.push(head.id),
                 Found::Recording(_) => self.broken(name, "it is a recording, which -f reads"),
                 // Helm prints notes of its own among the documents.
-                Found::Other => {}
+                Found::Other | Found::StrayKey(_) => {}
                 Found::Flaw(cause) => self.broken(name, &cause),
             }
         }

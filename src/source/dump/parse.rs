@@ -13,7 +13,7 @@ use serde_saphyr::{DuplicateKeyPolicy, MergeKeyPolicy};
 
 use super::found::{self, Found};
 use super::layout::Layout;
-use super::limits::{OBJECTS, PARSED_BYTES};
+use super::limits::{KEPT_BYTES, OBJECTS, PARSED_BYTES};
 use super::skim::{self, Head, Part, Place, Unsplit};
 use crate::model::drop_nulls;
 use crate::text;
@@ -31,6 +31,11 @@ static HUGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 
 static REDACTED_KEY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?mR)^([ -]*\S*?)\*{3}HIDDEN\*{3}(\S*:(?: |$))")
+        .expect("the pattern is fixed and covered by tests")
+});
+
+static DELETION_TIME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"deletionTimestamp"?: *["']?[0-9]"#)
         .expect("the pattern is fixed and covered by tests")
 });
 
@@ -95,6 +100,19 @@ impl SavedFile {
         self.doubts.iter().filter_map(cause).take(MAX_ERRORS).collect()
     }
 
+    /// Names the first line that YAML took for a field, and that no object or list has.
+    pub fn stray_line(&self, found: &[Found]) -> Option<String> {
+        let key = found.iter().find_map(|found| match found {
+            Found::StrayKey(key) => Some(key),
+            _ => None,
+        })?;
+        let has_the_key =
+            |line: &str| line.strip_prefix(key).is_some_and(|it| it.trim_start().starts_with(':'));
+        let place = self.text.lines().position(has_the_key);
+        let line = place.map_or("a line".to_owned(), |index| format!("line {}", index + 1));
+        Some(format!("{line} is no part of an object, and may be a command's error"))
+    }
+
     /// Returns the lines on which a command printed something else than the objects that it was asked for.
     pub fn failures(&self) -> impl Iterator<Item = usize> {
         self.doubts.iter().filter(|it| it.about == Dropped::Failure).map(|it| it.line)
@@ -120,6 +138,14 @@ impl SavedFile {
                 return Err(format!("it holds over {OBJECTS} objects, so split it by namespace"));
             }
         };
+        // What is deleting stays in memory, so too much of it is refused before any is parsed.
+        let unskimmed = parts.iter().filter(|it| it.head.is_none());
+        let deleting = (unskimmed.map(|it| &self.text[it.range.clone()]))
+            .filter(|text| DELETION_TIME.is_match(text));
+        if self.text.len() > KEPT_BYTES && deleting.map(str::len).sum::<usize>() > KEPT_BYTES {
+            let limit = KEPT_BYTES >> 20;
+            return Err(format!("over {limit} MiB of it is deleting, so split it by namespace"));
+        }
         match parts.into_par_iter().map(read).collect::<Result<Vec<_>, _>>() {
             Ok(found) => Ok(found.into_iter().flatten().collect()),
             Err(cause) if self.text.len() > PARSED_BYTES => Err(cause),

@@ -30,7 +30,7 @@ fn outcome(file: &SavedFile, found: Result<Vec<Found>, String>) -> Result<Vec<St
         Found::Object(object) => {
             format!("{:?} {} {:?}", object.id, object.version, object.peek(""))
         }
-        Found::Flaw(cause) => cause.clone(),
+        Found::Flaw(cause) | Found::StrayKey(cause) => cause.clone(),
         Found::Other => "something else".to_owned(),
         Found::Recording(_) | Found::Skimmed(..) => panic!("the parser found no object"),
     };
@@ -243,7 +243,8 @@ fn the_skimmer_agrees_with_the_parser_on_generated_and_mutated_files() {
 fn a_list_that_is_cut_anywhere_before_its_kind_has_a_flaw() {
     let end = AS_KUBECTL_PRINTS.find("kind: List").unwrap() + "kind: List".len();
     for cut in (1..end).filter(|cut| AS_KUBECTL_PRINTS.is_char_boundary(*cut)) {
-        let is_flaw = |found: &Found| matches!(found, Found::Flaw(_) | Found::Other);
+        let is_flaw =
+            |found: &Found| matches!(found, Found::Flaw(_) | Found::StrayKey(_) | Found::Other);
         let found = file(&AS_KUBECTL_PRINTS[..cut]).skim();
         assert!(found.map_or(true, |found| found.iter().any(is_flaw)), "at byte {cut}");
     }
