@@ -9,6 +9,7 @@ mod fixtures;
 mod gate;
 mod https;
 mod kinds;
+mod listing;
 mod plugin;
 mod runner;
 mod scenario;

@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::api::{ago, condition};
-use crate::fixtures::held;
 use crate::fixtures::hosted::{Hosted, Platform};
+use crate::fixtures::{held, must_gather};
 use crate::standins::Workload;
 use crate::standins::hypershift::{CLEANUP, FINALIZER, GRACE_PERIOD};
 use crate::world::World;
@@ -13,7 +13,7 @@ use crate::world::World;
 scenarios! {
     /// Karpenter cannot finish once the guest API server is gone.
     "hypershift-karpenter": Shared => karpenter,
-    /// Guest cleanup is not stuck, until its operator dies.
+    /// Guest cleanup is not stuck, until its operator dies. A must-gather then says the same.
     "hypershift-guest-cleanup": Shared => guest_cleanup,
     /// A malformed grace period stops everything; a sound one is not stuck; then the CLI's finalizer is left.
     "hypershift-grace-and-cli": Shared => grace_and_cli,
@@ -44,6 +44,7 @@ async fn karpenter(world: &World<'_>) -> Result<()> {
         .only("controller/running", &hosted.control_plane)?
         .says("Karpenter operator")?;
     plugin.withholds(&hosted.at, "").await?;
+    must_gather::agrees_on(world, &hosted.at).await?;
 
     guest.uninstall().await?;
     plugin.why(&hosted.at).await?.only("hypershift/karpenter-no-guest", &hosted.control_plane)?;
@@ -93,6 +94,7 @@ async fn guest_cleanup(world: &World<'_>) -> Result<()> {
         .await?
         .only("controller/down", &hosted.control_plane)?
         .says("control-plane operator is crashing")?;
+    must_gather::agrees_on(world, &hosted.at).await?;
     plugin.withholds(&hosted.at, "").await?;
     hosted.control_plane_operator.uninstall().await?;
     held::outlast_last_write(world, hosted.control_plane.kind, &hosted.inside).await?;
