@@ -5,9 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::marks;
 use super::paste::{self, Paste, closes_a_quote};
-
-const NO_BREAK: char = '\u{a0}';
 
 /// A file's bytes as text, with or without a byte-order mark, in UTF-8 or UTF-16.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -43,21 +42,15 @@ pub fn data_in(text: &str) -> Option<Paste> {
     let is_clean = |rest: &str| {
         chatter_of(rest).is_none() && paste::is_surely_data(rest.lines().next().unwrap_or_default())
     };
-    let has_only_no_breaks = !text.contains(' ') && text.contains(NO_BREAK);
-    if !has_only_no_breaks
+    if !marks::has_only_no_breaks(text)
         && is_clean(text.trim_start())
         && margin_of(text).all(|start| is_clean(&text[start..]))
     {
         return None;
     }
-    // A web page may show spaces as no-break spaces. YAML never has one at the margin or after a key.
-    let has_no_break = |line: &str| {
-        line.starts_with(NO_BREAK)
-            || line.split_once(':').is_some_and(|it| it.1.starts_with(NO_BREAK))
-    };
-    let is_from_a_page = has_only_no_breaks || text.lines().take(20).any(has_no_break);
-    let spaced = is_from_a_page.then(|| text.replace(NO_BREAK, " "));
-    let quiet = without_chatter(spaced.as_deref().unwrap_or(text)).or(spaced);
+    let plain = marks::without_marks(text);
+    let plain_text = plain.as_deref().unwrap_or(text);
+    let quiet = without_chatter(plain_text).or(plain);
     let paste = paste::read(quiet.as_deref().unwrap_or(text));
     paste.or(quiet.map(|data| Paste { data, doubts: Vec::new() }))
 }
@@ -73,8 +66,10 @@ fn without_chatter(text: &str) -> Option<String> {
 }
 
 /// Returns the lines of chatter with which kubectl or oc said that it could not get something.
-pub fn errors_in(text: &str) -> impl Iterator<Item = &str> {
-    chatter_in(text).filter(|(.., chatter)| *chatter == Chatter::Error).map(|(_, line, _)| line)
+pub fn errors_in(text: &str) -> Vec<String> {
+    let plain = marks::without_marks(text);
+    let all = chatter_in(plain.as_deref().unwrap_or(text));
+    all.filter(|(.., chatter)| *chatter == Chatter::Error).map(|it| it.1.to_owned()).collect()
 }
 
 /// A kubeconfig, credentials, rules or a receipt, as text. A wrong path may name an endless file.

@@ -3,6 +3,7 @@
 pub mod duration;
 mod file;
 pub mod log_line;
+mod marks;
 pub mod paste;
 mod redact;
 

@@ -152,6 +152,7 @@ impl<'t> Reader<'t> {
         }
         match content.trim_end() {
             "" | "---" => {}
+            stamp if !stamp.starts_with('#') && is_a_stamp(stamp) => self.drop_line(stamp),
             command if self.is_a_command(command, next) => self.begin_command(command),
             comment if comment.starts_with('#') => {}
             other => self.drop_line(other),
@@ -227,8 +228,7 @@ impl<'t> Reader<'t> {
     fn drop_line(&mut self, line: &'t str) {
         let is_output = self.expects_output();
         let words = || line.split([' ', '\t', '/']).filter(|word| !word.is_empty());
-        let is_stamp = line.trim_start_matches('"').starts_with("deletionTimestamp");
-        let about = if is_stamp || is_output && words().any(|word| word == "Terminating") {
+        let about = if is_a_stamp(line) || is_output && words().any(|word| word == "Terminating") {
             Some(Dropped::Deletion(words().map(str::to_owned).collect()))
         } else if is_output {
             Some(self.request.take().map_or(Dropped::Output, |_| Dropped::Failure))
@@ -246,6 +246,14 @@ impl<'t> Reader<'t> {
         let doubt = about.filter(is_new).map(|about| Doubt { line: self.line_number, about });
         self.doubts.extend(doubt);
     }
+}
+
+/// The line is an object's field `deletionTimestamp`, whatever marks stand before it and around its value.
+fn is_a_stamp(line: &str) -> bool {
+    line.split_once("deletionTimestamp").is_some_and(|(before, after)| {
+        before.trim_start_matches('"').is_empty()
+            || after.split_whitespace().count() == 2 && after.contains(": ") && after.contains('Z')
+    })
 }
 
 fn indent_of(line: &str) -> usize {

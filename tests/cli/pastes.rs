@@ -30,6 +30,13 @@ fn pastes(a: &str, b: &str) -> Vec<String> {
         "",
     ];
     let indented = |text: &str| String::from_iter(text.lines().map(|it| format!("    {it}\n")));
+    let behind = |gutter: &str, text: &str| {
+        let lines = text.lines().enumerate();
+        String::from_iter(
+            lines.map(|(n, it)| gutter.replace('N', &(n * 7).to_string()) + it + "\n"),
+        )
+    };
+    let coloured = |text: &str| text.replace("kind", "\x1b[36mkind\x1b[0m");
     let mut all = Vec::from_iter(prompts.map(|it| format!("{it}{GET}\n{a}{it}{GET}\n{b}{it}")));
     all.extend([
         format!("{a}$ k get po -ojson\n{b}$ "),
@@ -45,6 +52,11 @@ fn pastes(a: &str, b: &str) -> Vec<String> {
             a.trim_end(),
             b.trim_end()
         ),
+        format!("```\n{a}```\nand\n{}", behind("> ", &format!("```yaml\n{b}```"))),
+        behind("> > ", &format!("$ {GET}\n{a}$ {GET}\n{b}")),
+        behind("test\tClean up\t2026-03-02T09:00:01.NZ ", &format!("+ {GET}\n{a}+ {GET}\n{b}")),
+        format!("\x1b]0;me\x07\x1b[1m$\x1b[0m {GET}\n\r{}$ {GET}\n{}", coloured(a), coloured(b)),
+        format!("\u{200b}{a}---\n\u{feff}{b}"),
         indented(&format!("$ {GET}\n{a}$ {GET}\n{b}")),
         format!("$ {GET}\n{a}$ {GET}\n{b}$ ").replace('\n', "\r\n"),
     ]);
@@ -81,6 +93,9 @@ fn other_output_and_prose_are_harmless_beside_the_deletion_that_they_tell_of() {
     for paste in [
         format!("$ kubectl delete pod held\npod \"held\" deleted\n^C\n$ {GET}\n{HELD}Any idea?"),
         format!("$ kubectl get pods\n{table}$ {GET}\n{HELD}"),
+        format!(
+            "$ kubectl apply -f - <<END\n> apiVersion: v1\n> kind: Pod\n> metadata: {{name: held, namespace: shop}}\n> END\n$ {GET}\n{HELD}"
+        ),
         format!("It is stuck in Terminating.\n```\n{table}```\n```\n{HELD}```"),
     ] {
         assert_eq!(why(question, &paste), clean, "{paste}");
@@ -103,6 +118,8 @@ fn what_is_dropped_is_never_an_all_clear() {
         ("$ kubectl get ns\nNAME  STATUS\nci  Terminating\n".to_owned(), "line 3 shows that"),
         ("It is stuck in Terminating\n".to_owned(), "line 1 speaks of a deletion"),
         (cut.to_owned(), "is deleting"),
+        ("> deletionTimestamp: &quot;2026-03-02T09:00:00Z&quot;\n".to_owned(), "line 1 shows that"),
+        ("> apiVersion: v1\n> kind: List\n> items: []\n> error: denied\n".to_owned(), "denied"),
     ] {
         let paste = format!("{lines}$ {GET}\n{WEB}");
         for paste in [format!("```\n{paste}```\n"), paste] {

@@ -189,7 +189,7 @@ impl Visitor for Loader {
 fn holds_only_errors(head: &[u8]) -> bool {
     let text = text::decode(head);
     // A program's own log has lines from klog too, so those tell nothing here.
-    text::errors_in(&text).any(|line| text::klog_level(line).is_none())
+    text::errors_in(&text).iter().any(|line| text::klog_level(line).is_none())
         && text::saved(head).trim().is_empty()
 }
 

@@ -54,8 +54,8 @@ impl SavedFile {
         let Some(Paste { data, doubts }) = text::data_in(&text) else {
             return Self::clean(name, text, layout);
         };
-        let mut lines = text::errors_in(&text);
-        let mut errors = Vec::from_iter(lines.by_ref().take(MAX_ERRORS).map(str::to_owned));
+        let mut lines = text::errors_in(&text).into_iter();
+        let mut errors = Vec::from_iter(lines.by_ref().take(MAX_ERRORS));
         match lines.count() {
             0 => {}
             more => errors.push(format!("it holds {} too", text::count(more, "later error"))),
