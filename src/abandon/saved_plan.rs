@@ -42,6 +42,9 @@ pub struct SavedPlan {
     /// The controllers that the author vouched will not come back.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub assume_gone: BTreeSet<WorkloadName>,
+    /// The text of each rule file that its author had. `--plan` uses these after any of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rule_files: Vec<String>,
     /// Those that were allowed, including any that were too young.
     steps: Vec<SavedStep>,
     /// `--plan` refuses the steps of a target whose deletion would destroy anything else.
@@ -127,6 +130,7 @@ impl SavedPlan {
             targets: targets.iter().map(|it| Identity::of(it)).collect(),
             left_by_a_project: consent.only.is_some(),
             assume_gone: consent.assumed_gone.clone(),
+            rule_files: Vec::new(),
             steps: allowed.map(SavedStep::new).collect(),
             destroys: losses.iter().map(ReviewedLoss::new).collect(),
         }

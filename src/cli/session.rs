@@ -83,6 +83,13 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// The entries of `catalog` win over those of the saved rule files. An error calls each of those `name`.
+    pub fn use_rules(&mut self, mut catalog: Catalog, name: &str, saved: &[String]) -> Result<()> {
+        saved.iter().try_for_each(|text| catalog.add(name, text))?;
+        self.rules = explain::registry(catalog);
+        Ok(())
+    }
+
     /// Takes over a recording's settings, except where `given` has its own.
     pub fn adopt(&mut self, asked: &SavedQuery, given: &Settings) -> Result<()> {
         if given.stuck_after.is_none() {
@@ -90,11 +97,7 @@ impl<'a> Session<'a> {
         }
         let mut catalog = Catalog::default();
         given.catalog.rules.iter().try_for_each(|path| catalog.add_file(path))?;
-        asked
-            .rule_files
-            .iter()
-            .try_for_each(|text| catalog.add("a rule file in the recording", text))?;
-        self.rules = explain::registry(catalog);
+        self.use_rules(catalog, "a rule file in the recording", &asked.rule_files)?;
         self.unreached = asked.unreached.clone();
         if self.connection_words.is_empty() {
             self.connection_words = asked.connection_flags.clone();

@@ -6,13 +6,15 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::PLANTED;
-use crate::fixtures::held;
-use crate::kinds::{CONFIG_MAP, SECRET};
+use crate::fixtures::{held, shop};
+use crate::kinds::{CONFIG_MAP, SECRET, WIDGET};
 use crate::world::World;
 
 scenarios! {
     /// A saved plan runs only its own steps, on the same cluster and the same objects.
     "reviewed-plan": Shared => plan,
+    /// A plan runs by the rule file that it was made with, where that file is not at hand.
+    "reviewed-rule-file": Dedicated => rule_file,
     /// A backup comes before any write, holds no Secret, and both real kubectl and `restore` take it.
     "reviewed-backup": Shared => backup,
 }
@@ -78,6 +80,17 @@ async fn plan(world: &World<'_>) -> Result<()> {
     let file = plugin.file("other.json", &elsewhere.to_string())?;
     let run = plugin.run(&format!("abandon --plan={file} --yes")).await?;
     run.exits(4)?.says("may be another cluster").map(drop)
+}
+
+async fn rule_file(world: &World<'_>) -> Result<()> {
+    let (plugin, team) = (&world.plugin, shop::stuck_namespaces(world, 1).await?.remove(0));
+    held::outlast_last_write(world, &WIDGET, &team.name).await?;
+    let rules = shop::rules(world, shop::FINALIZER, world.name)?;
+    let flags = format!("{rules} --allow=orphan --stuck-after=0s --save-plan=plan.json");
+    plugin.run(&format!("abandon ns/{} {flags}", team.name)).await?.says("Saved 1 step")?;
+    std::fs::remove_file(plugin.home().join("rules.json"))?;
+    let run = plugin.run("abandon --plan=plan.json --yes").await?.exits(0)?;
+    run.wrote(&[&[format!("widgets/blue -finalizer {}", shop::FINALIZER)]]).map(drop)
 }
 
 async fn backup(world: &World<'_>) -> Result<()> {

@@ -246,8 +246,10 @@ impl Abandon<'_> {
         let steps = if is_refused { &[] } else { self.summary.plan.as_slice() };
         let cluster = Cluster::of(&self.live).await;
         let (targets, losses) = (&self.targets.deleting, &self.summary.losses);
-        SavedPlan::new(cluster, &self.diagnosis, targets, &self.consent, steps, losses)
-            .write(path)?;
+        let mut plan =
+            SavedPlan::new(cluster, &self.diagnosis, targets, &self.consent, steps, losses);
+        plan.rule_files.clone_from(&self.session.rules.catalog.texts);
+        plan.write(path)?;
         let number = steps.iter().filter(|it| it.readiness != Readiness::NotAllowed).count();
         closing.sentence +=
             &format!(" Saved {} in {}.", text::count(number, "step"), path.display());

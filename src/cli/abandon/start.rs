@@ -14,6 +14,7 @@ use crate::cli::{Exit, objects, rules};
 use crate::client::ConnectionFlags;
 use crate::diagnosis::{Diagnosis, LeftBy, Project, Query};
 use crate::read::Snapshot;
+use crate::rules::Catalog;
 use crate::source::{Live, Source};
 use crate::text;
 use crate::wait::Poller;
@@ -173,6 +174,10 @@ async fn adopt(
         session.stuck_after = text::duration::parse(&plan.stuck_after).map_err(|error| {
             anyhow!("the plan's stuckAfter is damaged ({error}); make a plan with --save-plan")
         })?;
+    }
+    if !plan.rule_files.is_empty() {
+        let own = Catalog::load(&flags.settings.catalog.rules)?;
+        session.use_rules(own, "a rule file in the plan", &plan.rule_files)?;
     }
     Ok(is_the_same.is_some())
 }
