@@ -243,5 +243,13 @@ pub fn decode<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
 }
 
 fn transport(error: &(dyn Error + 'static)) -> Failure {
-    Failure::Transport(root_cause(error))
+    // An I/O error hides the error that it wraps from `source`.
+    let mut causes = std::iter::successors(Some(error), |error| {
+        let wrapped = error.downcast_ref::<std::io::Error>().and_then(|it| it.get_ref());
+        wrapped.map(|it| it as _).or_else(|| (*error).source())
+    });
+    match causes.any(|cause| cause.is::<rustls::Error>()) {
+        true => Failure::Tls(root_cause(error)),
+        false => Failure::Transport(root_cause(error)),
+    }
 }

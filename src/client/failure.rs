@@ -17,6 +17,8 @@ pub enum Failure {
     Timeout(Duration),
     Credentials(String),
     Transport(String),
+    /// The server was reached, and one side refused the other's certificate or ciphers.
+    Tls(String),
     /// A success whose body is not what was asked for.
     Garbled(String),
     /// No request can be made for that name.
@@ -68,7 +70,7 @@ impl Failure {
             Self::Refused { status, .. } => {
                 matches!(status.code, 408 | 429 | 500..) && !self.is_from_admission()
             }
-            Self::Timeout(_) | Self::Transport(_) | Self::Garbled(_) => true,
+            Self::Timeout(_) | Self::Transport(_) | Self::Tls(_) | Self::Garbled(_) => true,
             Self::Credentials(_) | Self::Unsendable(_) => false,
         }
     }
@@ -93,9 +95,10 @@ impl fmt::Display for Failure {
                 write!(out, "HTTP {}: {}", status.code, text::excerpt(&status.message))
             }
             Self::Timeout(deadline) => write!(out, "no answer in {}", duration::brief(*deadline)),
-            Self::Credentials(cause) | Self::Transport(cause) | Self::Unsendable(cause) => {
-                out.write_str(cause)
-            }
+            Self::Credentials(cause)
+            | Self::Transport(cause)
+            | Self::Tls(cause)
+            | Self::Unsendable(cause) => out.write_str(cause),
             Self::Garbled(cause) => write!(out, "the reply makes no sense: {cause}"),
         }
     }

@@ -31,7 +31,10 @@ pub fn client(config: &Config, settings: ClientConfig) -> Result<Client> {
     let route = route(config.proxy_url.as_ref(), &settings)?;
     let mut tls = HttpsConnectorBuilder::new().with_tls_config(settings).https_or_http();
     if let Some(name) = &config.tls_server_name {
-        tls = tls.with_server_name_resolver(FixedServerNameResolver::new(name.clone().try_into()?));
+        let name = name.clone().try_into().map_err(|_| {
+            anyhow::anyhow!("tls-server-name {name:?} is neither a host name nor an address")
+        })?;
+        tls = tls.with_server_name_resolver(FixedServerNameResolver::new(name));
     }
     let http = hyper_util::client::legacy::Client::builder(TokioExecutor::new())
         .timer(TokioTimer::new())

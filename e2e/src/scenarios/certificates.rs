@@ -226,7 +226,9 @@ async fn server(world: &World<'_>) -> Result<()> {
             .await
             .with_context(|| format!("with {flags}, and {authority:?} as the authority"))?;
     }
-    Ok(())
+    // Neither program offers this cipher.
+    let flags = "-cert own.crt -key own.key -tls1_2 -cipher DHE-RSA-AES128-GCM-SHA256";
+    visit(world, flags, "own", Some("run `kubectl proxy`")).await
 }
 
 /// OpenSSL serves two files, which describe a cluster with no types.

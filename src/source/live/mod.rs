@@ -320,8 +320,8 @@ fn explain(server: &str, failure: &Failure) -> anyhow::Error {
         _ if failure.code() == Some(403) => {
             anyhow!("{server} refused discovery ({failure}); sign in, or check --user and --as")
         }
-        Failure::Transport(cause) if cause.to_lowercase().contains("cert") => anyhow!(
-            "TLS with {server} failed: {cause}; check the kubeconfig's certificates. If kubectl works, \
+        Failure::Tls(cause) => anyhow!(
+            "TLS with {server} failed: {cause}; check the kubeconfig's server and certificates. If kubectl works, \
              run `kubectl proxy` and pass --server http://127.0.0.1:8001"
         ),
         Failure::Transport(_) | Failure::Timeout(_) => anyhow!(
