@@ -88,6 +88,13 @@ impl RescueReport<'_> {
                 "An earlier run saved {earlier} of these, and those are left as they are."
             ));
         }
+        let left_over = Vec::from_iter(folder.left_over().iter().map(ToString::to_string));
+        if !left_over.is_empty() {
+            page.line(&format!(
+                "The folder also has {} from an earlier deletion of that name, which `restore` brings back too. To leave that out, rescue into another folder.",
+                text::some_of(&left_over, 4)
+            ));
+        }
         if let Some(private) = private_folder {
             page.unwrapped(&format!(
                 "{verb} {} apart, for you alone, in {}",

@@ -24,6 +24,8 @@ pub struct Folder {
     pub earlier: BTreeSet<ObjectId>,
     /// The rescues of other targets have saved these objects here.
     others: Vec<Identity>,
+    /// These were saved here when an earlier object of the target's name was deleted.
+    of_namesakes: Vec<ObjectId>,
     is_dry: bool,
 }
 
@@ -66,6 +68,9 @@ impl Folder {
                 path.display()
             );
         }
+        let namesakes = others.iter().filter(|other| other.target.id() == index.target.id());
+        let of_namesakes =
+            namesakes.flat_map(|it| &it.manifests).map(|it| it.object.id()).collect();
         let others = others
             .into_iter()
             .flat_map(|it| it.manifests)
@@ -73,7 +78,12 @@ impl Folder {
             .map(|it| it.object)
             .collect();
         let (applied, for_reference, earlier) = Default::default();
-        Ok(Self { path, index, applied, for_reference, earlier, others, is_dry })
+        Ok(Self { path, index, applied, for_reference, earlier, others, of_namesakes, is_dry })
+    }
+
+    /// Returns what only the rescue of an earlier deletion has saved here.
+    pub fn left_over(&self) -> BTreeSet<&ObjectId> {
+        self.of_namesakes.iter().filter(|id| !self.applied.contains(id)).collect()
     }
 
     pub fn add(

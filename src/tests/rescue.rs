@@ -57,6 +57,21 @@ fn a_claim_keeps_its_volume_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn what_an_earlier_deletion_of_that_name_left_in_the_folder_is_named() {
+    block_on(async {
+        let (harness, home) = (stored("data/claim.yaml", ""), Home::new());
+        assert!(!home.rescue(&harness).await.unwrap().1.contains("earlier deletion"));
+        let again = "PersistentVolumeClaim shop/data-db-1: {metadata: {uid: second}, spec: {volumeName: pv-2}}\n\
+            PersistentVolume pv-2: {spec: {persistentVolumeReclaimPolicy: Delete, claimRef: {namespace: shop, name: data-db-1, uid: second}}}";
+        change(&mut harness.server(), again);
+        // The tests name a receipt after its object, and the new claim needs one of its own.
+        std::fs::remove_file(home.path("state/data-db-1.json")).unwrap();
+        let (_, said) = home.rescue(&harness).await.unwrap();
+        in_order(&said, &["also has PersistentVolume pv-1 from an earlier deletion"]);
+    });
+}
+
+#[test]
 fn without_a_write_that_landed_it_names_what_is_not_protected() {
     for (variant, agrees, refuses) in
         [("", false, false), ("", true, true), ("the volume cannot be read", true, false)]
