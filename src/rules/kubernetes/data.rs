@@ -136,13 +136,17 @@ fn instances(read: &Reader, crd: &Obj, taken: &Taken) -> Read<Option<Loss>> {
     let Ok(mut instances) = taken::instances(read, crd) else {
         return Ok(Some(Loss::new(&crd.id, "every instance, and those could not be listed")));
     };
+    let all = instances.len();
     instances.retain(|it| {
         crd.is_deleting() || !taken.was_named(&it.id) && !taken.empties(it.namespace())
     });
     let Some(first) = instances.first() else { return Ok(None) };
     let names: Vec<_> = instances.iter().map(|it| it.id.short()).collect();
-    let what =
+    let mut what =
         format!("{} ({})", text::count(names.len(), &first.id.kind.name), text::some_of(&names, 4));
+    if let others @ 1.. = all - names.len() {
+        what += &format!(", besides {others} that you delete by name or by namespace");
+    }
     Ok(Some(Loss {
         protection: Some(Protection::Save(crd.name().to_owned())),
         ..Loss::new(&crd.id, what)

@@ -23,6 +23,16 @@ variants:
       Widget shop/blue: {}
       Widget lab/red: {}
     destroys: [CustomResourceDefinition widgets.example.com]
+  a CRD is uninstalled with the namespace of one instance:
+    manifest: [CustomResourceDefinition widgets.example.com, Namespace lab]
+    objects:
+      KafkaTopic shop/orders: null
+      CustomResourceDefinition widgets.example.com: {spec: {group: example.com, names: {kind: Widget}}}
+      Namespace lab: {}
+      Widget shop/blue: {}
+      Widget lab/red: {}
+    destroys: [CustomResourceDefinition widgets.example.com]
+    says: [besides 1 that you delete]
   a dead webhook refuses the switch:
     objects:
       KafkaTopic shop/orders:
