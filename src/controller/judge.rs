@@ -134,6 +134,16 @@ impl<'a> Findings<'a> {
             other.right != Right::Unknown || !is_identified || other.confidence(search).is_some()
         });
         let rivals = others.filter(|(_, other)| other.seen.was_seen).map(|(place, other)| {
+            // Where only its Lease was seen, no workload may be named.
+            if let (None, Some(lease)) = (&other.seen.workload, &other.seen.lease)
+                && let Some(trace) = &other.seen.trace
+            {
+                let why = "has a name that fits, and its holder was not found".to_owned();
+                return match lease.fresh && other.confidence(search).is_some() {
+                    true => Doubt::Spoke(lease.fact.clone()),
+                    false => Doubt::Rival(trace.clone(), other.account.clone(), why),
+                };
+            }
             let why = match (watched(place), other.right) {
                 (Some((_, watched)), _) => format!("watches only {watched}"),
                 (_, Right::None) => format!("has its name, but may not update {plural}"),
@@ -317,6 +327,7 @@ pub fn judge(mut findings: Findings, vouched: &[WorkloadName]) -> Controller {
     if let Some(seen) = &seen {
         controller.origin = Origin::from(seen.trace.as_ref().unwrap_or(&seen.id));
         controller.workload.clone_from(&seen.workload);
+        controller.trace.clone_from(&seen.trace);
         (controller.going, controller.is_in_a_crash_loop) = (seen.going, seen.is_in_a_crash_loop);
         // The log of whichever is the right one will name the object.
         let copies = running.iter().filter(|_| seen.is_running()).flat_map(|equal| &equal.pods);

@@ -60,7 +60,7 @@ pub struct Search {
     pub is_named: bool,
     /// Workloads were seen beyond the object's own namespace, so not finding one says something.
     pub sees_the_cluster: bool,
-    /// An install that is under way makes its accounts, its rights and its other workloads first. This is the newest of those.
+    /// An install that is under way makes its namespace, its accounts, its rights and its other workloads first. This is the newest of those.
     pub last_made: Option<Timestamp>,
     pub package: Option<ObjectId>,
     pub plural: String,
@@ -403,7 +403,7 @@ impl Locator<'_> {
         is_identified || is_exact
     }
 
-    /// Marks the workloads beside which the controller has left a trace, and dates the newest of its project's among them.
+    /// Marks the workloads beside which the controller has left a trace, and dates the newest thing that an install has made there.
     fn add_neighbours(&mut self) {
         let is_trace = |lead: &Lead| lead.signs.keys().any(|sign| *sign >= Sign::RulesAccount);
         let homes = self
@@ -423,9 +423,16 @@ impl Locator<'_> {
             self.read.if_saved(|read| Workload::rarer_in(read, home)).unwrap_or_default()
         });
         let usual = self.workloads.iter().filter(|workload| homes.contains(workload.namespace()));
-        let all = rarer.map(|workload| workload.object).chain(usual.cloned());
-        let tied = all.filter(|workload| !self.signs_of(workload, &[]).is_empty());
-        let newest = tied.filter_map(|workload| workload.meta.creation_timestamp).max();
+        let accounts = homes.iter().flat_map(|home| {
+            let query = kinds::SERVICE_ACCOUNT.within(home).metadata();
+            self.read.if_saved(|read| read.list(&query, |_| true)).unwrap_or_default()
+        });
+        let all = rarer.map(|workload| workload.object).chain(usual.cloned()).chain(accounts);
+        let tied = all.filter(|made| !self.signs_of(made, &[]).is_empty());
+        let namespaces = homes.iter().filter(|home| *home != self.object.namespace());
+        let namespaces =
+            namespaces.filter_map(|home| self.read.if_saved(|read| read.namespace(home)).ok()?);
+        let newest = tied.chain(namespaces).filter_map(|made| made.meta.creation_timestamp).max();
         self.search.last_made = self.search.last_made.max(newest);
     }
 

@@ -23,6 +23,8 @@ pub struct Controller {
     pub state: State,
     /// This is where it runs, or usually does. It is never worked out from a trace.
     pub workload: Option<ObjectId>,
+    /// Where no workload was found, this Lease or account tells of it.
+    pub(super) trace: Option<ObjectId>,
     pub pods: Vec<Obj>,
     pub evidence: Vec<String>,
     /// It is set where the controller had to be searched for.
@@ -120,6 +122,7 @@ impl Controller {
             title: title.to_owned(),
             state: State::NotKnown,
             workload: None,
+            trace: None,
             pods: Vec::new(),
             evidence,
             confidence: None,
@@ -291,9 +294,14 @@ impl Controller {
 
     /// Returns a sentence such as "The agent provider is crashing". A guess is worded as one.
     pub fn sentence(&self) -> String {
-        match self.workload.as_ref().filter(|_| self.is_a_guess() && self.exists()) {
-            Some(id) => format!("{id} may be {}, and {}", self.title, self.predicate()),
-            None => format!("{} {}", crate::text::as_subject(&self.title), self.predicate()),
+        let (title, predicate) = (&self.title, self.predicate());
+        let is_a_guess = self.is_a_guess() && self.exists();
+        match (&self.workload, &self.trace) {
+            (Some(id), _) if is_a_guess => format!("{id} may be {title}, and {predicate}"),
+            (_, Some(lease)) if is_a_guess => {
+                format!("The holder of {lease} may be {title}, and {predicate}")
+            }
+            _ => format!("{} {predicate}", crate::text::as_subject(title)),
         }
     }
 

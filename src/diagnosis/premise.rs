@@ -84,13 +84,15 @@ impl Premise {
                 format!("{} for at least {}", self.claim, age(since))
             }
             (Some(since), _) => format!("{} for {}", self.claim, age(since)),
-            (None, Some(bound)) if self.kind == PremiseKind::Absence => {
-                format!("{} for {} at most", self.claim, age(bound))
-            }
-            (None, _) => {
+            (None, bound) => {
                 let state =
                     self.claim.replace(" has been ", " is ").replace(" have been ", " are ");
-                format!("{state}, and nothing shows since when")
+                match bound.filter(|_| self.kind == PremiseKind::Absence) {
+                    Some(sign) => {
+                        format!("{state}, and the newest sign of it is {} old", age(sign))
+                    }
+                    None => format!("{state}, and nothing shows since when"),
+                }
             }
         }
     }

@@ -18,6 +18,13 @@ variants:
     objects:
       Deployment tools/other-operator: {log: '2026-03-02T11:59:00Z INFO Serving'}
     causes: [controller/not-found]
+  only the Lease of a sibling project is held, from outside the cluster:
+    objects:
+      Deployment tools/other-operator: null
+      Gizmo shop/blue: {finalizers: [pottery.acme.com/glaze]}
+      Lease tools/9f8e.billing.acme.com: {spec: {holderIdentity: laptop_1, renewTime: 2s ago}}
+    causes: [controller/running]
+    says: [The holder of Lease tools/9f8e.billing.acme.com may be]
   a workload that has marked a built-in object is scaled to zero:
     ask: ConfigMap till/rates
     objects:

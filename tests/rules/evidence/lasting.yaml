@@ -23,6 +23,29 @@ variants:
       Namespace keda: {deleting: 1m}
     causes: [controller/gone]
     withholds: [controller/gone orphan]
+  a reinstall has made its account, and no binding yet:
+    objects:
+      ServiceAccount keda/keda-operator: {metadata: {creationTimestamp: 10s ago}}
+    causes: [controller/gone]
+    withholds: [controller/gone orphan]
+  a reinstall has made only its namespace:
+    objects:
+      Namespace keda: {metadata: {creationTimestamp: 10s ago}}
+      Lease keda/operator.keda.sh: null
+      ClusterRole keda:
+        fields: {rules: [{apiGroups: [keda.sh], resources: [scaledobjects/finalizers], verbs: [update]}]}
+      ClusterRoleBinding keda:
+        fields:
+          roleRef: {apiGroup: "", kind: ClusterRole, name: keda}
+          subjects: [{kind: ServiceAccount, namespace: keda, name: keda-operator}]
+    causes: [controller/gone]
+    withholds: [controller/gone orphan]
+    says: [newest sign of it is 10s old]
+  another project has a new account in its namespace:
+    objects:
+      ServiceAccount keda/backup: {metadata: {creationTimestamp: 10s ago}}
+    causes: [controller/gone]
+    applies: [controller/gone orphan]
   the object's status was written two minutes ago:
     objects:
       ScaledObject shop/web: {written: {status: 2m}}

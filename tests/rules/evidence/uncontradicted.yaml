@@ -7,6 +7,15 @@ variants:
       Lease keda/operator.keda.sh: {spec: {renewTime: 70s ago}, written: {spec: 1s}}
     causes: [controller/running]
     withholds: [controller/gone orphan]
+  it runs outside the cluster, and takes a Lease of another name elsewhere:
+    objects:
+      Lease default/1a2b.keda.sh: {spec: {holderIdentity: laptop_1, renewTime: 2s ago}}
+      ClusterRole viewer: {fields: {rules: []}}
+      ClusterRoleBinding viewer: {fields: {roleRef: {apiGroup: "", kind: ClusterRole, name: viewer}}}
+    causes: [controller/not-found]
+    withholds: [controller/gone orphan]
+    says: [Lease default/1a2b.keda.sh is fresh]
+    neverSays: [default/laptop, probably gone]
   something writes the object's status:
     objects:
       ScaledObject shop/web: {written: {status: 1s}}
