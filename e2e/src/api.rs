@@ -248,17 +248,6 @@ impl Api {
         self.set_status(&object.at, json!({"conditions": conditions})).await
     }
 
-    /// Moves back the server's record of when it was written, in place of waiting.
-    pub async fn backdate(&self, at: &Ref, seconds: i64) -> Result<()> {
-        let Some(object) = self.get(at).await? else { return Ok(()) };
-        let stamps = (0..object.items("/metadata/managedFields").len()).map(|index| {
-json!({"op": "add", "path": format!("/metadata/managedFields/{index}/time"), "value": ago(seconds)})
-});
-        // The server ignores a write that changes only those stamps.
-        let change = json!({"op": "add", "path": "/metadata/annotations", "value": {"e2e.example.com/backdated": jiff::Timestamp::now()}});
-        self.managed_by("e2e-clock").patch(at, stamps.chain([change]).collect()).await
-    }
-
     pub async fn delete(&self, at: &Ref) -> Result<()> {
         self.delete_with(at, json!({})).await
     }

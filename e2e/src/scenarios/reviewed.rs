@@ -87,7 +87,7 @@ async fn rule_file(world: &World<'_>) -> Result<()> {
     held::outlast_last_write(world, &WIDGET, &team.name).await?;
     let rules = shop::rules(world, shop::FINALIZER, world.name)?;
     let flags = format!("{rules} --allow=orphan --stuck-after=0s --save-plan=plan.json");
-    plugin.run(&format!("abandon ns/{} {flags}", team.name)).await?.says("Saved 1 step")?;
+    plugin.run(&format!("abandon ns/{} {flags}", team.name)).await?.says("Saved 2 steps")?;
     std::fs::remove_file(plugin.home().join("rules.json"))?;
     let run = plugin.run("abandon --plan=plan.json --yes").await?.exits(0)?;
     run.wrote(&[&[format!("widgets/blue -finalizer {}", shop::FINALIZER)]]).map(drop)

@@ -105,7 +105,7 @@ async fn install(world: &World<'_>) -> Result<Deployed> {
     operator.deploy(world, world.name, async |_| Ok(())).await
 }
 
-/// Nothing is backdated: it returns when the Lease has run out by itself.
+/// It returns when the Lease has run out by itself, after its full duration.
 async fn install_and_uninstall(
     world: &World<'_>,
     meanwhile: impl Future<Output = Result<()>>,

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::api::Api;
+use crate::api::{Api, ago, until_aged};
 use crate::kinds::LEASE;
 
 pub const RENEWAL: Duration = Duration::from_secs(2);
@@ -31,12 +31,11 @@ impl Lease {
         }
     }
 
-    /// Moves the last renewal back, in place of waiting.
+    /// Makes the last renewal a short one, and waits until that has run out.
+    /// A renewal that was moved back would be older than its holder's last writes, which no real one is.
     pub async fn lapse(&self, api: &Api, namespace: &str) -> Result<()> {
-        let then = jiff::Timestamp::now() - jiff::SignedDuration::from_secs(self.seconds + 60);
-        let patch = json!({"spec": {"renewTime": format!("{then:.6}")}});
         let at = LEASE.at(namespace, &self.name);
-        api.patch(&at, patch).await?;
-        api.backdate(&at, self.seconds + 60).await
+        api.patch(&at, json!({"spec": {"leaseDurationSeconds": 1}})).await?;
+        until_aged(&ago(0), 3).await
     }
 }

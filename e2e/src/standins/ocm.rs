@@ -36,6 +36,8 @@ pub fn has_succeeded(hook: &Object) -> bool {
 
 /// For one cluster, whose Placements are in `home`.
 pub async fn reconcile(api: &Api, name: &str, home: &str) -> Result<()> {
+    // The cluster is read first, so that the lists hold all that was made before its deletion.
+    let cluster = api.get(&MANAGED_CLUSTER.named(name)).await?;
     let (works, add_ons) = (api.list(&WORK, name).await?, api.list(&ADD_ON, name).await?);
     for binding in api
         .list(&ROLE_BINDING, name)
@@ -45,7 +47,7 @@ pub async fn reconcile(api: &Api, name: &str, home: &str) -> Result<()> {
     {
         api.release(binding, WORK_FINALIZER).await?;
     }
-    let Some(cluster) = api.get(&MANAGED_CLUSTER.named(name)).await? else { return Ok(()) };
+    let Some(cluster) = cluster else { return Ok(()) };
     watch_lease(api, &cluster).await?;
     for add_on in add_ons.iter().filter(|it| it.is_deleting()) {
         run_hook(api, add_on).await?;
