@@ -73,8 +73,11 @@ impl Suite {
         // An earlier run's report must not pass for this one's.
         let _ = fs::remove_file(&junit);
         let (mut outcomes, mut runnable) = (Vec::new(), Vec::new());
+        let left_out = std::env::var("E2E_LEAVE_OUT").unwrap_or_default();
         for scenario in chosen {
-            match scenario.cannot_run_on(target) {
+            let is_left_out = left_out.split_whitespace().any(|it| scenario.name.starts_with(it));
+            match scenario.cannot_run_on(target).or(is_left_out.then_some("E2E_LEAVE_OUT names it"))
+            {
                 Some(reason) => {
                     outcomes.push(told(Outcome::unplayed(scenario.name, Ending::NotRun(reason))));
                 }
