@@ -73,7 +73,6 @@ fn beside_grep(
     grep.arg("-r").args(flags).arg("deletionTimestamp").arg(dump);
     let round = |_| Ok((measure::usage(&why, codes)?, measure::usage(&grep, &[0, 1])?));
     let (ours, theirs) = (0..9).map(round).collect::<Result<(Vec<_>, Vec<_>)>>()?;
-    // GNU time counts in hundredths of a second, so a mean is finer than any one run.
     let mean = |runs: &[Usage]| runs.iter().map(|it| it.cpu).sum::<f64>() / runs.len() as f64;
     let (ours, theirs) = (Usage { cpu: mean(&ours), ..median(ours) }, mean(&theirs));
     let is_too_quick_to_time = theirs < 0.05;

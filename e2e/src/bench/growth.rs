@@ -40,7 +40,7 @@ pub fn of_dumps(plugin: &Path) -> Result<()> {
 }
 
 fn compare(size: usize, usual: &Usage, large: &Usage) -> String {
-    let cpu = format!("{:.2} s, {:.2} s | {:.1}", usual.cpu, large.cpu, large.cpu / usual.cpu);
+    let cpu = format!("{:.3} s, {:.2} s | {:.1}", usual.cpu, large.cpu, large.cpu / usual.cpu);
     format!("{size}, {} | {cpu} | {:.0} MiB, {:.0} MiB", size * 10, usual.memory, large.memory)
 }
 

@@ -5,6 +5,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 
 use crate::world::World;
 
@@ -84,11 +86,19 @@ pub fn usage(why: &Command, codes: &[i32]) -> Result<Usage> {
     let mut timed = Command::new("time");
     timed.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
     timed.envs(why.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let before = cpu_of_children()?;
     let output = timed.arg(FORMAT).arg(why.get_program()).args(why.get_args()).output();
     let output = output.context("GNU time is not on PATH")?;
     let said = String::from_utf8(output.stderr)?;
     ensure!(output.status.code().is_some_and(|code| codes.contains(&code)), "{said}");
-    Usage::parse(&said)
+    // GNU time rounds down to hundredths of a second, which would make a small run look far cheaper than it is.
+    Ok(Usage { cpu: cpu_of_children()? - before, ..Usage::parse(&said)? })
+}
+
+/// Returns the seconds of CPU of every command that has ended.
+fn cpu_of_children() -> Result<f64> {
+    let used = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    Ok((used.user_time() + used.system_time()).num_microseconds() as f64 / 1e6)
 }
 
 impl Usage {
