@@ -176,8 +176,8 @@ async fn adopt(
         })?;
     }
     if !plan.rule_files.is_empty() {
-        let own = Catalog::load(&flags.settings.catalog.rules)?;
-        session.use_rules(own, "a rule file in the plan", &plan.rule_files)?;
+        let texts = [session.rules.catalog.texts.as_slice(), &plan.rule_files].concat();
+        session.use_rules(Catalog::default(), "a rule file in the plan", &texts)?;
     }
     Ok(is_the_same.is_some())
 }
