@@ -153,7 +153,9 @@ impl Api {
                     *retry_after
                 }
                 // An idle connection may have been closed under us.
-                Failure::Transport(_) if is_read && retries == 0 => Some(Duration::ZERO),
+                Failure::Transport(_) | Failure::Tls(_) if is_read && retries == 0 => {
+                    Some(Duration::ZERO)
+                }
                 _ => None,
             };
             let in_time = |pause: &Duration| Instant::now() + *pause < end;
